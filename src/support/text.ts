@@ -1,0 +1,41 @@
+import { stripVTControlCharacters } from "node:util";
+import { closest, distance } from "fastest-levenshtein";
+
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]+/gu;
+
+/** Makes text from a user or a model safe for one line of a terminal: no escapes, line breaks or direction marks. */
+export function toSafeLine(text: string): string {
+  return stripVTControlCharacters(text).replace(UNPRINTABLE, " ");
+}
+
+export function shorten(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  return `${text.slice(0, maxChars - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** `count(2, "task")` is "2 tasks". */
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** "a, b and c", or with another last word. */
+export function listOf(items: readonly string[], last = "and"): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${last} ${items.at(-1)}`;
+}
+
+/** The next step after a name that does not exist: the one that was probably meant, or the choices. */
+export function suggest(name: string, choices: readonly string[]): string {
+  if (choices.length === 0) return "There is none to choose from: add one first.";
+  const lowered = choices.map((choice) => choice.toLowerCase());
+  const nearest = closest(name.toLowerCase(), lowered);
+  if (distance(name.toLowerCase(), nearest) <= Math.max(Math.min(2, name.length - 2), name.length / 4)) {
+    return `Did you mean "${choices[lowered.indexOf(nearest)]}"?`;
+  }
+  return `Choose one of: ${choices.slice(0, 20).join(", ")}${choices.length > 20 ? ", …" : "."}`;
+}
+
+/** JSON for a prompt. It holds no angle bracket, so nothing inside can close the tag that it is quoted in. */
+export function asData(tag: string, value: unknown): string {
+  const json = JSON.stringify(value ?? null).replace(/[<>]/g, (bracket) => (bracket === "<" ? "\\u003c" : "\\u003e"));
+  return `<${tag}>\n${json}\n</${tag}>`;
+}
