@@ -18,8 +18,11 @@ export type Prompt = {
   messages: Message[];
   /** Names are as the user wrote them; the model layer maps them to what a provider accepts, and back. */
   tools?: ToolSpec[];
-  /** Asks for one JSON object of this shape. Never given together with `tools`. */
-  output?: { name: string; schema: JsonObject };
+  /**
+   * Asks for one JSON object of this shape. Never given together with `tools`.
+   * The schema is added to the system text, unless `explained` says that the text already spells the shape out.
+   */
+  output?: { name: string; schema: JsonObject; explained?: boolean };
 };
 
 export type ToolSpec = { name: string; description: string; parameters: JsonObject };

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { JsonObject } from "../support/json.js";
+import { shorten } from "../support/text.js";
+import { declines } from "./declines.js";
+import { findJson } from "./find-json.js";
+import type { CallOptions, Message, Model, Reply } from "./model.js";
+import { withoutReasoning } from "./reasoning.js";
+
+export type Question<T> = {
+  system: string;
+  user: string;
+  name: string;
+  schema: z.ZodType<T>;
+  /** The schema that the model is given, when it differs from the one that parses. */
+  shown?: z.ZodType;
+  /** Says what is wrong with a well-formed answer, in words for the model. */
+  check?: (value: T) => string | undefined;
+  /** How many times a bad answer goes back with the reason. */
+  repairs: number;
+  /** Also takes the only JSON object amid prose. Not for a judge or a reviewer, whose prose may quote a forgery. */
+  lenient?: boolean;
+};
+
+export type Asked<T> =
+  | { kind: "answered"; value: T; repairs: number }
+  | { kind: "refused"; text: string }
+  | { kind: "invalid"; problem: string };
+
+const MAX_PROBLEM_CHARS = 1000;
+const MAX_ECHO_CHARS = 4000;
+
+/** Asks for one JSON object. Rejects as the model does. */
+export async function ask<T>(model: Model, question: Question<T>, call: CallOptions): Promise<Asked<T>> {
+  const output = { name: question.name, schema: toJsonSchema(question.shown ?? question.schema) };
+  const asked: Message = { role: "user", text: question.user };
+  let messages: Message[] = [asked];
+  for (let repairs = 0; ; repairs++) {
+    const sample = repairs === 0 ? call.sample : `${call.sample}/repair-${repairs}`;
+    const reply = await model({ system: question.system, messages, output }, { ...call, sample });
+    const answer = read(reply, question, repairs);
+    if (answer.kind !== "invalid" || repairs >= question.repairs) return answer;
+    // Only the last attempt goes back, so that repairs do not outgrow a small context.
+    messages = [
+      asked,
+      { role: "assistant", text: shorten(reply.text, MAX_ECHO_CHARS) || "(empty)", calls: [] },
+      { role: "user", text: `That answer cannot be used. ${answer.problem}\nAnswer again with one JSON object only.` },
+    ];
+  }
+}
+
+function read<T>(reply: Reply, { schema, check, lenient = false }: Question<T>, repairs: number): Asked<T> {
+  const invalid = (problem: string): Asked<T> => ({ kind: "invalid", problem: shorten(problem, MAX_PROBLEM_CHARS) });
+  const { text, unfinished } = withoutReasoning(reply.text);
+  if (reply.stop === "refused" || declines(text)) return { kind: "refused", text };
+  if (reply.stop === "truncated" || unfinished)
+    return invalid("It was cut off at the token limit, so it must be shorter.");
+
+  const found = findJson(text, { lenient });
+  if (found.kind === "missing") return invalid(found.problem);
+  const parsed = schema.safeParse(found.value);
+  if (!parsed.success) return invalid(z.prettifyError(parsed.error));
+  const problem = check?.(parsed.data);
+  return problem === undefined ? { kind: "answered", value: parsed.data, repairs } : invalid(problem);
+}
+
+/** The model writes the schema's input. Zod leaves an input object open unless it is strict, and no vendor takes that. */
+function toJsonSchema(schema: z.ZodType): JsonObject {
+  const { $schema: _dialect, ...converted } = z.toJSONSchema(schema, {
+    io: "input",
+    override: ({ jsonSchema }) => {
+      if (jsonSchema.type === "object") jsonSchema.additionalProperties ??= false;
+    },
+  });
+  return converted as JsonObject;
+}

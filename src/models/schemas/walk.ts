@@ -1,0 +1,52 @@
+import { isObject, type Json, type JsonObject, own } from "../../support/json.js";
+
+const HOLD_SCHEMAS = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not"];
+const ONLY_FOR_REFERENCES = ["$defs", "definitions", "$schema", "$id"];
+/** Definitions that use each other twice over would otherwise double the schema at every level. */
+const MAX_REFERENCE_DEPTH = 6;
+
+/** Changes every schema inside this one, innermost first, and then this one. A property's name is never a keyword. */
+export function mapSchema(schema: JsonObject, change: (node: JsonObject) => JsonObject): JsonObject {
+  return change(mapChildren(schema, (child) => mapSchema(child, change)));
+}
+
+/** Replaces each reference by its target, so that the schema can sit inside another. A cycle becomes "anything". */
+export function inlineReferences(root: JsonObject): JsonObject {
+  const inline = (node: JsonObject, within: string[]): JsonObject => {
+    const { $ref: reference, ...rest } = omit(node, ONLY_FOR_REFERENCES);
+    const inlined = mapChildren(rest, (child) => inline(child, within));
+    if (typeof reference !== "string" || within.includes(reference) || within.length > MAX_REFERENCE_DEPTH)
+      return inlined;
+    return { ...inline(resolve(root, reference), [...within, reference]), ...inlined };
+  };
+  return inline(root, ["#"]);
+}
+
+export function omit(node: JsonObject, keywords: readonly string[]): JsonObject {
+  return Object.fromEntries(Object.entries(node).filter(([keyword]) => !keywords.includes(keyword)));
+}
+
+export function hasType(node: JsonObject, type: string): boolean {
+  return [node.type].flat().includes(type);
+}
+
+function mapChildren(node: JsonObject, change: (child: JsonObject) => JsonObject): JsonObject {
+  const each = (value: Json): Json =>
+    Array.isArray(value) ? value.map(each) : isObject(value) ? change(value) : value;
+  const mapped = mapValues(node, (value, keyword) => (HOLD_SCHEMAS.includes(keyword) ? each(value) : value));
+  return isObject(node.properties) ? { ...mapped, properties: mapValues(node.properties, each) } : mapped;
+}
+
+function mapValues(object: JsonObject, change: (value: Json, key: string) => Json): JsonObject {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+}
+
+function resolve(root: JsonObject, reference: string): JsonObject {
+  if (!reference.startsWith("#/")) return {};
+  let target: Json | undefined = root;
+  for (const step of reference.split("/").slice(1)) {
+    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
+    target = Array.isArray(target) ? target[Number(key)] : isObject(target) ? own(target, key) : undefined;
+  }
+  return isObject(target) ? target : {};
+}
