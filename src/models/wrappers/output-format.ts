@@ -19,12 +19,14 @@ export function withOutputFormat(send: Send, protocol: Protocol, onRetry: (cause
     if (!output) return send(request, signal);
     const shape = `Answer with one JSON object and nothing else. It must fit this JSON Schema:\n${JSON.stringify(output.schema)}`;
     const inWords = output.explained ? request : { ...request, system: `${request.system}\n\n${shape}`.trimStart() };
+    // The name is the title too, since Messages has no other place for it.
+    const name = toWireName(output.name);
     const id = digest(output.schema);
-    const native = hasJsonMode && !rejectedSchemas.has(id) && nativeSchema(output.schema, protocol);
+    const native = hasJsonMode && !rejectedSchemas.has(id) && nativeSchema({ ...output.schema, title: name }, protocol);
     if (!native) return send(inWords, signal);
 
     try {
-      return await send({ ...inWords, format: { name: toWireName(output.name), ...native } }, signal);
+      return await send({ ...inWords, format: { name, ...native } }, signal);
     } catch (error) {
       if (!rejectsFormat(error)) throw error;
       onRetry(`asking in words, since the server rejects the JSON format (${error.detail})`);
