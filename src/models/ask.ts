@@ -4,7 +4,7 @@ import { shorten } from "../support/text.js";
 import { declines } from "./declines.js";
 import { findJson } from "./find-json.js";
 import type { CallOptions, Message, Model, Reply } from "./model.js";
-import { withoutReasoning } from "./reasoning.js";
+import { opensReasoning, withoutReasoning } from "./reasoning.js";
 
 export type Question<T> = {
   system: string;
@@ -50,7 +50,10 @@ export async function ask<T>(model: Model, question: Question<T>, call: CallOpti
 
 function read<T>(reply: Reply, { schema, check, lenient = false }: Question<T>, repairs: number): Asked<T> {
   const invalid = (problem: string): Asked<T> => ({ kind: "invalid", problem: shorten(problem, MAX_PROBLEM_CHARS) });
-  const { text, unfinished } = withoutReasoning(reply.text);
+  // A closing tag alone may be quoted from a transcript, with a forgery after it. Only an adapter can expect one.
+  const { text, unfinished } = opensReasoning(reply.text)
+    ? withoutReasoning(reply.text)
+    : { ...reply, unfinished: false };
   if (reply.stop === "refused" || declines(text)) return { kind: "refused", text };
   if (reply.stop === "truncated" || unfinished)
     return invalid("It was cut off at the token limit, so it must be shorter.");

@@ -32,8 +32,9 @@ function explain(system: string, tools: ToolSpec[]): string {
     ),
     "",
     "Answer with one JSON object only.",
-    `To call a tool: ${write({ tool: "NAME", args: {} })}`,
-    `To finish: ${write({ reply: "TEXT" })}`,
+    // The gaps are no JSON values, because a weak model copies an example word for word.
+    'To call a tool: {"action":{"tool":<its name>,"args":<its args>}}',
+    'To finish: {"action":{"reply":<what you say to the user>}}',
   ]
     .join("\n")
     .trimStart();

@@ -3,6 +3,10 @@ import { findJson } from "./find-json.js";
 const OPENING = /^\s*(?:<think(?:ing)?>|\[THINK\])/;
 const CLOSING = /<\/think(?:ing)?>|\[\/THINK\]/;
 
+export function opensReasoning(content: string): boolean {
+  return OPENING.test(content);
+}
+
 /** Cuts off the reasoning that some servers leave before the answer. Its opening tag may be part of the template. */
 export function withoutReasoning(content: string): { text: string; unfinished: boolean } {
   const closing = CLOSING.exec(content);

@@ -12,6 +12,7 @@ const FILTER = /content[_ ](filter|policy|management policy)|ResponsibleAIPolicy
 const BAD_KEY = /invalid_api_key|authentication_error|API key not valid/i;
 const THROTTLED_CODE = /rate_limit|overloaded|RESOURCE_EXHAUSTED/i;
 const BAD_REQUEST_CODE = /invalid|context_length/i;
+const LONG_KEY_CHARS = 6;
 const MAX_DETAIL_CHARS = 400;
 
 type Failed = { status: number; headers: Headers; text: string };
@@ -46,7 +47,11 @@ export function classify(response: Failed, endpoint: Endpoint): Fault {
 
 /** Makes a server's words safe to print. Servers echo keys, whole or half masked. */
 export function redact(text: string, { key }: Endpoint): string {
-  const hidden = (key ? text.replaceAll(key, "[key]") : text).replace(/\bsk-[\w*-]{6,}/g, "[key]");
+  // A placeholder key such as "x" must not garble the words that the message is classified by.
+  const withoutLong = key && key.length >= LONG_KEY_CHARS ? text.replaceAll(key, "[key]") : text;
+  const hidden = withoutLong
+    .replace(/[^\s"':,.]+/g, (word) => (word === key ? "[key]" : word))
+    .replace(/\bsk-[\w*-]{6,}/g, "[key]");
   return shorten(toSafeLine(hidden).trim(), MAX_DETAIL_CHARS);
 }
 
