@@ -7,7 +7,8 @@ import { holdsToolCall, LEFT_IN_TEXT } from "./tool-calls.js";
 type ToolCalls = "native" | "constrained";
 type PreflightOptions = { name: string; toolCalls: ToolCalls | "auto"; signal: AbortSignal };
 
-const TRIES = 3;
+/** The smallest models choose between a call and a reply about evenly, and a constrained try is short. */
+const TRIES: Record<ToolCalls, number> = { native: 3, constrained: 10 };
 
 const PROBE: ToolSpec = {
   name: "get_weather",
@@ -49,7 +50,7 @@ export async function preflight(
 
 async function whyNoCall(model: Model, way: ToolCalls, signal: AbortSignal): Promise<string | undefined> {
   const causes: string[] = [];
-  for (let attempt = 1; attempt <= TRIES; attempt++) {
+  for (let attempt = 1; attempt <= TRIES[way]; attempt++) {
     const cause = await model(PROMPT, { sample: `preflight/${way}/${attempt}`, signal }).then(flawOf, failureOf);
     if (cause === undefined) return undefined;
     causes.push(cause);
