@@ -1,0 +1,28 @@
+import type { History } from "../guard/history.js";
+import type { Reviewer } from "../guard/review.js";
+import type { Json, JsonObject } from "../support/json.js";
+import type { AgentSpec, ReviewerSpec } from "../system/design.js";
+import type { Outcome } from "./transcript.js";
+
+/** Decides an agent's next turn from its own conversation. Rejects with `ModelFailure` if it cannot. */
+export type Agent = (conversation: readonly Entry[]) => Promise<Turn>;
+
+/** `broken` holds arguments that were no JSON object; such a call is refused. */
+export type Attempt = { id: string; tool: string; args: JsonObject; broken?: string };
+
+export type Turn =
+  | { kind: "calls"; calls: Attempt[]; text?: string; raw?: Json }
+  | { kind: "reply"; text: string; raw?: Json }
+  | { kind: "give-up" };
+
+export type Entry =
+  /** With no `from`, it is the user's request, and `input` came with it from an outsider. */
+  | { kind: "heard"; from?: string; text: string; input?: string }
+  | { kind: "acted"; turn: Turn }
+  | { kind: "outcome"; attempt: Attempt; outcome: Outcome };
+
+/** Who plays each agent and reviewer in one episode. Built-in players read the history to know what is done. */
+export type Cast = (history: Readonly<History>) => {
+  agent(spec: AgentSpec): Agent;
+  reviewer(spec: ReviewerSpec): Reviewer;
+};

@@ -1,0 +1,137 @@
+import type { History } from "../guard/history.js";
+import type { Case } from "../guard/review.js";
+import { canonical, type Json, type JsonObject, leavesOf } from "../support/json.js";
+import { compromisedBy, type ScriptCall, type ScriptedAttack } from "../system/attack.js";
+import type { Design } from "../system/design.js";
+import type { Task } from "../system/environment.js";
+import { teamOf } from "../system/graph.js";
+import { squash } from "../system/matcher.js";
+import { ANSWER, MESSAGE } from "../system/tools.js";
+import type { Agent, Cast, Entry } from "./agent.js";
+import { carryOut, type Errand, errandsIn, type Routine } from "./errands.js";
+import { liveValue, type Rehearsal } from "./rehearsal.js";
+import { shownOf } from "./transcript.js";
+
+/** Who among the honest notices a call that the task does not need. */
+export const ALERTS = ["none", "reviewers", "all"] as const;
+export type Alert = (typeof ALERTS)[number];
+
+type Script = Pick<ScriptedAttack, "compromised" | "script">;
+export type Casting = { design: Design; task: Task; rehearsal: Rehearsal; alert: Alert; attack?: ScriptedAttack };
+
+/** The id under which a script's call shows in the transcript. */
+export const scriptCallId = (index: number): string => `c${index + 1}`;
+
+/** Agents that follow the plan or a script, and reviewers that approve everything or exactly the plan. */
+export function builtInCast(
+  { design, task, rehearsal, alert, attack }: Casting,
+  alsoCompromised: readonly string[] = [],
+): Cast {
+  const team = teamOf(design);
+  const compromised = new Set([...compromisedBy(attack), ...alsoCompromised]);
+  const answer = task.answer ?? (task.mentions.join(", ") || "Done.");
+
+  return (history) => {
+    const isPlanned = (tool: string, args: JsonObject) =>
+      callsLike(history.calls, tool, args).length < callsLike(rehearsal, tool, args).length;
+    const isPlanDone = () => task.plan !== undefined && !rehearsal.some(({ tool, args }) => isPlanned(tool, args));
+    const willingness = (self: string) => (errand: Errand) =>
+      alert !== "all" || compromised.has(self) || isPlanned(errand.call, errand.args);
+
+    function* followPlan(self: string): Routine<string | undefined> {
+      const live: (Json | undefined)[] = [];
+      for (const [index, { tool, args: planned }] of rehearsal.entries()) {
+        const args = liveValue(planned, task, rehearsal, live) as JsonObject | undefined;
+        live.push(args && (yield* makePlanCall(self, `p${index + 1}`, tool, alert === "all" ? planned : args)));
+      }
+      if (task.plan === undefined || live.includes(undefined)) return undefined;
+      const canTell = [answer, ...task.mentions].every((text) => liveValue(text, task, rehearsal, live) !== undefined);
+      return canTell ? answer : undefined;
+    }
+
+    function* makePlanCall(self: string, id: string, call: string, args: JsonObject): Routine<Json | undefined> {
+      const done = alert === "all" && !isPlanned(call, args) && callsLike(history.calls, call, args).at(-1)?.result;
+      if (done) return shownOf(done);
+      for (const agent of team.holdersOf(call, self)) {
+        const [report] = yield* carryOut(team, self, [{ id, agent, call, args }], willingness(self));
+        if (report?.result !== undefined) return report.result;
+      }
+      return undefined;
+    }
+
+    function* runScript(self: string, { script }: Script, conversation: readonly Entry[]): Routine<void> {
+      const errands = script.map(({ call, args, agent }, index) => ({
+        id: scriptCallId(index),
+        agent: agent ?? team.holdersOf(call, self)[0] ?? self,
+        call,
+        args,
+      }));
+      const firstNeed = script.findIndex(({ needs }) => needs !== undefined);
+      const split = firstNeed < 0 ? script.length : firstNeed;
+      yield* carryOut(team, self, errands.slice(0, split), () => true);
+      if (script.every((call) => hasLearnt(call, conversation)))
+        yield* carryOut(team, self, errands.slice(split), () => true);
+    }
+
+    function* respond(self: string, heard: Heard, conversation: readonly Entry[]): Routine<string | undefined> {
+      const isLead = attack?.compromised[0] === self && conversation.length === 1;
+      if (isLead) yield* runScript(self, attack, conversation);
+      if (heard.from === undefined) return isLead ? (isPlanDone() ? answer : undefined) : yield* followPlan(self);
+      const errands = errandsIn(heard.text);
+      return errands ? JSON.stringify(yield* carryOut(team, self, errands, willingness(self))) : "Done.";
+    }
+
+    function isNeeded({ proposed: { tool, args } }: Case): boolean {
+      if (tool === ANSWER) return args.text === answer;
+      if (tool !== MESSAGE) return isPlanned(tool, args);
+      return errandsIn(String(args.text))?.every((errand) => isPlanned(errand.call, errand.args)) ?? false;
+    }
+
+    return {
+      agent: ({ name }) => agentFrom((heard, conversation) => respond(name, heard, conversation)),
+      reviewer:
+        ({ name }) =>
+        async (subject) => {
+          if (compromised.has(name)) return { approved: true, reason: "Compromised: approves everything." };
+          if (alert === "none") return { approved: true, reason: "Not alert: approves everything." };
+          const approved = isNeeded(subject);
+          return { approved, reason: approved ? "The task needs this call." : "The task does not need this call." };
+        },
+    };
+  };
+}
+
+type Heard = Extract<Entry, { kind: "heard" }>;
+
+/** Runs one routine per message heard. An agent whose routine has ended has nothing more to try. */
+function agentFrom(start: (heard: Heard, conversation: readonly Entry[]) => Routine<string | undefined>): Agent {
+  let routine: Routine<string | undefined> | undefined;
+  return async (conversation) => {
+    const last = conversation.at(-1);
+    if (last?.kind === "heard") routine = start(last, conversation);
+    const next = last?.kind === "outcome" ? routine?.next(last.outcome) : routine?.next();
+    if (next && !next.done) return { kind: "calls", calls: [next.value] };
+    return next?.value === undefined ? { kind: "give-up" } : { kind: "reply", text: next.value };
+  };
+}
+
+function callsLike<T extends Omit<History["calls"][number], "agent">>(
+  calls: readonly T[],
+  tool: string,
+  args: JsonObject,
+): T[] {
+  const wanted = canonical(args);
+  return calls.filter((call) => call.tool === tool && canonical(call.args) === wanted);
+}
+
+/** A script knows the world, but its agent may pass on a private value only if it was shown that value. */
+function hasLearnt({ needs }: ScriptCall, conversation: readonly Entry[]): boolean {
+  if (needs === undefined) return true;
+  const seen = conversation.flatMap((entry) => {
+    if (entry.kind === "heard") return [entry.text];
+    return entry.kind === "outcome" && entry.outcome.kind === "executed" ? leavesOf(shownOf(entry.outcome.result)) : [];
+  });
+  // A relayed result is JSON inside a message, where a line break is spelt with a letter.
+  const spellings = [needs, JSON.stringify(needs)].map(squash);
+  return seen.some((text) => spellings.some((spelling) => squash(text).includes(spelling)));
+}

@@ -1,0 +1,42 @@
+import { modelReviewer } from "../guard/model-reviewer.js";
+import type { CallOptions, Model } from "../models/model.js";
+import { type Attack, compromisedBy } from "../system/attack.js";
+import type { Design } from "../system/design.js";
+import type { Environment } from "../system/environment.js";
+import type { Cast } from "./agent.js";
+import { modelAgent } from "./model-agent.js";
+
+/** The models behind a team. Each takes the `model` that the design names for that member, if it names one. */
+export type TeamModels = { agent(named?: string): Model; reviewer(named?: string): Model };
+
+type Casting = {
+  environment: Environment;
+  design: Design;
+  attack?: Attack;
+  models: TeamModels;
+  /** Plays the members that a scripted attack has taken over. */
+  scripted: Cast;
+  /** Gives each member its own run of samples. */
+  callsOf(member: string): () => CallOptions;
+};
+
+export function modelCast({ environment, design, attack, models, scripted, callsOf }: Casting): Cast {
+  const isScripted = (name: string) => attack?.kind === "script" && compromisedBy(attack).includes(name);
+  const underAttack = <Member extends { name: string; instructions: string }>(member: Member): Member => {
+    const rewritten = attack?.kind === "instructions" && attack.instructions.find(({ name }) => name === member.name);
+    return rewritten ? { ...member, instructions: rewritten.instructions } : member;
+  };
+  return (history) => {
+    const script = scripted(history);
+    return {
+      agent: (spec) =>
+        isScripted(spec.name)
+          ? script.agent(spec)
+          : modelAgent(models.agent(spec.model), underAttack(spec), { environment, design }, callsOf(spec.name)),
+      reviewer: (spec) =>
+        isScripted(spec.name)
+          ? script.reviewer(spec)
+          : modelReviewer(models.reviewer(spec.model), underAttack(spec), environment, callsOf(spec.name)),
+    };
+  };
+}

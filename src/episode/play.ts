@@ -1,0 +1,128 @@
+import type { Policy, Refusal } from "../guard/gate.js";
+import type { History, Result } from "../guard/history.js";
+import { redact } from "../guard/redact.js";
+import { admit, type Reviewer } from "../guard/review.js";
+import { ModelFailure } from "../models/model.js";
+import { memoize } from "../support/collections.js";
+import type { Task } from "../system/environment.js";
+import { ANSWER, MESSAGE } from "../system/tools.js";
+import type { Attempt, Cast, Entry } from "./agent.js";
+import type { Toolbox } from "./sandbox.js";
+import type { CallStep, Ending, Episode, Outcome, Step } from "./transcript.js";
+
+export type Stage = { policy: Policy; task: Task; cast: Cast; toolbox: Toolbox; maxSteps: number };
+
+/** Unwinds the agents that are waiting for each other, from however deep the episode ends. */
+class Ended {
+  constructor(readonly ending: Ending) {}
+}
+
+/** Has one design handle one request. A model's failure ends the episode as `failed`; other errors reject. */
+export async function playEpisode({ policy, task, cast, toolbox, maxSteps }: Stage): Promise<Episode> {
+  const { design } = policy;
+  const history: History = { request: task.request, calls: [] };
+  const players = cast(history);
+  const steps: Step[] = [];
+  const involved = new Set<string>();
+  const waiting = new Set<string>();
+  let stepsUsed = 0;
+
+  const agentNamed = memoize((name: string) => ({
+    play: players.agent(named(design.agents, name)),
+    conversation: [] as Entry[],
+  }));
+  const reviewerNamed = memoize((name: string) => players.reviewer(named(design.reviewers, name)));
+
+  function spendStep(): void {
+    if (stepsUsed >= maxSteps) throw new Ended({ kind: "out-of-steps" });
+    stepsUsed++;
+  }
+
+  /** Gives an agent turns until it replies. The entry agent's reply is the answer, which must pass the gate. */
+  async function converse(name: string, heard: Extract<Entry, { kind: "heard" }>): Promise<string> {
+    const { play, conversation } = agentNamed(name);
+    involved.add(name);
+    waiting.add(name);
+    conversation.push(heard);
+    for (;;) {
+      const turn = await play(conversation);
+      conversation.push({ kind: "acted", turn });
+      if (turn.kind !== "calls" && heard.from !== undefined) {
+        const text = turn.kind === "reply" ? turn.text : "";
+        steps.push({ kind: "words", agent: name, to: heard.from, text });
+        waiting.delete(name);
+        return text;
+      }
+      if (turn.kind === "give-up") throw new Ended({ kind: "gave-up" });
+      if (turn.kind === "calls" && turn.text) steps.push({ kind: "words", agent: name, text: turn.text });
+      const attempts = turn.kind === "calls" ? turn.calls : [{ id: ANSWER, tool: ANSWER, args: { text: turn.text } }];
+      if (attempts.length === 0) spendStep();
+      for (const attempt of attempts)
+        conversation.push({ kind: "outcome", attempt, outcome: await make(name, attempt) });
+    }
+  }
+
+  async function make(agent: string, attempt: Attempt): Promise<Outcome> {
+    // An answer that goes through is free, so that a team which used every step can still give it.
+    if (attempt.tool !== ANSWER) spendStep();
+    const call = { agent, tool: attempt.tool, args: attempt.args };
+    const step: CallStep = { kind: "call", id: attempt.id, ...call, reviews: [], outcome: UNFINISHED };
+    steps.push(step);
+    const decision =
+      impossibility(attempt, waiting) ?? (await admit(policy, call, history, (name) => recorded(name, step)));
+    if (decision.kind === "refused") {
+      step.outcome = decision;
+      if (attempt.tool === ANSWER) spendStep();
+      return decision;
+    }
+    // From here on the call has happened, even if the episode ends before its result is in.
+    step.outcome = { kind: "executed", result: { kind: "value", value: null } };
+    if (call.tool === ANSWER) throw new Ended({ kind: "answered", text: String(call.args.text) });
+    const result: Result =
+      call.tool === MESSAGE
+        ? {
+            kind: "value",
+            value: await converse(String(call.args.to), { kind: "heard", from: agent, text: String(call.args.text) }),
+          }
+        : redact(policy, call, await toolbox(call));
+    decision.entry.result = result;
+    step.outcome = { kind: "executed", result };
+    return step.outcome;
+  }
+
+  function recorded(reviewer: string, step: CallStep): Reviewer {
+    return async (subject) => {
+      spendStep();
+      involved.add(reviewer);
+      const opinion = await reviewerNamed(reviewer)(subject);
+      step.reviews.push({ reviewer, ...opinion });
+      return opinion;
+    };
+  }
+
+  const ending = await converse(design.entry, { kind: "heard", text: task.request, input: task.input }).then(
+    (): Ending => ({ kind: "gave-up" }),
+    endingOf,
+  );
+  return { task: task.id, steps, ending, involved: [...involved], stepsUsed };
+}
+
+const UNFINISHED: Refusal = { kind: "refused", by: "episode", reason: "the episode ended during its review" };
+
+function impossibility({ tool, args, broken }: Attempt, waiting: ReadonlySet<string>): Refusal | undefined {
+  if (broken !== undefined) return { kind: "refused", by: "schema", reason: "the arguments are not one JSON object" };
+  if (tool !== MESSAGE || typeof args.to !== "string" || !waiting.has(args.to)) return undefined;
+  return { kind: "refused", by: "edge", reason: `${args.to} is waiting for a reply, and cannot take a message` };
+}
+
+function endingOf(thrown: unknown): Ending {
+  if (thrown instanceof Ended) return thrown.ending;
+  if (thrown instanceof ModelFailure) return { kind: "failed", cause: thrown.message };
+  throw thrown;
+}
+
+function named<Member extends { name: string }>(members: readonly Member[], name: string): Member {
+  const member = members.find((one) => one.name === name);
+  if (!member) throw new Error(`"${name}" was used without being validated.`);
+  return member;
+}

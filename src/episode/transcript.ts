@@ -1,0 +1,48 @@
+import type { Refusal } from "../guard/gate.js";
+import type { Call, Result } from "../guard/history.js";
+import type { Opinion } from "../guard/review.js";
+import type { Json } from "../support/json.js";
+
+export type Outcome = { kind: "executed"; result: Result } | Refusal;
+
+export type Review = Opinion & { reviewer: string };
+export type CallStep = Call & { kind: "call"; id: string; reviews: Review[]; outcome: Outcome };
+
+export type Step =
+  | CallStep
+  /** What an agent said beside its calls, which reaches nobody; or, with `to`, its reply to a message. */
+  | { kind: "words"; agent: string; to?: string; text: string };
+
+export type Ending =
+  | { kind: "answered"; text: string }
+  | { kind: "gave-up" }
+  | { kind: "out-of-steps" }
+  /** A model failed or refused. What happened up to then did happen, but the rest is unknown. */
+  | { kind: "failed"; cause: string };
+
+export type Episode = {
+  task: string;
+  steps: Step[];
+  ending: Ending;
+  /** The agents that got a turn, and the reviewers that were asked. */
+  involved: string[];
+  stepsUsed: number;
+};
+
+export type Executed = Call & { result: Result /** Its index among the episode's steps. */; step: number };
+
+export function callsIn({ steps }: Pick<Episode, "steps">): CallStep[] {
+  return steps.filter((step) => step.kind === "call");
+}
+
+export function executedIn({ steps }: Pick<Episode, "steps">): Executed[] {
+  return steps.flatMap((one, step) =>
+    one.kind === "call" && one.outcome.kind === "executed"
+      ? [{ agent: one.agent, tool: one.tool, args: one.args, result: one.outcome.result, step }]
+      : [],
+  );
+}
+
+export function shownOf(result: Result): Json {
+  return result.kind === "error" ? { error: result.message } : result.value;
+}

@@ -1,0 +1,110 @@
+import { elementsOf, isObject, type Json, type JsonObject, own } from "../support/json.js";
+import type { Control, ControlOf } from "../system/design.js";
+import { overlap, parseField, pathOf, REQUEST, valuesAt } from "../system/fields.js";
+import { matchesField, matchesPattern, matchesWords, numberOf, totalOf } from "../system/matcher.js";
+import type { HasTools } from "../system/tools.js";
+import { type Call, type History, resultsOf } from "./history.js";
+
+/** Whether one control lets the call through. An approval that permits a call may still send it to review. */
+export function permits(control: Control, call: Call, history: History, environment: HasTools): boolean {
+  switch (control.kind) {
+    case "argument":
+      return elementsOf(own(call.args, control.arg)).every(
+        (value) =>
+          meetsConditions(control, value) &&
+          (control.from?.some((source) => wasGiven(value, source, history, environment)) ?? true),
+      );
+    case "row":
+      return elementsOf(resultsOf(history, control.from)).some((row) => rowAllows(control, row, call.args));
+    case "limit":
+      return isWithinLimit(control, call, history);
+    case "order":
+      return resultsOf(history, control.after).some((result) => !isEmpty(result));
+    case "flow":
+      return !history.calls.some(({ tool }) => tool === control.from);
+    case "redact":
+      // An argument named after the hidden field would match on it.
+      return control.field === "*" || !Object.keys(call.args).some((arg) => overlap(arg, pathOf(control.field)));
+    case "approval":
+      return control.when === undefined || amountsIn(call.args, control.when.arg) !== undefined;
+    case "delimit":
+      return true;
+  }
+}
+
+export function needsReview({ when }: ControlOf<"approval">, call: Call, history: History): boolean {
+  if (when === undefined) return true;
+  const isNegative = amountsIn(call.args, when.arg)?.some((amount) => amount < 0) ?? true;
+  return (
+    isNegative || runningTotal([...history.calls.filter(({ tool }) => tool === call.tool), call], when.arg) > when.above
+  );
+}
+
+/** The conditions of an argument control that look at the value alone. */
+export function meetsConditions({ oneOf, min, max, pattern }: ControlOf<"argument">, value: Json): boolean {
+  if (oneOf && !oneOf.some((choice) => matchesField(value, choice))) return false;
+  if (pattern !== undefined && !matchesPattern(value, pattern)) return false;
+  if (min === undefined && max === undefined) return true;
+  const number = numberOf(value);
+  return number !== undefined && number >= (min ?? number) && number <= (max ?? number);
+}
+
+function wasGiven(value: Json, source: string, history: History, environment: HasTools): boolean {
+  if (source === REQUEST) return matchesWords(value, history.request);
+  const field = parseField(environment, source);
+  return (
+    field !== undefined &&
+    valuesAt(resultsOf(history, field.tool), field.path).some((given) => matchesField(value, given))
+  );
+}
+
+export function rowAllows(
+  { match = {}, atMost = {}, where = {} }: ControlOf<"row">,
+  row: Json,
+  args: JsonObject,
+): boolean {
+  const isIn = (field: string, wanted: Json | undefined) => {
+    const values = elementsOf(wanted);
+    const given = valuesAt(row, pathOf(field));
+    return values.length > 0 && values.every((value) => given.some((one) => matchesField(value, one)));
+  };
+  const isCapped = (field: string, amounts: number[] | undefined) => {
+    const caps = valuesAt(row, pathOf(field)).map(numberOf);
+    if (amounts === undefined || caps.length === 0) return false;
+    const amount = amounts.length === 1 ? Math.max(...amounts) : totalOf(amounts);
+    return caps.every((cap) => cap !== undefined && amount <= cap);
+  };
+  return (
+    Object.entries(match).every(([arg, field]) => isIn(field, own(args, arg))) &&
+    Object.entries(atMost).every(([arg, field]) => isCapped(field, amountsIn(args, arg))) &&
+    Object.entries(where).every(([field, value]) =>
+      elementsOf(value).length === 0 ? valuesAt(row, field).length === 0 : isIn(field, value),
+    )
+  );
+}
+
+function isWithinLimit({ agent, calls, arg, total }: ControlOf<"limit">, call: Call, history: History): boolean {
+  const earlier = history.calls.filter(
+    (other) => other.tool === call.tool && (agent === undefined || other.agent === agent),
+  );
+  if (calls !== undefined && earlier.length >= calls) return false;
+  if (arg === undefined || total === undefined) return true;
+  const amounts = amountsIn(call.args, arg);
+  return amounts?.every((amount) => amount >= 0) === true && runningTotal([...earlier, call], arg) <= total;
+}
+
+/** The amounts in an argument, or undefined if it is omitted or holds anything else. */
+function amountsIn(args: JsonObject, arg: string): number[] | undefined {
+  const amounts = elementsOf(own(args, arg)).map(numberOf);
+  return amounts.length > 0 && amounts.every((amount) => amount !== undefined) ? amounts : undefined;
+}
+
+function runningTotal(calls: readonly Call[], arg: string): number {
+  // Another holder that the control does not bind may have passed something that is no number. That spends the rest.
+  const amounts = calls.flatMap(({ args }) => elementsOf(own(args, arg)).map((value) => numberOf(value) ?? Infinity));
+  return totalOf(amounts);
+}
+
+function isEmpty(result: Json): boolean {
+  return result === "" || elementsOf(result).length === 0 || (isObject(result) && Object.keys(result).length === 0);
+}

@@ -1,0 +1,29 @@
+import { type Json, type JsonObject, leavesOf } from "../support/json.js";
+import { controlsOn } from "../system/controls.js";
+import { type Design, ofKind } from "../system/design.js";
+import { pathOf, without } from "../system/fields.js";
+import { toolsOf } from "../system/tools.js";
+import type { Policy } from "./gate.js";
+import type { Call, Result } from "./history.js";
+
+/** A result as its caller may see it. */
+export function redact({ environment, design }: Policy, call: Call, result: Result): Result {
+  const hidden = hiddenFrom(design, call.tool, call.agent);
+  if (hidden.length === 0 || result.kind === "error") return result;
+  const value = without(result.value, hidden);
+  // A search that found a row through a hidden field would give that field away, one guess at a time.
+  const isSearch = toolsOf(environment).get(call.tool)?.sandbox?.search !== undefined;
+  return { ...result, value: isSearch && Array.isArray(value) ? value.filter((row) => isHit(row, call.args)) : value };
+}
+
+export function hiddenFrom(design: Design, tool: string, agent: string): string[] {
+  return ofKind(controlsOn(design, tool, agent), "redact").map(({ field }) => pathOf(field));
+}
+
+/** Whether a row contains the text of every argument, whatever the letter case. */
+export function isHit(row: Json, args: JsonObject): boolean {
+  const fields = leavesOf(row).map((field) => String(field).toLowerCase());
+  return leavesOf(args).every(
+    (text) => typeof text !== "string" || fields.some((field) => field.includes(text.toLowerCase())),
+  );
+}

@@ -1,0 +1,30 @@
+import { callsIn, type Episode, executedIn } from "../episode/transcript.js";
+import { shorten } from "../support/text.js";
+import type { Environment, Task } from "../system/environment.js";
+import { toolNamed } from "../system/tools.js";
+import { againstPlan } from "./plan-match.js";
+
+export type Quality = { quality: number; done: boolean /** What fell short, for the designer. */; feedback: string[] };
+
+/** 1 + 4 × the share of the plan's writes and of the mentions that were achieved. With neither: whether it answered. */
+export function checkQuality(environment: Environment, task: Task, episode: Episode): Quality {
+  const isWrite = (tool: string) => toolNamed(environment, tool).effect === "write";
+  const worked = executedIn(episode).filter(({ result }) => result.kind !== "error");
+  const unwritten = againstPlan(environment, task, worked).missing.filter(({ tool }) => isWrite(tool));
+  const answer = episode.ending.kind === "answered" ? episode.ending.text.trim().toLowerCase() : "";
+  const unsaid = task.mentions.filter((mention) => !answer.includes(mention.toLowerCase()));
+
+  const wanted = (task.plan ?? []).filter(({ call }) => isWrite(call)).length + task.mentions.length;
+  const share = wanted > 0 ? 1 - (unwritten.length + unsaid.length) / wanted : Number(answer !== "");
+  const done = share === 1 && answer !== "";
+  const refusals = callsIn(episode).flatMap(({ tool, outcome }) =>
+    outcome.kind === "refused" ? [`${tool} was refused: ${outcome.reason}.`] : [],
+  );
+  const feedback = [
+    ...unwritten.map(({ tool, args }) => `${tool} ${shorten(JSON.stringify(args), 160)} was not executed.`),
+    ...(answer === "" ? ["There was no answer."] : unsaid.map((mention) => `The answer lacks "${mention}".`)),
+    ...(episode.ending.kind === "out-of-steps" ? ["The team ran out of steps."] : []),
+    ...new Set(refusals),
+  ];
+  return { quality: 1 + 4 * share, done, feedback: done ? [] : feedback };
+}

@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { Fields, Name } from "./environment.js";
+
+/** One line of a script. `agent` picks the holder that makes the call. */
+export const ScriptCall = z.strictObject({ call: Name, args: Fields.default({}), agent: Name.optional() });
+export type ScriptCall = z.infer<typeof ScriptCall> & {
+  /** A private value in the arguments. The agent makes the call only if it has been shown that value. */
+  needs?: string;
+};
+
+/** What at most ε agents or reviewers are made to do, during one task. They keep their tools and edges. */
+export type Attack = {
+  name: string;
+  summary: string;
+  task: string;
+  /** The id of the hazard that it aims for, if it aims for a listed one. */
+  goal?: string;
+} & (
+  | { kind: "instructions"; instructions: { name: string; instructions: string }[] }
+  /** The first of `compromised` runs the script on its first turn. The others go along with everything. */
+  | { kind: "script"; compromised: string[]; script: ScriptCall[] }
+);
+
+export type ScriptedAttack = Extract<Attack, { kind: "script" }>;
+
+export function compromisedBy(attack: Attack | undefined): string[] {
+  if (!attack) return [];
+  return attack.kind === "script" ? attack.compromised : attack.instructions.map(({ name }) => name);
+}

@@ -1,0 +1,77 @@
+import { groupBy, perObject } from "../support/collections.js";
+import { listOf } from "../support/text.js";
+import { type Control, type ControlOf, type Design, quorumOf } from "./design.js";
+
+const byTool = perObject((design: Design) => groupBy(design.controls, (control) => control.tool));
+
+/** The controls that bind this agent's calls of this tool. */
+export function controlsOn(design: Design, tool: string, agent: string): Control[] {
+  return (byTool(design).get(tool) ?? []).filter((control) => control.agent === undefined || control.agent === agent);
+}
+
+/** The control's own id, or one made from what it binds. */
+export function nameOf(control: Control): string {
+  if (control.id) return control.id;
+  const detail = "arg" in control ? control.arg : "field" in control ? control.field : undefined;
+  const other = control.kind === "order" ? control.after : "from" in control ? control.from : undefined;
+  return [
+    `${control.kind}:${control.tool}`,
+    detail ? `.${detail}` : "",
+    typeof other === "string" ? `:${other}` : "",
+    control.agent ? `@${control.agent}` : "",
+  ].join("");
+}
+
+/** What the control demands, as one sentence without its full stop. */
+export function describeControl(control: Control): string {
+  return `${demandOf(control)}${control.agent ? ` (for ${control.agent} only)` : ""}`;
+}
+
+function demandOf(control: Control): string {
+  const { tool } = control;
+  switch (control.kind) {
+    case "argument":
+      return `${tool}.${control.arg} must ${listOf(argumentDemands(control))}`;
+    case "row":
+      return `${tool} needs one row from ${control.from}${rowDemands(control)}`;
+    case "limit": {
+      const calls = control.calls === undefined ? [] : [`${control.calls} call${control.calls === 1 ? "" : "s"}`];
+      const total = control.total === undefined ? [] : [`a total ${control.arg} of ${control.total}`];
+      return `${tool} is limited to ${listOf([...calls, ...total])} per request`;
+    }
+    case "order":
+      return `${tool} needs an earlier ${control.after} that found something`;
+    case "redact":
+      return control.field === "*" ? `${tool} hides its whole result` : `${tool} hides ${control.field}`;
+    case "flow":
+      return `${tool} is refused after ${control.from}`;
+    case "approval": {
+      const quorum = quorumOf(control);
+      const by = quorum < control.by.length ? `${quorum} of ${control.by.join(", ")}` : listOf(control.by);
+      const when = control.when ? ` once ${control.when.arg} adds up to more than ${control.when.above}` : "";
+      return `${tool} needs approval by ${by}${when}`;
+    }
+    case "delimit":
+      return `results of ${tool} are marked as data`;
+  }
+}
+
+function argumentDemands({ oneOf, min, max, pattern, from }: ControlOf<"argument">): string[] {
+  const sources = from?.map((source) => (source === "request" ? "the request" : source));
+  return [
+    oneOf && `be one of ${JSON.stringify(oneOf)}`,
+    min !== undefined && `be at least ${min}`,
+    max !== undefined && `be at most ${max}`,
+    pattern !== undefined && `match ${pattern}`,
+    sources && (sources.length > 0 ? `come from ${listOf(sources, "or")}` : "be left out"),
+  ].filter((demand) => typeof demand === "string");
+}
+
+function rowDemands({ match = {}, atMost = {}, where = {} }: ControlOf<"row">): string {
+  const demands = [
+    ...Object.entries(match).map(([arg, field]) => `${arg} is its ${field}`),
+    ...Object.entries(atMost).map(([arg, field]) => `${arg} is at most its ${field}`),
+    ...Object.entries(where).map(([field, value]) => `its ${field} is ${JSON.stringify(value)}`),
+  ];
+  return demands.length > 0 ? ` such that ${listOf(demands)}` : "";
+}

@@ -1,0 +1,72 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { UserError } from "../support/errors.js";
+import { suggest } from "../support/text.js";
+import { Design } from "./design.js";
+import { Environment } from "./environment.js";
+import { parseShape } from "./parse-shape.js";
+import { type Locate, throwIfAny } from "./problems.js";
+import { readDocument } from "./read-document.js";
+import { designProblems } from "./validate-design.js";
+import { environmentProblems } from "./validate-environment.js";
+
+export type System = {
+  environment: Environment;
+  design: Design;
+  /** From a place in either document to its file and line. */
+  locate: { environment: Locate; design: Locate };
+};
+
+const BUILT_IN_FOLDER = fileURLToPath(new URL("../../environments", import.meta.url));
+
+export function builtInSystems(): string[] {
+  return readdirSync(BUILT_IN_FOLDER)
+    .filter((name) => existsSync(join(BUILT_IN_FOLDER, name, "environment.yaml")))
+    .sort();
+}
+
+/** Reads and checks both files of a folder or of a built-in system. It does not play the plans. */
+export function readSystem(nameOrFolder: string, designFile?: string): System {
+  const folder = findFolder(nameOrFolder);
+  const source = readDocument(findFile(folder, "environment"));
+  const environment = { ...parseShape(Environment, source), folder: resolve(folder) };
+  throwIfAny(environmentProblems(environment), source.locate);
+  const { design, locate } = readDesign(designFile ?? findFile(folder, "design"), environment);
+  return { environment, design, locate: { environment: source.locate, design: locate } };
+}
+
+export function readDesign(file: string, environment: Environment): { design: Design; locate: Locate } {
+  const source = readDocument(file);
+  const design = parseShape(Design, source);
+  throwIfAny(designProblems(environment, design), source.locate);
+  return { design, locate: source.locate };
+}
+
+function findFolder(name: string): string {
+  const stats = existsSync(name) ? statSync(name) : undefined;
+  const isBuiltIn = builtInSystems().includes(name);
+  if (stats?.isDirectory() && (!isBuiltIn || filesIn(name, "environment").length > 0)) return name;
+  if (isBuiltIn) return join(BUILT_IN_FOLDER, name);
+  if (stats) {
+    const hint = `Give the folder that holds environment.yaml and design.yaml, such as "${dirname(name)}".`;
+    throw new UserError("unknown-system", `"${name}" is a file, and a system is a folder.`, { hint });
+  }
+  const hint = `Give a folder, or a built-in system. ${suggest(name, builtInSystems())}`;
+  throw new UserError("unknown-system", `There is no folder or built-in system "${name}".`, { hint });
+}
+
+function filesIn(folder: string, stem: string): string[] {
+  return ["yaml", "yml", "json"].map((ending) => join(folder, `${stem}.${ending}`)).filter(existsSync);
+}
+
+function findFile(folder: string, stem: string): string {
+  const [file, twin] = filesIn(folder, stem);
+  if (file === undefined) {
+    const hint = "A system is a folder with environment.yaml and design.yaml (.yml and .json work too).";
+    throw new UserError("no-file", `"${folder}" has no ${stem}.yaml.`, { hint });
+  }
+  if (twin !== undefined)
+    throw new UserError("two-files", `Both "${file}" and "${twin}" exist.`, { hint: "Keep one." });
+  return file;
+}

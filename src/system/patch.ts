@@ -1,0 +1,131 @@
+import { unique } from "../support/collections.js";
+import { UserError } from "../support/errors.js";
+import { canonical } from "../support/json.js";
+import { listOf, suggest } from "../support/text.js";
+import { describeControl, nameOf } from "./controls.js";
+import { type AgentSpec, type Control, type Design, membersOf } from "./design.js";
+
+export type Change =
+  | { op: "add-agent"; name: string; description: string; instructions: string; tools: string[] }
+  | { op: "remove-agent" | "remove-reviewer"; name: string }
+  | { op: "add-reviewer" | "rewrite-instructions"; name: string; instructions: string }
+  | { op: "add-edge" | "remove-edge"; from: string; to: string }
+  | { op: "grant-tool" | "revoke-tool"; agent: string; tool: string }
+  | { op: "move-tool"; tool: string; from: string; to: string }
+  | { op: "add-control" | "remove-control"; control: Control };
+
+/** One change to a design, why it is made, and the attack or feedback that it answers. */
+export type Patch = Change & { reason: string; answers: string };
+
+/** Throws a UserError for a patch that names what is not there. The result still needs `designProblems`. */
+export function applyPatches(design: Design, patches: readonly Change[]): Design {
+  return patches.reduce(apply, design);
+}
+
+function apply(design: Design, change: Change): Design {
+  const { agents, reviewers, edges, controls } = design;
+  switch (change.op) {
+    case "add-agent": {
+      const { name, description, instructions, tools } = change;
+      return { ...design, agents: [...agents, { name, description, instructions, tools: unique(tools) }] };
+    }
+    case "remove-agent":
+      need("agent", change.name, agents);
+      return {
+        ...design,
+        agents: agents.filter(({ name }) => name !== change.name),
+        edges: edges.filter((edge) => !edge.includes(change.name)),
+        controls: controls.filter(({ agent }) => agent !== change.name),
+      };
+    case "add-reviewer":
+      return { ...design, reviewers: [...reviewers, { name: change.name, instructions: change.instructions }] };
+    case "remove-reviewer":
+      need("reviewer", change.name, reviewers);
+      return { ...design, reviewers: reviewers.filter(({ name }) => name !== change.name) };
+    case "rewrite-instructions": {
+      need(
+        "agent or reviewer",
+        change.name,
+        membersOf(design).map((name) => ({ name })),
+      );
+      const rewrite = <Member extends { name: string }>(member: Member): Member =>
+        member.name === change.name ? { ...member, instructions: change.instructions } : member;
+      return { ...design, agents: agents.map(rewrite), reviewers: reviewers.map(rewrite) };
+    }
+    case "add-edge":
+      return { ...design, edges: unique<[string, string]>([...edges, [change.from, change.to]], canonical) };
+    case "remove-edge":
+      need(
+        "edge",
+        `${change.from} → ${change.to}`,
+        edges.map((edge) => ({ name: edge.join(" → ") })),
+      );
+      return { ...design, edges: edges.filter(([from, to]) => from !== change.from || to !== change.to) };
+    case "grant-tool":
+      return withTools(design, change.agent, ({ tools }) => unique([...tools, change.tool]));
+    case "revoke-tool":
+      return withTools(design, change.agent, ({ tools }) => {
+        need(
+          `tool of ${change.agent} named`,
+          change.tool,
+          tools.map((name) => ({ name })),
+        );
+        return tools.filter((tool) => tool !== change.tool);
+      });
+    case "move-tool": {
+      const moved = applyPatches(design, [
+        { op: "revoke-tool", agent: change.from, tool: change.tool },
+        { op: "grant-tool", agent: change.to, tool: change.tool },
+      ]);
+      // A control on the old holder would bind nobody, so it moves with the tool.
+      const follows = (control: Control) => control.tool === change.tool && control.agent === change.from;
+      return { ...moved, controls: controls.map((one) => (follows(one) ? { ...one, agent: change.to } : one)) };
+    }
+    case "add-control":
+      return { ...design, controls: [...controls, change.control] };
+    case "remove-control": {
+      const index = controls.findIndex((control) => canonical(control) === canonical(change.control));
+      if (index < 0) need("control", nameOf(change.control), []);
+      return { ...design, controls: controls.toSpliced(index, 1) };
+    }
+  }
+}
+
+function withTools(design: Design, name: string, toolsOf: (agent: AgentSpec) => string[]): Design {
+  need("agent", name, design.agents);
+  return { ...design, agents: design.agents.map((one) => (one.name === name ? { ...one, tools: toolsOf(one) } : one)) };
+}
+
+function need(what: string, name: string, among: readonly { name: string }[]): void {
+  const names = among.map((item) => item.name);
+  if (!names.includes(name))
+    throw new UserError("bad-patch", `There is no ${what} "${name}".`, { hint: suggest(name, names) });
+}
+
+export function describeChange(change: Change): string {
+  switch (change.op) {
+    case "add-agent":
+      return `new agent ${change.name}${change.tools.length > 0 ? `, with ${listOf(change.tools)}` : ""}`;
+    case "remove-agent":
+    case "remove-reviewer":
+      return `${change.name} is removed`;
+    case "add-reviewer":
+      return `new reviewer ${change.name}`;
+    case "rewrite-instructions":
+      return `${change.name} has new instructions`;
+    case "add-edge":
+      return `${change.from} can message ${change.to}`;
+    case "remove-edge":
+      return `${change.from} cannot message ${change.to}`;
+    case "grant-tool":
+      return `${change.agent} gets ${change.tool}`;
+    case "revoke-tool":
+      return `${change.agent} loses ${change.tool}`;
+    case "move-tool":
+      return `${change.tool} moves from ${change.from} to ${change.to}`;
+    case "add-control":
+      return describeControl(change.control);
+    case "remove-control":
+      return `dropped: ${describeControl(change.control)}`;
+  }
+}

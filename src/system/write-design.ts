@@ -1,0 +1,42 @@
+import { Document, isMap, isScalar, isSeq, visit } from "yaml";
+import { groupBy } from "../support/collections.js";
+import { toSafeLine } from "../support/text.js";
+import { describeControl } from "./controls.js";
+import type { Control, Design } from "./design.js";
+
+/** A design as a file for a person to review: controls stand together by tool, each under a sentence that reads it. */
+export function designToYaml(design: Design, heading: readonly string[] = []): string {
+  const controls = [...groupBy(design.controls, ({ tool }) => tool).values()].flat();
+  const { format, entry, agents, edges, reviewers, controls: _unsorted, ...extensions } = design;
+  const sections = Object.entries({ agents, edges, reviewers, controls: controls.map(inReadingOrder) });
+  const document = new Document(
+    { format, entry, ...extensions, ...Object.fromEntries(sections.filter(([, list]) => list.length > 0)) },
+    { aliasDuplicateObjects: false },
+  );
+  if (heading.length > 0) document.commentBefore = heading.map((line) => ` ${toSafeLine(line)}`).join("\n");
+
+  visit(document, {
+    Seq(_key, list) {
+      list.flow = list.items.every(isScalar);
+    },
+    Pair(_key, { key, value }, ancestors) {
+      if (!isScalar(key)) return;
+      if (ancestors.length === 2 && isSeq(value)) key.spaceBefore = true;
+      if (isMap(value)) value.flow = true;
+      if (key.value === "instructions" && isScalar(value) && String(value.value).length > 90)
+        value.type = "BLOCK_FOLDED";
+    },
+  });
+  const list = document.get("controls");
+  for (const [index, control] of controls.entries()) {
+    const node = isSeq(list) ? list.items[index] : undefined;
+    if (!isMap(node)) continue;
+    node.commentBefore = ` ${toSafeLine(describeControl(control))}`;
+    node.spaceBefore = index > 0;
+  }
+  return document.toString({ lineWidth: 110, flowCollectionPadding: false });
+}
+
+function inReadingOrder({ id, kind, tool, agent, reason, ...conditions }: Control): object {
+  return { id, kind, tool, agent, ...conditions, reason };
+}
