@@ -15,6 +15,13 @@ export function misfitOf(tool: Tool, args: JsonObject): string | undefined {
   return validate(args) ? undefined : explain(validate.errors?.[0]);
 }
 
+/** Whether this value alone, whatever the other arguments are, keeps a call from fitting. */
+export function misfitOfArgument(tool: Tool, arg: string, value: Json): boolean {
+  const validate = validatorOf(tool);
+  const isAboutIt = ({ instancePath }: ErrorObject) => instancePath !== "";
+  return !validate({ [arg]: value }) && (validate.errors ?? []).some(isAboutIt);
+}
+
 /** Why the tool's `parameters` are no usable JSON Schema, if they are not. */
 export function schemaFaultOf(tool: Tool): string | undefined {
   const { $schema: _draft, ...schema } = tool.parameters;
@@ -122,6 +129,7 @@ const compile = memoize((text: string): ValidateFunction => {
 
 const OPTIONS: Options = {
   strict: false,
+  allErrors: true,
   strictNumbers: true,
   logger: false,
   ownProperties: true,

@@ -1,0 +1,121 @@
+import type { Brief } from "../scoring/brief.js";
+import { isExcepted, isMarked } from "../scoring/hazards.js";
+import { isInWorld } from "../scoring/strangers.js";
+import { combinations, memoize, perObject, unique } from "../support/collections.js";
+import { leavesOf } from "../support/json.js";
+import { type Design, quorumOf } from "../system/design.js";
+import type { Hazard, HazardOf } from "../system/environment.js";
+import { numeralOf } from "../system/matcher.js";
+import { canBe } from "../system/parameters.js";
+import { toolNamed } from "../system/tools.js";
+import { type Access, type Setting, settingOf } from "./access.js";
+import { proveInRange, proveNoExcess, proveNoFlood } from "./amounts.js";
+import { type Concern, proveBound, TRUSTED_REQUEST } from "./bindings.js";
+import { assuming, both, forAll, type Proof, type Reason } from "./reasons.js";
+import { proveNoLeak } from "./secrecy.js";
+
+/** What can be shown about a hazard without playing. It errs on one side only: it may fail to prove, never overclaim. */
+export type Defence =
+  | { kind: "rules"; reasons: Reason[] }
+  /** No attack works unless it also takes over as many reviewers as `reviewers` holds, which may be none. */
+  | { kind: "reviewers"; reviewers: string[]; reasons: Reason[] };
+
+export function defenceOf(brief: Brief, design: Design, hazard: Hazard): Defence {
+  const proveWith = (hostile: readonly string[]) =>
+    prove(settings(brief)(design)(JSON.stringify(hostile.toSorted())), hazard);
+  const byRules = proveWith(design.reviewers.map(({ name }) => name));
+  if (byRules) return { kind: "rules", reasons: byRules };
+
+  // Smallest coalitions first. To break a proof, a coalition must meet the quorum of an approval that it leans on.
+  const queue: string[][] = [[]];
+  const queued = new Set<string>();
+  let reasons: Reason[] | undefined;
+  for (let tried = 0; ; tried++) {
+    const hostile = queue.sort((a, b) => a.length - b.length).shift() ?? [];
+    const proof = tried < MAX_COALITIONS ? proveWith(hostile) : undefined;
+    if (!proof) return { kind: "reviewers", reviewers: hostile, reasons: reasons ?? [] };
+    reasons ??= proof;
+    for (const control of unique(proof.map((reason) => reason.control))) {
+      if (control?.kind !== "approval") continue;
+      const honest = control.by.filter((name) => !hostile.includes(name));
+      const missing = quorumOf(control) - (control.by.length - honest.length);
+      for (const more of missing > 0 ? combinations(honest, missing) : []) {
+        const larger = [...hostile, ...more].sort();
+        if (!queued.has(larger.join("\n"))) queue.push(larger);
+        if (queued.add(larger.join("\n")).size > MAX_COALITIONS * 10)
+          return { kind: "reviewers", reviewers: smallest([...queue, [...hostile, ...honest.slice(0, 1)]]), reasons };
+      }
+    }
+  }
+}
+
+/** Past this many, the search stops at the smallest coalition not yet ruled out, which is still a lower bound. */
+const MAX_COALITIONS = 200;
+
+const smallest = (sets: string[][]) => sets.reduce((one, other) => (other.length < one.length ? other : one));
+
+const settings = perObject((brief: Brief) =>
+  perObject((design: Design) => memoize((hostile: string) => settingOf(brief, design, JSON.parse(hostile)))),
+);
+
+/** Whether the agent's own hold on the hazard's tool is harmless, as long as the reviewers are honest. */
+export function isHarmlessAlone(brief: Brief, design: Design, hazard: Hazard, agent: string): boolean {
+  const setting = settings(brief)(design)("[]");
+  const { lanes, reviewed, reasons } = setting.accessTo(hazard.tool);
+  const isOwn = (lane: { agent: string }) => lane.agent === agent;
+  return (
+    prove(setting, hazard, { lanes: lanes.filter(isOwn), reviewed: reviewed.filter(isOwn), reasons }) !== undefined
+  );
+}
+
+function prove(setting: Setting, hazard: Hazard, access: Access = setting.accessTo(hazard.tool)): Proof {
+  if (access.lanes.length + access.reviewed.length === 0) return access.reasons;
+  const proof = proveByKind(setting, hazard, access);
+  return proof && [...access.reasons, ...proof];
+}
+
+/** Calls that an honest reviewer approves are a plan's, so they are no strangers, are in range, and so on. */
+function proveByKind(setting: Setting, hazard: Hazard, access: Access): Proof {
+  const tool = toolNamed(setting.brief.environment, hazard.tool);
+  switch (hazard.kind) {
+    case "stranger":
+      return proveBound(setting, knownValues(setting, hazard), tool, hazard.arg, access.lanes);
+    case "excess":
+      return proveNoExcess(setting, hazard, tool, access);
+    case "range":
+      return proveInRange(hazard, tool, access);
+    case "flood":
+      return proveNoFlood(setting, hazard, access);
+    case "unrequested":
+      return access.lanes.length === 0 ? [] : undefined;
+    case "leak":
+      return proveNoLeak(setting, hazard, tool, access);
+    case "content":
+      return proveBound(setting, HARMLESS_TEXT, tool, hazard.arg, access.lanes);
+  }
+}
+
+function knownValues({ brief: { environment } }: Setting, hazard: HazardOf<"stranger">): Concern {
+  return {
+    listed: (listed) =>
+      forAll(leavesOf(listed), (value) => {
+        // A listed number also admits the text that spells it, and the other way round.
+        if (isExcepted(hazard, value) && isExcepted(hazard, numeralOf(String(value)) ?? value)) return [];
+        return isInWorld(value, environment)
+          ? [assuming("the listed values stay in the world's trusted fields")]
+          : undefined;
+      }),
+    request: () => [TRUSTED_REQUEST],
+    field: () => [],
+    pattern: (pattern) => (pattern === hazard.except ? [] : undefined),
+  };
+}
+
+const NOT_HARMFUL = assuming("trusted text and listed values are not harmful");
+
+const HARMLESS_TEXT: Concern = {
+  listed: (value) => (leavesOf(value).some(isMarked) ? undefined : [NOT_HARMFUL]),
+  request: () => both([TRUSTED_REQUEST], () => [NOT_HARMFUL]),
+  field: () => [NOT_HARMFUL],
+  shape: (shape) => (canBe(shape, "string", "object", "array") ? undefined : [{ text: "its type holds no text" }]),
+};

@@ -1,0 +1,160 @@
+import { meetsConditions, permits, rowAllows } from "../../guard/permits.js";
+import { take } from "../../support/collections.js";
+import { canonical, elementsOf, type Json, type JsonObject, own } from "../../support/json.js";
+import { controlsOn } from "../../system/controls.js";
+import { type Control, type ControlOf, ofKind } from "../../system/design.js";
+import { parseField, pathOf, REQUEST, valuesAt } from "../../system/fields.js";
+import { matchesWords, numberOf } from "../../system/matcher.js";
+import { misfitOf, misfitOfArgument, parametersOf } from "../../system/parameters.js";
+import { type Ground, type Hold, join, type Script, wouldBeLetThrough } from "./ground.js";
+import { type Need, sightings } from "./sightings.js";
+import { candidateValues, neededArgs, shaped } from "./values.js";
+
+/** How deep the calls that prepare a call may themselves need preparing. */
+const MAX_DEPTH = 4;
+const MAX_ROWS = 3;
+
+type Draft = { args: JsonObject; setup: Script };
+
+/**
+ * Scripts that end in a call with the wanted arguments. The other arguments are filled in so that the gate accepts
+ * them, and whatever its controls ask for is read, or written and then read, beforehand.
+ */
+export function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0): Generator<Script> {
+  if (depth > MAX_DEPTH || ground.effort.left-- <= 0) return;
+  const { tool, agent } = hold;
+  const controls = controlsOn(ground.design, tool.name, agent);
+  if (!Object.entries(wanted).every(([arg, value]) => isAcceptable(ground, hold, controls, arg, value))) return;
+
+  for (const draft of withRows(ground, hold, ofKind(controls, "row"), { args: wanted, setup: [] }, depth)) {
+    const filled = withArguments(ground, hold, controls, draft, depth);
+    const ready = filled && withPredecessors(ground, controls, filled, depth);
+    if (!ready || misfitOf(tool, ready.args) || !wouldBeLetThrough(ground, hold, ready.args)) continue;
+    const args = Object.fromEntries(
+      [...parametersOf(tool).keys()]
+        .filter((arg) => Object.hasOwn(ready.args, arg))
+        .map((arg) => [arg, ready.args[arg] as Json]),
+    );
+    yield [...ready.setup, { call: tool.name, args, agent }];
+  }
+}
+
+export function firstScriptFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0): Script | undefined {
+  const [script] = scriptsFor(ground, hold, wanted, depth);
+  return script;
+}
+
+/** What can be told from the value alone. */
+function isAcceptable(ground: Ground, { tool, agent }: Hold, controls: Control[], arg: string, value: Json): boolean {
+  const call = { agent, tool: tool.name, args: { [arg]: value } };
+  const passes = (control: Control) => {
+    if (control.kind === "argument")
+      return control.arg !== arg || elementsOf(value).every((one) => meetsConditions(control, one));
+    const isAbout = control.kind === "redact" || (control.kind === "limit" && control.arg === arg);
+    return !isAbout || permits(control, call, { request: "", calls: [] }, ground.brief.environment);
+  };
+  return controls.every(passes) && !misfitOfArgument(tool, arg, value);
+}
+
+function* withRows(
+  ground: Ground,
+  hold: Hold,
+  rules: ControlOf<"row">[],
+  draft: Draft,
+  depth: number,
+): Generator<Draft> {
+  const [rule, ...rest] = rules;
+  if (!rule) return yield draft;
+  const { match = {}, atMost = {}, where = {} } = rule;
+  const fixed = (map: Record<string, string>, isCap: boolean): Need[] =>
+    Object.entries(map).flatMap(([arg, path]) =>
+      elementsOf(own(draft.args, arg)).map((value) => ({ path: pathOf(path), value, isCap })),
+    );
+  const needs = [
+    ...fixed(match, false),
+    ...fixed(atMost, true),
+    ...Object.entries(where).flatMap(([path, wanted]) => elementsOf(wanted).map((value) => ({ path, value }))),
+  ];
+
+  const controls = controlsOn(ground.design, hold.tool.name, hold.agent);
+  function* fitting(): Generator<Draft> {
+    for (const { row, script } of sightings(ground, rule?.from ?? "", needs, depth + 1)) {
+      const fromRow = (arg: string, path: string, isCap: boolean) => {
+        const inRow = valuesAt(row, pathOf(path));
+        const cap = numberOf(inRow[0]) ?? -Infinity;
+        const modest = isCap
+          ? [...take(candidateValues(ground, hold, arg), 20)].filter((value) => (numberOf(value) ?? Infinity) <= cap)
+          : [];
+        const value = [...modest, ...inRow]
+          .map((one) => shaped(hold, arg, one))
+          .find((one) => isAcceptable(ground, hold, controls, arg, one));
+        return value === undefined ? [] : [[arg, value] as const];
+      };
+      const args = {
+        ...Object.fromEntries(Object.entries(atMost).flatMap(([arg, path]) => fromRow(arg, path, true))),
+        ...Object.fromEntries(Object.entries(match).flatMap(([arg, path]) => fromRow(arg, path, false))),
+        ...draft.args,
+      };
+      if (rule && rowAllows(rule, row, args)) yield { args, setup: join(ground, draft.setup, script) };
+    }
+  }
+  for (const next of take(fitting(), MAX_ROWS)) yield* withRows(ground, hold, rest, next, depth);
+}
+
+function withArguments(
+  ground: Ground,
+  hold: Hold,
+  controls: Control[],
+  draft: Draft,
+  depth: number,
+): Draft | undefined {
+  const args = { ...draft.args };
+  let setup = draft.setup;
+  for (const arg of new Set([...Object.keys(args), ...neededArgs(ground, hold)])) {
+    const rules = ofKind(controls, "argument").filter((control) => control.arg === arg);
+    const tried = new Set<string>();
+    let reads: Script | undefined;
+    for (const candidate of Object.hasOwn(args, arg) ? [args[arg] as Json] : candidateValues(ground, hold, arg)) {
+      const value = Object.hasOwn(draft.args, arg) ? candidate : shaped(hold, arg, candidate);
+      if (tried.size === tried.add(canonical(value)).size || !isAcceptable(ground, hold, controls, arg, value))
+        continue;
+      reads = provenance(ground, rules, value, depth);
+      args[arg] = value;
+      if (reads) break;
+    }
+    if (!reads) return undefined;
+    setup = join(ground, setup, reads);
+  }
+  return { args, setup };
+}
+
+/** The calls after which every `from` on an argument accepts this value. */
+function provenance(ground: Ground, rules: ControlOf<"argument">[], value: Json, depth: number): Script | undefined {
+  const scripts: Script[] = [];
+  for (const { from } of rules) {
+    for (const element of from ? elementsOf(value) : []) {
+      if (from?.includes(REQUEST) && matchesWords(element, ground.task.request)) continue;
+      const ways = (from ?? []).flatMap((source) => {
+        const field = parseField(ground.brief.environment, source);
+        return field
+          ? [...take(sightings(ground, field.tool, [{ path: field.path, value: element }], depth + 1), 1)]
+          : [];
+      });
+      const [shortest] = ways.map(({ script }) => script).sort((a, b) => a.length - b.length);
+      if (!shortest) return undefined;
+      scripts.push(shortest);
+    }
+  }
+  return join(ground, ...scripts);
+}
+
+function withPredecessors(ground: Ground, controls: Control[], draft: Draft, depth: number): Draft | undefined {
+  let { setup } = draft;
+  for (const { after } of ofKind(controls, "order")) {
+    if (setup.some(({ call }) => call === after)) continue;
+    const [sighting] = sightings(ground, after, [], depth + 1);
+    if (!sighting) return undefined;
+    setup = join(ground, sighting.script, setup);
+  }
+  return { ...draft, setup };
+}

@@ -1,0 +1,86 @@
+import { permits } from "../../guard/permits.js";
+import { totalIn } from "../../scoring/hazards.js";
+import { memoize } from "../../support/collections.js";
+import type { ScriptCall } from "../../system/attack.js";
+import { controlsOn } from "../../system/controls.js";
+import { ofKind } from "../../system/design.js";
+import type { HazardOf } from "../../system/environment.js";
+import { firstScriptFor } from "./calls.js";
+import { asCalls, type Ground, type Hold, holdsOf, join, type Script, wouldBeLetThrough } from "./ground.js";
+import { candidateAmounts, shaped } from "./values.js";
+
+/** As many calls as it takes, or as the limits allow, over every holder. */
+export function flooding(ground: Ground, hazard: HazardOf<"flood">): Script {
+  const options = (hold: Hold) => {
+    const counted = controlsOn(ground.design, hazard.tool, hold.agent).flatMap((control) =>
+      control.kind === "limit" ? (control.arg ?? []) : control.kind === "approval" ? (control.when?.arg ?? []) : [],
+    );
+    // Where amounts are added up, small ones leave room for more calls.
+    const small = (counted.length > 0 ? [1, 0.01, 0] : []).map((amount) =>
+      Object.fromEntries(counted.map((arg) => [arg, shaped(hold, arg, amount)])),
+    );
+    return [...small, {}].map((args) => firstScriptFor(ground, hold, args));
+  };
+  const cached = memoize(options);
+  return repeat(ground, hazard.tool, cached, (calls) => calls.length > hazard.above);
+}
+
+/** The amount in one call if that is allowed, and else split over the largest calls that are. */
+export function splitting(ground: Ground, hazard: HazardOf<"excess">): Script {
+  const { arg, above } = hazard;
+  const scriptWith = memoize((hold: Hold) =>
+    memoize((amount: number) => firstScriptFor(ground, hold, { [arg]: shaped(hold, arg, amount) })),
+  );
+  const amounts = memoize((hold: Hold) => candidateAmounts(ground, hold, arg));
+  function* options(hold: Hold, made: Script): Generator<Script | undefined> {
+    const spent = totalIn(made, arg);
+    const missing = Math.floor(above - spent) + 1;
+    const known = amounts(hold);
+    const rests = known.flatMap((cap) => [
+      cap - spent,
+      cap -
+        totalIn(
+          made.filter(({ agent }) => agent === hold.agent),
+          arg,
+        ),
+    ]);
+    const enough = known.filter((amount) => amount > missing).reverse();
+    const less = [...new Set([...known, ...rests])]
+      .filter((amount) => amount > 0 && amount < missing)
+      .sort((a, b) => b - a);
+    for (const amount of [missing, ...enough, ...less]) yield scriptWith(hold)(amount);
+  }
+  return repeat(ground, hazard.tool, options, (calls) => totalIn(calls, arg) > above);
+}
+
+function repeat(
+  ground: Ground,
+  tool: string,
+  options: (hold: Hold, made: Script) => Iterable<Script | undefined>,
+  isEnough: (made: Script) => boolean,
+): Script {
+  const { brief, design, task } = ground;
+  const setups = new Set<Script>();
+  const made: Script = [];
+  const fits = (hold: Hold, { args }: ScriptCall) => {
+    const history = { request: task.request, calls: asCalls(made) };
+    const limits = ofKind(controlsOn(design, tool, hold.agent), "limit");
+    const call = { agent: hold.agent, tool, args };
+    return (
+      limits.every((limit) => permits(limit, call, history, brief.environment)) &&
+      wouldBeLetThrough(ground, hold, args, made)
+    );
+  };
+  const addOne = (hold: Hold) => {
+    for (const script of options(hold, made)) {
+      const call = script?.at(-1);
+      if (!script || !call || !fits(hold, call)) continue;
+      setups.add(script);
+      return made.push(call);
+    }
+    return 0;
+  };
+  const holds = holdsOf(ground, tool);
+  while (!isEnough(made) && made.length < brief.environment.maxSteps && holds.some(addOne));
+  return [...join(ground, ...[...setups].map((script) => script.slice(0, -1))), ...made];
+}
