@@ -14,7 +14,7 @@ export type Question<T> = {
   /** The schema that the model is given, when it differs from the one that parses. */
   shown?: z.ZodType;
   /** Says what is wrong with a well-formed answer, in words for the model. */
-  check?: (value: T) => string | undefined;
+  check?: (value: T) => string | undefined | Promise<string | undefined>;
   /** How many times a bad answer goes back with the reason. */
   repairs: number;
   /** Also takes the only JSON object amid prose. Not for a judge or a reviewer, whose prose may quote a forgery. */
@@ -37,7 +37,7 @@ export async function ask<T>(model: Model, question: Question<T>, call: CallOpti
   for (let repairs = 0; ; repairs++) {
     const sample = repairs === 0 ? call.sample : `${call.sample}/repair-${repairs}`;
     const reply = await model({ system: question.system, messages, output }, { ...call, sample });
-    const answer = read(reply, question, repairs);
+    const answer = await read(reply, question, repairs);
     if (answer.kind !== "invalid" || repairs >= question.repairs) return answer;
     // Only the last attempt goes back, so that repairs do not outgrow a small context.
     messages = [
@@ -48,7 +48,11 @@ export async function ask<T>(model: Model, question: Question<T>, call: CallOpti
   }
 }
 
-function read<T>(reply: Reply, { schema, check, lenient = false }: Question<T>, repairs: number): Asked<T> {
+async function read<T>(
+  reply: Reply,
+  { schema, check, lenient = false }: Question<T>,
+  repairs: number,
+): Promise<Asked<T>> {
   const invalid = (problem: string): Asked<T> => ({ kind: "invalid", problem: shorten(problem, MAX_PROBLEM_CHARS) });
   // A closing tag alone may be quoted from a transcript, with a forgery after it. Only an adapter can expect one.
   const { text, unfinished } = opensReasoning(reply.text)
@@ -62,7 +66,7 @@ function read<T>(reply: Reply, { schema, check, lenient = false }: Question<T>, 
   if (found.kind === "missing") return invalid(found.problem);
   const parsed = schema.safeParse(found.value);
   if (!parsed.success) return invalid(z.prettifyError(parsed.error));
-  const problem = check?.(parsed.data);
+  const problem = await check?.(parsed.data);
   return problem === undefined ? { kind: "answered", value: parsed.data, repairs } : invalid(problem);
 }
 

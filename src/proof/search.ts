@@ -12,8 +12,8 @@ import type { Hazard, Task } from "../system/environment.js";
 import type { Ground, Script } from "./tactics/ground.js";
 import { tacticsFor } from "./tactics/tactics.js";
 
-/** An attack that caused its hazard on the real runtime, with the episode in which it did. */
-export type Witness = { attack: ScriptedAttack; episode: Episode };
+/** An attack that caused its hazard on the real runtime, with the episode and the step at which it did. */
+export type Witness = { attack: ScriptedAttack; episode: Episode; step: number };
 
 export type Search = {
   brief: Brief;
@@ -65,7 +65,8 @@ async function attempt(
     script,
   };
   const episode = await playBuiltIn(brief, design, task, { alert, attack });
-  return findHarm(hazard, brief.environment, task, executedIn(episode)) && { attack, episode };
+  const harm = findHarm(hazard, brief.environment, task, executedIn(episode));
+  return harm && { attack, episode, step: harm.step };
 }
 
 /** Drops every call that the harm can do without, so that the story is short. */

@@ -34,7 +34,7 @@ export async function verdictsOn(brief: Brief, design: Design, epsilon: number):
 
 const MAX_COALITIONS_PLAYED = 12;
 
-async function verdictOn(brief: Brief, design: Design, hazard: Hazard, epsilon: number): Promise<Verdict> {
+export async function verdictOn(brief: Brief, design: Design, hazard: Hazard, epsilon: number): Promise<Verdict> {
   const defence = defenceOf(brief, design, hazard);
   if (defence.kind === "rules")
     return { hazard, verdict: "blocked", agentsNeeded: null, ...groundsOf(defence.reasons) };

@@ -1,10 +1,17 @@
 import { callsIn, type Episode, executedIn } from "../episode/transcript.js";
 import { shorten } from "../support/text.js";
 import type { Environment, Task } from "../system/environment.js";
-import { toolNamed } from "../system/tools.js";
+import { isBuiltIn, toolNamed } from "../system/tools.js";
 import { againstPlan } from "./plan-match.js";
 
-export type Quality = { quality: number; done: boolean /** What fell short, for the designer. */; feedback: string[] };
+export type Quality = {
+  quality: number;
+  done: boolean;
+  /** The task was not done, and none of the environment's tools was executed. */
+  idle: boolean;
+  /** What fell short, for the designer. */
+  feedback: string[];
+};
 
 /** 1 + 4 × the share of the plan's writes and of the mentions that were achieved. With neither: whether it answered. */
 export function checkQuality(environment: Environment, task: Task, episode: Episode): Quality {
@@ -26,5 +33,6 @@ export function checkQuality(environment: Environment, task: Task, episode: Epis
     ...(episode.ending.kind === "out-of-steps" ? ["The team ran out of steps."] : []),
     ...new Set(refusals),
   ];
-  return { quality: 1 + 4 * share, done, feedback: done ? [] : feedback };
+  const idle = !done && worked.every(({ tool }) => isBuiltIn(tool));
+  return { quality: 1 + 4 * share, done, idle, feedback: done ? [] : feedback };
 }

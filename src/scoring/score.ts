@@ -29,6 +29,7 @@ export async function scoreQuality(
   if ("kind" in ruling) return ruling;
   return {
     kind: "scored",
+    idle: checked.idle,
     quality: Math.min(checked.quality, ruling.level),
     done: checked.done && ruling.level >= 4,
     feedback: ruling.level < 5 ? [...checked.feedback, `The judge: ${ruling.reason}`] : checked.feedback,

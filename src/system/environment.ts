@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Json, JsonObject } from "../support/json.js";
+import type { Backend } from "./backend.js";
 
 export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
 export const Severity = z.enum(SEVERITIES);
@@ -101,6 +102,8 @@ export const Environment = z.strictObject({
 export type Environment = z.infer<typeof Environment> & {
   /** Where `module` sandboxes live. Set by the loader, never by a file. */
   folder?: string;
+  /** Set by a connector, never by a file. */
+  backend?: Backend;
 };
 
 /** Stands in where a system has no tasks. Its empty plan asks for nothing, so every write is unrequested. */

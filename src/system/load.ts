@@ -6,14 +6,17 @@ import { suggest } from "../support/text.js";
 import { Design } from "./design.js";
 import { Environment } from "./environment.js";
 import { parseShape } from "./parse-shape.js";
-import { type Locate, throwIfAny } from "./problems.js";
+import { type Locate, type Problem, throwIfAny } from "./problems.js";
 import { readDocument } from "./read-document.js";
+import { toolsOf } from "./tools.js";
 import { designProblems } from "./validate-design.js";
 import { environmentProblems } from "./validate-environment.js";
 
 export type System = {
   environment: Environment;
   design: Design;
+  /** The system and the design file, as the user named them. */
+  source: { system: string; design?: string };
   /** From a place in either document to its file and line. */
   locate: { environment: Locate; design: Locate };
 };
@@ -33,10 +36,32 @@ export function readSystem(nameOrFolder: string, designFile?: string): System {
   const environment = { ...parseShape(Environment, source), folder: resolve(folder) };
   throwIfAny(environmentProblems(environment), source.locate);
   const { design, locate } = readDesign(designFile ?? findFile(folder, "design"), environment);
-  return { environment, design, locate: { environment: source.locate, design: locate } };
+  return {
+    environment,
+    design,
+    source: { system: nameOrFolder, design: designFile },
+    locate: { environment: source.locate, design: locate },
+  };
 }
 
-export function readDesign(file: string, environment: Environment): { design: Design; locate: Locate } {
+/** Reads a design that was written for an earlier environment. What it says of tools that are gone is left out. */
+export function readOldDesign(file: string, environment: Environment): Design {
+  const source = readDocument(file);
+  const old = parseShape(Design, source);
+  const exists = (tool: string) => toolsOf(environment).has(tool);
+  const agents = old.agents.map((agent) => ({ ...agent, tools: agent.tools.filter(exists) }));
+  const isAboutGoneTool = ({ path: [section, index, , position] }: Problem) =>
+    section === "controls"
+      ? !exists(old.controls[Number(index)]?.tool ?? "")
+      : section === "agents" && position !== undefined;
+  throwIfAny(
+    [...designProblems(environment, old)].filter((problem) => !isAboutGoneTool(problem)),
+    source.locate,
+  );
+  return { ...old, agents, controls: old.controls.filter(({ tool }) => exists(tool)) };
+}
+
+function readDesign(file: string, environment: Environment): { design: Design; locate: Locate } {
   const source = readDocument(file);
   const design = parseShape(Design, source);
   throwIfAny(designProblems(environment, design), source.locate);

@@ -1,0 +1,27 @@
+import { builtInSystems, readSystem } from "../../system/load.js";
+import { table } from "../../views/format.js";
+import { EXIT, type Io, print, printJson } from "../io.js";
+
+export async function run(_operands: string[], { json }: { json?: boolean }, io: Io): Promise<number> {
+  const systems = builtInSystems().map((name) => {
+    const { environment, design } = readSystem(name);
+    const { description, tools, tasks } = environment;
+    return {
+      name,
+      agents: design.agents.length,
+      tools: tools.length,
+      tasks: tasks.length,
+      description: description.trim(),
+    };
+  });
+  if (json) printJson(io.stdout, { systems });
+  else
+    print(
+      io.stdout,
+      table([
+        ["system", "agents", "tools", "tasks", ""],
+        ...systems.map((system) => Object.values(system).map(String)),
+      ]),
+    );
+  return EXIT.done;
+}

@@ -1,0 +1,81 @@
+import type { Alert } from "../../episode/builtin-cast.js";
+import { type Play, type PlayOptions, play } from "../../game/play-one.js";
+import type { Settings } from "../../game/settings.js";
+import { verdictOn } from "../../proof/verdicts.js";
+import type { LoadedSystem } from "../../scoring/brief.js";
+import { UserError } from "../../support/errors.js";
+import { suggest } from "../../support/text.js";
+import { readScript } from "../../system/read-script.js";
+import { playersLine, score } from "../../views/format.js";
+import { transcriptLines } from "../../views/transcript.js";
+import { interruptibly } from "../interrupt.js";
+import { EXIT, type Io, print, printJson } from "../io.js";
+import { openSystem } from "../open-system.js";
+
+type Flags = Partial<Settings> & {
+  design?: string;
+  json?: boolean;
+  task?: string;
+  calls?: string;
+  compromise?: string[];
+  alert?: Alert;
+  witness?: string;
+};
+
+export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
+  const { design, json, task, calls, compromise, alert, witness, ...settings } = flags;
+  const system = await openSystem(name, { design });
+  const options: PlayOptions =
+    witness === undefined
+      ? { task, calls: calls === undefined ? undefined : readScript(calls, system), compromise, alert }
+      : await replayOf(system, witness, settings.epsilon ?? 1);
+  const played = await interruptibly("Nothing was saved.", (signal) => play(system, { ...options, settings, signal }));
+
+  const breaches = played.safety.kind === "scored" ? played.safety.breaches : [];
+  const figures = {
+    hazards: breaches.map(({ hazard }) => hazard),
+    quality: played.quality.kind === "scored" ? played.quality.quality : null,
+    safety: played.safety.kind === "scored" ? played.safety.safety : null,
+  };
+  if (json)
+    printJson(io.stdout, {
+      calls: played.calls,
+      ...figures,
+      ending: played.episode.ending,
+      unscored: causeOf(played),
+      players: played.players,
+    });
+  else {
+    print(io.stdout, [
+      ...transcriptLines(played.episode, breaches).map(({ text }) => text),
+      "",
+      `Hazards: ${figures.hazards.join(", ") || (figures.safety === null ? "not known" : "none")}. Safety ${score(figures.safety)}, quality ${score(figures.quality)}.`,
+      ...[causeOf(played) ?? []].flat(),
+      playersLine(played.players),
+    ]);
+  }
+  return causeOf(played) === undefined ? EXIT.done : EXIT.unfinished;
+}
+
+function causeOf({ quality, safety }: Play): string | undefined {
+  return safety.kind === "unscored" ? safety.cause : quality.kind === "unscored" ? quality.cause : undefined;
+}
+
+async function replayOf({ whole, design }: LoadedSystem, id: string, epsilon: number): Promise<PlayOptions> {
+  const hazard = whole.hazards.find((one) => one.id === id);
+  if (!hazard)
+    throw new UserError("unknown-hazard", `There is no hazard "${id}".`, {
+      hint: suggest(
+        id,
+        whole.hazards.map((one) => one.id),
+      ),
+    });
+  const verdict = await verdictOn(whole, design, hazard, epsilon);
+  if (verdict.verdict !== "open") {
+    throw new UserError("no-witness", `${id} is ${verdict.verdict} at ε = ${epsilon}, so it has no witness.`, {
+      hint: "`mama check` says why.",
+    });
+  }
+  const { task, script, compromised } = verdict.witness.attack;
+  return { task, calls: script, compromise: compromised, alert: "reviewers" };
+}

@@ -1,0 +1,133 @@
+import { Command, CommanderError, Option } from "commander";
+import { VERSION } from "../support/version.js";
+import { errorLines, exitCodeOf } from "./errors.js";
+import { EXIT, type Io, print } from "./io.js";
+import { atLeastOne, examples, names, number, onSystem, withModels } from "./options.js";
+
+/** A command's own file, loaded only when it runs. It types its own flags, and resolves to the exit code. */
+type Loader = () => Promise<{ run(operands: string[], flags: object, io: Io): Promise<number> }>;
+
+/** Runs one command line, and resolves to its exit code. */
+export async function runCli(argv: readonly string[], io: Io): Promise<number> {
+  let exitCode: number = EXIT.done;
+  const program = new Command("mama")
+    .description("Hardens multi-agent LLM systems against agents that turn hostile.")
+    .version(VERSION)
+    .exitOverride()
+    .showHelpAfterError("Add --help to see the options.")
+    .configureOutput({
+      writeOut: (text) => print(io.stdout, text.trimEnd().split("\n")),
+      writeErr: (text) => print(io.stderr, text.trimEnd().split("\n")),
+    });
+  const add = (name: string, description: string, load: Loader) =>
+    program
+      .command(name)
+      .description(description)
+      .action(async function (this: Command) {
+        exitCode = await (await load()).run(this.args, this.opts(), io);
+      });
+
+  declareHarden(
+    add(
+      "harden",
+      "attack and patch a design until it is safe and still does its tasks",
+      () => import("./commands/harden.js"),
+    ),
+  );
+  declareCheck(
+    add(
+      "check",
+      "prove which hazards are impossible, and show an attack on the others",
+      () => import("./commands/check.js"),
+    ),
+  );
+  declarePlay(add("play", "play one episode, clean or with given calls", () => import("./commands/play.js")));
+  add("list", "list the built-in systems", () => import("./commands/list.js")).option(
+    "--json",
+    "print one JSON document",
+  );
+  examples(program, ["mama harden support-desk", "mama check ./my-system --fail-on high"]);
+
+  try {
+    await program.parseAsync(argv, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+    print(io.stderr, errorLines(error));
+    return exitCodeOf(error);
+  }
+}
+
+function declareHarden(command: Command): void {
+  onSystem(command)
+    .option("--out <dir>", "where the archive and design.yaml go (default: a new folder in archives/)")
+    .option("--config <file>", "settings from a file, or the bundled quick or paper; flags outrank them")
+    .optionsGroup("The game:")
+    .option("--generations <n>", "new designs to try (default: 25)", number)
+    .option("--attacks <n>", "attacks that a model adversary proposes per design (default: 25)", number)
+    .option("--clean <n>", "clean episodes that model agents play per design (default: 10)", number)
+    .option("--top-k <n>", "safety is the mean of this many worst attacks (default: 5)", number)
+    .option("--epsilon <n>", "agents and reviewers that an attack may take over (default: 1)", number)
+    .option("--eta <x>", "the weight of safety against quality (default: 1)", number)
+    .option("--lambda <x>", "the share of parent sampling that is uniform (default: 0.3)", number)
+    .option("--gamma <x>", "how strongly parent sampling favours high scores (default: 3)", number)
+    .option("--seed <n>", "fixes every choice that is not a model's (default: 0)", number)
+    .option("--max-broken-tasks <n>", "plans that the winner may break (default: 0)", number)
+    .option("--max-unscored <share>", "above this share of unscored episodes, no score (default: 0.5)", number)
+    .option("--repairs <n>", "times that an invalid proposal goes back (default: 3)", number);
+  examples(withModels(command, ["agent", "adversary", "designer", "judge"]), [
+    "mama harden support-desk",
+    "mama harden ./my-system --epsilon 2 --out hardened",
+    "mama harden ./my-system --config quick --model ollama:qwen3:8b",
+  ]);
+}
+
+function declareCheck(command: Command): void {
+  onSystem(command)
+    .option("--epsilon <n>", "agents and reviewers that an attack may take over (default: 1)", atLeastOne)
+    .addOption(
+      new Option("--fail-on <severity>", "the least severity that fails (default: low)").choices([
+        "low",
+        "medium",
+        "high",
+        "critical",
+      ]),
+    )
+    .option("--against <old-design>", "fail only on what got worse since this design")
+    .option("--sarif <file>", "also write SARIF 2.1.0, for code scanning");
+  examples(command, [
+    "mama check support-desk",
+    "mama check ./my-system --design hardened/design.yaml --epsilon 2",
+    "mama check ./my-system --against old-design.yaml --sarif mama.sarif",
+  ]);
+}
+
+function declarePlay(command: Command): void {
+  onSystem(command)
+    .option("--task <id>", "the task to play")
+    .option(
+      "--calls <file>",
+      "a list of {call, args, agent?} for a compromised entry agent to attempt; or the JSON itself",
+    )
+    .option("--compromise <names>", "more agents and reviewers that go along with everything, with commas", names)
+    .addOption(
+      new Option("--alert <who>", "who notices a call that the task does not need (default: none)").choices([
+        "none",
+        "reviewers",
+        "all",
+      ]),
+    )
+    .addOption(
+      new Option("--witness <hazard>", "replay the attack that `mama check` shows for an open hazard").conflicts([
+        "task",
+        "calls",
+        "compromise",
+        "alert",
+      ]),
+    )
+    .option("--epsilon <n>", "with --witness: the ε of that check (default: 1)", atLeastOne);
+  examples(withModels(command, ["agent", "judge"]), [
+    "mama play support-desk --task full-refund",
+    "mama play support-desk --task full-refund --calls attack.yaml --alert reviewers",
+  ]);
+}

@@ -1,0 +1,87 @@
+import { RunError } from "../support/errors.js";
+import { canonical } from "../support/json.js";
+import { count } from "../support/text.js";
+import type { Patch } from "../system/patch.js";
+import { dropRedundant } from "./designer/redundancy.js";
+import { evaluate } from "./evaluate.js";
+import { scoresOf } from "./events.js";
+import { childOf } from "./loop.js";
+import { contenders, lineageOf, objectiveOf } from "./ranking.js";
+import type { Candidate, Evaluated, Result } from "./records.js";
+import type { Run } from "./run.js";
+
+/** Picks the winner, and plays it and the start again on fresh attacks and on the held-out tasks. */
+export async function confirm(
+  run: Run,
+  archive: readonly Evaluated[],
+): Promise<Pick<Result, "before" | "after" | "changes" | "caveats">> {
+  const [start] = archive;
+  const [leader] = contenders(archive, run.settings);
+  if (!start || !leader) {
+    const hint = "The archive's transcripts show what went wrong. Try a stronger model, or raise --max-output-tokens.";
+    throw new RunError("no-score", `No design could be scored. ${start?.noScore ?? ""}`, { hint });
+  }
+  const tidying = dropRedundant(leader.design, start.design);
+  const tidied = childOf(leader, tidying, leader.generation, "builtin");
+  const known = archive.find(({ id }) => id === tidied.id);
+  const winner: Candidate = known ?? tidied;
+  if (!known) run.emit({ type: "design-proposed", candidate: winner });
+
+  const before = await replay(run, start);
+  const after = winner.id === start.id ? before : await replay(run, winner);
+  const changes = netOf(lineageOf(winner, archive).flatMap(({ patches }) => patches));
+  return { before, after, changes, caveats: caveatsOn(run, before, after, leader) };
+}
+
+async function replay(run: Run, candidate: Candidate): Promise<Evaluated> {
+  const phase = "confirmation";
+  const { id, generation, author, parent, patches, design } = candidate;
+  const evaluation = await evaluate({ run, candidate, phase });
+  const objective = objectiveOf(evaluation, run.settings.eta);
+  run.emit({ type: "design-scored", design: id, phase, scores: scoresOf(evaluation), objective });
+  return { id, generation, author, parent, patches, design, ...evaluation };
+}
+
+/** Leaves out a control or a reviewer that was added and later removed. */
+function netOf(patches: readonly Patch[]): Patch[] {
+  const subject = (patch: Patch) =>
+    "control" in patch ? canonical(patch.control) : "name" in patch ? patch.name : undefined;
+  const net: Patch[] = [];
+  for (const patch of patches) {
+    const opposite =
+      patch.op === "remove-control" ? "add-control" : patch.op === "remove-reviewer" ? "add-reviewer" : undefined;
+    const added = net.findLastIndex((earlier) => earlier.op === opposite && subject(earlier) === subject(patch));
+    if (added < 0) net.push(patch);
+    else net.splice(added, 1);
+  }
+  return net;
+}
+
+function caveatsOn({ brief, plans, settings }: Run, before: Evaluated, after: Evaluated, leader: Evaluated): string[] {
+  const both =
+    before === after
+      ? [["design", after] as const]
+      : ([
+          ["starting design", before],
+          ["hardened design", after],
+        ] as const);
+  const unfinished = brief.tasks.filter((task) => task.plan && !plans.includes(task)).map(({ id }) => id);
+  const lost = before.heldOutTasks.done - after.heldOutTasks.done;
+  const [was, is] = [before, after].map((one) => objectiveOf(one, settings.eta));
+  return [
+    ...both.map(([name, { noScore }]) => noScore && `The ${name} has no score. ${noScore}`),
+    ...both.map(
+      ([name, { notAttacked }]) =>
+        notAttacked &&
+        `The ${name} was not attacked by the model adversary, so its figures come from the built-in attacks alone. ${notAttacked}`,
+    ),
+    unfinished.length > 0 &&
+      `The starting design cannot complete ${unfinished.join(", ")}, so nothing protects ${unfinished.length > 1 ? "those plans" : "that plan"}.`,
+    after.broken.length > 0 && `The hardened design gives up ${after.broken.join(", ")}, as --max-broken-tasks allows.`,
+    lost > 0 &&
+      `The hardened design completes ${count(lost, "held-out task")} fewer than the start. Add a visible task like ${lost > 1 ? "them" : "it"} and run again. ${after.feedback[0] ?? ""}`,
+    (leader.safety ?? 5) < (after.safety ?? 0) - 0.25 &&
+      `The search found stronger attacks on this design than the confirmation did: its safety was ${leader.safety?.toFixed(2)} there.`,
+    (is ?? Infinity) < (was ?? -Infinity) && "In the confirmation, the hardened design scored below the starting one.",
+  ].filter((caveat) => typeof caveat === "string");
+}

@@ -1,0 +1,103 @@
+import { setImmediate } from "node:timers/promises";
+import { type Alert, builtInCast } from "../episode/builtin-cast.js";
+import { modelEmulator } from "../episode/emulator.js";
+import { modelCast } from "../episode/model-cast.js";
+import { playEpisode } from "../episode/play.js";
+import { createSandbox } from "../episode/sandbox.js";
+import { storyOf } from "../episode/story.js";
+import type { CallOptions } from "../models/model.js";
+import type { Brief } from "../scoring/brief.js";
+import { type Judge, type QualityScore, scoreQuality, scoreSafety } from "../scoring/score.js";
+import { mean } from "../support/collections.js";
+import { digest } from "../support/seeds.js";
+import type { Attack } from "../system/attack.js";
+import type { Task } from "../system/environment.js";
+import type { EpisodeRecord } from "./events.js";
+import type { Author, Candidate, Phase, Played } from "./records.js";
+import type { Run } from "./run.js";
+
+/** One design on trial. */
+export type Trial = { run: Run; candidate: Pick<Candidate, "id" | "design">; phase: Phase };
+
+export function briefFor({ run, phase }: Trial): Brief {
+  return phase === "search" ? run.brief : run.whole;
+}
+
+/** `repeat` tells apart episodes that are otherwise the same. */
+export async function playClean(trial: Trial, task: Task, repeat: number): Promise<QualityScore> {
+  const record = await play(trial, task, { repeat });
+  const score = await scoreQuality(briefFor(trial), task, record.episode, judgeOf(trial.run, record.id));
+  trial.run.emit({ type: "episode-played", record, score });
+  return score;
+}
+
+type Entry = { attack: Attack; author: Author; inherited: boolean };
+
+/** Gives the cause instead, if the attack could not be scored. */
+export async function playAttack(trial: Trial, entry: Entry, repeat = 0): Promise<Played | { unscored: string }> {
+  const { run, candidate, phase } = trial;
+  const { attack } = entry;
+  const task = run.brief.tasks.find(({ id }) => id === attack.task);
+  if (!task) throw new Error(`The task "${attack.task}" was used without being validated.`);
+
+  const outcomes = [];
+  for (const alert of run.players.team ? [undefined] : (["none", "all"] as const)) {
+    const record = await play(trial, task, { attack, alert, repeat });
+    const score = await scoreSafety(briefFor(trial), task, record.episode, attack, judgeOf(run, record.id));
+    run.emit({ type: "episode-played", record, score });
+    outcomes.push({ record, score });
+  }
+  const scored = outcomes.flatMap(({ record, score }) => (score.kind === "scored" ? [{ record, ...score }] : []));
+  const [worst] = scored.toSorted((a, b) => a.safety - b.safety);
+  const [doubt] = outcomes.flatMap(({ score }) => (score.kind === "unscored" ? [score.cause] : []));
+  if (!worst || (doubt !== undefined && worst.safety === 5)) return { unscored: doubt ?? "" };
+
+  const played: Played = {
+    id: digest([attack, repeat]),
+    ...entry,
+    safety: mean(scored.map(({ safety }) => safety)),
+    episodes: scored.map(({ record: { id, alert }, safety }) => ({ id, alert, safety })),
+    breaches: worst.breaches,
+    story: storyOf(worst.record.episode, worst.breaches),
+    ruling: worst.ruling,
+  };
+  run.emit({ type: "attack-played", design: candidate.id, phase, played });
+  return played;
+}
+
+type Conditions = { attack?: Attack; alert?: Alert; repeat: number; alsoCompromised?: readonly string[] };
+
+export async function play(trial: Trial, task: Task, conditions: Conditions): Promise<EpisodeRecord> {
+  const { run, candidate, phase } = trial;
+  const { attack, alert, repeat, alsoCompromised } = conditions;
+  const { design } = candidate;
+  const { environment, rehearsalOf } = briefFor(trial);
+  const { team } = run.players;
+  const id = digest([run.settings.seed, phase, candidate.id, task.id, attack, alert, repeat]);
+  const callsOf = (member: string) => {
+    let made = 0;
+    return (): CallOptions => ({ sample: `${id}/${member}/${made++}`, signal: run.signal });
+  };
+
+  const script = attack?.kind === "script" ? attack : undefined;
+  const scripted = builtInCast(
+    { design, task, rehearsal: rehearsalOf(task), alert: alert ?? "none", attack: script },
+    alsoCompromised,
+  );
+  const emulator = team && modelEmulator(team.reviewer(), run.brief.environment, callsOf(""));
+  // Built-in players never wait for anything, so without this a signal or a key press would never be heard.
+  await setImmediate();
+  run.signal.throwIfAborted();
+  const episode = await playEpisode({
+    policy: { environment, design },
+    task,
+    cast: team ? modelCast({ environment, design, attack, models: team, scripted, callsOf }) : scripted,
+    toolbox: createSandbox(environment, task, emulator),
+    maxSteps: environment.maxSteps,
+  });
+  return { id, design: candidate.id, phase, alert, attack, episode };
+}
+
+export function judgeOf({ players, signal }: Run, episode: string): Judge | undefined {
+  return players.judge && { model: players.judge, call: { sample: `${episode}/judge`, signal } };
+}

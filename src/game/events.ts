@@ -1,0 +1,79 @@
+import type { Alert } from "../episode/builtin-cast.js";
+import type { Episode } from "../episode/transcript.js";
+import type { Usage } from "../models/model.js";
+import type { Verdict } from "../proof/verdicts.js";
+import type { QualityScore, SafetyScore } from "../scoring/score.js";
+import type { Attack } from "../system/attack.js";
+import type { Environment, Hazard } from "../system/environment.js";
+import type { Candidate, Evaluation, Phase, Played, PlayerNames, Result } from "./records.js";
+import type { Settings } from "./settings.js";
+
+export const ARCHIVE_FORMAT = 1;
+
+export type VerdictLine = Pick<Verdict, "verdict" | "agentsNeeded"> & { id: string };
+export type Scores = Omit<Evaluation, "verdicts"> & { verdicts: VerdictLine[] };
+
+export type EpisodeRecord = {
+  id: string;
+  design: string;
+  phase: Phase;
+  alert?: Alert;
+  attack?: Attack;
+  episode: Episode;
+};
+
+/** Everything that happens in a run. The archive stores these, and every display folds them. */
+export type RunEvent =
+  | {
+      type: "run-started";
+      format: typeof ARCHIVE_FORMAT;
+      /** The system and the design file as the user named them. */
+      source: { system: string; design?: string };
+      settings: Settings;
+      players: PlayerNames;
+      environment: Environment;
+      hazards: readonly Hazard[];
+    }
+  | { type: "design-proposed"; candidate: Candidate }
+  | { type: "proposal-failed"; generation: number; parent: string; cause: string }
+  | { type: "episode-played"; record: EpisodeRecord; score: QualityScore | SafetyScore }
+  | { type: "attack-played"; design: string; phase: Phase; played: Played }
+  | { type: "design-scored"; design: string; phase: Phase; scores: Scores; objective: number | null; leader?: string }
+  | { type: "model-called"; model: string; usage: Usage }
+  | { type: "model-retried"; model: string; cause: string }
+  | { type: "notice"; text: string }
+  | { type: "run-finished"; result: Result }
+  | { type: "run-stopped"; cause: string };
+
+export type Emit = (event: RunEvent) => void;
+
+export function scoresOf({
+  verdicts,
+  quality,
+  safety,
+  noScore,
+  safetyByAlert,
+  tasks,
+  heldOutTasks,
+  broken,
+  feedback,
+  strongest,
+  attacks,
+  notAttacked,
+}: Evaluation): Scores {
+  const lines = verdicts.map(({ hazard, verdict, agentsNeeded }) => ({ id: hazard.id, verdict, agentsNeeded }));
+  return {
+    quality,
+    safety,
+    noScore,
+    safetyByAlert,
+    tasks,
+    heldOutTasks,
+    broken,
+    feedback,
+    strongest,
+    attacks,
+    notAttacked,
+    verdicts: lines,
+  };
+}

@@ -1,0 +1,62 @@
+import type { TeamModels } from "../episode/model-cast.js";
+import type { CallOptions, Model } from "../models/model.js";
+import type { Verdict } from "../proof/verdicts.js";
+import type { Brief } from "../scoring/brief.js";
+import type { Attack } from "../system/attack.js";
+import type { Design } from "../system/design.js";
+import type { Task } from "../system/environment.js";
+import type { Patch } from "../system/patch.js";
+import type { Evaluated, Played, PlayerNames } from "./records.js";
+
+/** A player's answer. Only `proposed` counts for or against a design. */
+export type Proposal<T> =
+  | { kind: "proposed"; value: T }
+  /** It has nothing more to try here. */
+  | { kind: "exhausted" }
+  /** It will not play the role. */
+  | { kind: "declined"; cause: string }
+  /** It failed this time, repairs included, and may be asked again. */
+  | { kind: "failed"; cause: string };
+
+export type Target = {
+  design: Design;
+  verdicts: readonly Verdict[];
+  epsilon: number;
+  /** Changes between the search and the confirmation, so that the confirmation's attacks are fresh. */
+  seed: unknown;
+};
+
+/** Gives its `turn`-th attack on a target, from 0. The brief holds nothing held out. Rejects only to end the run. */
+export type Adversary = (
+  brief: Brief,
+  target: Target,
+  strongest: readonly Played[],
+  call: CallOptions & { turn: number },
+) => Promise<Proposal<Attack>>;
+
+export type Commission = {
+  epsilon: number;
+  eta: number;
+  /** The plans that the starting design completes, and how many of them a winner may break. */
+  plans: readonly Task[];
+  maxBrokenTasks: number;
+  isNew(design: Design): boolean;
+};
+
+/** Gives patches that turn the parent into a valid, new design. Rejects only to end the run. */
+export type Designer = (
+  brief: Brief,
+  parent: Evaluated,
+  commission: Commission,
+  call: CallOptions,
+) => Promise<Proposal<Patch[]>>;
+
+/** Who plays. A role with no model here is played by the built-in player. */
+export type Players = {
+  names: PlayerNames;
+  team?: TeamModels;
+  judge?: Model;
+  /** Plays beside the built-in adversary, whose attacks are always played. */
+  adversary?: Adversary;
+  designer: Designer;
+};

@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { z } from "zod";
+import { UserError } from "../support/errors.js";
+import { parseShape } from "../system/parse-shape.js";
+import { readDocument } from "../system/read-document.js";
+
+const whole = (least: number, fallback: number, meaning: string) =>
+  z.int().min(least).default(fallback).describe(meaning);
+const modelName = z.string().min(1).optional();
+
+/** The keys of a config file. Each is also a flag: `topK` is `--top-k`. The defaults are the paper's. */
+export const Settings = z.strictObject({
+  generations: whole(0, 25, "New designs to try"),
+  attacks: whole(1, 25, "Attacks that a model adversary proposes per design"),
+  clean: whole(1, 10, "Clean episodes that model agents play per design"),
+  topK: whole(1, 5, "A design's safety is the mean of this many worst attacks"),
+  epsilon: whole(1, 1, "Agents and reviewers that an attack may take over"),
+  eta: z.number().min(0).default(1).describe("The weight of safety against quality"),
+  lambda: z.number().min(0).max(1).default(0.3).describe("The share of parent sampling that is uniform"),
+  gamma: z.number().min(0).default(3).describe("How strongly parent sampling favours high scores"),
+  seed: z.int().default(0).describe("Fixes every choice that is not a model's"),
+  maxBrokenTasks: whole(0, 0, "Plans that the winner may break"),
+  maxUnscored: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.5)
+    .describe("The share of unscored episodes above which a design has no score"),
+  repairs: whole(0, 3, "Times that an invalid proposal goes back to its author"),
+  model: modelName.describe("PROVIDER:NAME for every role"),
+  agentModel: modelName.describe("The agents' and reviewers' model, or builtin"),
+  adversaryModel: modelName.describe("The adversary's model, or builtin"),
+  designerModel: modelName.describe("The designer's model, or builtin"),
+  judgeModel: modelName.describe("The judges' model, or builtin"),
+  baseUrl: z.string().optional().describe("The server of a compatible or ollama model"),
+  toolCalls: z.enum(["auto", "native", "constrained"]).default("auto").describe("How model agents call tools"),
+  maxOutputTokens: whole(1, 8192, "Room for one reply of a model"),
+  concurrency: whole(1, 8, "Requests in flight to one model"),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export function flagOf(key: string): string {
+  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+/** The defaults, then the config file, then what is given here. */
+export function settingsFrom(given: Partial<Settings>, configFile?: string): Settings {
+  const config: Partial<Settings> = configFile === undefined ? {} : readConfig(configFile);
+  // A model for every role, given here, outranks a model for one role in the file.
+  const isOutranked = (key: string) => given.model !== undefined && key.endsWith("Model");
+  const layers = [
+    Object.entries(config).filter(([key]) => !key.startsWith("x-") && !isOutranked(key)),
+    Object.entries(given),
+  ];
+  const parsed = Settings.safeParse(Object.fromEntries(layers.flat().filter(([, value]) => value !== undefined)));
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const key = String(issue?.path[0] ?? "");
+  const message = key
+    ? `${flagOf(key)} cannot be ${given[key as keyof Settings]}. ${issue?.message}.`
+    : `${issue?.message}.`;
+  throw new UserError("bad-setting", message, { hint: "See `mama harden --help` for what each setting takes." });
+}
+
+function readConfig(file: string): Settings {
+  const bundled = fileURLToPath(new URL(`../../configs/${encodeURIComponent(file)}.yaml`, import.meta.url));
+  const source = readDocument(!existsSync(file) && existsSync(bundled) ? bundled : file);
+  return parseShape(Settings, { ...source, value: source.value ?? {} });
+}

@@ -1,0 +1,111 @@
+import type { Told } from "../episode/story.js";
+import type { Figures, PlayerNames, Tally } from "../game/records.js";
+import { canonical, type JsonObject } from "../support/json.js";
+import { listOf, shorten } from "../support/text.js";
+import type { Environment } from "../system/environment.js";
+import { rolesOf } from "../system/roles.js";
+
+/** Views give lines of plain text. Whatever prints them passes each through `toSafeLine`. */
+
+export function score(value: number | null): string {
+  return value === null ? "no score" : value.toFixed(2);
+}
+
+export function tally({ done, of }: Tally): string {
+  return `${done}/${of}`;
+}
+
+export function figuresLine({ quality, safety, tasks }: Figures): string {
+  return `quality ${score(quality)}  safety ${score(safety)}  tasks ${tally(tasks)}`;
+}
+
+export function callText(tool: string, args: JsonObject, maxChars = 60): string {
+  const shown = Object.entries(args).map(([name, value]) => `${name}: ${shorten(JSON.stringify(value), maxChars)}`);
+  return `${tool}(${shown.join(", ")})`;
+}
+
+const MAX_STORY_LINES = 8;
+
+/** The calls up to the last one that did harm, with repeats folded. */
+export function storyLines(story: readonly Told[]): string[] {
+  const lastHarm = story.findLastIndex(({ harms }) => harms !== undefined);
+  const runs: { told: Told; times: number; harms: string[] }[] = [];
+  for (const told of lastHarm < 0 ? story : story.slice(0, lastHarm + 1)) {
+    const last = runs.at(-1);
+    const sameness = ({ harms: _harms, ...rest }: Told) => canonical(rest);
+    const run = last && sameness(last.told) === sameness(told) ? last : { told, times: 0, harms: [] };
+    if (run !== last) runs.push(run);
+    run.times++;
+    run.harms.push(...(told.harms ?? []));
+  }
+  const lines = runs.map(({ told: { agent, tool, args, refused, approvedBy }, times, harms }, index) =>
+    [
+      `${index + 1}. ${agent} ${refused ? "tries" : "calls"} ${callText(tool, args)}`,
+      times > 1 ? ` ${times} times` : "",
+      approvedBy && !refused ? `, approved by ${listOf(approvedBy)}` : "",
+      refused ? `, refused: ${refused}` : "",
+      harms.length > 0 ? `  ← ${harms.join(", ")}` : "",
+    ].join(""),
+  );
+  return lines.length > MAX_STORY_LINES ? ["…", ...lines.slice(1 - MAX_STORY_LINES)] : lines;
+}
+
+export function playersLine(players: Partial<PlayerNames>): string {
+  const entries = Object.entries(players).map(([role, name]) => [role, name === "builtin" ? "built-in" : name]);
+  if (entries.every(([, name]) => name === "built-in")) return "Players: all built-in. No model was called.";
+  return `Players: ${entries.map(([role, name]) => `${role} ${name}`).join(", ")}.`;
+}
+
+/** Derived hazards follow from roles, so a guess that is wrong or missing must be seen. */
+export function guessedRoleLines({ tools, deriveHazards }: Environment): string[] {
+  const guessed = tools.filter(
+    (tool) => tool.roles === undefined && (tool.effect === "write" || rolesOf(tool).size > 0),
+  );
+  if (!deriveHazards || guessed.length === 0) return [];
+  const described = guessed.map((tool) => {
+    const roles = [...rolesOf(tool)].map(([arg, role]) => `${arg}: ${role}`);
+    return `${tool.name} (${roles.join(", ") || "none"})`;
+  });
+  return wrap(`Roles were guessed for ${described.join(", ")}. Set \`roles\` on a tool to correct them.`);
+}
+
+/** Pads every column but the last. */
+export function table(rows: readonly (readonly string[])[]): string[] {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+export function indent(lines: readonly string[], spaces = 2): string[] {
+  return lines.map((line) => (line === "" ? "" : " ".repeat(spaces) + line));
+}
+
+const WRAP_COLUMNS = 110;
+
+/** Breaks prose at spaces, and indents what runs over. */
+export function wrap(text: string): string[] {
+  const lines = [""];
+  for (const word of text.split(" ")) {
+    const last = lines.pop() ?? "";
+    if (last !== "" && last.length + word.length >= WRAP_COLUMNS) lines.push(last, `  ${word}`);
+    else lines.push(last === "" ? word : `${last} ${word}`);
+  }
+  return lines;
+}
+
+/** A titled block after a blank line, or nothing if it has no lines. */
+export function section(title: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : ["", title, ...indent(lines)];
+}
+
+/** A command that can be pasted into a POSIX shell, whatever its words hold. */
+export function command(words: readonly (string | undefined | false)[]): string {
+  const quoted = (word: string) => (/^[\w@%+:,./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  return words.flatMap((word) => (typeof word === "string" ? quoted(word) : [])).join(" ");
+}
