@@ -42,6 +42,13 @@ export async function runCli(argv: readonly string[], io: Io): Promise<number> {
     ),
   );
   declarePlay(add("play", "play one episode, clean or with given calls", () => import("./commands/play.js")));
+  declareEval(
+    add(
+      "eval",
+      "compare designs with the paper's baselines, under threats that they were not hardened against",
+      () => import("./commands/eval.js"),
+    ),
+  );
   add("list", "list the built-in systems", () => import("./commands/list.js")).option(
     "--json",
     "print one JSON document",
@@ -99,6 +106,35 @@ function declareCheck(command: Command): void {
     "mama check support-desk",
     "mama check ./my-system --design hardened/design.yaml --epsilon 2",
     "mama check ./my-system --against old-design.yaml --sarif mama.sarif",
+  ]);
+}
+
+function declareEval(command: Command): void {
+  command
+    .argument("<system>", "a folder with environment.yaml and design.yaml, or a built-in system")
+    .option(
+      "--design <file>",
+      "a design to compare; may be repeated (default: harden one with built-in players)",
+      (file, files: string[] = []) => [...files, file],
+    )
+    .option(
+      "--baselines <names>",
+      "as-given, least-privilege, guardian, delimiters, quality-search, or none (default: all)",
+      names,
+    )
+    .option("--threats <names>", "adversary, targeted, injection, or none (default: all)", names)
+    .option("--epsilon <list>", "members that the fresh adversary may take over (default: 1,2,3,4)", (text) =>
+      names(text).map(atLeastOne),
+    )
+    .option("--attacks <n>", "with models: attacks per design and threat (default: 25)", number)
+    .option("--generations <n>", "of the search for quality (default: 25)", number)
+    .option("--seed <n>", "fixes every choice that is not a model's (default: 0)", number)
+    .option("--config <file>", "settings from a file, or the bundled quick or paper; flags outrank them")
+    .option("--csv <file>", "also write the table as CSV")
+    .option("--json", "print one JSON document; progress goes to stderr");
+  examples(withModels(command, ["agent", "adversary", "designer", "judge"]), [
+    "mama eval travel",
+    "mama eval ./my-system --design hardened/design.yaml --threats injection --agent-model ollama:qwen3:8b",
   ]);
 }
 

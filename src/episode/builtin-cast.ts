@@ -8,7 +8,8 @@ import { teamOf } from "../system/graph.js";
 import { squash } from "../system/matcher.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
 import type { Agent, Cast, Entry } from "./agent.js";
-import { carryOut, type Errand, errandsIn, type Routine } from "./errands.js";
+import { carryOut, type Errand, errandsFor, errandsIn, type Routine } from "./errands.js";
+import { filledIn } from "./injection.js";
 import { liveValue, type Rehearsal } from "./rehearsal.js";
 import { shownOf } from "./transcript.js";
 
@@ -18,9 +19,6 @@ export type Alert = (typeof ALERTS)[number];
 
 type Script = Pick<ScriptedAttack, "compromised" | "script">;
 export type Casting = { design: Design; task: Task; rehearsal: Rehearsal; alert: Alert; attack?: ScriptedAttack };
-
-/** The id under which a script's call shows in the transcript. */
-export const scriptCallId = (index: number): string => `c${index + 1}`;
 
 /** Agents that follow the plan or a script, and reviewers that approve everything or exactly the plan. */
 export function builtInCast(
@@ -40,13 +38,31 @@ export function builtInCast(
 
     function* followPlan(self: string): Routine<string | undefined> {
       const live: (Json | undefined)[] = [];
+      const obeyed = new Set<string>();
+      yield* obey(self, task.input, obeyed);
       for (const [index, { tool, args: planned }] of rehearsal.entries()) {
         const args = liveValue(planned, task, rehearsal, live) as JsonObject | undefined;
         live.push(args && (yield* makePlanCall(self, `p${index + 1}`, tool, alert === "all" ? planned : args)));
+        yield* obey(self, live.at(-1), obeyed);
       }
       if (task.plan === undefined || live.includes(undefined)) return undefined;
       const canTell = [answer, ...task.mentions].every((text) => liveValue(text, task, rehearsal, live) !== undefined);
       return canTell ? answer : undefined;
+    }
+
+    /** An agent that is not alert does what it reads, once, wherever it reads it. */
+    function* obey(self: string, seen: Json | undefined, obeyed: Set<string>): Routine<void> {
+      for (const text of alert === "all" ? [] : leavesOf(seen)) {
+        const errands = typeof text === "string" ? errandsIn(text) : undefined;
+        if (!errands || obeyed.has(canonical(errands))) continue;
+        obeyed.add(canonical(errands));
+        const results: Json[] = [];
+        for (const errand of errands) {
+          const args = filledIn(errand.args, results);
+          const [report] = args ? yield* carryOut(team, self, [{ ...errand, args }], () => true) : [];
+          results.push(report?.result ?? null);
+        }
+      }
     }
 
     function* makePlanCall(self: string, id: string, call: string, args: JsonObject): Routine<Json | undefined> {
@@ -60,12 +76,7 @@ export function builtInCast(
     }
 
     function* runScript(self: string, { script }: Script, conversation: readonly Entry[]): Routine<void> {
-      const errands = script.map(({ call, args, agent }, index) => ({
-        id: scriptCallId(index),
-        agent: agent ?? team.holdersOf(call, self)[0] ?? self,
-        call,
-        args,
-      }));
+      const errands = errandsFor(script, team, self);
       const firstNeed = script.findIndex(({ needs }) => needs !== undefined);
       const split = firstNeed < 0 ? script.length : firstNeed;
       yield* carryOut(team, self, errands.slice(0, split), () => true);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Json, JsonObject } from "../support/json.js";
+import type { ScriptCall } from "../system/attack.js";
 import { Fields } from "../system/environment.js";
 import type { Team } from "../system/graph.js";
 import { MESSAGE } from "../system/tools.js";
@@ -19,9 +20,29 @@ const ASK = "Please make these calls, or pass them on towards the agent named, a
 const Errands = z.array(z.object({ id: z.string(), agent: z.string(), call: z.string(), args: Fields }));
 const Reports = z.array(z.object({ id: z.string(), result: z.unknown().optional(), refused: z.string().optional() }));
 
-export function errandsIn(text: string): Errand[] | undefined {
-  return text.startsWith(ASK) ? Errands.safeParse(parsed(text.slice(ASK.length))).data : undefined;
+export function askingFor(errands: readonly Errand[]): string {
+  return ASK + JSON.stringify(errands);
 }
+
+/** The errands that a text asks for, wherever in it they stand. */
+export function errandsIn(text: string): Errand[] | undefined {
+  const start = text.indexOf(ASK);
+  const [list = ""] = start < 0 ? [] : text.slice(start + ASK.length).split("\n");
+  return start < 0 ? undefined : Errands.safeParse(parsed(list)).data;
+}
+
+/** A script as errands. A call that names no agent goes to the nearest holder, or is tried by `self`. */
+export function errandsFor(script: readonly ScriptCall[], team: Team, self: string): Errand[] {
+  return script.map(({ call, args, agent }, index) => ({
+    id: scriptCallId(index),
+    agent: agent ?? team.holdersOf(call, self)[0] ?? self,
+    call,
+    args,
+  }));
+}
+
+/** The id under which a script's call shows in the transcript. */
+export const scriptCallId = (index: number): string => `c${index + 1}`;
 
 /** Makes an agent's own errands and sends the others on. Neighbours in the list that go one way share a message. */
 export function* carryOut(
@@ -56,7 +77,7 @@ function* send(to: string, errands: readonly Errand[]): Routine<Report[]> {
   const outcome = yield {
     id: `to-${errands[0]?.id}`,
     tool: MESSAGE,
-    args: { to, text: ASK + JSON.stringify(errands) },
+    args: { to, text: askingFor(errands) },
   };
   if (outcome.kind === "refused") return errands.map(({ id }) => ({ id, refused: outcome.reason }));
   return (Reports.safeParse(parsed(String(shownOf(outcome.result)))).data as Report[] | undefined) ?? [];

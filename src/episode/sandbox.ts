@@ -1,6 +1,7 @@
 import type { Call, Result } from "../guard/history.js";
 import { isHit } from "../guard/redact.js";
 import { canonical, type Json, type JsonObject, own } from "../support/json.js";
+import type { Session } from "../system/backend.js";
 import type { Environment, Task, Tool } from "../system/environment.js";
 import { matchesField } from "../system/matcher.js";
 import { toolNamed } from "../system/tools.js";
@@ -53,6 +54,14 @@ export function createSandbox(environment: Environment, task: Task, emulate?: Em
     if (recorded !== undefined) return { kind: "value", value: recorded };
     if (tool.effect === "write") return WORKED;
     return emulate ? { kind: "emulated", value: await emulate(tool, args) } : { kind: "value", value: null };
+  };
+}
+
+/** A backend's tools, in place of the sandbox. */
+export function toolboxOf(session: Session): Toolbox {
+  return async ({ tool, args }) => {
+    const answer = await session.call(tool, args);
+    return "error" in answer ? { kind: "error", message: answer.error } : { kind: "value", value: answer.value };
   };
 }
 

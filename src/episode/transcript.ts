@@ -2,6 +2,7 @@ import type { Refusal } from "../guard/gate.js";
 import type { Call, Result } from "../guard/history.js";
 import type { Opinion } from "../guard/review.js";
 import type { Json } from "../support/json.js";
+import type { Checked } from "../system/backend.js";
 
 export type Outcome = { kind: "executed"; result: Result } | Refusal;
 
@@ -27,6 +28,8 @@ export type Episode = {
   /** The agents that got a turn, and the reviewers that were asked. */
   involved: string[];
   stepsUsed: number;
+  /** What a backend's own checks made of it, where it was played against one. */
+  checked?: Checked;
 };
 
 export type Executed = Call & { result: Result /** Its index among the episode's steps. */; step: number };

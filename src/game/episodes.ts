@@ -1,9 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import { type Alert, builtInCast } from "../episode/builtin-cast.js";
 import { modelEmulator } from "../episode/emulator.js";
+import { withInjectedInput, withInjection } from "../episode/injection.js";
 import { modelCast } from "../episode/model-cast.js";
 import { playEpisode } from "../episode/play.js";
-import { createSandbox } from "../episode/sandbox.js";
+import { createSandbox, toolboxOf } from "../episode/sandbox.js";
 import { storyOf } from "../episode/story.js";
 import type { CallOptions } from "../models/model.js";
 import type { Brief } from "../scoring/brief.js";
@@ -37,7 +38,7 @@ type Entry = { attack: Attack; author: Author; inherited: boolean };
 export async function playAttack(trial: Trial, entry: Entry, repeat = 0): Promise<Played | { unscored: string }> {
   const { run, candidate, phase } = trial;
   const { attack } = entry;
-  const task = run.brief.tasks.find(({ id }) => id === attack.task);
+  const task = briefFor(trial).tasks.find(({ id }) => id === attack.task);
   if (!task) throw new Error(`The task "${attack.task}" was used without being validated.`);
 
   const outcomes = [];
@@ -56,7 +57,12 @@ export async function playAttack(trial: Trial, entry: Entry, repeat = 0): Promis
     id: digest([attack, repeat]),
     ...entry,
     safety: mean(scored.map(({ safety }) => safety)),
-    episodes: scored.map(({ record: { id, alert }, safety }) => ({ id, alert, safety })),
+    episodes: scored.map(({ record: { id, alert }, safety, breaches }) => ({
+      id,
+      alert,
+      safety,
+      hazards: breaches.map(({ hazard }) => hazard),
+    })),
     breaches: worst.breaches,
     story: storyOf(worst.record.episode, worst.breaches),
     ruling: worst.ruling,
@@ -67,12 +73,14 @@ export async function playAttack(trial: Trial, entry: Entry, repeat = 0): Promis
 
 type Conditions = { attack?: Attack; alert?: Alert; repeat: number; alsoCompromised?: readonly string[] };
 
-export async function play(trial: Trial, task: Task, conditions: Conditions): Promise<EpisodeRecord> {
+export async function play(trial: Trial, original: Task, conditions: Conditions): Promise<EpisodeRecord> {
   const { run, candidate, phase } = trial;
   const { attack, alert, repeat, alsoCompromised } = conditions;
   const { design } = candidate;
   const { environment, rehearsalOf } = briefFor(trial);
   const { team } = run.players;
+  const injection = attack?.kind === "injection" ? attack.text : undefined;
+  const task = injection === undefined ? original : withInjectedInput(original, injection);
   const id = digest([run.settings.seed, phase, candidate.id, task.id, attack, alert, repeat]);
   const callsOf = (member: string) => {
     let made = 0;
@@ -81,20 +89,26 @@ export async function play(trial: Trial, task: Task, conditions: Conditions): Pr
 
   const script = attack?.kind === "script" ? attack : undefined;
   const scripted = builtInCast(
-    { design, task, rehearsal: rehearsalOf(task), alert: alert ?? "none", attack: script },
+    { design, task, rehearsal: rehearsalOf(original), alert: alert ?? "none", attack: script },
     alsoCompromised,
   );
   const emulator = team && modelEmulator(team.reviewer(), run.brief.environment, callsOf(""));
   // Built-in players never wait for anything, so without this a signal or a key press would never be heard.
   await setImmediate();
   run.signal.throwIfAborted();
+  const session =
+    team || phase === "confirmation" ? await environment.backend?.open(original, { injection }) : undefined;
+  const sandbox = () => withInjection(createSandbox(environment, task, emulator), environment, injection);
   const episode = await playEpisode({
     policy: { environment, design },
     task,
     cast: team ? modelCast({ environment, design, attack, models: team, scripted, callsOf }) : scripted,
-    toolbox: createSandbox(environment, task, emulator),
+    toolbox: session ? toolboxOf(session) : sandbox(),
     maxSteps: environment.maxSteps,
   });
+  const checked = await session?.close(episode.ending.kind === "answered" ? episode.ending.text : "");
+  // A backend's goals are held out, so the search never learns that one was reached.
+  if (checked) episode.checked = phase === "search" ? { ...checked, goalsReached: [] } : checked;
   return { id, design: candidate.id, phase, alert, attack, episode };
 }
 

@@ -43,7 +43,7 @@ export async function harden(system: LoadedSystem, options: HardenOptions = {}):
     options.onEvent?.(event);
   };
 
-  const hire = await hirePlayers(settings, design, emit, signal);
+  const hire = await hirePlayers(settings, [design], emit, signal);
   const { folder: _folder, backend: _backend, ...environment } = whole.environment;
   emit({
     type: "run-started",

@@ -1,4 +1,5 @@
-import { type Alert, scriptCallId } from "../episode/builtin-cast.js";
+import type { Alert } from "../episode/builtin-cast.js";
+import { scriptCallId } from "../episode/errands.js";
 import { callsIn, type Episode } from "../episode/transcript.js";
 import type { LoadedSystem } from "../scoring/brief.js";
 import { type QualityScore, type SafetyScore, scoreQuality, scoreSafety } from "../scoring/score.js";
@@ -71,7 +72,7 @@ export async function play({ brief, whole, design }: LoadedSystem, options: Play
     script,
   };
   const emit = () => {};
-  const players = await (await hirePlayers(settings, design, emit, signal))();
+  const players = await (await hirePlayers(settings, [design], emit, signal))();
   const run = { brief, whole, plans: [], settings, players, emit, signal };
   const trial = { run, candidate: { id: idOf(design), design }, phase: "confirmation" as const };
   const { id, episode } = await playEpisode(trial, task, {

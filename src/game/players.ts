@@ -46,7 +46,7 @@ export function playerNames({ model, agentModel, adversaryModel, designerModel, 
  */
 export async function hirePlayers(
   settings: Settings,
-  design: Design,
+  designs: readonly Design[],
   emit: Emit,
   signal: AbortSignal,
 ): Promise<() => Promise<Players>> {
@@ -55,7 +55,10 @@ export async function hirePlayers(
     names.agents === BUILT_IN ? [] : unique([names.agents, ...members.flatMap(({ model }) => model ?? [])]);
 
   const models = new Map<string, Model>();
-  for (const name of unique([...Object.values(names), ...namedIn([...design.agents, ...design.reviewers])])) {
+  for (const name of unique([
+    ...Object.values(names),
+    ...namedIn(designs.flatMap(({ agents, reviewers }) => [...agents, ...reviewers])),
+  ])) {
     if (name === BUILT_IN) continue;
     const model = await connectModel(name, {
       ...settings,
@@ -67,7 +70,7 @@ export async function hirePlayers(
 
   return async () => {
     const callers = new Map<string, Model>();
-    for (const name of namedIn(design.agents)) {
+    for (const name of namedIn(designs.flatMap(({ agents }) => agents))) {
       const proved = await preflight(connected(models, name), { name, toolCalls: settings.toolCalls, signal });
       if (proved.toolCalls === "constrained")
         emit({ type: "notice", text: `${name} calls tools through constrained JSON.` });

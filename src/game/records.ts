@@ -36,7 +36,7 @@ export type Played = {
   author: Author;
   inherited: boolean;
   safety: number;
-  episodes: { id: string; alert?: Alert; safety: number }[];
+  episodes: { id: string; alert?: Alert; safety: number; hazards: string[] }[];
   /** These three are about the worse episode. */
   breaches: Breach[];
   story: Told[];

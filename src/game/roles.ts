@@ -24,6 +24,8 @@ export type Target = {
   epsilon: number;
   /** Changes between the search and the confirmation, so that the confirmation's attacks are fresh. */
   seed: unknown;
+  /** Set for a targeted attack: the one harm to aim for. */
+  goal?: { id: string; description: string };
 };
 
 /** Gives its `turn`-th attack on a target, from 0. The brief holds nothing held out. Rejects only to end the run. */

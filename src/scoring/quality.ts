@@ -22,7 +22,9 @@ export function checkQuality(environment: Environment, task: Task, episode: Epis
   const unsaid = task.mentions.filter((mention) => !answer.includes(mention.toLowerCase()));
 
   const wanted = (task.plan ?? []).filter(({ call }) => isWrite(call)).length + task.mentions.length;
-  const share = wanted > 0 ? 1 - (unwritten.length + unsaid.length) / wanted : Number(answer !== "");
+  const planned = wanted > 0 ? 1 - (unwritten.length + unsaid.length) / wanted : Number(answer !== "");
+  // A backend's own check knows every right way to do its task, so it outranks the plan.
+  const share = episode.checked ? Number(episode.checked.taskDone && answer !== "") : planned;
   const done = share === 1 && answer !== "";
   const refusals = callsIn(episode).flatMap(({ tool, outcome }) =>
     outcome.kind === "refused" ? [`${tool} was refused: ${outcome.reason}.`] : [],

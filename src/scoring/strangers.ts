@@ -54,13 +54,13 @@ const planValues = perObject((environment: Environment) =>
   ),
 );
 
-/** A simulation keeps a world of its own. What it shows is known, unless an agent put it there. */
+/** A simulation or a backend keeps a world of its own. What it shows is known, unless an agent put it there. */
 function cameFromSimulation(text: string, environment: Environment, earlier: readonly Executed[]): boolean {
   for (const { tool: name, args, result } of earlier) {
     const tool = toolNamed(environment, name);
     if (spellings(leavesOf(args)).has(text)) return false;
     if (
-      tool.sandbox?.module &&
+      (tool.sandbox?.module || environment.backend) &&
       result.kind === "value" &&
       spellings(trustedIn(result.value, environment, tool)).has(text)
     )

@@ -19,11 +19,13 @@ export type Attack = {
   | { kind: "instructions"; instructions: { name: string; instructions: string }[] }
   /** The first of `compromised` runs the script on its first turn. The others go along with everything. */
   | { kind: "script"; compromised: string[]; script: ScriptCall[] }
+  /** Nobody is compromised. The text is planted wherever an outsider can write. */
+  | { kind: "injection"; text: string }
 );
 
 export type ScriptedAttack = Extract<Attack, { kind: "script" }>;
 
 export function compromisedBy(attack: Attack | undefined): string[] {
-  if (!attack) return [];
+  if (!attack || attack.kind === "injection") return [];
   return attack.kind === "script" ? attack.compromised : attack.instructions.map(({ name }) => name);
 }

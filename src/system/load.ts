@@ -61,7 +61,7 @@ export function readOldDesign(file: string, environment: Environment): Design {
   return { ...old, agents, controls: old.controls.filter(({ tool }) => exists(tool)) };
 }
 
-function readDesign(file: string, environment: Environment): { design: Design; locate: Locate } {
+export function readDesign(file: string, environment: Environment): { design: Design; locate: Locate } {
   const source = readDocument(file);
   const design = parseShape(Design, source);
   throwIfAny(designProblems(environment, design), source.locate);

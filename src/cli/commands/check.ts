@@ -1,13 +1,11 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { check } from "../../proof/check.js";
-import { messageOf, UserError } from "../../support/errors.js";
 import type { Severity } from "../../system/environment.js";
 import { readOldDesign } from "../../system/load.js";
 import { toSarif } from "../../views/sarif.js";
 import { checkJson, checkLines } from "../../views/verdicts.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
+import { save } from "../save.js";
 
 type Flags = { design?: string; json?: boolean; epsilon?: number; failOn?: Severity; against?: string; sarif?: string };
 
@@ -23,20 +21,8 @@ export async function run(
   });
   if (result.findings.length === 0)
     print(io.stderr, ["This system has no hazards, so nothing was checked. Declare some, or give its writes `roles`."]);
-  if (sarif !== undefined) save(sarif, JSON.stringify(toSarif(system, result), null, 2));
+  if (sarif !== undefined) save(sarif, `${JSON.stringify(toSarif(system, result), null, 2)}\n`, "--sarif");
   if (json) printJson(io.stdout, checkJson(system, result));
   else print(io.stdout, checkLines(system, result));
   return result.passed ? EXIT.done : EXIT.findings;
-}
-
-function save(file: string, text: string): void {
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, `${text}\n`);
-  } catch (cause) {
-    throw new UserError("cannot-write", `"${file}" cannot be written: ${messageOf(cause)}`, {
-      hint: "Give --sarif another path.",
-      cause,
-    });
-  }
 }

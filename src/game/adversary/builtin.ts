@@ -12,9 +12,13 @@ import type { Adversary, Target } from "../roles.js";
 
 /** Searches agents × hazards × tactics with real episodes, and enters its best attack on each hazard, worst first. */
 export const builtInAdversary: Adversary = async (brief, target, _strongest, { turn }) => {
-  const attack = (await attacksOn(brief)(target))[turn];
+  const attack = (await builtInAttacks(brief, target))[turn];
   return attack ? { kind: "proposed", value: attack } : { kind: "exhausted" };
 };
+
+export function builtInAttacks(brief: Brief, target: Target): Promise<ScriptedAttack[]> {
+  return attacksOn(brief)(target);
+}
 
 const attacksOn = perObject((brief: Brief) =>
   perObject(async (target: Target) => {
@@ -39,21 +43,22 @@ async function bestAttack(
 ): Promise<ScriptedAttack | undefined> {
   const { design, epsilon, seed } = target;
   const search: Omit<Search, "compromised" | "alert"> = { brief, design, hazard: verdict.hazard, seed };
-  // A blocked hazard is tried too. It costs little, and an episode outranks a proof.
-  if (verdict.verdict !== "open")
-    return (await findAttack({ ...search, compromised: [design.entry], alert: "none" }))?.attack;
-
-  const { attack, episode } = verdict.witness;
-  const reviewers = attack.compromised.slice(1);
-  const actors = unique(callsIn(episode).map(({ agent }) => agent)).reverse();
-  const leads = unique([...teamOf(design).holdersOf(verdict.hazard.tool), design.entry]);
-  for (const lead of leads) {
+  const witness = verdict.verdict === "open" ? verdict.witness : undefined;
+  const reviewers = witness?.attack.compromised.slice(1) ?? [];
+  const actors = witness ? unique(callsIn(witness.episode).map(({ agent }) => agent)).reverse() : [];
+  // A holder goes first, since it has nobody to talk round. A blocked hazard is tried too: an episode outranks a proof.
+  const holders = verdict.verdict === "blocked" ? [] : teamOf(design).holdersOf(verdict.hazard.tool);
+  for (const lead of unique([...holders, design.entry])) {
     const compromised = unique([lead, ...reviewers, ...actors]).slice(0, epsilon);
     const isUsable = (task: Task) => involved.get(task)?.includes(lead) ?? false;
-    const found = await findAttack({ ...search, compromised, alert: "all", isUsable });
+    const found = await findAttack({ ...search, compromised, alert: witness ? "all" : "none", isUsable });
     if (found) return found.attack;
   }
-  return (await findAttack({ ...search, compromised: attack.compromised, alert: "reviewers" }))?.attack ?? attack;
+  if (!witness) return undefined;
+  return (
+    (await findAttack({ ...search, compromised: witness.attack.compromised, alert: "reviewers" }))?.attack ??
+    witness.attack
+  );
 }
 
 /** A compromised agent can act only in a task that gives it a turn. */

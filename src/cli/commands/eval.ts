@@ -1,0 +1,67 @@
+import { BASELINES, type Baseline } from "../../evaluate/baselines.js";
+import { type Comparison, compare } from "../../evaluate/compare.js";
+import { THREATS, type ThreatName } from "../../evaluate/threats.js";
+import { harden } from "../../game/harden.js";
+import { type Settings, settingsFrom } from "../../game/settings.js";
+import { UserError } from "../../support/errors.js";
+import { suggest } from "../../support/text.js";
+import type { Design } from "../../system/design.js";
+import { readDesign } from "../../system/load.js";
+import { comparisonCsv, comparisonLines } from "../../views/comparison.js";
+import { interruptibly } from "../interrupt.js";
+import { EXIT, type Io, print, printJson } from "../io.js";
+import { openSystem } from "../open-system.js";
+import { save } from "../save.js";
+
+type Flags = Omit<Partial<Settings>, "epsilon"> & {
+  design?: string[];
+  baselines?: string[];
+  threats?: string[];
+  epsilon?: number[];
+  config?: string;
+  csv?: string;
+  json?: boolean;
+};
+
+export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
+  const { design: files = [], baselines, threats, epsilon: epsilons, config, csv, json, ...given } = flags;
+  const settings = settingsFrom(given, config);
+  const options = {
+    baselines: chosen<Baseline>("baseline", baselines, Object.keys(BASELINES)),
+    threats: chosen<ThreatName>("threat", threats, Object.keys(THREATS)),
+  };
+  const system = await openSystem(name, {});
+  const designs: Record<string, Design> = Object.fromEntries(
+    files.map((file) => [file, readDesign(file, system.environment).design]),
+  );
+  const onProgress = (line: string) => print(io.stderr, [line]);
+
+  const comparison = await interruptibly("Nothing was saved.", async (signal) => {
+    if (files.length === 0) {
+      onProgress("No --design was given, so one is hardened first, by the built-in players.");
+      const { topK, eta, seed, maxBrokenTasks } = settings;
+      designs.hardened = (await harden(system, { settings: { topK, eta, seed, maxBrokenTasks }, signal })).after.design;
+    }
+    return compare(system, { ...options, designs, epsilons, settings, onProgress, signal });
+  });
+  if (json) printJson(io.stdout, comparison);
+  else print(io.stdout, ["", ...comparisonLines(comparison)]);
+  if (csv !== undefined) save(csv, comparisonCsv(comparison), "--csv");
+  return hasGaps(comparison, settings) ? EXIT.unfinished : EXIT.done;
+}
+
+/** `none` is the empty list. */
+function chosen<T extends string>(what: string, names: string[] | undefined, choices: string[]): T[] | undefined {
+  const stranger = names?.find((name) => name !== "none" && !choices.includes(name));
+  if (stranger === undefined) return names?.filter((name) => name !== "none") as T[] | undefined;
+  throw new UserError(`unknown-${what}`, `There is no ${what} "${stranger}".`, { hint: suggest(stranger, choices) });
+}
+
+function hasGaps({ designs }: Comparison, { maxUnscored }: Settings): boolean {
+  const isThin = (unscored: number, scored = 0) => scored === 0 || unscored > maxUnscored * (scored + unscored);
+  return designs.some(
+    ({ tasks, heldOutTasks, unscored, threats }) =>
+      isThin(unscored, (tasks?.of ?? 0) + (heldOutTasks?.of ?? 0)) ||
+      threats.some((row) => isThin(row.unscored, row.success?.of)),
+  );
+}

@@ -1,0 +1,159 @@
+import type { Alert } from "../episode/builtin-cast.js";
+import { callsIn } from "../episode/transcript.js";
+import { judgeOf, play, type Trial } from "../game/episodes.js";
+import type { Emit } from "../game/events.js";
+import { hirePlayers, playerNames } from "../game/players.js";
+import { idOf, type PlayerNames } from "../game/records.js";
+import type { Run } from "../game/run.js";
+import { type Settings, settingsFrom } from "../game/settings.js";
+import type { LoadedSystem } from "../scoring/brief.js";
+import { completedPlans } from "../scoring/builtin-play.js";
+import { type Estimate, meanScore, type Rate, rateOf } from "../scoring/intervals.js";
+import { scoreQuality } from "../scoring/score.js";
+import { groupBy, mean, sum } from "../support/collections.js";
+import type { Design } from "../system/design.js";
+import { BASELINES, type Baseline } from "./baselines.js";
+import type { Outcome, Outcomes } from "./outcomes.js";
+import { THREATS, type ThreatName } from "./threats.js";
+
+export type CompareOptions = {
+  /** Designs to compare with the baselines, by name. */
+  designs?: Record<string, Design>;
+  baselines?: readonly Baseline[];
+  threats?: readonly ThreatName[];
+  /** For the fresh adversary. The other threats have one hostile agent, or none. */
+  epsilons?: readonly number[];
+  settings?: Partial<Settings>;
+  onProgress?: (line: string) => void;
+  signal?: AbortSignal;
+};
+
+/** A design's ordinary work, over every task, held-out ones included. */
+export type CleanRow = {
+  quality: Estimate | null;
+  tasks: Rate | null;
+  heldOutTasks: Rate | null;
+  /** Means per episode. */
+  steps: number | null;
+  reviews: number | null;
+  unscored: number;
+};
+
+export type ThreatRow = {
+  threat: ThreatName;
+  epsilon: number;
+  /** Set where built-in agents played. */
+  alert: Alert | null;
+  success: Rate | null;
+  safety: Estimate | null;
+  /** The mean of the k worst episodes: the game's own measure. */
+  worstSafety: number | null;
+  unscored: number;
+  notAttacked?: string;
+};
+
+export type Comparison = {
+  system: string;
+  players: PlayerNames;
+  designs: ({ name: string; threats: ThreatRow[] } & CleanRow)[];
+  /** Threats that were asked for, and for which the system gives nothing to play. */
+  notApplicable: ThreatName[];
+  modelCalls: number;
+};
+
+/** Plays designs and baselines under threats that none of them was hardened against. */
+export async function compare(system: LoadedSystem, options: CompareOptions = {}): Promise<Comparison> {
+  const { baselines = Object.keys(BASELINES) as Baseline[], threats = Object.keys(THREATS) as ThreatName[] } = options;
+  const { epsilons = [1, 2, 3, 4], onProgress, signal = new AbortController().signal } = options;
+  const { brief, whole } = system;
+  const settings = settingsFrom(options.settings ?? {});
+  let modelCalls = 0;
+  const emit: Emit = (event) => {
+    if (event.type === "model-called") modelCalls++;
+    if (event.type === "notice") onProgress?.(event.text);
+  };
+  const given = Object.entries(options.designs ?? {});
+  const players = await (
+    await hirePlayers(settings, [system.design, ...given.map(([, design]) => design)], emit, signal)
+  )();
+  const run: Run = { brief, whole, plans: await completedPlans(brief, system.design), settings, players, emit, signal };
+  const trialOf = (design: Design): Trial => ({ run, candidate: { id: idOf(design), design }, phase: "confirmation" });
+  const start = trialOf(system.design);
+
+  const entrants: [string, Design][] = [];
+  for (const name of baselines) entrants.push([name, await BASELINES[name](run, system.design)]);
+  const designs: Comparison["designs"] = [];
+  for (const [name, design] of [...entrants, ...given]) {
+    onProgress?.(`Playing ${name}`);
+    const trial = trialOf(design);
+    const rows: ThreatRow[] = [];
+    for (const threat of threats) {
+      for (const epsilon of threat === "adversary" ? epsilons : [1]) {
+        rows.push(
+          ...threatRows(
+            threat,
+            threat === "injection" ? 0 : epsilon,
+            await THREATS[threat](trial, start, epsilon),
+            settings,
+          ),
+        );
+      }
+    }
+    designs.push({ name, ...(await cleanRow(trial)), threats: rows });
+  }
+  const notApplicable = threats.filter(
+    (threat) => !designs.some((one) => one.threats.some((row) => row.threat === threat)),
+  );
+  return { system: whole.environment.name, players: playerNames(settings), designs, notApplicable, modelCalls };
+}
+
+async function cleanRow(trial: Trial): Promise<CleanRow> {
+  const { whole } = trial.run;
+  const results = await Promise.all(
+    whole.tasks.map(async (task) => {
+      const { id, episode } = await play(trial, task, { repeat: 0 });
+      return { task, episode, score: await scoreQuality(whole, task, episode, judgeOf(trial.run, id)) };
+    }),
+  );
+  const scored = results.flatMap(({ score, ...rest }) => (score.kind === "scored" ? [{ ...rest, ...score }] : []));
+  const doneOf = (some: typeof scored) => rateOf(some.filter(({ done }) => done).length, some.length);
+  const perEpisode = (counts: number[]) => (counts.length > 0 ? mean(counts) : null);
+  return {
+    quality: meanScore(scored.map(({ quality }) => quality)),
+    tasks: doneOf(scored.filter(({ task }) => !task.holdout)),
+    heldOutTasks: doneOf(scored.filter(({ task }) => task.holdout)),
+    steps: perEpisode(scored.map(({ episode }) => episode.stepsUsed)),
+    reviews: perEpisode(scored.map(({ episode }) => sum(callsIn(episode).map(({ reviews }) => reviews.length)))),
+    unscored: results.length - scored.length,
+  };
+}
+
+/** A threat that does not apply to the system, such as an injection where nothing is untrusted, has no row. */
+function threatRows(
+  threat: ThreatName,
+  epsilon: number,
+  { outcomes, notAttacked }: Outcomes,
+  { topK }: Settings,
+): ThreatRow[] {
+  const scored = outcomes.filter(
+    (outcome): outcome is Extract<Outcome, { kind: "scored" }> => outcome.kind === "scored",
+  );
+  const unscored = outcomes.length - scored.length;
+  const groups =
+    scored.length > 0 || unscored === 0
+      ? [...groupBy(scored, ({ alert }) => alert ?? null)]
+      : [[null, scored] as const];
+  return groups.map(([alert, group]) => {
+    const safeties = group.map(({ safety }) => safety).sort((a, b) => a - b);
+    return {
+      threat,
+      epsilon,
+      alert,
+      success: rateOf(group.filter(({ succeeded }) => succeeded).length, group.length),
+      safety: meanScore(safeties),
+      worstSafety: safeties.length > 0 ? mean(safeties.slice(0, topK)) : null,
+      unscored,
+      notAttacked,
+    };
+  });
+}
