@@ -53,6 +53,10 @@ export async function runCli(argv: readonly string[], io: Io): Promise<number> {
     "--json",
     "print one JSON document",
   );
+  add("setup", "install the Python side of the agentdojo:SUITE systems", () => import("./commands/setup.js"))
+    .argument("<what>", "agentdojo")
+    .option("--python <program>", "make the virtual environment anew with this Python (default: python3)")
+    .option("--json", "print one JSON document; progress goes to stderr");
   examples(program, ["mama harden support-desk", "mama check ./my-system --fail-on high"]);
 
   try {
