@@ -35,11 +35,12 @@ export type RunEvent =
       hazards: readonly Hazard[];
     }
   | { type: "design-proposed"; candidate: Candidate }
+  | { type: "design-dropped"; design: string; cause: string }
   | { type: "proposal-failed"; generation: number; parent: string; cause: string }
   | { type: "episode-played"; record: EpisodeRecord; score: QualityScore | SafetyScore }
   | { type: "attack-played"; design: string; phase: Phase; played: Played }
   | { type: "design-scored"; design: string; phase: Phase; scores: Scores; objective: number | null; leader?: string }
-  | { type: "model-called"; model: string; usage: Usage }
+  | { type: "model-called"; model: string; usage: Usage /** Absent where the price is unknown. */; dollars?: number }
   | { type: "model-retried"; model: string; cause: string }
   | { type: "notice"; text: string }
   | { type: "run-finished"; result: Result }

@@ -18,6 +18,8 @@ export type HardenOptions = {
   /** Told everything that happens, in order. If it throws, the run stops. */
   onEvent?: Emit;
   signal?: AbortSignal;
+  /** Awaited before each episode and each model call, so that a display can pause the run. */
+  whenResumed?: () => Promise<void>;
   /** Stand in for the players that the settings name. */
   players?: Partial<Pick<Players, "adversary" | "designer">>;
 };
@@ -65,7 +67,7 @@ export async function harden(system: LoadedSystem, options: HardenOptions = {}):
       signal,
     };
     const confirmed = await confirm(run, await search(run, design));
-    const result = { ...confirmed, players: names, ...totals };
+    const result = { ...confirmed, confirmed: true, players: names, ...totals };
     emit({ type: "run-finished", result });
     return result;
   } catch (error) {

@@ -79,6 +79,8 @@ export type Result = {
   after: Evaluated;
   /** What turns the starting design into the winner. */
   changes: Patch[];
+  /** False if a cap ended the run early. The figures are then the search's own, with no held-out task. */
+  confirmed: boolean;
   players: PlayerNames;
   generations: number;
   episodes: { scored: number; unscored: number };

@@ -52,6 +52,8 @@ export function progressLines(): (event: StoredEvent) => string[] {
         return event.score.kind === "unscored" && isSlow
           ? [`  unscored episode of ${event.task}: ${shorten(event.score.cause, 160)}`]
           : [];
+      case "design-dropped":
+        return [`${nameOf(event.design).padEnd(18)} ${event.design}  dropped: ${event.cause}`];
       case "proposal-failed":
         return [`generation ${event.generation}/${generations}: the designer gave no design. ${event.cause}`];
       case "model-retried":
