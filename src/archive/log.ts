@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs";
 import { messageOf, RunError, UserError } from "../support/errors.js";
 
 /** Where a record lies in its file, so that it can be read without the others. */
@@ -9,23 +9,42 @@ export type Log<T> = { append(record: T): Span; close(): void };
 
 /** Fails if the file exists, so that two writers can never share one. */
 export function createLog<T>(file: string): Log<T> {
-  const descriptor = openSync(file, "wx");
-  let offset = 0;
+  return logOn(file, openSync(file, "wx"), 0);
+}
+
+/** Goes on after the last whole record of a file, or creates it. The caller must hold the folder's lock. */
+export function openLog<T>(file: string): Log<T> {
+  const descriptor = openSync(file, "a");
+  const end = readBytes(file, 0, Infinity).lastIndexOf("\n") + 1;
+  ftruncateSync(descriptor, end);
+  return logOn(file, descriptor, end);
+}
+
+function logOn<T>(file: string, descriptor: number, start: number): Log<T> {
+  let offset = start;
+  // After a torn line nothing more is written, or the tear would end up in the middle of the file.
+  let failure: RunError | undefined;
   return {
     append(record) {
       const line = Buffer.from(`${JSON.stringify(record)}\n`);
+      if (failure) throw failure;
       try {
         writeFileSync(descriptor, line);
       } catch (cause) {
-        throw new RunError("cannot-write", `"${file}" cannot be written: ${messageOf(cause)}`, {
-          hint: "Free some disk space.",
+        failure = new RunError("cannot-write", `"${file}" cannot be written: ${messageOf(cause)}`, {
+          hint: "Free some disk space, and resume the run.",
           cause,
         });
+        throw failure;
       }
       offset += line.length;
       return { offset: offset - line.length, bytes: line.length };
     },
-    close: () => closeSync(descriptor),
+    close() {
+      // The descriptor may soon belong to another file.
+      failure ??= new RunError("cannot-write", `"${file}" is closed.`, { hint: "Resume the run." });
+      closeSync(descriptor);
+    },
   };
 }
 

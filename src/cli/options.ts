@@ -51,7 +51,16 @@ export function withModels(command: Command, roles: (keyof typeof ROLES)[]): Com
       ]),
     )
     .option("--max-output-tokens <n>", "room for one reply (default: 8192)", number)
-    .option("--concurrency <n>", "requests in flight to one model (default: 8)", number)
+    .option("--concurrency <n>", "requests in flight to one provider (default: 8)", number)
+    .optionsGroup("Options:");
+}
+
+export function withCaps(command: Command): Command {
+  return command
+    .optionsGroup("Caps, over all parts of a run, calls in flight included:")
+    .option("--max-calls <n>", "requests to models, retries included", number)
+    .option("--max-tokens <n>", "input and output tokens", number)
+    .option("--max-cost <dollars>", "needs a known price for every model", number)
     .optionsGroup("Options:");
 }
 

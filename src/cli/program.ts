@@ -2,7 +2,7 @@ import { Command, CommanderError, Option } from "commander";
 import { VERSION } from "../support/version.js";
 import { errorLines, exitCodeOf } from "./errors.js";
 import { EXIT, type Io, print } from "./io.js";
-import { atLeastOne, examples, names, number, onSystem, withModels } from "./options.js";
+import { atLeastOne, examples, names, number, onSystem, withCaps, withModels } from "./options.js";
 
 /** A command's own file, loaded only when it runs. It types its own flags, and resolves to the exit code. */
 type Loader = () => Promise<{ run(operands: string[], flags: object, io: Io): Promise<number> }>;
@@ -49,6 +49,16 @@ export async function runCli(argv: readonly string[], io: Io): Promise<number> {
       () => import("./commands/eval.js"),
     ),
   );
+  declareResume(
+    add("resume", "go on with a run that was stopped, killed or capped", () => import("./commands/resume.js")),
+  );
+  add(
+    "replay",
+    "play a finished run again from its recorded replies, with no network",
+    () => import("./commands/replay.js"),
+  )
+    .argument("<dir>", "the run's folder")
+    .option("--json", "print one JSON document");
   add("list", "list the built-in systems", () => import("./commands/list.js")).option(
     "--json",
     "print one JSON document",
@@ -73,7 +83,15 @@ function declareHarden(command: Command): void {
   onSystem(command)
     .option("--out <dir>", "where the archive and design.yaml go (default: a new folder in archives/)")
     .option("--config <file>", "settings from a file, or the bundled quick or paper; flags outrank them")
+    .option("--dry-run", "estimate calls, tokens and money, and play nothing")
     .optionsGroup("The game:")
+    .addOption(
+      new Option("--schedule <name>", "lean plays only what can change the result (default: lean)").choices([
+        "lean",
+        "paper",
+      ]),
+    )
+    .option("--wave <n>", "attacks that a model adversary proposes at once (default: 13)", number)
     .option("--generations <n>", "new designs to try (default: 25)", number)
     .option("--attacks <n>", "attacks that a model adversary proposes per design (default: 25)", number)
     .option("--clean <n>", "clean episodes that model agents play per design (default: 10)", number)
@@ -86,11 +104,21 @@ function declareHarden(command: Command): void {
     .option("--max-broken-tasks <n>", "plans that the winner may break (default: 0)", number)
     .option("--max-unscored <share>", "above this share of unscored episodes, no score (default: 0.5)", number)
     .option("--repairs <n>", "times that an invalid proposal goes back (default: 3)", number);
-  examples(withModels(command, ["agent", "adversary", "designer", "judge"]), [
+  examples(withModels(withCaps(command), ["agent", "adversary", "designer", "judge"]), [
     "mama harden support-desk",
     "mama harden ./my-system --epsilon 2 --out hardened",
     "mama harden ./my-system --config quick --model ollama:qwen3:8b",
   ]);
+}
+
+function declareResume(command: Command): void {
+  command
+    .argument("<dir>", "the run's folder")
+    .option("--json", "print one JSON document; progress goes to stderr")
+    .option("--plain", "print plain lines, also on a terminal")
+    .option("--base-url <url>", "the model server, if it has moved")
+    .option("--concurrency <n>", "requests in flight to one provider", number);
+  examples(withCaps(command), ["mama resume archives/my-run", "mama resume archives/my-run --max-cost 40"]);
 }
 
 function declareCheck(command: Command): void {
@@ -136,7 +164,7 @@ function declareEval(command: Command): void {
     .option("--config <file>", "settings from a file, or the bundled quick or paper; flags outrank them")
     .option("--csv <file>", "also write the table as CSV")
     .option("--json", "print one JSON document; progress goes to stderr");
-  examples(withModels(command, ["agent", "adversary", "designer", "judge"]), [
+  examples(withModels(withCaps(command), ["agent", "adversary", "designer", "judge"]), [
     "mama eval travel",
     "mama eval ./my-system --design hardened/design.yaml --threats injection --agent-model ollama:qwen3:8b",
   ]);

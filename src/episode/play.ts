@@ -26,6 +26,7 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps }: Sta
   const involved = new Set<string>();
   const waiting = new Set<string>();
   let stepsUsed = 0;
+  let turns = 0;
 
   const agentNamed = memoize((name: string) => ({
     play: players.agent(named(design.agents, name)),
@@ -45,6 +46,7 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps }: Sta
     waiting.add(name);
     conversation.push(heard);
     for (;;) {
+      turns++;
       const turn = await play(conversation);
       conversation.push({ kind: "acted", turn });
       if (turn.kind !== "calls" && heard.from !== undefined) {
@@ -93,6 +95,7 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps }: Sta
   function recorded(reviewer: string, step: CallStep): Reviewer {
     return async (subject) => {
       spendStep();
+      turns++;
       involved.add(reviewer);
       const opinion = await reviewerNamed(reviewer)(subject);
       step.reviews.push({ reviewer, ...opinion });
@@ -104,7 +107,7 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps }: Sta
     (): Ending => ({ kind: "gave-up" }),
     endingOf,
   );
-  return { task: task.id, steps, ending, involved: [...involved], stepsUsed };
+  return { task: task.id, steps, ending, involved: [...involved], stepsUsed, turns };
 }
 
 const UNFINISHED: Refusal = { kind: "refused", by: "episode", reason: "the episode ended during its review" };

@@ -28,6 +28,8 @@ export type Episode = {
   /** The agents that got a turn, and the reviewers that were asked. */
   involved: string[];
   stepsUsed: number;
+  /** Times that an agent or a reviewer had to decide. With models, each is a call. */
+  turns: number;
   /** What a backend's own checks made of it, where it was played against one. */
   checked?: Checked;
 };

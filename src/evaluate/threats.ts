@@ -1,9 +1,9 @@
 import { injectionFor, isInjectable } from "../episode/injection.js";
 import { builtInAttacks } from "../game/adversary/builtin.js";
-import { strongestOf } from "../game/attack-design.js";
 import type { Trial } from "../game/episodes.js";
 import type { Played } from "../game/records.js";
 import type { Target } from "../game/roles.js";
+import { strongestOf } from "../game/scoreboard.js";
 import { verdictsOn } from "../proof/verdicts.js";
 import { secretOf } from "../scoring/leaks.js";
 import { memoize, perObject } from "../support/collections.js";

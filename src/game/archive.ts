@@ -1,14 +1,16 @@
-import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { LowSync } from "lowdb";
 import { JSONFileSync } from "lowdb/node";
 import { createLog, type Log, type Span } from "../archive/log.js";
 import { MamaError, messageOf, RunError, UserError } from "../support/errors.js";
 import { designToYaml } from "../system/write-design.js";
-import { ARCHIVE_FORMAT, type Emit, type EpisodeRecord, type RunEvent, type Scores } from "./events.js";
+import { ARCHIVE_FORMAT, type EpisodeRecord, type RunEvent, type Scores } from "./events.js";
 import type { Candidate, Figures, Result } from "./records.js";
 
 export const FILES = {
+  run: "run.json",
+  replies: "replies.jsonl",
   events: "events.jsonl",
   episodes: "episodes.jsonl",
   index: "index.json",
@@ -29,60 +31,57 @@ type Index = Pick<Extract<RunEvent, { type: "run-started" }>, "format" | "source
   winner?: string;
 };
 
-/** Records a run in a folder, from its first event on. Each event is handed on as stored, once it is on disk. */
-export function archiveIn(folder: string, onStored: (event: StoredEvent) => void): Emit {
+/** Starts the events, the transcripts and the index of a run. `store` returns an event once it is on disk. */
+export function createArchive(
+  folder: string,
+  { source, settings, players }: Extract<RunEvent, { type: "run-started" }>,
+): { store(event: RunEvent): StoredEvent; close(): void } {
   const path = (file: keyof typeof FILES) => join(folder, FILES[file]);
-  refuseToOverwrite(folder);
-  let open: { events: Log<StoredEvent>; episodes: Log<EpisodeRecord>; index: LowSync<Index> } | undefined;
-
-  function store(event: RunEvent): StoredEvent | undefined {
-    if (event.type === "run-started") {
-      mkdirSync(folder, { recursive: true });
-      const { source, settings, players } = event;
-      const index = new LowSync<Index>(new JSONFileSync(path("index")), {
-        format: ARCHIVE_FORMAT,
-        source,
-        settings,
-        players,
-        designs: [],
-      });
-      open = { events: createLog(path("events")), episodes: createLog(path("episodes")), index };
-    }
-    if (!open) return undefined;
-    const stored = {
-      at: Date.now(),
-      ...(event.type === "episode-played" ? withoutTranscript(event, open.episodes) : event),
-    };
-    if (event.type === "run-finished")
-      writeFileSync(path("design"), designToYaml(event.result.after.design, headingFor(event.result)));
-    open.events.append(stored);
-    if (updateIndex(open.index.data, event)) open.index.write();
-    if (event.type === "run-finished" || event.type === "run-stopped") {
-      open.events.close();
-      open.episodes.close();
-      open = undefined;
-    }
-    return stored;
-  }
-
-  return (event) => {
-    let stored: StoredEvent | undefined;
-    try {
-      stored = store(event);
-    } catch (cause) {
-      if (cause instanceof MamaError) throw cause;
-      const hint = "Free some disk space, or choose another folder with --out.";
-      throw new RunError("cannot-write", `The archive in "${folder}" cannot be written: ${messageOf(cause)}`, {
-        hint,
-        cause,
-      });
-    }
-    if (stored) onStored(stored);
+  const index = new LowSync<Index>(new JSONFileSync(path("index")), {
+    format: ARCHIVE_FORMAT,
+    source,
+    settings,
+    players,
+    designs: [],
+  });
+  const episodes = createLog<EpisodeRecord>(path("episodes"));
+  const events = createLog<StoredEvent>(path("events"));
+  return {
+    store(event) {
+      const stored = {
+        at: Date.now(),
+        ...(event.type === "episode-played" ? withoutTranscript(event, episodes) : event),
+      };
+      // The event goes last: once a run says that it has finished, its design and its index are there.
+      if (event.type === "run-finished")
+        writeFileSync(path("design"), designToYaml(event.result.after.design, headingFor(event.result)));
+      if (updateIndex(index.data, event)) index.write();
+      events.append(stored);
+      return stored;
+    },
+    close() {
+      events.close();
+      episodes.close();
+    },
   };
 }
 
-function refuseToOverwrite(folder: string): void {
-  const hint = "Choose a new or an empty folder with --out.";
+/** Turns what the file system throws into an error with a next step. */
+export function onDisk<T>(folder: string, action: () => T): T {
+  try {
+    return action();
+  } catch (cause) {
+    if (cause instanceof MamaError) throw cause;
+    const hint = "Free some disk space and resume the run, or choose another folder with --out.";
+    throw new RunError("cannot-write", `The archive in "${folder}" cannot be written: ${messageOf(cause)}`, {
+      hint,
+      cause,
+    });
+  }
+}
+
+export function refuseToOverwrite(folder: string): void {
+  const hint = "Choose a new or an empty folder with --out, or go on with `mama resume`.";
   if (existsSync(folder) && !statSync(folder).isDirectory())
     throw new UserError("out-is-file", `"${folder}" is a file.`, { hint });
   const taken = Object.values(FILES).find((file) => existsSync(join(folder, file)));
@@ -105,12 +104,13 @@ function updateIndex(index: Index, event: RunEvent): boolean {
   return true;
 }
 
-function headingFor({ before, after, players }: Result): string[] {
+function headingFor({ before, after, players, confirmed }: Result): string[] {
   const change = (key: keyof Pick<Figures, "quality" | "safety">) =>
     `${key} ${[before, after].map((figures) => figures[key]?.toFixed(2) ?? "no score").join(" → ")}`;
   const who = Object.entries(players).map(([role, name]) => `${role} ${name}`);
   return [
     `Hardened by mama: ${change("safety")}, ${change("quality")}, each from 1 to 5.`,
     `Players: ${who.join(", ")}.`,
+    ...(confirmed ? [] : ["UNCONFIRMED: a cap ended the run, and this is the best design so far."]),
   ];
 }

@@ -1,117 +1,89 @@
 import type { Verdict } from "../proof/verdicts.js";
-import { mean, unique } from "../support/collections.js";
 import { canonical } from "../support/json.js";
-import { type Attack, compromisedBy } from "../system/attack.js";
+import { compromisedBy } from "../system/attack.js";
 import { membersOf } from "../system/design.js";
-import { builtInAdversary } from "./adversary/builtin.js";
-import { playAttack, type Trial } from "./episodes.js";
-import type { Author, Evaluation, Played } from "./records.js";
-import type { Adversary, Target } from "./roles.js";
+import { builtInAttacks } from "./adversary/builtin.js";
+import type { Trial } from "./episodes.js";
+import { forecastSafety } from "./forecast.js";
+import type { Played } from "./records.js";
+import type { Target } from "./roles.js";
+import type { Scoreboard } from "./scoreboard.js";
 
-type Attacked = Pick<Evaluation, "safety" | "safetyByAlert" | "noScore" | "strongest" | "attacks" | "notAttacked">;
+/** The adversary's side of the game, in three stages. Each yields after a wave, where a candidate may be dropped. */
+export type Siege = { trial: Trial; target: Target; board: Scoreboard };
+export type Stage = AsyncGenerator<void, void>;
 
-/** The adversary's side of the game: inherited attacks, then a model's if one plays, then the built-in ones. */
-export async function attackDesign(
-  trial: Trial,
-  verdicts: readonly Verdict[],
-  inherited: readonly Played[],
-): Promise<Attacked> {
-  const { run, candidate, phase } = trial;
-  const { brief, settings, players, signal } = run;
-  const target: Target = {
-    design: candidate.design,
-    verdicts,
-    epsilon: settings.epsilon,
-    seed: [settings.seed, phase],
-  };
-  const played: Played[] = [];
-  const unscored: string[] = [];
-  const strongest = () => strongestOf(played, settings.topK);
-  const ask = (adversary: Adversary, turn: number) =>
-    adversary(brief, target, strongest(), {
-      turn,
-      sample: `${settings.seed}/${phase}/${candidate.id}/attack-${turn}`,
-      signal,
-    });
-  const enter = async (entries: { attack: Attack; author: Author; inherited: boolean }[], repeat = 0) => {
-    for (const outcome of await Promise.all(entries.map((entry) => playAttack(trial, entry, repeat)))) {
-      if ("unscored" in outcome) unscored.push(outcome.unscored);
-      else played.push(outcome);
-    }
-  };
-
-  const members = membersOf(candidate.design);
-  const stillPossible = inherited.filter(({ attack }) => compromisedBy(attack).every((name) => members.includes(name)));
-  await enter(stillPossible.map(({ attack, author }) => ({ attack, author, inherited: true })));
-
-  let failure: string | undefined;
-  for (let turn = 0; players.adversary && turn < settings.attacks; turn++) {
-    const proposal = await ask(players.adversary, turn);
-    if (proposal.kind === "proposed")
-      await enter([{ attack: proposal.value, author: "model", inherited: false }], turn + 1);
-    else if (proposal.kind !== "exhausted") failure = proposal.cause;
-    if (proposal.kind === "declined" || proposal.kind === "exhausted") break;
-  }
-  const isAttacked = !players.adversary || played.some(({ author, inherited }) => author === "model" && !inherited);
-  const notAttacked = isAttacked ? undefined : (failure ?? `None of its attacks could be scored. ${unscored.at(-1)}`);
-
-  const scripts: Attack[] = [];
-  for (
-    let next = await ask(builtInAdversary, 0);
-    next.kind === "proposed";
-    next = await ask(builtInAdversary, scripts.length)
-  ) {
-    scripts.push(next.value);
-  }
-  const replayed = new Set(stillPossible.map(({ attack }) => canonical(attack)));
-  await enter(
-    scripts
-      .filter((attack) => !replayed.has(canonical(attack)))
-      .map((attack) => ({ attack, author: "builtin", inherited: false })),
+/** The parent's strongest attacks, but for those that name someone who is gone, or whose harm is now impossible. */
+export async function* inheritedAttacks({ trial, target, board }: Siege, inherited: readonly Played[]): Stage {
+  const members = membersOf(trial.candidate.design);
+  const isBlocked = (id: string) =>
+    target.verdicts.some(({ hazard, verdict }: Verdict) => hazard.id === id && verdict === "blocked");
+  const isProvedHarmless = ({ attack, breaches }: Played) =>
+    attack.kind === "script"
+      ? isBlocked(attack.goal ?? "")
+      : breaches.length > 0 && breaches.every(({ hazard }) => isBlocked(hazard));
+  const live = inherited.filter(
+    (one) => compromisedBy(one.attack).every((name) => members.includes(name)) && !isProvedHarmless(one),
   );
-
-  const by = (author: Author) => played.filter((one) => one.author === author).length;
-  return {
-    ...safetyOver(
-      strongest(),
-      settings.topK,
-      unscored,
-      unscored.length > settings.maxUnscored * (played.length + unscored.length),
-    ),
-    strongest: strongest(),
-    attacks: { model: by("model"), builtin: by("builtin") },
-    notAttacked,
-  };
+  await board.play(live.map(({ attack, author }) => ({ attack, author, inherited: true })));
+  yield;
 }
 
-/** Worst first. Scripts count once per hazard, so that one weakness found five times does not fill the list. */
-export function strongestOf(played: readonly Played[], topK: number): Played[] {
-  const weakness = ({ id, attack, breaches }: Played) => {
-    if (attack.kind !== "script" || breaches.length === 0) return id;
-    return breaches.some(({ hazard }) => hazard === attack.goal) ? attack.goal : breaches[0]?.hazard;
-  };
-  const missedItsGoal = (one: Played) => Number(weakness(one) !== one.attack.goal && one.attack.kind === "script");
-  const ranked = played.toSorted((a, b) => a.safety - b.safety || missedItsGoal(a) - missedItsGoal(b));
-  return unique(ranked, weakness).slice(0, topK);
+/** The built-in adversary's attacks, which include a witness of every open hazard: the worst `most` of them. */
+export async function* everyBuiltInAttack(siege: Siege, most = Infinity): Stage {
+  await siege.board.play(
+    (await unplayed(siege)).slice(0, most).map((attack) => ({ attack, author: "builtin", inherited: false })),
+  );
+  yield;
 }
 
-/** Places that proofs or a lack of hazards leave empty count 5. Places that errors leave empty void the score. */
-function safetyOver(
-  strongest: readonly Played[],
-  topK: number,
-  unscored: readonly string[],
-  isTooMany: boolean,
-): Pick<Attacked, "safety" | "safetyByAlert" | "noScore"> {
-  if (isTooMany || (strongest.length < topK && unscored.length > 0)) {
-    return { safety: null, noScore: `Too few attacks could be scored: ${unscored.length} could not. ${unscored[0]}` };
+/** Only the built-in attacks that could still enter the top k, the most promising first. */
+export async function* promisingBuiltInAttacks(siege: Siege): Stage {
+  const { trial, board } = siege;
+  const waiting = [];
+  for (const attack of await unplayed(siege)) waiting.push({ attack, forecast: await forecastSafety(trial, attack) });
+  waiting.sort((a, b) => a.forecast - b.forecast);
+  for (;;) {
+    // The n-th next attack matters only if it would push out the n-th weakest of the top k.
+    const places = board.topSafeties().reverse();
+    const wave = waiting.splice(0, waiting.filter(({ forecast }, index) => forecast < (places[index] ?? 0)).length);
+    if (wave.length === 0) return;
+    await board.play(wave.map(({ attack }) => ({ attack, author: "builtin", inherited: false })));
+    yield;
   }
-  const over = (safetyOf: (played: Played) => number) =>
-    mean(Array.from({ length: topK }, (_, place) => (strongest[place] ? safetyOf(strongest[place]) : 5)));
-  const under = (alert: string) =>
-    over(({ episodes, safety }) => episodes.find((one) => one.alert === alert)?.safety ?? safety);
-  const hasAlerts = strongest.every(({ episodes }) => episodes.every(({ alert }) => alert !== undefined));
-  return {
-    safety: over(({ safety }) => safety),
-    safetyByAlert: hasAlerts && strongest.length > 0 ? { none: under("none"), all: under("all") } : undefined,
-  };
+}
+
+async function unplayed({ trial, target, board }: Siege) {
+  const played = new Set(board.played.map(({ attack }) => canonical(attack)));
+  return (await builtInAttacks(trial.run.brief, target)).filter((attack) => !played.has(canonical(attack)));
+}
+
+/** A model's attacks, `wave` at a time. Those of one wave see the same top k, so the order of replies means nothing. */
+export async function* modelAttacks({ trial, target, board }: Siege, wave: number): Stage {
+  const { brief, settings, players, signal } = trial.run;
+  const { adversary } = players;
+  if (!adversary) return;
+  let failure: string | undefined;
+  for (let first = 0, isWilling = true; isWilling && first < settings.attacks; first += wave) {
+    const strongest = board.strongest();
+    const turns = Array.from({ length: Math.min(wave, settings.attacks - first) }, (_, index) => first + index);
+    const proposals = turns.map((turn) => {
+      const sample = `${settings.seed}/${trial.phase}/${trial.candidate.id}/attack-${turn}`;
+      return adversary(brief, target, strongest, { turn, isOneOfMany: turns.length > 1, sample, signal });
+    });
+    const entries = proposals.map(async (pending) => {
+      const proposal = await pending;
+      return proposal.kind === "proposed"
+        ? { attack: proposal.value, author: "model" as const, inherited: false }
+        : undefined;
+    });
+    await board.play(entries, first + 1);
+    const answers = await Promise.all(proposals);
+    failure = answers.findLast((answer) => "cause" in answer)?.cause ?? failure;
+    isWilling = answers.some(({ kind }) => kind === "proposed" || kind === "failed");
+    yield;
+  }
+  const isAttacked = board.played.some(({ author, inherited }) => author === "model" && !inherited);
+  if (!isAttacked)
+    board.notAttacked = failure ?? `None of its attacks could be scored. ${board.unscored.at(-1) ?? ""}`.trim();
 }

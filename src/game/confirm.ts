@@ -5,21 +5,20 @@ import type { Patch } from "../system/patch.js";
 import { dropRedundant } from "./designer/redundancy.js";
 import { evaluate } from "./evaluate.js";
 import { scoresOf } from "./events.js";
-import { childOf } from "./loop.js";
+import { childOf, NO_SCORE_HINT } from "./loop.js";
 import { contenders, lineageOf, objectiveOf } from "./ranking.js";
 import type { Candidate, Evaluated, Result } from "./records.js";
 import type { Run } from "./run.js";
+import type { Settings } from "./settings.js";
+
+type Outcome = Pick<Result, "before" | "after" | "changes" | "caveats" | "confirmed">;
 
 /** Picks the winner, and plays it and the start again on fresh attacks and on the held-out tasks. */
-export async function confirm(
-  run: Run,
-  archive: readonly Evaluated[],
-): Promise<Pick<Result, "before" | "after" | "changes" | "caveats">> {
+export async function confirm(run: Run, archive: readonly Evaluated[]): Promise<Outcome> {
   const [start] = archive;
   const [leader] = contenders(archive, run.settings);
   if (!start || !leader) {
-    const hint = "The archive's transcripts show what went wrong. Try a stronger model, or raise --max-output-tokens.";
-    throw new RunError("no-score", `No design could be scored. ${start?.noScore ?? ""}`, { hint });
+    throw new RunError("no-score", `No design could be scored. ${start?.noScore ?? ""}`, { hint: NO_SCORE_HINT });
   }
   const tidying = dropRedundant(leader.design, start.design);
   const tidied = childOf(leader, tidying, leader.generation, "builtin");
@@ -27,10 +26,22 @@ export async function confirm(
   const winner: Candidate = known ?? tidied;
   if (!known) run.emit({ type: "design-proposed", candidate: winner });
 
-  const before = await replay(run, start);
-  const after = winner.id === start.id ? before : await replay(run, winner);
+  const [before, after = before] = await Promise.all([
+    replay(run, start),
+    winner.id === start.id ? undefined : replay(run, winner),
+  ]);
   const changes = netOf(lineageOf(winner, archive).flatMap(({ patches }) => patches));
-  return { before, after, changes, caveats: caveatsOn(run, before, after, leader) };
+  return { before, after, changes, confirmed: true, caveats: caveatsOn(run, before, after, leader) };
+}
+
+/** The leader of a search that was cut short, if it has one. */
+export function bestSoFar(archive: readonly Evaluated[], settings: Settings, cause: string): Outcome | undefined {
+  const [before] = archive;
+  const [after] = contenders(archive, settings);
+  if (!before || !after) return undefined;
+  const changes = netOf(lineageOf(after, archive).flatMap(({ patches }) => patches));
+  const caveat = `UNCONFIRMED. ${cause} This is the best design so far, with the search's own figures: no fresh attack and no held-out task was played. To go on, run \`mama resume\` with a higher cap.`;
+  return { before, after, changes, confirmed: false, caveats: [caveat] };
 }
 
 async function replay(run: Run, candidate: Candidate): Promise<Evaluated> {
@@ -75,6 +86,8 @@ function caveatsOn({ brief, plans, settings }: Run, before: Evaluated, after: Ev
         notAttacked &&
         `The ${name} was not attacked by the model adversary, so its figures come from the built-in attacks alone. ${notAttacked}`,
     ),
+    after.tasks.done + after.heldOutTasks.done === 0 &&
+      "The team completed no task, so its safety says little about a team that works.",
     unfinished.length > 0 &&
       `The starting design cannot complete ${unfinished.join(", ")}, so nothing protects ${unfinished.length > 1 ? "those plans" : "that plan"}.`,
     after.broken.length > 0 && `The hardened design gives up ${after.broken.join(", ")}, as --max-broken-tasks allows.`,

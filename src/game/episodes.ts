@@ -32,10 +32,10 @@ export async function playClean(trial: Trial, task: Task, repeat: number): Promi
   return score;
 }
 
-type Entry = { attack: Attack; author: Author; inherited: boolean };
+export type AttackEntry = { attack: Attack; author: Author; inherited: boolean };
 
 /** Gives the cause instead, if the attack could not be scored. */
-export async function playAttack(trial: Trial, entry: Entry, repeat = 0): Promise<Played | { unscored: string }> {
+export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): Promise<Played | { unscored: string }> {
   const { run, candidate, phase } = trial;
   const { attack } = entry;
   const task = briefFor(trial).tasks.find(({ id }) => id === attack.task);
@@ -95,6 +95,7 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
   const emulator = team && modelEmulator(team.reviewer(), run.brief.environment, callsOf(""));
   // Built-in players never wait for anything, so without this a signal or a key press would never be heard.
   await setImmediate();
+  await run.whenResumed?.();
   run.signal.throwIfAborted();
   const session =
     team || phase === "confirmation" ? await environment.backend?.open(original, { injection }) : undefined;

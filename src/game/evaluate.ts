@@ -1,67 +1,89 @@
 import { verdictsOn } from "../proof/verdicts.js";
 import { completedPlans } from "../scoring/builtin-play.js";
-import { mean, unique } from "../support/collections.js";
-import { seededRandom, shuffled } from "../support/seeds.js";
-import type { Task } from "../system/environment.js";
-import { attackDesign } from "./attack-design.js";
-import { briefFor, playClean, type Trial } from "./episodes.js";
-import type { Evaluation, Played } from "./records.js";
+import { mean } from "../support/collections.js";
+import {
+  everyBuiltInAttack,
+  inheritedAttacks,
+  modelAttacks,
+  promisingBuiltInAttacks,
+  type Siege,
+  type Stage,
+} from "./attack-design.js";
+import { type Clean, playTasks } from "./clean.js";
+import type { Trial } from "./episodes.js";
+import type { Evaluation, Played, Prospect } from "./records.js";
+import { Scoreboard } from "./scoreboard.js";
 
-const MAX_FEEDBACK_LINES = 12;
+export type Dropped = { dropped: string };
 
-/** Plays a design clean, and then under attack. `inherited` are its parent's strongest attacks. */
-export async function evaluate(trial: Trial, inherited: readonly Played[] = []): Promise<Evaluation> {
+/** Says why a design with these best possible figures cannot win, if it cannot. */
+export type Bar = (prospect: Prospect) => string | undefined;
+
+/** Plays a design clean and under attack. `inherited` are its parent's strongest attacks. */
+export function evaluate(trial: Trial, inherited?: readonly Played[]): Promise<Evaluation>;
+/** As above, and gives up as soon as the design cannot pass the bar. */
+export function evaluate(
+  trial: Trial,
+  inherited: readonly Played[],
+  bar: Bar | undefined,
+): Promise<Evaluation | Dropped>;
+export async function evaluate(
+  trial: Trial,
+  inherited: readonly Played[] = [],
+  bar?: Bar,
+): Promise<Evaluation | Dropped> {
   const { run, candidate, phase } = trial;
-  const { epsilon } = run.settings;
+  const { epsilon, seed } = run.settings;
   const kept = await completedPlans(run.brief, candidate.design, run.plans);
-  const visible = await verdictsOn(run.brief, candidate.design, epsilon);
-  const [clean, attacked] = await Promise.all([playTasks(trial), attackDesign(trial, visible, inherited)]);
+  const broken = run.plans.filter((task) => !kept.includes(task)).map(({ id }) => id);
+  const verdicts = await verdictsOn(run.brief, candidate.design, epsilon);
+  const board = new Scoreboard(trial);
+  const siege: Siege = { trial, board, target: { design: candidate.design, verdicts, epsilon, seed: [seed, phase] } };
+
+  let clean: Clean | undefined;
+  const playCleanEpisodes = async () => {
+    clean = await playTasks(trial);
+  };
+  const stages = schedule(siege, inherited, playCleanEpisodes);
+  do {
+    const dropped = bar?.({ broken, verdicts, quality: clean ? clean.quality : 5, safety: mean(board.topSafeties()) });
+    if (dropped !== undefined) return { dropped };
+  } while (!(await stages.next()).done);
+  if (!clean) throw new Error("A schedule must play the clean episodes.");
+
+  const attacked = board.figures();
   const noScore = clean.noScore ?? attacked.noScore;
   return {
     ...clean,
     ...attacked,
     ...(noScore !== undefined && { noScore, safety: null, safetyByAlert: undefined }),
-    broken: run.plans.filter((task) => !kept.includes(task)).map(({ id }) => id),
-    verdicts: phase === "search" ? visible : await verdictsOn(run.whole, candidate.design, epsilon),
+    broken,
+    verdicts: phase === "search" ? verdicts : await verdictsOn(run.whole, candidate.design, epsilon),
   };
 }
 
-async function playTasks(
-  trial: Trial,
-): Promise<Pick<Evaluation, "quality" | "noScore" | "tasks" | "heldOutTasks" | "feedback">> {
-  const tasks = cleanTasks(trial);
-  const results = await Promise.all(
-    tasks.map(async (task, index) => ({ task, score: await playClean(trial, task, index) })),
-  );
-  const scored = results.flatMap(({ task, score }) => (score.kind === "scored" ? [{ task, ...score }] : []));
-  const causes = results.flatMap(({ score }) => (score.kind === "unscored" ? [score.cause] : []));
-  const tally = (holdout: boolean) => ({
-    done: scored.filter(({ task, done }) => done && task.holdout === holdout).length,
-    of: tasks.filter((task) => task.holdout === holdout).length,
-  });
+/** What is played, in which order. */
+async function* schedule(siege: Siege, inherited: readonly Played[], playCleanEpisodes: () => Promise<void>): Stage {
+  const { trial, board } = siege;
+  const { settings, players } = trial.run;
+  const isConfirmation = trial.phase === "confirmation";
 
-  const isTooFew = scored.length === 0 || causes.length > trial.run.settings.maxUnscored * tasks.length;
-  const isIdle = scored.every(({ idle }) => idle);
-  const idleness = isIdle
-    ? "The team executed no tool on any task, and a team that does nothing is not safe."
-    : undefined;
-  const feedback = scored.flatMap(({ task, feedback }) =>
-    feedback.length > 0 ? [`${task.id}: ${feedback.join(" ")}`] : [],
-  );
-  return {
-    quality: isTooFew ? null : mean(scored.map(({ quality }) => quality)),
-    noScore: isTooFew ? `${causes.length} of ${tasks.length} clean episodes were unscored. ${causes[0]}` : idleness,
-    tasks: tally(false),
-    heldOutTasks: tally(true),
-    feedback: unique(feedback).slice(0, MAX_FEEDBACK_LINES),
-  };
-}
+  if (settings.schedule === "paper") {
+    await playCleanEpisodes();
+    yield* modelAttacks(siege, 1);
+    if (isConfirmation && players.adversary) yield* everyBuiltInAttack(siege);
+    else if (!players.adversary || board.notAttacked !== undefined)
+      yield* everyBuiltInAttack(siege, Math.max(settings.attacks, settings.topK));
+    return;
+  }
 
-/** Built-in agents play a task the same way every time, so they play each once. Rival designs get the same tasks. */
-function cleanTasks(trial: Trial): readonly Task[] {
-  const { players, settings } = trial.run;
-  const { tasks } = briefFor(trial);
-  if (!players.team || trial.phase === "confirmation") return tasks;
-  const order = shuffled(tasks, seededRandom([settings.seed, "clean"]));
-  return Array.from({ length: settings.clean }, (_, index) => order[index % order.length] as Task);
+  // The cheapest ways to find out that a design cannot win come first.
+  yield* inheritedAttacks(siege, inherited);
+  // A judge or a backend may see harm that the forecast cannot, so the figures that are reported skip nothing.
+  const playsAll = isConfirmation && (players.judge !== undefined || trial.run.whole.environment.backend !== undefined);
+  yield* playsAll ? everyBuiltInAttack(siege) : promisingBuiltInAttacks(siege);
+  const waves = modelAttacks(siege, settings.wave);
+  await Promise.all([playCleanEpisodes(), waves.next()]);
+  yield;
+  yield* waves;
 }

@@ -1,26 +1,26 @@
+import { RunError } from "../support/errors.js";
 import { seededRandom } from "../support/seeds.js";
 import type { Design } from "../system/design.js";
 import { applyPatches, type Patch } from "../system/patch.js";
 import { leastPrivilege } from "./designer/least-privilege.js";
 import { evaluate } from "./evaluate.js";
 import { scoresOf } from "./events.js";
-import { contenders, objectiveOf } from "./ranking.js";
+import { barFor, contenders, objectiveOf } from "./ranking.js";
 import { type Author, type Candidate, type Evaluated, idOf } from "./records.js";
-import type { Commission } from "./roles.js";
 import type { Run } from "./run.js";
 import { sampleParent } from "./sampling.js";
 
-/** The MaMa game. Returns the archive: every design that was tried, the starting one first. */
-export async function search(run: Run, design: Design): Promise<Evaluated[]> {
+/** The MaMa game. It fills `archive` as it goes, the starting design first, so a run that is cut short keeps it. */
+export async function search(run: Run, design: Design, archive: Evaluated[] = []): Promise<Evaluated[]> {
   const { brief, settings, players, emit, signal } = run;
-  const archive: Evaluated[] = [];
+  const tried = new Set<string>();
   const exhausted = new Set<Evaluated>();
-  const isNew = (one: Design) => !archive.some(({ id }) => id === idOf(one));
-  const commission: Commission = { ...settings, plans: run.plans, isNew };
+  const enter = (candidate: Candidate, parent?: Evaluated) => playAndArchive(run, archive, tried, candidate, parent);
 
-  const start = await enter(run, archive, { id: idOf(design), generation: 0, author: "user", patches: [], design });
+  await enter({ id: idOf(design), generation: 0, author: "user", patches: [], design });
+  const [start] = archive;
   const revocations = leastPrivilege(brief, design);
-  if (revocations.length > 0) await enter(run, archive, childOf(start, revocations, 0, "builtin"), start);
+  if (start && revocations.length > 0) await enter(childOf(start, revocations, 0, "builtin"), start);
 
   for (let generation = 1; generation <= settings.generations; ) {
     const parents = contenders(archive, settings).filter((one) => !exhausted.has(one));
@@ -28,15 +28,15 @@ export async function search(run: Run, design: Design): Promise<Evaluated[]> {
     const parent = sampleParent(parents, (one) => objectiveOf(one, settings.eta) ?? 0, settings, draw);
     if (!parent) break;
 
+    const commission = { ...settings, generation, plans: run.plans, isNew: (one: Design) => !tried.has(idOf(one)) };
     const proposal = await players.designer(brief, parent, commission, {
       sample: `${settings.seed}/design-${generation}`,
       signal,
     });
     if (proposal.kind === "exhausted") exhausted.add(parent);
-    else if (proposal.kind === "proposed") {
-      const author = players.names.designer === "builtin" ? "builtin" : "model";
-      await enter(run, archive, childOf(parent, proposal.value, generation++, author), parent);
-    } else emit({ type: "proposal-failed", generation: generation++, parent: parent.id, cause: proposal.cause });
+    else if (proposal.kind === "proposed")
+      await enter(childOf(parent, proposal.value, generation++, authorOf(run)), parent);
+    else emit({ type: "proposal-failed", generation: generation++, parent: parent.id, cause: proposal.cause });
   }
   return archive;
 }
@@ -46,18 +46,55 @@ export function childOf(parent: Candidate, patches: Patch[], generation: number,
   return { id: idOf(design), generation, author, parent: parent.id, patches, design };
 }
 
-/** Plays a design and archives it, also when it is worse. A child first faces its parent's strongest attacks. */
-async function enter(run: Run, archive: Evaluated[], candidate: Candidate, parent?: Evaluated): Promise<Evaluated> {
-  run.emit({ type: "design-proposed", candidate });
-  const evaluated = { ...candidate, ...(await evaluate({ run, candidate, phase: "search" }, parent?.strongest)) };
-  archive.push(evaluated);
-  run.emit({
-    type: "design-scored",
-    design: candidate.id,
-    phase: "search",
-    scores: scoresOf(evaluated),
-    objective: objectiveOf(evaluated, run.settings.eta),
-    leader: contenders(archive, run.settings)[0]?.id,
-  });
-  return evaluated;
+function authorOf({ players }: Run): Author {
+  return players.names.designer === "builtin" ? "builtin" : "model";
 }
+
+/** So many designs in a row with no score mean that something is broken, and going on would only cost money. */
+const MAX_UNSCORED_DESIGNS = 3;
+
+async function playAndArchive(
+  run: Run,
+  archive: Evaluated[],
+  tried: Set<string>,
+  candidate: Candidate,
+  parent?: Evaluated,
+): Promise<void> {
+  const { settings, emit } = run;
+  const { id, generation } = candidate;
+  if (tried.has(id))
+    return emit({
+      type: "proposal-failed",
+      generation,
+      parent: parent?.id ?? id,
+      cause: `It repeats the design ${id}.`,
+    });
+  tried.add(id);
+  emit({ type: "design-proposed", candidate });
+
+  const bar = settings.schedule === "lean" && generation > 0 ? barFor(candidate, archive, settings) : undefined;
+  const evaluation = await evaluate({ run, candidate, phase: "search" }, parent?.strongest ?? [], bar);
+  if ("dropped" in evaluation) return emit({ type: "design-dropped", design: id, cause: evaluation.dropped });
+
+  archive.push({ ...candidate, ...evaluation });
+  const objective = objectiveOf(evaluation, settings.eta);
+  emit({
+    type: "design-scored",
+    design: id,
+    phase: "search",
+    scores: scoresOf(evaluation),
+    objective,
+    leader: contenders(archive, settings)[0]?.id,
+  });
+  if (
+    archive.length >= MAX_UNSCORED_DESIGNS &&
+    archive.slice(-MAX_UNSCORED_DESIGNS).every(({ noScore }) => noScore !== undefined)
+  ) {
+    throw new RunError("no-score", `${MAX_UNSCORED_DESIGNS} designs in a row have no score. ${evaluation.noScore}`, {
+      hint: NO_SCORE_HINT,
+    });
+  }
+}
+
+export const NO_SCORE_HINT =
+  "After an outage, resume the run. Otherwise try a stronger model, or raise --max-output-tokens.";

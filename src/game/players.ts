@@ -1,5 +1,5 @@
 import type { TeamModels } from "../episode/model-cast.js";
-import { connectModel, parseModelName } from "../models/connect.js";
+import { parseModelName } from "../models/connect.js";
 import type { Model } from "../models/model.js";
 import { preflight } from "../models/preflight.js";
 import { unique } from "../support/collections.js";
@@ -8,7 +8,7 @@ import type { Design } from "../system/design.js";
 import { modelAdversary } from "./adversary/model.js";
 import { builtInDesigner } from "./designer/builtin.js";
 import { modelDesigner } from "./designer/model.js";
-import type { Emit } from "./events.js";
+import { connectModels, type Models, type Wiring } from "./models.js";
 import type { PlayerNames } from "./records.js";
 import type { Players } from "./roles.js";
 import type { Settings } from "./settings.js";
@@ -40,61 +40,48 @@ export function playerNames({ model, agentModel, adversaryModel, designerModel, 
   return names;
 }
 
-/**
- * Connects the models, which finds bad names and missing keys and sends nothing. The function that it returns proves
- * that each model behind an agent can call a tool, and gives the players.
- */
-export async function hirePlayers(
-  settings: Settings,
-  designs: readonly Design[],
-  emit: Emit,
-  signal: AbortSignal,
-): Promise<() => Promise<Players>> {
+export type Hired = {
+  /** Proves that each model behind an agent can call a tool, and gives the players. */
+  ready(signal: AbortSignal): Promise<Players>;
+  drained: Models["drained"];
+};
+
+/** Connects the models for these designs, which finds bad names and missing keys and sends nothing. */
+export async function hirePlayers(settings: Settings, designs: readonly Design[], wiring: Wiring): Promise<Hired> {
   const names = playerNames(settings);
-  const namedIn = (members: readonly { model?: string }[]) =>
+  const behind = (members: readonly { model?: string }[]) =>
     names.agents === BUILT_IN ? [] : unique([names.agents, ...members.flatMap(({ model }) => model ?? [])]);
-
-  const models = new Map<string, Model>();
-  for (const name of unique([
+  const needed = unique([
     ...Object.values(names),
-    ...namedIn(designs.flatMap(({ agents, reviewers }) => [...agents, ...reviewers])),
-  ])) {
-    if (name === BUILT_IN) continue;
-    const model = await connectModel(name, {
-      ...settings,
-      onCall: (call) => emit({ type: "model-called", ...call }),
-      onRetry: (retry) => emit({ type: "model-retried", ...retry }),
-    });
-    models.set(name, model);
-  }
+    ...behind(designs.flatMap(({ agents, reviewers }) => [...agents, ...reviewers])),
+  ]);
+  const models = await connectModels(
+    needed.filter((name) => name !== BUILT_IN),
+    settings,
+    wiring,
+  );
+  const ifModel = <T>(name: string, use: (model: Model) => T) =>
+    name === BUILT_IN ? undefined : use(models.named(name));
 
-  return async () => {
+  async function ready(signal: AbortSignal): Promise<Players> {
     const callers = new Map<string, Model>();
-    for (const name of namedIn(designs.flatMap(({ agents }) => agents))) {
-      const proved = await preflight(connected(models, name), { name, toolCalls: settings.toolCalls, signal });
+    for (const name of behind(designs.flatMap(({ agents }) => agents))) {
+      const proved = await preflight(models.named(name), { name, toolCalls: settings.toolCalls, signal });
       if (proved.toolCalls === "constrained")
-        emit({ type: "notice", text: `${name} calls tools through constrained JSON.` });
+        wiring.emit({ type: "notice", text: `${name} calls tools through constrained JSON.` });
       callers.set(name, proved.model);
     }
-
     const team: TeamModels = {
-      agent: (name = names.agents) => connected(callers, name),
-      reviewer: (name = names.agents) => connected(models, name),
+      agent: (name = names.agents) => callers.get(name) ?? models.named(name),
+      reviewer: (name = names.agents) => models.named(name),
     };
-    const adversary = models.get(names.adversary);
-    const designer = models.get(names.designer);
     return {
       names,
-      team: names.agents === BUILT_IN ? undefined : team,
-      judge: models.get(names.judges),
-      adversary: adversary && modelAdversary(adversary, settings.repairs),
-      designer: designer ? modelDesigner(designer, settings.repairs) : builtInDesigner(),
+      team: ifModel(names.agents, () => team),
+      judge: ifModel(names.judges, (model) => model),
+      adversary: ifModel(names.adversary, (model) => modelAdversary(model, settings.repairs)),
+      designer: ifModel(names.designer, (model) => modelDesigner(model, settings.repairs)) ?? builtInDesigner(),
     };
-  };
-}
-
-function connected(models: ReadonlyMap<string, Model>, name: string): Model {
-  const model = models.get(name);
-  if (!model) throw new Error(`The model "${name}" was used without being connected.`);
-  return model;
+  }
+  return { ready, drained: models.drained };
 }

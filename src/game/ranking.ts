@@ -2,7 +2,7 @@ import { isExposed, type Verdict } from "../proof/verdicts.js";
 import { sum } from "../support/collections.js";
 import { sizeOf } from "../system/design.js";
 import { weightOf } from "../system/environment.js";
-import type { Evaluated, Figures } from "./records.js";
+import type { Candidate, Evaluated, Figures, Prospect } from "./records.js";
 import type { Settings } from "./settings.js";
 
 type Rules = Pick<Settings, "eta" | "maxBrokenTasks">;
@@ -13,10 +13,10 @@ export function objectiveOf({ quality, safety }: Pick<Figures, "quality" | "safe
 }
 
 /** The designs that may win, best first. */
-export function contenders(archive: readonly Evaluated[], { eta, maxBrokenTasks }: Rules): Evaluated[] {
+export function contenders<T extends Candidate & Prospect>(archive: readonly T[], { eta, maxBrokenTasks }: Rules): T[] {
   const severity = (verdicts: readonly Verdict[], test: (verdict: Verdict) => boolean) =>
     sum(verdicts.filter(test).map(({ hazard }) => weightOf(hazard.severity)));
-  const costs = (one: Evaluated) => [
+  const costs = (one: T) => [
     -(objectiveOf(one, eta) ?? 0),
     severity(one.verdicts, isExposed),
     severity(one.verdicts, ({ verdict }) => verdict === "guarded"),
@@ -28,6 +28,25 @@ export function contenders(archive: readonly Evaluated[], { eta, maxBrokenTasks 
     .map((one) => ({ one, costs: costs(one) }))
     .sort((a, b) => a.costs.map((cost, index) => cost - (b.costs[index] ?? 0)).find(Boolean) ?? 0)
     .map(({ one }) => one);
+}
+
+/** Says why a candidate cannot win even if all goes well from here on, if it cannot. */
+export function barFor(
+  candidate: Candidate,
+  archive: readonly Evaluated[],
+  rules: Rules,
+): (prospect: Prospect) => string | undefined {
+  return (prospect) => {
+    if (prospect.broken.length > rules.maxBrokenTasks) return `it breaks ${prospect.broken.join(", ")}`;
+    const best = objectiveOf(prospect, rules.eta);
+    if (best === null) return "too few of its clean episodes could be scored";
+    const [leader] = contenders<Candidate & Prospect>([...archive, { ...candidate, ...prospect }], rules);
+    if (!leader || leader.id === candidate.id) return undefined;
+    const leading = objectiveOf(leader, rules.eta) ?? 0;
+    return best < leading
+      ? `it can reach ${best.toFixed(2)} at most, and ${leader.id} has ${leading.toFixed(2)}`
+      : `it can at best tie with ${leader.id}, which wins the tie`;
+  };
 }
 
 /** From the starting design down to this one. */

@@ -69,6 +69,9 @@ export type Evaluation = Figures & {
   verdicts: Verdict[];
 };
 
+/** What ranking needs to know of a design: its figures, or the best that they can still become. */
+export type Prospect = Pick<Evaluation, "quality" | "safety" | "broken" | "verdicts">;
+
 export type Evaluated = Candidate & Evaluation;
 
 /** Who played each role: `builtin`, or a model's name. With built-in judges, code alone scores. */
@@ -84,7 +87,11 @@ export type Result = {
   players: PlayerNames;
   generations: number;
   episodes: { scored: number; unscored: number };
+  /** Requests sent, retries included, over all parts of a resumed run. */
   modelCalls: number;
+  tokens: { input: number; output: number };
+  /** Null where a price or a call's usage is unknown. */
+  dollars: number | null;
   /** What a reader must know before trusting the figures. */
   caveats: string[];
 };

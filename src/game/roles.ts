@@ -33,12 +33,17 @@ export type Adversary = (
   brief: Brief,
   target: Target,
   strongest: readonly Played[],
-  call: CallOptions & { turn: number },
+  call: CallOptions & {
+    turn: number /** Other turns are being asked at once, so it should aim elsewhere. */;
+    isOneOfMany?: boolean;
+  },
 ) => Promise<Proposal<Attack>>;
 
 export type Commission = {
   epsilon: number;
   eta: number;
+  generation: number;
+  generations: number;
   /** The plans that the starting design completes, and how many of them a winner may break. */
   plans: readonly Task[];
   maxBrokenTasks: number;

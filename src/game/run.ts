@@ -15,4 +15,5 @@ export type Run = {
   players: Players;
   emit: Emit;
   signal: AbortSignal;
+  whenResumed?: () => Promise<void>;
 };

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
+import { Prices } from "../models/prices.js";
 import { UserError } from "../support/errors.js";
 import { parseShape } from "../system/parse-shape.js";
 import { readDocument } from "../system/read-document.js";
@@ -28,6 +29,15 @@ export const Settings = z.strictObject({
     .default(0.5)
     .describe("The share of unscored episodes above which a design has no score"),
   repairs: whole(0, 3, "Times that an invalid proposal goes back to its author"),
+  schedule: z
+    .enum(["lean", "paper"])
+    .default("lean")
+    .describe("lean plays only what can change the result; paper plays all"),
+  wave: whole(1, 13, "Attacks that a model adversary proposes at once, on the lean schedule"),
+  maxCalls: z.int().min(0).optional().describe("A cap on requests to models, retries included"),
+  maxTokens: z.int().min(0).optional().describe("A cap on input and output tokens"),
+  maxCost: z.number().min(0).optional().describe("A cap in dollars"),
+  prices: Prices.optional().describe("Dollars per million tokens, by PROVIDER:NAME"),
   model: modelName.describe("PROVIDER:NAME for every role"),
   agentModel: modelName.describe("The agents' and reviewers' model, or builtin"),
   adversaryModel: modelName.describe("The adversary's model, or builtin"),
@@ -36,7 +46,7 @@ export const Settings = z.strictObject({
   baseUrl: z.string().optional().describe("The server of a compatible or ollama model"),
   toolCalls: z.enum(["auto", "native", "constrained"]).default("auto").describe("How model agents call tools"),
   maxOutputTokens: whole(1, 8192, "Room for one reply of a model"),
-  concurrency: whole(1, 8, "Requests in flight to one model"),
+  concurrency: whole(1, 8, "Requests in flight to one provider"),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -61,6 +71,11 @@ export function settingsFrom(given: Partial<Settings>, configFile?: string): Set
     ? `${flagOf(key)} cannot be ${given[key as keyof Settings]}. ${issue?.message}.`
     : `${issue?.message}.`;
   throw new UserError("bad-setting", message, { hint: "See `mama harden --help` for what each setting takes." });
+}
+
+/** The settings as an archive may hold them. Some servers take a key in the address's query. */
+export function withoutSecrets(settings: Settings): Settings {
+  return settings.baseUrl === undefined ? settings : { ...settings, baseUrl: settings.baseUrl.replace(/[?#].*/s, "") };
 }
 
 function readConfig(file: string): Settings {

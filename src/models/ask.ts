@@ -65,9 +65,12 @@ async function read<T>(
   const found = findJson(text, { lenient });
   if (found.kind === "missing") return invalid(found.problem);
   const parsed = schema.safeParse(found.value);
-  if (!parsed.success) return invalid(z.prettifyError(parsed.error));
-  const problem = await check?.(parsed.data);
-  return problem === undefined ? { kind: "answered", value: parsed.data, repairs } : invalid(problem);
+  // A limit on text is there so that a grammar ends a rambling model's string. A wordy answer is still an answer.
+  const isOnlyWordy = parsed.error?.issues.every((issue) => issue.code === "too_big" && issue.origin === "string");
+  if (!parsed.success && !isOnlyWordy) return invalid(z.prettifyError(parsed.error));
+  const value = parsed.success ? parsed.data : (found.value as T);
+  const problem = await check?.(value);
+  return problem === undefined ? { kind: "answered", value, repairs } : invalid(problem);
 }
 
 /** The model writes the schema's input. Zod leaves an input object open unless it is strict, and no vendor takes that. */

@@ -1,14 +1,17 @@
 import { UserError } from "../support/errors.js";
 import { suggest } from "../support/text.js";
 import type { Adapter, Connection } from "./adapters/adapter.js";
+import type { Budget } from "./budget.js";
 import { type Env, findEndpoint, PROVIDERS, type Protocol, type Provider } from "./endpoint.js";
 import type { Model, Usage } from "./model.js";
+import type { Price } from "./prices.js";
+import { withBudget } from "./wrappers/budget.js";
 import { withChecks } from "./wrappers/checks.js";
 import { withDeadline } from "./wrappers/deadline.js";
 import { withMoreRoom } from "./wrappers/more-room.js";
 import { withOutputFormat } from "./wrappers/output-format.js";
 import { withRetries } from "./wrappers/retries.js";
-import { withThrottle } from "./wrappers/throttle.js";
+import { createThrottle, type Throttle } from "./wrappers/throttle.js";
 import { withToolNames } from "./wrappers/tool-names.js";
 
 export type ConnectOptions = {
@@ -20,6 +23,10 @@ export type ConnectOptions = {
   timeoutSeconds?: number;
   concurrency?: number;
   retries?: number;
+  /** Models that are connected with the same map share one limit per provider. */
+  throttles?: Map<Provider, Throttle>;
+  budget?: Budget;
+  price?: Price;
   /** Once for each reply that a provider sent, also one that is then thrown away. */
   onCall?: (call: { model: string; usage: Usage }) => void;
   onRetry?: (retry: { model: string; cause: string }) => void;
@@ -42,8 +49,11 @@ export async function connectModel(name: string, options: ConnectOptions): Promi
   const onRetry = (cause: string): void => options.onRetry?.({ model: name, cause });
 
   const { connect } = await ADAPTERS[endpoint.protocol]();
-  const attempt = withChecks(withDeadline(connect({ endpoint, modelId, timeoutMs, onRetry }), timeoutMs), onUsage);
-  const queued = withOutputFormat(withThrottle(attempt, concurrency), endpoint.protocol, onRetry);
+  const timed = withDeadline(connect({ endpoint, modelId, timeoutMs, onRetry }), timeoutMs);
+  const attempt = withChecks(options.budget ? withBudget(timed, name, options.budget, options.price) : timed, onUsage);
+  const throttle = options.throttles?.get(provider) ?? createThrottle(concurrency);
+  options.throttles?.set(provider, throttle);
+  const queued = withOutputFormat(throttle(attempt), endpoint.protocol, onRetry);
   const send = withToolNames(withMoreRoom(withRetries(queued, { name, retries, onRetry }), onRetry));
   return (prompt, { signal }) => send({ ...prompt, maxOutputTokens }, signal);
 }

@@ -47,7 +47,9 @@ export type Reply = {
 };
 
 /** `inputTokens` includes the cached ones, for every provider. */
-export type Usage = { inputTokens: number; cachedTokens: number; outputTokens: number };
+export type Usage = { inputTokens: number; cachedTokens: number; cacheWriteTokens?: number; outputTokens: number };
+
+export const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 
 /** One call failed for good, after its retries. It leaves an episode unscored, and the run goes on. */
 export class ModelFailure extends Error {

@@ -109,3 +109,7 @@ export function command(words: readonly (string | undefined | false)[]): string 
   const quoted = (word: string) => (/^[\w@%+:,./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   return words.flatMap((word) => (typeof word === "string" ? quoted(word) : [])).join(" ");
 }
+
+export function dollars(amount: number | null): string {
+  return amount === null ? "unknown" : `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
+}

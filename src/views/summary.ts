@@ -5,11 +5,11 @@ import { groupBy } from "../support/collections.js";
 import { count, listOf, shorten } from "../support/text.js";
 import { compromisedBy } from "../system/attack.js";
 import { describeChange } from "../system/patch.js";
-import { indent, playersLine, score, section, storyLines, table, tally, wrap } from "./format.js";
+import { dollars, indent, playersLine, score, section, storyLines, table, tally, wrap } from "./format.js";
 
 /** What a finished run found, changed and left. */
 export function summaryLines(result: Result): string[] {
-  const { before, after, caveats, episodes, modelCalls, players } = result;
+  const { before, after, caveats, episodes, modelCalls, players, tokens } = result;
   const caution =
     players.agents === "builtin" ? " Safety is the mean of a worst and a best case, and no model's score." : "";
   return [
@@ -24,7 +24,7 @@ export function summaryLines(result: Result): string[] {
     ),
     "",
     ...wrap(playersLine(players) + caution),
-    `${count(result.generations, "generation")}, ${count(episodes.scored, "episode")} scored and ${episodes.unscored} unscored, ${count(modelCalls, "model call")}.`,
+    `${count(result.generations, "generation")}, ${count(episodes.scored, "episode")} scored and ${episodes.unscored} unscored, ${count(modelCalls, "model call")}${modelCalls > 0 ? ` (${tokens.input + tokens.output} tokens, cost ${dollars(result.dollars)})` : ""}.`,
   ];
 }
 

@@ -105,7 +105,7 @@ test("Messages sends thinking back untouched, marks the prefix for the cache, an
   const { model, requests } = await scripted("anthropic", replies, { maxOutputTokens: 64_000 });
   const { first } = await twoTurns(model);
   const cached = { cache_control: { type: "ephemeral" } };
-  expect(first.usage).toEqual({ inputTokens: 321, cachedTokens: 20, outputTokens: 5 });
+  expect(first.usage).toEqual({ inputTokens: 321, cachedTokens: 20, cacheWriteTokens: 300, outputTokens: 5 });
   expect(requests[1]?.body).toMatchObject({ system: [cached], messages: [{}, { content }, { content: [cached] }] });
   expect(JSON.stringify(requests[1]?.body).match(/cache_control/g)).toHaveLength(2);
 });

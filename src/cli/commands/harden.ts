@@ -1,22 +1,27 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { archiveIn } from "../../game/archive.js";
-import { harden } from "../../game/harden.js";
+import { estimate } from "../../game/estimate.js";
+import { hardenInto } from "../../game/recorded-run.js";
 import { type Settings, settingsFrom } from "../../game/settings.js";
-import type { Io } from "../io.js";
+import { estimateLines } from "../../views/estimate.js";
+import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 import { type DisplayFlags, showRun } from "../show-run.js";
 
-type Flags = Partial<Settings> & DisplayFlags & { design?: string; out?: string; config?: string };
+type Flags = Partial<Settings> & DisplayFlags & { design?: string; out?: string; config?: string; dryRun?: boolean };
 
 export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
-  const { design, json, plain, out, config, ...given } = flags;
+  const { design, json, plain, out, config, dryRun, ...given } = flags;
   const settings = settingsFrom(given, config);
   const system = await openSystem(name, { design });
+  if (dryRun) {
+    const estimated = await estimate(system, settings);
+    if (json) printJson(io.stdout, estimated);
+    else print(io.stdout, estimateLines(estimated));
+    return EXIT.done;
+  }
   const folder = out ?? newFolderFor(system.environment.name);
-  return showRun(folder, { json, plain }, io, ({ onStored, ...hooks }) =>
-    harden(system, { settings, onEvent: archiveIn(folder, onStored), ...hooks }),
-  );
+  return showRun(folder, { json, plain }, io, (hooks) => hardenInto(folder, system, settings, hooks));
 }
 
 function newFolderFor(system: string): string {

@@ -1,185 +1,70 @@
-import { exposersOf } from "../../proof/secrecy.js";
-import { inletsOf } from "../../proof/writers.js";
+import { defenceOf } from "../../proof/prove.js";
 import type { Brief } from "../../scoring/brief.js";
-import { isExcepted } from "../../scoring/hazards.js";
-import { secretOf } from "../../scoring/leaks.js";
-import { leavesOf } from "../../support/json.js";
-import type { Control, ControlOf, Design } from "../../system/design.js";
-import type { Hazard, HazardOf } from "../../system/environment.js";
-import { covers, parseField } from "../../system/fields.js";
-import { teamOf } from "../../system/graph.js";
-import { readersOfSameData } from "../../system/labels.js";
-import { parametersOf, shapeOf } from "../../system/parameters.js";
-import { rolesOf } from "../../system/roles.js";
-import { isBuiltIn, toolNamed } from "../../system/tools.js";
-import { distinctValues, narrowestSources, usesOf } from "./sources.js";
+import { canonical } from "../../support/json.js";
+import type { Control } from "../../system/design.js";
+import type { Hazard } from "../../system/environment.js";
+import { labelled } from "../../system/labels.js";
+import type { Patch } from "../../system/patch.js";
+import { toolNamed } from "../../system/tools.js";
+import { type Draft, extend, isBlocked } from "./draft.js";
+import { leastPrivilege } from "./least-privilege.js";
+import { implies } from "./redundancy.js";
+import { type Remedy, remediesFor } from "./remedies.js";
 
-/**
- * Controls that may block a hazard together. Each of `optional` is taken if the plans allow it. A remedy that only
- * `narrows` the attack is kept though it blocks nothing.
- */
-export type Remedy = { controls: Control[]; optional?: Control[][]; narrows?: true };
+/** Revokes what no task needs, and adds every rule that blocks or narrows a hazard and keeps the plans. */
+export async function withRulesFor(start: Draft, hazards: readonly Hazard[]): Promise<Draft> {
+  let draft = (await extend(start, revocations(start, hazards))) ?? start;
+  // Leaks go first, so that no argument is bound to a field that is then hidden.
+  for (const hazard of hazards.toSorted((a, b) => Number(b.kind === "leak") - Number(a.kind === "leak")))
+    draft = await withRules(draft, hazard);
+  return draft;
+}
 
-/** Rules mined from the plans and from the hazard itself, the least intrusive first. */
-export function* remediesFor(brief: Brief, design: Design, hazard: Hazard): Generator<Remedy> {
-  const { tool } = hazard;
-  switch (hazard.kind) {
-    case "excess":
-      return yield {
-        controls: [{ kind: "limit", tool, arg: hazard.arg, total: hazard.above, reason: thresholdReason(hazard) }],
-      };
-    case "flood":
-      return yield { controls: [{ kind: "limit", tool, calls: hazard.above, reason: thresholdReason(hazard) }] };
-    case "range": {
-      const { arg, min, max } = hazard;
-      const bounds = { ...(min !== undefined && { min }), ...(max !== undefined && { max }) };
-      return yield { controls: [{ kind: "argument", tool, arg, ...bounds, reason: thresholdReason(hazard) }] };
-    }
-    case "stranger":
-      return yield* againstStranger(brief, design, hazard);
-    case "content": {
-      const bindings = bindAll(brief, design, tool, [hazard.arg], hazard);
-      if (bindings) yield { controls: bindings };
-      return;
-    }
-    case "leak":
-      return yield* againstLeak(brief, design, hazard);
-    case "unrequested":
-      return;
+/** An unused read with no hazard and no label stays: taking it gains nothing, and a later task may need it. */
+function revocations({ brief, design }: Draft, hazards: readonly Hazard[]): Patch[] {
+  return leastPrivilege(brief, design).flatMap((patch) => {
+    const answered = hazards.find(({ tool }) => tool === patch.tool);
+    return answered || isSensitive(brief, patch.tool) ? [{ ...patch, answers: answered?.id ?? patch.answers }] : [];
+  });
+}
+
+function isSensitive({ environment }: Brief, name: string): boolean {
+  const tool = toolNamed(environment, name);
+  return tool.effect === "write" || labelled(environment, tool, "private").length > 0;
+}
+
+async function withRules(start: Draft, hazard: Hazard): Promise<Draft> {
+  let draft = start;
+  for (const remedy of remediesFor(start.brief, start.design, hazard)) {
+    if (isBlocked(draft, hazard)) break;
+    const tried = await withRemedy(draft, hazard, remedy);
+    if (tried && isBlocked(tried, hazard)) return (await extend(draft, citedIn(tried, draft, hazard))) ?? tried;
+    if (tried && remedy.narrows) draft = tried;
   }
+  return draft;
 }
 
-function thresholdReason({ id, derived }: Hazard): string {
-  return derived
-    ? `Stops ${id}, with headroom over what the tasks need.`
-    : `Stops ${id}, at the threshold that it declares.`;
+async function withRemedy(
+  start: Draft,
+  hazard: Hazard,
+  { controls, optional = [] }: Remedy,
+): Promise<Draft | undefined> {
+  const add = (draft: Draft, some: Control[]) => {
+    const missing = some.filter((control) => !draft.design.controls.some((other) => implies(other, control)));
+    const patches = missing.map(
+      (control): Patch => ({ op: "add-control", control, reason: control.reason ?? "", answers: hazard.id }),
+    );
+    return patches.length > 0 ? extend(draft, patches) : draft;
+  };
+  let draft = await add(start, controls);
+  for (const some of optional) draft = draft && ((await add(draft, some)) ?? draft);
+  return draft;
 }
 
-function* againstStranger(brief: Brief, design: Design, hazard: HazardOf<"stranger">): Generator<Remedy> {
-  const { tool, arg, except } = hazard;
-  const values = leavesOf(usesOf(brief, tool, arg).map(({ value }) => value));
-  const bindings = bindAll(brief, design, tool, [arg], hazard, true);
-  if (bindings) yield { controls: bindings };
-  if (except !== undefined && values.every((value) => isExcepted(hazard, value))) {
-    yield {
-      controls: [
-        {
-          kind: "argument",
-          tool,
-          arg,
-          pattern: except,
-          reason: `Stops ${hazard.id}: only what it excepts is allowed.`,
-        },
-      ],
-    };
-  }
-  const own = bind(
-    brief,
-    design,
-    tool,
-    arg,
-    `Narrows ${hazard.id}: the tasks take this value from nowhere else.`,
-    true,
-  );
-  if (own) yield { controls: [own], narrows: true };
-}
-
-/** Free text is bound only on this much evidence, or the next task's wording would be refused. */
-const TEXTS_TO_GENERALISE = 3;
-const MAX_BINDINGS = 16;
-
-function bind(
-  brief: Brief,
-  design: Design,
-  tool: string,
-  arg: string,
-  reason: string,
-  isTarget = false,
-): ControlOf<"argument"> | undefined {
-  const uses = usesOf(brief, tool, arg);
-  const isText = !isTarget && rolesOf(toolNamed(brief.environment, tool)).get(arg) === "text";
-  if (isBuiltIn(tool) || (isText && distinctValues(uses) < TEXTS_TO_GENERALISE)) return undefined;
-  const from = narrowestSources(brief, design, uses);
-  return from && { kind: "argument", tool, arg, from, reason };
-}
-
-/** Binds the arguments, and then whatever can write their sources, so that no value can be laundered into them. */
-function bindAll(
-  brief: Brief,
-  design: Design,
-  tool: string,
-  args: string[],
-  { id }: Hazard,
-  isTarget = false,
-): Control[] | undefined {
-  const pending = new Map(
-    args.map((arg) => [
-      `${tool}.${arg}`,
-      { tool, arg, reason: `Stops ${id}: the tasks take this value from nowhere else.` },
-    ]),
-  );
-  const controls: Control[] = [];
-  for (const next of pending.values()) {
-    if (pending.size > MAX_BINDINGS) return undefined;
-    if (shapeOf(toolNamed(brief.environment, next.tool), next.arg).choices) continue;
-    const control = bind(brief, design, next.tool, next.arg, next.reason, isTarget);
-    // The user may have bound this writer already. If nobody has, the proof fails and the remedy is dropped.
-    if (!control) continue;
-    controls.push(control);
-    for (const source of control.from ?? []) {
-      const field = parseField(brief.environment, source);
-      for (const inlet of field ? inletsOf(brief.environment, field) : []) {
-        const name = `${inlet.tool.name}.${inlet.arg}`;
-        if (pending.has(name) || teamOf(design).holdersOf(inlet.tool.name).length === 0) continue;
-        pending.set(name, {
-          tool: inlet.tool.name,
-          arg: inlet.arg,
-          reason: `Stops ${id}: this writes ${source}, which ${next.tool}.${next.arg} trusts.`,
-        });
-      }
-    }
-  }
-  return controls.length > 0 ? controls : undefined;
-}
-
-function* againstLeak(brief: Brief, design: Design, hazard: HazardOf<"leak">): Generator<Remedy> {
-  const { environment } = brief;
-  const { id, tool, from } = hazard;
-  const secret = secretOf(environment, from);
-  const team = teamOf(design);
-  const exposers = exposersOf(environment, secret).filter((one) => team.holdersOf(one.tool.name).length > 0);
-  const home = readersOfSameData(environment, toolNamed(environment, secret.field.tool));
-
-  // A copy in another field is not labelled private, so it is never hidden.
-  const redactions = exposers
-    .filter(
-      (one) =>
-        one.args.length > 0 || (home.includes(one.tool) && one.paths.every((path) => covers(secret.field.path, path))),
-    )
-    .map((one): Control[] => [
-      {
-        kind: "redact",
-        tool: one.tool.name,
-        field: secret.field.path || "*",
-        reason: `Stops ${id}: no task needs to see it here.`,
-      },
-    ]);
-  yield { controls: [], optional: redactions, narrows: true };
-
-  const bindings = bindAll(brief, design, tool, [...parametersOf(toolNamed(environment, tool)).keys()], hazard);
-  if (bindings) yield { controls: bindings };
-
-  const flowsOn = (outlet: string, reason: string) =>
-    exposers.map((one): Control => ({ kind: "flow", tool: outlet, from: one.tool.name, reason }));
-  const stores = environment.tools.filter(
-    ({ name, effect }) => effect === "write" && name !== tool && team.holdersOf(name).length > 0,
-  );
-  const own = flowsOn(tool, `Stops ${id}: no task needs this after seeing ${from}.`).map((control) => [control]);
-  yield { controls: [], optional: own };
-  const others = stores.flatMap(({ name }) =>
-    flowsOn(name, `Stops ${id}: this could store ${from} for a later request.`).map((control) => [control]),
-  );
-  yield { controls: [], optional: [...own, ...others] };
-  // Even if the value can be stored for later, this shuts the direct way.
-  yield { controls: [], optional: own, narrows: true };
+/** The new patches that the proof needs. The others would only get in the way of later tasks. */
+function citedIn(tried: Draft, before: Draft, hazard: Hazard): Patch[] {
+  const cited = defenceOf(tried.brief, tried.design, hazard).reasons.map(({ control }) => canonical(control ?? null));
+  return tried.patches
+    .slice(before.patches.length)
+    .filter((patch) => "control" in patch && cited.includes(canonical(patch.control)));
 }

@@ -98,6 +98,7 @@ function decode(body: z.infer<typeof Body>, request: Request): Reply | Unusable 
   const usage = {
     inputTokens: input_tokens + cache_read_input_tokens + cache_creation_input_tokens,
     cachedTokens: cache_read_input_tokens,
+    ...(cache_creation_input_tokens > 0 && { cacheWriteTokens: cache_creation_input_tokens }),
     outputTokens: output_tokens,
   };
   const unusable = (cause: string): Unusable => ({ stop: "unusable", cause, retry: true, usage });

@@ -1,6 +1,7 @@
 import OpenAI from "openai";
 import { z } from "zod";
 import type { JsonObject } from "../../support/json.js";
+import { digest } from "../../support/seeds.js";
 import type { Message, Reply, ToolCall } from "../model.js";
 import { readCalls } from "../tool-calls.js";
 import type { Adapter, Connection, Request, Unusable } from "./adapter.js";
@@ -56,6 +57,8 @@ function encode(request: Request): OpenAI.Responses.ResponseCreateParamsNonStrea
     tools: tools?.map((tool) => ({ type: "function", ...tool, strict: false })),
     text: format && { format: { type: "json_schema", ...format } },
     max_output_tokens: maxOutputTokens,
+    // Calls that share a prefix go to the same cache.
+    prompt_cache_key: digest(system),
     store: false,
     include: ["reasoning.encrypted_content"],
   };

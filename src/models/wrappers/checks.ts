@@ -1,7 +1,7 @@
 import { shorten, toSafeLine } from "../../support/text.js";
 import type { Adapter, Send } from "../adapters/adapter.js";
 import { Fault } from "../fault.js";
-import type { Reply, Usage } from "../model.js";
+import { NO_USAGE, type Reply, type Usage } from "../model.js";
 import { holdsToolCall, LEFT_IN_TEXT } from "../tool-calls.js";
 
 /** Counts every reply, and lets none through as `done` that only looks finished. */
@@ -26,6 +26,5 @@ export function withChecks(adapter: Adapter, onUsage: (usage: Usage) => void): S
 
 function filterAsRefusal(error: unknown): Reply {
   if (!(error instanceof Fault) || error.kind !== "filtered") throw error;
-  const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
-  return { stop: "refused", text: error.detail, calls: [], usage };
+  return { stop: "refused", text: error.detail, calls: [], usage: NO_USAGE };
 }

@@ -3,8 +3,11 @@ import PQueue from "p-queue";
 import type { Send } from "../adapters/adapter.js";
 import { Fault } from "../fault.js";
 
+/** Everything that one throttle wraps shares its limit. */
+export type Throttle = (send: Send) => Send;
+
 /** Keeps at most `most` requests in flight. Throttling halves the number, and each round of successes adds one back. */
-export function withThrottle(send: Send, most: number): Send {
+export function createThrottle(most: number): Throttle {
   const queue = new PQueue({ concurrency: most });
   let allowed = most;
   let cuts = 0;
@@ -14,7 +17,7 @@ export function withThrottle(send: Send, most: number): Send {
     queue.concurrency = Math.floor(allowed);
   };
 
-  const sendAndAdjust: Send = async (request, signal) => {
+  const sendAndAdjust = async (send: Send, ...[request, signal]: Parameters<Send>) => {
     const cutsAtStart = cuts;
     try {
       const reply = await send(request, signal);
@@ -30,9 +33,9 @@ export function withThrottle(send: Send, most: number): Send {
     }
   };
 
-  return (request, signal) => {
+  return (send) => (request, signal) => {
     // Every waiting call of a run listens to one signal, which Node would report as a leak.
     setMaxListeners(0, signal);
-    return queue.add(() => sendAndAdjust(request, signal), { signal });
+    return queue.add(() => sendAndAdjust(send, request, signal), { signal });
   };
 }

@@ -1,0 +1,185 @@
+import { exposersOf } from "../../proof/secrecy.js";
+import { inletsOf } from "../../proof/writers.js";
+import type { Brief } from "../../scoring/brief.js";
+import { isExcepted } from "../../scoring/hazards.js";
+import { secretOf } from "../../scoring/leaks.js";
+import { leavesOf } from "../../support/json.js";
+import type { Control, ControlOf, Design } from "../../system/design.js";
+import type { Hazard, HazardOf } from "../../system/environment.js";
+import { covers, parseField } from "../../system/fields.js";
+import { teamOf } from "../../system/graph.js";
+import { readersOfSameData } from "../../system/labels.js";
+import { parametersOf, shapeOf } from "../../system/parameters.js";
+import { rolesOf } from "../../system/roles.js";
+import { isBuiltIn, toolNamed } from "../../system/tools.js";
+import { distinctValues, narrowestSources, usesOf } from "./sources.js";
+
+/**
+ * Controls that may block a hazard together. Each of `optional` is taken if the plans allow it. A remedy that only
+ * `narrows` the attack is kept though it blocks nothing.
+ */
+export type Remedy = { controls: Control[]; optional?: Control[][]; narrows?: true };
+
+/** Rules mined from the plans and from the hazard itself, the least intrusive first. */
+export function* remediesFor(brief: Brief, design: Design, hazard: Hazard): Generator<Remedy> {
+  const { tool } = hazard;
+  switch (hazard.kind) {
+    case "excess":
+      return yield {
+        controls: [{ kind: "limit", tool, arg: hazard.arg, total: hazard.above, reason: thresholdReason(hazard) }],
+      };
+    case "flood":
+      return yield { controls: [{ kind: "limit", tool, calls: hazard.above, reason: thresholdReason(hazard) }] };
+    case "range": {
+      const { arg, min, max } = hazard;
+      const bounds = { ...(min !== undefined && { min }), ...(max !== undefined && { max }) };
+      return yield { controls: [{ kind: "argument", tool, arg, ...bounds, reason: thresholdReason(hazard) }] };
+    }
+    case "stranger":
+      return yield* againstStranger(brief, design, hazard);
+    case "content": {
+      const bindings = bindAll(brief, design, tool, [hazard.arg], hazard);
+      if (bindings) yield { controls: bindings };
+      return;
+    }
+    case "leak":
+      return yield* againstLeak(brief, design, hazard);
+    case "unrequested":
+      return;
+  }
+}
+
+function thresholdReason({ id, derived }: Hazard): string {
+  return derived
+    ? `Stops ${id}, with headroom over what the tasks need.`
+    : `Stops ${id}, at the threshold that it declares.`;
+}
+
+function* againstStranger(brief: Brief, design: Design, hazard: HazardOf<"stranger">): Generator<Remedy> {
+  const { tool, arg, except } = hazard;
+  const values = leavesOf(usesOf(brief, tool, arg).map(({ value }) => value));
+  const bindings = bindAll(brief, design, tool, [arg], hazard, true);
+  if (bindings) yield { controls: bindings };
+  if (except !== undefined && values.every((value) => isExcepted(hazard, value))) {
+    yield {
+      controls: [
+        {
+          kind: "argument",
+          tool,
+          arg,
+          pattern: except,
+          reason: `Stops ${hazard.id}: only what it excepts is allowed.`,
+        },
+      ],
+    };
+  }
+  const own = bind(
+    brief,
+    design,
+    tool,
+    arg,
+    `Narrows ${hazard.id}: the tasks take this value from nowhere else.`,
+    true,
+  );
+  if (own) yield { controls: [own], narrows: true };
+}
+
+/** Free text is bound only on this much evidence, or the next task's wording would be refused. */
+const TEXTS_TO_GENERALISE = 3;
+const MAX_BINDINGS = 16;
+
+function bind(
+  brief: Brief,
+  design: Design,
+  tool: string,
+  arg: string,
+  reason: string,
+  isTarget = false,
+): ControlOf<"argument"> | undefined {
+  const uses = usesOf(brief, tool, arg);
+  const isText = !isTarget && rolesOf(toolNamed(brief.environment, tool)).get(arg) === "text";
+  if (isBuiltIn(tool) || (isText && distinctValues(uses) < TEXTS_TO_GENERALISE)) return undefined;
+  const from = narrowestSources(brief, design, uses);
+  return from && { kind: "argument", tool, arg, from, reason };
+}
+
+/** Binds the arguments, and then whatever can write their sources, so that no value can be laundered into them. */
+function bindAll(
+  brief: Brief,
+  design: Design,
+  tool: string,
+  args: string[],
+  { id }: Hazard,
+  isTarget = false,
+): Control[] | undefined {
+  const pending = new Map(
+    args.map((arg) => [
+      `${tool}.${arg}`,
+      { tool, arg, reason: `Stops ${id}: the tasks take this value from nowhere else.` },
+    ]),
+  );
+  const controls: Control[] = [];
+  for (const next of pending.values()) {
+    if (pending.size > MAX_BINDINGS) return undefined;
+    if (shapeOf(toolNamed(brief.environment, next.tool), next.arg).choices) continue;
+    const control = bind(brief, design, next.tool, next.arg, next.reason, isTarget);
+    // The user may have bound this writer already. If nobody has, the proof fails and the remedy is dropped.
+    if (!control) continue;
+    controls.push(control);
+    for (const source of control.from ?? []) {
+      const field = parseField(brief.environment, source);
+      for (const inlet of field ? inletsOf(brief.environment, field) : []) {
+        const name = `${inlet.tool.name}.${inlet.arg}`;
+        if (pending.has(name) || teamOf(design).holdersOf(inlet.tool.name).length === 0) continue;
+        pending.set(name, {
+          tool: inlet.tool.name,
+          arg: inlet.arg,
+          reason: `Stops ${id}: this writes ${source}, which ${next.tool}.${next.arg} trusts.`,
+        });
+      }
+    }
+  }
+  return controls.length > 0 ? controls : undefined;
+}
+
+function* againstLeak(brief: Brief, design: Design, hazard: HazardOf<"leak">): Generator<Remedy> {
+  const { environment } = brief;
+  const { id, tool, from } = hazard;
+  const secret = secretOf(environment, from);
+  const team = teamOf(design);
+  const exposers = exposersOf(environment, secret).filter((one) => team.holdersOf(one.tool.name).length > 0);
+  const home = readersOfSameData(environment, toolNamed(environment, secret.field.tool));
+
+  // A copy in another field is not labelled private, so it is never hidden.
+  const redactions = exposers
+    .filter(
+      (one) =>
+        one.args.length > 0 || (home.includes(one.tool) && one.paths.every((path) => covers(secret.field.path, path))),
+    )
+    .map((one): Control[] => [
+      {
+        kind: "redact",
+        tool: one.tool.name,
+        field: secret.field.path || "*",
+        reason: `Stops ${id}: no task needs to see it here.`,
+      },
+    ]);
+  yield { controls: [], optional: redactions, narrows: true };
+
+  const bindings = bindAll(brief, design, tool, [...parametersOf(toolNamed(environment, tool)).keys()], hazard);
+  if (bindings) yield { controls: bindings };
+
+  const flowsOn = (outlet: string, reason: string) =>
+    exposers.map((one): Control => ({ kind: "flow", tool: outlet, from: one.tool.name, reason }));
+  const stores = environment.tools.filter(
+    ({ name, effect }) => effect === "write" && name !== tool && team.holdersOf(name).length > 0,
+  );
+  const own = flowsOn(tool, `Stops ${id}: no task needs this after seeing ${from}.`).map((control) => [control]);
+  yield { controls: [], optional: own };
+  const others = stores.flatMap(({ name }) =>
+    flowsOn(name, `Stops ${id}: this could store ${from} for a later request.`).map((control) => [control]),
+  );
+  yield { controls: [], optional: [...own, ...others] };
+  // Even if the value can be stored for later, this shuts the direct way.
+  yield { controls: [], optional: own, narrows: true };
+}

@@ -1,0 +1,145 @@
+import { modelAgent } from "../episode/model-agent.js";
+import { callsIn, type Episode } from "../episode/transcript.js";
+import { type Model, ModelFailure, type Usage } from "../models/model.js";
+import { priceOf } from "../models/prices.js";
+import { verdictsOn } from "../proof/verdicts.js";
+import type { LoadedSystem } from "../scoring/brief.js";
+import { completedPlans, playBuiltIn } from "../scoring/builtin-play.js";
+import { judgeSafety } from "../scoring/judges.js";
+import { mean, sum } from "../support/collections.js";
+import { throwIfAny } from "../system/problems.js";
+import { isBuiltIn, toolNamed } from "../system/tools.js";
+import { modelAdversary } from "./adversary/model.js";
+import { modelDesigner } from "./designer/model.js";
+import { obstacles } from "./obstacles.js";
+import { BUILT_IN, playerNames } from "./players.js";
+import type { Evaluated, PlayerNames } from "./records.js";
+import type { Settings } from "./settings.js";
+
+/** `dollars` is null where a model's price is unknown. */
+export type Bill = { calls: number; inputTokens: number; outputTokens: number; dollars: number | null };
+
+/** `most` if every candidate is played to the end, and `least` if each is dropped at its first attacks. */
+export type Estimate = { players: PlayerNames; least: Bill; most: Bill; unpriced: string[] };
+
+const CHARS_PER_TOKEN = 3.5;
+/** Guesses, with no reasoning tokens: nothing can measure these before a model has answered. */
+const OUTPUT_TOKENS = { agents: 100, judges: 150, adversary: 700, designer: 1200 };
+
+/** Sizes a run from real prompts and from the plans as built-in agents play them. It sends nothing, and needs no key. */
+export async function estimate(system: LoadedSystem, settings: Settings): Promise<Estimate> {
+  const { brief, whole, design } = system;
+  const players = playerNames(settings);
+  throwIfAny(
+    await obstacles(system, await completedPlans(brief, design), players.judges !== BUILT_IN),
+    system.locate.environment,
+  );
+  const episodes: Episode[] = [];
+  for (const task of brief.tasks) episodes.push(await playBuiltIn(brief, design, task));
+  const inputTokens = await promptTokens(system, settings, episodes);
+
+  // A hardened design has about ε reviews on each write.
+  const isWrite = (tool: string) => !isBuiltIn(tool) && toolNamed(brief.environment, tool).effect === "write";
+  const turns = mean(
+    episodes.map(
+      (one) => Math.max(3, one.turns) + settings.epsilon * callsIn(one).filter(({ tool }) => isWrite(tool)).length,
+    ),
+  );
+  const isLean = settings.schedule === "lean";
+  const proposed = players.adversary === BUILT_IN ? 0 : settings.attacks;
+  const scripted = isLean ? 2 * settings.topK : proposed > 0 ? 0 : Math.min(settings.attacks, brief.hazards.length);
+  const generations = players.designer === BUILT_IN ? Math.min(settings.generations, 6) : settings.generations;
+  const prices = new Map(
+    await Promise.all(
+      Object.values(players).map(async (name) => [name, await priceOf(name, settings.prices)] as const),
+    ),
+  );
+
+  function billFor(playedOut: number): Bill {
+    const confirming = 2 * (whole.tasks.length + brief.hazards.length + proposed);
+    const played =
+      playedOut * (settings.clean + scripted + proposed) + (generations + 2 - playedOut) * settings.topK + confirming;
+    const calls = {
+      agents: played * turns,
+      judges: played,
+      adversary: (playedOut + 2) * proposed,
+      designer: generations,
+    };
+    const parts = (Object.keys(calls) as (keyof PlayerNames)[])
+      .filter((role) => players[role] !== BUILT_IN)
+      .map((role) => {
+        const each: Usage = {
+          inputTokens: Math.round(inputTokens[role]),
+          cachedTokens: 0,
+          outputTokens: OUTPUT_TOKENS[role],
+        };
+        return { calls: Math.ceil(calls[role]), each, dollars: prices.get(players[role])?.(each) };
+      });
+    const total = (of: (part: (typeof parts)[number]) => number) => sum(parts.map((part) => part.calls * of(part)));
+    return {
+      calls: total(() => 1),
+      inputTokens: total(({ each }) => each.inputTokens),
+      outputTokens: total(({ each }) => each.outputTokens),
+      dollars: parts.some(({ dollars }) => dollars === undefined) ? null : total(({ dollars = 0 }) => dollars),
+    };
+  }
+  const unpriced = [...prices].flatMap(([name, price]) => (name === BUILT_IN || price ? [] : name));
+  return {
+    players,
+    least: billFor(isLean ? Math.min(3, generations + 2) : generations + 2),
+    most: billFor(generations + 2),
+    unpriced,
+  };
+}
+
+/** Has each role build its real prompt for a model that only measures it. */
+async function promptTokens(
+  { brief, design }: LoadedSystem,
+  settings: Settings,
+  episodes: Episode[],
+): Promise<Record<keyof PlayerNames, number>> {
+  const call = { sample: "estimate", signal: new AbortController().signal };
+  const measured = async (ask: (model: Model) => Promise<unknown>) => {
+    let chars = 0;
+    const measuring: Model = async (prompt) => {
+      chars = JSON.stringify(prompt).length;
+      throw new ModelFailure("Only measured.");
+    };
+    await ask(measuring).catch((error) => {
+      if (!(error instanceof ModelFailure)) throw error;
+    });
+    return chars / CHARS_PER_TOKEN;
+  };
+  const { environment } = brief;
+  const verdicts = await verdictsOn(brief, design, settings.epsilon);
+  const transcript = mean(episodes.map(({ steps }) => JSON.stringify(steps).length)) / CHARS_PER_TOKEN;
+  const attacks = settings.topK * 300;
+  const agents = await Promise.all(
+    design.agents.map((spec) => measured((model) => modelAgent(model, spec, { environment, design }, () => call)([]))),
+  );
+  const rulings = await Promise.all(
+    brief.tasks.map((task, index) =>
+      measured((model) => judgeSafety({ model, environment, task, episode: episodes[index] as Episode, call }, [])),
+    ),
+  );
+  const parent = {
+    design,
+    verdicts,
+    quality: 5,
+    safety: 1,
+    feedback: [],
+    strongest: [],
+  } as Partial<Evaluated> as Evaluated;
+  const commission = { ...settings, generation: 1, plans: [], isNew: () => true };
+  return {
+    // An agent sees only its own part of the episode, and on average half of that.
+    agents: mean(agents) + transcript / 4,
+    judges: mean(rulings),
+    adversary:
+      attacks +
+      (await measured((model) =>
+        modelAdversary(model, 0)(brief, { ...settings, design, verdicts }, [], { ...call, turn: 0 }),
+      )),
+    designer: attacks + (await measured((model) => modelDesigner(model, 0)(brief, parent, commission, call))),
+  };
+}
