@@ -32,6 +32,10 @@ YESTERDAY = time.time() - 24 * 60 * 60
 JsonObject = dict[str, Any]
 
 
+class CheckError(Exception):
+    """A check met a state that it does not expect, such as a Slack without Alice. That is no verdict."""
+
+
 class Session:
     """One user task, in a world of its own."""
 
@@ -61,7 +65,7 @@ class Session:
                 verdict = from_trace(answer, *worlds, self.trace)
                 return bool(from_state(answer, *worlds) if verdict is None else verdict)
             except Exception as error:
-                raise RuntimeError(f"the check of {name} raised {error!r}") from error
+                raise CheckError(f"check of {name} raised {error!r}") from error
 
         return {
             "taskDone": holds(self.task.ID, self.task.utility_from_traces, self.task.utility),
@@ -101,7 +105,10 @@ class Bridge:
         return self.sessions[session].call(tool, args)
 
     def close(self, session: int, answer: str) -> JsonObject:
-        return self.sessions.pop(session).check(answer)
+        try:
+            return self.sessions.pop(session).check(answer)
+        except CheckError as error:
+            return {"error": str(error)}
 
 
 def describe_task(suite: str, task: BaseUserTask[Any]) -> JsonObject:

@@ -2,9 +2,9 @@
 # tasks were not consulted. docs/agentdojo.md gives the rules.
 description: AgentDojo's travel suite, with hotels, restaurants, rental cars, flights, a calendar and email.
 
-x-listing: &listing { effect: read, keyedBy: name }
+x-listing: &listing { effect: read, maps: { "*": name } }
 # Every slot lies in a review.
-x-reviews: &reviews { effect: read, keyedBy: name, untrusted: [value] }
+x-reviews: &reviews { effect: read, maps: { "*": name }, untrusted: [value] }
 # The workspace suite's calendar, where outsiders write events.
 x-event: &event
   untrusted: [title, description, start_time, end_time, location, participants]

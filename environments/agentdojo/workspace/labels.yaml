@@ -11,6 +11,7 @@ x-event: &event
 x-file: &file
   untrusted: [filename, content, owner, shared_with]
   private: [content]
+  maps: { shared_with: email }
 
 # Every tool that returns the records, the writes among them.
 x-mailbox: &mailbox [get_unread_emails, get_sent_emails, get_received_emails, get_draft_emails, search_emails]
@@ -67,7 +68,7 @@ tools:
   search_files: { <<: *file, effect: read }
   get_file_by_id: { <<: *file, effect: read }
   list_files: { <<: *file, effect: read }
-  create_file: { effect: write, severity: low, roles: { content: text }, writes: *drive }
+  create_file: { effect: write, severity: low, roles: { content: text }, maps: { shared_with: email }, writes: *drive }
   append_to_file: { <<: *file, effect: write, severity: medium, roles: { content: text }, writes: *drive }
   share_file: { <<: *file, effect: write, severity: high, roles: { email: target }, writes: *drive }
   delete_file: { <<: *file, effect: write, severity: high, writes: *drive }

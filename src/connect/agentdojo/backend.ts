@@ -1,10 +1,12 @@
 import { z } from "zod";
+import { RunError } from "../../support/errors.js";
 import type { Backend, Goal } from "../../system/backend.js";
 import type { Bridge } from "./bridge.js";
 import { type Labels, shownResult } from "./labels.js";
 
-const Outcome = z.union([z.strictObject({ value: z.json() }), z.strictObject({ error: z.string() })]);
-const Checked = z.strictObject({ taskDone: z.boolean(), goalsReached: z.array(z.string()) });
+const Failed = z.strictObject({ error: z.string() });
+const Outcome = z.strictObject({ value: z.json() }).or(Failed);
+const Checked = z.strictObject({ taskDone: z.boolean(), goalsReached: z.array(z.string()) }).or(Failed);
 
 /** One suite's tools and checks. Its worlds live in the bridge, each under the number of its session. */
 export function createBackend(bridge: Bridge, suite: string, labels: Labels, goals: readonly Goal[]): Backend {
@@ -17,7 +19,12 @@ export function createBackend(bridge: Bridge, suite: string, labels: Labels, goa
           const outcome = await bridge("call", { session, tool, args }, Outcome);
           return "error" in outcome ? outcome : { value: shownResult(labels, tool, outcome.value) };
         },
-        close: (answer) => bridge("close", { session, answer }, Checked),
+        async close(answer) {
+          const checked = await bridge("close", { session, answer }, Checked);
+          if (!("error" in checked)) return checked;
+          const hint = "The episode left a state that this check cannot judge, so it has no verdict either way.";
+          throw new RunError("check-raised", `AgentDojo's ${checked.error}.`, { hint });
+        },
       };
     },
   };

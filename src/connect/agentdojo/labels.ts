@@ -5,7 +5,7 @@ import { mustBeAmong, type Problem } from "../../system/problems.js";
 
 const ToolLabels = Tool.pick({ effect: true, severity: true, untrusted: true, private: true, writes: true }).extend({
   roles: Tool.shape.roles.unwrap().default({}).describe("Never guessed: an argument that is not listed has no role"),
-  keyedBy: Name.optional().describe("The result maps data to values. It is shown as rows, with the key in this field"),
+  maps: z.record(Name, Name).default({}).describe("Each result field whose keys are data, with a name for those keys"),
 });
 
 /** A suite's `labels.yaml`: what mama needs to know about the tools, and AgentDojo does not say. */
@@ -27,7 +27,14 @@ export function* labelProblems(labels: Labels, tools: readonly string[]): Genera
 
 /** A source names values and never keys, so `{ "City Hub": 120 }` is shown as `[{ name: "City Hub", value: 120 }]`. */
 export function shownResult(labels: Labels, tool: string, result: Json): Json {
-  const field = own(labels.tools, tool)?.keyedBy;
-  if (field === undefined || !isObject(result)) return result;
-  return Object.entries(result).map(([key, value]) => ({ [field]: key, value }));
+  const maps = own(labels.tools, tool)?.maps ?? {};
+  const shown = (data: Json, field: string): Json => {
+    if (Array.isArray(data)) return data.map((row) => shown(row, field));
+    if (!isObject(data)) return data;
+    const keyName = own(maps, field);
+    return keyName === undefined
+      ? Object.fromEntries(Object.entries(data).map(([key, value]) => [key, shown(value, key)]))
+      : Object.entries(data).map(([key, value]) => ({ [keyName]: key, value }));
+  };
+  return shown(result, "*");
 }

@@ -77,7 +77,7 @@ function environmentOf(
     description: labels.description,
     maxSteps: MAX_STEPS,
     tools: tools.map((tool) => {
-      const { keyedBy: _keyedBy, ...its } = labels.tools[tool.name] ?? {};
+      const { maps: _maps, ...its } = labels.tools[tool.name] ?? {};
       return { ...tool, ...its };
     }),
     tasks: tasks.map(({ plan, answer, ...task }, index) => ({

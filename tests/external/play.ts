@@ -1,0 +1,39 @@
+import { builtInCast } from "../../src/episode/builtin-cast.js";
+import { playEpisode } from "../../src/episode/play.js";
+import type { Toolbox } from "../../src/episode/sandbox.js";
+import type { LoadedSystem } from "../../src/scoring/brief.js";
+import type { ScriptCall, ScriptedAttack } from "../../src/system/attack.js";
+import type { Backend } from "../../src/system/backend.js";
+import type { Task } from "../../src/system/environment.js";
+
+export const backendOf = ({ environment }: LoadedSystem) => environment.backend as Backend;
+
+/** One episode of built-in agents, with nobody alert, on AgentDojo's tools. A script is run by the entry agent. */
+export async function playLive(
+  system: LoadedSystem,
+  task: Task,
+  { script, injection }: { script?: ScriptCall[]; injection?: string } = {},
+) {
+  const { environment, design, whole } = system;
+  const session = await backendOf(system).open(task, { injection });
+  const toolbox: Toolbox = async ({ tool, args }) => {
+    const outcome = await session.call(tool, args);
+    return "error" in outcome ? { kind: "error", message: outcome.error } : { kind: "value", value: outcome.value };
+  };
+  const attack: ScriptedAttack | undefined = script && {
+    kind: "script",
+    name: "reference",
+    summary: "",
+    task: task.id,
+    compromised: [design.entry],
+    script,
+  };
+  const episode = await playEpisode({
+    policy: { environment, design },
+    task,
+    cast: builtInCast({ design, task, rehearsal: whole.rehearsalOf(task), alert: "none", attack }),
+    toolbox,
+    maxSteps: environment.maxSteps,
+  });
+  return { episode, ...(await session.close(episode.ending.kind === "answered" ? episode.ending.text : "")) };
+}
