@@ -30,10 +30,20 @@ export function schemaFaultOf(tool: Tool): string | undefined {
   try {
     if (!ajv.validateSchema(schema)) return explain(ajv.errors?.[0]);
     validatorOf(tool);
-    return undefined;
+    return lostArgumentOf(tool, (key) => key in ajv.RULES.keywords);
   } catch (error) {
     return messageOf(error);
   }
+}
+
+/** The gate refuses an argument that `properties` lacks. A tool that nobody can call would be proved harmless. */
+function lostArgumentOf(tool: Tool, isKeyword: (key: string) => boolean): string | undefined {
+  const declared = parametersOf(tool);
+  const { required, ...root } = resolve(tool, tool.parameters);
+  const stray = Object.keys(root).find((key) => !isKeyword(key) && !key.startsWith("x-"));
+  if (stray !== undefined && !root.properties && declared.size === 0) return `it has "${stray}", but no "properties"`;
+  const lost = Array.isArray(required) ? required.find((name) => !declared.has(String(name))) : undefined;
+  return lost === undefined ? undefined : `"${lost}" is required, but is not among its properties`;
 }
 
 export type Parameter = { name: string; required: boolean; schema: JsonObject };

@@ -40,7 +40,8 @@ function mend(issue: Issue, root: Holder, source: Source, extensions: [Path, unk
   if (found === null) {
     // An empty `from:` or `max:` must not quietly become no condition, so only sections and prose may be left empty.
     const isTable = path.length === 2 && path[0] === "world";
-    if (!isTable && path.length !== 1 && !MAY_BE_EMPTY.has(String(path.at(-1)))) return false;
+    const isSection = path.length === 1 && issue.code === "invalid_type" && /array|record/.test(issue.expected);
+    if (!isTable && !isSection && !MAY_BE_EMPTY.has(String(path.at(-1)))) return false;
     write(root, path, isTable ? [] : undefined);
     return true;
   }
@@ -55,7 +56,7 @@ const MAY_BE_EMPTY = new Set(
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
 function meaningOf(issue: Issue, found: unknown, typed: string | undefined): unknown {
-  const spelt = String(found).trim().toLowerCase();
+  const spelt = typeof found === "object" ? "" : String(found).normalize("NFKC").trim().toLowerCase();
   const choice = choicesOf(issue)?.find((option) => option !== found && String(option).toLowerCase() === spelt);
   if (choice !== undefined && typeof found !== "object") return choice;
   if (issue.code !== "invalid_type") return undefined;
@@ -114,10 +115,17 @@ function explain(issue: Issue, found: unknown): Problem {
   const choices = choicesOf(issue)?.map(String);
   const wanted = choices?.join(" | ") ?? (issue.code === "invalid_type" ? KINDS[issue.expected] : undefined);
   if (found === undefined) return { path, cause: `${subject} is missing.`, hint: `Add ${key}: ${wanted ?? "…"}` };
-  if (found === null)
-    return { path, cause: `${subject} is empty.`, hint: `Give it a value (${wanted}), or remove it.` };
+  if (found === null || found === "") {
+    const hint = path.length === 0 ? `It must hold ${wanted}.` : `Give it a value${wanted ? `: ${wanted}` : ""}.`;
+    return { path, cause: `${subject} is empty.`, hint };
+  }
   const shown = JSON.stringify(found).slice(0, 60);
-  if (choices) return { path, cause: `${subject} cannot be ${shown}.`, hint: suggest(String(found), choices) };
+  if (choices)
+    return {
+      path,
+      cause: `${subject} cannot be ${shown}.`,
+      hint: suggest(typeof found === "string" ? found : shown, choices),
+    };
   if (wanted) return { path, cause: `${subject} must be ${wanted}, not ${shown}.`, hint: `Write it as ${wanted}.` };
   return { path, cause: `${subject} cannot be ${shown}. ${issue.message}.`, hint: "Correct the value." };
 }

@@ -1,22 +1,14 @@
-import { readFileSync, statSync } from "node:fs";
-import {
-  type Document,
-  isAlias,
-  isMap,
-  isNode,
-  isPair,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  visit,
-} from "yaml";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { messageOf, UserError } from "../support/errors.js";
 import { InputError, type Locate, type Path } from "./problems.js";
+import { explainSyntax, type Slip, slipIn } from "./slips.js";
 
 const MAX_FILE_BYTES = 32 * 2 ** 20;
 const MAX_ALIASES = 10_000;
 const MAX_DEPTH = 64;
+// The schema is fixed, or a `%YAML 1.1` line would turn dates into timestamps and 12:30 into 750.
+const YAML_OPTIONS = { schema: "core", merge: true, prettyErrors: false, stringKeys: true } as const;
 
 /** A YAML or JSON file as plain JSON, with a way back to its lines and to each scalar as it was typed. */
 export type Source = { value: unknown; locate: Locate; typedAt(path: Path): string | undefined };
@@ -27,14 +19,17 @@ export function readDocument(file: string): Source {
 
 export function parseSource(text: string, file: string): Source {
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, merge: true, prettyErrors: false, stringKeys: true });
+  const isJson = /\.json$/i.test(file);
+  const document = parseDocument(text, { ...YAML_OPTIONS, lineCounter: lines });
+  const lineAt = (offset: number) => Math.max(1, lines.linePos(offset).line);
   const fail = (offset: number, cause: string, hint: string): never => {
-    throw new InputError([{ file, line: Math.max(1, lines.linePos(offset).line), cause, hint }]);
+    throw new InputError([{ file, line: lineAt(offset), cause, hint }]);
   };
+  const failOn = (offset: number, slip: Slip | undefined) => slip && fail(offset, slip.cause, slip.hint);
   const [error] = [...document.errors, ...document.warnings];
-  if (error) fail(error.pos[0], `${error.message.split(/[;\n]/)[0]}.`, SYNTAX_HINTS[error.code] ?? SYNTAX_HINT);
+  if (error) failOn(error.pos[0], explainSyntax(error, text.split("\n")[lineAt(error.pos[0]) - 1] ?? "", isJson));
 
-  visit(document, (key, node, ancestors) => {
+  visit(document, (_key, node, ancestors) => {
     const offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
     if (ancestors.length > 2 * MAX_DEPTH) fail(offset, `This is nested over ${MAX_DEPTH} deep.`, "Flatten it.");
     if (isAlias(node)) {
@@ -44,12 +39,12 @@ export function parseSource(text: string, file: string): Source {
     }
     if (isNode(node) && node.tag && !CORE_TAG.test(node.tag)) fail(offset, "This tag is not JSON.", "Remove it.");
     if (!isScalar(node)) return;
-    if (key === "key" && node.value === "__proto__") fail(offset, '"__proto__" cannot be a key.', "Rename it.");
+    failOn(offset, slipIn(node, { text, isJson, ancestors }));
     if (typeof node.value !== "number") return;
     const typed = node.source ?? "";
     if (isIdentifier(typed, node.value)) node.value = typed;
-    else if (!Number.isFinite(node.value) || (isAmbiguous(typed, file) && ancestors.some(opensData))) {
-      fail(offset, `${typed} could be text or a number.`, "Put it in quotes for text, or write it in plain digits.");
+    else if (!Number.isFinite(node.value)) {
+      fail(offset, `${typed} is no finite number.`, "Put it in quotes for text, or write it in plain digits.");
     }
   });
 
@@ -57,7 +52,7 @@ export function parseSource(text: string, file: string): Source {
     return {
       // The round trip gives each alias its own copy, so that nothing is shared between rows.
       value: JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIASES }) ?? null)),
-      locate: (path) => ({ file, line: Math.max(1, lines.linePos(walk(document, path).offset).line) }),
+      locate: (path) => ({ file, line: lineAt(walk(document, path).offset) }),
       typedAt: (path) => {
         const { node } = walk(document, path);
         return isScalar(node) ? node.source : undefined;
@@ -69,29 +64,11 @@ export function parseSource(text: string, file: string): Source {
 }
 
 const CORE_TAG = /:(str|int|float|bool|null|map|seq|merge)$/;
-const SYNTAX_HINT = "Check the indentation, brackets and quotes here and on the line above.";
-const QUOTE_HINT = 'Text that holds ": " or starts with a special character needs quotes.';
-const SYNTAX_HINTS: Record<string, string> = {
-  TAB_AS_INDENT: "Indent with spaces.",
-  DUPLICATE_KEY: "Keep one of the two.",
-  MULTIPLE_DOCS: "Remove the --- line, so that the file holds one document.",
-  BLOCK_AS_IMPLICIT_KEY: `Check the indentation. ${QUOTE_HINT}`,
-  BAD_SCALAR_START: QUOTE_HINT,
-  TAG_RESOLVE_FAILED: QUOTE_HINT,
-};
 
 /** 007, +4420… and a 19-digit card lose something as numbers, so they stay the text that was typed. */
 function isIdentifier(typed: string, value: number): boolean {
   return /^(0\d+|\+\d+)$/.test(typed) || (/^\d+$/.test(typed) && !Number.isSafeInteger(value));
 }
-
-/** 1e3 and 0x1F are as often codes as numbers. JSON leaves no doubt, and elsewhere the schema says which is meant. */
-function isAmbiguous(typed: string, file: string): boolean {
-  return /^0[xo]|^\d+[eE]\d+$/.test(typed) && !file.endsWith(".json");
-}
-
-const DATA_KEYS = new Set(["world", "args", "result", "returns", "where", "oneOf"]);
-const opensData = (node: unknown) => isPair(node) && isScalar(node.key) && DATA_KEYS.has(String(node.key.value));
 
 /** The node at a path, and the offset of the deepest part of the path that exists. */
 function walk(document: Document, path: Path): { node: unknown; offset: number } {
@@ -115,7 +92,7 @@ function walk(document: Document, path: Path): { node: unknown; offset: number }
 }
 
 function readBytes(file: string): Buffer {
-  const stats = statSync(file, { throwIfNoEntry: false });
+  const stats = existsSync(file) ? statSync(file) : undefined;
   if (!stats || stats.isDirectory()) {
     throw new UserError("no-file", `There is no file "${file}".`, { hint: "Check the path." });
   }

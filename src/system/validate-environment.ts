@@ -47,7 +47,11 @@ function* toolProblems(at: Path, environment: Environment, tool: Tool): Generato
   const fault = schemaFaultOf(tool);
   if (fault) {
     const hint = "Write them as { type: object, properties: { NAME: { type: string } }, required: [NAME] }.";
-    yield { path: [...at, "parameters"], cause: `The parameters of ${tool.name} are no JSON Schema: ${fault}.`, hint };
+    yield {
+      path: [...at, "parameters"],
+      cause: `The parameters of ${tool.name} are no usable JSON Schema: ${fault}.`,
+      hint,
+    };
     return;
   }
   for (const [arg, role] of Object.entries(tool.roles ?? {})) {
@@ -122,6 +126,11 @@ function* hazardProblems(
 ): Generator<Problem> {
   const tool = toolsOf(environment).get(hazard.tool);
   if (!tool) return yield* mustBeTool([...at, "tool"], environment, hazard.tool);
+  // Any text here switches the check off, and `accepted: false` means the opposite.
+  if (hazard.accepted !== undefined && /^\s*(true|false|yes|no|on|off|none|null|0|1)?\s*$/i.test(hazard.accepted)) {
+    const hint = "Write why you can live with this hazard, or remove the key.";
+    yield { path: [...at, "accepted"], cause: `"accepted" takes a reason, not "${hazard.accepted}".`, hint };
+  }
   if ("arg" in hazard) {
     const isNumeric = hazard.kind === "excess" || hazard.kind === "range";
     yield* (isNumeric ? mustBeAmount : mustBeArgument)([...at, "arg"], tool, hazard.arg);

@@ -30,8 +30,15 @@ export function* mustBeAmount(path: Path, tool: Tool, arg: string): Generator<Pr
 export function* mustBeField(path: Path, environment: Environment, tool: Tool, label: string): Generator<Problem> {
   const field = pathOf(label);
   const { shown, written } = knownFields(environment)(tool);
-  if (shown.length === 0 || shown.some((known) => covers(field, known))) return;
+  if (field === "" || shown.some((known) => covers(field, known))) return;
   if (written.some((known) => covers(known, field) || covers(field, known))) return;
+  // Even where the tool's fields are unknown, these are not the name of one.
+  if (/^(true|false|yes|no|all|none)$|,/i.test(field) || field.startsWith(`${tool.name}.`)) {
+    const hint = 'Name the fields alone, in a list such as [subject, body], or write "*" for the whole result.';
+    yield { path, cause: `${tool.name} returns no field "${label}".`, hint };
+    return;
+  }
+  if (shown.length === 0) return;
   const hint = suggest(label, unique([...shown, ...written]).filter(Boolean));
   // Recorded results are samples, so a field that they lack may still exist. Only a near miss is taken for a slip.
   const isComplete = tableOf(tool) !== undefined || tool.sandbox?.returns !== undefined;

@@ -1,4 +1,4 @@
-import { Document, isMap, isScalar, isSeq, visit } from "yaml";
+import { Document, isCollection, isMap, isScalar, isSeq, visit } from "yaml";
 import { groupBy } from "../support/collections.js";
 import { toSafeLine } from "../support/text.js";
 import { describeControl } from "./controls.js";
@@ -23,8 +23,13 @@ export function designToYaml(design: Design, heading: readonly string[] = []): s
       if (!isScalar(key)) return;
       if (ancestors.length === 2 && isSeq(value)) key.spaceBefore = true;
       if (isMap(value)) value.flow = true;
-      if (key.value === "instructions" && isScalar(value) && String(value.value).length > 90)
+      if (key.value === "instructions" && isScalar(value) && isLongProse(String(value.value)))
         value.type = "BLOCK_FOLDED";
+    },
+    Scalar(_key, scalar, ancestors) {
+      if (typeof scalar.value !== "string") return;
+      const isInFlow = ancestors.some((node) => isCollection(node) && node.flow);
+      if (NEEDS_QUOTES.test(scalar.value) || (isInFlow && /\s/.test(scalar.value))) scalar.type = "QUOTE_DOUBLE";
     },
   });
   const list = document.get("controls");
@@ -34,8 +39,17 @@ export function designToYaml(design: Design, heading: readonly string[] = []): s
     node.commentBefore = ` ${toSafeLine(describeControl(control))}`;
     node.spaceBefore = index > 0;
   }
-  return document.toString({ lineWidth: 110, flowCollectionPadding: false });
+  return document
+    .toString({ lineWidth: 110, flowCollectionPadding: false })
+    .replace(UNSEEN, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
+
+// A model may have written the text, and a reviewer must see all of it. The library leaves these as they are.
+const UNSEEN = /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
+// Also what the reader would take for a merge key or a paste from the web, and the spacing that folding gets wrong.
+const NEEDS_QUOTES = new RegExp(`${UNSEEN.source}|^<<$|^[\\s\\u200b]|:\\u00a0|[ \\t]\\n|\\n[ \\t]+$`);
+
+const isLongProse = (text: string) => text.length > 90 && !/\n[ \t]/.test(text);
 
 function inReadingOrder({ id, kind, tool, agent, reason, ...conditions }: Control): object {
   return { id, kind, tool, agent, ...conditions, reason };

@@ -1,0 +1,75 @@
+import { isPair, isScalar, type Scalar, type YAMLError } from "yaml";
+import type { Problem } from "./problems.js";
+
+/** The ways in which typed and pasted YAML or JSON goes wrong, each named in words that its author can act on. */
+export type Slip = Omit<Problem, "path">;
+
+const ODD_SPACE: Slip = {
+  cause: "This line has a no-break space or another invisible character, as text from a web page does.",
+  hint: "Retype its spaces.",
+};
+const COMMENT: Slip = { cause: "// and /* do not start a comment here.", hint: "Remove it, or start it with #." };
+const QUOTE_HINT = 'Text that holds ": " or starts with a special character needs quotes.';
+
+const LINE_SLIPS: [RegExp, Slip][] = [
+  [/^```/, { cause: "This is a Markdown code fence.", hint: "Remove the ``` lines around the file's content." }],
+  [/(^|[\s,{[])\/[/*]/, COMMENT],
+  [/^ *\t/, { cause: "This line is indented with a tab.", hint: "Indent with spaces." }],
+  [/(^[ -]*|:)[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/, ODD_SPACE],
+];
+
+const SYNTAX_HINTS: Record<string, string> = {
+  DUPLICATE_KEY: "Keep one of the two.",
+  MULTIPLE_DOCS: "Remove the --- line, so that the file holds one document.",
+  BLOCK_AS_IMPLICIT_KEY: `Check the indentation. ${QUOTE_HINT}`,
+  BAD_SCALAR_START: QUOTE_HINT,
+  TAG_RESOLVE_FAILED: QUOTE_HINT,
+};
+
+/** The parser's own words describe its grammar, so the line is first searched for a plainer cause. */
+export function explainSyntax({ code, message }: YAMLError, line: string, isJson: boolean): Slip {
+  // JSON may be indented with tabs, and a fault that has its own hint is already named.
+  const text = code === "DUPLICATE_KEY" ? "" : isJson ? line.replace(/^[ \t]+/, "") : line;
+  return (
+    LINE_SLIPS.find(([pattern]) => pattern.test(text))?.[1] ?? {
+      cause: `${message.split(/[;\n]/)[0]}.`,
+      hint: SYNTAX_HINTS[code] ?? "Check the indentation, brackets and quotes here and on the line above.",
+    }
+  );
+}
+
+type Context = { text: string; isJson: boolean; ancestors: readonly unknown[] };
+
+/** What parses, but not as its author meant. Each of these would otherwise change the data without a word. */
+export function slipIn(node: Scalar, { text, isJson, ancestors }: Context): Slip | undefined {
+  const typed = node.source ?? "";
+  const parent = ancestors.at(-1);
+  const isPlain = node.type === "PLAIN";
+  if (isPlain && /^[^\S ]|^\u200b|:\u00a0/.test(typed)) return ODD_SPACE;
+  if (isPlain && isJson && /(^|\s)\/[/*]/.test(typed)) return COMMENT;
+  if (isPair(parent) && parent.key === node) {
+    if (node.value === "__proto__") return { cause: '"__proto__" cannot be a key.', hint: "Rename it." };
+    const hint = "Inside { }, a comma ends the value, so put such text in quotes. A colon needs a space after it.";
+    return parent.value === null ? { cause: `"${typed}" is read as a key with no value.`, hint } : undefined;
+  }
+  if (!isPlain) return undefined;
+  if (isJson && /^(NaN|-?Infinity|None|undefined)$/.test(typed)) {
+    return { cause: `${typed} is not JSON.`, hint: "Write a number, null, or text in quotes." };
+  }
+  const isWithin = (keys: string[]) =>
+    ancestors.some((one) => isPair(one) && isScalar(one.key) && keys.includes(String(one.key.value)));
+  if (typeof node.value === "number") {
+    // 1e3 and 0x1F are as often codes as numbers. JSON leaves no doubt, and elsewhere the schema says which is meant.
+    const isAmbiguous = !isJson && /^0[xo]|^\d+[eE]\d+$/.test(typed) && isWithin(DATA_KEYS);
+    const hint = "Put it in quotes for text, or write it in plain digits.";
+    return isAmbiguous ? { cause: `${typed} could be text or a number.`, hint } : undefined;
+  }
+  const end = node.range?.[1] ?? 0;
+  const [, lost] = /^ ?(#[\p{L}\p{N}]\S*)/u.exec(text.slice(end, end + 40)) ?? [];
+  if (lost === undefined || typeof node.value === "boolean") return undefined;
+  const hint = "Put the whole text in quotes. If it is a comment, put a space after the #.";
+  return isWithin([...DATA_KEYS, ...TASK_TEXT_KEYS]) ? { cause: `"${lost}" is read as a comment.`, hint } : undefined;
+}
+
+const DATA_KEYS = ["world", "args", "result", "returns", "where", "oneOf"];
+const TASK_TEXT_KEYS = ["request", "input", "answer", "mentions"];
