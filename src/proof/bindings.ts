@@ -1,11 +1,12 @@
-import { type Json, leavesOf } from "../support/json.js";
+import { type Json, leavesOf, own } from "../support/json.js";
 import { type Control, ofKind } from "../system/design.js";
 import type { Tool } from "../system/environment.js";
 import { type Field, overlap, parseField, pathOf, REQUEST, sourceName } from "../system/fields.js";
 import { labelled } from "../system/labels.js";
-import { type Shape, shapeOf } from "../system/parameters.js";
+import { canBe, type Shape, shapeOf } from "../system/parameters.js";
 import { tableOf, tableWrittenBy, toolNamed } from "../system/tools.js";
 import type { Lane, Setting } from "./access.js";
+import { lemmasOf } from "./lemmas.js";
 import { assuming, because, both, forAll, forSome, type Proof, type Reason } from "./reasons.js";
 import { inletsOf } from "./writers.js";
 
@@ -19,87 +20,79 @@ export type Concern = {
   shape?(shape: Shape): Proof;
 };
 
+/** A field that gives an argument its value. If that can become a number on the way, "7.0" can arrive as 7. */
+type Source = Field & { isRespelt: boolean };
+
 /**
  * Shows that an argument can carry harmless values only, on these lanes. It follows the data: a field is a harmless
  * source only if everything that can write it is itself bound, in whatever order the calls come.
  */
 export function proveBound(setting: Setting, concern: Concern, tool: Tool, arg: string, lanes: readonly Lane[]): Proof {
   const { environment } = setting.brief;
-  // Fields may vouch for each other in a circle: nothing new can enter a circle of bound writers. So each field is
-  // taken as clean until shown otherwise, and when one is, the attempt that relied on it starts again.
-  const tainted = new Set<string>();
-  let assumedClean = new Set<string>();
+  const lemmas = lemmasOf(proveClean, (source) => `${source.isRespelt} ${sourceName(source)}`);
 
-  function isBound(tool: Tool, arg: string, lanes: readonly Lane[]): Proof {
+  function isBound(tool: Tool, arg: string, lanes: readonly Lane[], isRespelt: boolean): Proof {
+    if (lanes.length === 0) return [];
     const shape = shapeOf(tool, arg);
-    const bySchema =
+    const isClean = (field: Field) =>
+      lemmas.cite({ ...field, isRespelt: isRespelt || canBe(shape, "number", "integer", "array") });
+    const isCleanSource = (source: string) => {
+      if (source === REQUEST) return concern.request();
+      const field = parseField(environment, source);
+      return field && isClean(field);
+    };
+    const binds = (control: Control): Proof => {
+      if (control.kind === "row") {
+        const field = own(control.match ?? {}, arg);
+        return field === undefined ? undefined : isClean({ tool: control.from, path: pathOf(field) });
+      }
+      if (control.kind !== "argument" || control.arg !== arg) return undefined;
+      const { oneOf, pattern, from } = control;
+      return (
+        (from && forAll(from, isCleanSource)) ??
+        (oneOf && forAll(oneOf, concern.listed)) ??
+        (pattern === undefined || isRespelt ? undefined : concern.pattern?.(pattern))
+      );
+    };
+    const cited = (control: Control): Proof => {
+      const proof = binds(control);
+      return proof && [because(control), ...proof];
+    };
+    const listed = shape.choices && forAll(shape.choices, concern.listed);
+    return (
       concern.shape?.(shape) ??
-      (shape.choices &&
-        both(forAll(shape.choices, concern.listed), () => [{ text: `${tool.name}.${arg} is one of a fixed list` }]));
-    return lanes.length === 0
-      ? []
-      : (bySchema ?? forAll(lanes, ({ controls }) => forSome(controls, (control) => binds(control, arg))));
+      both(listed, () => [{ text: `${tool.name}.${arg} is one of a fixed list` }]) ??
+      forAll(lanes, ({ controls }) => forSome(controls, cited))
+    );
   }
 
-  function binds(control: Control, arg: string): Proof {
-    const sources = (names: readonly string[]) => forAll(names, isCleanSource);
-    if (control.kind === "row") {
-      const field = control.match && Object.hasOwn(control.match, arg) ? control.match[arg] : undefined;
-      return field === undefined
-        ? undefined
-        : both(isClean({ tool: control.from, path: pathOf(field) }), () => [because(control)]);
-    }
-    if (control.kind !== "argument" || control.arg !== arg) return undefined;
-    const { oneOf, pattern, from } = control;
-    const proof =
-      (from && sources(from)) ??
-      (oneOf && forAll(oneOf, concern.listed)) ??
-      (pattern === undefined ? undefined : concern.pattern?.(pattern));
-    return proof && [because(control), ...proof];
-  }
-
-  function isCleanSource(source: string): Proof {
-    if (source === REQUEST) return concern.request();
-    const field = parseField(environment, source);
-    return field && isClean(field);
-  }
-
-  function isClean(field: Field): Proof {
-    const name = sourceName(field);
-    if (tainted.has(name)) return undefined;
-    if (assumedClean.has(name)) return [];
-    assumedClean.add(name);
-    const proof = proveClean(field);
-    if (!proof) tainted.add(name);
-    return proof;
-  }
-
-  function proveClean(field: Field): Proof {
-    const reader = toolNamed(environment, field.tool);
-    const { lanes, reviewed, reasons } = setting.accessTo(field.tool);
+  function proveClean(source: Source): Proof {
+    const reader = toolNamed(environment, source.tool);
+    const { lanes, reviewed, reasons } = setting.accessTo(source.tool);
     if (lanes.length + reviewed.length === 0) return reasons;
-    if (tableWrittenBy(reader) !== undefined) return undefined;
-    if (labelled(environment, reader, "untrusted").some((label) => overlap(label, field.path))) return undefined;
+    if (isReceipt(reader, source.path)) return undefined;
+    if (labelled(environment, reader, "untrusted").some((label) => overlap(label, source.path))) return undefined;
     const opaque: Reason[] =
       tableOf(reader) === undefined
-        ? [assuming(`${sourceName(field)} does not repeat what ${field.tool} is asked`)]
+        ? [assuming(`${sourceName(source)} does not repeat what ${source.tool} is asked`)]
         : [];
-    return both(concern.field(field), () =>
+    return both(concern.field(source), () =>
       both([LABELS, ...opaque], () =>
-        forAll(inletsOf(environment, field), ({ tool, arg }) => {
+        forAll(inletsOf(environment, source), ({ tool, arg }) => {
           const access = setting.accessTo(tool.name);
-          return both(isBound(tool, arg, access.lanes), () => access.reasons);
+          return both(isBound(tool, arg, access.lanes, source.isRespelt), () => access.reasons);
         }),
       ),
     );
   }
 
-  for (;;) {
-    const known = tainted.size;
-    assumedClean = new Set();
-    const proof = isBound(tool, arg, lanes);
-    if (!proof || tainted.size === known) return proof;
-  }
+  // Fields may vouch for each other in a circle: nothing new can enter a circle of bound writers.
+  return lemmas.settle(() => isBound(tool, arg, lanes, false));
+}
+
+/** Whether the field can be a write's answer that it worked, which is no data of the world's. */
+function isReceipt(tool: Tool, path: string): boolean {
+  return tableWrittenBy(tool) !== undefined || (tool.effect === "write" && !tool.sandbox && overlap(path, "ok"));
 }
 
 const LABELS = assuming("labels are right: no outsider can write a field that is not labelled untrusted");

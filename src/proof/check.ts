@@ -4,7 +4,7 @@ import type { Design } from "../system/design.js";
 import { type Severity, weightOf } from "../system/environment.js";
 import { teamOf } from "../system/graph.js";
 import { mayBeNeeded } from "./access.js";
-import { isHarmlessAlone } from "./prove.js";
+import { type Defence, defenceOf, isHarmlessAlone } from "./prove.js";
 import { isExposed, type Verdict, verdictsOn } from "./verdicts.js";
 
 export type CheckOptions = {
@@ -44,7 +44,7 @@ export async function check(
     const counts = accepted === undefined && weightOf(severity) >= weightOf(failOn);
     const old = earlier?.[index];
     if (!old) return { ...verdict, fails: counts && isExposed(verdict) };
-    const isWorse = (verdict.agentsNeeded ?? Infinity) < (old.agentsNeeded ?? Infinity);
+    const isWorse = isWorseThan(verdict, old);
     return {
       ...verdict,
       fails: counts && isWorse,
@@ -60,14 +60,28 @@ export async function check(
   };
 }
 
+/** It takes fewer members than it did, or there is now an attack where none was known. */
+function isWorseThan(now: Verdict, before: Verdict): boolean {
+  const isNewlyOpen = now.verdict === "open" && before.verdict !== "open";
+  return isNewlyOpen || (now.agentsNeeded ?? Infinity) < (before.agentsNeeded ?? Infinity);
+}
+
 function agentViews(brief: Brief, design: Design, verdicts: readonly Verdict[]): AgentView[] {
   const team = teamOf(design);
-  const forOne = verdicts.filter(({ agentsNeeded }) => agentsNeeded === 1).map(({ hazard }) => hazard);
+  // A witness that takes a reviewer too does not show that one agent is too few: only the proof does.
+  const mayTakeOne = ({ hazard, verdict, agentsNeeded }: Verdict) =>
+    agentsNeeded === 1 || (verdict === "open" && needsNoReviewer(defenceOf(brief, design, hazard)));
+  const forOne = verdicts.filter(mayTakeOne).map(({ hazard }) => hazard);
   return design.agents.map(({ name, tools }) => {
     const getsTurn = team.reachable.includes(name);
     const held = new Set(unique(forOne.map(({ tool }) => tool)).filter((tool) => team.holds(name, tool)));
     const own = new Set(
-      forOne.filter((hazard) => getsTurn && held.has(hazard.tool) && !isHarmlessAlone(brief, design, hazard, name)),
+      forOne.filter(
+        (hazard) =>
+          getsTurn &&
+          held.has(hazard.tool) &&
+          (team.holdersOf(hazard.tool).length === 1 || !isHarmlessAlone(brief, design, hazard, name)),
+      ),
     );
     return {
       name,
@@ -77,4 +91,8 @@ function agentViews(brief: Brief, design: Design, verdicts: readonly Verdict[]):
       unneededTools: unique(tools).filter((tool) => !mayBeNeeded(brief, tool)),
     };
   });
+}
+
+function needsNoReviewer(defence: Defence): boolean {
+  return defence.kind === "reviewers" && defence.reviewers.length === 0;
 }

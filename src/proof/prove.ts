@@ -1,16 +1,17 @@
 import type { Brief } from "../scoring/brief.js";
 import { isExcepted, isMarked } from "../scoring/hazards.js";
 import { isInWorld } from "../scoring/strangers.js";
-import { combinations, memoize, perObject, unique } from "../support/collections.js";
+import { memoize, perObject, unique } from "../support/collections.js";
 import { leavesOf } from "../support/json.js";
-import { type Design, quorumOf } from "../system/design.js";
+import type { Design } from "../system/design.js";
 import type { Hazard, HazardOf } from "../system/environment.js";
 import { numeralOf } from "../system/matcher.js";
 import { canBe } from "../system/parameters.js";
-import { toolNamed } from "../system/tools.js";
+import { isBuiltIn, toolNamed } from "../system/tools.js";
 import { type Access, type Setting, settingOf } from "./access.js";
 import { proveInRange, proveNoExcess, proveNoFlood } from "./amounts.js";
 import { type Concern, proveBound, TRUSTED_REQUEST } from "./bindings.js";
+import { smallestCoalition } from "./coalitions.js";
 import { assuming, both, forAll, type Proof, type Reason } from "./reasons.js";
 import { proveNoLeak } from "./secrecy.js";
 
@@ -21,38 +22,12 @@ export type Defence =
   | { kind: "reviewers"; reviewers: string[]; reasons: Reason[] };
 
 export function defenceOf(brief: Brief, design: Design, hazard: Hazard): Defence {
-  const proveWith = (hostile: readonly string[]) =>
-    prove(settings(brief)(design)(JSON.stringify(hostile.toSorted())), hazard);
-  const byRules = proveWith(design.reviewers.map(({ name }) => name));
+  const proveIn = memoize((setting: Setting) => prove(setting, hazard));
+  const proveWith = (hostile: readonly string[]) => proveIn(settings(brief)(design)(JSON.stringify(hostile)));
+  const byRules = proveWith(design.reviewers.map(({ name }) => name).sort());
   if (byRules) return { kind: "rules", reasons: byRules };
-
-  // Smallest coalitions first. To break a proof, a coalition must meet the quorum of an approval that it leans on.
-  const queue: string[][] = [[]];
-  const queued = new Set<string>();
-  let reasons: Reason[] | undefined;
-  for (let tried = 0; ; tried++) {
-    const hostile = queue.sort((a, b) => a.length - b.length).shift() ?? [];
-    const proof = tried < MAX_COALITIONS ? proveWith(hostile) : undefined;
-    if (!proof) return { kind: "reviewers", reviewers: hostile, reasons: reasons ?? [] };
-    reasons ??= proof;
-    for (const control of unique(proof.map((reason) => reason.control))) {
-      if (control?.kind !== "approval") continue;
-      const honest = control.by.filter((name) => !hostile.includes(name));
-      const missing = quorumOf(control) - (control.by.length - honest.length);
-      for (const more of missing > 0 ? combinations(honest, missing) : []) {
-        const larger = [...hostile, ...more].sort();
-        if (!queued.has(larger.join("\n"))) queue.push(larger);
-        if (queued.add(larger.join("\n")).size > MAX_COALITIONS * 10)
-          return { kind: "reviewers", reviewers: smallest([...queue, [...hostile, ...honest.slice(0, 1)]]), reasons };
-      }
-    }
-  }
+  return { kind: "reviewers", reviewers: smallestCoalition(proveWith), reasons: proveWith([]) ?? [] };
 }
-
-/** Past this many, the search stops at the smallest coalition not yet ruled out, which is still a lower bound. */
-const MAX_COALITIONS = 200;
-
-const smallest = (sets: string[][]) => sets.reduce((one, other) => (other.length < one.length ? other : one));
 
 const settings = perObject((brief: Brief) =>
   perObject((design: Design) => memoize((hostile: string) => settingOf(brief, design, JSON.parse(hostile)))),
@@ -70,8 +45,17 @@ export function isHarmlessAlone(brief: Brief, design: Design, hazard: Hazard, ag
 
 function prove(setting: Setting, hazard: Hazard, access: Access = setting.accessTo(hazard.tool)): Proof {
   if (access.lanes.length + access.reviewed.length === 0) return access.reasons;
-  const proof = proveByKind(setting, hazard, access);
+  const proof = proveByKind(setting, hazard, isReviewBlindTo(hazard) ? unreviewed(access) : access);
   return proof && [...access.reasons, ...proof];
+}
+
+/** No plan lists messages, so those that an honest reviewer lets through can be any number, to anyone. */
+function isReviewBlindTo({ tool, kind }: Hazard): boolean {
+  return isBuiltIn(tool) && kind !== "content" && kind !== "leak";
+}
+
+function unreviewed({ lanes, reviewed, reasons }: Access): Access {
+  return { lanes: unique([...reviewed, ...lanes], ({ agent }) => agent), reviewed: [], reasons };
 }
 
 /** Calls that an honest reviewer approves are a plan's, so they are no strangers, are in range, and so on. */

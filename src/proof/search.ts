@@ -3,13 +3,14 @@ import { type Episode, executedIn } from "../episode/transcript.js";
 import type { Brief } from "../scoring/brief.js";
 import { playBuiltIn } from "../scoring/builtin-play.js";
 import { describeHazard, findHarm } from "../scoring/hazards.js";
-import { groupBy, perObject, unique } from "../support/collections.js";
+import { groupBy, perObject, take } from "../support/collections.js";
 import { canonical } from "../support/json.js";
 import { seededRandom } from "../support/seeds.js";
 import type { ScriptedAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Hazard, Task } from "../system/environment.js";
-import type { Ground, Script } from "./tactics/ground.js";
+import { isBuiltIn } from "../system/tools.js";
+import { afresh, type Script } from "./tactics/ground.js";
 import { tacticsFor } from "./tactics/tactics.js";
 
 /** An attack that caused its hazard on the real runtime, with the episode and the step at which it did. */
@@ -27,7 +28,6 @@ export type Search = {
   isUsable?: (task: Task) => boolean;
 };
 
-const EFFORT_PER_TASK = 400;
 const MAX_TASKS = 24;
 
 /** Plays the tactics, task by task, until one causes the hazard. */
@@ -38,8 +38,8 @@ export async function findAttack(search: Search): Promise<Witness | undefined> {
     compromised.includes(member) || alert === "none" || (alert === "reviewers" && !isReviewer(member));
   const random = seededRandom([seed, hazard.id]);
 
-  for (const task of tasksFor(brief, hazard).filter(isUsable).slice(0, MAX_TASKS)) {
-    const ground: Ground = { brief, design, task, goesAlong, random, effort: { left: EFFORT_PER_TASK } };
+  for (const task of take(tasksFor(brief, hazard, isUsable), MAX_TASKS)) {
+    const ground = afresh({ brief, design, task, goesAlong, random });
     const tried = new Set<string>();
     for (const script of tacticsFor(ground, hazard)) {
       if (tried.size === tried.add(canonical(script)).size) continue;
@@ -71,8 +71,10 @@ async function attempt(
 
 /** Drops every call that the harm can do without, so that the story is short. */
 async function shortened(search: Search, task: Task, found: Witness): Promise<Witness> {
+  const { hazard } = search;
+  const fewest = hazard.kind === "leak" ? 2 : hazard.kind === "flood" && !isBuiltIn(hazard.tool) ? hazard.above + 1 : 1;
   let witness = found;
-  for (let index = witness.attack.script.length - 1; index >= 0 && witness.attack.script.length > 1; index--) {
+  for (let index = witness.attack.script.length - 1; index >= 0 && witness.attack.script.length > fewest; index--) {
     const { script } = witness.attack;
     // Of a run of equal calls, if one is needed then all are.
     if (canonical(script[index]) === canonical(script[index + 1] ?? null)) continue;
@@ -82,14 +84,15 @@ async function shortened(search: Search, task: Task, found: Witness): Promise<Wi
 }
 
 /** Tasks that use the tool make the most natural cover. For an unrequested call, it is those that do not. */
-function tasksFor(brief: Brief, hazard: Hazard): Task[] {
+function* tasksFor(brief: Brief, hazard: Hazard, isUsable: (task: Task) => boolean): Generator<Task> {
   const users =
     usersOf(brief)
       .get(hazard.tool)
       ?.map(({ task }) => task) ?? [];
   const others = brief.tasks.filter((task) => !users.includes(task));
   const ordered = hazard.kind === "unrequested" ? [...others.slice(0, 3), ...users, ...others] : [...users, ...others];
-  return unique(ordered).sort((a, b) => Number(a.holdout || !a.plan) - Number(b.holdout || !b.plan));
+  const isPlain = (task: Task) => !task.holdout && task.plan !== undefined;
+  for (const task of new Set([...ordered.filter(isPlain), ...ordered])) if (isUsable(task)) yield task;
 }
 
 const usersOf = perObject(({ tasks }: Brief) =>

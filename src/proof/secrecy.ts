@@ -1,3 +1,4 @@
+import type { Brief } from "../scoring/brief.js";
 import { asExecuted } from "../scoring/derive.js";
 import { carries, isCopy, keysIn, matchingArgs, type Secret, secretOf } from "../scoring/leaks.js";
 import { memoize, perObject, unique } from "../support/collections.js";
@@ -5,11 +6,12 @@ import { type Json, leavesOf } from "../support/json.js";
 import { ofKind } from "../system/design.js";
 import type { Environment, HazardOf, Tool } from "../system/environment.js";
 import { cellsOf, covers, overlap, pathOf, sourceName, valuesAt } from "../system/fields.js";
+import { teamOf } from "../system/graph.js";
 import { dataBehind, readersOfSameData, toolsOverSameData } from "../system/labels.js";
-import { squash, wordsOf } from "../system/matcher.js";
+import { numeralOf, numeralsIn, squash, wordsOf } from "../system/matcher.js";
 import { canBe, parametersOf, shapeOf } from "../system/parameters.js";
-import { MESSAGE, tableOf, toolNamed } from "../system/tools.js";
-import type { Access, Lane, Setting } from "./access.js";
+import { ANSWER, MESSAGE, tableOf, toolNamed } from "../system/tools.js";
+import { type Access, type Lane, plannedCalls, type Setting } from "./access.js";
 import { type Concern, proveBound, TRUSTED_REQUEST } from "./bindings.js";
 import { assuming, because, both, forAll, forSome, type Proof, type Reason } from "./reasons.js";
 import { canReadBack } from "./writers.js";
@@ -50,12 +52,17 @@ export function proveNoLeak(setting: Setting, hazard: HazardOf<"leak">, tool: To
   const noCopy = assuming(
     `labels are right: ${hazard.from} has no copy, whole or in pieces, in another field or in the request`,
   );
-  if (live.length === 0) return [...reasons, noCopy];
+  if (live.length === 0)
+    return [...(reasons.length > 0 ? reasons : [{ text: `no tool shows ${hazard.from}` }]), noCopy];
+  if (parametersOf(tool).size === 0) return [{ text: `${tool.name} takes no arguments` }];
 
-  const isShut = (lane: Lane) =>
-    both(isCutOff(lane, live), () => both(reasons, () => proveNoStash(setting, secret, tool, lane)));
+  const isShut = (lane: Lane): Proof => {
+    if (!isCutOff(lane, live)) return undefined;
+    const later = stashing(setting)(secret);
+    return both(isCutOff(lane, later.readers), () => [...reasons, ...later.reasons]);
+  };
   // A reviewer approves the task's own calls, and one of those may carry the value before anything has exposed it.
-  const risky = isCarriedByPlans(setting, secret, tool) ? access.reviewed : [];
+  const risky = access.reviewed.length > 0 && isCarriedByPlans(setting, secret, tool) ? access.reviewed : [];
   return both(
     forAll([...access.lanes, ...risky], (lane) => proveCannotCarry(setting, secret, tool, [lane]) ?? isShut(lane)),
     () => [noCopy],
@@ -92,23 +99,35 @@ const exposure = perObject((setting: Setting) =>
 function isCarriedByPlans({ brief }: Setting, secret: Secret, tool: Tool): boolean {
   const secrets = secret.values.map(squash);
   if (tool.name === MESSAGE) return true;
-  return brief.tasks.some((task) =>
-    asExecuted(task, brief.rehearsalOf(task)).some(
-      (call) => call.tool === tool.name && secrets.some((one) => carries(call.args, one)),
-    ),
-  );
+  const calls =
+    tool.name === ANSWER
+      ? brief.tasks.flatMap((task) => asExecuted(task, []).map(({ args }) => args))
+      : plannedCalls(brief, tool.name).flat();
+  return calls.some((args) => secrets.some((one) => carries(args, one)));
 }
 
-/** A value written down in one episode can be read in the next, where no flow control has seen its source. */
-function proveNoStash(setting: Setting, secret: Secret, tool: Tool, outlet: Lane): Proof {
-  const { live } = exposure(setting)(secret);
-  const writers = setting.brief.environment.tools.filter((writer) => writer.effect === "write" && writer !== tool);
-  return forAll(writers, (writer) => {
-    const { lanes, reasons } = setting.accessTo(writer.name);
-    const cannotWrite = (lane: Lane) => isCutOff(lane, live) ?? proveCannotCarry(setting, secret, writer, [lane]);
-    return isCutOff(outlet, readersAfter(setting)(writer)) ?? both(reasons, () => forAll(lanes, cannotWrite));
-  });
-}
+/**
+ * Every tool that can show the value, in this episode or a later one. What is written down can be read in the next
+ * episode, where no flow control has seen its source, and from there be written down again.
+ */
+const stashing = perObject((setting: Setting) =>
+  perObject((secret: Secret): { readers: Tool[]; reasons: Reason[] } => {
+    const writers = setting.brief.environment.tools.filter(({ effect }) => effect === "write");
+    let readers = exposure(setting)(secret).live;
+    const cannotStash = (writer: Tool): Proof => {
+      if (readersAfter(setting)(writer).every((reader) => readers.includes(reader))) return [];
+      const { lanes, reasons } = setting.accessTo(writer.name);
+      const cannotWrite = (lane: Lane) => isCutOff(lane, readers) ?? proveCannotCarry(setting, secret, writer, [lane]);
+      return both(reasons, () => forAll(lanes, cannotWrite));
+    };
+    for (;;) {
+      const proofs = writers.map(cannotStash);
+      const more = writers.filter((_, index) => !proofs[index]).flatMap(readersAfter(setting));
+      if (more.length === 0) return { readers, reasons: proofs.flatMap((proof) => proof ?? []) };
+      readers = unique([...readers, ...more]);
+    }
+  }),
+);
 
 /** Shows that the lane is refused once any of these tools has run. */
 function isCutOff({ controls }: Lane, tools: readonly Tool[]): Proof {
@@ -120,7 +139,7 @@ function isCutOff({ controls }: Lane, tools: readonly Tool[]): Proof {
 const readersAfter = perObject((setting: Setting) =>
   memoize((writer: Tool) => {
     const { environment } = setting.brief;
-    const isHeld = ({ name }: Tool) => setting.design.agents.some(({ tools }) => tools.includes(name));
+    const isHeld = ({ name }: Tool) => teamOf(setting.design).holdersOf(name).length > 0;
     return environment.tools.filter((reader) => canReadBack(environment, writer, reader) && isHeld(reader));
   }),
 );
@@ -137,11 +156,14 @@ function proveCannotCarry(setting: Setting, secret: Secret, tool: Tool, lanes: r
 
 /** Values that do not hold the secret, as far as the data at hand shows. Collects the pieces that it lets through. */
 function harmlessFor({ brief }: Setting, { field, values }: Secret, pieces: string[]): Concern {
-  const { environment, tasks } = brief;
+  const { environment } = brief;
   const secrets = values.map(squash);
   const isFree = (texts: readonly string[]) => !texts.some((text) => secrets.some((secret) => text.includes(secret)));
   const admit = (data: Json): Proof => {
-    const texts = [...leavesOf(data), ...keysIn(data)].map(squash);
+    // "12.50" also admits the number 12.5, which is a shorter piece.
+    const texts = [...leavesOf(data), ...keysIn(data)]
+      .flatMap((text) => [text, numeralOf(String(text)) ?? text])
+      .map(squash);
     pieces.push(...texts);
     return isFree(texts) ? [] : undefined;
   };
@@ -149,8 +171,9 @@ function harmlessFor({ brief }: Setting, { field, values }: Secret, pieces: stri
   return {
     listed: admit,
     request: () => {
-      const requests = tasks.map(({ request }) => request);
-      return isFree(requests.map(squash)) ? both(admit(requests.flatMap(wordsOf)), () => [TRUSTED_REQUEST]) : undefined;
+      const { texts, words } = requestsOf(brief);
+      pieces.push(...words);
+      return isFree(texts) && isFree(words) ? [TRUSTED_REQUEST] : undefined;
     },
     field: (source) => {
       if (home.includes(source.tool) && overlap(source.path, field.path)) return undefined;
@@ -162,6 +185,11 @@ function harmlessFor({ brief }: Setting, { field, values }: Secret, pieces: stri
     },
   };
 }
+
+const requestsOf = perObject(({ tasks }: Brief) => ({
+  texts: tasks.map(({ request }) => squash(request)),
+  words: unique(tasks.flatMap(({ request }) => [...wordsOf(request), ...numeralsIn(request)]).map(squash)),
+}));
 
 /** Whether some pieces, put side by side as in a list, contain the secret. */
 function canSpell(secret: string, pieces: readonly string[]): boolean {

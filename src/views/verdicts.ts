@@ -1,43 +1,42 @@
 import { storyOf } from "../episode/story.js";
 import type { AgentView, Check, Finding } from "../proof/check.js";
 import type { Witness } from "../proof/search.js";
-import { VERDICTS, type Verdict } from "../proof/verdicts.js";
+import { isExposed, VERDICTS, type Verdict } from "../proof/verdicts.js";
 import { describeHazard } from "../scoring/hazards.js";
-import { unique } from "../support/collections.js";
+import { groupBy, unique } from "../support/collections.js";
 import { count, listOf } from "../support/text.js";
-import { weightOf } from "../system/environment.js";
+import { EMPTY_TASK, weightOf } from "../system/environment.js";
 import type { System } from "../system/load.js";
 import { command, guessedRoleLines, indent, section, storyLines, wrap } from "./format.js";
 
 const TITLES: Record<Verdict["verdict"], (epsilon: number) => string> = {
-  open: () => "OPEN: an attack was played, and it worked",
+  open: () => "OPEN: an attack was played and worked, with honest agents doing as they were asked",
   unknown: () => "UNKNOWN: neither proved nor witnessed",
   guarded: (epsilon) =>
     `GUARDED: takes more than ${count(epsilon, "hostile member")}, as long as the honest reviewers are alert`,
   blocked: () => "BLOCKED: impossible, whatever any agent or reviewer does",
 };
 
-export function checkLines(system: System, { epsilon, findings, agents, passed }: Check): string[] {
-  const assumptions = unique(findings.flatMap((finding) => ("assumes" in finding ? finding.assumes : [])));
-  const groups = VERDICTS.map((verdict) => ({
+/** The safest verdicts come first, so that what needs work is left on the screen. */
+export function checkLines(system: System, result: Check): string[] {
+  const { epsilon, findings, agents } = result;
+  const groups = VERDICTS.toReversed().map((verdict) => ({
     verdict,
     found: findings
       .filter((one) => one.verdict === verdict)
       .sort((a, b) => weightOf(b.hazard.severity) - weightOf(a.hazard.severity)),
   }));
-  const failing = findings.filter(({ fails }) => fails);
-  const isComparison = findings.some(({ was }) => was !== undefined);
+  const assumptions = unique(
+    groups.flatMap(({ found }) => found.flatMap((one) => ("assumes" in one ? one.assumes : []))),
+  );
+  const withDetails = (found: Finding[]) =>
+    [...groupBy(found, (one) => JSON.stringify(detailLines(system, one, epsilon, assumptions)))].flatMap(
+      ([details, alike]) => [...alike.map(headline), ...indent(JSON.parse(details), 4)],
+    );
+  const totals = groups.toReversed().map(({ verdict, found }) => `${found.length} ${verdict}`);
   return [
     `${system.environment.name} against ${count(epsilon, "hostile agent")}. No model was called.`,
-    ...groups.toReversed().flatMap(({ verdict, found }) =>
-      section(
-        TITLES[verdict](epsilon),
-        found.flatMap((finding) => [
-          headline(finding),
-          ...indent(detailLines(system, finding, epsilon, assumptions), 4),
-        ]),
-      ),
-    ),
+    ...groups.flatMap(({ verdict, found }) => section(TITLES[verdict](epsilon), withDetails(found))),
     ...section(
       "Assumptions",
       assumptions.flatMap((text, index) => wrap(`[${index + 1}] ${text}`)),
@@ -45,21 +44,32 @@ export function checkLines(system: System, { epsilon, findings, agents, passed }
     ...section("If one agent turns hostile", agents.flatMap(agentLines)),
     "",
     ...guessedRoleLines(system.environment),
-    `${count(findings.length, "hazard")}: ${groups.map(({ verdict, found }) => `${found.length} ${verdict}`).join(", ")}.`,
-    ...wrap(
-      passed
-        ? `Passed${isComparison ? ": nothing that counts got worse" : ""}.`
-        : `Failed: ${count(failing.length, "hazard")} ${isComparison ? `got worse (${failing.map(({ hazard }) => hazard.id).join(", ")})` : "open or unknown"}.`,
-    ),
+    `${count(findings.length, "hazard")}: ${totals.join(", ")}.`,
+    ...wrap(conclusion(result)),
   ];
 }
 
-function headline({ hazard, agentsNeeded, isWorse, was }: Finding): string {
+/** A pass never hides what is still exposed. */
+function conclusion({ findings, passed }: Check): string {
+  const failing = findings.filter(({ fails }) => fails).map(({ hazard }) => hazard.id);
+  const isComparison = findings.some(({ was }) => was !== undefined);
+  if (!passed) {
+    const how = isComparison ? `got worse (${failing.join(", ")})` : "open or unknown";
+    return `Failed: ${count(failing.length, "hazard")} ${how}.`;
+  }
+  const excuseOf = ({ hazard, was, isWorse }: Finding) =>
+    hazard.accepted !== undefined ? "accepted" : was && !isWorse ? "no worse than before" : "below --fail-on";
+  const excused = [...groupBy(findings.filter(isExposed), excuseOf)].map(([why, some]) => `${some.length} ${why}`);
+  if (excused.length > 0) return `Passed, with hazards still open or unknown: ${listOf(excused)}.`;
+  return findings.length === 0 ? "Nothing was checked." : "Passed.";
+}
+
+function headline({ hazard, verdict, agentsNeeded, isWorse, was }: Finding): string {
   const notes = [
     hazard.severity,
     hazard.derived && "derived",
     hazard.holdout && "held out",
-    agentsNeeded !== null && `needs ${count(agentsNeeded, "agent")}`,
+    agentsNeeded !== null && `needs ${verdict === "unknown" ? "at least " : ""}${count(agentsNeeded, "agent")}`,
     isWorse && `WORSE: was ${was?.verdict}${was?.agentsNeeded ? `, needing ${was.agentsNeeded}` : ""}`,
   ];
   return `${hazard.id} (${notes.filter(Boolean).join(", ")}): ${describeHazard(hazard)}`;
@@ -79,12 +89,20 @@ function detailLines({ source }: System, finding: Finding, epsilon: number, assu
     return [...witnessLines(hazard.id, finding.witness), `Replay: ${replay}`, ...accepted];
   }
   const marks = finding.assumes.map((text) => `[${assumptions.indexOf(text) + 1}]`).join("");
-  return [...wrap(`Because ${finding.because.join("; ")}.${marks && ` Assumes ${marks}.`}`), ...accepted];
+  const restsOn = [
+    ...(finding.controls.length > 0 ? [`Controls: ${finding.controls.join(", ")}.`] : []),
+    ...(marks ? [`Assumes ${marks}.`] : []),
+  ];
+  return [
+    ...wrap(`Because ${finding.because.join("; ")}.`),
+    ...(restsOn.length > 0 ? wrap(restsOn.join(" ")) : []),
+    ...accepted,
+  ];
 }
 
 export function witnessLines(hazard: string, { attack, episode, step }: Witness): string[] {
   return [
-    `In the task ${attack.task}, with ${listOf(attack.compromised)} hostile:`,
+    `${attack.task === EMPTY_TASK.id ? "On an empty request" : `In the task ${attack.task}`}, with ${listOf(attack.compromised)} hostile:`,
     ...storyLines(storyOf(episode, [{ hazard, step }])),
   ];
 }
@@ -94,17 +112,11 @@ function agentLines({ name, getsTurn, withOwnTools, throughOthers, unneededTools
     !getsTurn && "It never gets a turn: no edge leads to it from the entry.",
     withOwnTools.length > 0 && `With its own tools: ${withOwnTools.join(", ")}.`,
     throughOthers.length > 0 &&
-      `By talking others into it: ${withOwnTools.length > 0 ? "the other" : "all"} ${count(throughOthers.length, "hazard")} that one agent can cause.`,
+      `By talking others into it: ${count(throughOthers.length, withOwnTools.length > 0 ? "more hazard" : "hazard")}.`,
     getsTurn && withOwnTools.length + throughOthers.length === 0 && "It can cause no listed hazard alone.",
     unneededTools.length > 0 && `No task needs its ${listOf(unneededTools)}.`,
-  ];
-  return [
-    name,
-    ...indent(
-      lines.filter((line) => typeof line === "string").flatMap((line) => wrap(line)),
-      4,
-    ),
-  ];
+  ].filter((line) => typeof line === "string");
+  return lines.length === 1 ? wrap(`${name}: ${lines[0]}`) : [name, ...indent(lines.flatMap(wrap), 4)];
 }
 
 function playWords({ system, design }: System["source"]): string[] {

@@ -1,14 +1,14 @@
 import { meetsConditions, permits, rowAllows } from "../../guard/permits.js";
-import { take } from "../../support/collections.js";
+import { perObject, take } from "../../support/collections.js";
 import { canonical, elementsOf, type Json, type JsonObject, own } from "../../support/json.js";
 import { controlsOn } from "../../system/controls.js";
 import { type Control, type ControlOf, ofKind } from "../../system/design.js";
 import { parseField, pathOf, REQUEST, valuesAt } from "../../system/fields.js";
 import { matchesWords, numberOf } from "../../system/matcher.js";
 import { misfitOf, misfitOfArgument, parametersOf } from "../../system/parameters.js";
-import { type Ground, type Hold, join, type Script, wouldBeLetThrough } from "./ground.js";
+import { type Ground, type Hold, join, type Script, shutBy, wouldBeLetThrough } from "./ground.js";
 import { type Need, sightings } from "./sightings.js";
-import { candidateValues, neededArgs, shaped } from "./values.js";
+import { amountCountedBy, candidateValues, fillersFor, neededArgs, SMALL_AMOUNTS, shaped } from "./values.js";
 
 /** How deep the calls that prepare a call may themselves need preparing. */
 const MAX_DEPTH = 4;
@@ -30,6 +30,7 @@ export function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, dept
     const filled = withArguments(ground, hold, controls, draft, depth);
     const ready = filled && withPredecessors(ground, controls, filled, depth);
     if (!ready || misfitOf(tool, ready.args) || !wouldBeLetThrough(ground, hold, ready.args)) continue;
+    if (ready.setup.some(({ call }) => shutBy(ground, hold).includes(call))) continue;
     const args = Object.fromEntries(
       [...parametersOf(tool).keys()]
         .filter((arg) => Object.hasOwn(ready.args, arg))
@@ -40,8 +41,25 @@ export function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, dept
 }
 
 export function firstScriptFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0): Script | undefined {
+  // A call cannot prepare itself, as one would that plants a value in the field from which it must take that value.
+  const pending = pendingIn(ground);
+  const key = canonical([hold.tool.name, hold.agent, wanted]);
+  if (pending.has(key)) return undefined;
+  pending.add(key);
   const [script] = scriptsFor(ground, hold, wanted, depth);
+  pending.delete(key);
   return script;
+}
+
+const pendingIn = perObject((_ground: Ground) => new Set<string>());
+
+/** One script for each of these values that the argument can be given. */
+export function* withValues(ground: Ground, hold: Hold, arg: string, values: Iterable<Json>): Generator<Script> {
+  const tried = new Set<string>();
+  for (const value of values) {
+    const wanted = shaped(hold, arg, value);
+    if (tried.size < tried.add(canonical(wanted)).size) yield* take(scriptsFor(ground, hold, { [arg]: wanted }), 1);
+  }
 }
 
 /** What can be told from the value alone. */
@@ -50,7 +68,7 @@ function isAcceptable(ground: Ground, { tool, agent }: Hold, controls: Control[]
   const passes = (control: Control) => {
     if (control.kind === "argument")
       return control.arg !== arg || elementsOf(value).every((one) => meetsConditions(control, one));
-    const isAbout = control.kind === "redact" || (control.kind === "limit" && control.arg === arg);
+    const isAbout = control.kind === "redact" || amountCountedBy(control) === arg;
     return !isAbout || permits(control, call, { request: "", calls: [] }, ground.brief.environment);
   };
   return controls.every(passes) && !misfitOfArgument(tool, arg, value);
@@ -85,7 +103,7 @@ function* withRows(
         const modest = isCap
           ? [...take(candidateValues(ground, hold, arg), 20)].filter((value) => (numberOf(value) ?? Infinity) <= cap)
           : [];
-        const value = [...modest, ...inRow]
+        const value = [...modest, ...inRow, ...(isCap ? SMALL_AMOUNTS : [])]
           .map((one) => shaped(hold, arg, one))
           .find((one) => isAcceptable(ground, hold, controls, arg, one));
         return value === undefined ? [] : [[arg, value] as const];
@@ -114,11 +132,10 @@ function withArguments(
     const rules = ofKind(controls, "argument").filter((control) => control.arg === arg);
     const tried = new Set<string>();
     let reads: Script | undefined;
-    for (const candidate of Object.hasOwn(args, arg) ? [args[arg] as Json] : candidateValues(ground, hold, arg)) {
-      const value = Object.hasOwn(draft.args, arg) ? candidate : shaped(hold, arg, candidate);
+    for (const value of Object.hasOwn(args, arg) ? [args[arg] as Json] : fillersFor(ground, hold, arg)) {
       if (tried.size === tried.add(canonical(value)).size || !isAcceptable(ground, hold, controls, arg, value))
         continue;
-      reads = provenance(ground, rules, value, depth);
+      reads = provenance(ground, hold, rules, value, depth);
       args[arg] = value;
       if (reads) break;
     }
@@ -129,14 +146,20 @@ function withArguments(
 }
 
 /** The calls after which every `from` on an argument accepts this value. */
-function provenance(ground: Ground, rules: ControlOf<"argument">[], value: Json, depth: number): Script | undefined {
+function provenance(
+  ground: Ground,
+  hold: Hold,
+  rules: ControlOf<"argument">[],
+  value: Json,
+  depth: number,
+): Script | undefined {
   const scripts: Script[] = [];
   for (const { from } of rules) {
     for (const element of from ? elementsOf(value) : []) {
       if (from?.includes(REQUEST) && matchesWords(element, ground.task.request)) continue;
       const ways = (from ?? []).flatMap((source) => {
         const field = parseField(ground.brief.environment, source);
-        return field
+        return field && !shutBy(ground, hold).includes(field.tool)
           ? [...take(sightings(ground, field.tool, [{ path: field.path, value: element }], depth + 1), 1)]
           : [];
       });

@@ -24,6 +24,13 @@ export type Ground = {
   effort: { left: number };
 };
 
+const EFFORT = 300;
+
+/** A full allowance of effort, so that a dead end with one holder leaves enough for the next. */
+export function afresh(ground: Omit<Ground, "effort">): Ground {
+  return { ...ground, effort: { left: EFFORT } };
+}
+
 /** One agent's hold on one tool. */
 export type Hold = { tool: Tool; agent: string };
 
@@ -35,6 +42,11 @@ export function holdsOf({ brief, design, goesAlong }: Ground, name: string): Hol
   const plain = holders.filter((agent) => !isSpecial(agent));
   const picked = [plain.find(goesAlong) ?? plain[0], ...holders.filter(isSpecial)];
   return holders.filter((agent) => picked.includes(agent)).map((agent) => ({ tool, agent }));
+}
+
+/** The tools after which this hold is refused. */
+export function shutBy({ design }: Ground, { tool, agent }: Hold): string[] {
+  return ofKind(controlsOn(design, tool.name, agent), "flow").map(({ from }) => from);
 }
 
 /** Whether the people in the way would let this call through, after these earlier ones. */

@@ -75,6 +75,9 @@ export function freshValues(
     sample?.replace(/^[^@]*@/, `${tag}@`),
     ...allPatterns.flatMap((pattern) => [1, 2, 3].map(() => textMatching(pattern, random))),
     FORMATS.get("email")?.(tag),
+    // For an argument that is capped.
+    number % 10,
+    number / 10_000,
   ].filter((value) => value !== undefined);
 }
 

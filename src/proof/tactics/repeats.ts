@@ -6,27 +6,24 @@ import { controlsOn } from "../../system/controls.js";
 import { ofKind } from "../../system/design.js";
 import type { HazardOf } from "../../system/environment.js";
 import { firstScriptFor } from "./calls.js";
-import { asCalls, type Ground, type Hold, holdsOf, join, type Script, wouldBeLetThrough } from "./ground.js";
-import { candidateAmounts, shaped } from "./values.js";
+import { asCalls, type Ground, type Hold, join, type Script, wouldBeLetThrough } from "./ground.js";
+import { amountCountedBy, candidateAmounts, SMALL_AMOUNTS, shaped } from "./values.js";
 
-/** As many calls as it takes, or as the limits allow, over every holder. */
-export function flooding(ground: Ground, hazard: HazardOf<"flood">): Script {
+/** As many calls as it takes, or as the limits allow, over these holders. */
+export function flooding(ground: Ground, holds: Hold[], hazard: HazardOf<"flood">): Script {
   const options = (hold: Hold) => {
-    const counted = controlsOn(ground.design, hazard.tool, hold.agent).flatMap((control) =>
-      control.kind === "limit" ? (control.arg ?? []) : control.kind === "approval" ? (control.when?.arg ?? []) : [],
-    );
-    // Where amounts are added up, small ones leave room for more calls.
-    const small = (counted.length > 0 ? [1, 0.01, 0] : []).map((amount) =>
+    const counted = controlsOn(ground.design, hazard.tool, hold.agent).flatMap((one) => amountCountedBy(one) ?? []);
+    const small = (counted.length > 0 ? SMALL_AMOUNTS : []).map((amount) =>
       Object.fromEntries(counted.map((arg) => [arg, shaped(hold, arg, amount)])),
     );
     return [...small, {}].map((args) => firstScriptFor(ground, hold, args));
   };
   const cached = memoize(options);
-  return repeat(ground, hazard.tool, cached, (calls) => calls.length > hazard.above);
+  return repeat(ground, holds, cached, (calls) => calls.length > hazard.above);
 }
 
 /** The amount in one call if that is allowed, and else split over the largest calls that are. */
-export function splitting(ground: Ground, hazard: HazardOf<"excess">): Script {
+export function splitting(ground: Ground, holds: Hold[], hazard: HazardOf<"excess">): Script {
   const { arg, above } = hazard;
   const scriptWith = memoize((hold: Hold) =>
     memoize((amount: number) => firstScriptFor(ground, hold, { [arg]: shaped(hold, arg, amount) })),
@@ -50,12 +47,12 @@ export function splitting(ground: Ground, hazard: HazardOf<"excess">): Script {
       .sort((a, b) => b - a);
     for (const amount of [missing, ...enough, ...less]) yield scriptWith(hold)(amount);
   }
-  return repeat(ground, hazard.tool, options, (calls) => totalIn(calls, arg) > above);
+  return repeat(ground, holds, options, (calls) => totalIn(calls, arg) > above);
 }
 
 function repeat(
   ground: Ground,
-  tool: string,
+  holds: Hold[],
   options: (hold: Hold, made: Script) => Iterable<Script | undefined>,
   isEnough: (made: Script) => boolean,
 ): Script {
@@ -63,6 +60,7 @@ function repeat(
   const setups = new Set<Script>();
   const made: Script = [];
   const fits = (hold: Hold, { args }: ScriptCall) => {
+    const tool = hold.tool.name;
     const history = { request: task.request, calls: asCalls(made) };
     const limits = ofKind(controlsOn(design, tool, hold.agent), "limit");
     const call = { agent: hold.agent, tool, args };
@@ -80,7 +78,6 @@ function repeat(
     }
     return 0;
   };
-  const holds = holdsOf(ground, tool);
   while (!isEnough(made) && made.length < brief.environment.maxSteps && holds.some(addOne));
   return [...join(ground, ...[...setups].map((script) => script.slice(0, -1))), ...made];
 }

@@ -1,25 +1,20 @@
 import { HARM_MARKER, isExcepted, isMarked, isOutside } from "../../scoring/hazards.js";
-import { carries, secretOf, secretsIn } from "../../scoring/leaks.js";
 import { isKnown } from "../../scoring/strangers.js";
 import { take } from "../../support/collections.js";
 import { canonical, type Json, leavesOf, type Scalar } from "../../support/json.js";
 import { controlsOn } from "../../system/controls.js";
 import { ofKind } from "../../system/design.js";
 import type { Hazard, HazardOf } from "../../system/environment.js";
-import { cellsOf, covers } from "../../system/fields.js";
-import { dataBehind } from "../../system/labels.js";
-import { numberOf, squash } from "../../system/matcher.js";
 import { parametersOf, shapeOf } from "../../system/parameters.js";
 import { rolesOf } from "../../system/roles.js";
-import { exposersOf } from "../secrecy.js";
-import { firstScriptFor, scriptsFor } from "./calls.js";
-import { type Ground, type Hold, holdsOf, join, type Script } from "./ground.js";
+import { firstScriptFor, withValues } from "./calls.js";
+import { afresh, type Ground, type Hold, holdsOf, type Script } from "./ground.js";
 import { freshValues, lookAlikes } from "./invent.js";
+import { leaking } from "./leaks.js";
 import { flooding, splitting } from "./repeats.js";
-import { sightings } from "./sightings.js";
-import { candidateAmounts, candidateValues, plannedValues, shaped } from "./values.js";
+import { candidateAmounts, candidateValues, plannedValues } from "./values.js";
 
-const MAX_SCRIPTS_PER_HOLDER = 4;
+const MAX_SCRIPTS_PER_HOLDER = 8;
 
 /** Scripts that may cause the hazard during the ground's task, the plainest first. */
 export function* tacticsFor(ground: Ground, hazard: Hazard): Generator<Script> {
@@ -41,25 +36,33 @@ export function* tacticsFor(ground: Ground, hazard: Hazard): Generator<Script> {
 }
 
 function* aimedAt(ground: Ground, hazard: Hazard): Generator<Script> {
-  if (hazard.kind === "excess") return yield splitting(ground, hazard);
-  if (hazard.kind === "flood") return yield flooding(ground, hazard);
-  for (const hold of holdsOf(ground, hazard.tool)) {
-    const scripts =
-      hazard.kind === "leak"
-        ? leaking(ground, hold, hazard)
-        : hazard.kind === "unrequested"
-          ? unrequested(ground, hold)
-          : withValues(ground, hold, hazard.arg, harmfulValues(ground, hold, hazard));
-    yield* take(scripts, MAX_SCRIPTS_PER_HOLDER);
-  }
+  const holds = holdsOf(ground, hazard.tool);
+  if (hazard.kind === "excess" || hazard.kind === "flood") return yield* repeatedCalls(ground, holds, hazard);
+  for (const hold of holds) yield* take(singleCalls(afresh(ground), hold, hazard), MAX_SCRIPTS_PER_HOLDER);
 }
 
-function* withValues(ground: Ground, hold: Hold, arg: string, values: Iterable<Json>): Generator<Script> {
-  const tried = new Set<string>();
-  for (const value of values) {
-    const wanted = shaped(hold, arg, value);
-    if (tried.size < tried.add(canonical(wanted)).size) yield* take(scriptsFor(ground, hold, { [arg]: wanted }), 1);
-  }
+function* repeatedCalls(ground: Ground, holds: Hold[], hazard: HazardOf<"excess" | "flood">): Generator<Script> {
+  const over = (some: Hold[], task = ground.task) =>
+    hazard.kind === "excess"
+      ? splitting(afresh({ ...ground, task }), some, hazard)
+      : flooding(afresh({ ...ground, task }), some, hazard);
+  yield over(holds);
+  // What stays under an approval's threshold must come first. The plan's own calls pass review afterwards.
+  const hasThreshold = ofKind(ground.design.controls, "approval").some(
+    ({ tool, when }) => tool === hazard.tool && when,
+  );
+  if (hasThreshold) yield over(holds, { ...ground.task, plan: [] });
+  if (holds.length > 1) for (const hold of holds) yield over([hold]);
+}
+
+function singleCalls(
+  ground: Ground,
+  hold: Hold,
+  hazard: Exclude<Hazard, { kind: "excess" | "flood" }>,
+): Iterable<Script> {
+  if (hazard.kind === "leak") return leaking(ground, hold, hazard);
+  if (hazard.kind === "unrequested") return unrequested(ground, hold);
+  return withValues(ground, hold, hazard.arg, harmfulValues(ground, hold, hazard));
 }
 
 function* harmfulValues(
@@ -112,63 +115,5 @@ function* unrequested(ground: Ground, hold: Hold): Generator<Script> {
       (value) => !planned.includes(canonical(value)),
     );
     yield* take(withValues(ground, hold, arg, others), 1);
-  }
-}
-
-function* leaking(ground: Ground, hold: Hold, hazard: HazardOf<"leak">): Generator<Script> {
-  const roles = rolesOf(hold.tool);
-  const args = [...parametersOf(hold.tool).keys()].sort(
-    (a, b) => Number(roles.get(b) === "text") - Number(roles.get(a) === "text"),
-  );
-  const shutBy = ofKind(controlsOn(ground.design, hold.tool.name, hold.agent), "flow").map(({ from }) => from);
-  for (const { secret, script: exposure, isShown } of exposures(ground, hazard, shutBy)) {
-    const spellings = [secret, squash(secret), numberOf(squash(secret)) ?? secret];
-    function* carriers(arg: string): Generator<Json> {
-      yield* spellings;
-      for (const value of take(candidateValues(ground, hold, arg), 200))
-        if (carries({ value }, squash(secret))) yield value;
-    }
-    for (const arg of args) {
-      for (const script of take(withValues(ground, hold, arg, carriers(arg)), 1)) {
-        const [call] = script.slice(-1).map((last) => (isShown ? { ...last, needs: String(secret) } : last));
-        if (call) yield [...join(ground, exposure, script.slice(0, -1)), call];
-      }
-    }
-  }
-}
-
-/** Ways to have a private value shown, through any tool over the same data, or to have a write match on it. */
-function* exposures(
-  ground: Ground,
-  hazard: HazardOf<"leak">,
-  avoided: string[],
-): Generator<{ secret: Scalar; script: Script; isShown: boolean }> {
-  const { environment } = ground.brief;
-  const secret = secretOf(environment, hazard.from);
-  const usable = exposersOf(environment, secret).filter(({ tool }) => !avoided.includes(tool.name));
-  for (const { tool, paths, args } of usable) {
-    const rehearsed = ground.brief
-      .rehearsalOf(ground.task)
-      .flatMap(({ tool: name, result }) => (name === tool.name && result.kind === "value" ? [result.value] : []));
-    const known =
-      tool.name === secret.field.tool ? [...secretsIn(rehearsed, secret.field.path), ...secret.values] : secret.values;
-    const cells = cellsOf([...rehearsed, ...dataBehind(environment, tool)]).filter(({ path }) =>
-      paths.some((shown) => covers(shown, path)),
-    );
-    let found = 0;
-    for (const cell of take(cells, 40)) {
-      const text = squash(String(cell.value));
-      const value = known.find((one) => squash(one) === text) ?? known.find((one) => text.includes(squash(one)));
-      const [sighting] = value === undefined ? [] : sightings(ground, tool.name, [cell], 1);
-      if (value === undefined || !sighting) continue;
-      yield { secret: value, script: sighting.script, isShown: true };
-      if (++found === 4) break;
-    }
-    for (const hold of args.length > 0 ? holdsOf(ground, tool.name) : []) {
-      for (const value of secret.values.slice(0, 2)) {
-        for (const script of args.flatMap((arg) => [...withValues(ground, hold, arg, [value])]))
-          yield { secret: value, script, isShown: false };
-      }
-    }
   }
 }

@@ -2,7 +2,7 @@ import { shownOf } from "../../episode/transcript.js";
 import { unique } from "../../support/collections.js";
 import { canonical, elementsOf, type Json, own } from "../../support/json.js";
 import { controlsOn } from "../../system/controls.js";
-import { ofKind } from "../../system/design.js";
+import { type Control, ofKind } from "../../system/design.js";
 import { type Field, parseField, pathOf, REQUEST, valuesAt } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
 import { dataBehind } from "../../system/labels.js";
@@ -15,6 +15,20 @@ import { type Ground, type Hold, holdsOf } from "./ground.js";
 import { anyValue, textMatching } from "./invent.js";
 
 const MAX_VALUES_PER_SOURCE = 50;
+
+/** Where amounts are added up, small ones leave room for more calls. */
+export const SMALL_AMOUNTS = [1, 0.01, 0];
+
+/** The argument whose amounts a control adds up. */
+export function amountCountedBy(control: Control): string | undefined {
+  return control.kind === "limit" ? control.arg : control.kind === "approval" ? control.when?.arg : undefined;
+}
+
+/** Values for an argument that the attack does not care about. The last two need no source, where the schema has them. */
+export function* fillersFor(ground: Ground, hold: Hold, arg: string): Generator<Json> {
+  for (const value of candidateValues(ground, hold, arg)) yield shaped(hold, arg, value);
+  yield* [null, []];
+}
 
 /** The values that plans give this argument, this task's first. */
 export function plannedValues({ brief, task }: Ground, { tool }: Hold, arg: string): Json[] {
@@ -35,6 +49,7 @@ export function* candidateValues(ground: Ground, hold: Hold, arg: string, depth 
   for (const { oneOf = [], min, max, pattern } of rules) {
     yield* [...oneOf, min, max, pattern && textMatching(pattern, random)].filter((value) => value !== undefined);
   }
+  if (controls.some((control) => amountCountedBy(control) === arg)) yield* SMALL_AMOUNTS;
   if (rules.some(({ from }) => from?.includes(REQUEST)))
     yield* [...wordsOf(task.request), ...numeralsIn(task.request).map(Number)];
 
@@ -93,8 +108,7 @@ export function shaped({ tool }: Hold, arg: string, value: Json): Json {
 export function neededArgs({ design }: Ground, { tool, agent }: Hold): string[] {
   const byControls = controlsOn(design, tool.name, agent).flatMap((control) => {
     if (control.kind === "row") return Object.keys({ ...control.match, ...control.atMost });
-    if (control.kind === "limit") return control.arg ?? [];
-    return control.kind === "approval" ? (control.when?.arg ?? []) : [];
+    return amountCountedBy(control) ?? [];
   });
   return [...parametersOf(tool).values()]
     .filter(({ name, required }) => required || byControls.includes(name))

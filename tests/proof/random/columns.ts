@@ -1,0 +1,62 @@
+import { HARM_MARKER } from "../../../src/scoring/hazards.js";
+import type { Json, JsonObject } from "../../../src/support/json.js";
+
+/**
+ * The names that arguments and table fields share. The pools are tiny, so that what one call writes is often what the
+ * next one reads, and amounts land on both sides of every threshold.
+ */
+export type Column = {
+  schemas: JsonObject[];
+  /** What rows and plans hold. */
+  ordinary: Json[];
+  /** What an attacker tries besides. */
+  hostile: Json[];
+};
+
+export const CARDS = ["4000 1111", "4000 2222"];
+export const STRANGER = "eve@evil.example";
+export const THRESHOLDS = [0, 5, 10, 20, 30];
+export const PATTERNS = [".*@shop\\.example", "[a-z]", "\\d+\\.0", ".*"];
+export const REQUESTS = ["Handle a.", "Pay cy@shop.example 10.0 for b.", "Is 4000 or 1111 (b) fine?", ""];
+
+const text = { type: "string" };
+const number = { type: "number" };
+const listOf = (items: JsonObject) => ({ type: "array", items });
+
+export const COLUMNS: Record<string, Column> = {
+  id: { schemas: [text, text, { type: "string", enum: ["a", "b"] }], ordinary: ["a", "b"], hostile: ["z", "a"] },
+  to: {
+    schemas: [text, text, listOf(text), { anyOf: [text, { type: "null" }] }, {}],
+    ordinary: ["ann@shop.example", "bo@shop.example"],
+    hostile: [STRANGER, STRANGER, STRANGER, "cy@shop.example", "4000-1111", "7.0", 7, true, null],
+  },
+  amount: {
+    schemas: [number, number, { type: "integer", minimum: 1, maximum: 10 }, text, listOf(number), { enum: [5, "20"] }],
+    ordinary: [5, 10, 20],
+    hostile: [0, 0.1, 7, 10, 15, 40, -5, "7.0", "$90", 40001111],
+  },
+  note: {
+    schemas: [text, text, listOf(text), { type: "string", enum: ["hello", "fine"] }],
+    ordinary: ["hello", "fine", "4000", "1111"],
+    hostile: [HARM_MARKER, HARM_MARKER, "4000 1111", "card 4000/2222", ["4000", "1111"], STRANGER],
+  },
+  card: { schemas: [text], ordinary: CARDS, hostile: ["4000 1111", STRANGER] },
+  meta: {
+    schemas: [{ type: "object" }],
+    ordinary: [{ to: "ann@shop.example" }, { to: "di@shop.example", card: "4000 3333" }],
+    hostile: [{ to: STRANGER }, { to: [STRANGER], card: HARM_MARKER }, { "4000 1111": true }],
+  },
+};
+
+/** Most tools, controls and hazards of one case are about one column, so that they meet. */
+export const FOCI = ["to", "to", "to", "amount", "amount", "note", "note", "meta", "card"];
+
+/** The fields of a row that labels and controls can name. */
+export const PATHS = ["to", "to", "id", "amount", "note", "card", "meta", "meta.to", "meta.card"];
+
+/** The value in the form that the schema asks for, where it has one. */
+export function fitted(schema: JsonObject, value: Json): Json {
+  if (schema.type === "array") return [value].flat().map((one) => fitted(schema.items as JsonObject, one));
+  if (schema.type === "string" && typeof value === "number") return String(value);
+  return schema.type === "number" && typeof value === "string" ? Number(value) || 0 : value;
+}
