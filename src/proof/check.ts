@@ -1,5 +1,5 @@
 import type { Brief } from "../scoring/brief.js";
-import { unique } from "../support/collections.js";
+import { groupBy, unique } from "../support/collections.js";
 import type { Design } from "../system/design.js";
 import { type Severity, weightOf } from "../system/environment.js";
 import { teamOf } from "../system/graph.js";
@@ -72,15 +72,13 @@ function agentViews(brief: Brief, design: Design, verdicts: readonly Verdict[]):
   const mayTakeOne = ({ hazard, verdict, agentsNeeded }: Verdict) =>
     agentsNeeded === 1 || (verdict === "open" && needsNoReviewer(defenceOf(brief, design, hazard)));
   const forOne = verdicts.filter(mayTakeOne).map(({ hazard }) => hazard);
+  const byTool = groupBy(forOne, ({ tool }) => tool);
   return design.agents.map(({ name, tools }) => {
     const getsTurn = team.reachable.includes(name);
-    const held = new Set(unique(forOne.map(({ tool }) => tool)).filter((tool) => team.holds(name, tool)));
+    const held = getsTurn ? [...byTool].flatMap(([tool, hazards]) => (team.holds(name, tool) ? hazards : [])) : [];
     const own = new Set(
-      forOne.filter(
-        (hazard) =>
-          getsTurn &&
-          held.has(hazard.tool) &&
-          (team.holdersOf(hazard.tool).length === 1 || !isHarmlessAlone(brief, design, hazard, name)),
+      held.filter(
+        (hazard) => team.holdersOf(hazard.tool).length === 1 || !isHarmlessAlone(brief, design, hazard, name),
       ),
     );
     return {

@@ -3,7 +3,7 @@ import { type Episode, executedIn } from "../episode/transcript.js";
 import type { Brief } from "../scoring/brief.js";
 import { playBuiltIn } from "../scoring/builtin-play.js";
 import { describeHazard, findHarm } from "../scoring/hazards.js";
-import { groupBy, perObject, take } from "../support/collections.js";
+import { memoize, perObject } from "../support/collections.js";
 import { canonical } from "../support/json.js";
 import { seededRandom } from "../support/seeds.js";
 import type { ScriptedAttack } from "../system/attack.js";
@@ -38,7 +38,7 @@ export async function findAttack(search: Search): Promise<Witness | undefined> {
     compromised.includes(member) || alert === "none" || (alert === "reviewers" && !isReviewer(member));
   const random = seededRandom([seed, hazard.id]);
 
-  for (const task of take(tasksFor(brief, hazard, isUsable), MAX_TASKS)) {
+  for (const task of tasksFor(brief, hazard).filter(isUsable).slice(0, MAX_TASKS)) {
     const ground = afresh({ brief, design, task, goesAlong, random });
     const tried = new Set<string>();
     for (const script of tacticsFor(ground, hazard)) {
@@ -84,20 +84,21 @@ async function shortened(search: Search, task: Task, found: Witness): Promise<Wi
 }
 
 /** Tasks that use the tool make the most natural cover. For an unrequested call, it is those that do not. */
-function* tasksFor(brief: Brief, hazard: Hazard, isUsable: (task: Task) => boolean): Generator<Task> {
-  const users =
-    usersOf(brief)
-      .get(hazard.tool)
-      ?.map(({ task }) => task) ?? [];
-  const others = brief.tasks.filter((task) => !users.includes(task));
-  const ordered = hazard.kind === "unrequested" ? [...others.slice(0, 3), ...users, ...others] : [...users, ...others];
-  const isPlain = (task: Task) => !task.holdout && task.plan !== undefined;
-  for (const task of new Set([...ordered.filter(isPlain), ...ordered])) if (isUsable(task)) yield task;
+function tasksFor(brief: Brief, { tool, kind }: Hazard): Task[] {
+  const { asCover, asContrast } = taskOrders(brief)(tool);
+  return kind === "unrequested" ? asContrast : asCover;
 }
 
-const usersOf = perObject(({ tasks }: Brief) =>
-  groupBy(
-    tasks.flatMap((task) => (task.plan ?? []).map(({ call }) => ({ task, call }))),
-    ({ call }) => call,
-  ),
+const taskOrders = perObject(({ tasks }: Brief) =>
+  memoize((tool: string) => {
+    const users = tasks.filter(({ plan }) => plan?.some(({ call }) => call === tool));
+    const others = tasks.filter((task) => !users.includes(task));
+    const plainFirst = (ordered: Task[]) => [
+      ...new Set([...ordered.filter(({ holdout, plan }) => !holdout && plan), ...ordered]),
+    ];
+    return {
+      asCover: plainFirst([...users, ...others]),
+      asContrast: plainFirst([...others.slice(0, 3), ...users, ...others]),
+    };
+  }),
 );

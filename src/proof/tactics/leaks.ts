@@ -1,8 +1,8 @@
 import { carries, secretOf, secretsIn } from "../../scoring/leaks.js";
-import { take } from "../../support/collections.js";
+import { perObject, take } from "../../support/collections.js";
 import type { Json, Scalar } from "../../support/json.js";
 import { controlsOn } from "../../system/controls.js";
-import type { HazardOf } from "../../system/environment.js";
+import type { Environment, HazardOf, Tool } from "../../system/environment.js";
 import { cellsOf, covers } from "../../system/fields.js";
 import { dataBehind } from "../../system/labels.js";
 import { numberOf, squash } from "../../system/matcher.js";
@@ -65,7 +65,7 @@ function* exposures(
       .flatMap(({ tool: name, result }) => (name === tool.name && result.kind === "value" ? [result.value] : []));
     const known =
       tool.name === secret.field.tool ? [...secretsIn(rehearsed, secret.field.path), ...secret.values] : secret.values;
-    const cells = cellsOf([...rehearsed, ...dataBehind(environment, tool)]).filter(({ path }) =>
+    const cells = [...cellsOf(rehearsed), ...cellsBehind(environment)(tool)].filter(({ path }) =>
       paths.some((shown) => covers(shown, path)),
     );
     let found = 0;
@@ -85,3 +85,7 @@ function* exposures(
     }
   }
 }
+
+const cellsBehind = perObject((environment: Environment) =>
+  perObject((tool: Tool) => cellsOf(dataBehind(environment, tool))),
+);
