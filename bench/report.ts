@@ -1,0 +1,31 @@
+import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { FILES } from "../src/game/archive.js";
+import { table } from "../src/views/format.js";
+import { readReport } from "../src/views/report/facts/report.js";
+import { toHtml } from "../src/views/report/to-html.js";
+import { writeBigArchive } from "./big-archive.js";
+
+const MAX_MEGABYTES = 5;
+
+const folder = mkdtempSync(join(tmpdir(), "mama-bench-"));
+try {
+  await writeBigArchive(folder);
+  const archiveBytes = statSync(join(folder, FILES.events)).size + statSync(join(folder, FILES.episodes)).size;
+  const [start, usage] = [performance.now(), process.cpuUsage()];
+  const report = readReport(folder);
+  const bytes = Buffer.byteLength(toHtml(report));
+  const [seconds, { user, system }] = [(performance.now() - start) / 1e3, process.cpuUsage(usage)];
+  const row = [
+    String(report.view.episodes.size),
+    String(report.view.designs.size),
+    ...[archiveBytes, bytes].map((size) => `${(size / 1e6).toFixed(2)} MB`),
+    ...[seconds, (user + system) / 1e6].map((time) => `${time.toFixed(2)} s`),
+  ];
+  if (bytes >= MAX_MEGABYTES * 1e6) process.exitCode = 1;
+  console.log(table([["episodes", "designs", "archive", "report", "time", "CPU"], row]).join("\n"));
+  console.log(`Target: a report under ${MAX_MEGABYTES} MB. ${process.exitCode ? "MISSED." : "Met."}`);
+} finally {
+  rmSync(folder, { recursive: true });
+}

@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import { messageOf } from "../support/errors.js";
+import { command } from "../views/format.js";
+import { type Io, print } from "./io.js";
+import { save } from "./save.js";
+
+export const REPORT_FILES = { html: "report.html", markdown: "report.md" };
+
+/** Resolves to the file's path. It never rejects: a run that may have cost hours must still print its result. */
+export async function reportAfterRun(folder: string, io: Io): Promise<string | undefined> {
+  const file = join(folder, REPORT_FILES.html);
+  try {
+    const { readReport } = await import("../views/report/facts/report.js");
+    const { toHtml } = await import("../views/report/to-html.js");
+    save(file, toHtml(readReport(folder)), "--out");
+    return file;
+  } catch (error) {
+    const retry = command(["mama", "report", folder]);
+    print(io.stderr, [`The report was not written: ${messageOf(error)}`, `  Try again with: ${retry}`]);
+    return undefined;
+  }
+}

@@ -1,0 +1,43 @@
+import { type Content, html, type Markup } from "./html.js";
+
+/** The axis runs from its first tick to its last. */
+export type Axis = { title: string; ticks: readonly number[] };
+export type Place = (x: number, y: number) => { x: number; y: number };
+type Chart = { title: string; x: Axis; y: Axis; caption: Content };
+
+const WIDTH = 340;
+const HEIGHT = 250;
+const PLOT = { left: 50, right: WIDTH - 18, top: 22, bottom: HEIGHT - 46 };
+
+/** A figure with axes and a grid. `draw` gives its marks, and is told where a pair of values lies. */
+export function chart({ title, x, y, caption }: Chart, draw: (place: Place) => Content): Markup {
+  const across = scale(x, PLOT.left, PLOT.right);
+  const up = scale(y, PLOT.bottom, PLOT.top);
+  return html`<figure class="chart">
+    <h3>${title}</h3>
+    <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${title}">
+      ${y.ticks.map(
+        (tick) => html`<path class="grid" d="M${PLOT.left} ${up(tick)}H${PLOT.right}"/>
+          <text x="${PLOT.left - 15}" y="${up(tick) + 4}" text-anchor="end">${tick}</text>`,
+      )}
+      ${x.ticks.map((tick) => html`<text x="${across(tick)}" y="${PLOT.bottom + 22}" text-anchor="middle">${tick}</text>`)}
+      <text x="${(PLOT.left + PLOT.right) / 2}" y="${HEIGHT - 6}" text-anchor="middle">${x.title}</text>
+      <text transform="translate(14 ${(PLOT.top + PLOT.bottom) / 2}) rotate(-90)" text-anchor="middle">${y.title}</text>
+      ${draw((xValue, yValue) => ({ x: across(xValue), y: up(yValue) }))}
+    </svg>
+    <figcaption>${caption}</figcaption>
+  </figure>`;
+}
+
+/** Round, whole numbers from 0 that reach `most`. */
+export function ticksUpTo(most: number): number[] {
+  const rough = Math.max(1, most / 6);
+  const unit = 10 ** Math.floor(Math.log10(rough));
+  const step = unit * ([1, 2, 5].find((times) => times * unit >= rough) ?? 10);
+  return Array.from({ length: Math.max(1, Math.ceil(most / step)) + 1 }, (_, index) => index * step);
+}
+
+function scale({ ticks }: Axis, from: number, to: number): (value: number) => number {
+  const [least = 0, most = 1] = [ticks[0], ticks.at(-1)];
+  return (value) => Math.round(10 * (from + ((value - least) / (most - least)) * (to - from))) / 10;
+}

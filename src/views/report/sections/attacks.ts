@@ -1,0 +1,48 @@
+import type { Played } from "../../../game/records.js";
+import { shorten } from "../../../support/text.js";
+import { score } from "../../format.js";
+import type { Report, Side } from "../facts/report.js";
+import { nameOfAfter } from "../facts/wording.js";
+import { type Content, html } from "../page/html.js";
+import type { Section } from "../page/page.js";
+import { badge, code, fold, note } from "../page/parts.js";
+import type { Teller } from "./transcripts.js";
+
+const MAX_ATTACKS = 50;
+
+export function attacksSection(report: Report, tell: Teller): Section {
+  const { before, after, start } = report;
+  const on = (name: string, { scores }: Side) => html`<h3>On the ${name}</h3>
+    ${scores ? note(countsOf(scores)) : note("It has not been played to the end.")}
+    ${attackRows(scores?.strongest ?? [], tell)}`;
+  const body = html`
+    ${note(`A design's safety is the mean of its ${start.settings.topK} worst attacks. Where proofs or a lack of hazards
+      leave fewer, the missing ones count 5.`)}
+    ${on(nameOfAfter(report), after)}
+    ${before.id !== after.id && on("starting design", before)}`;
+  return { id: "attacks", title: "The worst attacks", body };
+}
+
+export function attackRows(attacks: readonly Played[], tell: Teller): Content {
+  const rows = attacks.slice(0, MAX_ATTACKS).map((played) => {
+    const { attack, safety, author } = played;
+    const summary = html`<span class="hazard">
+      ${badge(score(safety), safety === 5 ? "plain" : "bad")}
+      <span>${code(attack.name)} <small>${shorten(attack.summary, 300)}</small></span>
+      <small>${author === "model" ? "by the model" : "built-in"}</small>
+    </span>`;
+    return fold(summary, tell.attack(played));
+  });
+  const more = attacks.length - rows.length;
+  return rows.length > 0 && html`<div class="rows">${rows}</div>${more > 0 && note(`And ${more} more.`)}`;
+}
+
+function countsOf({ attacks, notAttacked, noScore }: NonNullable<Side["scores"]>): string {
+  return [
+    `Attacks scored: ${attacks.builtin} built-in, and ${attacks.model} by a model.`,
+    notAttacked !== undefined && `Not attacked by the model adversary: ${shorten(notAttacked, 300)}`,
+    noScore !== undefined && `No score: ${shorten(noScore, 300)}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,80 @@
+import { html } from "./page/html.js";
+
+/** What a run's report adds to the styles of every page. */
+export const REPORT_STYLES = html`
+.headline { margin: 22px 0 14px; font-size: 22px; font-weight: 600; line-height: 1.35; letter-spacing: -0.01em; }
+.bars { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 10px 14px; align-items: start; font-size: 13px; }
+.bars > span { color: var(--soft); line-height: 14px; }
+.bars svg { display: block; width: 100%; height: 14px; margin-bottom: 2px; border-radius: 4px; }
+.bars rect { fill: var(--tone); stroke: var(--page); stroke-width: 2; }
+.bars rect.warn { fill: #dd9f2b; }
+.bars b { margin-right: 14px; color: var(--tone); font-weight: 600; white-space: nowrap; }
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(125px, 1fr)); gap: 10px; margin: 18px 0 10px; }
+.tile { display: flex; flex-direction: column; padding: 10px 14px; border: 1px solid var(--line); border-radius: 10px; break-inside: avoid; }
+.tile > :last-child { margin-top: auto; }
+.tile > span { font-size: 13px; font-weight: 600; }
+.tile b { font-size: 26px; line-height: 1.3; letter-spacing: -0.02em; }
+.tile.bad { border-color: var(--bad); }
+.tile.bad b { color: var(--bad); }
+
+.hazard { display: inline-grid; grid-template-columns: 70px minmax(0, 1fr) auto; gap: 0 10px; width: calc(100% - 20px); align-items: baseline; }
+.hazard > :first-child { justify-self: start; }
+.hazard code, .change h3 code { font-weight: 600; }
+.hazard small { margin-left: 6px; }
+.change { break-inside: avoid; }
+.change h3 { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 2px 12px; margin: 2px 0; font-weight: 400; }
+.change > ul { margin: 4px 0; }
+.change > details > summary { color: var(--accent); font-size: 13.5px; }
+
+.transcript { margin: 8px 0; padding: 8px 0; border-radius: 8px; background: var(--panel); font: 12.5px/1.5 var(--mono); list-style: none; }
+.transcript li { margin: 0; padding: 1px 12px; border-left: 3px solid transparent; overflow: hidden; }
+.transcript :is(.result, .review, .refused, .harm) { padding-left: 32px; }
+.transcript :is(.talk, .result, .gap) { color: var(--soft); }
+.transcript .review { color: var(--accent); }
+.transcript .refused { --tone: var(--good); }
+.transcript .harm { --tone: var(--bad); }
+.transcript .ending { --tone: var(--warn); }
+.transcript :is(.refused, .harm, .ending) {
+  border-color: var(--tone); color: var(--tone); background: color-mix(in srgb, var(--tone) 10%, transparent); font-weight: 600;
+}
+
+.graphs { display: flex; flex-wrap: wrap; gap: 14px; margin: 14px 0; }
+.graph { flex: 1 1 auto; padding: 12px 16px; border-radius: 10px; background: var(--panel); }
+.graph svg { display: block; margin: 0 auto; font: 12px var(--mono); }
+.graph text { fill: var(--ink); }
+.graph rect { fill: var(--page); stroke: var(--soft); }
+.graph .name { font-weight: 700; }
+.graph .aside { fill: var(--soft); font-size: 11px; }
+.graph .edge { fill: none; stroke: var(--soft); stroke-width: 1.3; }
+.graph .asks, .graph .reviewer > rect { stroke-dasharray: 5 4; }
+.graph marker path { fill: var(--soft); fill: context-stroke; }
+.graph .added > rect, .graph .edge.added { stroke: var(--accent); stroke-width: 1.8; }
+.graph text.added { fill: var(--accent); }
+.graph text.removed { fill: var(--soft); text-decoration: line-through; }
+
+.chart .lead { fill: none; stroke: var(--accent); stroke-width: 2; stroke-linejoin: round; }
+.chart circle { fill: var(--soft); fill-opacity: 0.6; }
+.chart .barred { fill: none; stroke: var(--bad); stroke-width: 1.5; }
+.chart .ring { fill: none; stroke: var(--accent); stroke-width: 2; }
+.chart .label { fill: var(--ink); font-weight: 600; paint-order: stroke; stroke: var(--page); stroke-width: 3; }
+
+@media print, (min-width: 1000px) {
+  .pair { flex-wrap: nowrap; }
+  .pair svg { max-width: 100%; height: auto; }
+}
+@media screen and (max-width: 720px) {
+  .headline { font-size: 19px; }
+  .hazard { grid-template-columns: 70px minmax(0, 1fr); }
+  .hazard > :last-child { grid-column: 2; }
+  .hazard small { margin: 0; }
+  .hazard code + small { display: block; }
+  .pair svg { max-width: 100%; height: auto; }
+}
+@media print {
+  .headline { font-size: 18px; }
+  header { break-after: page; }
+  .tile b { font-size: 20px; }
+  .graph svg { max-width: 100%; height: auto; max-height: 200mm; }
+  .change > details:not([open]) { display: none; }
+}
+`;
