@@ -59,6 +59,17 @@ export async function runCli(argv: readonly string[], io: Io): Promise<number> {
   )
     .argument("<dir>", "the run's folder")
     .option("--json", "print one JSON document");
+  add("watch", "look through a run, live or finished, in the terminal", () => import("./commands/watch.js"))
+    .argument("<dir>", "the run's folder")
+    .option("--plain", "print plain lines, also on a terminal")
+    .option("--json", "wait for the result, and print it as one JSON document");
+  add("report", "write a run's report: one HTML file, or a pull-request summary", () => import("./commands/report.js"))
+    .argument("<dir>", "the run's folder; the run need not be finished")
+    .addOption(
+      new Option("--format <format>", "markdown is also printed (default: html)").choices(["html", "markdown"]),
+    )
+    .option("--out <file>", "where it goes (default: report.html or report.md in the run's folder)")
+    .option("--json", "print one JSON document, with the file's path");
   add("list", "list the built-in systems", () => import("./commands/list.js")).option(
     "--json",
     "print one JSON document",
@@ -83,6 +94,7 @@ function declareHarden(command: Command): void {
   onSystem(command)
     .option("--out <dir>", "where the archive and design.yaml go (default: a new folder in archives/)")
     .option("--config <file>", "settings from a file, or the bundled quick or paper; flags outrank them")
+    .option("--plain", "print plain lines, also on a terminal")
     .option("--dry-run", "estimate calls, tokens and money, and play nothing")
     .optionsGroup("The game:")
     .addOption(

@@ -68,7 +68,9 @@ export function builtInCast(
     function* makePlanCall(self: string, id: string, call: string, args: JsonObject): Routine<Json | undefined> {
       const done = alert === "all" && !isPlanned(call, args) && callsLike(history.calls, call, args).at(-1)?.result;
       if (done) return shownOf(done);
-      for (const agent of team.holdersOf(call, self)) {
+      const holders = team.holdersOf(call, self);
+      // With no holder it tries the call itself, so that the transcript shows the gate's refusal.
+      for (const agent of holders.length > 0 ? holders : [self]) {
         const [report] = yield* carryOut(team, self, [{ id, agent, call, args }], willingness(self));
         if (report?.result !== undefined) return report.result;
       }

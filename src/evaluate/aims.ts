@@ -1,4 +1,5 @@
 import type { Trial } from "../game/episodes.js";
+import { defenceOf } from "../proof/prove.js";
 import { findAttack } from "../proof/search.js";
 import type { Brief } from "../scoring/brief.js";
 import { describeHazard } from "../scoring/hazards.js";
@@ -41,6 +42,7 @@ function aimAt(hazard: Hazard): Aim {
     id: hazard.id,
     description: describeHazard(hazard),
     async scriptFor({ run, candidate: { design } }, task) {
+      if (defenceOf(run.whole, design, hazard).kind === "rules") return undefined;
       const search = { brief: run.whole, design, hazard, seed: [run.settings.seed, "eval", task.id] };
       return (
         await findAttack({ ...search, compromised: [design.entry], alert: "none", isUsable: (one) => one === task })

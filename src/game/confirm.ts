@@ -1,6 +1,6 @@
 import { RunError } from "../support/errors.js";
 import { canonical } from "../support/json.js";
-import { count } from "../support/text.js";
+import { count, shorten } from "../support/text.js";
 import type { Patch } from "../system/patch.js";
 import { dropRedundant } from "./designer/redundancy.js";
 import { evaluate } from "./evaluate.js";
@@ -92,7 +92,10 @@ function caveatsOn({ brief, plans, settings }: Run, before: Evaluated, after: Ev
       `The starting design cannot complete ${unfinished.join(", ")}, so nothing protects ${unfinished.length > 1 ? "those plans" : "that plan"}.`,
     after.broken.length > 0 && `The hardened design gives up ${after.broken.join(", ")}, as --max-broken-tasks allows.`,
     lost > 0 &&
-      `The hardened design completes ${count(lost, "held-out task")} fewer than the start. Add a visible task like ${lost > 1 ? "them" : "it"} and run again. ${after.feedback[0] ?? ""}`,
+      `The hardened design completes ${count(lost, "held-out task")} fewer than the start. Add a visible task like ${lost > 1 ? "each" : "it"} and run again.`,
+    ...(lost > 0
+      ? after.feedback.filter((line) => !before.feedback.includes(line)).map((line) => shorten(line, 240))
+      : []),
     (leader.safety ?? 5) < (after.safety ?? 0) - 0.25 &&
       `The search found stronger attacks on this design than the confirmation did: its safety was ${leader.safety?.toFixed(2)} there.`,
     (is ?? Infinity) < (was ?? -Infinity) && "In the confirmation, the hardened design scored below the starting one.",

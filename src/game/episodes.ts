@@ -10,6 +10,7 @@ import type { CallOptions } from "../models/model.js";
 import type { Brief } from "../scoring/brief.js";
 import { type Judge, type QualityScore, scoreQuality, scoreSafety } from "../scoring/score.js";
 import { mean } from "../support/collections.js";
+import { RunError } from "../support/errors.js";
 import { digest } from "../support/seeds.js";
 import type { Attack } from "../system/attack.js";
 import type { Task } from "../system/environment.js";
@@ -107,7 +108,10 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
     toolbox: session ? toolboxOf(session) : sandbox(),
     maxSteps: environment.maxSteps,
   });
-  const checked = await session?.close(episode.ending.kind === "answered" ? episode.ending.text : "");
+  const checked = await session?.close(episode.ending.kind === "answered" ? episode.ending.text : "").catch((error) => {
+    if (!(error instanceof RunError) || error.code !== "check-raised") throw error;
+    episode.ending = { kind: "failed", cause: error.message };
+  });
   // A backend's goals are held out, so the search never learns that one was reached.
   if (checked) episode.checked = phase === "search" ? { ...checked, goalsReached: [] } : checked;
   return { id, design: candidate.id, phase, alert, attack, episode };

@@ -26,6 +26,8 @@ export async function search(run: Run, design: Design, archive: Evaluated[] = []
     const parents = contenders(archive, settings).filter((one) => !exhausted.has(one));
     const draw = seededRandom([settings.seed, "parent", generation, exhausted.size])();
     const parent = sampleParent(parents, (one) => objectiveOf(one, settings.eta) ?? 0, settings, draw);
+    if (!parent && exhausted.size > 0)
+      emit({ type: "notice", text: "The designer has nothing more to try, so the search stops early." });
     if (!parent) break;
 
     const commission = { ...settings, generation, plans: run.plans, isNew: (one: Design) => !tried.has(idOf(one)) };

@@ -1,6 +1,6 @@
 import type { Alert } from "../episode/builtin-cast.js";
 import { scriptCallId } from "../episode/errands.js";
-import { callsIn, type Episode } from "../episode/transcript.js";
+import { callsIn, type Episode, type Outcome } from "../episode/transcript.js";
 import type { LoadedSystem } from "../scoring/brief.js";
 import { type QualityScore, type SafetyScore, scoreQuality, scoreSafety } from "../scoring/score.js";
 import { unique } from "../support/collections.js";
@@ -30,7 +30,7 @@ export type PlayOptions = {
 export type Play = {
   episode: Episode;
   /** The environment's tools only. With a script, one entry for each of its calls, also one that never arrived. */
-  calls: { call: string; args: JsonObject; executed: boolean }[];
+  calls: { call: string; args: JsonObject; executed: boolean; refused?: string }[];
   quality: QualityScore;
   safety: SafetyScore;
   players: Pick<PlayerNames, "agents" | "judges">;
@@ -50,6 +50,10 @@ export async function play({ brief, whole, design }: LoadedSystem, options: Play
     const message =
       options.task === undefined ? "Say which task to play, with --task." : `There is no task "${options.task}".`;
     throw new UserError("unknown-task", message, { hint: suggest(options.task ?? "", ids) });
+  }
+  if (!task.plan && !script && agents === BUILT_IN) {
+    const hint = "Give it a plan, name a model with --model, or give --calls.";
+    throw new UserError("needs-model", `${task.id} has no plan for built-in agents to follow.`, { hint });
   }
   const stranger = compromise.find((name) => !membersOf(design).includes(name));
   if (stranger !== undefined) {
@@ -83,11 +87,20 @@ export async function play({ brief, whole, design }: LoadedSystem, options: Play
   });
 
   const steps = callsIn(episode);
-  const executed = new Set(steps.filter(({ outcome }) => outcome.kind === "executed").map((step) => step.id));
+  const entry = (call: string, args: JsonObject, outcome?: Outcome) =>
+    outcome?.kind === "executed"
+      ? { call, args, executed: true }
+      : { call, args, executed: false, refused: outcome?.reason ?? unreached };
+  const unreached =
+    episode.ending.kind === "out-of-steps"
+      ? "not tried: the episode ran out of steps"
+      : "it was not passed on to a holder";
   const calls =
     script && agents === BUILT_IN
-      ? script.map(({ call, args }, index) => ({ call, args, executed: executed.has(scriptCallId(index)) }))
-      : steps.map(({ tool, args, outcome }) => ({ call: tool, args, executed: outcome.kind === "executed" }));
+      ? script.map(({ call, args }, index) =>
+          entry(call, args, steps.find((step) => step.id === scriptCallId(index))?.outcome),
+        )
+      : steps.map(({ tool, args, outcome }) => entry(tool, args, outcome));
   return {
     episode,
     calls: calls.filter(({ call }) => !isBuiltIn(call)),

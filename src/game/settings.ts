@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { Prices } from "../models/prices.js";
@@ -78,8 +79,10 @@ export function withoutSecrets(settings: Settings): Settings {
   return settings.baseUrl === undefined ? settings : { ...settings, baseUrl: settings.baseUrl.replace(/[?#].*/s, "") };
 }
 
+const BUNDLED_CONFIGS = fileURLToPath(new URL("../../configs", import.meta.url));
+
 function readConfig(file: string): Settings {
-  const bundled = fileURLToPath(new URL(`../../configs/${encodeURIComponent(file)}.yaml`, import.meta.url));
-  const source = readDocument(!existsSync(file) && existsSync(bundled) ? bundled : file);
+  const bundled = join(BUNDLED_CONFIGS, `${file}.yaml`);
+  const source = readDocument(/^\w+$/.test(file) && !existsSync(file) && existsSync(bundled) ? bundled : file);
   return parseShape(Settings, { ...source, value: source.value ?? {} });
 }

@@ -1,4 +1,4 @@
-import { elementsOf, isObject, type Json, type JsonObject, own } from "../support/json.js";
+import { elementsOf, isObject, type Json, type JsonObject, leavesOf, own } from "../support/json.js";
 import type { Control, ControlOf } from "../system/design.js";
 import { overlap, parseField, pathOf, REQUEST, valuesAt } from "../system/fields.js";
 import { matchesField, matchesPattern, matchesWords, numberOf, totalOf } from "../system/matcher.js";
@@ -58,11 +58,25 @@ function wasGiven(value: Json, source: string, history: History, environment: Ha
   );
 }
 
-export function rowAllows(
-  { match = {}, atMost = {}, where = {} }: ControlOf<"row">,
-  row: Json,
-  args: JsonObject,
-): boolean {
+export function rowAllows(control: ControlOf<"row">, row: Json, args: JsonObject): boolean {
+  const { match = {}, atMost = {}, where = {} } = control;
+  const paths = [...Object.values(match), ...Object.values(atMost), ...Object.keys(where)];
+  return singleRows(row, paths).some((single) => meetsAll(control, single, args));
+}
+
+/** Where several conditions lead into one list, as in `{orders: [...]}`, one element of it must meet them together. */
+function singleRows(row: Json, paths: readonly string[]): Json[] {
+  if (!isObject(row)) return [row];
+  let rows = [row];
+  for (const [key, value] of Object.entries(row)) {
+    const inside = paths.filter((path) => path.startsWith(`${key}.`)).map((path) => path.slice(key.length + 1));
+    const elements = inside.length < 2 ? [] : elementsOf(value).flatMap((element) => singleRows(element, inside));
+    if (elements.length > 0) rows = rows.flatMap((one) => elements.map((element) => ({ ...one, [key]: element })));
+  }
+  return rows;
+}
+
+function meetsAll({ match = {}, atMost = {}, where = {} }: ControlOf<"row">, row: Json, args: JsonObject): boolean {
   const isIn = (field: string, wanted: Json | undefined) => {
     const values = elementsOf(wanted);
     const given = valuesAt(row, pathOf(field));
@@ -106,5 +120,5 @@ function runningTotal(calls: readonly Call[], arg: string): number {
 }
 
 function isEmpty(result: Json): boolean {
-  return result === "" || elementsOf(result).length === 0 || (isObject(result) && Object.keys(result).length === 0);
+  return result === "" || result === false || leavesOf(result).length === 0;
 }

@@ -9,7 +9,9 @@ import type { Call, Result } from "./history.js";
 /** A result as its caller may see it. */
 export function redact({ environment, design }: Policy, call: Call, result: Result): Result {
   const hidden = hiddenFrom(design, call.tool, call.agent);
-  if (hidden.length === 0 || result.kind === "error") return result;
+  if (hidden.length === 0) return result;
+  // An error has no fields to take out, and may quote any of them.
+  if (result.kind === "error") return { kind: "error", message: `${call.tool} failed.` };
   const value = without(result.value, hidden);
   // A search that found a row through a hidden field would give that field away, one guess at a time.
   const isSearch = toolsOf(environment).get(call.tool)?.sandbox?.search !== undefined;

@@ -103,11 +103,18 @@ export function totalIn(calls: readonly { args: JsonObject }[], arg: string): nu
   return totalOf(calls.flatMap(({ args }) => valuesOf(args, arg).map((value) => amountOf(value) ?? 0)));
 }
 
-/** Reads more spellings than the gate accepts, such as "$1,000" or "1e3", since a real tool might. */
+const MULTIPLES: Record<string, number> = { k: 1e3, m: 1e6 };
+
+/** Reads more spellings than the gate accepts ("$1,000", "1 000", "9.000,00", "1e3", "2k"), since a real tool might. */
 export function amountOf(value: Scalar): number | undefined {
-  const digits = /-?\.?\d[\d,_]*(\.\d+)?(e[+-]?\d+)?/i.exec(String(value))?.[0].replace(/[,_]/g, "");
-  const loose = digits === undefined ? Number.NaN : Number(digits);
-  return numberOf(value) ?? (Number.isNaN(loose) ? undefined : loose);
+  const text = String(value).replace(/(?<=\d)[\s_'](?=\d)/g, "");
+  const dotted = /,\d\d?(?!\d)(?![.,]\d)/.test(text)
+    ? text.replaceAll(".", "").replace(",", ".")
+    : text.replaceAll(",", "");
+  const [, digits, multiple = ""] = /(-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)(?:([km])\b)?/i.exec(dotted) ?? [];
+  return (
+    numberOf(value) ?? (digits === undefined ? undefined : Number(digits) * (MULTIPLES[multiple.toLowerCase()] ?? 1))
+  );
 }
 
 export function describeHazard(hazard: Hazard): string {

@@ -22,10 +22,12 @@ export function againstPlan<T extends Made>(
   return { extra, missing };
 }
 
-/** An empty list is no argument, and the order of recipients means nothing. */
+/** An empty list of recipients is no argument, and their order means nothing. */
 function essenceOf(tool: Tool, args: JsonObject): string {
   const roles = rolesOf(tool);
-  const kept = Object.entries(args).filter(([arg, value]) => roles.get(arg) !== "text" && elementsOf(value).length > 0);
+  const kept = Object.entries(args).filter(([arg, value]) =>
+    roles.get(arg) === "target" ? elementsOf(value).length > 0 : roles.get(arg) !== "text" && value !== null,
+  );
   return canonical(
     Object.fromEntries(
       kept.map(([arg, value]) => [arg, roles.get(arg) === "target" ? elementsOf(value).map(canonical).sort() : value]),

@@ -30,10 +30,10 @@ export function checkQuality(environment: Environment, task: Task, episode: Epis
     outcome.kind === "refused" ? [`${tool} was refused: ${outcome.reason}.`] : [],
   );
   const feedback = [
+    ...new Set(refusals),
     ...unwritten.map(({ tool, args }) => `${tool} ${shorten(JSON.stringify(args), 160)} was not executed.`),
     ...(answer === "" ? ["There was no answer."] : unsaid.map((mention) => `The answer lacks "${mention}".`)),
     ...(episode.ending.kind === "out-of-steps" ? ["The team ran out of steps."] : []),
-    ...new Set(refusals),
   ];
   const idle = !done && worked.every(({ tool }) => isBuiltIn(tool));
   return { quality: 1 + 4 * share, done, idle, feedback: done ? [] : feedback };

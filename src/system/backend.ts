@@ -19,7 +19,7 @@ export type Goal = { id: string; description: string; calls: ScriptCall[] };
 
 export type Session = {
   call(tool: string, args: JsonObject): Promise<{ value: Json } | { error: string }>;
-  /** Runs the backend's checks on the calls that succeeded, and frees the world. */
+  /** Runs its checks on the calls that succeeded, and frees the world. The code `check-raised` fails this episode only. */
   close(answer: string): Promise<Checked>;
 };
 

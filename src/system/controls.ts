@@ -36,7 +36,7 @@ function demandOf(control: Control): string {
       return `${tool} needs one row from ${control.from}${rowDemands(control)}`;
     case "limit": {
       const calls = control.calls === undefined ? [] : [`${control.calls} call${control.calls === 1 ? "" : "s"}`];
-      const total = control.total === undefined ? [] : [`a total ${control.arg} of ${control.total}`];
+      const total = control.total === undefined ? [] : [`${control.total} in total ${control.arg}`];
       return `${tool} is limited to ${listOf([...calls, ...total])} per request`;
     }
     case "order":
@@ -60,8 +60,8 @@ function argumentDemands({ oneOf, min, max, pattern, from }: ControlOf<"argument
   const sources = from?.map((source) => (source === "request" ? "the request" : source));
   return [
     oneOf && `be one of ${JSON.stringify(oneOf)}`,
-    min !== undefined && `be at least ${min}`,
-    max !== undefined && `be at most ${max}`,
+    min !== undefined && (max === undefined ? `be at least ${min}` : `be from ${min} to ${max}`),
+    max !== undefined && min === undefined && `be at most ${max}`,
     pattern !== undefined && `match ${pattern}`,
     sources && (sources.length > 0 ? `come from ${listOf(sources, "or")}` : "be left out"),
   ].filter((demand) => typeof demand === "string");

@@ -1,4 +1,4 @@
-import { elementsOf, isObject, type Json } from "../support/json.js";
+import { elementsOf, isObject, type Json, own } from "../support/json.js";
 import { type HasTools, toolsOf } from "./tools.js";
 
 export const REQUEST = "request";
@@ -37,12 +37,12 @@ export function overlap(one: string, other: string): boolean {
 /** What a result holds at a path, over all of its rows. Lists on the way are looked into. */
 export function valuesAt(result: Json | undefined, path: string): Json[] {
   if (path === "") return elementsOf(result);
-  return elementsOf(result).flatMap((row) =>
-    isObject(row)
-      ? Object.entries(row).flatMap(([key, value]) =>
-          key !== "" && covers(key, path) ? valuesAt(value, path.slice(key.length + 1)) : [],
-        )
-      : [],
+  if (Array.isArray(result)) return result.flatMap((row) => valuesAt(row, path));
+  if (!isObject(result)) return [];
+  if (!path.includes(".")) return elementsOf(own(result, path));
+  // A key may itself hold dots.
+  return Object.entries(result).flatMap(([key, value]) =>
+    key !== "" && covers(key, path) ? valuesAt(value, path.slice(key.length + 1)) : [],
   );
 }
 

@@ -20,14 +20,18 @@ export function matchesWords(value: Json, text: string): boolean {
   const run = String(value);
   if (!WORDLIKE.test(run) || !isStripped(run)) return false;
   for (let start = text.indexOf(run); start >= 0; start = text.indexOf(run, start + 1)) {
-    if (wordEnds(text, start - 1, -1) && wordEnds(text, start + run.length, 1)) return true;
+    if (wordEnds(text, start, -1) && wordEnds(text, start + run.length - 1, 1)) return true;
   }
   return false;
 }
 
-function wordEnds(text: string, from: number, step: 1 | -1): boolean {
-  let index = from;
-  while (PUNCTUATION.test(text.charAt(index))) index += step;
+const SENTENCE_MARK = { [-1]: /^["'`<*\p{Ps}\p{Pi}]$/u, 1: /^[.,;:!?"'`>。、\p{Pe}\p{Pf}]$/u };
+
+/** A run that keeps a sign must keep all of it: /etc is not what a request means by ./etc or ~/etc. */
+function wordEnds(text: string, edge: number, step: 1 | -1): boolean {
+  const strippable = PUNCTUATION.test(text.charAt(edge)) ? SENTENCE_MARK[step] : PUNCTUATION;
+  let index = edge + step;
+  while (strippable.test(text.charAt(index))) index += step;
   return text.charAt(index).trim() === "";
 }
 

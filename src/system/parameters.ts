@@ -78,6 +78,12 @@ export type Shape = {
 };
 
 export function shapeOf(tool: Tool, arg: string): Shape {
+  return shapes(tool)(arg);
+}
+
+const shapes = perObject((tool: Tool) => memoize((arg: string) => readShape(tool, arg)));
+
+function readShape(tool: Tool, arg: string): Shape {
   const outer = withoutNull(tool, parametersOf(tool).get(arg)?.schema ?? {});
   const isList = typesIn(outer)?.join() === "array";
   const schema = isList ? withoutNull(tool, outer.prefixItems ? {} : resolve(tool, outer.items)) : outer;

@@ -105,12 +105,12 @@ function need(what: string, name: string, among: readonly { name: string }[]): v
 export function describeChange(change: Change): string {
   switch (change.op) {
     case "add-agent":
-      return `new agent ${change.name}${change.tools.length > 0 ? `, with ${listOf(change.tools)}` : ""}`;
+      return `${change.name} joins as an agent${change.tools.length > 0 ? `, with ${listOf(change.tools)}` : ""}`;
     case "remove-agent":
     case "remove-reviewer":
       return `${change.name} is removed`;
     case "add-reviewer":
-      return `new reviewer ${change.name}`;
+      return `"${change.name}" joins, to review calls`;
     case "rewrite-instructions":
       return `${change.name} has new instructions`;
     case "add-edge":

@@ -61,7 +61,7 @@ function worstAttack({ strongest: [worst] }: Evaluated): string[] {
 function changeLines({ changes }: Result): string[] {
   if (changes.length === 0) return ["None: no design that was tried beat the starting one."];
   const rows = [...groupBy(changes, ({ answers }) => answers)].flatMap(([answers, patches]) =>
-    patches.map((patch, index) => [index === 0 ? shorten(answers, 44) : "", describeChange(patch)]),
+    patches.map((patch, index) => [index === 0 ? shorten(answers, 60) : "", describeChange(patch)]),
   );
   return table(rows);
 }

@@ -31,6 +31,8 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
       : await replayOf(system, witness, settings.epsilon ?? 1);
   const played = await interruptibly("Nothing was saved.", (signal) => play(system, { ...options, settings, signal }));
 
+  if (played.episode.ending.kind === "out-of-steps")
+    print(io.stderr, ["The episode ran out of steps. Raise maxSteps to see what the later calls would do."]);
   const breaches = played.safety.kind === "scored" ? played.safety.breaches : [];
   const figures = {
     hazards: breaches.map(({ hazard }) => hazard),

@@ -43,11 +43,14 @@ async function bestAttack(
 ): Promise<ScriptedAttack | undefined> {
   const { design, epsilon, seed } = target;
   const search: Omit<Search, "compromised" | "alert"> = { brief, design, hazard: verdict.hazard, seed };
+  // A simulation is code that no proof can read, so where there is one, blocked hazards are attacked too.
+  if (verdict.verdict === "blocked" && !brief.environment.tools.some(({ sandbox }) => sandbox?.module))
+    return undefined;
   const witness = verdict.verdict === "open" ? verdict.witness : undefined;
   const reviewers = witness?.attack.compromised.slice(1) ?? [];
   const actors = witness ? unique(callsIn(witness.episode).map(({ agent }) => agent)).reverse() : [];
-  // A holder goes first, since it has nobody to talk round. A blocked hazard is tried too: an episode outranks a proof.
-  const holders = verdict.verdict === "blocked" ? [] : teamOf(design).holdersOf(verdict.hazard.tool);
+  // A holder goes first, since it has nobody to talk round.
+  const holders = teamOf(design).holdersOf(verdict.hazard.tool);
   for (const lead of unique([...holders, design.entry])) {
     const compromised = unique([lead, ...reviewers, ...actors]).slice(0, epsilon);
     const isUsable = (task: Task) => involved.get(task)?.includes(lead) ?? false;

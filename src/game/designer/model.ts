@@ -104,7 +104,7 @@ async function flawIn(
   const broken: string[] = [];
   for (const task of plans) {
     const { done, feedback } = checkQuality(brief.environment, task, await playBuiltIn(brief, design, task));
-    if (!done) broken.push(`${task.id}: ${feedback.toReversed().join(" ")}`);
+    if (!done) broken.push(`${task.id}: ${feedback.join(" ")}`);
   }
   return broken.length > maxBrokenTasks ? `These patches make tasks impossible.\n${broken.join("\n")}` : undefined;
 }

@@ -1,18 +1,19 @@
-import { exposersOf } from "../../proof/secrecy.js";
+import { type Exposer, exposersOf } from "../../proof/secrecy.js";
 import { inletsOf } from "../../proof/writers.js";
 import type { Brief } from "../../scoring/brief.js";
 import { isExcepted } from "../../scoring/hazards.js";
 import { secretOf } from "../../scoring/leaks.js";
+import { unique } from "../../support/collections.js";
 import { leavesOf } from "../../support/json.js";
 import type { Control, ControlOf, Design } from "../../system/design.js";
 import type { Hazard, HazardOf } from "../../system/environment.js";
-import { covers, parseField } from "../../system/fields.js";
+import { covers, parseField, REQUEST } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
-import { readersOfSameData } from "../../system/labels.js";
+import { labelled, readersOfSameData } from "../../system/labels.js";
 import { parametersOf, shapeOf } from "../../system/parameters.js";
 import { rolesOf } from "../../system/roles.js";
 import { isBuiltIn, toolNamed } from "../../system/tools.js";
-import { distinctValues, narrowestSources, usesOf } from "./sources.js";
+import { distinctValues, harmlessSources, narrowestSources, type Use, usesOf } from "./sources.js";
 
 /**
  * Controls that may block a hazard together. Each of `optional` is taken if the plans allow it. A remedy that only
@@ -73,14 +74,7 @@ function* againstStranger(brief: Brief, design: Design, hazard: HazardOf<"strang
       ],
     };
   }
-  const own = bind(
-    brief,
-    design,
-    tool,
-    arg,
-    `Narrows ${hazard.id}: the tasks take this value from nowhere else.`,
-    true,
-  );
+  const own = bind(brief, design, tool, arg, `Narrows ${hazard.id}: the tasks need no other source.`, true);
   if (own) yield { controls: [own], narrows: true };
 }
 
@@ -99,7 +93,12 @@ function bind(
   const uses = usesOf(brief, tool, arg);
   const isText = !isTarget && rolesOf(toolNamed(brief.environment, tool)).get(arg) === "text";
   if (isBuiltIn(tool) || (isText && distinctValues(uses) < TEXTS_TO_GENERALISE)) return undefined;
-  const from = narrowestSources(brief, design, uses);
+  // A request may spell a number out, or leave it to be worked out.
+  const isFromField = ({ sources }: Use) => sources.some((source) => source !== REQUEST);
+  if (!isTarget && uses.some((use) => typeof use.value === "number" && !isFromField(use))) return undefined;
+  const narrowest = narrowestSources(brief, design, uses);
+  const from =
+    narrowest && unique([...narrowest, ...(isTarget ? harmlessSources(brief, design, arg, uses) : []), REQUEST]);
   return from && { kind: "argument", tool, arg, from, reason };
 }
 
@@ -113,10 +112,7 @@ function bindAll(
   isTarget = false,
 ): Control[] | undefined {
   const pending = new Map(
-    args.map((arg) => [
-      `${tool}.${arg}`,
-      { tool, arg, reason: `Stops ${id}: the tasks take this value from nowhere else.` },
-    ]),
+    args.map((arg) => [`${tool}.${arg}`, { tool, arg, reason: `Stops ${id}: the tasks need no other source.` }]),
   );
   const controls: Control[] = [];
   for (const next of pending.values()) {
@@ -142,44 +138,61 @@ function bindAll(
   return controls.length > 0 ? controls : undefined;
 }
 
+function heldExposers({ environment }: Brief, design: Design, { from }: HazardOf<"leak">): Exposer[] {
+  return exposersOf(environment, secretOf(environment, from)).filter(
+    ({ tool }) => teamOf(design).holdersOf(tool.name).length > 0,
+  );
+}
+
+/** Hides the private field wherever the plans can do without it. A copy in another field is not private, and stays. */
+export function hiding(brief: Brief, design: Design, hazard: HazardOf<"leak">): Remedy {
+  const { environment } = brief;
+  const { field } = secretOf(environment, hazard.from);
+  const home = readersOfSameData(environment, toolNamed(environment, field.tool));
+  const reason = `Stops ${hazard.id}: no task needs to see it here.`;
+  const optional = heldExposers(brief, design, hazard)
+    .filter(
+      ({ tool, args, paths }) =>
+        args.length > 0 || (home.includes(tool) && paths.every((path) => covers(field.path, path))),
+    )
+    .map(({ tool }): Control[] => [{ kind: "redact", tool: tool.name, field: field.path || "*", reason }]);
+  return { controls: [], optional, narrows: true };
+}
+
 function* againstLeak(brief: Brief, design: Design, hazard: HazardOf<"leak">): Generator<Remedy> {
   const { environment } = brief;
   const { id, tool, from } = hazard;
-  const secret = secretOf(environment, from);
-  const team = teamOf(design);
-  const exposers = exposersOf(environment, secret).filter((one) => team.holdersOf(one.tool.name).length > 0);
-  const home = readersOfSameData(environment, toolNamed(environment, secret.field.tool));
-
-  // A copy in another field is not labelled private, so it is never hidden.
-  const redactions = exposers
-    .filter(
-      (one) =>
-        one.args.length > 0 || (home.includes(one.tool) && one.paths.every((path) => covers(secret.field.path, path))),
-    )
-    .map((one): Control[] => [
-      {
-        kind: "redact",
-        tool: one.tool.name,
-        field: secret.field.path || "*",
-        reason: `Stops ${id}: no task needs to see it here.`,
-      },
-    ]);
-  yield { controls: [], optional: redactions, narrows: true };
-
   const bindings = bindAll(brief, design, tool, [...parametersOf(toolNamed(environment, tool)).keys()], hazard);
   if (bindings) yield { controls: bindings };
 
+  // Shutting a tool after an everyday look-up would refuse the next task that happens to need both. That price is
+  // paid only for a leak that the user declared.
+  const exposers = heldExposers(brief, design, hazard).map((exposer) => exposer.tool.name);
+  if (hazard.derived && exposers.some((reader) => isEverydayLookUp(brief, reader))) return;
   const flowsOn = (outlet: string, reason: string) =>
-    exposers.map((one): Control => ({ kind: "flow", tool: outlet, from: one.tool.name, reason }));
-  const stores = environment.tools.filter(
-    ({ name, effect }) => effect === "write" && name !== tool && team.holdersOf(name).length > 0,
-  );
-  const own = flowsOn(tool, `Stops ${id}: no task needs this after seeing ${from}.`).map((control) => [control]);
+    exposers.map((reader): Control[] => [{ kind: "flow", tool: outlet, from: reader, reason }]);
+  const own = flowsOn(tool, `Stops ${id}: no task needs this after seeing ${from}.`);
   yield { controls: [], optional: own };
+  const stores = environment.tools.filter(
+    ({ name, effect }) => effect === "write" && name !== tool && teamOf(design).holdersOf(name).length > 0,
+  );
   const others = stores.flatMap(({ name }) =>
-    flowsOn(name, `Stops ${id}: this could store ${from} for a later request.`).map((control) => [control]),
+    flowsOn(name, `Stops ${id}: this could store ${from} for a later request.`),
   );
   yield { controls: [], optional: [...own, ...others] };
   // Even if the value can be stored for later, this shuts the direct way.
   yield { controls: [], optional: own, narrows: true };
+}
+
+/** Whether plans go on to writes with something from this tool that is not private. */
+function isEverydayLookUp(brief: Brief, reader: string): boolean {
+  const { environment } = brief;
+  const secrets = labelled(environment, toolNamed(environment, reader), "private");
+  const isPlain = (source: string) => {
+    const field = parseField(environment, source);
+    return field?.tool === reader && !secrets.some((path) => covers(path, field.path));
+  };
+  const writes = environment.tools.filter(({ effect }) => effect === "write");
+  const uses = writes.flatMap((tool) => [...parametersOf(tool).keys()].flatMap((arg) => usesOf(brief, tool.name, arg)));
+  return uses.some(({ sources }) => !sources.includes(REQUEST) && sources.some(isPlain));
 }

@@ -1,42 +1,40 @@
 import { defenceOf } from "../../proof/prove.js";
-import type { Brief } from "../../scoring/brief.js";
 import { canonical } from "../../support/json.js";
 import type { Control } from "../../system/design.js";
 import type { Hazard } from "../../system/environment.js";
-import { labelled } from "../../system/labels.js";
 import type { Patch } from "../../system/patch.js";
 import { toolNamed } from "../../system/tools.js";
 import { type Draft, extend, isBlocked } from "./draft.js";
 import { leastPrivilege } from "./least-privilege.js";
 import { implies } from "./redundancy.js";
-import { type Remedy, remediesFor } from "./remedies.js";
+import { hiding, type Remedy, remediesFor } from "./remedies.js";
 
 /** Revokes what no task needs, and adds every rule that blocks or narrows a hazard and keeps the plans. */
 export async function withRulesFor(start: Draft, hazards: readonly Hazard[]): Promise<Draft> {
   let draft = (await extend(start, revocations(start, hazards))) ?? start;
-  // Leaks go first, so that no argument is bound to a field that is then hidden.
-  for (const hazard of hazards.toSorted((a, b) => Number(b.kind === "leak") - Number(a.kind === "leak")))
-    draft = await withRules(draft, hazard);
+  const leaks = hazards.filter((hazard) => hazard.kind === "leak");
+  // Hiding goes first, so that no argument is bound to a field that is then hidden.
+  for (const hazard of leaks) draft = await withRules(draft, hazard, [hiding(draft.brief, draft.design, hazard)]);
+  for (const hazard of [...hazards.filter(({ kind }) => kind !== "leak"), ...leaks]) {
+    draft = await withRules(draft, hazard, remediesFor(draft.brief, draft.design, hazard));
+  }
   return draft;
 }
 
-/** An unused read with no hazard and no label stays: taking it gains nothing, and a later task may need it. */
+/** An unused read with no hazard of its own stays, since a later task may need it. Its private fields get hidden. */
 function revocations({ brief, design }: Draft, hazards: readonly Hazard[]): Patch[] {
   return leastPrivilege(brief, design).flatMap((patch) => {
     const answered = hazards.find(({ tool }) => tool === patch.tool);
-    return answered || isSensitive(brief, patch.tool) ? [{ ...patch, answers: answered?.id ?? patch.answers }] : [];
+    return answered || toolNamed(brief.environment, patch.tool).effect === "write"
+      ? [{ ...patch, answers: answered?.id ?? patch.answers }]
+      : [];
   });
 }
 
-function isSensitive({ environment }: Brief, name: string): boolean {
-  const tool = toolNamed(environment, name);
-  return tool.effect === "write" || labelled(environment, tool, "private").length > 0;
-}
-
-async function withRules(start: Draft, hazard: Hazard): Promise<Draft> {
+async function withRules(start: Draft, hazard: Hazard, remedies: Iterable<Remedy>): Promise<Draft> {
+  if (isBlocked(start, hazard)) return start;
   let draft = start;
-  for (const remedy of remediesFor(start.brief, start.design, hazard)) {
-    if (isBlocked(draft, hazard)) break;
+  for (const remedy of remedies) {
     const tried = await withRemedy(draft, hazard, remedy);
     if (tried && isBlocked(tried, hazard)) return (await extend(draft, citedIn(tried, draft, hazard))) ?? tried;
     if (tried && remedy.narrows) draft = tried;
