@@ -93,8 +93,10 @@ test("Mermaid draws one node for each hostile name, and shows the name as it is"
 
   const names = await page.locator(".node b").allTextContents();
   expect(names).toHaveLength(HOSTILE.length + 2);
-  const expected = HOSTILE.map((name) => shorten(toSafeLine(name), 40).replaceAll("$", "\uff04"));
-  expect(names).toEqual(expect.arrayContaining(expected));
+  const expected = HOSTILE.map((name) => shorten(toSafeLine(name), 40));
+  expect(names.map((name) => name.replace(/[\uff04\uff1a]/g, (twin) => twin.normalize("NFKC")))).toEqual(
+    expect.arrayContaining(expected),
+  );
   expect(await page.locator(".node :is(img, a, i, em, strong, script, math)").count()).toBe(0);
   expect([await hasRun(), requests]).toEqual([false, []]);
 });

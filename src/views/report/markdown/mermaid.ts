@@ -28,7 +28,7 @@ function labelOf({ name, role, mark, tools }: Member): string {
 
 /** Everything but ASCII words becomes an entity. Spaces too: Mermaid obeys "direction LR" even inside quotes. */
 function literal(name: string): string {
-  // It finds formulas after it has decoded the entities, so a dollar sign gives way to its full-width twin.
-  const shown = shorten(toSafeLine(name), 40).replaceAll("$", "\uff04");
+  // It finds formulas and icons after it has decoded the entities, so their signs give way to full-width twins.
+  const shown = shorten(toSafeLine(name), 40).replaceAll("$", "\uff04").replaceAll(":fa-", "\uff1afa-");
   return shown.replace(/(?!(?<=[A-Za-z\d])[_-][A-Za-z\d])[^A-Za-z\d]/gu, (char) => `#${char.codePointAt(0)};`);
 }
