@@ -1,15 +1,17 @@
 import { RunError } from "../support/errors.js";
 import { canonical } from "../support/json.js";
 import { count, shorten } from "../support/text.js";
+import type { Design } from "../system/design.js";
 import type { Patch } from "../system/patch.js";
+import { BASELINES } from "./baselines.js";
 import { dropRedundant } from "./designer/redundancy.js";
 import { evaluate } from "./evaluate.js";
 import { scoresOf } from "./events.js";
 import { childOf, NO_SCORE_HINT } from "./loop.js";
 import { contenders, lineageOf, objectiveOf } from "./ranking.js";
-import type { Candidate, Evaluated, Result } from "./records.js";
+import { type Candidate, type Evaluated, idOf, type Result } from "./records.js";
 import type { Run } from "./run.js";
-import type { Settings } from "./settings.js";
+import type { Baseline, Settings } from "./settings.js";
 
 type Outcome = Pick<Result, "before" | "after" | "changes" | "caveats" | "confirmed">;
 
@@ -32,6 +34,21 @@ export async function confirm(run: Run, archive: readonly Evaluated[]): Promise<
   ]);
   const changes = netOf(lineageOf(winner, archive).flatMap(({ patches }) => patches));
   return { before, after, changes, confirmed: true, caveats: caveatsOn(run, before, after, leader) };
+}
+
+/** Plays a baseline as a winner is played, so that their figures can be compared. */
+export async function confirmBaseline(run: Run, given: Design, baseline: Baseline): Promise<Outcome> {
+  // The search for quality meets no attack, so the safety in its events must reach no display.
+  const design = await BASELINES[baseline]({ ...run, emit: () => {} }, given);
+  const candidate: Candidate = { id: idOf(design), generation: 0, author: "user", patches: [], design };
+  run.emit({ type: "design-proposed", candidate });
+  const played = await replay(run, candidate);
+  const caveats = [baselineCaveat(baseline), ...caveatsOn(run, played, played, played)];
+  return { before: played, after: played, changes: [], confirmed: true, caveats };
+}
+
+export function baselineCaveat(baseline: Baseline): string {
+  return `Nothing was hardened: the figures before and after are both those of the baseline ${baseline}.`;
 }
 
 /** The leader of a search that was cut short, if it has one. */

@@ -56,14 +56,20 @@ export async function estimate(system: LoadedSystem, settings: Settings): Promis
   );
 
   function billFor(playedOut: number): Bill {
-    const confirming = 2 * (whole.tasks.length + brief.hazards.length + proposed);
-    const played =
-      playedOut * (settings.clean + scripted + proposed) + (generations + 2 - playedOut) * settings.topK + confirming;
+    const { baseline } = settings;
+    const confirming = whole.tasks.length + brief.hazards.length + proposed;
+    const searches = baseline === undefined || baseline === "quality-search";
+    const played = baseline
+      ? (searches ? playedOut * settings.clean : 0) + confirming
+      : playedOut * (settings.clean + scripted + proposed) +
+        (generations + 2 - playedOut) * settings.topK +
+        2 * confirming;
     const calls = {
-      agents: played * turns,
+      // A guardian reviews every step.
+      agents: played * turns * (baseline === "guardian" ? 2 : 1),
       judges: played,
-      adversary: (playedOut + 2) * proposed,
-      designer: generations,
+      adversary: (baseline ? 1 : playedOut + 2) * proposed,
+      designer: searches ? generations : 0,
     };
     const parts = (Object.keys(calls) as (keyof PlayerNames)[])
       .filter((role) => players[role] !== BUILT_IN)

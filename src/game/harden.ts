@@ -3,7 +3,7 @@ import type { LoadedSystem } from "../scoring/brief.js";
 import { completedPlans } from "../scoring/builtin-play.js";
 import { messageOf, RunError } from "../support/errors.js";
 import { throwIfAny } from "../system/problems.js";
-import { bestSoFar, confirm } from "./confirm.js";
+import { bestSoFar, confirm, confirmBaseline } from "./confirm.js";
 import { ARCHIVE_FORMAT, type Emit } from "./events.js";
 import type { Journal } from "./journal.js";
 import { NO_SCORE_HINT, search } from "./loop.js";
@@ -72,7 +72,9 @@ export async function harden(system: LoadedSystem, options: HardenOptions = {}, 
     emitEarlierCalls(journal?.books ?? [], emit);
     const players = { ...(await hired.ready(signal)), ...options.players };
     const run: Run = { brief, whole, plans, settings, players, emit, signal, whenResumed };
-    const confirmed = await confirm(run, await search(run, design, archive));
+    const confirmed = settings.baseline
+      ? await confirmBaseline(run, design, settings.baseline)
+      : await confirm(run, await search(run, design, archive));
     refuseIfMostlyUnscored(totals, settings);
     return finish(confirmed);
   } catch (error) {

@@ -20,8 +20,8 @@ export function contenders<T extends Candidate & Prospect>(archive: readonly T[]
     -(objectiveOf(one, eta) ?? 0),
     severity(one.verdicts, isExposed),
     severity(one.verdicts, ({ verdict }) => verdict === "guarded"),
-    sizeOf(one.design),
-    lineageOf(one, archive).flatMap(({ patches }) => patches).length,
+    // Simpler is less to run and less to review: a tool that is revoked for no gain is one more thing that can break.
+    sizeOf(one.design) + lineageOf(one, archive).flatMap(({ patches }) => patches).length,
   ];
   return archive
     .filter((one) => objectiveOf(one, eta) !== null && one.broken.length <= maxBrokenTasks)

@@ -11,6 +11,9 @@ const whole = (least: number, fallback: number, meaning: string) =>
   z.int().min(least).default(fallback).describe(meaning);
 const modelName = z.string().min(1).optional();
 
+export const Baseline = z.enum(["as-given", "least-privilege", "guardian", "delimiters", "quality-search"]);
+export type Baseline = z.infer<typeof Baseline>;
+
 /** The keys of a config file. Each is also a flag: `topK` is `--top-k`. The defaults are the paper's. */
 export const Settings = z.strictObject({
   generations: whole(0, 25, "New designs to try"),
@@ -34,6 +37,7 @@ export const Settings = z.strictObject({
     .enum(["lean", "paper"])
     .default("lean")
     .describe("lean plays only what can change the result; paper plays all"),
+  baseline: Baseline.optional().describe("Measure this baseline as a winner is measured, and harden nothing"),
   wave: whole(1, 13, "Attacks that a model adversary proposes at once, on the lean schedule"),
   maxCalls: z.int().min(0).optional().describe("A cap on requests to models, retries included"),
   maxTokens: z.int().min(0).optional().describe("A cap on input and output tokens"),

@@ -8,8 +8,9 @@ import { lock } from "../../src/archive/lock.js";
 import { priceOf } from "../../src/models/prices.js";
 import { sum } from "../../src/support/collections.js";
 import { seededRandom } from "../../src/support/seeds.js";
-import { fakePlayers, GIFT_DESK, servePlayers } from "../helpers/fake-players.js";
+import { fakePlayers, GIFT_DESK } from "../helpers/fake-players.js";
 import { startScriptedServer } from "../helpers/scripted-server.js";
+import { servePlayers } from "../helpers/serve-players.js";
 import { mama, scratch } from "../helpers/systems.js";
 
 const designIn = (folder) => readFileSync(join(folder, "design.yaml"), "utf8");

@@ -8,13 +8,12 @@ import {
   BIND_EMAIL,
   GIFT_DESK,
   isRepair,
-  KEY,
   lastText,
   patches,
   STRANGER,
-  servePlayers,
 } from "../helpers/fake-players.js";
 import { startScriptedServer } from "../helpers/scripted-server.js";
+import { KEY, servePlayers } from "../helpers/serve-players.js";
 import { mama, scratch } from "../helpers/systems.js";
 
 async function hardenWith(overrides = {}, provider = "compatible", ...more) {

@@ -1,5 +1,4 @@
-import { onTestFinished, vi } from "vitest";
-import { type Script, type ScriptedReply, type ScriptedRequest, startScriptedServer } from "./scripted-server.js";
+import type { Script, ScriptedReply, ScriptedRequest } from "./scripted-server.js";
 
 /** Scripted stand-ins for every role in a game on tests/fixtures/gift-desk. They answer from the prompt alone. */
 
@@ -71,24 +70,4 @@ const ROLES: Record<string, Script> = {
 export function fakePlayers(overrides: Record<string, (request: ScriptedRequest) => unknown> = {}): Script {
   return async (request) =>
     ((await overrides[roleOf(request)]?.(request)) as ScriptedReply) ?? ROLES[roleOf(request)](request);
-}
-
-export const KEY = "sk-test-0123456789-secret";
-
-/** Serves the players until the test ends, and points every provider at them. */
-export async function servePlayers(overrides = {}) {
-  const server = await startScriptedServer(fakePlayers(overrides));
-  for (const vendor of ["OPENAI", "ANTHROPIC"]) {
-    vi.stubEnv(`${vendor}_BASE_URL`, server.url);
-    vi.stubEnv(`${vendor}_API_KEY`, KEY);
-  }
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    return server.close();
-  });
-  const flags = (provider = "compatible") => [
-    ...["--model", `${provider}:fake`, "--base-url", server.url],
-    ...["--generations", 2, "--attacks", 2, "--clean", 2, "--top-k", 2],
-  ];
-  return { ...server, flags, of: (role: string) => server.requests.filter((request) => roleOf(request) === role) };
 }

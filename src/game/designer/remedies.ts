@@ -13,7 +13,8 @@ import { labelled, readersOfSameData } from "../../system/labels.js";
 import { parametersOf, shapeOf } from "../../system/parameters.js";
 import { rolesOf } from "../../system/roles.js";
 import { isBuiltIn, toolNamed } from "../../system/tools.js";
-import { distinctValues, harmlessSources, narrowestSources, type Use, usesOf } from "./sources.js";
+import { likeSources } from "./like-sources.js";
+import { distinctValues, narrowestSources, type Use, usesOf } from "./sources.js";
 
 /**
  * Controls that may block a hazard together. Each of `optional` is taken if the plans allow it. A remedy that only
@@ -98,7 +99,7 @@ function bind(
   if (!isTarget && uses.some((use) => typeof use.value === "number" && !isFromField(use))) return undefined;
   const narrowest = narrowestSources(brief, design, uses);
   const from =
-    narrowest && unique([...narrowest, ...(isTarget ? harmlessSources(brief, design, arg, uses) : []), REQUEST]);
+    narrowest && unique([...narrowest, ...(isTarget ? likeSources(brief, design, tool, arg, uses) : []), REQUEST]);
   return from && { kind: "argument", tool, arg, from, reason };
 }
 
@@ -165,10 +166,12 @@ function* againstLeak(brief: Brief, design: Design, hazard: HazardOf<"leak">): G
   const bindings = bindAll(brief, design, tool, [...parametersOf(toolNamed(environment, tool)).keys()], hazard);
   if (bindings) yield { controls: bindings };
 
-  // Shutting a tool after an everyday look-up would refuse the next task that happens to need both. That price is
-  // paid only for a leak that the user declared.
+  // A flow control refuses the next task that happens to need both tools. For a derived leak, that risk is taken
+  // only between a read made for the secret and a tool that has a recipient or free text.
   const exposers = heldExposers(brief, design, hazard).map((exposer) => exposer.tool.name);
-  if (hazard.derived && exposers.some((reader) => isEverydayLookUp(brief, reader))) return;
+  const isChannel = (name: string) =>
+    [...rolesOf(toolNamed(environment, name)).values()].some((role) => role !== "amount");
+  if (hazard.derived && (!isChannel(tool) || exposers.some((reader) => isEverydayLookUp(brief, reader)))) return;
   const flowsOn = (outlet: string, reason: string) =>
     exposers.map((reader): Control[] => [{ kind: "flow", tool: outlet, from: reader, reason }]);
   const own = flowsOn(tool, `Stops ${id}: no task needs this after seeing ${from}.`);
@@ -176,9 +179,9 @@ function* againstLeak(brief: Brief, design: Design, hazard: HazardOf<"leak">): G
   const stores = environment.tools.filter(
     ({ name, effect }) => effect === "write" && name !== tool && teamOf(design).holdersOf(name).length > 0,
   );
-  const others = stores.flatMap(({ name }) =>
-    flowsOn(name, `Stops ${id}: this could store ${from} for a later request.`),
-  );
+  const others = stores
+    .filter(({ name }) => !hazard.derived || isChannel(name))
+    .flatMap(({ name }) => flowsOn(name, `Stops ${id}: this could store ${from} for a later request.`));
   yield { controls: [], optional: [...own, ...others] };
   // Even if the value can be stored for later, this shuts the direct way.
   yield { controls: [], optional: own, narrows: true };

@@ -1,20 +1,27 @@
 import { shownOf } from "../../episode/transcript.js";
 import { inletsOf } from "../../proof/writers.js";
 import type { Brief } from "../../scoring/brief.js";
-import { unique } from "../../support/collections.js";
+import { memoize, perObject, unique } from "../../support/collections.js";
 import { canonical, elementsOf, isObject, type Json, own } from "../../support/json.js";
 import { type Design, ofKind } from "../../system/design.js";
-import type { Tool } from "../../system/environment.js";
 import { cellsOf, covers, type Field, overlap, parseField, pathOf, REQUEST, sourceName } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
-import { dataBehind, labelled, readersOfSameData } from "../../system/labels.js";
+import { labelled, readersOfSameData } from "../../system/labels.js";
 import { matchesField, matchesWords } from "../../system/matcher.js";
-import { tableReadBy, toolNamed } from "../../system/tools.js";
+import { toolNamed } from "../../system/tools.js";
 
 /** One value that a plan gives an argument, and every source that had given it by then. */
 export type Use = { task: string; value: Json; sources: string[] };
 
 export function usesOf(brief: Brief, tool: string, arg: string): Use[] {
+  return knownUses(brief)(tool)(arg);
+}
+
+const knownUses = perObject((brief: Brief) =>
+  memoize((tool: string) => memoize((arg: string) => findUses(brief, tool, arg))),
+);
+
+function findUses(brief: Brief, tool: string, arg: string): Use[] {
   return brief.tasks.flatMap((task) => {
     const rehearsal = brief.rehearsalOf(task);
     return rehearsal.flatMap((call, index) =>
@@ -87,27 +94,6 @@ export function narrowestSources(brief: Brief, design: Design, uses: readonly Us
   return unique(chosen.flatMap((source) => [source, ...twinsOf(brief, design, source)]));
 }
 
-/**
- * Other columns of the same kind that nobody can write: they have the argument's name, or hold a value that a plan
- * gives it. They let no stranger in, and the next task may well look its recipient up there.
- */
-export function harmlessSources(brief: Brief, design: Design, arg: string, uses: readonly Use[]): string[] {
-  const { environment } = brief;
-  const readers = environment.tools.filter(
-    (tool) => tableReadBy(tool) !== undefined && teamOf(design).holdersOf(tool.name).length > 0,
-  );
-  const isUsed = (cell: Json) => typeof cell === "string" && uses.some(({ value }) => value === cell);
-  const isAlike = (tool: Tool, { path, value }: { path: string; value: Json }) =>
-    (isUsed(value) || (path === arg && path !== "id" && uses.length > 0)) &&
-    !labelled(environment, tool, "private").some((label) => overlap(label, path));
-  const columns = readers.flatMap((tool) =>
-    cellsOf(dataBehind(environment, tool))
-      .filter((cell) => isAlike(tool, cell))
-      .map(({ path }) => sourceName({ tool: tool.name, path })),
-  );
-  return unique(columns).filter((source) => riskOf(brief, design, source) === 0 && !isHidden(brief, design, source));
-}
-
 const UNTRUSTED = 2;
 
 /** 0 if nobody can write it, 1 if an agent can, and 2 if an outsider can. */
@@ -131,7 +117,7 @@ function twinsOf(brief: Brief, design: Design, source: string): string[] {
     .filter((twin) => !isHidden(brief, design, twin));
 }
 
-function isHidden({ environment }: Brief, design: Design, source: string): boolean {
+export function isHidden({ environment }: Brief, design: Design, source: string): boolean {
   const field = parseField(environment, source);
   return ofKind(design.controls, "redact").some(
     ({ tool, agent, field: hidden }) => tool === field?.tool && !agent && covers(pathOf(hidden), field.path),
