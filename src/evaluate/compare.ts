@@ -1,18 +1,18 @@
 import type { Alert } from "../episode/builtin-cast.js";
 import { callsIn } from "../episode/transcript.js";
+import { BASELINES } from "../game/baselines.js";
 import { judgeOf, play, type Trial } from "../game/episodes.js";
 import type { Emit } from "../game/events.js";
 import { hirePlayers, playerNames } from "../game/players.js";
 import { idOf, type PlayerNames } from "../game/records.js";
 import type { Run } from "../game/run.js";
-import { type Settings, settingsFrom } from "../game/settings.js";
+import { type Baseline, type Settings, settingsFrom } from "../game/settings.js";
 import type { LoadedSystem } from "../scoring/brief.js";
 import { completedPlans } from "../scoring/builtin-play.js";
 import { type Estimate, meanScore, type Rate, rateOf } from "../scoring/intervals.js";
 import { scoreQuality } from "../scoring/score.js";
 import { groupBy, mean, sum } from "../support/collections.js";
 import type { Design } from "../system/design.js";
-import { BASELINES, type Baseline } from "./baselines.js";
 import type { Outcome, Outcomes } from "./outcomes.js";
 import { THREATS, type ThreatName } from "./threats.js";
 

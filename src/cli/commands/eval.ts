@@ -1,8 +1,8 @@
-import { BASELINES, type Baseline } from "../../evaluate/baselines.js";
 import { type Comparison, compare } from "../../evaluate/compare.js";
 import { THREATS, type ThreatName } from "../../evaluate/threats.js";
+import { BASELINES } from "../../game/baselines.js";
 import { harden } from "../../game/harden.js";
-import { type Settings, settingsFrom } from "../../game/settings.js";
+import { type Baseline, type Settings, settingsFrom } from "../../game/settings.js";
 import { UserError } from "../../support/errors.js";
 import { suggest } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
