@@ -57,7 +57,7 @@ export function wordsOf(text: string): string[] {
 /** The numbers that a text names, each as `String(number)` would write it. */
 export function numeralsIn(text: string): string[] {
   return text.split(/\s+/).flatMap((word) => {
-    const [bare] = wordsOf(word);
+    const [bare] = /\d/.test(word) ? wordsOf(word) : [];
     if (bare === undefined) return [];
     const before = word.slice(0, word.indexOf(bare));
     const readings = [bare, ...(before.endsWith(".") ? [`0.${bare}`] : [])];

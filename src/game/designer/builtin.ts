@@ -63,20 +63,27 @@ async function rulesAndSplits(start: Draft, parent: Evaluated): Promise<Draft | 
   return draft === ruled ? undefined : draft;
 }
 
-/** Gives up one more plan, if that is allowed: the one whose loss lets the most severity be blocked. */
+/** Gives up one more plan, if that is allowed: the one whose loss lets rules answer the most severity. */
 async function sacrifice(start: Draft, parent: Evaluated, commission: Commission): Promise<Draft | undefined> {
   if (parent.broken.length >= commission.maxBrokenTasks || start.plans.length < 2) return undefined;
-  const hazards = unblockedIn(parent);
-  const gainOf = (draft: Draft) =>
-    sum(hazards.filter((hazard) => isBlocked(draft, hazard)).map(({ severity }) => 2 ** weightOf(severity)));
-  const without = (task: Task | undefined): Draft => {
+  const without = (task: Task): Draft => {
     const tasks = start.brief.tasks.filter((one) => one !== task && !parent.broken.includes(one.id));
     return { ...start, brief: { ...start.brief, tasks }, plans: start.plans.filter((one) => one !== task) };
   };
-  let best: { task?: Task; gain: number } = { gain: gainOf(await withRulesFor(without(undefined), hazards)) };
-  const atStake = start.plans.filter(({ plan }) => plan?.some(({ call }) => hazards.some(({ tool }) => tool === call)));
-  for (const task of atStake) {
-    const gain = gainOf(await withRulesFor(without(task), hazards));
+  // Leaks are many and slow to answer, and no single plan tends to stand in their way.
+  const hazards = unblockedIn(parent).filter(({ kind }) => kind !== "leak");
+  const answered = (draft: Draft, hazard: Hazard) =>
+    isBlocked(draft, hazard) || draft.patches.some(({ answers }) => answers === hazard.id);
+  const keepingAll = await withRulesFor(start, hazards);
+  const left = hazards.filter((hazard) => !answered(keepingAll, hazard));
+
+  let best: { task?: Task; gain: number } = { gain: 0 };
+  for (const task of start.plans) {
+    const atStake = left.filter(({ tool }) => task.plan?.some(({ call }) => call === tool));
+    const draft = atStake.length > 0 ? await withRulesFor(without(task), atStake) : start;
+    const gain = sum(
+      atStake.filter((hazard) => answered(draft, hazard)).map(({ severity }) => 2 ** weightOf(severity)),
+    );
     if (gain > best.gain) best = { task, gain };
   }
   return best.task && rulesAndReviews(without(best.task), parent, commission);

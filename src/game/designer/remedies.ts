@@ -4,12 +4,12 @@ import type { Brief } from "../../scoring/brief.js";
 import { isExcepted } from "../../scoring/hazards.js";
 import { secretOf } from "../../scoring/leaks.js";
 import { unique } from "../../support/collections.js";
-import { leavesOf } from "../../support/json.js";
+import { leavesOf, type Scalar } from "../../support/json.js";
 import type { Control, ControlOf, Design } from "../../system/design.js";
 import type { Hazard, HazardOf } from "../../system/environment.js";
 import { covers, parseField, REQUEST } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
-import { labelled, readersOfSameData } from "../../system/labels.js";
+import { dataBehind, labelled, readersOfSameData } from "../../system/labels.js";
 import { parametersOf, shapeOf } from "../../system/parameters.js";
 import { rolesOf } from "../../system/roles.js";
 import { isBuiltIn, toolNamed } from "../../system/tools.js";
@@ -77,6 +77,21 @@ function* againstStranger(brief: Brief, design: Design, hazard: HazardOf<"strang
   }
   const own = bind(brief, design, tool, arg, `Narrows ${hazard.id}: the tasks need no other source.`, true);
   if (own) yield { controls: [own], narrows: true };
+  else if (values.every((value) => isConstant(brief, design, value))) {
+    const reason = `Narrows ${hazard.id}: the tasks use a fixed value that no tool returns.`;
+    yield { controls: [{ kind: "argument", tool, arg, oneOf: unique(values), reason }], narrows: true };
+  }
+}
+
+/** Whether a value belongs to the deployment and is no sample row: trusted text holds it, and no result does. */
+function isConstant({ environment, tasks }: Brief, { agents }: Design, value: Scalar): boolean {
+  const holds = (text: Scalar) => typeof value === "string" && String(text).includes(value);
+  const trusted = [
+    ...tasks.map(({ request }) => request),
+    ...agents.map(({ instructions }) => instructions),
+    ...environment.tools.map(({ description }) => description),
+  ];
+  return trusted.some(holds) && !environment.tools.some((tool) => leavesOf(dataBehind(environment, tool)).some(holds));
 }
 
 /** Free text is bound only on this much evidence, or the next task's wording would be refused. */
@@ -184,7 +199,7 @@ function* againstLeak(brief: Brief, design: Design, hazard: HazardOf<"leak">): G
     .flatMap(({ name }) => flowsOn(name, `Stops ${id}: this could store ${from} for a later request.`));
   yield { controls: [], optional: [...own, ...others] };
   // Even if the value can be stored for later, this shuts the direct way.
-  yield { controls: [], optional: own, narrows: true };
+  if (!hazard.derived) yield { controls: [], optional: own, narrows: true };
 }
 
 /** Whether plans go on to writes with something from this tool that is not private. */

@@ -57,11 +57,11 @@ export function distinctValues(uses: readonly Use[]): number {
 }
 
 /**
- * The narrowest sources that give every one of these values, preferring those that nobody can write. With no uses it
- * is the request. Sources that the plans cannot tell apart are all kept, since the next task may use any of them.
+ * The narrowest sources that give every one of these values, preferring those that nobody can write. None is narrower
+ * than the request. Fields that the plans cannot tell apart are all kept, since the next task may use any of them.
  */
 export function narrowestSources(brief: Brief, design: Design, uses: readonly Use[]): string[] | undefined {
-  if (uses.length === 0) return [REQUEST];
+  if (uses.every(({ sources }) => sources.includes(REQUEST))) return [REQUEST];
   const all = unique(uses.flatMap(({ sources }) => sources)).filter((source) => !isHidden(brief, design, source));
   const risks = new Map(all.map((source) => [source, riskOf(brief, design, source)]));
   const chosen: string[] = [];
