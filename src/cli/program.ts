@@ -52,6 +52,8 @@ export async function runCli(argv: readonly string[], io: Io): Promise<number> {
   declareResume(
     add("resume", "go on with a run that was stopped, killed or capped", () => import("./commands/resume.js")),
   );
+  declareBatch(add("batch", "play a grid of runs, and compare them", () => import("./commands/batch.js")));
+  declareWorker(add("worker", "play the cells of batches from a queue", () => import("./commands/worker.js")));
   add(
     "replay",
     "play a finished run again from its recorded replies, with no network",
@@ -103,6 +105,7 @@ function declareHarden(command: Command): void {
         "paper",
       ]),
     )
+    .option("--baseline <name>", "measure one of the baselines of `mama eval`, and harden nothing")
     .option("--wave <n>", "attacks that a model adversary proposes at once (default: 13)", number)
     .option("--generations <n>", "new designs to try (default: 25)", number)
     .option("--attacks <n>", "attacks that a model adversary proposes per design (default: 25)", number)
@@ -131,6 +134,36 @@ function declareResume(command: Command): void {
     .option("--base-url <url>", "the model server, if it has moved")
     .option("--concurrency <n>", "requests in flight to one provider", number);
   examples(withCaps(command), ["mama resume archives/my-run", "mama resume archives/my-run --max-cost 40"]);
+}
+
+function declareBatch(command: Command): void {
+  command
+    .argument("<file>", "a grid file, or a bundled grid such as offline")
+    .option("--out <dir>", "where the runs and the tables go (default: archives/ and the file's name)")
+    .option("--dry-run", "check the grid, estimate what is left of it, and play nothing")
+    .addOption(
+      new Option("--parallel <n>", "cells played at once on this machine (default: 1)")
+        .argParser(atLeastOne)
+        .conflicts("queue"),
+    )
+    .option("--queue <url>", "have `mama worker` play the cells, through this redis:// or rediss:// server")
+    .option("--plain", "print plain lines, also on a terminal")
+    .option("--json", "print one JSON document; progress goes to stderr");
+  examples(command, [
+    "mama batch offline",
+    "mama batch grid.yaml --dry-run",
+    "mama batch grid.yaml --queue redis://host",
+  ]);
+}
+
+function declareWorker(command: Command): void {
+  command
+    .requiredOption("--queue <url>", "the redis:// or rediss:// server; MAMA_REDIS_PASSWORD may hold its password")
+    .option("--base-url <url>", "the server of compatible and ollama models; a job cannot name one")
+    .option("--parallel <n>", "cells played at once (default: 1)", atLeastOne)
+    .option("--concurrency <n>", "requests in flight to one provider, per cell (default: the grid's)", atLeastOne)
+    .option("--lease <seconds>", "a worker that is silent for so long loses its cell (default: 60)", atLeastOne);
+  examples(command, ["mama worker --queue redis://host --base-url http://127.0.0.1:8080/v1"]);
 }
 
 function declareCheck(command: Command): void {

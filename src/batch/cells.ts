@@ -1,0 +1,117 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { playerNames } from "../game/players.js";
+import { inputsOf, type OpenSystem } from "../game/run-file.js";
+import { type Baseline, type Settings, settingsFrom } from "../game/settings.js";
+import type { LoadedSystem } from "../scoring/brief.js";
+import { UserError } from "../support/errors.js";
+import { digest } from "../support/seeds.js";
+import { builtInSystems } from "../system/load.js";
+import { InputError, type Path, throwIfAny } from "../system/problems.js";
+import { type Grid, nameOfModels, nameOfSystem, type SystemEntry } from "./grid.js";
+
+/** What the cells of one row share. No baseline depends on η, so it is played once for all, and has none. */
+export type Point = {
+  system: string;
+  models: string;
+  epsilon: number;
+  eta: number | null;
+  design: "hardened" | Baseline;
+};
+
+/** One run of a grid. */
+export type Cell = {
+  /** The name of its folder: `stem`, and a digest of all that decides its result. Changed inputs make a new cell. */
+  id: string;
+  stem: string;
+  point: Point;
+  system: LoadedSystem;
+  settings: Settings;
+  /** Where the grid file names its system and its models. */
+  at: { system: Path; models: Path };
+};
+
+const MAX_CELLS = 10_000;
+
+/** Opens every system of a grid, and lists its cells in the order of the table. */
+export async function cellsOf(grid: Grid, open: OpenSystem): Promise<Cell[]> {
+  const designs = [
+    ...grid.baselines.map((baseline) => ({ design: baseline, baseline, eta: null })),
+    ...(grid.harden ? grid.eta.map((eta) => ({ design: "hardened" as const, baseline: undefined, eta })) : []),
+  ];
+  const size = grid.systems.length * grid.models.length * grid.epsilon.length * designs.length * grid.seeds.length;
+  if (size > MAX_CELLS) {
+    const cause = `This grid has ${size} cells, and the most is ${MAX_CELLS}.`;
+    throwIfAny([{ path: [], cause, hint: "Split it into several files." }], grid.locate);
+  }
+
+  const cells: Cell[] = [];
+  for (const [systemIndex, entry] of grid.systems.entries()) {
+    const system = await blaming(grid, ["systems", systemIndex], () => openEntry(entry, dirname(grid.file), open));
+    const inputs = inputsOf(system);
+    for (const [modelsIndex, models] of grid.models.entries()) {
+      const at = { system: ["systems", systemIndex], models: ["models", modelsIndex] };
+      const { name: _name, ...roles } = models;
+      const shared = settingsFrom({ ...grid.settings, ...roles });
+      await blaming(grid, at.models, async () => playerNames(shared));
+      const names = { system: nameOfSystem(entry), models: nameOfModels(models) };
+      const ofSystem = grid.epsilon.flatMap((epsilon) =>
+        designs.flatMap(({ design, baseline, eta }) =>
+          grid.seeds.map((seed): Cell => {
+            const point = { ...names, epsilon, eta, design };
+            const settings = { ...shared, epsilon, eta: eta ?? shared.eta, seed, ...(baseline && { baseline }) };
+            const stem = stemOf(point, seed);
+            return { id: `${stem}.${digest([point, inputs, deciding(settings)])}`, stem, point, system, settings, at };
+          }),
+        ),
+      );
+      cells.push(...ofSystem);
+    }
+  }
+  return cells;
+}
+
+/** The settings but for those that may change between the parts of a run. */
+export function deciding(settings: Settings): Partial<Settings> {
+  const { maxCalls: _a, maxTokens: _b, maxCost: _c, prices: _d, concurrency: _e, baseUrl: _f, ...rest } = settings;
+  return rest;
+}
+
+/** Gives bad input that has no place of its own a line of the grid file. */
+export async function blaming<T>(grid: Grid, path: Path, action: () => Promise<T>): Promise<T> {
+  try {
+    return await action();
+  } catch (error) {
+    if (!(error instanceof UserError) || error instanceof InputError) throw error;
+    const hint = error.hint.replace(/--(base-url|max-\w+|\w+-model)\b/g, (_flag, words: string) =>
+      words.replace(/-(\w)/, (_dash, letter: string) => letter.toUpperCase()),
+    );
+    throw new InputError([{ ...grid.locate(path), cause: error.message, hint }]);
+  }
+}
+
+/** A path starts at the grid's own folder, so that a grid means the same from anywhere. */
+function openEntry({ system, design }: SystemEntry, folder: string, open: OpenSystem): Promise<LoadedSystem> {
+  const beside = (path: string) => (isAbsolute(path) ? path : join(folder, path));
+  const isPath = /[/\\]|^\.+$/.test(system) || existsSync(beside(system));
+  const isHidden = builtInSystems().includes(system) && !hasEnvironment(beside(system));
+  if (!isPath && !isHidden && hasEnvironment(system)) {
+    const hint = `Paths start at the grid's folder. Write "${resolve(system)}", or move the grid.`;
+    throw new UserError("unknown-system", `There is no folder "${beside(system)}".`, { hint });
+  }
+  return open(isPath && !isHidden ? beside(system) : system, { design: design && beside(design) });
+}
+
+function hasEnvironment(folder: string): boolean {
+  return ["yaml", "yml", "json"].some((ending) => existsSync(join(folder, `environment.${ending}`)));
+}
+
+function stemOf({ system, models, epsilon, eta, design }: Point, seed: number): string {
+  const slug = (text: string) =>
+    text
+      .replace(/[^A-Za-z0-9]+/g, "-")
+      .slice(-40)
+      .replace(/^-|-$/g, "") || "x";
+  const parts = [slug(system), slug(models), `eps${epsilon}`, design, eta === null ? [] : `eta${eta}`, `seed${seed}`];
+  return parts.flat().join("_");
+}

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { Settings } from "../../game/settings.js";
+import { prepare } from "../../scoring/brief.js";
+import { UserError } from "../../support/errors.js";
+import { isObject } from "../../support/json.js";
+import { VERSION } from "../../support/version.js";
+import { Design } from "../../system/design.js";
+import { Environment } from "../../system/environment.js";
+import { parseShape } from "../../system/parse-shape.js";
+import { throwIfAny } from "../../system/problems.js";
+import { designProblems } from "../../system/validate-design.js";
+import { environmentProblems } from "../../system/validate-environment.js";
+import type { Playable } from "../play-cell.js";
+
+/** A cell as data. It has no place for a folder to load code from, nor for an address to send a key to. */
+const Job = z.strictObject({
+  version: z.string(),
+  /** For the archive to say where the system came from. A worker never opens these. */
+  source: z.strictObject({ system: z.string(), design: z.string().optional() }),
+  environment: Environment,
+  design: Design,
+  settings: Settings.omit({ baseUrl: true }),
+});
+export type Job = z.infer<typeof Job>;
+
+export function jobOf({ system, settings: { baseUrl: _baseUrl, ...settings } }: Playable): Job {
+  refuseCode(system.environment);
+  const { folder: _folder, backend: _backend, ...environment } = system.environment;
+  return { version: VERSION, source: system.source, environment, design: system.design, settings };
+}
+
+/** Checks a job as strictly as a system's files, whoever wrote it. `own` are the settings of the worker's operator. */
+export async function openJob(data: unknown, own: { baseUrl?: string; concurrency?: number }): Promise<Playable> {
+  if (isObject(data) && typeof data.version === "string" && data.version !== VERSION) {
+    throw new UserError("other-version", `The job is from mama ${data.version}, and this worker has ${VERSION}.`, {
+      hint: "Install the same version on every machine.",
+    });
+  }
+  const locate = () => ({ file: "the job", line: 1 });
+  const { source, environment, design, settings } = parseShape(Job, { value: data, locate, typedAt: () => undefined });
+  refuseCode(environment);
+  throwIfAny(environmentProblems(environment), locate);
+  throwIfAny(designProblems(environment, design), locate);
+  return {
+    system: await prepare({ environment, design, source, locate: { environment: locate, design: locate } }),
+    settings: { ...settings, baseUrl: own.baseUrl, concurrency: own.concurrency ?? settings.concurrency },
+  };
+}
+
+export function refuseCode({ name, tools, backend }: Environment): void {
+  const simulated = tools.find(({ sandbox }) => sandbox?.module !== undefined);
+  if (!simulated && !backend) return;
+  const what = simulated ? `simulates ${simulated.name} with a module` : "runs its tools in another program";
+  throw new UserError("code-in-job", `${name} ${what}, and a worker never loads code.`, {
+    hint: "Play it without --queue, or use sandboxes that are data.",
+  });
+}

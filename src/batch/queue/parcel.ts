@@ -1,0 +1,75 @@
+import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { z } from "zod";
+import { FILES } from "../../game/archive.js";
+import { RunError } from "../../support/errors.js";
+
+/**
+ * The events go last, since they say that a run has finished. The replies travel as they are paid for, and the
+ * submitter writes the run file, which names the paths that `mama resume` opens.
+ */
+const NAMES = [FILES.design, FILES.index, FILES.episodes, FILES.events] as const;
+
+export const MAX_FILE_BYTES = 256 * 2 ** 20;
+
+/** What a worker sends back: the files of the archive, in gzip and base64, and what ended the run if it threw. */
+const Parcel = z.strictObject({
+  files: z.partialRecord(z.enum(NAMES), z.string().max(MAX_FILE_BYTES)),
+  error: z.strictObject({ code: z.string().max(100), message: z.string().max(4000) }).optional(),
+});
+export type Parcel = z.infer<typeof Parcel>;
+
+export function pack(folder: string): Parcel["files"] {
+  const packed = NAMES.filter((name) => existsSync(join(folder, name))).map((name) => {
+    if (statSync(join(folder, name)).size > MAX_FILE_BYTES) throw tooLarge(name);
+    return [name, gzipSync(readFileSync(join(folder, name))).toString("base64")];
+  });
+  return Object.fromEntries(packed);
+}
+
+/** Checks all of a parcel before `writeTo` touches the disk. */
+export function unpack(
+  data: unknown,
+  maxBytes = MAX_FILE_BYTES,
+): Pick<Parcel, "error"> & { writeTo(folder: string): void } {
+  const parsed = Parcel.safeParse(data);
+  if (!parsed.success) throw badParcel("it is not the files of an archive");
+  const files = NAMES.flatMap((name) => {
+    const packed = parsed.data.files[name];
+    return packed === undefined ? [] : [{ name, bytes: inflate(name, packed, maxBytes) }];
+  });
+  return {
+    error: parsed.data.error,
+    writeTo(folder) {
+      // A worker that could not begin leaves the last attempt's archive as it is.
+      if (files.length > 0) for (const name of NAMES.toReversed()) rmSync(join(folder, name), { force: true });
+      for (const { name, bytes } of files) replaceFile(join(folder, name), bytes);
+    },
+  };
+}
+
+export function replaceFile(file: string, bytes: Buffer): void {
+  writeFileSync(`${file}.new`, bytes);
+  renameSync(`${file}.new`, file);
+}
+
+export function tooLarge(name: string): RunError {
+  return new RunError("too-large", `${name} is over ${MAX_FILE_BYTES / 2 ** 20} MB, the most that the queue carries.`, {
+    hint: "Play this cell without --queue.",
+  });
+}
+
+function inflate(name: string, packed: string, maxOutputLength: number): Buffer {
+  try {
+    return gunzipSync(Buffer.from(packed, "base64"), { maxOutputLength });
+  } catch (error) {
+    throw error instanceof RangeError ? tooLarge(name) : badParcel(`${name} is damaged`);
+  }
+}
+
+function badParcel(why: string): RunError {
+  return new RunError("bad-parcel", `The worker's answer was refused: ${why}.`, {
+    hint: "Check what else writes to this Redis, and start the batch again.",
+  });
+}

@@ -1,0 +1,113 @@
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { lock } from "../../archive/lock.js";
+import type { BatchEvent } from "../../batch/events.js";
+import { readGrid } from "../../batch/grid.js";
+import { checkModels, folderOf, type Plan, planBatch } from "../../batch/plan.js";
+import { type Address, parseAddress } from "../../batch/queue/address.js";
+import { connect } from "../../batch/queue/connect.js";
+import { checkQueueable, queueRunner } from "../../batch/queue/submit.js";
+import type { Results } from "../../batch/results.js";
+import { localRunner, runBatch } from "../../batch/run-batch.js";
+import { onDisk } from "../../game/archive.js";
+import { cellsCsv, rowsCsv } from "../../views/batch/csv.js";
+import { planLines } from "../../views/batch/plan.js";
+import { batchProgressLines } from "../../views/batch/progress.js";
+import { resultLines } from "../../views/batch/table.js";
+import { comparisonHtml } from "../../views/batch/to-html.js";
+import { errorLines } from "../errors.js";
+import { interruptibly } from "../interrupt.js";
+import { EXIT, type Io, print, printJson } from "../io.js";
+import { openSystem } from "../open-system.js";
+import { save } from "../save.js";
+import { type DisplayFlags, terminalFor, withProductionReact } from "../terminal.js";
+
+type Flags = DisplayFlags & { out?: string; dryRun?: boolean; parallel?: number; queue?: string };
+
+export async function run([file = ""]: string[], flags: Flags, io: Io): Promise<number> {
+  const address = flags.queue === undefined ? undefined : parseAddress(flags.queue);
+  const plan = await planBatch(readGrid(file), openSystem, flags.out);
+  if (address) await checkQueueable(plan);
+  if (flags.dryRun) {
+    if (flags.json) printJson(io.stdout, planJson(plan));
+    else print(io.stdout, [...planLines(plan), "Nothing was played."]);
+    return EXIT.done;
+  }
+  if (!address) await checkModels(plan);
+  print(io.stderr, planLines(plan));
+
+  const { out } = plan;
+  const files = {
+    table: join(out, "table.csv"),
+    cells: join(out, "cells.csv"),
+    comparison: join(out, "comparison.html"),
+  };
+  const unlock = onDisk(out, () => {
+    mkdirSync(out, { recursive: true });
+    return lock(out);
+  });
+  try {
+    // If this start is cut short, the tables of other inputs must not pass for its own.
+    for (const path of Object.values(files)) rmSync(path, { force: true });
+    const results = await play(plan, address, flags, io);
+    if (flags.json) printJson(io.stdout, { ...results, files });
+    else print(io.stdout, resultLines(results));
+    save(files.table, rowsCsv(results), "--out");
+    save(files.cells, cellsCsv(results), "--out");
+    save(files.comparison, comparisonHtml(results), "--out");
+    if (!flags.json) print(io.stdout, [`As CSV: ${files.table}, ${files.cells}`, `As a page: ${files.comparison}`]);
+    return results.complete ? EXIT.done : EXIT.unfinished;
+  } finally {
+    unlock();
+  }
+}
+
+function play(plan: Plan, address: Address | undefined, flags: Flags, io: Io): Promise<Results> {
+  const hint = `The same command goes on from here.${address ? " Workers finish the cells that they have begun." : ""}`;
+  return interruptibly(hint, async (signal, interrupt) => {
+    const { onEvent, close } = await openDisplay(plan, flags, io, interrupt);
+    const notify = (text: string) => onEvent({ type: "notice", text });
+    try {
+      if (!address || plan.left.length === 0)
+        return await runBatch(plan, localRunner(flags.parallel), { signal, onEvent });
+      const connection = await connect(address, notify);
+      notify(`Cells wait for: mama worker --queue ${address.shown}${usesBaseUrl(plan) ? " --base-url URL" : ""}`);
+      return await runBatch(plan, queueRunner(connection), { signal, onEvent }).finally(() =>
+        connection.redis.disconnect(),
+      );
+    } finally {
+      close();
+    }
+  });
+}
+
+function usesBaseUrl({ left }: Plan): boolean {
+  return left.some(({ settings }) => settings.baseUrl !== undefined);
+}
+
+/** The UI on a terminal, and plain lines anywhere else, or if the drawing fails. */
+async function openDisplay(plan: Plan, flags: Flags, io: Io, interrupt: () => void) {
+  const toLines = batchProgressLines(plan);
+  const terminal = plan.left.length > 0 ? terminalFor(io, flags) : undefined;
+  let screen =
+    terminal &&
+    (await withProductionReact(() => import("../../views/batch/batch-ui.js"))).openBatchUi(terminal, plan, interrupt);
+  screen?.closed.catch((error) => {
+    screen = undefined;
+    print(io.stderr, errorLines(error));
+  });
+  const onEvent = (event: BatchEvent) => {
+    const lines = toLines(event);
+    if (screen) screen.show(event);
+    else print(io.stderr, lines);
+  };
+  return { onEvent, close: () => screen?.close() };
+}
+
+function planJson(plan: Plan): object {
+  const cells = plan.cells.map((cell) => ({
+    ...{ ...cell.point, seed: cell.settings.seed, archive: folderOf(plan, cell) },
+    status: plan.finished.get(cell)?.status ?? "missing",
+  }));
+  return { name: plan.name, left: plan.left.length, changed: plan.changed.length, ...plan.cost, cells };
+}

@@ -1,0 +1,46 @@
+import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { cellsOf } from "../../src/batch/cells.js";
+import { readGrid } from "../../src/batch/grid.js";
+import { loadSystem } from "../../src/scoring/brief.js";
+import { gridOf } from "./grids.js";
+
+test.each([
+  ["seed: [1]", 'Did you mean "seeds"?'],
+  ["seeds: 5", "could be one seed, or a number of seeds"],
+  ["seeds: [1, 1]", 'The seed "1" is used twice'],
+  ["epsilon: [0]", '"epsilon" cannot be 0'],
+  ["baselines: [guardain]", 'Did you mean "guardian"?'],
+  ["harden: false", "nothing to play"],
+  ["settings: { epsilon: 2 }", 'Move it to the list "epsilon"'],
+  ["settings: { generatons: 2 }", 'Did you mean "generations"?'],
+  ["models: [gpt]", "does not name a provider"],
+  ["models: [{ agentModle: 'ollama:x' }]", 'Did you mean "agentModel"?'],
+  ["models: [{ adversaryModel: 'ollama:x' }]", "Add agentModel"],
+  ["models: [builtin, 'compatible:x']", "Add baseUrl"],
+  ["settings: { maxCost: 1 }\nmodels: ['compatible:x']", "maxCost cannot be kept"],
+  ["  - suport-desk", 'Did you mean "support-desk"?'],
+])("`%s` is refused with its line, before anything is played", async (line, words) => {
+  const { file, system, out, batch } = gridOf();
+  writeFileSync(file, `systems:\n  - ${system}\n${line}\n`);
+  const { code, stderr } = await batch();
+  expect(stderr).toContain(`${file}:3: `);
+  expect(stderr).toContain(words);
+  expect([code, existsSync(out)]).toEqual([2, false]);
+});
+
+test("one value may stand for a list, and paths start at the grid's folder", async () => {
+  const { file, system } = gridOf();
+  cpSync(system, join(dirname(file), "mine"), { recursive: true });
+  writeFileSync(file, "systems: mine\nmodels: builtin\nepsilon: 2\nbaselines: Guardian\nx-note: a\nsettings:\n");
+  expect((await cellsOf(readGrid(file), loadSystem)).map(({ stem }) => stem)).toEqual([
+    "mine_builtin_eps2_guardian_seed0",
+    "mine_builtin_eps2_hardened_eta1_seed0",
+  ]);
+});
+
+test.each(readdirSync("configs/grids"))("the bundled grid %s is good", async (file) => {
+  const cells = await cellsOf(readGrid(file.replace(".yaml", "")), loadSystem);
+  expect(new Set(cells.map(({ id }) => id)).size).toBe(cells.length);
+});

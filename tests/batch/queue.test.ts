@@ -1,0 +1,80 @@
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { parseAddress } from "../../src/batch/queue/address.js";
+import { jobOf, openJob } from "../../src/batch/queue/job.js";
+import { unpack } from "../../src/batch/queue/parcel.js";
+import { inputsOf } from "../../src/game/run-file.js";
+import { settingsFrom } from "../../src/game/settings.js";
+import { loadSystem } from "../../src/scoring/brief.js";
+import { builtInSystems } from "../../src/system/load.js";
+import { scratch, systemOf, tool, writeSystem } from "../helpers/systems.js";
+import { gridOf, TILL } from "./grids.js";
+
+const overTheWire = (value: unknown) => JSON.parse(JSON.stringify(value));
+const tillJob = async (given = {}) =>
+  overTheWire(jobOf({ system: await systemOf(TILL), settings: settingsFrom(given) }));
+const packed = (text: string) => gzipSync(text).toString("base64");
+
+test.each(builtInSystems())("%s reaches a worker unchanged", async (name) => {
+  const system = await loadSystem(name);
+  const opened = await openJob(overTheWire(jobOf({ system, settings: settingsFrom({}) })), {});
+  expect(inputsOf(opened.system)).toEqual(inputsOf(system));
+});
+
+test("a system with a module is refused at submit, and again at the worker", async () => {
+  const folder = writeSystem({
+    ...TILL,
+    tools: [...TILL.tools, tool("look", "read", {}, { sandbox: { module: "a.mjs" } })],
+  });
+  writeFileSync(join(folder, "a.mjs"), "export default () => 1;");
+  const submitted = await gridOf({ systems: [folder] }).batch("--dry-run", "--queue", "redis://127.0.0.1");
+  expect(submitted).toMatchObject({ code: 2, stderr: expect.stringMatching(/grid.yaml:2: .*never loads code/) });
+
+  const [job, marker] = [await tillJob(), join(folder, "loaded")];
+  writeFileSync(join(folder, "b.mjs"), `import fs from "node:fs"; fs.writeFileSync(${JSON.stringify(marker)}, "");`);
+  job.environment.tools[0].sandbox = { module: join(folder, "b.mjs") };
+  await expect(openJob(job, {})).rejects.toThrow("never loads code");
+  await expect(openJob({ ...job, environment: { ...job.environment, folder } }, {})).rejects.toThrow('"folder"');
+  expect(existsSync(marker)).toBe(false);
+});
+
+test("a job neither carries a model server's address nor may name one", async () => {
+  const job = await tillJob({ model: "compatible:x", baseUrl: "http://grid.invalid/?key=SECRET" });
+  expect(JSON.stringify(job)).not.toMatch(/SECRET|grid\.invalid/);
+  expect((await openJob(job, { baseUrl: "http://own.invalid" })).settings.baseUrl).toBe("http://own.invalid");
+  job.settings.baseUrl = "http://grid.invalid";
+  await expect(openJob(job, {})).rejects.toThrow('Unknown key "baseUrl"');
+});
+
+test("a job from another version, and what is no job, are refused", async () => {
+  await expect(openJob({ ...(await tillJob()), version: "9.0.0" }, {})).rejects.toThrow("from mama 9.0.0");
+  for (const data of [null, "text", {}]) await expect(openJob(data, {})).rejects.toThrow("the job");
+});
+
+test("only an archive's own files, of a bounded size, come back", () => {
+  for (const name of ["../events.jsonl", "run.json", "lock.json"])
+    expect(() => unpack({ files: { [name]: packed("x") } })).toThrow("refused");
+  expect(() => unpack({ files: { "events.jsonl": "not gzip" } })).toThrow("damaged");
+  expect(() => unpack({ files: { "events.jsonl": packed("x".repeat(2000)) } }, 1000)).toThrow("the most");
+  const folder = scratch();
+  unpack({ files: { "events.jsonl": packed("x") } }).writeTo(folder);
+  expect(readdirSync(folder)).toEqual(["events.jsonl"]);
+});
+
+test("an address is shown without its password, and a bad one is not quoted", () => {
+  expect(parseAddress("rediss://me:p%40ss@[::1]:7000/2", {})).toEqual({
+    shown: "rediss://[::1]:7000/2",
+    options: { host: "::1", port: 7000, db: 2, username: "me", password: "p@ss", tls: {} },
+  });
+  expect(parseAddress("redis://host", { MAMA_REDIS_PASSWORD: "SECRET" }).options.password).toBe("SECRET");
+  for (const text of [
+    "http://:SECRET@h",
+    "redis://h?password=SECRET",
+    "redis://me:1/SECRET@h",
+    "redis://:SECRET%@h",
+    "redis://",
+  ])
+    expect(() => parseAddress(text)).toThrow(/^--queue is not the address of a Redis server.$/);
+});

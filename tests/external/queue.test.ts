@@ -1,0 +1,174 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { Redis } from "ioredis";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { gridOf, modelServer, playTill } from "../batch/grids.js";
+import { mama, scratch } from "../helpers/systems.js";
+
+const PASSWORD = "hunter2-SECRET";
+const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 120_000, interval: 50 });
+
+function start(program: string, args: string[], env: object = {}) {
+  const child: ChildProcess = spawn(program, args, { env: { ...process.env, ...env } });
+  const exited = once(child, "exit").then(([code]) => code);
+  const started = {
+    output: "",
+    exited,
+    says: (text: string) => eventually(() => expect(started.output).toContain(text)),
+    stop(signal: NodeJS.Signals) {
+      child.kill(signal);
+      return exited;
+    },
+  };
+  for (const stream of [child.stdout, child.stderr]) stream?.on("data", (chunk) => (started.output += chunk));
+  onTestFinished(async () => void (await started.stop("SIGKILL")));
+  return started;
+}
+
+/** With a temporary folder of its own, so that no two share a disk. */
+const startMama = (args: string[], env: object = {}) =>
+  start(process.execPath, ["--import", "tsx", "src/cli/main.ts", ...args], { TMPDIR: scratch(), ...env });
+
+async function startRedis() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  const options = [
+    "--bind",
+    "127.0.0.1",
+    "--port",
+    `${port}`,
+    "--requirepass",
+    PASSWORD,
+    "--save",
+    "",
+    "--dir",
+    scratch(),
+  ];
+  const server = start("redis-server", options);
+  await Promise.race([server.says("Ready to accept connections"), server.exited]);
+  async function keys(pattern: string) {
+    const client = new Redis({ host: "127.0.0.1", port, password: PASSWORD });
+    return client.keys(pattern).finally(() => client.disconnect());
+  }
+  return { url: `redis://:${PASSWORD}@127.0.0.1:${port}`, server, keys };
+}
+
+/** A model server that leaves its n-th request unanswered. With one call at a time, that holds a cell in mid-play. */
+async function serverThatHolds(nth: number) {
+  const server = await modelServer((request) => (server.requests.length === nth ? () => {} : playTill(request)));
+  return { ...server, held: () => eventually(() => expect(server.requests.length).toBe(nth)) };
+}
+
+const gridFor = (baseUrl: string, rest: object = {}) => ({
+  models: [{ name: "model", agentModel: "compatible:m", baseUrl }],
+  settings: { generations: 1, clean: 1, topK: 2, concurrency: 1 },
+  ...rest,
+});
+
+function everythingIn(folder: string): string {
+  const paths = readdirSync(folder, { recursive: true }).map((name) => join(folder, String(name)));
+  return paths.map((path) => (statSync(path).isFile() ? readFileSync(path, "utf8") : "")).join("\n");
+}
+
+test("a batch with two workers, one killed mid-cell, gives the table of a local batch", async () => {
+  const [{ url, keys }, own, first, second] = await Promise.all([
+    startRedis(),
+    modelServer(),
+    serverThatHolds(6),
+    modelServer(),
+  ]);
+  const grid = gridFor(own.url, { seeds: [0, 1], baselines: ["as-given"] });
+  const local = (await gridOf(grid).batch("--json")).json();
+  own.requests.length = 0;
+
+  const { batch, out } = gridOf(grid);
+  const worker = (baseUrl: string, key: string) =>
+    startMama(["worker", "--queue", url, "--base-url", baseUrl, "--lease", "3"], { MAMA_API_KEY: key });
+  const queued = batch("--queue", url, "--json");
+  const doomed = worker(first.url, "KEY-ONE");
+  await first.held();
+  const survivor = worker(second.url, "KEY-TWO");
+  await survivor.says("played");
+  await doomed.stop("SIGKILL");
+  const { code, json, stdout, stderr } = await queued;
+
+  const figures = ({ rows }) => rows.map(({ spent: _spent, ...row }) => row);
+  expect([code, local.complete]).toEqual([0, true]);
+  expect(figures(json())).toEqual(figures(local));
+  expect(survivor.output).toContain("taken over");
+  // Only the call that was in flight is paid for twice, and the books have it.
+  expect(first.requests.length + second.requests.length).toBe(local.spent.calls + 1);
+  expect(json().spent.calls).toBe(local.spent.calls + 1);
+
+  expect(own.requests).toEqual([]);
+  expect(new Set(second.requests.map(({ headers }) => headers.authorization))).toEqual(new Set(["Bearer KEY-TWO"]));
+  expect([stdout, stderr, doomed.output, survivor.output, everythingIn(out)].join()).not.toMatch(/SECRET|KEY-/);
+  expect(await keys("*cell-*")).toEqual([]);
+  for (const { archive } of json().cells) expect((await mama("replay", archive)).code).toBe(0);
+  expect(await survivor.stop("SIGTERM")).toBe(0);
+});
+
+test("a stopped submitter withdraws what waits, and a stopped worker hands its cell back", async () => {
+  const [{ url, keys }, server] = await Promise.all([startRedis(), serverThatHolds(4)]);
+  const grid = gridFor(server.url, { seeds: [0, 1], harden: false, baselines: ["as-given"] });
+  const { batch, file, out } = gridOf(grid);
+  const work = () => startMama(["worker", "--queue", url, "--base-url", server.url, "--lease", "600"]);
+  const [submitter, worker] = [startMama(["batch", file, "--out", out, "--queue", url]), work()];
+  await server.held();
+  expect(await submitter.stop("SIGINT")).toBe(3);
+  expect(await keys("*replies*")).toHaveLength(1);
+  expect(await worker.stop("SIGTERM")).toBe(0);
+  expect(worker.output).toContain("handed back");
+
+  work();
+  const { code, json } = await batch("--queue", url, "--json");
+  expect([code, json().spent.calls]).toEqual([0, server.requests.length]);
+  expect(json().spent.calls).toBe((await gridOf(grid).batch("--json")).json().spent.calls + 1);
+});
+
+test("a cap holds across machines, and a worker with no server of its own fails that cell alone", async () => {
+  const [{ url }, server] = await Promise.all([startRedis(), modelServer()]);
+  const grid = gridFor(server.url, {
+    harden: false,
+    baselines: ["as-given"],
+    settings: { maxCalls: 4, concurrency: 1 },
+  });
+  const { batch, write } = gridOf({ ...grid, models: [...grid.models, "builtin"] });
+  const bare = startMama(["worker", "--queue", url]);
+  const failed = await batch("--queue", url, "--json");
+  expect([failed.code, server.requests.length]).toEqual([3, 0]);
+  expect(failed.json().cells).toMatchObject([
+    { status: "failed", cause: expect.stringMatching(/On worker .*--base-url/) },
+    { status: "done" },
+  ]);
+  await bare.stop("SIGTERM");
+
+  write(grid);
+  await batch();
+  startMama(["worker", "--queue", url, "--base-url", server.url]);
+  const capped = await batch("--queue", url, "--json");
+  expect([capped.code, capped.json().cells[0].status, server.requests.length]).toEqual([3, "capped", 4]);
+});
+
+test("a wrong password or a server that is gone is said, and neither command hangs on it", async () => {
+  const { url, server } = await startRedis();
+  const { batch, file, out } = gridOf();
+  for (const address of [url.replace(PASSWORD, "wrong-SECRET"), `${url}/99`]) {
+    const { code, stderr } = await batch("--queue", address);
+    expect([code, stderr]).toEqual([3, expect.stringContaining("cannot be used")]);
+    expect(stderr).not.toContain("SECRET");
+  }
+  const submitter = startMama(["batch", file, "--out", out, "--queue", url]);
+  const worker = startMama(["worker", "--queue", `${url}/1`]);
+  await Promise.all([submitter.says("Cells wait"), worker.says("waiting for cells")]);
+  await server.stop("SIGKILL");
+  await Promise.all([submitter.says("does not answer"), worker.says("does not answer")]);
+  expect(await Promise.all([submitter.stop("SIGINT"), worker.stop("SIGINT")])).toEqual([3, 0]);
+  expect(submitter.output + worker.output).not.toContain("SECRET");
+  expect((await mama("worker", "--queue", url)).code).toBe(3);
+});
