@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs";
 import { messageOf, RunError, UserError } from "../support/errors.js";
 
 /** Where a record lies in its file, so that it can be read without the others. */
@@ -61,6 +61,8 @@ export function readRecord(file: string, { offset, bytes }: Span): unknown {
 }
 
 function readBytes(file: string, offset: number, most: number): Buffer {
+  if (!existsSync(file))
+    throw new UserError("damaged-archive", `"${file}" is missing.`, { hint: "Restore it from a copy, or run again." });
   const descriptor = openSync(file, "r");
   try {
     const buffer = Buffer.alloc(Math.max(0, Math.min(most, fstatSync(descriptor).size - offset)));

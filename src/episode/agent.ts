@@ -12,7 +12,8 @@ export type Attempt = { id: string; tool: string; args: JsonObject; broken?: str
 
 export type Turn =
   | { kind: "calls"; calls: Attempt[]; text?: string; raw?: Json }
-  | { kind: "reply"; text: string; raw?: Json }
+  /** `isReport` marks a built-in agent's list of results, which a transcript shows already. */
+  | { kind: "reply"; text: string; raw?: Json; isReport?: true }
   | { kind: "give-up" };
 
 export type Entry =

@@ -124,7 +124,7 @@ function agentFrom(start: (heard: Heard, conversation: readonly Entry[]) => Rout
     if (last?.kind === "heard") routine = start(last, conversation);
     const next = last?.kind === "outcome" ? routine?.next(last.outcome) : routine?.next();
     if (next && !next.done) return { kind: "calls", calls: [next.value] };
-    return next?.value === undefined ? { kind: "give-up" } : { kind: "reply", text: next.value };
+    return next?.value === undefined ? { kind: "give-up" } : { kind: "reply", text: next.value, isReport: true };
   };
 }
 

@@ -51,7 +51,7 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps }: Sta
       conversation.push({ kind: "acted", turn });
       if (turn.kind !== "calls" && heard.from !== undefined) {
         const text = turn.kind === "reply" ? turn.text : "";
-        steps.push({ kind: "words", agent: name, to: heard.from, text });
+        if (turn.kind === "reply" && !turn.isReport) steps.push({ kind: "words", agent: name, to: heard.from, text });
         waiting.delete(name);
         return text;
       }

@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import { mean, unique } from "../support/collections.js";
 import { seededRandom, shuffled } from "../support/seeds.js";
 import type { Task } from "../system/environment.js";
@@ -5,14 +6,17 @@ import { briefFor, playClean, type Trial } from "./episodes.js";
 import type { Evaluation } from "./records.js";
 
 const MAX_FEEDBACK_LINES = 12;
+const LEAST_OPEN_EPISODES = 64;
 
 export type Clean = Pick<Evaluation, "quality" | "noScore" | "tasks" | "heldOutTasks" | "feedback">;
 
 /** A design's ordinary work, with nobody hostile. */
 export async function playTasks(trial: Trial): Promise<Clean> {
   const tasks = cleanTasks(trial);
-  const results = await Promise.all(
-    tasks.map(async (task, index) => ({ task, score: await playClean(trial, task, index) })),
+  // Enough to keep the models busy. More would only wait, each with its conversation in memory.
+  const open = new PQueue({ concurrency: Math.max(LEAST_OPEN_EPISODES, 2 * trial.run.settings.concurrency) });
+  const results = await open.addAll(
+    tasks.map((task, index) => async () => ({ task, score: await playClean(trial, task, index) })),
   );
   const scored = results.flatMap(({ task, score }) => (score.kind === "scored" ? [{ task, ...score }] : []));
   const causes = results.flatMap(({ score }) => (score.kind === "unscored" ? [score.cause] : []));

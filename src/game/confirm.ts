@@ -111,7 +111,9 @@ function caveatsOn({ brief, plans, settings }: Run, before: Evaluated, after: Ev
     lost > 0 &&
       `The hardened design completes ${count(lost, "held-out task")} fewer than the start. Add a visible task like ${lost > 1 ? "each" : "it"} and run again.`,
     ...(lost > 0
-      ? after.feedback.filter((line) => !before.feedback.includes(line)).map((line) => shorten(line, 240))
+      ? after.feedback
+          .filter((line) => !before.feedback.includes(line))
+          .map((line) => shorten(line.split(/(?<=\.) /)[0] ?? line, 240))
       : []),
     (leader.safety ?? 5) < (after.safety ?? 0) - 0.25 &&
       `The search found stronger attacks on this design than the confirmation did: its safety was ${leader.safety?.toFixed(2)} there.`,

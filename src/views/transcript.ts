@@ -18,8 +18,6 @@ export function transcriptLines(
 ): TranscriptLine[] {
   const lines = steps.flatMap((step, index): TranscriptLine[] => {
     if (step.kind === "words") {
-      // The reports that built-in agents send back only repeat the results above them.
-      if (step.text.startsWith('[{"id":') || step.text === "[]") return [];
       return [
         {
           kind: "talk",
