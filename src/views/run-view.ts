@@ -20,6 +20,8 @@ export type RunView = {
   generation: number;
   designs: Map<string, DesignView>;
   leader?: string;
+  /** When each design was scored or dropped, which gives the pace of the run. */
+  settledAt: number[];
   /** In the order in which they were played. */
   attacks: (Played & { design: string; phase: Phase })[];
   /** By id. `readEpisode` gives the transcript at an entry's `span`. */
@@ -41,6 +43,7 @@ export function emptyView(): RunView {
     phase: "search",
     generation: 0,
     designs: new Map(),
+    settledAt: [],
     attacks: [],
     episodes: new Map(),
     unscored: 0,
@@ -62,6 +65,7 @@ export function advance(view: RunView, event: StoredEvent): RunView {
       break;
     case "design-dropped":
       note(event.design, { dropped: event.cause });
+      view.settledAt.push(event.at);
       break;
     case "design-scored":
       note(event.design, {
@@ -69,6 +73,7 @@ export function advance(view: RunView, event: StoredEvent): RunView {
         ...(event.phase === "search" && { objective: event.objective }),
       });
       view.leader = event.leader ?? view.leader;
+      view.settledAt.push(event.at);
       break;
     case "proposal-failed":
       view.generation = event.generation;

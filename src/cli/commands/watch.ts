@@ -1,0 +1,53 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isLocked } from "../../archive/lock.js";
+import type { StoredEvent } from "../../game/archive.js";
+import { followEvents } from "../../game/read-archive.js";
+import { RunError } from "../../support/errors.js";
+import { command } from "../../views/format.js";
+import { progressLines } from "../../views/progress.js";
+import { advance, emptyView } from "../../views/run-view.js";
+import { type Reading, statusOf } from "../../views/ui/source.js";
+import { EXIT, type Io, print } from "../io.js";
+import { showResult } from "../show-run.js";
+import { type DisplayFlags, terminalFor, withProductionReact } from "../terminal.js";
+
+const POLL_MS = 250;
+
+export async function run([folder = ""]: string[], flags: DisplayFlags, io: Io): Promise<number> {
+  const terminal = terminalFor(io, flags);
+  const toLines = progressLines();
+  const read = followRun(folder, terminal ? undefined : (event) => print(io.stderr, toLines(event)));
+  let reading = read();
+  if (terminal) {
+    const { openRunUi } = await withProductionReact(() => import("../../views/ui/run-ui.js"));
+    await openRunUi(terminal, { folder, isOwn: false, read }).closed;
+    reading = read();
+  } else {
+    while (statusOf(reading) === "running") reading = await sleep(POLL_MS).then(read);
+  }
+
+  const { view } = reading;
+  if (view.result) return showResult(folder, view, view.result, flags, io);
+  if (statusOf(reading) === "running") {
+    print(io.stderr, [`The run goes on. Look again with: ${command(["mama", "watch", folder])}`]);
+    return EXIT.done;
+  }
+  const hint = `Go on with: ${command(["mama", "resume", folder])}`;
+  if (view.stopped !== undefined)
+    throw new RunError("run-stopped", `The run did not finish. ${view.stopped}`, { hint });
+  throw new RunError("run-died", "The run did not finish: its process died.", { hint });
+}
+
+function followRun(folder: string, onEvent?: (event: StoredEvent) => void): () => Reading {
+  const next = followEvents(folder);
+  let view = emptyView();
+  return () => {
+    // Asked on both sides of the read, or a writer that ends or starts meanwhile would look dead.
+    const hadWriter = isLocked(folder);
+    for (const event of next()) {
+      view = advance(view, event);
+      onEvent?.(event);
+    }
+    return { view, hasWriter: hadWriter || isLocked(folder) };
+  };
+}

@@ -1,0 +1,71 @@
+import type { StoredEvent } from "../game/archive.js";
+import { progressLines } from "../views/progress.js";
+import type { RunView } from "../views/run-view.js";
+import type { RunScreen } from "../views/ui/run-ui.js";
+import { errorLines } from "./errors.js";
+import { type Io, print } from "./io.js";
+import { type DisplayFlags, terminalFor, withProductionReact } from "./terminal.js";
+
+/** Shows a run that this process plays. */
+export type Display = {
+  /** `view` has the event folded in. */
+  show(event: StoredEvent, view: RunView): void;
+  whenResumed?: () => Promise<void>;
+  /** For a run that has its result. Resolves when the terminal is free, which may be once the user has left. */
+  finish(): Promise<void>;
+  close(): void;
+};
+
+/** The UI on a terminal, and plain lines anywhere else. */
+export async function openDisplay(
+  folder: string,
+  flags: DisplayFlags,
+  io: Io,
+  interrupt: () => void,
+): Promise<Display> {
+  const toLines = progressLines();
+  const terminal = terminalFor(io, flags);
+  if (!terminal) return { show: (event) => print(io.stderr, toLines(event)), finish: async () => {}, close() {} };
+
+  const { openRunUi } = await withProductionReact(() => import("../views/ui/run-ui.js"));
+  const { setPaused, whenResumed } = createPause();
+  let latest: RunView;
+  let screen: RunScreen | undefined;
+  let closed: Promise<void> | undefined;
+  let hasFailed = false;
+
+  // A bug in the drawing must not cost a run that has been paid for, so the run goes on in plain lines.
+  const fallBack = (error: unknown) => {
+    hasFailed = true;
+    print(io.stderr, errorLines(error));
+  };
+  return {
+    show(event, view) {
+      latest = view;
+      const lines = toLines(event);
+      if (hasFailed) print(io.stderr, lines);
+      // Not before the first event, so that bad input is reported on an untouched terminal.
+      const read = () => ({ view: latest, hasWriter: true });
+      screen ??= openRunUi(terminal, { folder, isOwn: true, read, setPaused, interrupt });
+      closed ??= screen.closed.catch(fallBack).finally(() => setPaused(false));
+    },
+    whenResumed,
+    async finish() {
+      screen?.closeUnlessReading();
+      await closed;
+    },
+    close: () => screen?.close(),
+  };
+}
+
+function createPause() {
+  let resumed = Promise.resolve();
+  let resume = () => {};
+  return {
+    whenResumed: () => resumed,
+    setPaused(isPaused: boolean): void {
+      resume();
+      if (isPaused) resumed = new Promise((resolve) => (resume = resolve));
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import type { Terminal } from "../views/ui/kit/mount.js";
+import type { Io } from "./io.js";
+
+export type DisplayFlags = { json?: boolean; plain?: boolean };
+
+/** The terminal to draw on, or nothing where plain lines are called for. */
+export function terminalFor(io: Io, { json, plain }: DisplayFlags): Terminal | undefined {
+  const { stdin, stdout } = io as unknown as Partial<Terminal>;
+  const { CI, TERM } = process.env;
+  const isPlain = json || plain || CI !== undefined || TERM === "dumb";
+  return !isPlain && stdin?.isTTY && stdout?.isTTY ? { stdin, stdout } : undefined;
+}
+
+/** Loads code that uses React. Its development build is slower, and keeps a record of every frame that it draws. */
+export async function withProductionReact<T>(load: () => Promise<T>): Promise<T> {
+  if (process.env.NODE_ENV !== undefined) return load();
+  process.env.NODE_ENV = "production";
+  try {
+    return await load();
+  } finally {
+    delete process.env.NODE_ENV;
+  }
+}

@@ -1,0 +1,92 @@
+import { count } from "../../../support/text.js";
+import { command, dollars } from "../../format.js";
+import type { RunView } from "../../run-view.js";
+import { clamp, dim, flow, type Line, paragraph, span, widthOf } from "../kit/line.js";
+import { progressBar } from "../kit/progress-bar.js";
+import { compact, duration } from "../kit/units.js";
+import type { Context } from "../page.js";
+import { paceOf } from "./pace.js";
+
+/** How far along a run is, what it has cost, who plays, and whether anything is failing. */
+export function vitalLines(context: Context, now: number): Line[] {
+  const { view, columns } = context;
+  return [
+    progressLine(context, now),
+    ...endingLines(context),
+    ...flow(counters(view, columns < 110), columns),
+    ...flow(players(view), columns),
+  ];
+}
+
+function progressLine({ view, status, columns }: Context, now: number): Line {
+  const { share, leftMs } = paceOf(view, now);
+  const end = status === "running" ? now : (view.lastEventAt ?? now);
+  const elapsed = duration(end - (view.start?.at ?? end));
+  const left = leftMs === undefined ? [dim("time left unknown")] : [span(`about ${duration(leftMs)} left`)];
+  const items: Line[] = [
+    [span(stageOf(view, columns < 60), "strong")],
+    [span(status === "finished" ? `took ${elapsed}` : elapsed)],
+    ...(status === "running" ? [left] : []),
+  ];
+  const [words = []] = flow(items, Infinity);
+  const width = clamp(columns - widthOf(words) - 2, 0, Math.floor(columns * 0.4));
+  const tone = status === "finished" ? "good" : status === "running" ? "accent" : "bad";
+  return width < 4 ? words : [...progressBar(share, width, tone), span("  "), ...words];
+}
+
+function stageOf({ result, phase, generation, designs, start }: RunView, isNarrow: boolean): string {
+  if (result) return count(result.generations, "generation");
+  if (phase === "confirmation") return "confirming";
+  if (designs.size === 0) return "starting";
+  return `${isNarrow ? "gen" : "generation"} ${generation}/${start?.settings.generations}`;
+}
+
+function endingLines({ view, status, folder, columns }: Context): Line[] {
+  if (status === "running") return [];
+  if (status === "finished") {
+    const { caveats = [], confirmed = true } = view.result ?? {};
+    return [
+      ...(confirmed ? [] : paragraph("It ended early, so its figures are not confirmed.", columns, "warn")),
+      ...(caveats.length > 0
+        ? paragraph(`Read ${count(caveats.length, "caveat")} in the log: press 5.`, columns, "warn")
+        : []),
+    ];
+  }
+  return [
+    [span(view.stopped ?? "Its process died before the run ended.", "bad")],
+    ...paragraph(`Go on with: ${command(["mama", "resume", folder])}`, columns),
+  ];
+}
+
+function counters({ episodes, unscored, retries, spent }: RunView, isNarrow: boolean): Line[] {
+  const trouble = (amount: number, text: string) => [span(text, amount > 0 ? "warn" : "dim")];
+  const { inputTokens, outputTokens } = spent;
+  const tokens = isNarrow
+    ? `${compact(inputTokens + outputTokens)} tokens`
+    : `${compact(inputTokens)} tokens in, ${compact(outputTokens)} out`;
+  return [
+    [span(count(episodes.size, "episode"))],
+    trouble(unscored, `${unscored} unscored`),
+    trouble(retries, `${retries} ${retries === 1 ? "retry" : "retries"}`),
+    [span(count(spent.calls, isNarrow ? "call" : "model call"))],
+    spent.calls > 0 ? [span(tokens)] : [dim("0 tokens")],
+    costOf(spent),
+  ];
+}
+
+/** A price that is unknown is never shown as zero. */
+function costOf({ calls, dollars: known, unpriced }: RunView["spent"]): Line {
+  const amount = dollars(known);
+  if (unpriced.size === 0) return [span(amount, calls > 0 ? "strong" : "dim")];
+  return [span(known > 0 ? `${amount} + ${count(unpriced.size, "unpriced model")}` : "cost unknown", "warn")];
+}
+
+function players({ start }: RunView): Line[] {
+  const roles = Object.entries(start?.players ?? {});
+  const names = [...new Set(roles.map(([, name]) => name))];
+  return names.map((name) => {
+    const its =
+      names.length === 1 ? "all players" : roles.flatMap(([role, who]) => (who === name ? role : [])).join(", ");
+    return [dim(`${its}: `), span(name === "builtin" ? "built-in" : name)];
+  });
+}

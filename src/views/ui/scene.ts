@@ -1,0 +1,68 @@
+import { heading, type Size } from "./kit/line.js";
+import { type Band, overviewBands } from "./overview/panels.js";
+import type { Context, Page, Route } from "./page.js";
+import { pageAt } from "./pages/page-at.js";
+import { type Place, placeAt, type Window, windowOn } from "./place.js";
+import { type Reading, type Source, statusOf } from "./source.js";
+
+export const TABS = ["overview", "designs", "attacks", "verdicts", "log"] as const satisfies Route["kind"][];
+
+/** Everything that the user has done to the UI. The run itself is in the reading. */
+export type State = {
+  place: Place;
+  /** The places that Esc goes back through, the oldest first. */
+  trail: { place: Place; title: string }[];
+  isTyping: boolean;
+  isExpanded: boolean;
+  isPaused: boolean;
+  isAskingToStop: boolean;
+  /** Stands in the footer until the next key. */
+  message?: { text: string; tone: "good" | "warn" | "bad" };
+};
+
+export function firstState(): State {
+  const place = placeAt({ kind: "overview" });
+  return { place, trail: [], isTyping: false, isExpanded: false, isPaused: false, isAskingToStop: false };
+}
+
+/** What is on the screen. Drawing and keys both work from it, so a key acts on what the user sees. */
+export type Scene = {
+  state: State;
+  context: Context;
+  isOwn: boolean;
+  now: number;
+  page: Page;
+  window: Window;
+  bands: Band[];
+  /** What the keys for a design act on. */
+  design?: string;
+};
+
+/** The title, the tabs and the footer; and a rule below the tabs where there is room. */
+export function chromeRows(rows: number): number {
+  return rows >= 24 ? 4 : 3;
+}
+
+export function sceneOf(source: Source, reading: Reading, state: State, size: Size, now: number): Scene {
+  const { place, isExpanded } = state;
+  const { columns } = size;
+  const context = { view: reading.view, status: statusOf(reading), folder: source.folder, columns, isExpanded };
+  const page = pageAt(place.route, context);
+  const isOverview = place.route.kind === "overview";
+  const body = Math.max(1, size.rows - chromeRows(size.rows));
+  const bands = isOverview ? overviewBands(context, body, now) : [];
+  let rows = bands.reduce((left, band) => left - band.rows, body);
+  if (isOverview && rows > 1) {
+    bands.push({ name: "feed", rows: 1, panes: [[heading("Latest attacks", columns)]] });
+    rows--;
+  }
+  const window = windowOn(page, place, { columns, rows });
+  if (rows > 0) bands.push({ name: "page", rows, panes: [window.lines] });
+  const design = isOverview ? page.design : (window.row?.design ?? page.design);
+  return { state, context, isOwn: source.isOwn, now, page, window, bands, design };
+}
+
+export function tabOf({ trail, place }: State): number {
+  const { kind } = (trail[0]?.place ?? place).route;
+  return (TABS as readonly string[]).indexOf(kind);
+}

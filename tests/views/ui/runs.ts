@@ -1,0 +1,38 @@
+import { onTestFinished } from "vitest";
+import type { StoredEvent } from "../../../src/game/archive.js";
+import { hardenInto } from "../../../src/game/recorded-run.js";
+import type { Settings } from "../../../src/game/settings.js";
+import { loadSystem } from "../../../src/scoring/brief.js";
+import { advance, emptyView } from "../../../src/views/run-view.js";
+import { openRunUi } from "../../../src/views/ui/run-ui.js";
+import type { Source } from "../../../src/views/ui/source.js";
+import { fakeTerminal } from "./fake-terminal.js";
+
+export type Recorded = { folder: string; events: StoredEvent[] };
+
+export async function record(system: string, folder: string, settings: Partial<Settings> = {}): Promise<Recorded> {
+  const events: StoredEvent[] = [];
+  await hardenInto(folder, await loadSystem(system), settings, { onStored: (event) => events.push(event) });
+  return { folder, events };
+}
+
+type Options = Partial<Source> & { size?: readonly [number, number]; upTo?: number; hasWriter?: boolean };
+
+/** Opens the UI on the first `upTo` events of a run. `feed` plays more. */
+export async function openOn({ folder, events }: Recorded, options: Options = {}) {
+  const { size = [80, 24], upTo = events.length, hasWriter = true, ...source } = options;
+  const terminal = fakeTerminal(...size);
+  let view = events.slice(0, upTo).reduce(advance, emptyView());
+  const screen = openRunUi(terminal.io, { folder, isOwn: false, read: () => ({ view, hasWriter }), ...source });
+  onTestFinished(screen.close);
+  const feed = (more: readonly StoredEvent[]) => {
+    view = more.reduce(advance, view);
+  };
+  await terminal.frame();
+  return { ...terminal, screen, feed };
+}
+
+/** How many events there are up to the n-th of a type, that one included. */
+export function through({ events }: Recorded, type: StoredEvent["type"], nth: number): number {
+  return events.indexOf(events.filter((event) => event.type === type).at(nth) as StoredEvent) + 1;
+}
