@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { perObject } from "../support/collections.js";
 import type { JsonObject } from "../support/json.js";
 import { shorten } from "../support/text.js";
 import { declines } from "./declines.js";
@@ -74,7 +75,7 @@ async function read<T>(
 }
 
 /** The model writes the schema's input. Zod leaves an input object open unless it is strict, and no vendor takes that. */
-function toJsonSchema(schema: z.ZodType): JsonObject {
+const toJsonSchema = perObject((schema: z.ZodType): JsonObject => {
   const { $schema: _dialect, ...converted } = z.toJSONSchema(schema, {
     io: "input",
     override: ({ jsonSchema }) => {
@@ -82,4 +83,4 @@ function toJsonSchema(schema: z.ZodType): JsonObject {
     },
   });
   return converted as JsonObject;
-}
+});

@@ -4,6 +4,7 @@ import { shorten, toSafeLine } from "../../support/text.js";
 import type { Endpoint } from "../endpoint.js";
 import { Fault } from "../fault.js";
 import { parseJson } from "../find-json.js";
+import type { Exchanged } from "./exchange.js";
 
 // Only codes tell billing from throttling: the message of an ordinary 429 often mentions billing too.
 const BILLING_CODE = /insufficient_quota|credit_balance|billing|spend_limit/i;
@@ -15,10 +16,8 @@ const BAD_REQUEST_CODE = /invalid|context_length/i;
 const LONG_KEY_CHARS = 6;
 const MAX_DETAIL_CHARS = 400;
 
-type Failed = { status: number; headers: Headers; text: string };
-
 /** Reads an error response, or an error inside a 200. */
-export function classify(response: Failed, endpoint: Endpoint): Fault {
+export function classify(response: Exchanged, endpoint: Endpoint): Fault {
   const { message, codes, innerStatus } = readError(response.text);
   const status = response.status < 300 ? (innerStatus ?? statusOf(codes)) : response.status;
   const detail = `HTTP ${response.status}: ${redact(message, endpoint) || "no reason given"}`;
@@ -80,10 +79,10 @@ function readError(text: string): { message: string; codes: string; innerStatus?
   };
 }
 
-function retryAfterMs(headers: Headers): number | undefined {
-  const after = headers.get("retry-after") || "never";
+function retryAfterMs(headers: Exchanged["headers"]): number | undefined {
+  const after = String(headers["retry-after"] || "never");
   const readings = [
-    Number(headers.get("retry-after-ms") || "never"),
+    Number(String(headers["retry-after-ms"] || "never")),
     Number(after) * 1000,
     Date.parse(after) - Date.now(),
   ];

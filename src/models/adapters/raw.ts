@@ -29,7 +29,8 @@ export function toRaw(protocol: Protocol, blocks: JsonObject[]): Json {
 
 /** The blocks that this protocol gave for a message. Another protocol's mean nothing to it. */
 export function fromRaw(protocol: Protocol, { raw }: AssistantMessage): JsonObject[] | undefined {
-  return isObject(raw) && raw.protocol === protocol ? z.array(Block).safeParse(raw.blocks).data : undefined;
+  const blocks = isObject(raw) && raw.protocol === protocol ? raw.blocks : undefined;
+  return Array.isArray(blocks) && blocks.every(isObject) ? blocks : undefined;
 }
 
 /**

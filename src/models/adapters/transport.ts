@@ -1,18 +1,16 @@
-import { Agent, fetch } from "undici";
 import type { z } from "zod";
-import { messageOf, RunError } from "../../support/errors.js";
-import { isObject } from "../../support/json.js";
+import { isObject, type JsonObject } from "../../support/json.js";
 import type { Endpoint } from "../endpoint.js";
 import { Fault } from "../fault.js";
 import { parseJson } from "../find-json.js";
 import type { Connection } from "./adapter.js";
 import { classify, redact } from "./classify.js";
+import { exchange } from "./exchange.js";
 
-// Node's own fetch gives up after 300 seconds, whatever the deadline is.
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
-
-const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
 const SDK_GRACE_MS = 5000;
+
+/** An SDK gets an empty response and its body waits here, which saves a web stream and a second parse. */
+const bodies = new WeakMap<Response, JsonObject>();
 
 type ClientOptions = {
   baseURL: string;
@@ -43,7 +41,7 @@ export async function receive<T>(call: { asResponse(): Promise<Response> }, sche
   const response = await call.asResponse().catch((error: unknown) => {
     throw error instanceof Error && error.cause instanceof Fault ? error.cause : error;
   });
-  const parsed = schema.safeParse(await response.json());
+  const parsed = schema.safeParse(bodies.get(response));
   if (parsed.success) return parsed.data;
   const places = parsed.error.issues.slice(0, 3).map(({ path }) => path.join("."));
   throw new Fault("transient", `the response is malformed at ${places.join(", ")}`);
@@ -56,31 +54,7 @@ async function post(endpoint: Endpoint, url: string, init: RequestInit): Promise
   const first = Array.isArray(body) ? body[0] : body;
   if (status >= 300 || (isObject(first) && first.error)) throw classify({ status, headers, text }, endpoint);
   if (!isObject(body)) throw new Fault("transient", `the response is no JSON object: ${redact(text, endpoint)}`);
-  return new Response(text, { headers: { "content-type": "application/json" } });
-}
-
-type Exchanged = { status: number; headers: Headers; text: string };
-
-async function exchange(endpoint: Endpoint, url: string, init: RequestInit): Promise<Exchanged> {
-  const headers = endpoint.onlyHeaders
-    ? { accept: "application/json", "content-type": "application/json", ...endpoint.onlyHeaders }
-    : Object.fromEntries(new Headers(init.headers));
-  try {
-    // A followed redirect would carry the prompt, and `x-api-key`, to a host that the user did not name.
-    const options = { method: "POST", body: String(init.body), headers, redirect: "manual" } as const;
-    const response = await fetch(url, { ...options, signal: init.signal, dispatcher });
-    return { status: response.status, headers: new Headers([...response.headers]), text: await response.text() };
-  } catch (error) {
-    throw connectionFault(error instanceof Error ? (error.cause ?? error) : error, endpoint);
-  }
-}
-
-function connectionFault(cause: unknown, endpoint: Endpoint): Fault {
-  const code = isObject(cause) && typeof cause.code === "string" ? cause.code : "";
-  const reason = redact(messageOf(cause) || code, endpoint);
-  const hint = "Check that the server is running, and that the address is right.";
-  const fatal = UNREACHABLE.test(`${code} ${reason}`)
-    ? new RunError("model-unreachable", `Cannot reach ${endpoint.url.origin} (${reason}).`, { hint })
-    : undefined;
-  return new Fault("transient", `the connection failed: ${reason}`, { fatal });
+  const response = new Response();
+  bodies.set(response, body);
+  return response;
 }

@@ -41,6 +41,7 @@ function wireNames(names: string[]): Map<string, string> {
 }
 
 function rename<T extends ToolCall | ToolSpec>(items: T[], names: Map<string, string>): T[] {
+  if (names.size === 0) return items;
   return items.map((item) => ({ ...item, name: names.get(item.name) ?? item.name }));
 }
 
