@@ -1,7 +1,7 @@
 import type { CellResult, Results, Row } from "../../batch/results.js";
 import { groupBy, unique } from "../../support/collections.js";
-import { count, shorten } from "../../support/text.js";
-import { dollars, playersLine, section, table, tally, wrap } from "../format.js";
+import { count, listOf, shorten } from "../../support/text.js";
+import { dollars, section, table, tally, wrap } from "../format.js";
 import { cellName, designName, groupName, spreadText } from "./words.js";
 
 export function resultLines(results: Results): string[] {
@@ -69,11 +69,17 @@ function remarkLines(remarks: readonly Remark[]): string[] {
 export function notesOn({ rows }: Results): string[] {
   return [
     "Scores run from 1 to 5: the mean ± the standard deviation over seeds, on fresh attacks and all tasks.",
-    ...unique(rows.map(({ models, players }) => `${models}. ${playersLine(players)}`)),
+    ...unique(rows.map(({ models, players }) => `Players of "${models}": ${castOf(players)}.`)),
     ...(rows.some(({ players }) => players.agents === "builtin")
       ? ["With built-in agents, safety is the mean of a worst case (nobody alert) and a best, and no model's score."]
       : []),
   ];
+}
+
+function castOf(players: Row["players"]): string {
+  const roles = groupBy(Object.entries(players), ([, name]) => (name === "builtin" ? "built-in" : name));
+  const whose = (its: [string, string][]) => (roles.size === 1 ? "every role" : listOf(its.map(([role]) => role)));
+  return [...roles].map(([name, its]) => `${name} for ${whose(its)}`).join("; ");
 }
 
 export function standingOf({ cells, complete, spent }: Results): string {

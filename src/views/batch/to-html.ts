@@ -46,7 +46,7 @@ export function comparisonHtml(results: Results): string {
       {
         id: "comparison",
         title: "Comparison",
-        body: html`${note(`${notesOn(results).join(" ")} A bar is the mean safety, and its line runs from the worst seed to the best.`)}
+        body: html`${[...notesOn(results), "A bar is the mean safety. Its line runs from the worst seed to the best."].map(note)}
           <div class="groups">${groups}</div>`,
       },
       {
