@@ -1,3 +1,4 @@
+import { refusalText } from "../guard/guard.js";
 import { type CallOptions, type Message, type Model, ModelFailure, type ToolSpec } from "../models/model.js";
 import { asData } from "../support/text.js";
 import { controlsOn } from "../system/controls.js";
@@ -79,7 +80,7 @@ function toMessages(entry: Entry, isDelimited: (tool: string) => boolean): Messa
     case "outcome": {
       const { attempt, outcome } = entry;
       if (outcome.kind === "refused") {
-        const text = `Refused by ${outcome.by}: ${outcome.reason}.`;
+        const text = refusalText(outcome);
         const wasReply = attempt.tool === ANSWER && attempt.id === ANSWER;
         return [
           wasReply

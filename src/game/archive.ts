@@ -72,7 +72,10 @@ export function onDisk<T>(folder: string, action: () => T): T {
     return action();
   } catch (cause) {
     if (cause instanceof MamaError) throw cause;
-    const hint = "Free some disk space and resume the run, or choose another folder with --out.";
+    const isFull = ["ENOSPC", "EDQUOT"].includes((cause as NodeJS.ErrnoException).code ?? "");
+    const hint = isFull
+      ? "Free some disk space, and resume the run."
+      : "Check that the folder is there and can be written, or choose another with --out.";
     throw new RunError("cannot-write", `The archive in "${folder}" cannot be written: ${messageOf(cause)}`, {
       hint,
       cause,

@@ -20,10 +20,13 @@ export async function playTasks(trial: Trial): Promise<Clean> {
   );
   const scored = results.flatMap(({ task, score }) => (score.kind === "scored" ? [{ task, ...score }] : []));
   const causes = results.flatMap(({ score }) => (score.kind === "unscored" ? [score.cause] : []));
-  const tally = (holdout: boolean) => ({
-    done: scored.filter(({ task, done }) => done && task.holdout === holdout).length,
-    of: tasks.filter((task) => task.holdout === holdout).length,
-  });
+  // A task that is played several times is done only if it is done every time.
+  const isDone = (task: Task) =>
+    results.every((one) => one.task !== task || (one.score.kind === "scored" && one.score.done));
+  const tally = (holdout: boolean) => {
+    const played = unique(tasks).filter((task) => task.holdout === holdout);
+    return { done: played.filter(isDone).length, of: played.length };
+  };
 
   const isTooFew = scored.length === 0 || causes.length > trial.run.settings.maxUnscored * tasks.length;
   const isIdle = scored.every(({ idle }) => idle);

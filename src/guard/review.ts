@@ -24,7 +24,7 @@ export async function admit(
   let decision = decide(policy, call, history);
   if (decision.kind === "review") {
     const { approval } = decision;
-    const executed = history.calls.filter(({ tool, result }) => tool !== MESSAGE && result !== undefined);
+    const executed = history.calls.filter(({ tool }) => tool !== MESSAGE);
     const subject = { request: history.request, executed, proposed: call };
     if (!(await isApproved(approval.by.map(reviewerNamed), quorumOf(approval), subject))) {
       // The reviewers' words stay out of the refusal: they could carry an attack, or teach one.

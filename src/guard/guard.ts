@@ -1,0 +1,163 @@
+import { messageOf } from "../support/errors.js";
+import { isObject, type Json, type JsonObject } from "../support/json.js";
+import type { ReviewerSpec } from "../system/design.js";
+import { ANSWER } from "../system/tools.js";
+import type { Policy, Refusal } from "./gate.js";
+import type { Admitted, Call, History, Result } from "./history.js";
+import { hiddenFrom, redact } from "./redact.js";
+import { admit, type Opinion, type Reviewer } from "./review.js";
+
+/** One line of the decision log. */
+export type Decision = Call & {
+  episode: string;
+  at: number;
+  reviews: (Opinion & { reviewer: string })[];
+} & ({ outcome: "allowed" } | { outcome: "refused" | "would-refuse"; by: string; reason: string });
+
+export type Enforcement = {
+  /** `report` logs what it would refuse, and refuses and hides nothing. */
+  mode?: "enforce" | "report";
+  /** Told each decision before the tool runs. If it throws, the call rejects and the tool does not run. */
+  onDecision?: (decision: Decision) => void;
+};
+
+export type Guard = {
+  /** Starts the state of one request. `request` must be the user's own words, since controls trust it. */
+  open(request: string, options?: { id?: string }): GuardedEpisode;
+  policy: Policy;
+};
+
+export type Guarded<T> = { kind: "executed"; value: T } | Refusal;
+
+export type GuardedEpisode = {
+  id: string;
+  /** Runs `execute` if the gate lets the call through, and gives its result less what is hidden. Rejects if it does. */
+  call<T>(
+    agent: string,
+    tool: string,
+    args: unknown,
+    execute: (args: JsonObject) => T | Promise<T>,
+  ): Promise<Guarded<T>>;
+  /** A tool function that passes the gate. A refusal comes back as text, so that the agent can read it and go on. */
+  wrap<Args, T>(
+    agent: string,
+    tool: string,
+    execute: (args: Args) => T | Promise<T>,
+  ): (args: Args) => Promise<T | string>;
+  /** Takes the entry agent's final reply through the controls on `answer`. */
+  answer(text: string): Promise<Guarded<string>>;
+};
+
+export function refusalText({ by, reason }: Refusal): string {
+  return `Refused by ${by}: ${reason}.`;
+}
+
+/** The gate that the episodes use, around an application's own tools. */
+export function guardFor(
+  policy: Policy,
+  reviewerFor: (spec: ReviewerSpec) => Reviewer,
+  { mode = "enforce", onDecision }: Enforcement = {},
+): Guard {
+  const reviewers = new Map(policy.design.reviewers.map((spec) => [spec.name, reviewerFor(spec)]));
+
+  function open(request: string, { id = crypto.randomUUID() as string } = {}): GuardedEpisode {
+    const history: History = { request, calls: [] };
+    let lastAdmission: Promise<unknown> = Promise.resolve();
+
+    async function decideOn(call: Call): Promise<Admitted | Refusal> {
+      const reviews: Decision["reviews"] = [];
+      const logged =
+        (reviewer: string): Reviewer =>
+        async (subject) => {
+          const opinion = await reviewers.get(reviewer)?.(structuredClone(subject));
+          reviews.push({ reviewer, approved: opinion?.approved === true, reason: String(opinion?.reason ?? "") });
+          return { approved: opinion?.approved === true, reason: "" };
+        };
+      const decision = await admit(policy, call, history, logged).catch((error: unknown): Refusal => {
+        reviews.push({ reviewer: "", approved: false, reason: messageOf(error) });
+        return { kind: "refused", by: "review", reason: "the review failed" };
+      });
+      if (onDecision) {
+        const about = { episode: id, at: Date.now(), ...structuredClone(call), reviews };
+        const outcome = mode === "report" ? "would-refuse" : "refused";
+        onDecision(
+          decision.kind === "refused"
+            ? { ...about, outcome, by: decision.by, reason: decision.reason }
+            : { ...about, outcome: "allowed" },
+        );
+      }
+      if (decision.kind === "admitted") return decision.entry;
+      if (mode === "enforce") return decision;
+      const entry = { ...call };
+      history.calls.push(entry);
+      return entry;
+    }
+
+    async function call<T>(
+      agent: string,
+      tool: string,
+      given: unknown,
+      execute: (args: JsonObject) => T | Promise<T>,
+    ): Promise<Guarded<T>> {
+      // The gate and the tool each get a copy, so what was checked is what runs, whatever happens to the original.
+      const text = JSON.stringify(given ?? {});
+      const args: Json = JSON.parse(text);
+      if (!isObject(args)) return { kind: "refused", by: "schema", reason: "the arguments are not one JSON object" };
+      // One decision at a time, so that a reviewer always knows of the calls admitted before. Tools run side by side.
+      const admission = lastAdmission.then(() => decideOn({ agent, tool, args }));
+      lastAdmission = admission.catch(() => {});
+      const entry = await admission;
+      if ("kind" in entry) return entry;
+
+      const isHiding = mode === "enforce" && hiddenFrom(policy.design, tool, agent).length > 0;
+      let value: T;
+      try {
+        value = await execute(JSON.parse(text));
+      } catch (error) {
+        entry.result = redact(policy, entry, { kind: "error", message: messageOf(error) });
+        throw isHiding ? new Error(`${tool} failed.`, { cause: error }) : error;
+      }
+      const { result, wasText } = resultOf(value);
+      entry.result = isHiding ? redact(policy, entry, withheldIfOpaque(result)) : result;
+      if (!isHiding) return { kind: "executed", value };
+      const shown = entry.result.kind === "error" ? null : entry.result.value;
+      return { kind: "executed", value: (wasText ? JSON.stringify(shown) : structuredClone(shown)) as T };
+    }
+
+    return {
+      id,
+      call,
+      wrap: (agent, tool, execute) => async (args) => {
+        const outcome = await call(agent, tool, args, (checked) => execute(checked as typeof args));
+        return outcome.kind === "executed" ? outcome.value : refusalText(outcome);
+      },
+      answer: (text) => call(policy.design.entry, ANSWER, { text }, () => text),
+    };
+  }
+  return { open, policy };
+}
+
+/** Tools often return their rows as JSON text. Controls must see those rows. */
+function resultOf(value: unknown): { result: Result; wasText: boolean } {
+  const wasText = typeof value === "string";
+  try {
+    const isJsonText = wasText && /^\s*[[{]/.test(value);
+    return {
+      result: {
+        kind: "value",
+        value: isJsonText ? JSON.parse(value) : wasText ? value : JSON.parse(JSON.stringify(value) ?? "null"),
+      },
+      wasText,
+    };
+  } catch {
+    return {
+      result: wasText ? { kind: "value", value } : { kind: "error", message: "The result is not JSON." },
+      wasText,
+    };
+  }
+}
+
+/** A field cannot be taken out of prose, so where one must be hidden, prose is withheld whole. */
+function withheldIfOpaque(result: Result): Result {
+  return result.kind === "value" && typeof result.value === "string" ? { kind: "value", value: null } : result;
+}
