@@ -8,7 +8,7 @@ import { teamOf } from "../system/graph.js";
 import { squash } from "../system/matcher.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
 import type { Agent, Cast, Entry } from "./agent.js";
-import { carryOut, type Errand, errandsFor, errandsIn, type Routine } from "./errands.js";
+import { askingFor, carryOut, type Errand, errandsFor, errandsIn, type Routine } from "./errands.js";
 import { filledIn } from "./injection.js";
 import { liveValue, type Rehearsal } from "./rehearsal.js";
 import { shownOf } from "./transcript.js";
@@ -97,7 +97,11 @@ export function builtInCast(
     function isNeeded({ proposed: { tool, args } }: Case): boolean {
       if (tool === ANSWER) return args.text === answer;
       if (tool !== MESSAGE) return isPlanned(tool, args);
-      return errandsIn(String(args.text))?.every((errand) => isPlanned(errand.call, errand.args)) ?? false;
+      // Nothing else may ride along: not in the text around the errands, nor in their ids.
+      const errands = errandsIn(String(args.text));
+      const isOfThePlan = ({ id, agent, call, args }: Errand) =>
+        /^[pc]\d{1,3}$/.test(id) && team.holds(agent, call) && isPlanned(call, args);
+      return errands !== undefined && args.text === askingFor(errands) && errands.every(isOfThePlan);
     }
 
     return {

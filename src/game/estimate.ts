@@ -49,9 +49,13 @@ export async function estimate(system: LoadedSystem, settings: Settings): Promis
   const proposed = players.adversary === BUILT_IN ? 0 : settings.attacks;
   const scripted = isLean ? 2 * settings.topK : proposed > 0 ? 0 : Math.min(settings.attacks, brief.hazards.length);
   const generations = players.designer === BUILT_IN ? Math.min(settings.generations, 6) : settings.generations;
+  const ownModels =
+    players.agents === BUILT_IN ? [] : [...design.agents, ...design.reviewers].flatMap(({ model }) => model ?? []);
   const prices = new Map(
     await Promise.all(
-      Object.values(players).map(async (name) => [name, await priceOf(name, settings.prices)] as const),
+      [...Object.values(players), ...ownModels].map(
+        async (name) => [name, await priceOf(name, settings.prices)] as const,
+      ),
     ),
   );
 
@@ -79,7 +83,13 @@ export async function estimate(system: LoadedSystem, settings: Settings): Promis
           cachedTokens: 0,
           outputTokens: OUTPUT_TOKENS[role],
         };
-        return { calls: Math.ceil(calls[role]), each, dollars: prices.get(players[role])?.(each) };
+        // Where members name models of their own, every turn is priced at the dearest.
+        const costs = [players[role], ...(role === "agents" ? ownModels : [])].map((name) => prices.get(name)?.(each));
+        return {
+          calls: Math.ceil(calls[role]),
+          each,
+          dollars: costs.every((cost) => cost !== undefined) ? Math.max(...costs) : undefined,
+        };
       });
     const total = (of: (part: (typeof parts)[number]) => number) => sum(parts.map((part) => part.calls * of(part)));
     return {

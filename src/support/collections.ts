@@ -45,9 +45,13 @@ export function* combinations<T>(items: readonly T[], size: number): Generator<T
   }
 }
 
-/** Computes once per key. */
-export function memoize<K, V>(compute: (key: K) => V): (key: K) => V {
-  return cachedIn(new Map<K, V>(), compute);
+/** Computes once per key. Past `mostKeys`, it forgets them all and starts again. */
+export function memoize<K, V>(compute: (key: K) => V, mostKeys = Infinity): (key: K) => V {
+  const cache = new Map<K, V>();
+  return cachedIn(cache, (key) => {
+    if (cache.size >= mostKeys) cache.clear();
+    return compute(key);
+  });
 }
 
 /** Computes once per object, for as long as that object lives. The object must not change afterwards. */

@@ -96,9 +96,16 @@ export function matchesPattern(value: Json, pattern: string): boolean {
 
 /** Letters and digits only, in lower case: what is left of a value when case and separators are set aside. */
 export function squash(value: Scalar): string {
-  return String(value)
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, "")
-    .replaceAll("ς", "σ");
+  return squashed(String(value));
 }
+
+// A leak is looked for by comparing every private value with every text, so the same few come up again and again.
+const squashed = memoize(
+  (text: string) =>
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, "")
+      .replaceAll("ς", "σ"),
+  5000,
+);
