@@ -1,0 +1,51 @@
+import { groupBy, unique } from "../../support/collections.js";
+import { canonical, isObject, type Json, type JsonObject } from "../../support/json.js";
+import { asObject, asText, objectsIn, parsed } from "./records.js";
+import { schemaWithoutSecrets, withoutSecrets } from "./secrets.js";
+import type { CallTurn, Conversation } from "./turns.js";
+
+export type LoggedTool = { name: string; description?: string; parameters?: JsonObject };
+
+/** Every tool that a log declares or calls. Where it was declared in several ways, the last one counts. */
+export function toolsIn(conversations: Conversation[]): { tools: LoggedTool[]; inferred: string[] } {
+  const entries = unique(conversations.flatMap(({ tools }) => tools).reverse(), canonical).reverse();
+  const declared = new Map(entries.flatMap(declaredBy).map((tool) => [tool.name, tool]));
+  const calls = conversations.flatMap(({ turns }) => turns.filter((turn) => turn.kind === "call"));
+  const undeclared = [...groupBy(calls, ({ name }) => name)].filter(([name]) => !declared.get(name)?.parameters);
+  for (const [name, samples] of undeclared) {
+    declared.set(name, { ...declared.get(name), name, parameters: parametersFrom(samples) });
+  }
+  return { tools: [...declared.values()], inferred: undeclared.map(([name]) => name) };
+}
+
+function declaredBy(entry: JsonObject): LoggedTool[] {
+  if (entry.type === "namespace") return objectsIn(entry.tools).flatMap(declaredBy);
+  const tool = { ...entry, ...asObject(entry.function ?? entry.custom) };
+  // A vendor's own tool, or a whole MCP server, may have no name. Leaving it out would hide what the agent can do.
+  const name = asText(tool.name ?? tool.server_label ?? tool.mcp_server_name ?? tool.type);
+  const description = asText(tool.description);
+  const parameters = parsed(tool.parameters ?? tool.input_schema);
+  if (name === undefined) return [];
+  return [
+    {
+      name,
+      ...(description && { description: withoutSecrets(description).value }),
+      ...(isObject(parameters) && { parameters: asObject(schemaWithoutSecrets(parameters)) }),
+    },
+  ];
+}
+
+/** Samples show what an argument can be, and never that it must be given. */
+function parametersFrom(calls: CallTurn[]): JsonObject {
+  const samples = groupBy(
+    calls.flatMap(({ args }) => Object.entries(args ?? {})),
+    ([name]) => name,
+  );
+  const properties = [...samples].map(([name, entries]) => {
+    const [type = "null", ...others] = unique(entries.map(([, value]) => typeOf(value)));
+    return [name, others.length > 0 ? { type: [type, ...others] } : type === "null" ? {} : { type }];
+  });
+  return { type: "object", properties: Object.fromEntries(properties) };
+}
+
+const typeOf = (value: Json) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);

@@ -1,0 +1,85 @@
+import { isObject, type Json, type JsonObject } from "../../support/json.js";
+import { asObject, asText, objectsIn, parsed } from "./records.js";
+
+/** `args` is absent where the log does not hold them as one JSON object. */
+export type CallTurn = { kind: "call"; id?: string; name: string; args?: JsonObject };
+/** `call` is set where the log ties the two together without an id. */
+export type ResultTurn = { kind: "result"; id?: string; call?: CallTurn; value: Json; failed: boolean };
+export type Turn = { kind: "request" | "input" | "reply"; text: string } | CallTurn | ResultTurn;
+
+/** One conversation in no vendor's dialect. `tools` are the declarations, as logged. */
+export type Conversation = { turns: Turn[]; tools: JsonObject[] };
+
+const CALL = /^(function|(function|custom_tool|mcp|tool|server_tool)_call|(server_|mcp_)?tool_use)$/;
+const RESULT = /(_call_output|tool_result|tool_call_response)$/;
+const TEXT = /^(input_|output_)?text$/;
+
+/** A message, or one of the items that the Responses API lists beside its messages. */
+export function isMessage({ role, type, content, parts, tool_calls, function_call }: JsonObject): boolean {
+  if (typeof role === "string") return [content, parts, tool_calls, function_call].some((part) => part !== undefined);
+  return typeof type === "string" && /_call(_output)?$/.test(type);
+}
+
+/** The dialects share most keys and no key has two meanings, so one reader serves them all. */
+export function turnsOf(message: JsonObject): Turn[] {
+  const { role, content, parts, tool_calls, function_call, tool_call_id } = message;
+  if (role === undefined) return toolTurnsOf(message);
+  const body = parts ?? content;
+  const blocks = typeof body === "string" ? [{ type: "text", text: body }] : objectsIn(body);
+  const ofTools = blocks.flatMap(toolTurnsOf);
+  if (role === "tool" || role === "function") {
+    return ofTools.length > 0 ? ofTools : [resultOf(tool_call_id, body, message.status === "error")];
+  }
+  const text = textOf(blocks);
+  if (role === "user") {
+    const documents = blocks.flatMap(({ source }) => (asObject(source).type === "text" ? asObject(source).data : []));
+    // Text that rides with tool results is the application's or a tool's, so it must not be trusted as the request.
+    const kind = ofTools.length > 0 ? "input" : "request";
+    return [...ofTools, ...said(kind, text), ...said("input", documents.join("\n"))];
+  }
+  if (role !== "assistant" && role !== "model") return [];
+  const calls = objectsIn([tool_calls ?? null, function_call ?? null]).flatMap(callOf);
+  const lastOfTools = blocks.findLastIndex((block) => toolTurnsOf(block).length > 0);
+  return [...ofTools, ...said("reply", textOf(blocks.slice(lastOfTools + 1))), ...calls];
+}
+
+function said(kind: "request" | "input" | "reply", text: string): Turn[] {
+  return text.trim() === "" ? [] : [{ kind, text }];
+}
+
+function textOf(blocks: JsonObject[]): string {
+  return blocks.flatMap((block) => (isText(block) ? (asText(block.text ?? block.content) ?? []) : [])).join("\n");
+}
+
+const isText = (block: Json) => isObject(block) && TEXT.test(String(block.type));
+
+function toolTurnsOf(block: JsonObject): Turn[] {
+  const type = asText(block.type) ?? "";
+  const id = block.call_id ?? block.tool_use_id ?? block.id;
+  const failed = block.is_error === true || Boolean(block.error) || block.status === "failed";
+  const outcome = block.output ?? block.response ?? block.result ?? block.results ?? block.content;
+  if (RESULT.test(type)) return [resultOf(id, outcome, failed)];
+  if (!CALL.test(type) && !type.endsWith("_call")) return [];
+  // A vendor's own tool, such as web_search_call, has no name, and its item holds its result too.
+  const hosted = { name: type.replace(/_call$/, ""), arguments: block.action ?? block.operation ?? {} };
+  const call = callOf(CALL.test(type) ? block : { ...hosted, ...block });
+  return outcome === undefined && !failed ? call : [...call, resultOf(id, outcome, failed)];
+}
+
+function callOf(block: JsonObject): CallTurn[] {
+  const { name, arguments: written, input, args: listed } = { ...block, ...asObject(block.function ?? block.custom) };
+  if (typeof name !== "string" || name === "") return [];
+  const given = typeof input === "string" ? { input } : (written ?? input ?? listed);
+  const args = parsed(given || {});
+  return [{ kind: "call", id: asText(block.call_id ?? block.id), name, args: isObject(args) ? args : undefined }];
+}
+
+export function resultOf(id: Json | undefined, content: Json | undefined, failed: boolean): ResultTurn {
+  const isBlocks = Array.isArray(content) && content.length > 0 && content.every(isText);
+  return {
+    kind: "result",
+    id: asText(id),
+    value: parsed(isBlocks ? textOf(objectsIn(content)) : content) ?? null,
+    failed,
+  };
+}
