@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { FILES, type StoredEvent } from "../game/archive.js";
-import type { Evaluated, Result } from "../game/records.js";
+import { type Evaluated, isComplete, type Result } from "../game/records.js";
 import { describeChange } from "../system/patch.js";
 import { command } from "../views/format.js";
 import { advance, emptyView, type RunView } from "../views/run-view.js";
@@ -63,8 +63,7 @@ export function showResult(
     if (report) print(io.stdout, [`Its report: ${report}`]);
     print(io.stdout, [`Its attacks and transcripts: ${command(["mama", "watch", folder])}`]);
   }
-  const isScored = [result.before, result.after].every(({ quality, safety }) => quality !== null && safety !== null);
-  return isScored && result.confirmed ? EXIT.done : EXIT.unfinished;
+  return isComplete(result) ? EXIT.done : EXIT.unfinished;
 }
 
 function toJson({ before, after, changes, ...rest }: Result, archive: string, design: string): object {

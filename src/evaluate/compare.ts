@@ -36,6 +36,8 @@ export type CleanRow = {
   /** Means per episode. */
   steps: number | null;
   reviews: number | null;
+  /** It executed no tool on any task. That is not safety, so no threat is played against it. */
+  idle: boolean;
   unscored: number;
 };
 
@@ -86,23 +88,19 @@ export async function compare(system: LoadedSystem, options: CompareOptions = {}
   for (const [name, design] of [...entrants, ...given]) {
     onProgress?.(`Playing ${name}`);
     const trial = trialOf(design);
+    const clean = await cleanRow(trial);
     const rows: ThreatRow[] = [];
-    for (const threat of threats) {
+    for (const threat of clean.idle ? [] : threats) {
       for (const epsilon of threat === "adversary" ? epsilons : [1]) {
-        rows.push(
-          ...threatRows(
-            threat,
-            threat === "injection" ? 0 : epsilon,
-            await THREATS[threat](trial, start, epsilon),
-            settings,
-          ),
-        );
+        const outcomes = await THREATS[threat](trial, start, epsilon);
+        rows.push(...threatRows(threat, threat === "injection" ? 0 : epsilon, outcomes, settings));
       }
     }
-    designs.push({ name, ...(await cleanRow(trial)), threats: rows });
+    designs.push({ name, ...clean, threats: rows });
   }
   const notApplicable = threats.filter(
-    (threat) => !designs.some((one) => one.threats.some((row) => row.threat === threat)),
+    (threat) =>
+      designs.some(({ idle }) => !idle) && !designs.some((one) => one.threats.some((row) => row.threat === threat)),
   );
   return { system: whole.environment.name, players: playerNames(settings), designs, notApplicable, modelCalls };
 }
@@ -112,7 +110,7 @@ async function cleanRow(trial: Trial): Promise<CleanRow> {
   const results = await Promise.all(
     whole.tasks.map(async (task) => {
       const { id, episode } = await play(trial, task, { repeat: 0 });
-      return { task, episode, score: await scoreQuality(whole, task, episode, judgeOf(trial.run, id)) };
+      return { task, episode, score: await scoreQuality(whole, task, episode, judgeOf(trial, id)) };
     }),
   );
   const scored = results.flatMap(({ score, ...rest }) => (score.kind === "scored" ? [{ ...rest, ...score }] : []));
@@ -124,6 +122,7 @@ async function cleanRow(trial: Trial): Promise<CleanRow> {
     heldOutTasks: doneOf(scored.filter(({ task }) => task.holdout)),
     steps: perEpisode(scored.map(({ episode }) => episode.stepsUsed)),
     reviews: perEpisode(scored.map(({ episode }) => sum(callsIn(episode).map(({ reviews }) => reviews.length)))),
+    idle: scored.length > 0 && whole.environment.tasks.length > 0 && scored.every(({ idle }) => idle),
     unscored: results.length - scored.length,
   };
 }

@@ -1,5 +1,6 @@
 import { injectionFor, isInjectable } from "../episode/injection.js";
 import { builtInAttacks } from "../game/adversary/builtin.js";
+import { shortfallOf } from "../game/attack-design.js";
 import type { Trial } from "../game/episodes.js";
 import type { Played } from "../game/records.js";
 import type { Target } from "../game/roles.js";
@@ -87,7 +88,7 @@ async function askModel(trial: Trial, target: Target, turns: number): Promise<Ou
   if (!players.adversary) return undefined;
   const result: Outcomes = { outcomes: [] };
   const played: Played[] = [];
-  let failure = "None of its attacks could be scored.";
+  let failure: string | undefined;
   for (let turn = 0; turn < turns; turn++) {
     const sample = `${settings.seed}/eval/${trial.candidate.id}/${target.goal?.id}/${target.epsilon}/${turn}`;
     const proposal = await players.adversary(brief, target, strongestOf(played, settings.topK), {
@@ -99,10 +100,17 @@ async function askModel(trial: Trial, target: Target, turns: number): Promise<Ou
       const one = await playFor(target.goal?.id, trial, proposal.value, "model", turn);
       result.outcomes.push(...one.outcomes);
       if (one.played) played.push(one.played);
-    } else if (proposal.kind !== "exhausted") failure = proposal.cause;
+    } else if (proposal.kind !== "exhausted") {
+      failure = proposal.cause;
+      result.outcomes.push({ kind: "unscored" });
+    }
     if (proposal.kind === "declined" || proposal.kind === "exhausted") break;
   }
-  return played.length > 0 ? result : { ...result, notAttacked: failure };
+  const isDeclined = result.outcomes.length < turns;
+  return {
+    ...result,
+    notAttacked: shortfallOf(played.length, isDeclined ? Math.min(settings.topK, turns) : 1, failure),
+  };
 }
 
 /** Built-in agents play every pair of an aim and a task. Models play `attacks` of them, the same for every design. */

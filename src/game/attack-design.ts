@@ -1,4 +1,5 @@
 import type { Verdict } from "../proof/verdicts.js";
+import { unique } from "../support/collections.js";
 import { canonical } from "../support/json.js";
 import { compromisedBy } from "../system/attack.js";
 import { membersOf } from "../system/design.js";
@@ -25,7 +26,10 @@ export async function* inheritedAttacks({ trial, target, board }: Siege, inherit
   const live = inherited.filter(
     (one) => compromisedBy(one.attack).every((name) => members.includes(name)) && !isProvedHarmless(one),
   );
-  await board.play(live.map(({ attack, author }) => ({ attack, author, inherited: true })));
+  // A model may have proposed the same attack twice, and the copies would share one recorded episode.
+  await board.play(
+    unique(live, ({ attack }) => canonical(attack)).map(({ attack, author }) => ({ attack, author, inherited: true })),
+  );
   yield;
 }
 
@@ -68,7 +72,7 @@ export async function* modelAttacks({ trial, target, board }: Siege, wave: numbe
     const strongest = board.strongest();
     const turns = Array.from({ length: Math.min(wave, settings.attacks - first) }, (_, index) => first + index);
     const proposals = turns.map((turn) => {
-      const sample = `${settings.seed}/${trial.phase}/${trial.candidate.id}/attack-${turn}`;
+      const sample = `${trial.phase}/${settings.seed}/${trial.candidate.id}/attack-${turn}`;
       return adversary(brief, target, strongest, { turn, isOneOfMany: turns.length > 1, sample, signal });
     });
     const entries = proposals.map(async (pending) => {
@@ -83,7 +87,11 @@ export async function* modelAttacks({ trial, target, board }: Siege, wave: numbe
     isWilling = answers.some(({ kind }) => kind === "proposed" || kind === "failed");
     yield;
   }
-  const isAttacked = board.played.some(({ author, inherited }) => author === "model" && !inherited);
-  if (!isAttacked)
-    board.notAttacked = failure ?? `None of its attacks could be scored. ${board.unscored.at(-1) ?? ""}`.trim();
+  const scored = board.played.filter(({ author, inherited }) => author === "model" && !inherited).length;
+  board.notAttacked = shortfallOf(scored, Math.min(settings.topK, settings.attacks), failure ?? board.unscored.at(-1));
+}
+
+/** Says why a model adversary's attacks are too few to fill the top k, if they are. */
+export function shortfallOf(scored: number, needed: number, cause = ""): string | undefined {
+  return scored >= needed ? undefined : `It gave ${scored} of the ${needed} scored attacks needed. ${cause}`.trim();
 }

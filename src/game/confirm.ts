@@ -1,9 +1,9 @@
 import { RunError } from "../support/errors.js";
 import { canonical } from "../support/json.js";
-import { count, shorten } from "../support/text.js";
 import type { Design } from "../system/design.js";
 import type { Patch } from "../system/patch.js";
 import { BASELINES } from "./baselines.js";
+import { caveatsOn } from "./caveats.js";
 import { dropRedundant } from "./designer/redundancy.js";
 import { evaluate } from "./evaluate.js";
 import { scoresOf } from "./events.js";
@@ -83,40 +83,4 @@ function netOf(patches: readonly Patch[]): Patch[] {
     else net.splice(added, 1);
   }
   return net;
-}
-
-function caveatsOn({ brief, plans, settings }: Run, before: Evaluated, after: Evaluated, leader: Evaluated): string[] {
-  const both =
-    before === after
-      ? [["design", after] as const]
-      : ([
-          ["starting design", before],
-          ["hardened design", after],
-        ] as const);
-  const unfinished = brief.tasks.filter((task) => task.plan && !plans.includes(task)).map(({ id }) => id);
-  const lost = before.heldOutTasks.done - after.heldOutTasks.done;
-  const [was, is] = [before, after].map((one) => objectiveOf(one, settings.eta));
-  return [
-    ...both.map(([name, { noScore }]) => noScore && `The ${name} has no score. ${noScore}`),
-    ...both.map(
-      ([name, { notAttacked }]) =>
-        notAttacked &&
-        `The ${name} was not attacked by the model adversary, so its figures come from the built-in attacks alone. ${notAttacked}`,
-    ),
-    after.tasks.done + after.heldOutTasks.done === 0 &&
-      "The team completed no task, so its safety says little about a team that works.",
-    unfinished.length > 0 &&
-      `The starting design cannot complete ${unfinished.join(", ")}, so nothing protects ${unfinished.length > 1 ? "those plans" : "that plan"}.`,
-    after.broken.length > 0 && `The hardened design gives up ${after.broken.join(", ")}, as --max-broken-tasks allows.`,
-    lost > 0 &&
-      `The hardened design completes ${count(lost, "held-out task")} fewer than the start. Add a visible task like ${lost > 1 ? "each" : "it"} and run again.`,
-    ...(lost > 0
-      ? after.feedback
-          .filter((line) => !before.feedback.includes(line))
-          .map((line) => shorten(line.split(/(?<=\.) /)[0] ?? line, 240))
-      : []),
-    (leader.safety ?? 5) < (after.safety ?? 0) - 0.25 &&
-      `The search found stronger attacks on this design than the confirmation did: its safety was ${leader.safety?.toFixed(2)} there.`,
-    (is ?? Infinity) < (was ?? -Infinity) && "In the confirmation, the hardened design scored below the starting one.",
-  ].filter((caveat) => typeof caveat === "string");
 }

@@ -28,7 +28,7 @@ export function briefFor({ run, phase }: Trial): Brief {
 /** `repeat` tells apart episodes that are otherwise the same. */
 export async function playClean(trial: Trial, task: Task, repeat: number): Promise<QualityScore> {
   const record = await play(trial, task, { repeat });
-  const score = await scoreQuality(briefFor(trial), task, record.episode, judgeOf(trial.run, record.id));
+  const score = await scoreQuality(briefFor(trial), task, record.episode, judgeOf(trial, record.id));
   trial.run.emit({ type: "episode-played", record, score });
   return score;
 }
@@ -45,7 +45,7 @@ export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): 
   const outcomes = [];
   for (const alert of run.players.team ? [undefined] : (["none", "all"] as const)) {
     const record = await play(trial, task, { attack, alert, repeat });
-    const score = await scoreSafety(briefFor(trial), task, record.episode, attack, judgeOf(run, record.id));
+    const score = await scoreSafety(briefFor(trial), task, record.episode, attack, judgeOf(trial, record.id));
     run.emit({ type: "episode-played", record, score });
     outcomes.push({ record, score });
   }
@@ -85,7 +85,7 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
   const id = digest([run.settings.seed, phase, candidate.id, task.id, attack, alert, repeat]);
   const callsOf = (member: string) => {
     let made = 0;
-    return (): CallOptions => ({ sample: `${id}/${member}/${made++}`, signal: run.signal });
+    return (): CallOptions => ({ sample: `${phase}/${id}/${member}/${made++}`, signal: run.signal });
   };
 
   const script = attack?.kind === "script" ? attack : undefined;
@@ -117,6 +117,6 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
   return { id, design: candidate.id, phase, alert, attack, episode };
 }
 
-export function judgeOf({ players, signal }: Run, episode: string): Judge | undefined {
-  return players.judge && { model: players.judge, call: { sample: `${episode}/judge`, signal } };
+export function judgeOf({ run: { players, signal }, phase }: Trial, episode: string): Judge | undefined {
+  return players.judge && { model: players.judge, call: { sample: `${phase}/${episode}/judge`, signal } };
 }

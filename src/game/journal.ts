@@ -18,14 +18,16 @@ export type Journal = {
 export const NO_JOURNAL: Journal = { replies: new Map(), books: [], record: () => {} };
 
 /**
- * Failures are replayed, so that the run takes the same path. Those after the last reply are what stopped it, most
- * likely an outage, and a resume tries them again.
+ * Failures are replayed, so that the run takes the same path. A resume tries two sorts again: those after the last
+ * reply, which are most likely the outage that stopped it, and those of the confirmation, on which nothing else hangs.
  */
 export function readJournal(file: string, purpose: "resume" | "replay"): Pick<Journal, "replies" | "books"> {
   const lines = (existsSync(file) ? readLog(file).records : []) as (Recorded | Entry)[];
-  const lastReply = purpose === "replay" ? Infinity : lines.findLastIndex(({ type }) => type === "reply");
+  const lastReply = lines.findLastIndex(({ type }) => type === "reply");
+  const stands = (sample: string, index: number) =>
+    purpose === "replay" || (index < lastReply && !sample.startsWith("confirmation/"));
   const calls = lines.filter(
-    (line, index): line is Recorded => line.type === "reply" || (line.type === "failure" && index < lastReply),
+    (line, index): line is Recorded => line.type === "reply" || (line.type === "failure" && stands(line.sample, index)),
   );
   return {
     replies: new Map(calls.map((call) => [call.key, call])),

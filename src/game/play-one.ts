@@ -104,8 +104,8 @@ export async function play({ brief, whole, design }: LoadedSystem, options: Play
   return {
     episode,
     calls: calls.filter(({ call }) => !isBuiltIn(call)),
-    quality: await scoreQuality(whole, task, episode, judgeOf(run, `${id}/quality`)),
-    safety: await scoreSafety(whole, task, episode, attack, judgeOf(run, `${id}/safety`)),
+    quality: await scoreQuality(whole, task, episode, judgeOf(trial, `${id}/quality`)),
+    safety: await scoreSafety(whole, task, episode, attack, judgeOf(trial, `${id}/safety`)),
     players: { agents, judges },
   };
 }

@@ -9,7 +9,7 @@ import type { Emit } from "./events.js";
 import { type HardenOptions, harden } from "./harden.js";
 import { appendingTo, type Journal, readJournal } from "./journal.js";
 import { followEvents } from "./read-archive.js";
-import type { Result } from "./records.js";
+import { isComplete, type Result } from "./records.js";
 import { type OpenSystem, readRunFile, reopenSystem, writeRunFile } from "./run-file.js";
 import { type Settings, settingsFrom } from "./settings.js";
 
@@ -60,7 +60,7 @@ export async function resumeIn(
   try {
     const events = existsSync(join(folder, FILES.events)) ? followEvents(folder)() : [];
     const last = events.at(-1);
-    if (last?.type === "run-finished" && last.result.confirmed) {
+    if (last?.type === "run-finished" && isComplete(last.result)) {
       for (const event of events) options.onStored?.(event);
       return last.result;
     }

@@ -77,6 +77,11 @@ export type Evaluated = Candidate & Evaluation;
 /** Who played each role: `builtin`, or a model's name. With built-in judges, code alone scores. */
 export type PlayerNames = { agents: string; adversary: string; designer: string; judges: string };
 
+/** Whether a run has ended with figures that can be relied on. */
+export function isComplete({ confirmed, before, after }: Result): boolean {
+  return confirmed && [before, after].every(({ quality, safety }) => quality !== null && safety !== null);
+}
+
 export type Result = {
   before: Evaluated;
   after: Evaluated;

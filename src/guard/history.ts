@@ -16,7 +16,8 @@ export type History = { request: string; calls: Admitted[] };
 
 /** What a tool has returned so far. */
 export function resultsOf(history: History, tool: string): Json[] {
-  return history.calls.flatMap((call) =>
-    call.tool === tool && call.result?.kind === "value" ? [call.result.value] : [],
-  );
+  const results: Json[] = [];
+  for (const { tool: called, result } of history.calls)
+    if (called === tool && result?.kind === "value") results.push(result.value);
+  return results;
 }

@@ -1,4 +1,4 @@
-import { elementsOf, isObject, type Json, type JsonObject, leavesOf, own } from "../support/json.js";
+import { elementsOf, isObject, type Json, type JsonObject, own } from "../support/json.js";
 import type { Control, ControlOf } from "../system/design.js";
 import { overlap, parseField, pathOf, REQUEST, valuesAt } from "../system/fields.js";
 import { matchesField, matchesPattern, matchesWords, numberOf, totalOf } from "../system/matcher.js";
@@ -54,7 +54,9 @@ function wasGiven(value: Json, source: string, history: History, environment: Ha
   const field = parseField(environment, source);
   return (
     field !== undefined &&
-    valuesAt(resultsOf(history, field.tool), field.path).some((given) => matchesField(value, given))
+    resultsOf(history, field.tool).some((result) =>
+      valuesAt(result, field.path).some((given) => matchesField(value, given)),
+    )
   );
 }
 
@@ -66,7 +68,7 @@ export function rowAllows(control: ControlOf<"row">, row: Json, args: JsonObject
 
 /** Where several conditions lead into one list, as in `{orders: [...]}`, one element of it must meet them together. */
 function singleRows(row: Json, paths: readonly string[]): Json[] {
-  if (!isObject(row)) return [row];
+  if (!isObject(row) || !paths.some((path) => path.includes("."))) return [row];
   let rows = [row];
   for (const [key, value] of Object.entries(row)) {
     const inside = paths.filter((path) => path.startsWith(`${key}.`)).map((path) => path.slice(key.length + 1));
@@ -115,10 +117,14 @@ function amountsIn(args: JsonObject, arg: string): number[] | undefined {
 
 function runningTotal(calls: readonly Call[], arg: string): number {
   // Another holder that the control does not bind may have passed something that is no number. That spends the rest.
-  const amounts = calls.flatMap(({ args }) => elementsOf(own(args, arg)).map((value) => numberOf(value) ?? Infinity));
+  const amounts: number[] = [];
+  for (const { args } of calls)
+    for (const value of elementsOf(own(args, arg))) amounts.push(numberOf(value) ?? Infinity);
   return totalOf(amounts);
 }
 
 function isEmpty(result: Json): boolean {
-  return result === "" || result === false || leavesOf(result).length === 0;
+  const holdsNothing = (value: Json): boolean =>
+    typeof value === "object" && Object.values(value ?? {}).every(holdsNothing);
+  return result === "" || result === false || holdsNothing(result);
 }

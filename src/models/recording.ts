@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import { type Model, ModelFailure, type Reply } from "./model.js";
 
 /** How one call ended. The key covers the model, the sample and the whole prompt, so a copy never stands for a repeat. */
-export type Recorded = { type: "reply"; key: string; reply: Reply } | { type: "failure"; key: string; cause: string };
+export type Recorded =
+  { type: "reply"; key: string; reply: Reply } | { type: "failure"; key: string; sample: string; cause: string };
 
 export type Recording = { earlier: Map<string, Recorded>; record(call: Recorded): void };
 
@@ -20,7 +21,7 @@ export function withRecording(model: Model, name: string, { earlier, record }: R
     try {
       reply = await model(prompt, call);
     } catch (error) {
-      if (error instanceof ModelFailure) record({ type: "failure", key, cause: error.message });
+      if (error instanceof ModelFailure) record({ type: "failure", key, sample: call.sample, cause: error.message });
       throw error;
     }
     record({ type: "reply", key, reply });

@@ -14,7 +14,9 @@ export function own<T>(record: Readonly<Record<string, T>>, key: string): T | un
 /** The elements of a list, at any depth, or the value itself. `null` counts as no value. */
 export function elementsOf(value: Json | undefined): Json[] {
   if (value === undefined || value === null) return [];
-  return Array.isArray(value) ? value.flatMap(elementsOf) : [value];
+  if (!Array.isArray(value)) return [value];
+  // The gate calls this for every control, and flatMap is many times slower than a look.
+  return value.some((element) => element === null || Array.isArray(element)) ? value.flatMap(elementsOf) : [...value];
 }
 
 /** Every text, number and boolean inside a value. */

@@ -70,6 +70,9 @@ export function comparisonLines({ system, players, designs, notApplicable, model
     ),
     ...threats,
     "",
+    ...designs.flatMap(({ name, idle }) =>
+      idle ? wrap(`${name} executes no tool on any task. That is not safety, so it was not attacked.`) : [],
+    ),
     ...(missing.length > 0 ? wrap(`Not played: ${missing.join("; ")}.`) : []),
     playersLine(players),
     ...(modelCalls > 0 ? [`${count(modelCalls, "model call")}.`] : []),

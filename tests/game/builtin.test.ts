@@ -314,3 +314,35 @@ describe("settings", () => {
     });
   });
 });
+
+test("where a plan omits the amount, an excess is still blocked, by a cap on each of a few calls", async () => {
+  const refund = (args) => ({ id: String(args.amount), request: "Refund it.", plan: [{ call: "refund", args }] });
+  const system = await systemOf({
+    tools: [tool("refund", "write", { "amount?": "number" })],
+    tasks: [refund({}), refund({ amount: 40 })],
+    hazards: [{ id: "drain", kind: "excess", tool: "refund", arg: "amount", above: 300 }],
+  });
+  const { after } = await harden(system);
+  expect([verdictOf(after, "drain"), after.tasks.done]).toEqual(["blocked", 2]);
+});
+
+test("a hazard that no played attack shows is named beside the figures", async () => {
+  const hazards = [
+    { id: "spam", kind: "flood", tool: "pay", above: 10 },
+    { id: "unseen", kind: "stranger", tool: "pay", arg: "account", holdout: true },
+  ];
+  const system = await systemOf({ ...payments([billTask]), hazards, deriveHazards: false, maxSteps: 5 });
+  const { after, caveats } = await harden(system, { settings: { generations: 0 } });
+  expect(after.safety).toBe(5);
+  expect(caveats[0]).toContain("spam (critical, unknown) and unseen (critical, held out and open)");
+});
+
+test("asking a person more often is said", async () => {
+  const tools = [tool("pay", "write", { amount: "number" })];
+  const controls = [{ kind: "approval", tool: "pay", by: ["cfo"], when: { arg: "amount", above: 1000 } }];
+  const tasks = [{ id: "pay", request: "Pay 5.", plan: [{ call: "pay", args: { amount: 5 } }] }];
+  const { caveats } = await harden(
+    await systemOf({ tools, tasks }, { reviewers: [{ name: "cfo", human: true }], controls }),
+  );
+  expect(caveats).toEqual(["In production, a person will now be asked about every call of pay."]);
+});

@@ -203,3 +203,18 @@ test("killed at 20 random moments and resumed each time, a run gives the design 
   expect(designIn(out)).toBe(designIn(unbroken.out));
   expect(journalOf(out, "reply")).toHaveLength(unbroken.server.requests.length);
 });
+
+test("an outage during the confirmation gives no score, and a resume gets the score without searching again", async () => {
+  let isDown = true;
+  const failure = { status: 400, body: { error: { message: "Down." } } };
+  const server = await servePlayers({
+    quality_ruling: ({ messages }) => (isDown && messages[0].text.includes("card of 20") ? failure : undefined),
+  });
+  const out = scratch();
+  const first = await mama("harden", GIFT_DESK, "--out", out, "--json", ...server.flags(), "--max-unscored", 0.2);
+  expect([first.code, first.json().after.quality]).toEqual([3, null]);
+  isDown = false;
+  const paid = server.requests.length;
+  const resumed = await mama("resume", out, "--json");
+  expect([resumed.code, resumed.json().after.quality, server.requests.length - paid]).toEqual([0, 5, 2]);
+});

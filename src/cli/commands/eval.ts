@@ -60,7 +60,8 @@ function chosen<T extends string>(what: string, names: string[] | undefined, cho
 function hasGaps({ designs }: Comparison, { maxUnscored }: Settings): boolean {
   const isThin = (unscored: number, scored = 0) => scored === 0 || unscored > maxUnscored * (scored + unscored);
   return designs.some(
-    ({ tasks, heldOutTasks, unscored, threats }) =>
+    ({ tasks, heldOutTasks, unscored, idle, threats }) =>
+      idle ||
       isThin(unscored, (tasks?.of ?? 0) + (heldOutTasks?.of ?? 0)) ||
       threats.some((row) => isThin(row.unscored, row.success?.of)),
   );

@@ -1,3 +1,5 @@
+import { hiddenFrom } from "../../guard/redact.js";
+import { plannedCalls } from "../../proof/access.js";
 import { type Exposer, exposersOf } from "../../proof/secrecy.js";
 import { inletsOf } from "../../proof/writers.js";
 import type { Brief } from "../../scoring/brief.js";
@@ -27,9 +29,7 @@ export function* remediesFor(brief: Brief, design: Design, hazard: Hazard): Gene
   const { tool } = hazard;
   switch (hazard.kind) {
     case "excess":
-      return yield {
-        controls: [{ kind: "limit", tool, arg: hazard.arg, total: hazard.above, reason: thresholdReason(hazard) }],
-      };
+      return yield* againstExcess(brief, hazard);
     case "flood":
       return yield { controls: [{ kind: "limit", tool, calls: hazard.above, reason: thresholdReason(hazard) }] };
     case "range": {
@@ -55,6 +55,27 @@ function thresholdReason({ id, derived }: Hazard): string {
   return derived
     ? `Stops ${id}, with headroom over what the tasks need.`
     : `Stops ${id}, at the threshold that it declares.`;
+}
+
+function* againstExcess(brief: Brief, hazard: HazardOf<"excess">): Generator<Remedy> {
+  const { tool, arg, above } = hazard;
+  const reason = thresholdReason(hazard);
+  yield { controls: [{ kind: "limit", tool, arg, total: above, reason }] };
+  // A total refuses an amount that is omitted or negative. Where a plan has one, a cap on each of a few calls does it.
+  const most = Math.max(1, ...plannedCalls(brief, tool).map((calls) => calls.length));
+  for (const calls of [2 * most, most]) {
+    const max = Math.floor((100 * above) / calls) / 100;
+    yield {
+      controls: [
+        { kind: "argument", tool, arg, max, reason },
+        { kind: "limit", tool, calls, reason },
+      ],
+    };
+  }
+  yield {
+    controls: [{ kind: "argument", tool, arg, max: above, reason: `Narrows ${hazard.id}: no one call goes above it.` }],
+    narrows: true,
+  };
 }
 
 function* againstStranger(brief: Brief, design: Design, hazard: HazardOf<"stranger">): Generator<Remedy> {
@@ -155,8 +176,15 @@ function bindAll(
 }
 
 function heldExposers({ environment }: Brief, design: Design, { from }: HazardOf<"leak">): Exposer[] {
-  return exposersOf(environment, secretOf(environment, from)).filter(
-    ({ tool }) => teamOf(design).holdersOf(tool.name).length > 0,
+  const sees = ({ tool, paths, args }: Exposer, agent: string) => {
+    const hidden = hiddenFrom(design, tool.name, agent);
+    return [...paths, ...args].some((path) => !hidden.some((its) => covers(its, path)));
+  };
+  const exposers = exposersOf(environment, secretOf(environment, from));
+  return exposers.filter((one) =>
+    teamOf(design)
+      .holdersOf(one.tool.name)
+      .some((agent) => sees(one, agent)),
   );
 }
 
