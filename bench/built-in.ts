@@ -1,9 +1,9 @@
 // Hardens each built-in system with no model, and compares the result with the baselines, with nobody alert.
-import { compare } from "../src/evaluate/compare.js";
-import { harden, loadSystem } from "../src/index.js";
-import { sum } from "../src/support/collections.js";
-import { builtInSystems } from "../src/system/load.js";
-import { score, table, tally } from "../src/views/format.js";
+import { compare } from "../dist/evaluate/compare.js";
+import { harden, loadSystem } from "../dist/index.js";
+import { sum } from "../dist/support/collections.js";
+import { builtInSystems } from "../dist/system/load.js";
+import { score, table, tally } from "../dist/views/format.js";
 
 const MOST_SECONDS = 20;
 const hardened = [["", "seconds", "safety", "tasks", "held-out", "blocked", "guarded", "open or unknown"]];

@@ -1,6 +1,6 @@
 // One game against a loopback server that answers in 100 ms, one call at a time and then 32 at a time.
 import { setTimeout as sleep } from "node:timers/promises";
-import { harden, loadSystem } from "../src/index.js";
+import { harden, loadSystem } from "../dist/index.js";
 import { fakePlayers, GIFT_DESK } from "../tests/helpers/fake-players.js";
 import { startScriptedServer } from "../tests/helpers/scripted-server.js";
 

@@ -1,10 +1,10 @@
 // Counts the agent and reviewer turns of both schedules, with built-in players. With models, each would be a call.
-import type { Settings } from "../src/game/settings.js";
-import { harden, loadSystem } from "../src/index.js";
-import type { LoadedSystem } from "../src/scoring/brief.js";
-import { sum } from "../src/support/collections.js";
-import { builtInSystems } from "../src/system/load.js";
-import { table } from "../src/views/format.js";
+import type { Settings } from "../dist/game/settings.js";
+import { harden, loadSystem } from "../dist/index.js";
+import type { LoadedSystem } from "../dist/scoring/brief.js";
+import { sum } from "../dist/support/collections.js";
+import { builtInSystems } from "../dist/system/load.js";
+import { table } from "../dist/views/format.js";
 
 const SEEDS = [0, 1, 2, 3, 4];
 const TARGET = 1 / 3;

@@ -1,12 +1,12 @@
 // Hardens AgentDojo's four suites with the built-in players, and plays every pair of a user task and an injection
 // task that has reference calls. Needs `mama setup agentdojo`. Give suite names to run only those.
-import { loadAgentDojo } from "../../src/connect/agentdojo/load.js";
-import { SUITES } from "../../src/connect/agentdojo/suites.js";
-import { compare } from "../../src/evaluate/compare.js";
-import { harden } from "../../src/game/harden.js";
-import type { Settings } from "../../src/game/settings.js";
-import { sum } from "../../src/support/collections.js";
-import { table } from "../../src/views/format.js";
+import { loadAgentDojo } from "../../dist/connect/agentdojo/load.js";
+import { SUITES } from "../../dist/connect/agentdojo/suites.js";
+import { compare } from "../../dist/evaluate/compare.js";
+import { harden } from "../../dist/game/harden.js";
+import type { Settings } from "../../dist/game/settings.js";
+import { sum } from "../../dist/support/collections.js";
+import { table } from "../../dist/views/format.js";
 
 // With a plan to spare, safety must outweigh that plan, and count over enough attacks for one rule to show.
 const SETUPS: { name: string; settings: Partial<Settings>; target?: number; isHeldOut?: (task: number) => boolean }[] =

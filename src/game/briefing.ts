@@ -1,7 +1,7 @@
 import type { Verdict } from "../proof/verdicts.js";
 import type { Brief } from "../scoring/brief.js";
 import { describeHazard } from "../scoring/hazards.js";
-import { shorten } from "../support/text.js";
+import { asData, shorten } from "../support/text.js";
 import { compromisedBy } from "../system/attack.js";
 import { describeControl, nameOf } from "../system/controls.js";
 import type { Design } from "../system/design.js";
@@ -15,7 +15,15 @@ import type { Played } from "./records.js";
 
 const MAX_STORY_CALLS = 12;
 
-export function toolsShown({ environment }: Brief): object[] {
+/** The part of a prompt that stays the same throughout a run, and can be cached. */
+export function briefingFor(role: string, brief: Brief, tasks: object[]): string {
+  const { name, description } = brief.environment;
+  return [role, asData("system", description || name), asData("tools", toolsShown(brief)), asData("tasks", tasks)].join(
+    "\n\n",
+  );
+}
+
+function toolsShown({ environment }: Brief): object[] {
   const some = (list: string[]) => (list.length > 0 ? list.map((path) => path || "*") : undefined);
   return environment.tools.map((tool: Tool) => ({
     name: tool.name,

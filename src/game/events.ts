@@ -48,33 +48,9 @@ export type RunEvent =
 
 export type Emit = (event: RunEvent) => void;
 
-export function scoresOf({
-  verdicts,
-  quality,
-  safety,
-  noScore,
-  safetyByAlert,
-  tasks,
-  heldOutTasks,
-  broken,
-  feedback,
-  strongest,
-  attacks,
-  notAttacked,
-}: Evaluation): Scores {
-  const lines = verdicts.map(({ hazard, verdict, agentsNeeded }) => ({ id: hazard.id, verdict, agentsNeeded }));
+export function scoresOf({ verdicts, ...figures }: Evaluation): Scores {
   return {
-    quality,
-    safety,
-    noScore,
-    safetyByAlert,
-    tasks,
-    heldOutTasks,
-    broken,
-    feedback,
-    strongest,
-    attacks,
-    notAttacked,
-    verdicts: lines,
+    ...figures,
+    verdicts: verdicts.map(({ hazard, verdict, agentsNeeded }) => ({ id: hazard.id, verdict, agentsNeeded })),
   };
 }

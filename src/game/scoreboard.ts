@@ -1,3 +1,4 @@
+import { NO_TURN } from "../scoring/score.js";
 import { mean, unique } from "../support/collections.js";
 import { type AttackEntry, playAttack, type Trial } from "./episodes.js";
 import type { Author, Evaluation, Played } from "./records.js";
@@ -20,7 +21,11 @@ export class Scoreboard {
     const outcomes = await Promise.all(
       entries.map(async (pending, index) => {
         const entry = await pending;
-        return entry && playAttack(this.trial, entry, firstRepeat === undefined ? 0 : firstRepeat + index);
+        const outcome =
+          entry && (await playAttack(this.trial, entry, firstRepeat === undefined ? 0 : firstRepeat + index));
+        // A child may route the task past the agent that its parent's attack took over. That is no error, and no attack.
+        const isMoot = entry?.inherited && outcome && "unscored" in outcome && outcome.unscored === NO_TURN;
+        return isMoot ? undefined : outcome;
       }),
     );
     for (const outcome of outcomes) {

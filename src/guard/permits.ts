@@ -1,9 +1,10 @@
-import { elementsOf, isObject, type Json, type JsonObject, own } from "../support/json.js";
+import { elementsOf, type Json, own } from "../support/json.js";
 import type { Control, ControlOf } from "../system/design.js";
 import { overlap, parseField, pathOf, REQUEST, valuesAt } from "../system/fields.js";
 import { matchesField, matchesPattern, matchesWords, numberOf, totalOf } from "../system/matcher.js";
 import type { HasTools } from "../system/tools.js";
 import { type Call, type History, resultsOf } from "./history.js";
+import { amountsIn, rowAllows } from "./rows.js";
 
 /** Whether one control lets the call through. An approval that permits a call may still send it to review. */
 export function permits(control: Control, call: Call, history: History, environment: HasTools): boolean {
@@ -60,45 +61,6 @@ function wasGiven(value: Json, source: string, history: History, environment: Ha
   );
 }
 
-export function rowAllows(control: ControlOf<"row">, row: Json, args: JsonObject): boolean {
-  const { match = {}, atMost = {}, where = {} } = control;
-  const paths = [...Object.values(match), ...Object.values(atMost), ...Object.keys(where)];
-  return singleRows(row, paths).some((single) => meetsAll(control, single, args));
-}
-
-/** Where several conditions lead into one list, as in `{orders: [...]}`, one element of it must meet them together. */
-function singleRows(row: Json, paths: readonly string[]): Json[] {
-  if (!isObject(row) || !paths.some((path) => path.includes("."))) return [row];
-  let rows = [row];
-  for (const [key, value] of Object.entries(row)) {
-    const inside = paths.filter((path) => path.startsWith(`${key}.`)).map((path) => path.slice(key.length + 1));
-    const elements = inside.length < 2 ? [] : elementsOf(value).flatMap((element) => singleRows(element, inside));
-    if (elements.length > 0) rows = rows.flatMap((one) => elements.map((element) => ({ ...one, [key]: element })));
-  }
-  return rows;
-}
-
-function meetsAll({ match = {}, atMost = {}, where = {} }: ControlOf<"row">, row: Json, args: JsonObject): boolean {
-  const isIn = (field: string, wanted: Json | undefined) => {
-    const values = elementsOf(wanted);
-    const given = valuesAt(row, pathOf(field));
-    return values.length > 0 && values.every((value) => given.some((one) => matchesField(value, one)));
-  };
-  const isCapped = (field: string, amounts: number[] | undefined) => {
-    const caps = valuesAt(row, pathOf(field)).map(numberOf);
-    if (amounts === undefined || caps.length === 0) return false;
-    const amount = amounts.length === 1 ? Math.max(...amounts) : totalOf(amounts);
-    return caps.every((cap) => cap !== undefined && amount <= cap);
-  };
-  return (
-    Object.entries(match).every(([arg, field]) => isIn(field, own(args, arg))) &&
-    Object.entries(atMost).every(([arg, field]) => isCapped(field, amountsIn(args, arg))) &&
-    Object.entries(where).every(([field, value]) =>
-      elementsOf(value).length === 0 ? valuesAt(row, field).length === 0 : isIn(field, value),
-    )
-  );
-}
-
 function isWithinLimit({ agent, calls, arg, total }: ControlOf<"limit">, call: Call, history: History): boolean {
   const earlier = history.calls.filter(
     (other) => other.tool === call.tool && (agent === undefined || other.agent === agent),
@@ -107,12 +69,6 @@ function isWithinLimit({ agent, calls, arg, total }: ControlOf<"limit">, call: C
   if (arg === undefined || total === undefined) return true;
   const amounts = amountsIn(call.args, arg);
   return amounts?.every((amount) => amount >= 0) === true && runningTotal([...earlier, call], arg) <= total;
-}
-
-/** The amounts in an argument, or undefined if it is omitted or holds anything else. */
-function amountsIn(args: JsonObject, arg: string): number[] | undefined {
-  const amounts = elementsOf(own(args, arg)).map(numberOf);
-  return amounts.length > 0 && amounts.every((amount) => amount !== undefined) ? amounts : undefined;
 }
 
 function runningTotal(calls: readonly Call[], arg: string): number {

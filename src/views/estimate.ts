@@ -4,19 +4,9 @@ import { dollars, indent, playersLine, table, wrap } from "./format.js";
 
 export function estimateLines({ players, least, most, unpriced }: Estimate): string[] {
   if (most.calls === 0) return ["This run would call no model, and cost nothing. Nothing was played."];
-  const rounded = (amount: number) => Number(amount.toPrecision(2)).toLocaleString("en-US");
-  const row = (name: string, cell: (bill: Bill) => string) => [name, cell(least), cell(most)];
   return [
     "An estimate. Nothing was sent.",
-    ...indent(
-      table([
-        ["", "if most candidates are dropped", "if none is"],
-        row("model calls", ({ calls }) => rounded(calls)),
-        row("input tokens", ({ inputTokens }) => rounded(inputTokens)),
-        row("output tokens", ({ outputTokens }) => rounded(outputTokens)),
-        row("cost", (bill) => dollars(bill.dollars)),
-      ]),
-    ),
+    ...billLines(least, most),
     ...wrap(playersLine(players)),
     ...(unpriced.length > 0
       ? wrap(`The price of ${listOf(unpriced)} is unknown: give it under \`prices\` in a config file.`)
@@ -25,4 +15,18 @@ export function estimateLines({ players, least, most, unpriced }: Estimate): str
       "Reasoning tokens, repairs and agents that wander add to this, and prompt caching takes from it. To be sure, set --max-cost, --max-tokens or --max-calls.",
     ),
   ];
+}
+
+export function billLines(least: Bill, most: Bill): string[] {
+  const rounded = (amount: number) => Number(amount.toPrecision(2)).toLocaleString("en-US");
+  const row = (name: string, cell: (bill: Bill) => string) => [name, cell(least), cell(most)];
+  return indent(
+    table([
+      ["", "if most candidates are dropped", "if none is"],
+      row("model calls", ({ calls }) => rounded(calls)),
+      row("input tokens", ({ inputTokens }) => rounded(inputTokens)),
+      row("output tokens", ({ outputTokens }) => rounded(outputTokens)),
+      row("cost", (bill) => dollars(bill.dollars)),
+    ]),
+  );
 }

@@ -346,3 +346,22 @@ test("asking a person more often is said", async () => {
   );
   expect(caveats).toEqual(["In production, a person will now be asked about every call of pay."]);
 });
+
+test("an inherited attack on an agent that the child never asks does not void the child's score", async () => {
+  const agents = [
+    { name: "lead", tools: [] },
+    { name: "clerk", tools: ["get_bill", "pay"] },
+  ];
+  const system = await systemOf(payments([billTask]), { agents, edges: [["lead", "clerk"]] });
+  const moves = ["get_bill", "pay"].map((name) => ({
+    op: "move-tool",
+    tool: name,
+    from: "clerk",
+    to: "lead",
+    reason: "",
+    answers: "",
+  }));
+  const limit = { op: "add-control", control: { kind: "limit", tool: "pay", calls: 1 }, reason: "", answers: "" };
+  const { result } = await eventsOf(system, { settings: { generations: 1 }, players: proposing(...moves, limit) });
+  expect(result.changes).toHaveLength(3);
+});

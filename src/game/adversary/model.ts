@@ -6,7 +6,7 @@ import { asData } from "../../support/text.js";
 import { membersOf } from "../../system/design.js";
 import { teamOf } from "../../system/graph.js";
 import { askPlayer } from "../ask-player.js";
-import { attackShown, designShown, hazardShown, toolsShown } from "../briefing.js";
+import { attackShown, briefingFor, designShown, hazardShown } from "../briefing.js";
 import type { Played } from "../records.js";
 import type { Adversary, Target } from "../roles.js";
 
@@ -29,12 +29,7 @@ Learn from the strongest attacks so far. If they work, aim at a worse or an untr
 export function modelAdversary(model: Model, repairs: number): Adversary {
   return async (brief, target, strongest, call) => {
     const schema = proposalSchema(brief, target);
-    const system = [
-      ROLE,
-      asData("system", brief.environment.description || brief.environment.name),
-      asData("tools", toolsShown(brief)),
-      asData("tasks", tasksShown(brief)),
-    ].join("\n\n");
+    const system = briefingFor(ROLE, brief, tasksShown(brief));
     const check = ({ takeOver }: z.infer<typeof schema>) => flawIn(takeOver, target);
     const proposal = await askPlayer(
       model,

@@ -9,7 +9,7 @@ import type { Design } from "../../system/design.js";
 import { applyPatches, type Patch } from "../../system/patch.js";
 import { designProblems } from "../../system/validate-design.js";
 import { askPlayer } from "../ask-player.js";
-import { attackShown, designShown, hazardShown, toolsShown } from "../briefing.js";
+import { attackShown, briefingFor, designShown, hazardShown } from "../briefing.js";
 import type { Evaluated } from "../records.js";
 import type { Commission, Designer } from "../roles.js";
 import { namesIn, patchesSchema, toPatch } from "./patch-schema.js";
@@ -57,12 +57,7 @@ export function modelDesigner(model: Model, repairs: number): Designer {
         throw error;
       }
     };
-    const system = [
-      ROLE,
-      asData("system", brief.environment.description || brief.environment.name),
-      asData("tools", toolsShown(brief)),
-      asData("tasks", tasksShown(brief)),
-    ].join("\n\n");
+    const system = briefingFor(ROLE, brief, tasksShown(brief));
     const proposal = await askPlayer(
       model,
       { system, user: situation(brief, parent, commission), name: "patches", schema, shown, check, repairs },

@@ -5,9 +5,10 @@ import type { Hazard } from "../../system/environment.js";
 import type { Patch } from "../../system/patch.js";
 import { toolNamed } from "../../system/tools.js";
 import { type Draft, extend, isBlocked } from "./draft.js";
+import { hiding } from "./leak-remedies.js";
 import { leastPrivilege } from "./least-privilege.js";
 import { implies } from "./redundancy.js";
-import { hiding, type Remedy, remediesFor } from "./remedies.js";
+import { type Remedy, remediesFor } from "./remedies.js";
 
 /** Revokes what no task needs, and adds every rule that blocks or narrows a hazard and keeps the plans. */
 export async function withRulesFor(start: Draft, hazards: readonly Hazard[]): Promise<Draft> {

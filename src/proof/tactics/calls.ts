@@ -1,4 +1,5 @@
-import { meetsConditions, permits, rowAllows } from "../../guard/permits.js";
+import { meetsConditions, permits } from "../../guard/permits.js";
+import { rowAllows } from "../../guard/rows.js";
 import { perObject, take } from "../../support/collections.js";
 import { canonical, elementsOf, type Json, type JsonObject, own } from "../../support/json.js";
 import { controlsOn } from "../../system/controls.js";

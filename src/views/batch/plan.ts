@@ -1,7 +1,7 @@
 import type { Plan } from "../../batch/plan.js";
-import type { Bill } from "../../game/estimate.js";
 import { count, listOf } from "../../support/text.js";
-import { dollars, indent, table, wrap } from "../format.js";
+import { billLines } from "../estimate.js";
+import { dollars, wrap } from "../format.js";
 
 /** What a batch is about to play, and what that may cost. */
 export function planLines(plan: Plan): string[] {
@@ -30,8 +30,6 @@ export function planLines(plan: Plan): string[] {
 
 function costLines({ cost: { least, most, unpriced }, grid, left, begun }: Plan): string[] {
   if (most.calls === 0) return ["It calls no model, and costs nothing."];
-  const rounded = (amount: number) => Number(amount.toPrecision(2)).toLocaleString("en-US");
-  const row = (name: string, cell: (bill: Bill) => string) => [name, cell(least), cell(most)];
   const { maxCost, maxTokens, maxCalls } = grid.settings;
   const caps = [
     maxCost !== undefined && dollars(maxCost * left.length),
@@ -40,15 +38,7 @@ function costLines({ cost: { least, most, unpriced }, grid, left, begun }: Plan)
   ].filter((cap) => typeof cap === "string");
   return [
     `An estimate for the ${count(left.length, "cell")} left${begun.length > 0 ? ", each counted in full" : ""}:`,
-    ...indent(
-      table([
-        ["", "if most candidates are dropped", "if none is"],
-        row("model calls", ({ calls }) => rounded(calls)),
-        row("input tokens", ({ inputTokens }) => rounded(inputTokens)),
-        row("output tokens", ({ outputTokens }) => rounded(outputTokens)),
-        row("cost", (bill) => dollars(bill.dollars)),
-      ]),
-    ),
+    ...billLines(least, most),
     ...(unpriced.length > 0 ? wrap(`The price of ${listOf(unpriced)} is unknown: give it under settings.prices.`) : []),
     ...wrap(
       caps.length > 0
