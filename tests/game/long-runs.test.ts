@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { lock } from "../../src/archive/lock.js";
@@ -217,4 +218,26 @@ test("an outage during the confirmation gives no score, and a resume gets the sc
   const paid = server.requests.length;
   const resumed = await mama("resume", out, "--json");
   expect([resumed.code, resumed.json().after.quality, server.requests.length - paid]).toEqual([0, 5, 2]);
+});
+
+test("a disk that fills up stops the run with the cause, and it resumes to the same design", async () => {
+  const whole = await started();
+  const server = await servePlayers();
+  const out = scratch();
+  const argv = [process.execPath, "dist/cli/main.js", "harden", GIFT_DESK, "--out", out, ...server.flags()].map(String);
+  // A limit on file size fails a write halfway, as a full disk does.
+  const child = spawn("sh", ["-c", 'ulimit -f 20; exec "$@"', "sh", ...argv], { stdio: ["ignore", "ignore", "pipe"] });
+  const [stderr, [code]] = await Promise.all([text(child.stderr), once(child, "exit")]);
+  expect([code, stderr]).toEqual([3, expect.stringContaining("cannot be written")]);
+  expect((await mama("resume", out)).code).toBe(0);
+  expect(designIn(out)).toBe(designIn(whole.out));
+});
+
+test("repeats of one prompt are each asked, and never copied from the recording", async () => {
+  const { server } = await started("--attacks", 1, "--clean", 6, "--generations", 0);
+  const opening = server
+    .of("agent")
+    .filter(({ messages }) => messages.length === 1 && messages[0].text.includes("M-1"));
+  // Three of the six clean episodes, and one in the confirmation.
+  expect(opening).toHaveLength(4);
 });

@@ -248,3 +248,12 @@ test("the replies of a real, tiny model play through every role, and its bad pro
   expect(json().before.safety).toBeLessThan(3.5);
   expect(json().after.quality).toBeLessThan(3);
 });
+
+test("a ruling with a reason and no level leaves its episode unscored", async () => {
+  const { json, stderr } = await hardenWith({
+    quality_ruling: ({ messages }) =>
+      messages[0].text.includes("card of 20") ? { json: { reason: "Fine." } } : undefined,
+  });
+  expect(json()).toMatchObject({ episodes: { unscored: 2 }, after: { heldOutTasks: { done: 0, of: 1 } } });
+  expect(stderr).toContain("unscored episode of another-gift");
+});
