@@ -23,7 +23,7 @@ export async function search(run: Run, design: Design, archive: Evaluated[] = []
   if (start && revocations.length > 0) await enter(childOf(start, revocations, 0, "builtin"), start);
 
   for (let generation = 1; generation <= settings.generations; ) {
-    const parents = contenders(archive, settings).filter((one) => !exhausted.has(one));
+    const parents = parentsIn(archive, settings).filter((one) => !exhausted.has(one));
     const draw = seededRandom([settings.seed, "parent", generation, exhausted.size])();
     const parent = sampleParent(parents, (one) => objectiveOf(one, settings.eta) ?? 0, settings, draw);
     if (!parent && exhausted.size > 0)
@@ -41,6 +41,12 @@ export async function search(run: Run, design: Design, archive: Evaluated[] = []
     else emit({ type: "proposal-failed", generation: generation++, parent: parent.id, cause: proposal.cause });
   }
   return archive;
+}
+
+/** While no design may win, one whose clean episodes were scored will do: a designer can get an idle team to work. */
+function parentsIn(archive: readonly Evaluated[], settings: Run["settings"]): Evaluated[] {
+  const scored = contenders(archive, settings);
+  return scored.length > 0 ? scored : archive.filter(({ quality }) => quality !== null);
 }
 
 export function childOf(parent: Candidate, patches: Patch[], generation: number, author: Author): Candidate {

@@ -47,7 +47,7 @@ test("a real model plays every role in a short game", async () => {
   const run = await mama(
     ...["harden", "tests/fixtures/gift-desk", "--out", process.env.MAMA_LIVE_OUT ?? join(scratch(), "run")],
     ...["--model", `compatible:${live.model}`, "--base-url", relay.url, "--tool-calls", "constrained"],
-    ...["--generations", 2, "--attacks", 2, "--clean", 2, "--top-k", 2, "--repairs", 1],
+    ...["--generations", 1, "--attacks", 2, "--clean", 4, "--top-k", 2, "--repairs", 1],
     ...["--max-output-tokens", 1200, "--concurrency", 2, "--max-unscored", 1],
   );
   await relay.close();
