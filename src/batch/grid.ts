@@ -20,7 +20,7 @@ export type SystemEntry = z.infer<typeof SystemEntry>;
 const ModelsEntry = Settings.pick({ ...ROLES, baseUrl: true }).extend({ name: Name.optional() });
 export type ModelsEntry = z.infer<typeof ModelsEntry>;
 
-const GridFile = z.strictObject({
+export const GridFile = z.strictObject({
   format: z.literal(1).default(1),
   name: Name.optional(),
   systems: z.array(SystemEntry).min(1),

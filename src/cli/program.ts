@@ -72,6 +72,12 @@ export async function runCli(argv: readonly string[], io: Io): Promise<number> {
     )
     .option("--out <file>", "where it goes (default: report.html or report.md in the run's folder)")
     .option("--json", "print one JSON document, with the file's path");
+  add("init", "write a small, commented system to start from", () => import("./commands/init.js"))
+    .argument("<dir>", "the folder; nothing in it is overwritten")
+    .option("--json", "print one JSON document");
+  declareExport(
+    add("export", "write a design as a graph, or as a framework's agents", () => import("./commands/export.js")),
+  );
   add("list", "list the built-in systems", () => import("./commands/list.js")).option(
     "--json",
     "print one JSON document",
@@ -123,6 +129,20 @@ function declareHarden(command: Command): void {
     "mama harden support-desk",
     "mama harden ./my-system --epsilon 2 --out hardened",
     "mama harden ./my-system --config quick --model ollama:qwen3:8b",
+  ]);
+}
+
+function declareExport(command: Command): void {
+  onSystem(command)
+    .addOption(
+      new Option("--format <format>", "what to write")
+        .choices(["mermaid", "claude-code", "crewai", "autogen"])
+        .makeOptionMandatory(),
+    )
+    .option("--out <dir>", "where it goes; nothing is overwritten (default: FORMAT-export, or stdout for mermaid)");
+  examples(command, [
+    "mama export support-desk --format mermaid",
+    "mama export ./my-system --design hardened/design.yaml --format crewai --out crew",
   ]);
 }
 

@@ -1,0 +1,53 @@
+import { toAutoGen } from "../../connect/export/autogen.js";
+import { toClaudeCode } from "../../connect/export/claude-code.js";
+import { toCrewAi } from "../../connect/export/crewai.js";
+import { exportTeam } from "../../connect/export/export-team.js";
+import type { Format } from "../../connect/export/format.js";
+import { noticeOf, unenforcedIn } from "../../connect/export/notice.js";
+import { writeNewFiles } from "../../connect/export/write-files.js";
+import { toSafeLine } from "../../support/text.js";
+import type { Design } from "../../system/design.js";
+import { graphOf } from "../../views/report/facts/team.js";
+import { toMermaid } from "../../views/report/markdown/mermaid.js";
+import { EXIT, type Io, print, printJson } from "../io.js";
+import { openSystem } from "../open-system.js";
+
+const asText = (lines: readonly string[]) => `${lines.map(toSafeLine).join("\n")}\n`;
+const diagramOf = (design: Design) => toMermaid(graphOf(design));
+
+const toDiagram: Format = ({ design }) => ({
+  files: [{ path: "design.mmd", text: asText(diagramOf(design)) }],
+  caveats: [],
+  renamed: [],
+});
+
+const FORMATS = {
+  mermaid: { title: "A Mermaid graph", write: toDiagram },
+  "claude-code": { title: "Claude Code", write: toClaudeCode },
+  crewai: { title: "CrewAI", write: toCrewAi },
+  autogen: { title: "AutoGen", write: toAutoGen },
+};
+
+type Flags = { format: keyof typeof FORMATS; design?: string; out?: string; json?: boolean };
+
+export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
+  const { format, json } = flags;
+  const { environment, design } = await openSystem(name, flags);
+  const { title, write } = FORMATS[format];
+  const isDiagram = format === "mermaid";
+  const exported = isDiagram
+    ? write({ environment, design, agents: design.agents })
+    : exportTeam(write, environment, design);
+  const notice = noticeOf(title, design, exported);
+
+  const folder = flags.out ?? (isDiagram ? undefined : `${format}-export`);
+  const all = [...exported.files, { path: "NOT-ENFORCED.txt", text: asText(notice) }];
+  const files = folder === undefined ? [] : writeNewFiles(folder, all, "Give --out a new folder.");
+  print(io.stderr, [...notice, ""]);
+  if (json) {
+    const { caveats, renamed, ungated } = exported;
+    const mermaid = isDiagram ? asText(diagramOf(design)) : undefined;
+    printJson(io.stdout, { format, files, unenforced: unenforcedIn(design, ungated), caveats, renamed, mermaid });
+  } else print(io.stdout, folder === undefined ? diagramOf(design) : files.map((file) => `Wrote ${file}`));
+  return EXIT.done;
+}

@@ -1,0 +1,35 @@
+import type { AgentSpec, Design } from "../../system/design.js";
+import type { Environment } from "../../system/environment.js";
+import type { Renamed } from "./names.js";
+import type { NewFile } from "./write-files.js";
+
+export type Exported = {
+  files: NewFile[];
+  /** How the framework differs from what was tested, and what the user must do to run the files. */
+  caveats: string[];
+  renamed: Renamed[];
+  /** Tools that the framework runs itself, so that no gate sees them. */
+  ungated?: string[];
+};
+
+/** `agents` are those that the entry can reach, the entry first. No name may reach a path or any syntax unmapped. */
+export type Format = (system: { environment: Environment; design: Design; agents: AgentSpec[] }) => Exported;
+
+export const GATEWAY_URL = "http://127.0.0.1:7878/mcp";
+
+export const asJsonFile = (path: string, value: unknown): NewFile => ({ path, text: `${inAscii(value, 2)}\n` });
+
+/** A YAML scalar on one line that every parser reads alike. Front matter may be cut at any `---`, so it holds none. */
+export function quoted(text: string): string {
+  return JSON.stringify(text).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|-(?=--)/g, escaped);
+}
+
+// Python may open the file in the encoding of its locale.
+const inAscii = (value: unknown, indent: number) =>
+  JSON.stringify(value, null, indent).replace(/[\u007f-\uffff]/g, escaped);
+const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+export function modelOf({ model = "" }: AgentSpec): { provider?: string; name?: string } {
+  const [, provider, name] = /^([^:]+):(.+)$/s.exec(model) ?? [];
+  return { provider, name };
+}
