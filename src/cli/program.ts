@@ -78,6 +78,9 @@ export async function runCli(argv: readonly string[], io: Io): Promise<number> {
   declareExport(
     add("export", "write a design as a graph, or as a framework's agents", () => import("./commands/export.js")),
   );
+  declareGateway(
+    add("gateway", "enforce a design between agents and their MCP servers", () => import("./commands/gateway.js")),
+  );
   add("list", "list the built-in systems", () => import("./commands/list.js")).option(
     "--json",
     "print one JSON document",
@@ -184,6 +187,37 @@ function declareWorker(command: Command): void {
     .option("--concurrency <n>", "requests in flight to one provider, per cell (default: the grid's)", atLeastOne)
     .option("--lease <seconds>", "a worker that is silent for so long loses its cell (default: 60)", atLeastOne);
   examples(command, ["mama worker --queue redis://host --base-url http://127.0.0.1:8080/v1"]);
+}
+
+function declareGateway(command: Command): void {
+  command
+    .argument("[system]", "a folder with environment.yaml and design.yaml, or a built-in system")
+    .option("--servers <file>", "an MCP config file; its commands are started and its URLs are called")
+    .option("--design <file>", "use this design instead of the system's own")
+    .option("--port <n>", "0 takes any free one (default: 7878)", number)
+    .option("--host <address>", "where it listens (default: 127.0.0.1)")
+    .option("--allow-host <names>", "more names that clients may call it by, with commas", names)
+    .option("--ttl <seconds>", "an episode expires so long after it opens (default: 3600)", atLeastOne)
+    .option("--call-timeout <seconds>", "a server's time for one call (default: 60)", atLeastOne)
+    .option(
+      "--review-timeout <seconds>",
+      "the host's time for one review, which then refuses (default: 300)",
+      atLeastOne,
+    )
+    .option("--model <provider:name>", "plays the reviewers that are not human (default: the host answers all)")
+    .option("--base-url <url>", "the server of a compatible or ollama model")
+    .option("--report-only", "record what would be refused, and refuse and hide nothing")
+    .option("--log <file>", "append each decision as a line of JSON")
+    .option("--json", "print the addresses as one JSON document")
+    .addOption(
+      new Option("--relay <url>", "serve one agent on stdio from a running gateway; needs MAMA_AGENT_TOKEN").conflicts(
+        command.options.map((option) => option.attributeName()),
+      ),
+    );
+  examples(command, [
+    "mama gateway ./my-system --design hardened/design.yaml --servers .mcp.json --log decisions.jsonl",
+    "mama gateway --relay http://127.0.0.1:7878",
+  ]);
 }
 
 function declareCheck(command: Command): void {

@@ -1,0 +1,115 @@
+import { once } from "node:events";
+import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { AGENT_TOKEN_VARIABLE, checkedToken, HOST_TOKEN_VARIABLE, newToken } from "../../connect/gateway/tokens.js";
+import type { Decision } from "../../guard/guard.js";
+import { messageOf, UserError } from "../../support/errors.js";
+import { interruptibly } from "../interrupt.js";
+import { EXIT, type Io, print, printJson } from "../io.js";
+
+type Flags = {
+  servers?: string;
+  design?: string;
+  host?: string;
+  port?: number;
+  allowHost?: string[];
+  ttl?: number;
+  reviewTimeout?: number;
+  callTimeout?: number;
+  model?: string;
+  baseUrl?: string;
+  reportOnly?: boolean;
+  log?: string;
+  relay?: string;
+  json?: boolean;
+};
+
+const DEFAULT_PORT = 7878;
+// Node fires a timer of over 24 days at once.
+const MAX_SECONDS = 7 * 24 * 3600;
+
+export async function run([system]: string[], flags: Flags, io: Io): Promise<number> {
+  if (flags.relay !== undefined && system === undefined) await runRelay(flags.relay);
+  else if (system !== undefined && flags.servers !== undefined) await serve(system, flags.servers, flags, io);
+  else {
+    const hint = "Run `mama gateway SYSTEM --servers FILE`, or `mama gateway --relay URL`.";
+    throw new UserError("bad-flags", "The gateway needs a system and --servers, or else --relay alone.", { hint });
+  }
+  return EXIT.done;
+}
+
+async function runRelay(url: string): Promise<void> {
+  const hint = "Set it to the agent's token, which the host got when it opened the episode.";
+  const token = checkedToken(process.env[AGENT_TOKEN_VARIABLE], AGENT_TOKEN_VARIABLE, hint);
+  const { relay } = await import("../../connect/gateway/relay.js");
+  await relay(url, token, process.stdin, process.stdout);
+}
+
+async function serve(system: string, serversFile: string, flags: Flags, io: Io): Promise<void> {
+  const { host, design, model, baseUrl, ttl, reviewTimeout, callTimeout } = flags;
+  if ([ttl, reviewTimeout, callTimeout].some((seconds = 0) => seconds > MAX_SECONDS)) {
+    throw new UserError("bad-flags", "A time limit is over a week.", { hint: `Give at most ${MAX_SECONDS} seconds.` });
+  }
+  // Node takes an empty address for every interface.
+  if (host === "") throw new UserError("bad-flags", "--host is empty.", { hint: "Give an address, or leave it out." });
+  const given = process.env[HOST_TOKEN_VARIABLE];
+  const hostToken = checkedToken(given ?? newToken(), HOST_TOKEN_VARIABLE, "Unset it to have a token made for you.");
+  const [{ startGateway }, { readServerConfig }] = await Promise.all([
+    import("../../connect/gateway/gateway.js"),
+    import("../../connect/gateway/server-config.js"),
+  ]);
+  const onNotice = (text: string) => print(io.stderr, [text]);
+
+  await interruptibly("Its open episodes are lost.", async (signal) => {
+    const gateway = await startGateway(system, {
+      ...{ host, design, model, baseUrl, hostToken, onNotice },
+      servers: readServerConfig(serversFile, process.env),
+      port: flags.port ?? DEFAULT_PORT,
+      allowedHosts: flags.allowHost,
+      ttlSeconds: ttl,
+      reviewTimeoutSeconds: reviewTimeout,
+      callTimeoutSeconds: callTimeout,
+      mode: flags.reportOnly ? "report" : "enforce",
+      onDecision: flags.log === undefined ? undefined : logTo(flags.log),
+    });
+    let folder: string | undefined;
+    try {
+      // In a file, since what a server prints ends up in logs.
+      folder = given === undefined ? mkdtempSync(join(tmpdir(), "mama-gateway-")) : undefined;
+      const tokenFile = folder && join(folder, "token");
+      if (tokenFile) writeFileSync(tokenFile, hostToken, { mode: 0o600 });
+      announce(gateway.url, tokenFile, flags, io);
+      if (!signal.aborted) await once(signal, "abort");
+    } finally {
+      if (folder) rmSync(folder, { recursive: true, force: true });
+      await gateway.close();
+    }
+  });
+}
+
+function announce(url: string, tokenFile: string | undefined, { host, reportOnly, json }: Flags, io: Io): void {
+  if (reportOnly) print(io.stderr, ["Report only: nothing is refused or hidden."]);
+  if (host !== undefined && !/^(127(\.\d+){3}|::1|localhost)$/.test(host)) {
+    print(io.stderr, ["Other machines can connect, and tokens travel in the clear. Put a TLS proxy in front."]);
+  }
+  if (json) printJson(io.stdout, { url, mcp: `${url}/mcp`, tokenFile: tokenFile ?? null });
+  else {
+    print(io.stdout, [
+      `The host opens episodes at ${url}/episodes, with the token in ${tokenFile ?? HOST_TOKEN_VARIABLE}.`,
+      `Agents connect to ${url}/mcp. Ctrl-C stops the gateway.`,
+    ]);
+  }
+}
+
+/** The file is opened for each line, so that it can be rotated. Arguments may be private, so only its owner reads it. */
+function logTo(file: string): (decision: Decision) => void {
+  const append = (text: string) => appendFileSync(file, text, { mode: 0o600 });
+  try {
+    append("");
+  } catch (cause) {
+    const hint = "Give --log a file in a folder that exists.";
+    throw new UserError("cannot-write", `"${file}" cannot be written: ${messageOf(cause)}`, { hint, cause });
+  }
+  return (decision) => append(`${JSON.stringify(decision)}\n`);
+}

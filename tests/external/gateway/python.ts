@@ -1,0 +1,16 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+const here = (name: string) => fileURLToPath(new URL(name, import.meta.url));
+
+/** A Python that has the pinned MCP SDK. It is kept between runs, and .ci/run type-checks against it. */
+export function installPython(): string {
+  const [python, stamp] = [here(".venv/bin/python"), here(".venv/installed.txt")];
+  const wanted = readFileSync(here("requirements.txt"), "utf8");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return python;
+  execFileSync("python3", ["-m", "venv", "--clear", here(".venv")]);
+  execFileSync(python, ["-m", "pip", "install", "--quiet", "--no-compile", "-r", here("requirements.txt")]);
+  writeFileSync(stamp, wanted);
+  return python;
+}
