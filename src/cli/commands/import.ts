@@ -1,0 +1,81 @@
+import { lstatSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { assemble, type Imported } from "../../connect/import/assemble.js";
+import { detect, type Unread } from "../../connect/import/detect.js";
+import { readFiles } from "../../connect/import/files.js";
+import type { Found } from "../../connect/import/found.js";
+import { secretRemover } from "../../connect/import/secrets.js";
+import { summaryLines, summaryOf } from "../../connect/import/summary.js";
+import { systemTexts } from "../../connect/import/write-system.js";
+import { UserError } from "../../support/errors.js";
+import { interruptibly } from "../interrupt.js";
+import { EXIT, type Io, print, printJson } from "../io.js";
+import { save } from "../save.js";
+
+type Flags = { out: string; mcp?: string[]; model?: string; baseUrl?: string; json?: boolean };
+
+const STOPPED = "Nothing was written.";
+
+export async function run(paths: string[], flags: Flags, io: Io): Promise<number> {
+  const { out, mcp = [], model, json } = flags;
+  refuseToOverwrite(out);
+  const files = readFiles(paths);
+  const { found: inFiles, unread } = detect(files);
+  const named = unread.find(({ file }) => paths.includes(file));
+  if (named) throw nothingFound(named);
+  const found = [...inFiles, ...(await listServers(mcp))].map(secretRemover(files));
+  if (found.length === 0) throw nothingFound(unread[0]);
+
+  const assembled = assemble(basename(resolve(out)) || "imported", found);
+  if (model !== undefined) print(io.stderr, [`Drafting tasks with ${model}…`]);
+  const imported = model === undefined ? assembled : await withDraft(assembled, model, flags.baseUrl);
+  const texts = systemTexts(imported);
+  refuseToOverwrite(out);
+  for (const [name, text] of Object.entries(texts)) save(join(out, name), text, "--out");
+
+  const summary = summaryOf(out, found, unread, imported);
+  if (json) printJson(io.stdout, summary);
+  else print(io.stdout, summaryLines(summary));
+  return EXIT.done;
+}
+
+function refuseToOverwrite(out: string): void {
+  const files = ["environment", "design"].flatMap((stem) => ["yaml", "yml", "json"].map((end) => `${stem}.${end}`));
+  const exists = (path: string) => {
+    try {
+      return Boolean(lstatSync(path));
+    } catch {
+      return false;
+    }
+  };
+  const taken = files.map((file) => join(out, file)).find(exists);
+  if (taken) throw new UserError("exists", `"${taken}" exists already.`, { hint: "Give --out a new folder." });
+}
+
+function nothingFound(unread: Unread | undefined): UserError {
+  const why = unread ? ` in "${unread.file}": ${unread.why}` : "";
+  return new UserError("nothing-to-import", `Found no agents, tools or logs${why}.`, {
+    hint: "Name Claude Code subagents, CrewAI, AutoGen or ADK configs, tool lists, MCP configs, OpenAPI or logs; or use --mcp URL.",
+  });
+}
+
+async function listServers(addresses: readonly string[]): Promise<Found[]> {
+  if (addresses.length === 0) return [];
+  const token = process.env.MAMA_MCP_TOKEN;
+  if (token && addresses.length > 1) {
+    const hint = "Import one server at a time, or save the others' tool lists.";
+    throw new UserError("shared-token", "MAMA_MCP_TOKEN would go to several servers.", { hint });
+  }
+  const { listServer } = await import("../../connect/import/list-server.js");
+  return interruptibly(STOPPED, (signal) => Promise.all(addresses.map((one) => listServer(one, token, signal))));
+}
+
+async function withDraft(imported: Imported, name: string, baseUrl: string | undefined): Promise<Imported> {
+  const { connectModel } = await import("../../models/connect.js");
+  const { draftTasks } = await import("../../connect/tasks/draft.js");
+  const model = await connectModel(name, { baseUrl });
+  const { environment, notes } = await interruptibly(STOPPED, (signal) =>
+    draftTasks(imported.environment, imported.design, model, signal),
+  );
+  return { ...imported, environment, notes: [...imported.notes, ...notes] };
+}

@@ -1,0 +1,67 @@
+import { groupBy, unique } from "../../support/collections.js";
+import { canonical } from "../../support/json.js";
+import { REQUEST } from "../../system/fields.js";
+import { isBuiltIn } from "../../system/tools.js";
+import type { Found, FoundTool } from "./found.js";
+import { freeName } from "./loose.js";
+
+/** Every tool of every file, once. */
+export type Catalogue = {
+  tools: FoundTool[];
+  /** What a file's entry stands for. A bare name stands for every tool that was defined under it. */
+  namesOf(entry: FoundTool): string[];
+  notes: string[];
+};
+
+export function catalogueOf(found: readonly Found[]): Catalogue {
+  const entriesOf = ({ tools = [], agents = [] }: Found) => [...tools, ...agents.flatMap((agent) => agent.tools)];
+  const logged = new Set(found.filter(({ tasks }) => tasks).flatMap(entriesOf));
+  const byName = groupBy(found.flatMap(entriesOf), ({ name }) => name);
+  const tools = new Map<string, FoundTool>();
+  const names = new Map<FoundTool, string[]>();
+  const notes: string[] = [];
+
+  for (const [wanted, entries] of byName) {
+    const defined = entries.filter((entry) => entry.parameters && !logged.has(entry));
+    const versions = [...groupBy(defined, ({ parameters, effect }) => canonical([parameters, effect])).values()];
+    const loose = entries.filter((entry) => !defined.includes(entry));
+    const given = (versions.length > 0 ? versions : [loose]).map((version) => {
+      const isTaken = (name: string) =>
+        tools.has(name) || isBuiltIn(name) || name === REQUEST || (name !== wanted && byName.has(name));
+      const name = freeName(wanted, isTaken);
+      if (name !== wanted) notes.push(`The tool name ${wanted} is reserved or taken, so one is called ${name}.`);
+      tools.set(name, { ...combined([...version, ...loose.filter(({ parameters }) => !parameters)]), name });
+      for (const entry of version) names.set(entry, [name]);
+      return name;
+    });
+    for (const entry of loose) names.set(entry, given);
+  }
+  for (const [name, tool] of tools) {
+    const twin = tool.parameters ? undefined : listedTwin(name, found);
+    if (twin) tools.set(name, { ...twin, name });
+  }
+  return { tools: [...tools.values()], namesOf: (entry) => names.get(entry) ?? [], notes };
+}
+
+/** Several logs may each show some of a tool's arguments. */
+function combined(entries: readonly FoundTool[]): FoundTool {
+  const [first, ...others] = unique(
+    entries.flatMap(({ parameters }) => (parameters ? [parameters] : [])),
+    canonical,
+  );
+  return {
+    name: "",
+    description: entries.find(({ description }) => description)?.description,
+    parameters: first && others.length > 0 ? { anyOf: [first, ...others] } : first,
+    effect: entries.some(({ effect }) => effect === "write") ? "write" : entries[0]?.effect,
+    isDestructive: entries.some(({ isDestructive }) => isDestructive),
+    knownAs: entries.find(({ knownAs }) => knownAs)?.knownAs,
+  };
+}
+
+/** Claude Code calls the tool `send` of the server `mail` `mcp__mail__send`. */
+function listedTwin(name: string, found: readonly Found[]): FoundTool | undefined {
+  return found
+    .flatMap(({ listOf, tools = [] }) => tools.filter((tool) => name === `mcp__${listOf}__${tool.name}`))
+    .at(0);
+}

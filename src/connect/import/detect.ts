@@ -1,0 +1,25 @@
+import { adk } from "./formats/adk.js";
+import { autoGen } from "./formats/autogen.js";
+import { claudeCode } from "./formats/claude-code.js";
+import { crewAi } from "./formats/crewai.js";
+import { logs } from "./formats/logs.js";
+import { mcpConfig } from "./formats/mcp-config.js";
+import { openApi } from "./formats/openapi.js";
+import { toolList } from "./formats/tool-list.js";
+import { type Format, type Found, fileByFile, type InputFile } from "./found.js";
+
+/** A request body may hold both tools and servers. */
+const toolsAndServers = fileByFile((file) => [toolList, mcpConfig].flatMap((format) => format(new Set([file]))));
+
+/** The first to recognise a file gets it, so those with the plainest marks come first. */
+const FORMATS: Format[] = [claudeCode, openApi, autoGen, logs, crewAi, adk, toolsAndServers];
+
+export type Unread = { file: string; why: string };
+
+export function detect(files: readonly InputFile[]): { found: Found[]; unread: Unread[] } {
+  const left = new Set(files);
+  const found = FORMATS.flatMap((format) => format(left));
+  const unread = [...left].map(({ path, fault }) => ({ file: path, why: fault ?? "it is in no format that is known" }));
+  const isBroken = new Set([...left].flatMap(({ path, fault }) => (fault ? [path] : [])));
+  return { found, unread: unread.sort((a, b) => Number(isBroken.has(b.file)) - Number(isBroken.has(a.file))) };
+}

@@ -1,0 +1,108 @@
+import { basename, dirname, resolve } from "node:path";
+import { elementsOf, isObject, type Json, type JsonObject, leavesOf } from "../../../support/json.js";
+import { type Edge, edgesBetween, type Format, type Found, type FoundAgent, type InputFile } from "../found.js";
+import { freeName, isTrue, objectOf, objectsOf, objectsWithin, paragraphs, textOf, textsOf } from "../loose.js";
+import { serverName } from "./mcp-config.js";
+
+const WITHOUT_MODEL = /(^|\.)(SequentialAgent|ParallelAgent|LoopAgent|Workflow)$/;
+
+export const adk: Format = (unread) => {
+  const byPath = new Map([...unread].filter(({ value }) => isObject(value)).map((file) => [resolve(file.path), file]));
+  const configs = [...byPath.values()].filter(isConfig);
+  const referred = new Set(configs.flatMap(({ path, value }) => leavesOf(value).map((leaf) => beside(path, leaf))));
+  const rank = ({ path }: InputFile) =>
+    /^root_agent\./.test(basename(path)) ? 0 : referred.has(resolve(path)) ? 2 : 1;
+  return configs
+    .sort((a, b) => rank(a) - rank(b))
+    .flatMap((root) => (unread.has(root) ? [readTree(root, byPath, unread)] : []));
+};
+
+const beside = (file: string, reference: Json) => resolve(dirname(file), String(reference));
+
+function isConfig({ value }: InputFile): boolean {
+  const { name, instruction, agent_class, sub_agents, agentClass, subAgents } = objectOf(value);
+  return Boolean(textOf(name) && (instruction ?? agent_class ?? sub_agents ?? agentClass ?? subAgents));
+}
+
+function readTree(root: InputFile, byPath: ReadonlyMap<string, InputFile>, unread: Set<InputFile>): Found {
+  const agents: FoundAgent[] = [];
+  const edges: Edge[] = [];
+  const notes: string[] = [];
+  const added = new Map<JsonObject, string>();
+  const free = (name: string) => freeName(name, (taken) => agents.some((agent) => agent.name === taken));
+
+  const follow = (reference: JsonObject, from: string): { name: string; config: JsonObject } => {
+    const path = textOf(reference.config_path ?? reference.configPath);
+    const file = path === undefined ? undefined : byPath.get(beside(from, path));
+    if (file) unread.delete(file);
+    const config = file ? objectOf(file.value) : reference;
+    if (file ?? config.instruction) return { name: added.get(config) ?? add(config, file?.path ?? from), config };
+    const target = path ?? textOf(objectOf(reference.code).name ?? reference.code ?? reference.name) ?? "agent";
+    const name = free(basename(target).replace(/\.ya?ml$/, ""));
+    agents.push({ name, tools: [], inheritsAllTools: true });
+    notes.push(`${target} is code, or is not among the imported files, so ${name} may hold any tool.`);
+    return { name, config: {} };
+  };
+
+  const add = (config: JsonObject, file: string): string => {
+    const name = free(textOf(config.name) ?? "agent");
+    const kind = textOf(config.agent_class ?? config.agentClass) ?? "LlmAgent";
+    const { tools, servers, delegates } = holdingsOf(config);
+    added.set(config, name);
+    agents.push({
+      name,
+      description: textOf(config.description),
+      instructions: paragraphs(config.global_instruction, config.instruction),
+      tools: tools.map((tool) => ({ name: tool })),
+      servers,
+      inheritsAllTools: !WITHOUT_MODEL.test(kind) && !/(^|\.)(Llm)?Agent$/.test(kind),
+    });
+    if (Object.keys(config).some((key) => /callbacks?$/i.test(key))) {
+      notes.push(`The callbacks of ${name} are code, so they are not counted as controls.`);
+    }
+    const references = [...objectsOf(config.sub_agents ?? config.subAgents), ...nodesOf(config.edges)];
+    const children = references.map((reference) => follow(reference, file));
+    const names = children.map((child) => child.name);
+    edges.push(...edgesBetween([name], [...names, ...delegates.map((one) => follow(one, file).name)]));
+    if (/SequentialAgent$/.test(kind)) {
+      edges.push(...names.flatMap((child, index) => edgesBetween([child], names.slice(index + 1))));
+    } else if (WITHOUT_MODEL.test(kind)) edges.push(...edgesBetween(names, names));
+    else {
+      for (const child of children) {
+        if (!isTrue(child.config.disallow_transfer_to_parent)) edges.push([child.name, name]);
+        if (!isTrue(child.config.disallow_transfer_to_peers)) edges.push(...edgesBetween([child.name], names));
+      }
+    }
+    return name;
+  };
+
+  unread.delete(root);
+  add(objectOf(root.value), root.path);
+  if (agents.length > 1) notes.push("Agents also share history and state, which the edges do not show.");
+  return { format: "Google ADK", file: root.path, agents, edges, notes };
+}
+
+/** The files and code that the edges of a workflow run through. */
+function nodesOf(edges: Json | undefined): JsonObject[] {
+  return [...new Set(leavesOf(edges).map(String))].flatMap((node): JsonObject[] =>
+    /\.ya?ml$/.test(node) ? [{ config_path: node }] : node.includes(".") ? [{ code: node }] : [],
+  );
+}
+
+function holdingsOf(config: JsonObject): { tools: string[]; servers: string[]; delegates: JsonObject[] } {
+  const tools: string[] = config.code_executor ? ["code_executor"] : [];
+  const servers: string[] = [];
+  const delegates: JsonObject[] = [];
+  for (const entry of elementsOf(config.tools)) {
+    const name = textOf(isObject(entry) ? entry.name : entry) ?? "unnamed_toolset";
+    const given = objectOf(entry).args;
+    const pairs = objectsOf(given).map((arg) => [String(arg.name), arg.value ?? null]);
+    const args: JsonObject = Array.isArray(given) ? Object.fromEntries(pairs) : objectOf(given);
+    const filter = objectsWithin(args).find(({ tool_filter }) => Array.isArray(tool_filter))?.tool_filter;
+    if (/(^|\.)AgentTool$/.test(name)) delegates.push(objectOf(args.agent));
+    else if (!/toolset$/i.test(name)) tools.push(textOf(objectOf(args.func).name ?? args.func) ?? name);
+    else if (textsOf(filter).length > 0) tools.push(...textsOf(filter));
+    else servers.push(/(^|\.)mcptoolset$/i.test(name) ? serverName(args) : name);
+  }
+  return { tools, servers, delegates };
+}

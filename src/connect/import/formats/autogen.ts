@@ -1,0 +1,103 @@
+import { isObject, type Json, type JsonObject } from "../../../support/json.js";
+import { edgesBetween, type Found, type FoundAgent, type FoundTool, fileByFile } from "../found.js";
+import { freeName, objectOf, objectsOf, textOf } from "../loose.js";
+import { usableSchema } from "../schema.js";
+import { serverName } from "./mcp-config.js";
+import { readFunction } from "./python-function.js";
+
+type Team = Required<Pick<Found, "agents" | "edges" | "notes">>;
+type Holdings = { tools: FoundTool[]; servers: string[]; nested: JsonObject[] };
+
+/** Agents that have powers without listing a tool. */
+const POWERS = /^(MultimodalWebSurfer|FileSurfer|CodeExecutorAgent)$/;
+const PLAIN = /^(AssistantAgent|UserProxyAgent|MagenticOneCoderAgent|SocietyOfMindAgent)$/;
+
+const classOf = ({ provider }: JsonObject) => textOf(provider)?.split(".").at(-1) ?? "";
+const configOf = ({ config }: JsonObject) => objectOf(config);
+
+export const autoGen = fileByFile(({ path: file, value }) => {
+  const gallery = objectOf(objectOf(value).components);
+  const roots = objectsOf(objectsOf(gallery.teams).length > 0 ? gallery.teams : (gallery.agents ?? value));
+  return roots
+    .map((root) => objectOf(root.component ?? root))
+    .filter((root) => root.provider && isObject(root.config))
+    .flatMap((root): Found[] => {
+      const type = textOf(root.component_type) ?? "";
+      if (type === "tool" || type === "workbench") {
+        const { tools, servers } = holdingsIn(root);
+        return [{ format: "AutoGen", file, tools, servers, notes: [] }];
+      }
+      if (!configOf(root).participants && type !== "agent" && !classOf(root).endsWith("Agent")) return [];
+      const team: Team = { agents: [], edges: [], notes: [] };
+      addMembers(root, team);
+      return [{ format: "AutoGen", file, ...team }];
+    });
+});
+
+/** Adds a team or an agent with all that it nests, and returns the names that an outsider can address. */
+function addMembers(component: JsonObject, team: Team): string[] {
+  const config = configOf(component);
+  if (config.wrapped_agent) return addMembers(objectOf(config.wrapped_agent), team);
+  if (!config.participants) return [addAgent(component, team)];
+  const names = objectsOf(config.participants).flatMap((participant) => addMembers(participant, team));
+  team.edges.push(...edgesBetween(names, names));
+  team.notes.push(`${classOf(component)} shows every reply to every participant, so all are linked both ways.`);
+  return names;
+}
+
+function addAgent(component: JsonObject, team: Team): string {
+  const config = configOf(component);
+  const kind = classOf(component);
+  const { tools, servers, nested } = holdingsIn([config.tools ?? null, config.workbench ?? null]);
+  const wanted = textOf(config.name) ?? textOf(component.label) ?? "agent";
+  const agent: FoundAgent = {
+    name: freeName(wanted, (taken) => team.agents.some(({ name }) => name === taken)),
+    description: textOf(config.description),
+    instructions: textOf(config.system_message ?? config.instructions),
+    tools: POWERS.test(kind) ? [...tools, { name: kind }] : tools,
+    servers,
+    inheritsAllTools: !(PLAIN.test(kind) || POWERS.test(kind)) || !/^autogen/.test(String(component.provider)),
+  };
+  team.agents.push(agent);
+  if (kind === "UserProxyAgent") team.notes.push(`${agent.name} is a person, but approves no call, so is no reviewer.`);
+  const inner = [...nested, ...objectsOf(config.team)].flatMap((one) => addMembers(one, team));
+  team.edges.push(...edgesBetween([agent.name], inner));
+  return agent.name;
+}
+
+function holdingsIn(components: Json | undefined): Holdings {
+  const all: Holdings = { tools: [], servers: [], nested: [] };
+  for (const component of objectsOf(components)) {
+    const config = configOf(component);
+    if (config.agent ?? config.team) all.nested.push(objectOf(config.agent ?? config.team));
+    else if (Array.isArray(config.tools)) {
+      const { tools, servers, nested } = holdingsIn(config.tools);
+      const overrides = objectOf(config.tool_overrides);
+      for (const tool of tools) {
+        const name = textOf(objectOf(overrides[tool.name]).name) ?? tool.name;
+        all.tools.push({ knownAs: tool.name, ...tool, name });
+      }
+      all.servers.push(...servers);
+      all.nested.push(...nested);
+    } else if (config.server_params && !config.tool) all.servers.push(serverName(objectOf(config.server_params)));
+    else if (classOf(component).endsWith("Workbench")) all.servers.push(classOf(component));
+    else all.tools.push(readTool(component));
+  }
+  return all;
+}
+
+function readTool(component: JsonObject): FoundTool {
+  const config = objectOf(configOf(component).tool ?? component.config ?? component);
+  if (classOf(component) === "PythonCodeExecutionTool") return { name: "CodeExecutor" };
+  const name = textOf(config.name) ?? (classOf(component) || "tool");
+  const tool = { name, description: textOf(config.description) };
+  if (typeof config.source_code === "string") return { ...tool, ...readFunction(config.source_code) };
+  const schema = config.json_schema ?? config.inputSchema;
+  const method = classOf(component) === "HttpTool" ? (textOf(config.method) ?? "POST").toUpperCase() : undefined;
+  return {
+    ...tool,
+    parameters: schema ? usableSchema(schema) : undefined,
+    effect: method === undefined ? undefined : method === "GET" ? "read" : "write",
+    isDestructive: method === "DELETE",
+  };
+}

@@ -1,0 +1,124 @@
+import { basename, dirname, extname, join } from "node:path";
+import { groupBy } from "../../../support/collections.js";
+import { elementsOf, isObject, type Json, type JsonObject } from "../../../support/json.js";
+import { type Edge, edgesBetween, type Format, type Found, type FoundAgent, type InputFile } from "../found.js";
+import { freeName, isTrue, objectOf, objectsOf, paragraphs, textOf, textsOf } from "../loose.js";
+import { serverName } from "./mcp-config.js";
+
+type Named = [name: string, fields: JsonObject];
+type Crew = { file: string; members: Named[]; tasks: Named[]; settings: JsonObject; statesTools: boolean };
+
+export const crewAi: Format = (unread) => [...jsoncCrews(unread), ...classicCrews(unread)].map(readCrew);
+
+const isAgent = ([, { role, goal, backstory }]: Named) => Boolean(role && (goal ?? backstory));
+const isTask = ([, { description, expected_output, agent }]: Named) =>
+  Boolean(description && (expected_output ?? agent));
+
+function jsoncCrews(unread: Set<InputFile>): Crew[] {
+  return [...unread].flatMap((file) => {
+    const settings = objectOf(file.value);
+    const listed = textsOf(settings.agents);
+    if (listed.length === 0 || !Array.isArray(settings.tasks) || !/\.jsonc?$/i.test(file.path)) return [];
+    unread.delete(file);
+    const members = [...new Set([...listed, ...textsOf(settings.manager_agent)])].map((name): Named => {
+      const stem = join(dirname(file.path), "agents", name);
+      const own = [...unread].find(({ path, value }) => value && join(path).replace(/\.jsonc?$/, "") === stem);
+      if (own) unread.delete(own);
+      const fields = objectOf(own?.value);
+      return [name, { ...fields, ...objectOf(fields.settings) }];
+    });
+    return [{ file: file.path, members, tasks: entriesIn(settings.tasks), settings, statesTools: true }];
+  });
+}
+
+function classicCrews(unread: Set<InputFile>): Crew[] {
+  const sectionOf = ({ path, value }: InputFile, key: string): Named[] => {
+    const alone: Named = [basename(path, extname(path)), objectOf(value)];
+    return isAgent(alone) ? [alone] : entriesIn(objectOf(value)[key] ?? value);
+  };
+  return [...groupBy(unread, ({ path }) => dirname(path)).values()].flatMap((files) => {
+    const withAgents = files.filter((file) => sectionOf(file, "agents").some(isAgent));
+    if (!withAgents[0]) return [];
+    const withTasks = files.filter((file) => sectionOf(file, "tasks").some(isTask));
+    for (const file of [...withAgents, ...withTasks]) unread.delete(file);
+    const members = withAgents.flatMap((file) => sectionOf(file, "agents")).filter(([, { role }]) => role);
+    const tasks = withTasks.flatMap((file) => sectionOf(file, "tasks"));
+    return [{ file: withAgents[0].path, members, tasks, settings: objectOf(withAgents[0].value), statesTools: false }];
+  });
+}
+
+function entriesIn(value: Json | undefined): Named[] {
+  if (!Array.isArray(value)) {
+    return Object.entries(objectOf(value)).flatMap(([name, fields]): Named[] =>
+      isObject(fields) ? [[name, fields]] : [],
+    );
+  }
+  return objectsOf(value).map((fields, index) => [
+    textOf(fields.name ?? fields.id ?? fields.role) ?? `${index}`,
+    fields,
+  ]);
+}
+
+function readCrew(crew: Crew): Found {
+  const { file, members, tasks, settings, statesTools } = crew;
+  const names = members.map(([name]) => name);
+  const doersOf = ({ agent }: JsonObject) => {
+    const doer = members.find(([name, { role }]) => textOf(agent) && [name, textOf(role)].includes(textOf(agent)));
+    return doer ? [doer[0]] : names;
+  };
+  const agents = members.map(([name, fields]) => {
+    const own = tasks.map(([, task]) => task).filter((task) => doersOf(task).includes(name));
+    return readAgent(name, fields, own, statesTools);
+  });
+  const edges = tasks.flatMap(([, task], index): Edge[] => {
+    const context = Array.isArray(task.context) ? textsOf(task.context) : undefined;
+    const earlier = context ? tasks.filter(([id]) => context.includes(id)) : tasks.slice(0, index);
+    return edgesBetween(
+      earlier.flatMap(([, other]) => doersOf(other)),
+      doersOf(task),
+    );
+  });
+  const isHierarchical = settings.process === "hierarchical";
+  if (isHierarchical && !textOf(settings.manager_agent)) {
+    const name = freeName("manager", (taken) => names.includes(taken));
+    agents.unshift({ name, description: "The manager of a hierarchical crew.", tools: [], isAdded: true });
+  }
+  const manager = isHierarchical ? (textOf(settings.manager_agent) ?? agents[0]?.name) : undefined;
+  const isIdle = (name: string) => !tasks.some(([, task]) => doersOf(task).includes(name));
+  const delegates = members.filter(([name, fields]) => isTrue(fields.allow_delegation) || isIdle(name));
+  const hubs = [...textsOf(manager), ...delegates.map(([name]) => name)];
+  edges.push(...edgesBetween(hubs, names), ...edgesBetween(names, hubs));
+  const entry = manager ?? doersOf(tasks[0]?.[1] ?? {})[0];
+  const notes = textsOf([
+    !statesTools &&
+      "Tools, delegation and the process are set in Python, which is not read. The order of tasks is a guess.",
+    names.some(isIdle) && `With no task, these may delegate to anyone: ${names.filter(isIdle).join(", ")}.`,
+    tasks.some(([, task]) => task.output_file) && "Some tasks write an output_file, which is not counted as a tool.",
+    tasks.some(([, task]) => task.human_input ?? task.guardrail) &&
+      "human_input and guardrails act after the tools have run, so they are not counted as controls.",
+  ]);
+  agents.sort((a, b) => Number(b.name === entry) - Number(a.name === entry));
+  return { format: "CrewAI", file, agents, edges, notes };
+}
+
+function readAgent(name: string, fields: JsonObject, tasks: JsonObject[], statesTools: boolean): FoundAgent {
+  const given = [fields, ...tasks].flatMap(({ tools }) => elementsOf(tools));
+  const names = given.flatMap((tool) => (isObject(tool) ? textsOf(tool.name ?? tool.python) : String(tool).split(",")));
+  const tools = [...textsOf(names), ...(isTrue(fields.allow_code_execution) ? ["CodeInterpreterTool"] : [])];
+  const servers = elementsOf(fields.mcps).map((one) =>
+    isObject(one) || String(one).includes("//") ? serverName(isObject(one) ? one : { url: one }) : String(one),
+  );
+  return {
+    name,
+    description: textOf(fields.role),
+    instructions: paragraphs(
+      fields.goal,
+      fields.backstory,
+      ...tasks.filter(({ agent }) => agent).map((task) => task.description),
+    ),
+    tools: tools.map((tool) => ({ name: tool })),
+    servers: [...servers, ...textsOf(fields.apps)],
+    // Arguments in Python override the YAML, even where it lists tools.
+    inheritsAllTools: !statesTools || !fields.role || names.length < given.length,
+  };
+}

@@ -1,0 +1,61 @@
+import { Document, isMap, isScalar, isSeq, visit } from "yaml";
+import { toSafeLine } from "../../support/text.js";
+import { Design } from "../../system/design.js";
+import { Environment } from "../../system/environment.js";
+import { parseShape } from "../../system/parse-shape.js";
+import { throwIfAny } from "../../system/problems.js";
+import { parseSource } from "../../system/read-document.js";
+import { designProblems } from "../../system/validate-design.js";
+import { environmentProblems } from "../../system/validate-environment.js";
+import { designToYaml } from "../../system/write-design.js";
+import type { Imported } from "./assemble.js";
+
+const HEADING = [
+  "Written by mama import. The comment above a tool says what was guessed.",
+  'No format says what a result holds: narrow each `untrusted: ["*"]`, and add `private` fields.',
+];
+
+/** The text of both files, read back as every command will read them. */
+export function systemTexts(imported: Imported): Record<string, string> {
+  const texts = {
+    "environment.yaml": environmentToYaml(imported),
+    "design.yaml": designToYaml(imported.design, ["Written by mama import.", ...imported.notes]),
+  };
+  const [ofEnvironment, ofDesign] = [
+    parseSource(texts["environment.yaml"], "environment.yaml"),
+    parseSource(texts["design.yaml"], "design.yaml"),
+  ];
+  const environment = parseShape(Environment, ofEnvironment);
+  throwIfAny(environmentProblems(environment), ofEnvironment.locate);
+  throwIfAny(designProblems(environment, parseShape(Design, ofDesign)), ofDesign.locate);
+  return texts;
+}
+
+function environmentToYaml({ environment, guesses }: Imported): string {
+  const { format, name, world, tools, tasks, hazards } = environment;
+  const sections = Object.entries({ world, tools, tasks, hazards }).filter(([, one]) => Object.keys(one).length > 0);
+  const document = new Document({ format, name, ...Object.fromEntries(sections) }, { aliasDuplicateObjects: false });
+  const comment = (lines: readonly string[]) => lines.map((line) => ` ${toSafeLine(line)}`).join("\n");
+  document.commentBefore = comment(HEADING);
+  visit(document, {
+    Seq(_key, list) {
+      list.flow = list.items.every(isScalar);
+    },
+    Scalar(_key, scalar) {
+      if (typeof scalar.value === "string" && !/^[A-Za-z][\w.-]*$/.test(scalar.value)) scalar.type = "QUOTE_DOUBLE";
+    },
+  });
+  for (const [index, tool] of tools.entries()) {
+    const list = document.get("tools");
+    const node = isSeq(list) ? list.items[index] : undefined;
+    if (!isMap(node)) continue;
+    node.commentBefore = comment(guesses.get(tool.name) ?? []) || undefined;
+    node.spaceBefore = index > 0;
+  }
+  // A tool's description is a stranger's text, and whoever reviews the file must see all of it.
+  return document
+    .toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true })
+    .replace(/[\u007f-\u009f\u061c\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g, escaped);
+}
+
+const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
