@@ -72,14 +72,17 @@ export async function runCli(argv: readonly string[], io: Io): Promise<number> {
     )
     .option("--out <file>", "where it goes (default: report.html or report.md in the run's folder)")
     .option("--json", "print one JSON document, with the file's path");
+  declareGateway(
+    add("gateway", "enforce a design between agents and their MCP servers", () => import("./commands/gateway.js")),
+  );
   add("init", "write a small, commented system to start from", () => import("./commands/init.js"))
     .argument("<dir>", "the folder; nothing in it is overwritten")
     .option("--json", "print one JSON document");
   declareExport(
     add("export", "write a design as a graph, or as a framework's agents", () => import("./commands/export.js")),
   );
-  declareGateway(
-    add("gateway", "enforce a design between agents and their MCP servers", () => import("./commands/gateway.js")),
+  declareImport(
+    add("import", "make a system from your agents, tool lists and logs", () => import("./commands/import.js")),
   );
   add("list", "list the built-in systems", () => import("./commands/list.js")).option(
     "--json",
@@ -237,6 +240,24 @@ function declareCheck(command: Command): void {
     "mama check support-desk",
     "mama check ./my-system --design hardened/design.yaml --epsilon 2",
     "mama check ./my-system --against old-design.yaml --sarif mama.sarif",
+  ]);
+}
+
+function declareImport(command: Command): void {
+  command
+    .argument("[paths...]", "files or folders: Claude Code, CrewAI, AutoGen, ADK, MCP, tool arrays, OpenAPI, logs")
+    .requiredOption("--out <dir>", "where environment.yaml and design.yaml go; nothing is overwritten")
+    .option(
+      "--mcp <[name=]url>",
+      "also list the tools of this running MCP server; may be repeated",
+      (url, urls: string[] = []) => [...urls, url],
+    )
+    .option("--model <provider:name>", "have this model draft tasks and a world, for you to review")
+    .option("--base-url <url>", "the server of a compatible or ollama model")
+    .option("--json", "print one JSON document; progress goes to stderr");
+  examples(command, [
+    "mama import .claude/agents .mcp.json --out my-system",
+    "mama import openapi.yaml conversations.jsonl --out my-system",
   ]);
 }
 
