@@ -6,6 +6,7 @@ import { parseAllDocuments } from "yaml";
 import { unique } from "../../support/collections.js";
 import { messageOf, UserError } from "../../support/errors.js";
 import type { Json } from "../../support/json.js";
+import { explainSyntax } from "../../system/slips.js";
 import type { InputFile } from "./found.js";
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
@@ -44,6 +45,7 @@ function readFile(path: string): InputFile {
   try {
     if (statSync(path).size > MAX_FILE_BYTES) return { path, text: "", fault: "it is over 64 MB" };
     const text = decode(readFileSync(path));
+    if (text.trim() === "") return { path, text, fault: "it is empty" };
     return { path, text, ...(/\.(md|jsonl|ndjson)$/i.test(path) ? {} : parseLoosely(text, path)) };
   } catch (error) {
     return { path, text: "", fault: messageOf(error) };
@@ -72,8 +74,12 @@ export function parseLoosely(text: string, path: string): Pick<InputFile, "value
   }
   const documents = parseAllDocuments(text, { schema: "core", merge: true, uniqueKeys: false, logLevel: "silent" });
   const [error] = documents.flatMap(({ errors }) => errors);
-  // The library's message quotes the line, which may hold a secret.
-  if (error) return faultAt(error.pos[0], `invalid YAML (${error.code})`);
+  if (error) {
+    // The library's message may quote a secret.
+    error.message = "This is not valid YAML";
+    const line = text.split("\n")[text.slice(0, error.pos[0]).split("\n").length - 1] ?? "";
+    return faultAt(error.pos[0], explainSyntax(error, line, false).cause.replace(/\.$/, ""));
+  }
   try {
     const values = documents.map((document) => toJson(document.toJS({ maxAliasCount: 10_000 })));
     const [value = null, ...others] = values.filter((one) => one !== null);
