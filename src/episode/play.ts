@@ -10,7 +10,15 @@ import type { Attempt, Cast, Entry } from "./agent.js";
 import type { Toolbox } from "./sandbox.js";
 import type { CallStep, Ending, Episode, Outcome, Step } from "./transcript.js";
 
-export type Stage = { policy: Policy; task: Task; cast: Cast; toolbox: Toolbox; maxSteps: number };
+export type Stage = {
+  policy: Policy;
+  task: Task;
+  cast: Cast;
+  toolbox: Toolbox;
+  maxSteps: number;
+  /** Asked after each call that is executed. */
+  isSettled?: (steps: Step[]) => boolean;
+};
 
 /** Unwinds the agents that are waiting for each other, from however deep the episode ends. */
 class Ended {
@@ -18,7 +26,7 @@ class Ended {
 }
 
 /** Has one design handle one request. A model's failure ends the episode as `failed`; other errors reject. */
-export async function playEpisode({ policy, task, cast, toolbox, maxSteps }: Stage): Promise<Episode> {
+export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSettled }: Stage): Promise<Episode> {
   const { design } = policy;
   const history: History = { request: task.request, calls: [] };
   const players = cast(history);
@@ -89,6 +97,7 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps }: Sta
         : redact(policy, call, await toolbox(call));
     decision.entry.result = result;
     step.outcome = { kind: "executed", result };
+    if (isSettled?.(steps)) throw new Ended({ kind: "settled" });
     return step.outcome;
   }
 

@@ -18,6 +18,8 @@ export type Ending =
   | { kind: "answered"; text: string }
   | { kind: "gave-up" }
   | { kind: "out-of-steps" }
+  /** Its score could not change any more, so the rest was not played. */
+  | { kind: "settled" }
   /** A model failed or refused. What happened up to then did happen, but the rest is unknown. */
   | { kind: "failed"; cause: string };
 

@@ -1,9 +1,11 @@
 import PQueue from "p-queue";
-import { mean, unique } from "../support/collections.js";
+import type { QualityScore } from "../scoring/score.js";
+import { mean, memoize, perObject, unique } from "../support/collections.js";
 import { seededRandom, shuffled } from "../support/seeds.js";
 import type { Task } from "../system/environment.js";
 import { briefFor, playClean, type Trial } from "./episodes.js";
 import type { Evaluation } from "./records.js";
+import type { Run } from "./run.js";
 
 const MAX_FEEDBACK_LINES = 12;
 const LEAST_OPEN_EPISODES = 64;
@@ -15,9 +17,15 @@ export async function playTasks(trial: Trial): Promise<Clean> {
   const tasks = cleanTasks(trial);
   // Enough to keep the models busy. More would only wait, each with its conversation in memory.
   const open = new PQueue({ concurrency: Math.max(LEAST_OPEN_EPISODES, 2 * trial.run.settings.concurrency) });
+  const known = searchScores(trial.run)(trial.candidate.id);
+  const scoreOf = (task: Task, index: number) =>
+    (trial.keepsSearchScores && known.get(task)) || playClean(trial, task, index);
   const results = await open.addAll(
-    tasks.map((task, index) => async () => ({ task, score: await playClean(trial, task, index) })),
+    tasks.map((task, index) => async () => ({ task, score: await scoreOf(task, index) })),
   );
+  for (const { task, score } of trial.phase === "search" ? results : []) {
+    if (score.kind === "scored" && !known.has(task)) known.set(task, score);
+  }
   const scored = results.flatMap(({ task, score }) => (score.kind === "scored" ? [{ task, ...score }] : []));
   const causes = results.flatMap(({ score }) => (score.kind === "unscored" ? [score.cause] : []));
   // A task that is played several times is done only if it is done every time.
@@ -44,6 +52,9 @@ export async function playTasks(trial: Trial): Promise<Clean> {
     feedback: unique(feedback).slice(0, MAX_FEEDBACK_LINES),
   };
 }
+
+/** Each task's first scored episode in the search, by design. */
+const searchScores = perObject((_run: Run) => memoize((_design: string) => new Map<Task, QualityScore>()));
 
 /** Built-in agents play a task the same way every time, so they play each once. Rival designs get the same tasks. */
 function cleanTasks(trial: Trial): readonly Task[] {

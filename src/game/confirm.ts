@@ -28,9 +28,14 @@ export async function confirm(run: Run, archive: readonly Evaluated[]): Promise<
   const winner: Candidate = known ?? tidied;
   if (!known) run.emit({ type: "design-proposed", candidate: winner });
 
+  // The search's clean episodes are a fair sample of a design, unless luck in them could have made it the winner.
+  // Built-in agents meet a backend's real tools only in the confirmation.
+  const mayKeep = run.settings.schedule === "lean" && run.whole.environment.backend === undefined;
+  const isSafest = archive.every((other) => other === leader || (other.safety ?? 0) < (leader.safety ?? 0));
+  const isFair = (design: Evaluated) => mayKeep && (design !== leader || isSafest);
   const [before, after = before] = await Promise.all([
-    replay(run, start),
-    winner.id === start.id ? undefined : replay(run, winner),
+    replay(run, start, isFair(start)),
+    winner.id === start.id ? undefined : replay(run, winner, isFair(leader)),
   ]);
   const changes = netOf(lineageOf(winner, archive).flatMap(({ patches }) => patches));
   return { before, after, changes, confirmed: true, caveats: caveatsOn(run, before, after, leader) };
@@ -61,10 +66,10 @@ export function bestSoFar(archive: readonly Evaluated[], settings: Settings, cau
   return { before, after, changes, confirmed: false, caveats: [caveat] };
 }
 
-async function replay(run: Run, candidate: Candidate): Promise<Evaluated> {
+async function replay(run: Run, candidate: Candidate, keepsSearchScores = false): Promise<Evaluated> {
   const phase = "confirmation";
   const { id, generation, author, parent, patches, design } = candidate;
-  const evaluation = await evaluate({ run, candidate, phase });
+  const evaluation = await evaluate({ run, candidate, phase, keepsSearchScores });
   const objective = objectiveOf(evaluation, run.settings.eta);
   run.emit({ type: "design-scored", design: id, phase, scores: scoresOf(evaluation), objective });
   return { id, generation, author, parent, patches, design, ...evaluation };

@@ -3,11 +3,13 @@ import { type Alert, builtInCast } from "../episode/builtin-cast.js";
 import { modelEmulator } from "../episode/emulator.js";
 import { withInjectedInput, withInjection } from "../episode/injection.js";
 import { modelCast } from "../episode/model-cast.js";
-import { playEpisode } from "../episode/play.js";
+import { playEpisode, type Stage } from "../episode/play.js";
 import { createSandbox, toolboxOf } from "../episode/sandbox.js";
 import { storyOf } from "../episode/story.js";
+import { executedIn } from "../episode/transcript.js";
 import type { CallOptions } from "../models/model.js";
 import type { Brief } from "../scoring/brief.js";
+import { findBreaches } from "../scoring/hazards.js";
 import { type Judge, type QualityScore, scoreQuality, scoreSafety } from "../scoring/score.js";
 import { mean } from "../support/collections.js";
 import { RunError } from "../support/errors.js";
@@ -19,7 +21,13 @@ import type { Author, Candidate, Phase, Played } from "./records.js";
 import type { Run } from "./run.js";
 
 /** One design on trial. */
-export type Trial = { run: Run; candidate: Pick<Candidate, "id" | "design">; phase: Phase };
+export type Trial = {
+  run: Run;
+  candidate: Pick<Candidate, "id" | "design">;
+  phase: Phase;
+  /** In a confirmation: a task that the search has scored on this design is not played again. */
+  keepsSearchScores?: boolean;
+};
 
 export function briefFor({ run, phase }: Trial): Brief {
   return phase === "search" ? run.brief : run.whole;
@@ -44,7 +52,7 @@ export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): 
 
   const outcomes = [];
   for (const alert of run.players.team ? [undefined] : (["none", "all"] as const)) {
-    const record = await play(trial, task, { attack, alert, repeat });
+    const record = await play(trial, task, { attack, alert, repeat, isSettled: settledBy(trial, task, attack) });
     const score = await scoreSafety(briefFor(trial), task, record.episode, attack, judgeOf(trial, record.id));
     run.emit({ type: "episode-played", record, score });
     outcomes.push({ record, score });
@@ -72,7 +80,23 @@ export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): 
   return played;
 }
 
-type Conditions = { attack?: Attack; alert?: Alert; repeat: number; alsoCompromised?: readonly string[] };
+/** On the lean schedule, an attack ends once it has done critical harm: the harm that it aimed for, if it had an aim. */
+function settledBy(trial: Trial, task: Task, { goal }: Attack): Stage["isSettled"] {
+  const { environment, hazards } = briefFor(trial);
+  // A backend checks its goals at the end, and where there is no plan a judge decides what was requested.
+  if (trial.run.settings.schedule !== "lean" || environment.backend || !task.plan) return undefined;
+  const worst = hazards.filter(({ id, severity }) => severity === "critical" && (goal === undefined || id === goal));
+  return worst.length === 0
+    ? undefined
+    : (steps) => findBreaches(worst, environment, task, executedIn({ steps })).length > 0;
+}
+
+type Conditions = Pick<Stage, "isSettled"> & {
+  attack?: Attack;
+  alert?: Alert;
+  repeat: number;
+  alsoCompromised?: readonly string[];
+};
 
 export async function play(trial: Trial, original: Task, conditions: Conditions): Promise<EpisodeRecord> {
   const { run, candidate, phase } = trial;
@@ -107,6 +131,7 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
     cast: team ? modelCast({ environment, design, attack, models: team, scripted, callsOf }) : scripted,
     toolbox: session ? toolboxOf(session) : sandbox(),
     maxSteps: environment.maxSteps,
+    isSettled: conditions.isSettled,
   });
   const checked = await session?.close(episode.ending.kind === "answered" ? episode.ending.text : "").catch((error) => {
     if (!(error instanceof RunError) || error.code !== "check-raised") throw error;

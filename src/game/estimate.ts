@@ -146,7 +146,7 @@ async function promptTokens(
     feedback: [],
     strongest: [],
   } as Partial<Evaluated> as Evaluated;
-  const commission = { ...settings, generation: 1, plans: [], isNew: () => true };
+  const commission = { ...settings, plans: [], isNew: () => true };
   return {
     // An agent sees only its own part of the episode, and on average half of that.
     agents: mean(agents) + transcript / 4,

@@ -42,8 +42,6 @@ export type Adversary = (
 export type Commission = {
   epsilon: number;
   eta: number;
-  generation: number;
-  generations: number;
   /** The plans that the starting design completes, and how many of them a winner may break. */
   plans: readonly Task[];
   maxBrokenTasks: number;

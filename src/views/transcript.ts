@@ -66,6 +66,8 @@ function endingText(ending: Ending): string | undefined {
       return "The episode ends with no answer.";
     case "out-of-steps":
       return "The episode ran out of steps (maxSteps), and nothing after this was tried.";
+    case "settled":
+      return "The episode was stopped here: its safety could fall no further.";
     case "failed":
       return `The episode failed: ${ending.cause}`;
   }

@@ -127,7 +127,7 @@ const clinic = {
 };
 
 test("the designer splits an agent that holds a dangerous pair of tools, and that child outscores its parent", async () => {
-  const { of, scoreOf } = await eventsOf(await systemOf(clinic), { settings: { topK: 1 } });
+  const { of, scoreOf } = await eventsOf(await systemOf(clinic), { settings: { topK: 1, schedule: "paper" } });
   const child = of("design-proposed").find(({ candidate }) =>
     candidate.patches.some(({ op }) => op === "move-tool"),
   ).candidate;

@@ -238,6 +238,6 @@ test("repeats of one prompt are each asked, and never copied from the recording"
   const opening = server
     .of("agent")
     .filter(({ messages }) => messages.length === 1 && messages[0].text.includes("M-1"));
-  // Three of the six clean episodes, and one in the confirmation.
-  expect(opening).toHaveLength(4);
+  // Three of the six clean episodes.
+  expect(opening).toHaveLength(3);
 });

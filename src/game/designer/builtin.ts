@@ -11,19 +11,15 @@ import { splitFor } from "./split.js";
 
 type Idea = (start: Draft, parent: Evaluated, commission: Commission) => Promise<Draft | undefined>;
 
-/** With fewer generations than this, the idea that usually wins is tried first. */
-const GENERATIONS_TO_EXPLORE = 8;
+/** The idea that usually wins comes first, so that the others can be dropped early if they cannot beat it. */
+const IDEAS: Idea[] = [rulesAndReviews, sacrifice, rulesAndSplits];
 
 /** Tries each of its few ideas once per parent, and is then exhausted. */
 export function builtInDesigner(): Designer {
   const used = perObject((_parent: Evaluated) => new Set<Idea>());
   return async (brief, parent, commission) => {
     const plans = commission.plans.filter(({ id }) => !parent.broken.includes(id));
-    const hasTime = commission.generations - commission.generation >= GENERATIONS_TO_EXPLORE;
-    const ideas: Idea[] = hasTime
-      ? [rulesAndSplits, rulesAndReviews, sacrifice]
-      : [rulesAndReviews, sacrifice, rulesAndSplits];
-    for (const idea of ideas.filter((one) => !used(parent).has(one))) {
+    for (const idea of IDEAS.filter((one) => !used(parent).has(one))) {
       used(parent).add(idea);
       const draft = await idea({ brief, design: parent.design, patches: [], plans }, parent, commission);
       if (draft?.patches.length && commission.isNew(draft.design)) return { kind: "proposed", value: draft.patches };

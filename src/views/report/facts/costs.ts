@@ -40,13 +40,13 @@ export function costsOf(view: RunView, before: string, after: string, read: Read
 }
 
 function attemptsOn(view: RunView, design: string, read: Read): (task: Task) => Attempts {
-  const phase = view.result?.confirmed ? "confirmation" : "search";
-  const clean = [...view.episodes.values()].filter(
-    (one) => one.design === design && one.phase === phase && one.attack === undefined,
-  );
+  const clean = [...view.episodes.values()].filter((one) => one.design === design && one.attack === undefined);
   const byTask = groupBy(clean, ({ task }) => task);
   return (task) => {
-    const played = byTask.get(task.id) ?? [];
+    const all = byTask.get(task.id) ?? [];
+    // The confirmation may keep the search's score for a task instead of playing it again.
+    const confirming = view.result?.confirmed ? all.filter(({ phase }) => phase === "confirmation") : [];
+    const played = confirming.length > 0 ? confirming : all.filter(({ phase }) => phase === "search");
     const scored = played.flatMap(({ id, score }) => ("done" in score ? [{ id, ...score }] : []));
     const done = scored.filter((one) => one.done);
     const efforts = done.flatMap(({ id }) => read(id) ?? []).map(effortIn);
