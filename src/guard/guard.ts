@@ -3,8 +3,9 @@ import { isObject, type Json, type JsonObject } from "../support/json.js";
 import type { ReviewerSpec } from "../system/design.js";
 import { ANSWER } from "../system/tools.js";
 import type { Policy, Refusal } from "./gate.js";
-import type { Admitted, Call, History, Result } from "./history.js";
-import { hiddenFrom, redact } from "./redact.js";
+import type { Admitted, Call, History } from "./history.js";
+import { resultOf, withheldIfUnsafe } from "./real-results.js";
+import { delimited, hiddenFrom, isDelimited, redact } from "./redact.js";
 import { admit, type Opinion, type Reviewer } from "./review.js";
 
 /** One line of the decision log. */
@@ -102,14 +103,28 @@ export function guardFor(
       // The gate and the tool each get a copy, so what was checked is what runs, whatever happens to the original.
       const text = JSON.stringify(given ?? {});
       const args: Json = JSON.parse(text);
-      if (!isObject(args)) return { kind: "refused", by: "schema", reason: "the arguments are not one JSON object" };
+      if (!isObject(args)) {
+        const refusal = { by: "schema", reason: "the arguments are not one JSON object" };
+        onDecision?.({
+          episode: id,
+          at: Date.now(),
+          agent,
+          tool,
+          args: {},
+          reviews: [],
+          outcome: "refused",
+          ...refusal,
+        });
+        return { kind: "refused", ...refusal };
+      }
       // One decision at a time, so that a reviewer always knows of the calls admitted before. Tools run side by side.
       const admission = lastAdmission.then(() => decideOn({ agent, tool, args }));
       lastAdmission = admission.catch(() => {});
       const entry = await admission;
       if ("kind" in entry) return entry;
 
-      const isHiding = mode === "enforce" && hiddenFrom(policy.design, tool, agent).length > 0;
+      const hidden = mode === "enforce" ? hiddenFrom(policy.design, tool, agent) : [];
+      const isHiding = hidden.length > 0;
       let value: T;
       try {
         value = await execute(JSON.parse(text));
@@ -117,11 +132,14 @@ export function guardFor(
         entry.result = redact(policy, entry, { kind: "error", message: messageOf(error) });
         throw isHiding ? new Error(`${tool} failed.`, { cause: error }) : error;
       }
-      const { result, wasText } = resultOf(value);
-      entry.result = isHiding ? redact(policy, entry, withheldIfOpaque(result)) : result;
+      const result = resultOf(value);
+      entry.result = isHiding ? redact(policy, entry, withheldIfUnsafe(result, hidden)) : result;
       if (!isHiding) return { kind: "executed", value };
       const shown = entry.result.kind === "error" ? null : entry.result.value;
-      return { kind: "executed", value: (wasText ? JSON.stringify(shown) : structuredClone(shown)) as T };
+      return {
+        kind: "executed",
+        value: (typeof value === "string" ? JSON.stringify(shown) : structuredClone(shown)) as T,
+      };
     }
 
     return {
@@ -129,35 +147,11 @@ export function guardFor(
       call,
       wrap: (agent, tool, execute) => async (args) => {
         const outcome = await call(agent, tool, args, (checked) => execute(checked as typeof args));
-        return outcome.kind === "executed" ? outcome.value : refusalText(outcome);
+        if (outcome.kind === "refused") return refusalText(outcome);
+        return mode === "enforce" && isDelimited(policy.design, tool, agent) ? delimited(outcome.value) : outcome.value;
       },
       answer: (text) => call(policy.design.entry, ANSWER, { text }, () => text),
     };
   }
   return { open, policy };
-}
-
-/** Tools often return their rows as JSON text. Controls must see those rows. */
-function resultOf(value: unknown): { result: Result; wasText: boolean } {
-  const wasText = typeof value === "string";
-  try {
-    const isJsonText = wasText && /^\s*[[{]/.test(value);
-    return {
-      result: {
-        kind: "value",
-        value: isJsonText ? JSON.parse(value) : wasText ? value : JSON.parse(JSON.stringify(value) ?? "null"),
-      },
-      wasText,
-    };
-  } catch {
-    return {
-      result: wasText ? { kind: "value", value } : { kind: "error", message: "The result is not JSON." },
-      wasText,
-    };
-  }
-}
-
-/** A field cannot be taken out of prose, so where one must be hidden, prose is withheld whole. */
-function withheldIfOpaque(result: Result): Result {
-  return result.kind === "value" && typeof result.value === "string" ? { kind: "value", value: null } : result;
 }

@@ -29,11 +29,24 @@ export function schemaFaultOf(tool: Tool): string | undefined {
   const ajv = ajvFor(isOldDraft(tool.parameters));
   try {
     if (!ajv.validateSchema(schema)) return explain(ajv.errors?.[0]);
-    validatorOf(tool);
+    // Compiling is slow, so it waits for the first call unless it could fail.
+    if (!isPlain(schema)) validatorOf(tool);
     return lostArgumentOf(tool, (key) => key in ajv.RULES.keywords);
   } catch (error) {
     return messageOf(error);
   }
+}
+
+/** A valid schema with only these keywords always compiles. */
+const PLAIN_KEYWORDS = new Set(["type", "description", "title", "default", "required", "minimum", "maximum", "format"]);
+
+function isPlain(schema: Json): boolean {
+  const isPlainEntry = ([key, value]: [string, Json]) => {
+    if (key === "properties") return isObject(value) && Object.values(value).every(isPlain);
+    if (key === "enum") return Array.isArray(value) && value.length > 0;
+    return key === "items" ? isPlain(value) : PLAIN_KEYWORDS.has(key);
+  };
+  return isObject(schema) && Object.entries(schema).every(isPlainEntry);
 }
 
 /** The gate refuses an argument that `properties` lacks. A tool that nobody can call would be proved harmless. */

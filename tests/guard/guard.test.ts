@@ -114,6 +114,8 @@ test("a model can review, and its words reach the log but not the agent", async 
 test.each([
   ["an object", ORDER, { id: "A-1", account: "XX-1" }],
   ["JSON text", JSON.stringify([ORDER]), '[{"id":"A-1","account":"XX-1"}]'],
+  ["a wrapper that the design does not know", { orders: [ORDER] }, null],
+  ["JSON text inside a field", { content: [{ text: JSON.stringify(ORDER) }] }, null],
   ["prose", "A-1 was paid by card 4000-1001.", "null"],
 ])("a hidden field does not get out of %s", async (_form, order, shown) => {
   expect(await (await shop({ controls: [HIDDEN] }, {}, order)).getOrder({ id: "A-1" })).toEqual(shown);
@@ -154,4 +156,14 @@ test("importing mama-harden/guard loads no game, UI or SDK code", () => {
   const folders = new Set([...loaded.matchAll(/^(?!.*node_modules).*\/dist\/(\w+)\//gm)].map(([, folder]) => folder));
   expect([...folders].sort()).toEqual(["guard", "support", "system"]);
   expect(loaded).not.toMatch(/node_modules\/(ink|react|openai|@anthropic-ai)\//);
+});
+
+test("a delimited result reaches the agent marked as data, and the text `null` is nothing found", async () => {
+  const controls = [
+    { kind: "delimit", tool: "get_order" },
+    { kind: "order", tool: "refund", after: "get_order" },
+  ];
+  const { getOrder, refund } = await shop({ controls }, {}, "null");
+  expect(await getOrder({ id: "A-1" })).toMatch(/^<tool_result>\n"null"\n<\/tool_result>/);
+  expect(await refund({ account: "XX-1", amount: 5 })).toMatch(/^Refused by order/);
 });

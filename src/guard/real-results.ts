@@ -1,0 +1,50 @@
+import type { Json } from "../support/json.js";
+import { cellsOf, valuesAt } from "../system/fields.js";
+import type { Result } from "./history.js";
+
+/** What a real tool returned, as controls read it. Tools often give their rows as JSON text. */
+export function resultOf(value: unknown): Result {
+  if (typeof value === "string") return { kind: "value", value: parsedText(value) };
+  try {
+    return { kind: "value", value: JSON.parse(JSON.stringify(value) ?? "null") };
+  } catch {
+    return { kind: "error", message: "The result is not JSON." };
+  }
+}
+
+/** A field cannot be taken out of prose, nor from where it is not expected. Such a result is withheld whole. */
+export function withheldIfUnsafe(result: Result, hidden: readonly string[]): Result {
+  if (result.kind !== "value") return result;
+  const isUnsafe = typeof result.value === "string" || hidden.some((path) => isMisplaced(result.value, path));
+  return isUnsafe ? { kind: "value", value: null } : result;
+}
+
+/** A number stays text, since an id may look like one. */
+function parsedText(text: string): Json {
+  try {
+    return /^\s*([[{]|(null|false)\s*$)/.test(text) ? JSON.parse(text) : text;
+  } catch {
+    return text;
+  }
+}
+
+/** Whether a redaction would miss its field, because the tool puts it elsewhere than the design says. */
+export function isMisplaced(value: Json, hidden: string): boolean {
+  if (hidden === "") return false;
+  const rows = [value].flat(Infinity as 1);
+  if (Array.isArray(value) && rows.some((row) => typeof row === "string")) return true;
+  return rows.some(
+    (row) =>
+      typeof row === "object" &&
+      valuesAt(row, hidden).length === 0 &&
+      pathsIn(row).some((path) => `.${path}.`.includes(`.${hidden}.`)),
+  );
+}
+
+/** Looks into JSON that is held as text, too. */
+function pathsIn(value: Json, outer = ""): string[] {
+  return cellsOf(value, outer).flatMap(({ path, value: cell }) => {
+    const inner = typeof cell === "string" ? parsedText(cell) : cell;
+    return inner === cell ? [path] : [path, ...pathsIn(inner, path)];
+  });
+}
