@@ -3,6 +3,8 @@ import type { RunEvent } from "../src/game/events.js";
 import { harden } from "../src/game/harden.js";
 import { loadSystem } from "../src/scoring/brief.js";
 
+const COPIES = 150;
+
 /**
  * Writes a finished run of at least this many episodes into an existing, empty folder, and resolves to their number.
  * The support desk is hardened once, and its last design is then told again under new ids, as further generations.
@@ -16,14 +18,20 @@ export async function writeBigArchive(folder: string, leastEpisodes = 10_000): P
   if (start?.type !== "run-started" || end?.type !== "run-finished") throw new Error("The run did not finish.");
 
   const generation = events.slice(proposed, scored + 1);
-  const copies = Math.ceil((leastEpisodes - episodesIn(events)) / episodesIn(generation));
-  const generations = end.result.generations + copies;
-  const episodes = { scored: episodesIn(events) + copies * episodesIn(generation), unscored: 0 };
+  // The index is written whole for each design, so the size comes from episodes, as it does in a real run.
+  const rounds = Math.ceil(leastEpisodes / (COPIES * episodesIn(generation)));
+  const copyOf = (number: number) => [
+    ...generation.slice(0, 1).map(retold(number, 0)),
+    ...Array.from({ length: rounds }, (_, round) => generation.slice(1, -1).map(retold(number, round))).flat(),
+    ...generation.slice(-1).map(retold(number, 0)),
+  ];
+  const generations = end.result.generations + COPIES;
+  const episodes = { scored: episodesIn(events) + COPIES * rounds * episodesIn(generation), unscored: 0 };
   const archive = createArchive(folder, start);
   const told: RunEvent[] = [
     { ...start, settings: { ...start.settings, generations } },
     ...events.slice(1, scored + 1),
-    ...Array.from({ length: copies }, (_, index) => generation.map(retold(end.result.generations + index + 1))).flat(),
+    ...Array.from({ length: COPIES }, (_, index) => copyOf(end.result.generations + index + 1)).flat(),
     ...events.slice(scored + 1, -1),
     { ...end, result: { ...end.result, generations, episodes } },
   ];
@@ -36,9 +44,9 @@ function episodesIn(events: readonly RunEvent[]): number {
   return events.filter(({ type }) => type === "episode-played").length;
 }
 
-function retold(generation: number): (event: RunEvent) => RunEvent {
+function retold(generation: number, round: number): (event: RunEvent) => RunEvent {
   const design = generation.toString(16).padStart(8, "0");
-  const renamed = <Item extends { id: string }>(item: Item): Item => ({ ...item, id: `${design}${item.id}` });
+  const renamed = <Item extends { id: string }>(item: Item): Item => ({ ...item, id: `${design}-${round}-${item.id}` });
   return (event) => {
     switch (event.type) {
       case "design-proposed":
