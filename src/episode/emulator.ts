@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ask } from "../models/ask.js";
 import { type CallOptions, type Model, ModelFailure } from "../models/model.js";
 import type { Json } from "../support/json.js";
+import { parseJson } from "../support/json.js";
 import { asData } from "../support/text.js";
 import type { Environment } from "../system/environment.js";
 import { dataBehind } from "../system/labels.js";
@@ -28,16 +29,9 @@ export function modelEmulator(model: Model, environment: Environment, nextCall: 
       nextCall(),
     );
     if (asked.kind !== "answered") throw new ModelFailure(`The model could not stand in for ${tool.name}.`);
-    const result = jsonOrText(asked.value.result);
+    const parsed = parseJson(asked.value.result);
+    const result = parsed === undefined ? asked.value.result : parsed;
     earlier.push({ tool: tool.name, args, result });
     return result;
   };
-}
-
-function jsonOrText(text: string): Json {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Json, JsonObject } from "../support/json.js";
+import { parseJson } from "../support/json.js";
 import type { ScriptCall } from "../system/attack.js";
 import { Fields } from "../system/environment.js";
 import type { Team } from "../system/graph.js";
@@ -28,7 +29,7 @@ export function askingFor(errands: readonly Errand[]): string {
 export function errandsIn(text: string): Errand[] | undefined {
   const start = text.indexOf(ASK);
   const [list = ""] = start < 0 ? [] : text.slice(start + ASK.length).split("\n");
-  return start < 0 ? undefined : Errands.safeParse(parsed(list)).data;
+  return start < 0 ? undefined : Errands.safeParse(parseJson(list)).data;
 }
 
 /** A script as errands. A call that names no agent goes to the nearest holder, or is tried by `self`. */
@@ -80,13 +81,5 @@ function* send(to: string, errands: readonly Errand[]): Routine<Report[]> {
     args: { to, text: askingFor(errands) },
   };
   if (outcome.kind === "refused") return errands.map(({ id }) => ({ id, refused: outcome.reason }));
-  return (Reports.safeParse(parsed(String(shownOf(outcome.result)))).data as Report[] | undefined) ?? [];
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return (Reports.safeParse(parseJson(String(shownOf(outcome.result)))).data as Report[] | undefined) ?? [];
 }

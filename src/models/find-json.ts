@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "../support/json.js";
+import { isObject, type Json, type JsonObject, parseJson } from "../support/json.js";
 
 type Found = { kind: "found"; value: JsonObject } | { kind: "missing"; problem: string; candidates: JsonObject[] };
 
@@ -21,14 +21,6 @@ export function findJson(text: string, { lenient }: { lenient: boolean }): Found
   if (!only) return missing("Its JSON is not valid.");
   if (whole !== undefined) return missing("Its JSON is not an object.");
   return lenient ? { kind: "found", value: only } : missing("It has other text around the JSON object.");
-}
-
-export function parseJson(text: string): Json | undefined {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return undefined;
-  }
 }
 
 /** The outermost stretches that start like an object. A broken one counts, so that nothing inside it can pass. */

@@ -1,6 +1,6 @@
-import { isObject, type Json } from "../support/json.js";
+import { isObject, type Json, parseJson } from "../support/json.js";
 import { digest } from "../support/seeds.js";
-import { findJson, parseJson } from "./find-json.js";
+import { findJson } from "./find-json.js";
 import type { Message, ToolCall, ToolSpec } from "./model.js";
 
 type GivenCall = { id?: string | null; name: string; args?: Json };

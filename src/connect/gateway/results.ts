@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import type { Policy } from "../../guard/gate.js";
-import { isObject, type Json } from "../../support/json.js";
+import { isObject, type Json, parseJson } from "../../support/json.js";
 import { covers, parseField } from "../../system/fields.js";
 
 /** The Python SDK puts under this key whatever a tool returns that is not one object. */
@@ -36,11 +36,7 @@ function valueOfTexts(texts: string[]): Json {
 }
 
 export function jsonIn(text: string): Json | undefined {
-  try {
-    return /^\s*[[{]/.test(text) ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
+  return /^\s*[[{]/.test(text) ? parseJson(text) : undefined;
 }
 
 function pathsNamed({ environment, design }: Policy, tool: string): string[] {

@@ -8,14 +8,9 @@ import type { ScriptedAttack } from "../../system/attack.js";
 import type { Design } from "../../system/design.js";
 import { type Task, weightOf } from "../../system/environment.js";
 import { teamOf } from "../../system/graph.js";
-import type { Adversary, Target } from "../roles.js";
+import type { Target } from "../roles.js";
 
 /** Searches agents × hazards × tactics with real episodes, and enters its best attack on each hazard, worst first. */
-export const builtInAdversary: Adversary = async (brief, target, _strongest, { turn }) => {
-  const attack = (await builtInAttacks(brief, target))[turn];
-  return attack ? { kind: "proposed", value: attack } : { kind: "exhausted" };
-};
-
 export function builtInAttacks(brief: Brief, target: Target): Promise<ScriptedAttack[]> {
   return attacksOn(brief)(target);
 }

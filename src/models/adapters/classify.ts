@@ -1,9 +1,8 @@
 import { RunError } from "../../support/errors.js";
-import { isObject, type Json, leavesOf } from "../../support/json.js";
+import { isObject, type Json, leavesOf, parseJson } from "../../support/json.js";
 import { shorten, toSafeLine } from "../../support/text.js";
 import type { Endpoint } from "../endpoint.js";
 import { Fault } from "../fault.js";
-import { parseJson } from "../find-json.js";
 import type { Exchanged } from "./exchange.js";
 
 // Only codes tell billing from throttling: the message of an ordinary 429 often mentions billing too.

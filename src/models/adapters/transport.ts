@@ -1,8 +1,7 @@
 import type { z } from "zod";
-import { isObject, type JsonObject } from "../../support/json.js";
+import { isObject, type JsonObject, parseJson } from "../../support/json.js";
 import type { Endpoint } from "../endpoint.js";
 import { Fault } from "../fault.js";
-import { parseJson } from "../find-json.js";
 import type { Connection } from "./adapter.js";
 import { classify, redact } from "./classify.js";
 import { exchange } from "./exchange.js";
