@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, parseJson } from "../support/json.js";
+import { isObject, type JsonObject, parseJson } from "../support/json.js";
 
 type Found = { kind: "found"; value: JsonObject } | { kind: "missing"; problem: string; candidates: JsonObject[] };
 
