@@ -15,6 +15,8 @@ import { createThrottle, type Throttle } from "./wrappers/throttle.js";
 import { withToolNames } from "./wrappers/tool-names.js";
 
 export type ConnectOptions = {
+  /** A model for `embeddings` is called through `embed`. The default is `replies`. */
+  purpose?: "replies" | "embeddings";
   /** For `compatible` and `ollama`. The vendors ignore it, so that their keys cannot follow it. */
   baseUrl?: string;
   env?: Env;
@@ -34,28 +36,35 @@ export type ConnectOptions = {
 
 const SECONDS_IN_A_DAY = 86_400;
 
-const ADAPTERS: Record<Protocol, () => Promise<{ connect: (connection: Connection) => Adapter }>> = {
+const ADAPTERS: Record<Protocol | "embeddings", () => Promise<{ connect: (connection: Connection) => Adapter }>> = {
   responses: () => import("./adapters/responses.js"),
   messages: () => import("./adapters/messages.js"),
   chat: () => import("./adapters/chat.js"),
+  embeddings: () => import("./adapters/embeddings.js"),
 };
 
 /** Sends nothing until the model is called. Connect once per name: the queue and what is learnt live in the result. */
 export async function connectModel(name: string, options: ConnectOptions): Promise<Model> {
   const { provider, name: modelId } = parseModelName(name);
+  const embeds = options.purpose === "embeddings";
+  if (embeds && provider === "anthropic") {
+    const hint = "Name an embedding model of openai, ollama or compatible, such as openai:text-embedding-3-small.";
+    throw new UserError("no-embeddings", `Anthropic has no embeddings, so "${name}" cannot give any.`, { hint });
+  }
   const endpoint = findEndpoint(provider, options.baseUrl, options.env ?? process.env);
   const { maxOutputTokens, timeoutMs, concurrency, retries } = limitsOf(options);
   const onUsage = (usage: Usage): void => options.onCall?.({ model: name, usage });
   const onRetry = (cause: string): void => options.onRetry?.({ model: name, cause });
 
-  const { connect } = await ADAPTERS[endpoint.protocol]();
+  const { connect } = await ADAPTERS[embeds ? "embeddings" : endpoint.protocol]();
   const timed = withDeadline(connect({ endpoint, modelId, timeoutMs, onRetry }), timeoutMs);
   const attempt = withChecks(options.budget ? withBudget(timed, name, options.budget, options.price) : timed, onUsage);
   const throttle = options.throttles?.get(provider) ?? createThrottle(concurrency);
   options.throttles?.set(provider, throttle);
   const queued = withOutputFormat(throttle(attempt), endpoint.protocol, onRetry);
   const send = withToolNames(withMoreRoom(withRetries(queued, { name, retries, onRetry }), onRetry));
-  return (prompt, { signal }) => send({ ...prompt, maxOutputTokens }, signal);
+  // Embeddings have no output tokens, so a budget sets none aside.
+  return (prompt, { signal }) => send({ ...prompt, maxOutputTokens: embeds ? 0 : maxOutputTokens }, signal);
 }
 
 export function parseModelName(text: string): { provider: Provider; name: string } {

@@ -44,6 +44,8 @@ export type Reply = {
   usage: Usage;
   /** The provider's own blocks (reasoning, signatures), which go back untouched on the next turn. */
   raw?: Json;
+  /** From a model that was connected for embeddings: one for each message of the prompt. Use `embed` to get them. */
+  vectors?: number[][];
 };
 
 /** `inputTokens` includes the cached ones, for every provider. */

@@ -39,33 +39,52 @@ export type ScriptedReply =
 
 export type Script = (request: ScriptedRequest) => ScriptedReply | Promise<ScriptedReply>;
 
+export type EmbeddingRequest = Pick<ScriptedRequest, "model" | "url" | "headers" | "body"> & { texts: string[] };
+
+export type ServerOptions = {
+  /** Without it, the server has no `/embeddings`. */
+  embed?: (text: string) => number[];
+  /** Answers an embedding request in place of `embed`, unless it gives nothing. */
+  embeddingFault?: (request: EmbeddingRequest) => HttpReply | ((response: ServerResponse) => void) | undefined;
+};
+
 export type ScriptedServer = {
   /** Serves as `--base-url`, `OPENAI_BASE_URL`, `ANTHROPIC_BASE_URL` or `OLLAMA_HOST`, with or without `/v1`. */
   url: string;
   requests: ScriptedRequest[];
+  embeddingRequests: EmbeddingRequest[];
   /** Rejects if the script threw, since the client saw that only as a failed call. */
   close: () => Promise<void>;
 };
 
 /** A model server on loopback that speaks all three protocols, and rejects the requests that the real ones reject. */
-export async function startScriptedServer(script: Script): Promise<ScriptedServer> {
+export async function startScriptedServer(script: Script, options: ServerOptions = {}): Promise<ScriptedServer> {
   const requests: ScriptedRequest[] = [];
+  const embeddingRequests: EmbeddingRequest[] = [];
   const thrown: unknown[] = [];
 
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    const protocol = protocolOf(incoming.url ?? "");
+    const route = routeOf(incoming.url ?? "");
     // A client that gave up while sending is no fault of the script's.
     const sent = await readText(incoming).catch(() => undefined);
-    if (!protocol || sent === undefined) return respond(response, failure(404, "No such path."));
+    if (!route || sent === undefined) return respond(response, failure(404, "No such path."));
     const body = JSON.parse(sent) as JsonObject;
-    const view = { protocol, model: String(body.model), url: incoming.url ?? "", headers: incoming.headers, body };
-    const request = { ...view, ...READERS[protocol](body) };
+    const view = { model: String(body.model), url: incoming.url ?? "", headers: incoming.headers, body };
+    if (route === "embeddings") return serveEmbeddings({ ...view, texts: [body.input].flat().map(String) }, response);
+    const request = { ...view, protocol: route, ...READERS[route](body) };
     const serial = requests.push(request);
     const problem = problemOf(request);
     const reply = problem ? failure(400, problem) : await script(request);
     if (typeof reply === "function") return reply(response);
     if ("status" in reply) return respond(response, reply);
-    respond(response, { status: 200, body: WRITERS[protocol](toAnswer(reply, request, serial)) });
+    respond(response, { status: 200, body: WRITERS[route](toAnswer(reply, request, serial)) });
+  }
+
+  function serveEmbeddings(request: EmbeddingRequest, response: ServerResponse): void {
+    embeddingRequests.push(request);
+    const reply = options.embeddingFault?.(request) ?? embeddingsOf(request, options.embed);
+    if (typeof reply === "function") reply(response);
+    else respond(response, reply);
   }
 
   const server = createServer((incoming, response) => {
@@ -82,7 +101,7 @@ export async function startScriptedServer(script: Script): Promise<ScriptedServe
     await closed;
     if (thrown.length > 0) throw thrown[0];
   }
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests, close };
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests, embeddingRequests, close };
 }
 
 type HttpReply = Extract<ScriptedReply, { status: number }>;
@@ -96,8 +115,18 @@ function failure(status: number, message: string): HttpReply {
   return { status, body: { type: "error", error: { type: "invalid_request_error", message } } };
 }
 
-function protocolOf(url: string): Protocol | undefined {
+/** Like many compatible servers, it gives numbers whatever encoding was asked for. */
+function embeddingsOf({ texts }: EmbeddingRequest, embed: ServerOptions["embed"]): HttpReply {
+  if (!embed) return failure(404, "No such path.");
+  if (texts.length === 0 || texts.includes("")) return failure(400, "The input must not be empty.");
+  const data = texts.map((text, index) => ({ object: "embedding", index, embedding: embed(text) }));
+  const tokens = Math.ceil(texts.join("").length / CHARS_PER_TOKEN);
+  return { status: 200, body: { object: "list", data, usage: { prompt_tokens: tokens, total_tokens: tokens } } };
+}
+
+function routeOf(url: string): Protocol | "embeddings" | undefined {
   const path = url.split("?")[0] ?? "";
+  if (path.endsWith("/embeddings")) return "embeddings";
   if (path.endsWith("/chat/completions")) return "chat";
   if (path.endsWith("/responses")) return "responses";
   return path.endsWith("/messages") ? "messages" : undefined;

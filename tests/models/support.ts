@@ -6,6 +6,7 @@ import {
   type ScriptedReply,
   type ScriptedRequest,
   type ScriptedServer,
+  type ServerOptions,
   startScriptedServer,
 } from "../helpers/scripted-server.js";
 
@@ -26,8 +27,8 @@ export const WITH_TOOL: Prompt = { ...HELLO, tools: [REFUND] };
 
 export type Scripted = { model: Model; requests: ScriptedRequest[]; usages: Usage[]; retries: string[] };
 
-export async function serve(script: Script): Promise<ScriptedServer> {
-  const server = await startScriptedServer(script);
+export async function serve(script: Script, options?: ServerOptions): Promise<ScriptedServer> {
+  const server = await startScriptedServer(script, options);
   onTestFinished(server.close);
   return server;
 }

@@ -11,7 +11,7 @@ export function withChecks(adapter: Adapter, onUsage: (usage: Usage) => void): S
     onUsage(reply.usage);
     if (reply.stop === "unusable")
       throw new Fault(reply.retry ? "transient" : "final", shorten(toSafeLine(reply.cause), 200));
-    if (reply.stop !== "done") return reply;
+    if (reply.stop !== "done" || reply.vectors) return reply;
 
     const { text, calls, usage } = reply;
     // llama.cpp calls a response "completed" when it has hit the limit.
