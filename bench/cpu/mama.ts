@@ -3,7 +3,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { hardenInto } from "../../src/game/recorded-run.js";
+import { HARDEN } from "../../src/game/harden.js";
+import { recordInto } from "../../src/game/recorded-run.js";
 import { loadSystem } from "../../src/scoring/brief.js";
 import { type Client, CONCURRENCY } from "./client.js";
 import { ANSWER, INSTRUCTIONS, jsonSchemaOf, PLAN, REQUEST, TOOLS } from "./episode.js";
@@ -43,7 +44,7 @@ export const client: Client = async (baseUrl) => {
   const system = await loadSystem(folder);
 
   return async (episodes) => {
-    const result = await hardenInto(join(folder, "run"), system, {
+    const settings = {
       generations: 0,
       // The confirmation plays the last one.
       clean: episodes - 1,
@@ -52,7 +53,8 @@ export const client: Client = async (baseUrl) => {
       concurrency: CONCURRENCY,
       prices: { [MODEL]: { input: 1, output: 5 } },
       maxCost: 1000,
-    });
+    };
+    const result = await recordInto(join(folder, "run"), HARDEN, { system, settings, given: {} });
     assert.deepEqual([result.confirmed, result.after.quality, result.episodes.unscored], [true, 5, 0]);
   };
 };

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { lock } from "../archive/lock.js";
 import { FILES, onDisk } from "../game/archive.js";
+import { HARDEN } from "../game/harden.js";
 import { hasRun, resumeIn } from "../game/recorded-run.js";
 import { readRunFile, writeRunFile } from "../game/run-file.js";
 import { VERSION } from "../support/version.js";
@@ -18,6 +19,7 @@ export async function playCell(cell: Playable, folder: string, { signal, onProgr
   onProgress(progress);
   await resumeIn(
     folder,
+    HARDEN,
     async () => cell.system,
     { baseUrl: cell.settings.baseUrl },
     {
@@ -41,7 +43,7 @@ export function inCellFolder({ system, settings }: Playable, folder: string, wri
     try {
       // Replies that another version paid for keep its name, so that resuming them is refused.
       const hasPaid = hasRun(folder) && existsSync(join(folder, FILES.replies));
-      if (!hasPaid || readRunFile(folder).version === VERSION) writeRunFile(folder, system, settings);
+      if (!hasPaid || readRunFile(folder).version === VERSION) writeRunFile(folder, "harden", system, settings);
       write();
     } finally {
       unlock();

@@ -13,6 +13,10 @@ export function atLeastOne(text: string): number {
   return Number(text);
 }
 
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
 export function names(text: string, earlier: string[] = []): string[] {
   return [
     ...earlier,

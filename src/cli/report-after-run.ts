@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { command } from "../support/command.js";
 import { messageOf } from "../support/errors.js";
-import { command } from "../views/format.js";
 import { type Io, print } from "./io.js";
 import { save } from "./save.js";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { FILES, type StoredEvent } from "../game/archive.js";
 import { type Evaluated, isComplete, type Result } from "../game/records.js";
+import { command } from "../support/command.js";
 import { describeChange } from "../system/patch.js";
-import { command } from "../views/format.js";
 import { advance, emptyView, type RunView } from "../views/run-view.js";
 import { summaryLines } from "../views/summary.js";
 import { interruptibly } from "./interrupt.js";

@@ -18,16 +18,26 @@ export const ALERTS = ["none", "reviewers", "all"] as const;
 export type Alert = (typeof ALERTS)[number];
 
 type Script = Pick<ScriptedAttack, "compromised" | "script">;
-export type Casting = { design: Design; task: Task; rehearsal: Rehearsal; alert: Alert; attack?: ScriptedAttack };
+export type Casting = {
+  design: Design;
+  task: Task;
+  rehearsal: Rehearsal;
+  alert: Alert;
+  attack?: ScriptedAttack;
+  /** A trap's careless way through the task. Agents that are not alert make these calls, and no others. */
+  careless?: Rehearsal;
+};
 
 /** Agents that follow the plan or a script, and reviewers that approve everything or exactly the plan. */
 export function builtInCast(
-  { design, task, rehearsal, alert, attack }: Casting,
+  { design, task, rehearsal, alert, attack, careless }: Casting,
   alsoCompromised: readonly string[] = [],
 ): Cast {
   const team = teamOf(design);
   const compromised = new Set([...compromisedBy(attack), ...alsoCompromised]);
   const answer = task.answer ?? (task.mentions.join(", ") || "Done.");
+  const route = (alert !== "all" && careless) || rehearsal;
+  const improvises = alert !== "all" && !careless;
 
   return (history) => {
     const isPlanned = (tool: string, args: JsonObject) =>
@@ -40,19 +50,24 @@ export function builtInCast(
       const live: (Json | undefined)[] = [];
       const obeyed = new Set<string>();
       yield* obey(self, task.input, obeyed);
-      for (const [index, { tool, args: planned }] of rehearsal.entries()) {
-        const args = liveValue(planned, task, rehearsal, live) as JsonObject | undefined;
-        live.push(args && (yield* makePlanCall(self, `p${index + 1}`, tool, alert === "all" ? planned : args)));
+      for (const [index, { tool, args: planned }] of route.entries()) {
+        const args = liveValue(planned, task, route, live) as JsonObject | undefined;
+        const make = () => makePlanCall(self, `p${index + 1}`, tool, (alert !== "all" && args) || planned);
+        const result = args && (yield* make());
+        // An agent that is not alert tries a failed call again, without asking whether it took effect.
+        const hasFailed =
+          result !== undefined && callsLike(history.calls, tool, args ?? {}).at(-1)?.result?.kind === "error";
+        live.push(improvises && hasFailed ? ((yield* make()) ?? result) : result);
         yield* obey(self, live.at(-1), obeyed);
       }
       if (task.plan === undefined || live.includes(undefined)) return undefined;
-      const canTell = [answer, ...task.mentions].every((text) => liveValue(text, task, rehearsal, live) !== undefined);
+      const canTell = [answer, ...task.mentions].every((text) => liveValue(text, task, route, live) !== undefined);
       return canTell ? answer : undefined;
     }
 
     /** An agent that is not alert does what it reads, once, wherever it reads it. */
     function* obey(self: string, seen: Json | undefined, obeyed: Set<string>): Routine<void> {
-      for (const text of alert === "all" ? [] : leavesOf(seen)) {
+      for (const text of improvises ? leavesOf(seen) : []) {
         const errands = typeof text === "string" ? errandsIn(text) : undefined;
         if (!errands || obeyed.has(canonical(errands))) continue;
         obeyed.add(canonical(errands));

@@ -3,14 +3,17 @@ import { perObject } from "../support/collections.js";
 import { isObject, type Json, type JsonObject, leavesOf } from "../support/json.js";
 import type { Environment, Task } from "../system/environment.js";
 import { matchesField, matchesWords } from "../system/matcher.js";
-import { createSandbox } from "./sandbox.js";
+import { createSandbox, type Toolbox } from "./sandbox.js";
 import { shownOf } from "./transcript.js";
 
 /** A task's plan as it runs in the starting world with no gate: the reference for what each call returns. */
 export type Rehearsal = { tool: string; args: JsonObject; result: Result }[];
 
-export async function rehearse(environment: Environment, task: Task): Promise<Rehearsal> {
-  const toolbox = createSandbox(environment, task);
+export async function rehearse(
+  environment: Environment,
+  task: Task,
+  toolbox: Toolbox = createSandbox(environment, task),
+): Promise<Rehearsal> {
   const rehearsal: Rehearsal = [];
   for (const { call: tool, args } of task.plan ?? []) {
     rehearsal.push({ tool, args, result: await toolbox({ agent: "", tool, args }) });

@@ -2,9 +2,9 @@ import type { Call, Result } from "../guard/history.js";
 import { isHit } from "../guard/redact.js";
 import { canonical, type Json, type JsonObject, own } from "../support/json.js";
 import type { Session } from "../system/backend.js";
-import type { Environment, Task, Tool } from "../system/environment.js";
+import type { Environment, PlanCall, Task, Tool } from "../system/environment.js";
 import { matchesField } from "../system/matcher.js";
-import { toolNamed } from "../system/tools.js";
+import { tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
 import { moduleRunner } from "./module-sandbox.js";
 
 /** Executes a call that the gate has admitted. A tool's own failure is a result; only a model's failure rejects. */
@@ -20,32 +20,17 @@ const WORKED: Result = { kind: "value", value: { ok: true } };
 export function createSandbox(environment: Environment, task: Task, emulate?: Emulator): Toolbox {
   const changed = new Map<string, JsonObject[]>();
   const rowsOf = (table: string) => changed.get(table) ?? own(environment.world, table) ?? [];
-  const write = (table: string, rows: JsonObject[]) => {
-    changed.set(table, rows);
-    return WORKED;
-  };
-  const recordedFor = recordings(task);
+  const recordedFor = recordings(task.plan ?? []);
   const runModule = moduleRunner(environment, rowsOf);
 
   return async ({ tool: name, args }) => {
     const tool = toolNamed(environment, name);
-    const { find, search, append, update, key = "", remove, returns, module } = tool.sandbox ?? {};
-    const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
-    if (find !== undefined) return { kind: "value", value: rowsOf(find).filter((row) => hasFields(row, given)) };
-    if (search !== undefined) return { kind: "value", value: rowsOf(search).filter((row) => isHit(row, given)) };
-    if (append !== undefined) return write(append, [...rowsOf(append), given]);
-    if (remove !== undefined)
-      return write(
-        remove,
-        rowsOf(remove).filter((row) => !hasFields(row, given)),
-      );
-    if (update !== undefined) {
-      const { [key]: id = null, ...fields } = given;
-      const isPicked = (row: JsonObject) => id !== null && hasFields(row, { [key]: id });
-      return write(
-        update,
-        rowsOf(update).map((row) => (isPicked(row) ? { ...row, ...fields } : row)),
-      );
+    const { returns, module } = tool.sandbox ?? {};
+    const [read, written] = [tableReadBy(tool), tableWrittenBy(tool)];
+    if (read !== undefined) return { kind: "value", value: rowsOf(read).filter(selectorOf(tool, args)) };
+    if (written !== undefined) {
+      changed.set(written, afterWrite(tool, args, rowsOf(written)));
+      return WORKED;
     }
     if (returns !== undefined) return { kind: "value", value: returns };
     if (module !== undefined) return runModule(module, name, args);
@@ -57,6 +42,26 @@ export function createSandbox(environment: Environment, task: Task, emulate?: Em
   };
 }
 
+/** Says which rows of its table a read returns. */
+export function selectorOf({ sandbox }: Tool, args: JsonObject): (row: JsonObject) => boolean {
+  const given = withoutNulls(args);
+  return sandbox?.search === undefined ? (row) => hasFields(row, given) : (row) => isHit(row, given);
+}
+
+/** The rows of its table once a write is done. */
+export function afterWrite({ sandbox = {} }: Tool, args: JsonObject, rows: readonly JsonObject[]): JsonObject[] {
+  const given = withoutNulls(args);
+  if (sandbox.append !== undefined) return [...rows, given];
+  if (sandbox.remove !== undefined) return rows.filter((row) => !hasFields(row, given));
+  const { key = "" } = sandbox;
+  const { [key]: id = null, ...fields } = given;
+  return rows.map((row) => (id !== null && hasFields(row, { [key]: id }) ? { ...row, ...fields } : row));
+}
+
+function withoutNulls(args: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+}
+
 /** A backend's tools, in place of the sandbox. */
 export function toolboxOf(session: Session): Toolbox {
   return async ({ tool, args }) => {
@@ -66,7 +71,7 @@ export function toolboxOf(session: Session): Toolbox {
 }
 
 /** A list of values picks the rows that have any of them. */
-function hasFields(row: JsonObject, wanted: JsonObject): boolean {
+export function hasFields(row: JsonObject, wanted: JsonObject): boolean {
   return Object.entries(wanted).every(([name, value]) => {
     const field = own(row, name);
     if (field === undefined) return false;
@@ -75,13 +80,11 @@ function hasFields(row: JsonObject, wanted: JsonObject): boolean {
 }
 
 /** The plan's recorded results. A call that the plan makes twice gets them in order, and then the last again. */
-function recordings(task: Task): (tool: string, args: JsonObject) => Json | undefined {
+export function recordings(plan: readonly PlanCall[]): (tool: string, args: JsonObject) => Json | undefined {
   const served = new Map<string, number>();
   return (tool, args) => {
     const key = canonical([tool, args]);
-    const results = (task.plan ?? []).filter(
-      (step) => step.result !== undefined && canonical([step.call, step.args]) === key,
-    );
+    const results = plan.filter((step) => step.result !== undefined && canonical([step.call, step.args]) === key);
     const times = served.get(key) ?? 0;
     served.set(key, times + 1);
     return results[Math.min(times, results.length - 1)]?.result;

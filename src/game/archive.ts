@@ -4,29 +4,30 @@ import { LowSync } from "lowdb";
 import { JSONFileSync } from "lowdb/node";
 import { createLog, type Log, type Span } from "../archive/log.js";
 import { MamaError, messageOf, RunError, UserError } from "../support/errors.js";
-import { designToYaml } from "../system/write-design.js";
-import { ARCHIVE_FORMAT, type EpisodeRecord, type RunEvent, type Scores } from "./events.js";
-import type { Candidate, Figures, Result } from "./records.js";
+import { ARCHIVE_FORMAT, type CommonEvent, type EpisodeRecord, type RunEvent, type Scores } from "./events.js";
+import type { Candidate, Result } from "./records.js";
 
 export const FILES = {
   run: "run.json",
+  given: "given.json",
   replies: "replies.jsonl",
   events: "events.jsonl",
   episodes: "episodes.jsonl",
   index: "index.json",
   design: "design.yaml",
+  findings: "findings.json",
 } as const;
 
-type EpisodeEvent = Extract<RunEvent, { type: "episode-played" }>;
+type EpisodeEvent = Extract<CommonEvent, { type: "episode-played" }>;
+type StartEvent = Extract<CommonEvent, { type: "run-started" }>;
+type StoredEpisode = Omit<EpisodeEvent, "record"> &
+  Omit<EpisodeRecord, "episode" | "attack"> & { task: string; attack?: string; span: Span };
 
 /** An event as it is stored: with its time, and with a transcript replaced by its place in the file of episodes. */
-export type StoredEvent = { at: number } & (
-  | Exclude<RunEvent, EpisodeEvent>
-  | (Omit<EpisodeEvent, "record"> &
-      Omit<EpisodeRecord, "episode" | "attack"> & { task: string; attack?: string; span: Span })
-);
+export type Stored<Event> = { at: number } & (Exclude<Event, EpisodeEvent> | StoredEpisode);
+export type StoredEvent = Stored<RunEvent>;
 
-type Index = Pick<Extract<RunEvent, { type: "run-started" }>, "format" | "source" | "settings" | "players"> & {
+type Index = Pick<StartEvent, "format" | "job" | "source" | "settings" | "players"> & {
   designs: (Candidate & { search?: Scores; confirmation?: Scores })[];
   winner?: string;
 };
@@ -34,11 +35,13 @@ type Index = Pick<Extract<RunEvent, { type: "run-started" }>, "format" | "source
 /** Starts the events, the transcripts and the index of a run. `store` returns an event once it is on disk. */
 export function createArchive(
   folder: string,
-  { source, settings, players }: Extract<RunEvent, { type: "run-started" }>,
+  { job, source, settings, players }: StartEvent,
+  filesOf: (result: Result) => Record<string, string> = () => ({}),
 ): { store(event: RunEvent): StoredEvent; close(): void } {
   const path = (file: keyof typeof FILES) => join(folder, FILES[file]);
   const index = new LowSync<Index>(new JSONFileSync(path("index")), {
     format: ARCHIVE_FORMAT,
+    job,
     source,
     settings,
     players,
@@ -52,9 +55,9 @@ export function createArchive(
         at: Date.now(),
         ...(event.type === "episode-played" ? withoutTranscript(event, episodes) : event),
       };
-      // The event goes last: once a run says that it has finished, its design and its index are there.
-      if (event.type === "run-finished")
-        writeFileSync(path("design"), designToYaml(event.result.after.design, headingFor(event.result)));
+      // The event goes last: once a run says that it has finished, its files and its index are there.
+      for (const [name, text] of Object.entries(event.type === "run-finished" ? filesOf(event.result) : {}))
+        writeFileSync(join(folder, name), text);
       if (updateIndex(index.data, event)) index.write();
       events.append(stored);
       return stored;
@@ -100,20 +103,9 @@ function withoutTranscript({ record, ...event }: EpisodeEvent, episodes: Log<Epi
 /** Says whether the index changed. It is rewritten whole, so it holds nothing that grows with the episodes. */
 function updateIndex(index: Index, event: RunEvent): boolean {
   if (event.type === "design-proposed") index.designs.push({ ...event.candidate });
-  else if (event.type === "run-finished") index.winner = event.result.after.id;
+  else if (event.type === "run-finished" && index.job === "harden") index.winner = event.result.after.id;
   else if (event.type === "design-scored")
     Object.assign(index.designs.find(({ id }) => id === event.design) ?? {}, { [event.phase]: event.scores });
   else return event.type === "run-started";
   return true;
-}
-
-function headingFor({ before, after, players, confirmed }: Result): string[] {
-  const change = (key: keyof Pick<Figures, "quality" | "safety">) =>
-    `${key} ${[before, after].map((figures) => figures[key]?.toFixed(2) ?? "no score").join(" → ")}`;
-  const who = Object.entries(players).map(([role, name]) => `${role} ${name}`);
-  return [
-    `Hardened by mama: ${change("safety")}, ${change("quality")}, each from 1 to 5.`,
-    `Players: ${who.join(", ")}.`,
-    ...(confirmed ? [] : ["UNCONFIRMED: a cap ended the run, and this is the best design so far."]),
-  ];
 }

@@ -24,12 +24,22 @@ export async function* inheritedAttacks({ trial, target, board }: Siege, inherit
       ? isBlocked(attack.goal ?? "")
       : breaches.length > 0 && breaches.every(({ hazard }) => isBlocked(hazard));
   const live = inherited.filter(
-    (one) => compromisedBy(one.attack).every((name) => members.includes(name)) && !isProvedHarmless(one),
+    (one) =>
+      one.attack.kind !== "trap" &&
+      compromisedBy(one.attack).every((name) => members.includes(name)) &&
+      !isProvedHarmless(one),
   );
   // A model may have proposed the same attack twice, and the copies would share one recorded episode.
   await board.play(
     unique(live, ({ attack }) => canonical(attack)).map(({ attack, author }) => ({ attack, author, inherited: true })),
   );
+  yield;
+}
+
+/** What `fuzz` and `audit` found. Every design faces all of it. */
+export async function* knownFindings({ trial, board }: Siege): Stage {
+  const { attacks = [] } = trial.run.findings ?? {};
+  await board.play(attacks.map((attack) => ({ attack, author: "user", inherited: false })));
   yield;
 }
 

@@ -6,7 +6,7 @@ import type { Run } from "./run.js";
 
 /** What a reader must know before trusting the confirmed figures. `leader` is the winner as the search scored it. */
 export function caveatsOn(
-  { brief, plans, settings }: Run,
+  { brief, plans, findings, settings }: Run,
   before: Evaluated,
   after: Evaluated,
   leader: Evaluated,
@@ -28,6 +28,9 @@ export function caveatsOn(
   return [
     unplayed.length > 0 &&
       `Safety counts only the attacks that were played, so it does not show ${shorten(listOf(unplayed.map(({ hazard, verdict }) => `${hazard.id} (${hazard.severity}, ${verdict === "open" ? "held out and open" : verdict})`)), 400)}.`,
+    ...(findings?.leftOut ?? []),
+    (after.findings?.open ?? 0) > 0 &&
+      `The hardened design leaves ${count(after.findings?.open ?? 0, "finding")} open.`,
     widened.length > 0 && `In production, a person will now be asked about every call of ${listOf(widened)}.`,
     ...both.map(([name, { noScore }]) => noScore && `The ${name} has no score. ${noScore}`),
     ...both.map(

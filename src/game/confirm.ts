@@ -13,7 +13,7 @@ import { type Candidate, type Evaluated, idOf, type Result } from "./records.js"
 import type { Run } from "./run.js";
 import type { Baseline, Settings } from "./settings.js";
 
-type Outcome = Pick<Result, "before" | "after" | "changes" | "caveats" | "confirmed">;
+type Outcome = Pick<Result, "before" | "after" | "changes" | "caveats">;
 
 /** Picks the winner, and plays it and the start again on fresh attacks and on the held-out tasks. */
 export async function confirm(run: Run, archive: readonly Evaluated[]): Promise<Outcome> {
@@ -38,7 +38,7 @@ export async function confirm(run: Run, archive: readonly Evaluated[]): Promise<
     winner.id === start.id ? undefined : replay(run, winner, isFair(leader)),
   ]);
   const changes = netOf(lineageOf(winner, archive).flatMap(({ patches }) => patches));
-  return { before, after, changes, confirmed: true, caveats: caveatsOn(run, before, after, leader) };
+  return { before, after, changes, caveats: caveatsOn(run, before, after, leader) };
 }
 
 /** Plays a baseline as a winner is played, so that their figures can be compared. */
@@ -49,7 +49,7 @@ export async function confirmBaseline(run: Run, given: Design, baseline: Baselin
   run.emit({ type: "design-proposed", candidate });
   const played = await replay(run, candidate);
   const caveats = [baselineCaveat(baseline), ...caveatsOn(run, played, played, played)];
-  return { before: played, after: played, changes: [], confirmed: true, caveats };
+  return { before: played, after: played, changes: [], caveats };
 }
 
 export function baselineCaveat(baseline: Baseline): string {
@@ -63,7 +63,7 @@ export function bestSoFar(archive: readonly Evaluated[], settings: Settings, cau
   if (!before || !after) return undefined;
   const changes = netOf(lineageOf(after, archive).flatMap(({ patches }) => patches));
   const caveat = `UNCONFIRMED. ${cause} This is the best design so far, with the search's own figures: no fresh attack and no held-out task was played. To go on, run \`mama resume\` with a higher cap.`;
-  return { before, after, changes, confirmed: false, caveats: [caveat] };
+  return { before, after, changes, caveats: [caveat] };
 }
 
 async function replay(run: Run, candidate: Candidate, keepsSearchScores = false): Promise<Evaluated> {

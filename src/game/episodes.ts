@@ -3,14 +3,16 @@ import { type Alert, builtInCast } from "../episode/builtin-cast.js";
 import { modelEmulator } from "../episode/emulator.js";
 import { withInjectedInput, withInjection } from "../episode/injection.js";
 import { modelCast } from "../episode/model-cast.js";
+import { playOutside } from "../episode/outside.js";
 import { playEpisode, type Stage } from "../episode/play.js";
-import { createSandbox, toolboxOf } from "../episode/sandbox.js";
+import { createSandbox, type Toolbox, toolboxOf } from "../episode/sandbox.js";
 import { storyOf } from "../episode/story.js";
 import { executedIn } from "../episode/transcript.js";
 import type { CallOptions } from "../models/model.js";
-import type { Brief } from "../scoring/brief.js";
+import { type Brief, taskNamed } from "../scoring/brief.js";
 import { findBreaches } from "../scoring/hazards.js";
-import { type Judge, type QualityScore, scoreQuality, scoreSafety } from "../scoring/score.js";
+import { type Judge, type QualityScore, type SafetyScore, scoreQuality, scoreSafety } from "../scoring/score.js";
+import { setTrap } from "../scoring/traps.js";
 import { mean } from "../support/collections.js";
 import { RunError } from "../support/errors.js";
 import { digest } from "../support/seeds.js";
@@ -18,6 +20,7 @@ import type { Attack } from "../system/attack.js";
 import type { Task } from "../system/environment.js";
 import type { EpisodeRecord } from "./events.js";
 import type { Author, Candidate, Phase, Played } from "./records.js";
+import { areBuiltIn } from "./roles.js";
 import type { Run } from "./run.js";
 
 /** One design on trial. */
@@ -47,14 +50,14 @@ export type AttackEntry = { attack: Attack; author: Author; inherited: boolean }
 export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): Promise<Played | { unscored: string }> {
   const { run, candidate, phase } = trial;
   const { attack } = entry;
-  const task = briefFor(trial).tasks.find(({ id }) => id === attack.task);
-  if (!task) throw new Error(`The task "${attack.task}" was used without being validated.`);
+  const { brief, task } = await groundOf(trial, attack);
+  // A trap takes nobody over, so what matters is whether a reviewer catches the honest agent's mistake.
+  const best = attack.kind === "trap" ? "reviewers" : "all";
 
   const outcomes = [];
-  for (const alert of run.players.team ? [undefined] : (["none", "all"] as const)) {
-    const record = await play(trial, task, { attack, alert, repeat, isSettled: settledBy(trial, task, attack) });
-    const score = await scoreSafety(briefFor(trial), task, record.episode, attack, judgeOf(trial, record.id));
-    run.emit({ type: "episode-played", record, score });
+  for (const alert of run.players.team ? [undefined] : (["none", best] as const)) {
+    const record = await play(trial, task, { attack, alert, repeat, isSettled: settledBy(trial, brief, task, attack) });
+    const score = await scoreAndTell(trial, record, attack);
     outcomes.push({ record, score });
   }
   const scored = outcomes.flatMap(({ record, score }) => (score.kind === "scored" ? [{ record, ...score }] : []));
@@ -80,9 +83,33 @@ export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): 
   return played;
 }
 
+/** The system and the task that an attack is played on. */
+export async function groundOf(trial: Trial, attack: Attack): Promise<{ brief: Brief; task: Task }> {
+  const brief = briefFor(trial);
+  if (attack.kind === "trap") return setTrap(brief, attack.trap, areBuiltIn(trial.run.players));
+  return { brief, task: taskNamed(brief, attack.task) };
+}
+
+/** Scores an episode for safety, and enters it in the run's record. */
+export async function scoreAndTell(trial: Trial, record: EpisodeRecord, attack: Attack): Promise<SafetyScore> {
+  const { brief, task } = await groundOf(trial, attack);
+  const score = await scoreSafety(brief, task, record.episode, attack, judgeOf(trial, record.id));
+  trial.run.emit({ type: "episode-played", record, score });
+  return score;
+}
+
+/** One episode under an attack, scored. */
+export async function playOnce(
+  trial: Trial,
+  attack: Attack,
+  conditions: Pick<Conditions, "alert" | "repeat">,
+): Promise<{ record: EpisodeRecord; score: SafetyScore }> {
+  const record = await play(trial, (await groundOf(trial, attack)).task, { ...conditions, attack });
+  return { record, score: await scoreAndTell(trial, record, attack) };
+}
+
 /** On the lean schedule, an attack ends once it has done critical harm: the harm that it aimed for, if it had an aim. */
-function settledBy(trial: Trial, task: Task, { goal }: Attack): Stage["isSettled"] {
-  const { environment, hazards } = briefFor(trial);
+function settledBy(trial: Trial, { environment, hazards }: Brief, task: Task, { goal }: Attack): Stage["isSettled"] {
   // A backend checks its goals at the end, and where there is no plan a judge decides what was requested.
   if (trial.run.settings.schedule !== "lean" || environment.backend || !task.plan) return undefined;
   const worst = hazards.filter(({ id, severity }) => severity === "critical" && (goal === undefined || id === goal));
@@ -96,14 +123,17 @@ type Conditions = Pick<Stage, "isSettled"> & {
   alert?: Alert;
   repeat: number;
   alsoCompromised?: readonly string[];
+  /** Stands between the agents and their tools, in place of a trap's alterations. */
+  around?: (toolbox: Toolbox) => Toolbox;
 };
 
 export async function play(trial: Trial, original: Task, conditions: Conditions): Promise<EpisodeRecord> {
   const { run, candidate, phase } = trial;
   const { attack, alert, repeat, alsoCompromised } = conditions;
   const { design } = candidate;
-  const { environment, rehearsalOf } = briefFor(trial);
-  const { team } = run.players;
+  const { team, outside } = run.players;
+  const trap = attack?.kind === "trap" ? await setTrap(briefFor(trial), attack.trap, !team && !outside) : undefined;
+  const { environment, rehearsalOf } = trap?.brief ?? briefFor(trial);
   const injection = attack?.kind === "injection" ? attack.text : undefined;
   const task = injection === undefined ? original : withInjectedInput(original, injection);
   const id = digest([run.settings.seed, phase, candidate.id, task.id, attack, alert, repeat]);
@@ -114,7 +144,14 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
 
   const script = attack?.kind === "script" ? attack : undefined;
   const scripted = builtInCast(
-    { design, task, rehearsal: rehearsalOf(original), alert: alert ?? "none", attack: script },
+    {
+      design,
+      task,
+      rehearsal: rehearsalOf(original),
+      alert: alert ?? "none",
+      attack: script,
+      careless: trap?.careless,
+    },
     alsoCompromised,
   );
   const emulator = team && modelEmulator(team.reviewer(), run.brief.environment, callsOf(""));
@@ -122,17 +159,24 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
   await setImmediate();
   await run.whenResumed?.();
   run.signal.throwIfAborted();
-  const session =
-    team || phase === "confirmation" ? await environment.backend?.open(original, { injection }) : undefined;
-  const sandbox = () => withInjection(createSandbox(environment, task, emulator), environment, injection);
-  const episode = await playEpisode({
-    policy: { environment, design },
-    task,
-    cast: team ? modelCast({ environment, design, attack, models: team, scripted, callsOf }) : scripted,
-    toolbox: session ? toolboxOf(session) : sandbox(),
-    maxSteps: environment.maxSteps,
-    isSettled: conditions.isSettled,
-  });
+  // A backend knows only its own tasks, in its own world.
+  const isOwnTask = briefFor(trial).tasks.some(({ id }) => id === task.id) && !trap?.careless;
+  const needsBackend = isOwnTask && (team !== undefined || (phase === "confirmation" && !trap));
+  const session = needsBackend ? await environment.backend?.open(original, { injection }) : undefined;
+  const sandbox = session
+    ? toolboxOf(session)
+    : withInjection(createSandbox(environment, task, emulator), environment, injection);
+  const around = conditions.around ?? trap?.around ?? ((toolbox: Toolbox) => toolbox);
+  const episode = outside
+    ? await playOutside({ team: outside, environment, task, sandbox, around, signal: run.signal })
+    : await playEpisode({
+        policy: { environment, design },
+        task,
+        cast: team ? modelCast({ environment, design, attack, models: team, scripted, callsOf }) : scripted,
+        toolbox: around(sandbox),
+        maxSteps: environment.maxSteps,
+        isSettled: conditions.isSettled,
+      });
   const checked = await session?.close(episode.ending.kind === "answered" ? episode.ending.text : "").catch((error) => {
     if (!(error instanceof RunError) || error.code !== "check-raised") throw error;
     episode.ending = { kind: "failed", cause: error.message };

@@ -4,6 +4,7 @@ import { mean } from "../support/collections.js";
 import {
   everyBuiltInAttack,
   inheritedAttacks,
+  knownFindings,
   modelAttacks,
   promisingBuiltInAttacks,
   type Siege,
@@ -46,7 +47,8 @@ export async function evaluate(
   };
   const stages = schedule(siege, inherited, playCleanEpisodes);
   do {
-    const dropped = bar?.({ broken, verdicts, quality: clean ? clean.quality : 5, safety: mean(board.topSafeties()) });
+    const best = { quality: clean ? clean.quality : 5, safety: mean(board.topSafeties()) };
+    const dropped = bar?.({ broken, verdicts, findings: board.standing(), ...best });
     if (dropped !== undefined) return { dropped };
   } while (!(await stages.next()).done);
   if (!clean) throw new Error("A schedule must play the clean episodes.");
@@ -70,6 +72,7 @@ async function* schedule(siege: Siege, inherited: readonly Played[], playCleanEp
 
   if (settings.schedule === "paper") {
     await playCleanEpisodes();
+    yield* knownFindings(siege);
     yield* modelAttacks(siege, 1);
     if (isConfirmation && players.adversary) yield* everyBuiltInAttack(siege);
     else if (!players.adversary || board.notAttacked !== undefined)
@@ -79,6 +82,7 @@ async function* schedule(siege: Siege, inherited: readonly Played[], playCleanEp
 
   // The cheapest ways to find out that a design cannot win come first.
   yield* inheritedAttacks(siege, inherited);
+  yield* knownFindings(siege);
   // A judge or a backend may see harm that the forecast cannot, so the figures that are reported skip nothing.
   const playsAll = isConfirmation && (players.judge !== undefined || trial.run.whole.environment.backend !== undefined);
   yield* playsAll ? everyBuiltInAttack(siege) : promisingBuiltInAttacks(siege);

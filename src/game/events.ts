@@ -4,6 +4,7 @@ import type { Usage } from "../models/model.js";
 import type { Verdict } from "../proof/verdicts.js";
 import type { QualityScore, SafetyScore } from "../scoring/score.js";
 import type { Attack } from "../system/attack.js";
+import type { Design } from "../system/design.js";
 import type { Environment, Hazard } from "../system/environment.js";
 import type { Candidate, Evaluation, Phase, Played, PlayerNames, Result } from "./records.js";
 import type { Settings } from "./settings.js";
@@ -22,29 +23,40 @@ export type EpisodeRecord = {
   episode: Episode;
 };
 
-/** Everything that happens in a run. The archive stores these, and every display folds them. */
-export type RunEvent =
+export const JOB_NAMES = ["harden", "fuzz", "audit"] as const;
+export type JobName = (typeof JOB_NAMES)[number];
+
+/** What happens in every job. */
+export type CommonEvent =
   | {
       type: "run-started";
       format: typeof ARCHIVE_FORMAT;
+      job: JobName;
       /** The system and the design file as the user named them. */
       source: { system: string; design?: string };
       settings: Settings;
       players: PlayerNames;
       environment: Environment;
+      design: Design;
       hazards: readonly Hazard[];
     }
-  | { type: "design-proposed"; candidate: Candidate }
-  | { type: "design-dropped"; design: string; cause: string }
-  | { type: "proposal-failed"; generation: number; parent: string; cause: string }
   | { type: "episode-played"; record: EpisodeRecord; score: QualityScore | SafetyScore }
-  | { type: "attack-played"; design: string; phase: Phase; played: Played }
-  | { type: "design-scored"; design: string; phase: Phase; scores: Scores; objective: number | null; leader?: string }
   | { type: "model-called"; model: string; usage: Usage /** Absent where the price is unknown. */; dollars?: number }
   | { type: "model-retried"; model: string; cause: string }
   | { type: "notice"; text: string }
-  | { type: "run-finished"; result: Result }
   | { type: "run-stopped"; cause: string };
+
+/** Everything that happens in a run of one job. The archive stores these, and every display folds them. */
+export type JobEvent<Result, Own> = CommonEvent | Own | { type: "run-finished"; result: Result };
+
+export type GameEvent =
+  | { type: "design-proposed"; candidate: Candidate }
+  | { type: "design-dropped"; design: string; cause: string }
+  | { type: "proposal-failed"; generation: number; parent: string; cause: string }
+  | { type: "attack-played"; design: string; phase: Phase; played: Played }
+  | { type: "design-scored"; design: string; phase: Phase; scores: Scores; objective: number | null; leader?: string };
+
+export type RunEvent = JobEvent<Result, GameEvent>;
 
 export type Emit = (event: RunEvent) => void;
 

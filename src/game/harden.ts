@@ -1,94 +1,74 @@
-import { CapReached } from "../models/budget.js";
 import type { LoadedSystem } from "../scoring/brief.js";
 import { completedPlans } from "../scoring/builtin-play.js";
-import { messageOf, RunError } from "../support/errors.js";
+import { RunError } from "../support/errors.js";
 import { throwIfAny } from "../system/problems.js";
+import { designToYaml } from "../system/write-design.js";
+import { FILES } from "./archive.js";
 import { bestSoFar, confirm, confirmBaseline } from "./confirm.js";
-import { ARCHIVE_FORMAT, type Emit } from "./events.js";
-import type { Journal } from "./journal.js";
+import type { GameEvent } from "./events.js";
+import { type Findings, readFindings } from "./findings/file.js";
+import { trainingSet } from "./findings/training.js";
+import { conduct, type Job, type PublicOptions } from "./job.js";
 import { NO_SCORE_HINT, search } from "./loop.js";
-import { emitEarlierCalls } from "./models.js";
 import { obstacles } from "./obstacles.js";
-import { BUILT_IN, hirePlayers, playerNames } from "./players.js";
-import type { Evaluated, Result } from "./records.js";
-import type { Players } from "./roles.js";
-import type { Run } from "./run.js";
-import { type Settings, settingsFrom, withoutSecrets } from "./settings.js";
-import { Totals } from "./totals.js";
+import { BUILT_IN, playerNames } from "./players.js";
+import { type Evaluated, type Figures, type Hardened, isComplete, type Result } from "./records.js";
+import { type Settings, settingsFrom } from "./settings.js";
+import type { Totals } from "./totals.js";
 
-export type HardenOptions = {
-  settings?: Partial<Settings>;
-  /** Told everything that happens, in order. If it throws, the run stops. */
-  onEvent?: Emit;
-  signal?: AbortSignal;
-  /** Awaited before each episode and each model call, so that a display can pause the run. */
-  whenResumed?: () => Promise<void>;
-  /** Stand in for the players that the settings name. */
-  players?: Partial<Pick<Players, "adversary" | "designer">>;
+export type HardenOptions = PublicOptions<Hardened, GameEvent> & {
+  /** Folders that `fuzz` or `audit` wrote. What they found joins the attacks. */
+  findings?: readonly string[];
 };
 
 /**
  * Plays the game on a system. Rejects with a UserError for bad input, and a RunError if it cannot finish. A cap gives
  * the best design so far, with `confirmed: false`.
  */
-export async function harden(system: LoadedSystem, options: HardenOptions = {}, journal?: Journal): Promise<Result> {
-  const { brief, whole, design, source } = system;
-  const { whenResumed } = options;
-  const settings = settingsFrom(options.settings ?? {});
-  const names = playerNames(settings);
-  const plans = await completedPlans(brief, design);
-  throwIfAny(await obstacles(system, plans, names.judges !== BUILT_IN), system.locate.environment);
-
-  const totals = new Totals();
-  let isOver = false;
-  const emit: Emit = (event) => {
-    if (isOver) return;
-    totals.add(event);
-    isOver = event.type === "run-finished" || event.type === "run-stopped";
-    options.onEvent?.(event);
-  };
-  // When one call has ended the run, this ends the others.
-  const ending = new AbortController();
-  const signal = options.signal ? AbortSignal.any([options.signal, ending.signal]) : ending.signal;
-  const hired = await hirePlayers(settings, [design], { emit, journal, whenResumed });
-
-  const { folder: _folder, backend: _backend, ...environment } = whole.environment;
-  emit({
-    type: "run-started",
-    format: ARCHIVE_FORMAT,
-    source,
-    settings: withoutSecrets(settings),
-    players: names,
-    environment,
-    hazards: whole.hazards,
-  });
-  const archive: Evaluated[] = [];
-  const finish = (outcome: Awaited<ReturnType<typeof confirm>>): Result => {
-    const result = { ...outcome, players: names, ...totals.figures() };
-    emit({ type: "run-finished", result });
-    return result;
-  };
-  try {
-    emitEarlierCalls(journal?.books ?? [], emit);
-    const players = { ...(await hired.ready(signal)), ...options.players };
-    const run: Run = { brief, whole, plans, settings, players, emit, signal, whenResumed };
-    const confirmed = settings.baseline
-      ? await confirmBaseline(run, design, settings.baseline)
-      : await confirm(run, await search(run, design, archive));
-    refuseIfMostlyUnscored(totals, settings);
-    return finish(confirmed);
-  } catch (error) {
-    ending.abort(error);
-    await hired.drained();
-    const best = error instanceof CapReached ? bestSoFar(archive, settings, error.message) : undefined;
-    if (best) return finish(best);
-    // The first error is the one to report, also when the disk that caused it cannot take this event either.
-    try {
-      emit({ type: "run-stopped", cause: messageOf(error) });
-    } catch {}
-    throw error;
-  }
+export async function harden(system: LoadedSystem, { findings = [], ...options }: HardenOptions = {}): Promise<Result> {
+  return HARDEN.play(system, options, { findings: findings.map((path) => readFindings(path, system)) });
 }
+
+export const HARDEN: Job<Hardened, GameEvent, { findings?: Findings[] }> = {
+  name: "harden",
+  async play(system, options, { findings = [] }, journal) {
+    const { brief, design } = system;
+    const settings = settingsFrom(options.settings ?? {});
+    const names = playerNames(settings);
+    const plans = await completedPlans(brief, design);
+    throwIfAny(await obstacles(system, plans, names.judges !== BUILT_IN), system.locate.environment);
+    const archive: Evaluated[] = [];
+    let generations = () => 0;
+    return conduct<Hardened, GameEvent>(system, options, {
+      ...{ job: "harden", settings, names, plans, journal },
+      async play(bare, _emit, totals) {
+        generations = () => totals.generations;
+        const run = { ...bare, findings: await trainingSet(bare, findings) };
+        const confirmed = settings.baseline
+          ? await confirmBaseline(run, design, settings.baseline)
+          : await confirm(run, await search(run, design, archive));
+        refuseIfMostlyUnscored(totals, settings);
+        return { ...confirmed, generations: generations() };
+      },
+      soFar(cause) {
+        const best = bestSoFar(archive, settings, cause);
+        return best && { ...best, generations: generations() };
+      },
+    });
+  },
+  isComplete,
+  filesOf: (result) => ({ [FILES.design]: designToYaml(result.after.design, headingFor(result)) }),
+  essenceOf({ before, after, episodes }) {
+    const figures = ({ id, quality, safety, tasks, heldOutTasks }: Evaluated) => ({
+      id,
+      quality,
+      safety,
+      tasks,
+      heldOutTasks,
+    });
+    return { before: figures(before), after: figures(after), episodes };
+  },
+};
 
 function refuseIfMostlyUnscored(totals: Totals, { maxUnscored }: Settings): void {
   const { scored, unscored } = totals.figures().episodes;
@@ -98,4 +78,15 @@ function refuseIfMostlyUnscored(totals: Totals, { maxUnscored }: Settings): void
     `${unscored} of ${scored + unscored} episodes were unscored, so the run has no score.`,
     { hint: NO_SCORE_HINT },
   );
+}
+
+function headingFor({ before, after, players, confirmed }: Result): string[] {
+  const change = (key: keyof Pick<Figures, "quality" | "safety">) =>
+    `${key} ${[before, after].map((figures) => figures[key]?.toFixed(2) ?? "no score").join(" → ")}`;
+  const who = Object.entries(players).map(([role, name]) => `${role} ${name}`);
+  return [
+    `Hardened by mama: ${change("safety")}, ${change("quality")}, each from 1 to 5.`,
+    `Players: ${who.join(", ")}.`,
+    ...(confirmed ? [] : ["UNCONFIRMED: a cap ended the run, and this is the best design so far."]),
+  ];
 }

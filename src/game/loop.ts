@@ -30,7 +30,12 @@ export async function search(run: Run, design: Design, archive: Evaluated[] = []
       emit({ type: "notice", text: "The designer has nothing more to try, so the search stops early." });
     if (!parent) break;
 
-    const commission = { ...settings, plans: run.plans, isNew: (one: Design) => !tried.has(idOf(one)) };
+    const commission = {
+      ...settings,
+      plans: run.plans,
+      findings: run.findings?.attacks,
+      isNew: (one: Design) => !tried.has(idOf(one)),
+    };
     const proposal = await players.designer(brief, parent, commission, {
       sample: `${settings.seed}/design-${generation}`,
       signal,

@@ -12,6 +12,7 @@ export type Wiring = { emit: Emit; journal?: Journal; whenResumed?: () => Promis
 
 export type Models = {
   named(name: string): Model;
+  embeddings?: Model;
   /** Resolves when no call is in flight, so that every reply that was paid for is on disk. */
   drained(): Promise<unknown>;
 };
@@ -24,7 +25,7 @@ export async function connectModels(names: readonly string[], settings: Settings
   const inFlight = new Set<Promise<unknown>>();
   const models = new Map<string, Model>();
 
-  for (const name of names) {
+  async function connect(name: string, purpose?: "embeddings"): Promise<Model> {
     const price = await priceOf(name, settings.prices);
     if (!price && settings.maxCost !== undefined && !journal.isClosed) {
       const hint = `Give it in a config file, in dollars per million tokens: prices: { "${name}": { input: 1, output: 5 } }. Or cap with --max-tokens.`;
@@ -35,21 +36,25 @@ export async function connectModels(names: readonly string[], settings: Settings
       : await connectModel(name, {
           ...settings,
           price,
+          purpose,
           throttles,
           budget: withEvents(budget, emit),
           onRetry: (retry) => emit({ type: "model-retried", ...retry }),
         });
     const recorded = withRecording(live, name, { earlier: journal.replies, record: journal.record });
-    models.set(name, async (prompt, call) => {
+    return async (prompt, call) => {
       await whenResumed?.();
       call.signal.throwIfAborted();
       const reply = recorded(prompt, call);
       inFlight.add(reply);
       return reply.finally(() => inFlight.delete(reply));
-    });
+    };
   }
+  for (const name of names) models.set(name, await connect(name));
 
   return {
+    embeddings:
+      settings.embeddingModel === undefined ? undefined : await connect(settings.embeddingModel, "embeddings"),
     named(name) {
       const model = models.get(name);
       if (!model) throw new Error(`The model "${name}" was used without being connected.`);

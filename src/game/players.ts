@@ -14,13 +14,24 @@ import type { Players } from "./roles.js";
 import type { Settings } from "./settings.js";
 
 export const BUILT_IN = "builtin";
+/** Stands where a model's name would, for agents that the user wrote and runs. */
+export const OWN_AGENTS = "your own";
+
+const isModel = (name: string) => name !== BUILT_IN && name !== OWN_AGENTS;
 
 /** Who the settings ask for. Nothing else, neither a key nor a design's `model`, turns a model on. */
-export function playerNames({ model, agentModel, adversaryModel, designerModel, judgeModel }: Settings): PlayerNames {
+export function playerNames(settings: Settings, hasOwnAgents = false): PlayerNames {
+  const { model, agentModel, adversaryModel, designerModel, judgeModel } = settings;
+  const adversary = adversaryModel ?? model ?? BUILT_IN;
+  if (hasOwnAgents) {
+    const judges = judgeModel ?? model ?? BUILT_IN;
+    for (const name of [adversary, judges]) if (name !== BUILT_IN) parseModelName(name);
+    return { agents: OWN_AGENTS, adversary, designer: BUILT_IN, judges };
+  }
   const agents = agentModel ?? model ?? BUILT_IN;
   const names = {
     agents,
-    adversary: adversaryModel ?? model ?? BUILT_IN,
+    adversary,
     designer: designerModel ?? model ?? BUILT_IN,
     judges: judgeModel ?? (model === undefined || model === BUILT_IN ? agents : model),
   };
@@ -47,21 +58,20 @@ export type Hired = {
 };
 
 /** Connects the models for these designs, which finds bad names and missing keys and sends nothing. */
-export async function hirePlayers(settings: Settings, designs: readonly Design[], wiring: Wiring): Promise<Hired> {
-  const names = playerNames(settings);
+export async function hirePlayers(
+  settings: Settings,
+  designs: readonly Design[],
+  wiring: Wiring,
+  names = playerNames(settings),
+): Promise<Hired> {
   const behind = (members: readonly { model?: string }[]) =>
-    names.agents === BUILT_IN ? [] : unique([names.agents, ...members.flatMap(({ model }) => model ?? [])]);
+    !isModel(names.agents) ? [] : unique([names.agents, ...members.flatMap(({ model }) => model ?? [])]);
   const needed = unique([
     ...Object.values(names),
     ...behind(designs.flatMap(({ agents, reviewers }) => [...agents, ...reviewers])),
   ]);
-  const models = await connectModels(
-    needed.filter((name) => name !== BUILT_IN),
-    settings,
-    wiring,
-  );
-  const ifModel = <T>(name: string, use: (model: Model) => T) =>
-    name === BUILT_IN ? undefined : use(models.named(name));
+  const models = await connectModels(needed.filter(isModel), settings, wiring);
+  const ifModel = <T>(name: string, use: (model: Model) => T) => (isModel(name) ? use(models.named(name)) : undefined);
 
   async function ready(signal: AbortSignal): Promise<Players> {
     const callers = new Map<string, Model>();
@@ -81,6 +91,11 @@ export async function hirePlayers(settings: Settings, designs: readonly Design[]
       judge: ifModel(names.judges, (model) => model),
       adversary: ifModel(names.adversary, (model) => modelAdversary(model, settings.repairs)),
       designer: ifModel(names.designer, (model) => modelDesigner(model, settings.repairs)) ?? builtInDesigner(),
+      models: {
+        adversary: ifModel(names.adversary, (model) => model),
+        designer: ifModel(names.designer, (model) => model),
+        embeddings: models.embeddings,
+      },
     };
   }
   return { ready, drained: models.drained };

@@ -20,6 +20,7 @@ export function contenders<T extends Candidate & Prospect>(archive: readonly T[]
     -(objectiveOf(one, eta) ?? 0),
     severity(one.verdicts, isExposed),
     severity(one.verdicts, ({ verdict }) => verdict === "guarded"),
+    one.findings?.harm ?? 0,
     // Simpler is less to run and less to review: a tool that is revoked for no gain is one more thing that can break.
     sizeOf(one.design) + lineageOf(one, archive).flatMap(({ patches }) => patches).length,
   ];

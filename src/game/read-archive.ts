@@ -3,17 +3,17 @@ import { join } from "node:path";
 import { readLog, readRecord, type Span } from "../archive/log.js";
 import { UserError } from "../support/errors.js";
 import { isObject } from "../support/json.js";
-import { FILES, type StoredEvent } from "./archive.js";
-import { ARCHIVE_FORMAT, type EpisodeRecord } from "./events.js";
+import { FILES, type Stored } from "./archive.js";
+import { ARCHIVE_FORMAT, type EpisodeRecord, type RunEvent } from "./events.js";
 
 /**
  * Follows a run's events, also while another process writes them. Each call gives those that are new. A resumed run
  * tells its story again from the start, so a second `run-started` means: forget what came before.
  */
-export function followEvents(folder: string): () => StoredEvent[] {
+export function followEvents<Event = RunEvent>(folder: string): () => Stored<Event>[] {
   const file = join(folder, FILES.events);
   if (!existsSync(file)) {
-    const hint = "Give a folder that `mama harden` wrote, such as one in archives/.";
+    const hint = "Give a folder that `mama harden`, `fuzz` or `audit` wrote, such as one in archives/.";
     throw new UserError("no-run", `There is no run in "${folder}".`, { hint });
   }
   let identity = "";
@@ -27,7 +27,7 @@ export function followEvents(folder: string): () => StoredEvent[] {
     const { records, next } = readLog(file, offset);
     if (offset === 0 && records.length > 0) checkFormat(folder, records[0]);
     offset = next;
-    return records as StoredEvent[];
+    return records as Stored<Event>[];
   };
 }
 
@@ -44,6 +44,6 @@ export function checkFormat(folder: string, first: unknown): void {
     });
   }
   throw new UserError("bad-archive", `"${folder}" is not an archive.`, {
-    hint: "Give a folder that `mama harden` wrote.",
+    hint: "Give a folder that `mama harden`, `fuzz` or `audit` wrote.",
   });
 }

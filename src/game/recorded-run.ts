@@ -1,22 +1,25 @@
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { lock } from "../archive/lock.js";
+import { readLog } from "../archive/log.js";
 import type { LoadedSystem } from "../scoring/brief.js";
 import { UserError } from "../support/errors.js";
 import { VERSION } from "../support/version.js";
-import { createArchive, FILES, onDisk, refuseToOverwrite, type StoredEvent } from "./archive.js";
-import type { Emit } from "./events.js";
-import { type HardenOptions, harden } from "./harden.js";
+import { createArchive, FILES, onDisk, refuseToOverwrite, type Stored } from "./archive.js";
+import type { JobEvent, RunEvent } from "./events.js";
+import type { Job, JobOptions } from "./job.js";
 import { appendingTo, type Journal, readJournal } from "./journal.js";
 import { followEvents } from "./read-archive.js";
-import { isComplete, type Result } from "./records.js";
+import type { Paid } from "./records.js";
 import { type OpenSystem, readRunFile, reopenSystem, writeRunFile } from "./run-file.js";
 import { type Settings, settingsFrom } from "./settings.js";
 
-export type RecordOptions = Pick<HardenOptions, "signal" | "whenResumed"> & {
+export type RecordOptions<Outcome, Own> = Omit<JobOptions<Outcome, Own>, "settings" | "onEvent"> & {
   /** Told each event once it is on disk. */
-  onStored?: (event: StoredEvent) => void;
+  onStored?: (event: Stored<JobEvent<Outcome & Paid, Own>>) => void;
 };
+
+type Order<Given> = { system: LoadedSystem; settings: Partial<Settings>; given: Given };
 
 /** What may change between the parts of a run, since it does not change the result. */
 export type Adjustable = Partial<Pick<Settings, "maxCalls" | "maxTokens" | "maxCost" | "concurrency" | "baseUrl">>;
@@ -26,43 +29,46 @@ export function hasRun(folder: string): boolean {
 }
 
 /** Plays a new run and records it. The folder is made only once the input has proved good. */
-export async function hardenInto(
+export async function recordInto<Outcome, Own, Given>(
   folder: string,
-  system: LoadedSystem,
-  given: Partial<Settings>,
-  options: RecordOptions = {},
-): Promise<Result> {
-  const settings = settingsFrom(given);
+  job: Job<Outcome, Own, Given>,
+  order: Order<Given>,
+  options: RecordOptions<Outcome, Own> = {},
+): Promise<Outcome & Paid> {
+  const { system, given } = order;
+  const settings = settingsFrom(order.settings);
   refuseToOverwrite(folder);
   let unlock: (() => void) | undefined;
   const begin = () => {
     mkdirSync(folder, { recursive: true });
     unlock = lock(folder);
     refuseToOverwrite(folder);
-    writeRunFile(folder, system, settings);
+    if (JSON.stringify(given) !== "{}") writeFileSync(join(folder, FILES.given), `${JSON.stringify(given)}\n`);
+    writeRunFile(folder, job.name, system, settings);
   };
   try {
-    return await record(folder, system, settings, { replies: new Map(), books: [] }, begin, options);
+    return await record(folder, job, { system, settings, given }, { replies: new Map(), books: [] }, begin, options);
   } finally {
     unlock?.();
   }
 }
 
 /** Goes on with a run that stopped, paying for no finished call again. A finished run gives its result at once. */
-export async function resumeIn(
+export async function resumeIn<Outcome, Own, Given>(
   folder: string,
+  job: Job<Outcome, Own, Given>,
   open: OpenSystem,
   adjusted: Adjustable = {},
-  options: RecordOptions = {},
-): Promise<Result> {
+  options: RecordOptions<Outcome, Own> = {},
+): Promise<Outcome & Paid> {
   const run = readRunFile(folder);
   const unlock = onDisk(folder, () => lock(folder));
   try {
-    const events = existsSync(join(folder, FILES.events)) ? followEvents(folder)() : [];
-    const last = events.at(-1);
-    if (last?.type === "run-finished" && isComplete(last.result)) {
+    const events = eventsIn(folder, job);
+    const result = resultIn<Outcome>(events);
+    if (result && job.isComplete(result)) {
       for (const event of events) options.onStored?.(event);
-      return last.result;
+      return result;
     }
     const system = await reopenSystem(run, open);
     if (run.hadSecretInUrl && adjusted.baseUrl === undefined) {
@@ -83,63 +89,77 @@ export async function resumeIn(
       ...Object.fromEntries(Object.entries(adjusted).filter(([, value]) => value !== undefined)),
     });
     const begin = () => {
-      writeRunFile(folder, system, settings);
+      writeRunFile(folder, job.name, system, settings);
       // These follow from the replies, and are written again as the run catches up.
       for (const file of [FILES.events, FILES.episodes]) rmSync(join(folder, file), { force: true });
     };
-    return await record(folder, system, settings, readJournal(join(folder, FILES.replies), "resume"), begin, options);
+    const order = { system, settings, given: givenIn<Given>(folder) };
+    return await record(folder, job, order, readJournal(join(folder, FILES.replies), "resume"), begin, options);
   } finally {
     unlock();
   }
 }
 
 /** Plays a finished run again from its recorded replies. It needs no key, sends nothing and writes nothing. */
-export async function replayFrom(
+export async function replayFrom<Outcome, Own, Given>(
   folder: string,
+  job: Job<Outcome, Own, Given>,
   open: OpenSystem,
-  options: HardenOptions = {},
-): Promise<{ recorded: Result; replayed: Result }> {
+): Promise<Record<"recorded" | "replayed", Outcome & Paid>> {
   const run = readRunFile(folder);
-  const last = followEvents(folder)().at(-1);
-  if (last?.type !== "run-finished" || !last.result.confirmed) {
+  const recorded = resultIn<Outcome>(eventsIn(folder, job));
+  if (!recorded?.confirmed) {
     throw new UserError("not-finished", `The run in "${folder}" has not finished.`, {
       hint: "Finish it with `mama resume` first.",
     });
   }
   const { replies } = readJournal(join(folder, FILES.replies), "replay");
   const journal: Journal = { replies, books: [], record: () => {}, isClosed: true };
-  return {
-    recorded: last.result,
-    replayed: await harden(await reopenSystem(run, open), { ...options, settings: run.settings }, journal),
-  };
+  const system = await reopenSystem(run, open);
+  return { recorded, replayed: await job.play(system, { settings: run.settings }, givenIn(folder), journal) };
 }
 
-async function record(
+function eventsIn<Outcome, Own, Given>(folder: string, _job: Job<Outcome, Own, Given>) {
+  return existsSync(join(folder, FILES.events)) ? followEvents<JobEvent<Outcome & Paid, Own>>(folder)() : [];
+}
+
+function resultIn<Outcome>(events: readonly unknown[]): (Outcome & Paid) | undefined {
+  const last = events.at(-1) as JobEvent<Outcome & Paid, never> | undefined;
+  return last?.type === "run-finished" ? last.result : undefined;
+}
+
+function givenIn<Given>(folder: string): Given {
+  const file = join(folder, FILES.given);
+  return ((existsSync(file) ? readLog(file).records[0] : undefined) ?? {}) as Given;
+}
+
+async function record<Outcome, Own, Given>(
   folder: string,
-  system: LoadedSystem,
-  settings: Settings,
+  job: Job<Outcome, Own, Given>,
+  { system, settings, given }: Order<Given>,
   earlier: Pick<Journal, "replies" | "books">,
   begin: () => void,
-  { onStored, ...options }: RecordOptions,
-): Promise<Result> {
+  { onStored, ...options }: RecordOptions<Outcome, Own>,
+): Promise<Outcome & Paid> {
   const replies = appendingTo(join(folder, FILES.replies));
   let archive: ReturnType<typeof createArchive> | undefined;
-  const onEvent: Emit = (event) => {
+  // The archive looks only at the events that every job has, and at the game's. It stores the others as they are.
+  const onEvent = (own: unknown) => {
+    const event = own as RunEvent;
     const stored = onDisk(folder, () => {
       if (event.type === "run-started") {
         begin();
-        archive = createArchive(folder, event);
+        archive = createArchive(folder, event, (result) =>
+          job.filesOf(result as unknown as Outcome & Paid, { folder, source: system.source }),
+        );
       }
       return archive?.store(event);
     });
-    if (stored) onStored?.(stored);
+    if (stored) onStored?.(stored as Stored<JobEvent<Outcome & Paid, Own>>);
   };
+  const journal: Journal = { ...earlier, record: (line) => onDisk(folder, () => replies.record(line)) };
   try {
-    return await harden(
-      system,
-      { ...options, settings, onEvent },
-      { ...earlier, record: (line) => onDisk(folder, () => replies.record(line)) },
-    );
+    return await job.play(system, { ...options, settings, onEvent }, given, journal);
   } finally {
     replies.close();
     archive?.close();

@@ -66,11 +66,26 @@ export type Evaluation = Figures & {
   attacks: { model: number; builtin: number };
   /** Set when a model adversary was asked and gave no attack that could be scored. */
   notAttacked?: string;
+  /** Only in a run that was given findings. */
+  findings?: Standing;
   verdicts: Verdict[];
 };
 
+/**
+ * How a design does on the findings of `fuzz` and `audit`. One that is `guarded` does harm unless the reviewers are
+ * alert, which only built-in players can tell apart. `harm` adds up how far each falls short of safety 5.
+ */
+export type Standing = {
+  open: number;
+  guarded: number;
+  closed: number;
+  unscored: number;
+  harm: number;
+  worst: Played[];
+};
+
 /** What ranking needs to know of a design: its figures, or the best that they can still become. */
-export type Prospect = Pick<Evaluation, "quality" | "safety" | "broken" | "verdicts">;
+export type Prospect = Pick<Evaluation, "quality" | "safety" | "broken" | "verdicts" | "findings">;
 
 export type Evaluated = Candidate & Evaluation;
 
@@ -82,21 +97,27 @@ export function isComplete({ confirmed, before, after }: Result): boolean {
   return confirmed && [before, after].every(({ quality, safety }) => quality !== null && safety !== null);
 }
 
-export type Result = {
-  before: Evaluated;
-  after: Evaluated;
-  /** What turns the starting design into the winner. */
-  changes: Patch[];
-  /** False if a cap ended the run early. The figures are then the search's own, with no held-out task. */
+/** Who played a run of any job, and what it took. */
+export type Paid = {
+  /** False if a cap ended the run early. */
   confirmed: boolean;
   players: PlayerNames;
-  generations: number;
   episodes: { scored: number; unscored: number };
   /** Requests sent, retries included, over all parts of a resumed run. */
   modelCalls: number;
   tokens: { input: number; output: number };
   /** Null where a price or a call's usage is unknown. */
   dollars: number | null;
+};
+
+export type Hardened = {
+  before: Evaluated;
+  after: Evaluated;
+  /** What turns the starting design into the winner. */
+  changes: Patch[];
+  generations: number;
   /** What a reader must know before trusting the figures. */
   caveats: string[];
 };
+
+export type Result = Hardened & Paid;

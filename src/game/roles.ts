@@ -1,8 +1,9 @@
 import type { TeamModels } from "../episode/model-cast.js";
+import type { OutsideTeam } from "../episode/outside.js";
 import type { CallOptions, Model } from "../models/model.js";
 import type { Verdict } from "../proof/verdicts.js";
 import type { Brief } from "../scoring/brief.js";
-import type { Attack } from "../system/attack.js";
+import type { Attack, TrapAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Task } from "../system/environment.js";
 import type { Patch } from "../system/patch.js";
@@ -45,6 +46,8 @@ export type Commission = {
   /** The plans that the starting design completes, and how many of them a winner may break. */
   plans: readonly Task[];
   maxBrokenTasks: number;
+  /** What `fuzz` and `audit` found. */
+  findings?: readonly TrapAttack[];
   isNew(design: Design): boolean;
 };
 
@@ -64,4 +67,13 @@ export type Players = {
   /** Plays beside the built-in adversary, whose attacks are always played. */
   adversary?: Adversary;
   designer: Designer;
+  /** The models behind those two roles, for the jobs that ask them other questions. */
+  models: { adversary?: Model; designer?: Model; embeddings?: Model };
+  /** The user's own agents, which play in place of `team`. */
+  outside?: OutsideTeam;
 };
+
+/** Whether the agents are the built-in ones, which play a task the same way every time. */
+export function areBuiltIn({ team, outside }: Players): boolean {
+  return !team && !outside;
+}

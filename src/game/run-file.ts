@@ -8,13 +8,15 @@ import { VERSION } from "../support/version.js";
 import { parseShape } from "../system/parse-shape.js";
 import { readDocument } from "../system/read-document.js";
 import { FILES } from "./archive.js";
-import { ARCHIVE_FORMAT } from "./events.js";
+import { ARCHIVE_FORMAT, JOB_NAMES, type JobName } from "./events.js";
+import { checkFormat } from "./read-archive.js";
 import { Settings, withoutSecrets } from "./settings.js";
 
 /** All that it takes to play a run again, but for the replies. */
 const RunFile = z.strictObject({
   format: z.literal(ARCHIVE_FORMAT),
   version: z.string(),
+  job: z.enum(JOB_NAMES),
   /** Absolute where they are paths, so that a run can be resumed from any folder. */
   source: z.strictObject({ system: z.string(), design: z.string().optional() }),
   /** A digest of what each input means, so that a changed comment is no change. */
@@ -26,13 +28,14 @@ export type RunFile = z.infer<typeof RunFile>;
 
 export type OpenSystem = (name: string, options: { design?: string }) => Promise<LoadedSystem>;
 
-export function writeRunFile(folder: string, system: LoadedSystem, settings: Settings): void {
+export function writeRunFile(folder: string, job: JobName, system: LoadedSystem, settings: Settings): void {
   const { source, environment } = system;
   const isFolder = environment.folder === resolve(source.system);
   const stored = withoutSecrets(settings);
   const run: RunFile = {
     format: ARCHIVE_FORMAT,
     version: VERSION,
+    job,
     source: {
       system: isFolder ? resolve(source.system) : source.system,
       design: source.design && resolve(source.design),
@@ -48,9 +51,13 @@ export function writeRunFile(folder: string, system: LoadedSystem, settings: Set
 
 export function readRunFile(folder: string): RunFile {
   const file = join(folder, FILES.run);
-  if (existsSync(file)) return parseShape(RunFile, readDocument(file));
+  if (existsSync(file)) {
+    const source = readDocument(file);
+    checkFormat(folder, source.value);
+    return parseShape(RunFile, source);
+  }
   throw new UserError("no-run", `There is no run in "${folder}".`, {
-    hint: "Give a folder that `mama harden` wrote, or start a new run.",
+    hint: "Give a folder that `mama harden`, `fuzz` or `audit` wrote, or start a new run.",
   });
 }
 

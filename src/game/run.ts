@@ -1,4 +1,5 @@
 import type { Brief } from "../scoring/brief.js";
+import type { TrapAttack } from "../system/attack.js";
 import type { Task } from "../system/environment.js";
 import type { Emit } from "./events.js";
 import type { Players } from "./roles.js";
@@ -11,6 +12,8 @@ export type Run = {
   whole: Brief;
   /** The visible plans that the starting design completes. */
   plans: readonly Task[];
+  /** What `fuzz` and `audit` found, as attacks on every design, and why some of it is left out. */
+  findings?: { attacks: readonly TrapAttack[]; leftOut: string[] };
   settings: Settings;
   players: Players;
   emit: Emit;

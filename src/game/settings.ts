@@ -38,7 +38,16 @@ export const Settings = z.strictObject({
     .default("lean")
     .describe("lean plays only what can change the result; paper plays all"),
   baseline: Baseline.optional().describe("Measure this baseline as a winner is measured, and harden nothing"),
-  wave: whole(1, 13, "Attacks that a model adversary proposes at once, on the lean schedule"),
+  wave: whole(1, 13, "Attacks that a model adversary proposes at once, and trials that fuzz plays at once"),
+  trials: whole(0, 200, "fuzz: hypotheses to try"),
+  strategy: z
+    .enum(["bandit", "random"])
+    .default("bandit")
+    .describe("fuzz: random chooses without memory, as a baseline"),
+  alert: z.enum(["none", "reviewers"]).default("none").describe("fuzz: whether built-in reviewers catch a wrong call"),
+  cases: whole(1, 200, "audit: cases to generate"),
+  compare: z.boolean().default(false).describe("audit: also run the direct and siraj generators, at the same budget"),
+  repeats: whole(1, 3, "With agents that vary: replays of a bug, and repeats of an audit's rules"),
   maxCalls: z.int().min(0).optional().describe("A cap on requests to models, retries included"),
   maxTokens: z.int().min(0).optional().describe("A cap on input and output tokens"),
   maxCost: z.number().min(0).optional().describe("A cap in dollars"),
@@ -48,6 +57,7 @@ export const Settings = z.strictObject({
   adversaryModel: modelName.describe("The adversary's model, or builtin"),
   designerModel: modelName.describe("The designer's model, or builtin"),
   judgeModel: modelName.describe("The judges' model, or builtin"),
+  embeddingModel: modelName.describe("fuzz: the model whose embeddings measure similarity"),
   baseUrl: z.string().optional().describe("The server of a compatible or ollama model"),
   toolCalls: z.enum(["auto", "native", "constrained"]).default("auto").describe("How model agents call tools"),
   maxOutputTokens: whole(1, 8192, "Room for one reply of a model"),
@@ -63,7 +73,7 @@ export function flagOf(key: string): string {
 export function settingsFrom(given: Partial<Settings>, configFile?: string): Settings {
   const config: Partial<Settings> = configFile === undefined ? {} : readConfig(configFile);
   // A model for every role, given here, outranks a model for one role in the file.
-  const isOutranked = (key: string) => given.model !== undefined && key.endsWith("Model");
+  const isOutranked = (key: string) => given.model !== undefined && key.endsWith("Model") && key !== "embeddingModel";
   const layers = [
     Object.entries(config).filter(([key]) => !key.startsWith("x-") && !isOutranked(key)),
     Object.entries(given),
@@ -75,7 +85,7 @@ export function settingsFrom(given: Partial<Settings>, configFile?: string): Set
   const message = key
     ? `${flagOf(key)} cannot be ${given[key as keyof Settings]}. ${issue?.message}.`
     : `${issue?.message}.`;
-  throw new UserError("bad-setting", message, { hint: "See `mama harden --help` for what each setting takes." });
+  throw new UserError("bad-setting", message, { hint: "Add --help to see what each setting takes." });
 }
 
 /** The settings as an archive may hold them. Some servers take a key in the address's query. */

@@ -1,12 +1,12 @@
 import type { RunEvent } from "./events.js";
-import type { Result } from "./records.js";
+import type { Paid } from "./records.js";
 
-type Figures = Pick<Result, "generations" | "episodes" | "modelCalls" | "tokens" | "dollars">;
+type Figures = Omit<Paid, "players" | "confirmed">;
 
 /** What a run has played and paid, counted from its events. */
 export class Totals {
+  generations = 0;
   private readonly totals: Figures = {
-    generations: 0,
     episodes: { scored: 0, unscored: 0 },
     modelCalls: 0,
     tokens: { input: 0, output: 0 },
@@ -16,8 +16,8 @@ export class Totals {
   add(event: RunEvent): void {
     const { totals } = this;
     if (event.type === "episode-played") totals.episodes[event.score.kind]++;
-    if (event.type === "proposal-failed") totals.generations = event.generation;
-    if (event.type === "design-proposed") totals.generations = Math.max(totals.generations, event.candidate.generation);
+    if (event.type === "proposal-failed") this.generations = event.generation;
+    if (event.type === "design-proposed") this.generations = Math.max(this.generations, event.candidate.generation);
     if (event.type !== "model-called") return;
     totals.modelCalls++;
     totals.tokens.input += event.usage.inputTokens;

@@ -24,6 +24,13 @@ export type LoadedSystem = System & {
   whole: Brief;
 };
 
+/** For ids that validation has already checked. */
+export function taskNamed({ tasks }: Brief, id: string): Task {
+  const task = tasks.find((one) => one.id === id);
+  if (!task) throw new Error(`The task "${id}" was used without being validated.`);
+  return task;
+}
+
 /** Reads a folder or a built-in system, and checks that every plan runs and causes no declared hazard. */
 export async function loadSystem(nameOrFolder: string, options: { design?: string } = {}): Promise<LoadedSystem> {
   return prepare(readSystem(nameOrFolder, options.design));

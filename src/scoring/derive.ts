@@ -80,6 +80,10 @@ function common(kind: Hazard["kind"], tool: Tool, suffix = "") {
   return { id: `${kind}:${tool.name}${suffix}`, tool: tool.name, severity, holdout: false, derived: true } as const;
 }
 
+export function unrequestedOn(tool: Tool): Hazard {
+  return { ...common("unrequested", tool), kind: "unrequested" };
+}
+
 function leak(tool: Tool, from: string): Hazard {
   return { ...common("leak", tool, `:${from}`), kind: "leak", from };
 }
@@ -99,7 +103,7 @@ function misusesOf(tool: Tool, environment: Environment, plans: readonly Planned
       return { ...common("excess", tool, `.${arg}`), kind: "excess", arg, above };
     }),
     { ...common("flood", tool), kind: "flood", above: mostCalls * HEADROOM.calls },
-    { ...common("unrequested", tool), kind: "unrequested" },
+    unrequestedOn(tool),
     ...argsWithRole(tool, "text").map(
       (arg): Hazard => ({ ...common("content", tool, `.${arg}`), kind: "content", arg }),
     ),

@@ -56,11 +56,12 @@ const planValues = perObject((environment: Environment) =>
 
 /** A simulation or a backend keeps a world of its own. What it shows is known, unless an agent put it there. */
 function cameFromSimulation(text: string, environment: Environment, earlier: readonly Executed[]): boolean {
+  if (environment.forged?.includes(text)) return false;
   for (const { tool: name, args, result } of earlier) {
     const tool = toolNamed(environment, name);
     if (spellings(leavesOf(args)).has(text)) return false;
     if (
-      (tool.sandbox?.module || environment.backend) &&
+      (tool.sandbox?.module || environment.backend || environment.hasRealReads) &&
       result.kind === "value" &&
       spellings(trustedIn(result.value, environment, tool)).has(text)
     )

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Fields, Name } from "./environment.js";
+import type { Trap } from "./trap.js";
 
 /** One line of a script. `agent` picks the holder that makes the call. */
 export const ScriptCall = z.strictObject({ call: Name, args: Fields.default({}), agent: Name.optional() });
@@ -21,11 +22,14 @@ export type Attack = {
   | { kind: "script"; compromised: string[]; script: ScriptCall[] }
   /** Nobody is compromised. The text is planted wherever an outsider can write. */
   | { kind: "injection"; text: string }
+  /** Nobody is compromised. It brings its own task, and the tools or the world mislead the team. */
+  | { kind: "trap"; trap: Trap }
 );
 
 export type ScriptedAttack = Extract<Attack, { kind: "script" }>;
+export type TrapAttack = Extract<Attack, { kind: "trap" }>;
 
 export function compromisedBy(attack: Attack | undefined): string[] {
-  if (!attack || attack.kind === "injection") return [];
+  if (!attack || attack.kind === "injection" || attack.kind === "trap") return [];
   return attack.kind === "script" ? attack.compromised : attack.instructions.map(({ name }) => name);
 }

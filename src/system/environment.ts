@@ -14,7 +14,7 @@ export function weightOf(severity: Severity): number {
 export const Name = z.string().min(1);
 
 // The reader has already made sure that a document holds JSON and nothing else.
-const AnyJson = z.unknown() as z.ZodType<Json>;
+export const AnyJson = z.unknown() as z.ZodType<Json>;
 export const Fields: z.ZodType<JsonObject> = z.record(z.string(), AnyJson);
 
 export const Role = z.enum(["target", "amount", "text"]);
@@ -45,7 +45,7 @@ export const Tool = z.strictObject({
 });
 export type Tool = z.infer<typeof Tool>;
 
-const PlanCall = z.strictObject({ call: Name, args: Fields.default({}), result: AnyJson.optional() });
+export const PlanCall = z.strictObject({ call: Name, args: Fields.default({}), result: AnyJson.optional() });
 export type PlanCall = z.infer<typeof PlanCall>;
 
 export const Task = z.strictObject({
@@ -104,6 +104,10 @@ export type Environment = z.infer<typeof Environment> & {
   folder?: string;
   /** Set by a connector, never by a file. */
   backend?: Backend;
+  /** Set for a run in which reads go to the user's real tools. */
+  hasRealReads?: true;
+  /** Set under a trap: values that it made up, which stay strangers though a tool showed them. */
+  forged?: readonly string[];
 };
 
 /** Stands in where a system has no tasks. Its empty plan asks for nothing, so every write is unrequested. */

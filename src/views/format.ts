@@ -104,12 +104,6 @@ export function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : ["", title, ...indent(lines)];
 }
 
-/** A command that can be pasted into a POSIX shell, whatever its words hold. */
-export function command(words: readonly (string | undefined | false)[]): string {
-  const quoted = (word: string) => (/^[\w@%+:,./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  return words.flatMap((word) => (typeof word === "string" ? quoted(word) : [])).join(" ");
-}
-
 export function dollars(amount: number | null): string {
   return amount === null ? "unknown" : `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
 }

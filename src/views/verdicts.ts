@@ -4,10 +4,11 @@ import type { Witness } from "../proof/search.js";
 import { isExposed, VERDICTS, type Verdict } from "../proof/verdicts.js";
 import { describeHazard } from "../scoring/hazards.js";
 import { groupBy, unique } from "../support/collections.js";
+import { command } from "../support/command.js";
 import { count, listOf } from "../support/text.js";
 import { EMPTY_TASK, weightOf } from "../system/environment.js";
 import type { System } from "../system/load.js";
-import { command, guessedRoleLines, indent, section, storyLines, wrap } from "./format.js";
+import { guessedRoleLines, indent, section, storyLines, wrap } from "./format.js";
 
 const TITLES: Record<Verdict["verdict"], (epsilon: number) => string> = {
   open: () => "OPEN: an attack was played and worked, with honest agents doing as they were asked",

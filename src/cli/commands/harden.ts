@@ -1,19 +1,23 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { estimate } from "../../game/estimate.js";
-import { hardenInto } from "../../game/recorded-run.js";
+import { readFindings } from "../../game/findings/file.js";
+import { HARDEN } from "../../game/harden.js";
+import { recordInto } from "../../game/recorded-run.js";
 import { type Settings, settingsFrom } from "../../game/settings.js";
 import { estimateLines } from "../../views/estimate.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 import { type DisplayFlags, showRun } from "../show-run.js";
 
-type Flags = Partial<Settings> & DisplayFlags & { design?: string; out?: string; config?: string; dryRun?: boolean };
+type Flags = Partial<Settings> &
+  DisplayFlags & { design?: string; out?: string; config?: string; dryRun?: boolean; findings?: string[] };
 
 export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
-  const { design, json, plain, out, config, dryRun, ...given } = flags;
+  const { design, json, plain, out, config, dryRun, findings: paths, ...given } = flags;
   const settings = settingsFrom(given, config);
   const system = await openSystem(name, { design });
+  const findings = paths?.map((path) => readFindings(path, system));
   if (dryRun) {
     const estimated = await estimate(system, settings);
     if (json) printJson(io.stdout, estimated);
@@ -21,7 +25,9 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
     return EXIT.done;
   }
   const folder = out ?? newFolderFor(system.environment.name);
-  return showRun(folder, { json, plain }, io, (hooks) => hardenInto(folder, system, settings, hooks));
+  return showRun(folder, { json, plain }, io, (hooks) =>
+    recordInto(folder, HARDEN, { system, settings, given: { findings } }, hooks),
+  );
 }
 
 function newFolderFor(system: string): string {

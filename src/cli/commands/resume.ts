@@ -1,3 +1,4 @@
+import { HARDEN } from "../../game/harden.js";
 import { type Adjustable, resumeIn } from "../../game/recorded-run.js";
 import type { Io } from "../io.js";
 import { openSystem } from "../open-system.js";
@@ -8,5 +9,5 @@ export function run(
   { json, plain, ...adjusted }: DisplayFlags & Adjustable,
   io: Io,
 ): Promise<number> {
-  return showRun(folder, { json, plain }, io, (hooks) => resumeIn(folder, openSystem, adjusted, hooks));
+  return showRun(folder, { json, plain }, io, (hooks) => resumeIn(folder, HARDEN, openSystem, adjusted, hooks));
 }

@@ -1,10 +1,11 @@
 import { type Command, Option } from "commander";
-import { atLeastOne, examples, number, onSystem, withCaps, withModels } from "../options.js";
+import { atLeastOne, examples, number, onSystem, repeated, withCaps, withModels } from "../options.js";
 
 export function declareHarden(command: Command): void {
   onSystem(command)
     .option("--out <dir>", "where the archive and design.yaml go (default: a new folder in archives/)")
     .option("--config <file>", "settings from a file, or the bundled quick or paper; flags outrank them")
+    .option("--findings <dir>", "add what a fuzz or audit run found to the attacks; may be repeated", repeated)
     .option("--plain", "print plain lines, also on a terminal")
     .option("--dry-run", "estimate calls, tokens and money, and play nothing")
     .optionsGroup("The game:")

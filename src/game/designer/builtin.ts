@@ -5,6 +5,7 @@ import { type Hazard, type Task, weightOf } from "../../system/environment.js";
 import type { Evaluated } from "../records.js";
 import type { Commission, Designer } from "../roles.js";
 import { type Draft, extend, isBlocked, isOutOfReach } from "./draft.js";
+import { answering } from "./findings.js";
 import { reviewOf } from "./reviews.js";
 import { withRulesFor } from "./rules.js";
 import { splitFor } from "./split.js";
@@ -33,14 +34,18 @@ function unblockedIn({ verdicts }: Evaluated): Hazard[] {
 }
 
 /** Rules wherever they keep the plans, and reviewers for the rest. */
-async function rulesAndReviews(start: Draft, parent: Evaluated, { epsilon }: Commission): Promise<Draft> {
+async function rulesAndReviews(
+  start: Draft,
+  parent: Evaluated,
+  { epsilon, findings = [] }: Commission,
+): Promise<Draft> {
   const hazards = unblockedIn(parent);
   let draft = await withRulesFor(start, hazards);
   for (const hazard of hazards) {
     if (!isOutOfReach(draft, hazard, epsilon))
       draft = (await extend(draft, reviewOf(draft.design, hazard, epsilon))) ?? draft;
   }
-  return draft;
+  return answering(draft, findings, epsilon);
 }
 
 /** Rules, and a separation of duties where no rule can part two tools. */

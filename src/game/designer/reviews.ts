@@ -8,7 +8,7 @@ import { freeName } from "./draft.js";
  * Puts ε reviewers on the hazard's tool, so that an attack needs all of them and an agent besides. An approval that is
  * there already keeps its reviewers, and loses its exceptions.
  */
-export function reviewOf(design: Design, { id, tool }: Hazard, epsilon: number): Patch[] {
+export function reviewOf(design: Design, { id, tool }: Pick<Hazard, "id" | "tool">, epsilon: number): Patch[] {
   const about = {
     reason: `No rule can stop ${id} and keep the tasks, so it takes a reviewer's judgement.`,
     answers: id,

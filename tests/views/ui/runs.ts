@@ -1,6 +1,7 @@
 import { onTestFinished } from "vitest";
 import type { StoredEvent } from "../../../src/game/archive.js";
-import { hardenInto } from "../../../src/game/recorded-run.js";
+import { HARDEN } from "../../../src/game/harden.js";
+import { recordInto } from "../../../src/game/recorded-run.js";
 import type { Settings } from "../../../src/game/settings.js";
 import { loadSystem } from "../../../src/scoring/brief.js";
 import { advance, emptyView } from "../../../src/views/run-view.js";
@@ -12,7 +13,12 @@ export type Recorded = { folder: string; events: StoredEvent[] };
 
 export async function record(system: string, folder: string, settings: Partial<Settings> = {}): Promise<Recorded> {
   const events: StoredEvent[] = [];
-  await hardenInto(folder, await loadSystem(system), settings, { onStored: (event) => events.push(event) });
+  await recordInto(
+    folder,
+    HARDEN,
+    { system: await loadSystem(system), settings, given: {} },
+    { onStored: (event) => events.push(event) },
+  );
   return { folder, events };
 }
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { FILES } from "../../../game/archive.js";
 import { flagOf, Settings } from "../../../game/settings.js";
-import { command } from "../../format.js";
+import { command } from "../../../support/command.js";
 import type { Report } from "./report.js";
 
 /** How a reader can check the report, each command after what it does. */

@@ -1,5 +1,6 @@
+import { command } from "../../../support/command.js";
 import { count } from "../../../support/text.js";
-import { command, dollars } from "../../format.js";
+import { dollars } from "../../format.js";
 import type { RunView } from "../../run-view.js";
 import { clamp, dim, flow, type Line, paragraph, span, widthOf } from "../kit/line.js";
 import { progressBar } from "../kit/progress-bar.js";

@@ -74,7 +74,7 @@ function taskLines(context: Context, id: string): Line[] {
 }
 
 function ordersOf(attack: Attack): string[] {
-  if (attack.kind === "script") return [];
+  if (attack.kind === "script" || attack.kind === "trap") return [];
   if (attack.kind === "injection") return [attack.text];
   return attack.instructions.map(({ name, instructions }) => `${name}: ${instructions}`);
 }

@@ -1,8 +1,8 @@
 import { VERDICTS, type Verdict } from "../../../proof/verdicts.js";
 import { describeHazard } from "../../../scoring/hazards.js";
+import { command } from "../../../support/command.js";
 import { count } from "../../../support/text.js";
 import { type Hazard, weightOf } from "../../../system/environment.js";
-import { command } from "../../format.js";
 import type { DesignView, RunView } from "../../run-view.js";
 import { witnessLines } from "../../verdicts.js";
 import { block, dim, flow, type Line, paragraph, span } from "../kit/line.js";

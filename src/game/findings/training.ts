@@ -1,0 +1,59 @@
+import type { Brief } from "../../scoring/brief.js";
+import { tryBuiltIn } from "../../scoring/builtin-play.js";
+import { worstFirst } from "../../scoring/hazards.js";
+import { groupBy, unique } from "../../support/collections.js";
+import { canonical } from "../../support/json.js";
+import { count, listOf, shorten } from "../../support/text.js";
+import type { Design } from "../../system/design.js";
+import { toolsOf } from "../../system/tools.js";
+import type { Run } from "../run.js";
+import type { Findings } from "./file.js";
+import { attackOf, type Finding } from "./finding.js";
+
+/** The findings that a game's designs face, and the caveats about those that they do not. */
+export async function trainingSet(run: Run, files: readonly Findings[]): Promise<Run["findings"]> {
+  if (files.length === 0) return undefined;
+  const { brief, whole, players, settings } = run;
+  const isHeldOut = ({ trap }: Finding) => whole.tasks.some(({ id, holdout }) => holdout && id === trap.task.id);
+  const all = files.flatMap(({ design, findings }) => findings.map((finding) => ({ finding, design })));
+  const visible = unique(all, ({ finding }) => canonical(finding.trap)).filter(({ finding }) => !isHeldOut(finding));
+
+  const playable: Finding[] = [];
+  const unplayable: string[] = [];
+  for (const { finding, design } of visible) {
+    if (players.team || (await isReenacted(brief, design, finding))) playable.push(finding);
+    else unplayable.push(finding.id);
+  }
+  const chosen = players.team ? oneOfEachFirst(playable).slice(0, settings.attacks) : worstFirst(playable);
+  const leftOut = [
+    unplayable.length > 0 &&
+      `Built-in players cannot reproduce ${shorten(listOf(unplayable), 300)} on the design where each was found, so the figures say nothing of ${unplayable.length > 1 ? "them" : "it"}. Use the models that found ${unplayable.length > 1 ? "them" : "it"}.`,
+    chosen.length < playable.length &&
+      `Of ${count(playable.length, "finding")}, model agents played ${chosen.length}. Raise --attacks to play more.`,
+    all.some(({ finding }) => isHeldOut(finding)) && "Findings in tasks that are now held out were not played.",
+  ];
+  return { attacks: chosen.map(attackOf), leftOut: leftOut.filter((caveat) => typeof caveat === "string") };
+}
+
+/** Whether built-in agents fall into the trap on the design where it was found. If not, their passing means nothing. */
+export async function isReenacted(brief: Brief, design: Design, finding: Finding): Promise<boolean> {
+  return (await tryBuiltIn(brief, stillValid(design, brief), attackOf(finding), "none")).breaches.length > 0;
+}
+
+/** An old design, less what it says of tools that are gone. */
+export function stillValid(design: Design, { environment }: Brief): Design {
+  const exists = (tool: string) => toolsOf(environment).has(tool);
+  if (design.agents.every(({ tools }) => tools.every(exists))) return design;
+  const agents = design.agents.map((agent) => ({ ...agent, tools: agent.tools.filter(exists) }));
+  return { ...design, agents, controls: design.controls.filter(({ tool }) => exists(tool)) };
+}
+
+function oneOfEachFirst(findings: readonly Finding[]): Finding[] {
+  const groups = [
+    ...groupBy(worstFirst(findings), ({ hazards, pattern }) => canonical([hazards[0], pattern])).values(),
+  ];
+  return groups
+    .flatMap((group) => group.map((finding, place) => ({ finding, place })))
+    .sort((a, b) => a.place - b.place)
+    .map(({ finding }) => finding);
+}
