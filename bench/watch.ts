@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { fakeTerminal } from "../tests/views/ui/fake-terminal.js";
 
-const EPISODES = 10_000;
 const MAX_SECONDS = 2;
 const TRIALS = 5;
 
@@ -18,7 +17,9 @@ else console.log(JSON.stringify(await measure(given)));
 async function report(): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "mama-bench-"));
   try {
-    const episodes = await writeLongRun(folder);
+    // A measured process runs this file too, and must not load the game before it starts.
+    const { writeBigArchive } = await import("./big-archive.js");
+    const episodes = await writeBigArchive(folder);
     const argv = [await compileInto(join(folder, "build")), folder];
     const { CI: _ci, ...env } = process.env;
     const trials: Figures[] = Array.from({ length: TRIALS }, () =>
@@ -55,43 +56,6 @@ async function compileInto(outdir: string): Promise<string> {
   });
   for (const name of ["node_modules", "package.json"]) symlinkSync(join(root, name), join(outdir, name));
   return join(outdir, "bench/watch.js");
-}
-
-/** A real run, whose first generation is repeated under new ids until there are enough episodes. */
-async function writeLongRun(folder: string): Promise<number> {
-  const { createArchive } = await import("../src/game/archive.js");
-  const { harden } = await import("../src/game/harden.js");
-  const { loadSystem } = await import("../src/scoring/brief.js");
-  const events: Parameters<ReturnType<typeof createArchive>["store"]>[0][] = [];
-  await harden(await loadSystem("support-desk"), {
-    settings: { generations: 1, schedule: "paper" },
-    onEvent: (event) => events.push(event),
-  });
-  const [start] = events;
-  const from = events.findIndex((event) => event.type === "design-proposed" && event.candidate.generation === 1);
-  const to = events.findIndex((event, index) => index > from && event.type === "design-scored") + 1;
-  const proposal = events[from];
-  if (start?.type !== "run-started" || proposal?.type !== "design-proposed")
-    throw new Error("The run had no generation.");
-
-  const idsIn = (some: typeof events) =>
-    some.flatMap((event) => (event.type === "episode-played" ? event.record.id : []));
-  const ids = idsIn(events.slice(from, to));
-  const copies = Math.ceil((EPISODES - idsIn(events).length) / ids.length);
-  const anyId = new RegExp([proposal.candidate.id, ...ids].join("|"), "g");
-  const text = JSON.stringify(events.slice(from, to));
-  const copy = (number: number): typeof events =>
-    JSON.parse(text.replace(anyId, (id) => `${id}${number}`).replace('"generation":1,', `"generation":${number + 2},`));
-
-  const archive = createArchive(folder, start);
-  const all = [
-    ...events.slice(0, to),
-    ...Array.from({ length: copies }, (_, number) => copy(number)).flat(),
-    ...events.slice(to),
-  ];
-  for (const event of all) archive.store(event);
-  archive.close();
-  return idsIn(all).length;
 }
 
 async function measure(folder: string): Promise<Figures> {
