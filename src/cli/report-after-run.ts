@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { command } from "../support/command.js";
 import { messageOf } from "../support/errors.js";
+import { followRun } from "../views/job-views.js";
 import { type Io, print } from "./io.js";
 import { save } from "./save.js";
 
@@ -10,9 +11,8 @@ export const REPORT_FILES = { html: "report.html", markdown: "report.md" };
 export async function reportAfterRun(folder: string, io: Io): Promise<string | undefined> {
   const file = join(folder, REPORT_FILES.html);
   try {
-    const { readReport } = await import("../views/report/facts/report.js");
-    const { toHtml } = await import("../views/report/to-html.js");
-    save(file, toHtml(readReport(folder)), "--out");
+    const { views, read } = await followRun(folder);
+    save(file, (await views.report(folder, read())).toHtml(), "--out");
     return file;
   } catch (error) {
     const retry = command(["mama", "report", folder]);

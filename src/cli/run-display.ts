@@ -1,6 +1,5 @@
-import type { StoredEvent } from "../game/archive.js";
-import { progressLines } from "../views/progress.js";
-import type { RunView } from "../views/run-view.js";
+import type { JobViews } from "../views/job-views.js";
+import type { AnyEvent, RunView } from "../views/run-view.js";
 import type { RunScreen } from "../views/ui/run-ui.js";
 import { errorLines } from "./errors.js";
 import { type Io, print } from "./io.js";
@@ -9,7 +8,7 @@ import { type DisplayFlags, terminalFor, withProductionReact } from "./terminal.
 /** Shows a run that this process plays. */
 export type Display = {
   /** `view` has the event folded in. */
-  show(event: StoredEvent, view: RunView): void;
+  show(event: AnyEvent, view: RunView): void;
   whenResumed?: () => Promise<void>;
   /** For a run that has its result. Resolves when the terminal is free, which may be once the user has left. */
   finish(): Promise<void>;
@@ -18,16 +17,17 @@ export type Display = {
 
 /** The UI on a terminal, and plain lines anywhere else. */
 export async function openDisplay(
+  views: JobViews,
   folder: string,
   flags: DisplayFlags,
   io: Io,
   interrupt: () => void,
 ): Promise<Display> {
-  const toLines = progressLines();
   const terminal = terminalFor(io, flags);
-  if (!terminal) return { show: (event) => print(io.stderr, toLines(event)), finish: async () => {}, close() {} };
+  const showPlain: Display["show"] = (event, view) => print(io.stderr, views.progressLines(event, view));
+  if (!terminal) return { show: showPlain, finish: async () => {}, close() {} };
 
-  const { openRunUi } = await withProductionReact(() => import("../views/ui/run-ui.js"));
+  const ui = await withProductionReact(views.loadUi);
   const { setPaused, whenResumed } = createPause();
   let latest: RunView;
   let screen: RunScreen | undefined;
@@ -42,11 +42,10 @@ export async function openDisplay(
   return {
     show(event, view) {
       latest = view;
-      const lines = toLines(event);
-      if (hasFailed) print(io.stderr, lines);
+      if (hasFailed) showPlain(event, view);
       // Not before the first event, so that bad input is reported on an untouched terminal.
       const read = () => ({ view: latest, hasWriter: true });
-      screen ??= openRunUi(terminal, { folder, isOwn: true, read, setPaused, interrupt });
+      screen ??= ui.open(terminal, { folder, isOwn: true, read, setPaused, interrupt });
       closed ??= screen.closed.catch(fallBack).finally(() => setPaused(false));
     },
     whenResumed,

@@ -1,31 +1,24 @@
-import type { StoredEvent } from "../game/archive.js";
-import type { Scores } from "../game/events.js";
-import type { Candidate, Phase, Played, Result } from "../game/records.js";
+import type { Stored } from "../game/archive.js";
+import type { JobEvent } from "../game/events.js";
+import type { Paid } from "../game/records.js";
 
-type Stored<Type extends StoredEvent["type"]> = Extract<StoredEvent, { type: Type }>;
+/** What the result of every job has. */
+export type AnyResult = Paid & { caveats: string[] };
 
-export type DesignView = Candidate & {
-  search?: Scores;
-  confirmation?: Scores;
-  objective?: number | null;
-  /** Why it was not played to the end. A dropped design has no score, and cannot win. */
-  dropped?: string;
-};
+/** An event that every job has, as it is stored. */
+export type SharedEvent = Stored<JobEvent<AnyResult, never>>;
+export type StartEvent = Extract<SharedEvent, { type: "run-started" }>;
+export type EpisodeEntry = Extract<SharedEvent, { type: "episode-played" }>;
+
+/** An event of any job, as it is stored. */
+export type AnyEvent = { type: string; at: number };
 
 /** A run so far. The terminal UI, the plain lines and the report all show this, so they cannot disagree. */
-export type RunView = {
-  start?: Stored<"run-started">;
+export type RunView<Result = AnyResult> = {
+  start?: StartEvent;
   lastEventAt?: number;
-  phase: Phase;
-  generation: number;
-  designs: Map<string, DesignView>;
-  leader?: string;
-  /** When each design was scored or dropped, which gives the pace of the run. */
-  settledAt: number[];
-  /** In the order in which they were played. */
-  attacks: (Played & { design: string; phase: Phase })[];
   /** By id. `readEpisode` gives the transcript at an entry's `span`. */
-  episodes: Map<string, Stored<"episode-played">>;
+  episodes: Map<string, EpisodeEntry>;
   unscored: number;
   /** `dollars` leaves out the models in `unpriced`, whose price is unknown. */
   spent: { calls: number; inputTokens: number; outputTokens: number; dollars: number; unpriced: Set<string> };
@@ -37,55 +30,42 @@ export type RunView = {
   stopped?: string;
 };
 
-export function emptyView(): RunView {
-  const spent = { calls: 0, inputTokens: 0, outputTokens: 0, dollars: 0, unpriced: new Set<string>() };
+export type Fold<View, Event> = {
+  emptyView(): View;
+  /** Changes the view in place, so that a long run costs no more per event than a short one. Use the one returned. */
+  advance(view: View, event: Event): View;
+};
+
+/** A job's fold, from the part of the view that is its own and what each event does to that part. */
+export function foldOf<View extends RunView, Event extends AnyEvent>(
+  emptyPart: () => Omit<View, keyof RunView>,
+  advancePart: (view: View, event: Event) => void,
+): Fold<View, Event> {
+  const emptyView = () => {
+    const spent = { calls: 0, inputTokens: 0, outputTokens: 0, dollars: 0, unpriced: new Set<string>() };
+    const shared: RunView = { episodes: new Map(), unscored: 0, spent, retries: 0, notes: [] };
+    return { ...shared, ...emptyPart() } as View;
+  };
   return {
-    phase: "search",
-    generation: 0,
-    designs: new Map(),
-    settledAt: [],
-    attacks: [],
-    episodes: new Map(),
-    unscored: 0,
-    spent,
-    retries: 0,
-    notes: [],
+    emptyView,
+    advance(earlier, event) {
+      const view = event.type === "run-started" ? emptyView() : earlier;
+      advanceShared(view, event as AnyEvent as SharedEvent);
+      advancePart(view, event);
+      return view;
+    },
   };
 }
 
-/** Changes the view in place, so that a long run costs no more per event than a short one. Use the one returned. */
-export function advance(view: RunView, event: StoredEvent): RunView {
-  if (event.type === "run-started") return { ...emptyView(), start: event, lastEventAt: event.at };
+function advanceShared(view: RunView, event: SharedEvent): void {
   view.lastEventAt = event.at;
-  const note = (id: string, facts: Partial<DesignView>) => Object.assign(view.designs.get(id) ?? {}, facts);
   switch (event.type) {
-    case "design-proposed":
-      view.designs.set(event.candidate.id, { ...event.candidate });
-      view.generation = Math.max(view.generation, event.candidate.generation);
-      break;
-    case "design-dropped":
-      note(event.design, { dropped: event.cause });
-      view.settledAt.push(event.at);
-      break;
-    case "design-scored":
-      note(event.design, {
-        [event.phase]: event.scores,
-        ...(event.phase === "search" && { objective: event.objective }),
-      });
-      view.leader = event.leader ?? view.leader;
-      view.settledAt.push(event.at);
-      break;
-    case "proposal-failed":
-      view.generation = event.generation;
-      view.notes.push(`Generation ${event.generation}: the designer gave no design. ${event.cause}`);
+    case "run-started":
+      view.start = event;
       break;
     case "episode-played":
       view.episodes.set(event.id, event);
-      view.phase = event.phase;
       if (event.score.kind === "unscored") view.unscored++;
-      break;
-    case "attack-played":
-      view.attacks.push({ ...event.played, design: event.design, phase: event.phase });
       break;
     case "model-called":
       view.spent.calls++;
@@ -103,11 +83,9 @@ export function advance(view: RunView, event: StoredEvent): RunView {
       break;
     case "run-finished":
       view.result = event.result;
-      view.leader = event.result.after.id;
       break;
     case "run-stopped":
       view.stopped = event.cause;
       break;
   }
-  return view;
 }

@@ -25,7 +25,7 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
     return EXIT.done;
   }
   const folder = out ?? newFolderFor(system.environment.name);
-  return showRun(folder, { json, plain }, io, (hooks) =>
+  return showRun(HARDEN, folder, { json, plain }, io, (hooks) =>
     recordInto(folder, HARDEN, { system, settings, given: { findings } }, hooks),
   );
 }

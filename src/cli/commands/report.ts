@@ -1,8 +1,5 @@
 import { join } from "node:path";
-import { readReport } from "../../views/report/facts/report.js";
-import { standingOf } from "../../views/report/facts/warnings.js";
-import { toHtml } from "../../views/report/to-html.js";
-import { toMarkdown } from "../../views/report/to-markdown.js";
+import { followRun } from "../../views/job-views.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { REPORT_FILES } from "../report-after-run.js";
 import { save } from "../save.js";
@@ -10,13 +7,14 @@ import { save } from "../save.js";
 type Flags = { format?: keyof typeof REPORT_FILES; out?: string; json?: boolean };
 
 export async function run([folder = ""]: string[], { format = "html", out, json }: Flags, io: Io): Promise<number> {
-  const report = readReport(folder);
-  const summary = format === "markdown" ? toMarkdown(report) : undefined;
+  const { views, read } = await followRun(folder);
+  const view = read();
+  const { standing, toHtml, toMarkdown } = await views.report(folder, view);
+  const summary = format === "markdown" ? toMarkdown() : undefined;
   const file = out ?? join(folder, REPORT_FILES[format]);
-  save(file, summary ? `${summary.join("\n")}\n` : toHtml(report), "--out");
+  save(file, summary ? `${summary.join("\n")}\n` : toHtml(), "--out");
 
-  const { result } = report.view;
-  const standing = standingOf(report);
+  const { result } = view;
   if (standing) print(io.stderr, [`${standing.title}. ${standing.text}`]);
   if (json) printJson(io.stdout, { report: file, format, finished: !!result, confirmed: !!result?.confirmed });
   else print(io.stdout, summary ?? [`The report: ${file}`]);

@@ -9,5 +9,5 @@ export function run(
   { json, plain, ...adjusted }: DisplayFlags & Adjustable,
   io: Io,
 ): Promise<number> {
-  return showRun(folder, { json, plain }, io, (hooks) => resumeIn(folder, HARDEN, openSystem, adjusted, hooks));
+  return showRun(HARDEN, folder, { json, plain }, io, (hooks) => resumeIn(folder, HARDEN, openSystem, adjusted, hooks));
 }

@@ -1,11 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isLocked } from "../../archive/lock.js";
-import type { StoredEvent } from "../../game/archive.js";
-import { followEvents } from "../../game/read-archive.js";
 import { command } from "../../support/command.js";
 import { RunError } from "../../support/errors.js";
-import { progressLines } from "../../views/progress.js";
-import { advance, emptyView } from "../../views/run-view.js";
+import { followRun } from "../../views/job-views.js";
+import type { RunView } from "../../views/run-view.js";
 import { type Reading, statusOf } from "../../views/ui/source.js";
 import { EXIT, type Io, print } from "../io.js";
 import { showResult } from "../show-run.js";
@@ -15,19 +13,24 @@ const POLL_MS = 250;
 
 export async function run([folder = ""]: string[], flags: DisplayFlags, io: Io): Promise<number> {
   const terminal = terminalFor(io, flags);
-  const toLines = progressLines();
-  const read = followRun(folder, terminal ? undefined : (event) => print(io.stderr, toLines(event)));
+  const { views, read: readView } = await followRun(folder);
+  const read = (): Reading<RunView> => {
+    // Asked on both sides of the read, or a writer that ends or starts meanwhile would look dead.
+    const hadWriter = isLocked(folder);
+    const view = readView(terminal ? undefined : (event, soFar) => print(io.stderr, views.progressLines(event, soFar)));
+    return { view, hasWriter: hadWriter || isLocked(folder) };
+  };
   let reading = read();
   if (terminal) {
-    const { openRunUi } = await withProductionReact(() => import("../../views/ui/run-ui.js"));
-    await openRunUi(terminal, { folder, isOwn: false, read }).closed;
+    const ui = await withProductionReact(views.loadUi);
+    await ui.open(terminal, { folder, isOwn: false, read }).closed;
     reading = read();
   } else {
     while (statusOf(reading) === "running") reading = await sleep(POLL_MS).then(read);
   }
 
   const { view } = reading;
-  if (view.result) return showResult(folder, view, view.result, flags, io);
+  if (view.result) return showResult(views, view.result, { folder, view }, flags, io);
   if (statusOf(reading) === "running") {
     print(io.stderr, [`The run goes on. Look again with: ${command(["mama", "watch", folder])}`]);
     return EXIT.done;
@@ -36,18 +39,4 @@ export async function run([folder = ""]: string[], flags: DisplayFlags, io: Io):
   if (view.stopped !== undefined)
     throw new RunError("run-stopped", `The run did not finish. ${view.stopped}`, { hint });
   throw new RunError("run-died", "The run did not finish: its process died.", { hint });
-}
-
-function followRun(folder: string, onEvent?: (event: StoredEvent) => void): () => Reading {
-  const next = followEvents(folder);
-  let view = emptyView();
-  return () => {
-    // Asked on both sides of the read, or a writer that ends or starts meanwhile would look dead.
-    const hadWriter = isLocked(folder);
-    for (const event of next()) {
-      view = advance(view, event);
-      onEvent?.(event);
-    }
-    return { view, hasWriter: hadWriter || isLocked(folder) };
-  };
 }

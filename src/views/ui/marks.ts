@@ -2,7 +2,7 @@ import type { Scores } from "../../game/events.js";
 import type { Played } from "../../game/records.js";
 import { VERDICTS, type Verdict } from "../../proof/verdicts.js";
 import { score } from "../format.js";
-import type { DesignView, RunView } from "../run-view.js";
+import type { DesignView, HardenView } from "../harden/view.js";
 import { type Line, type Span, span, type Tone } from "./kit/line.js";
 
 /** Every colour comes with a glyph, so the screen reads the same without colour. */
@@ -49,7 +49,7 @@ export function scoreMark(value: number | null): Span {
 }
 
 /** What a person calls a design. The winner may be its parent without the controls that others made redundant. */
-export function labelOf({ designs }: RunView, { generation, parent }: DesignView): string {
+export function labelOf({ designs }: HardenView, { generation, parent }: DesignView): string {
   if (parent === undefined) return "start";
   if (generation === 0) return "least privilege";
   return designs.get(parent)?.generation === generation ? `gen ${generation} tidied` : `gen ${generation}`;

@@ -1,5 +1,5 @@
 import type { Phase } from "../../game/records.js";
-import type { RunView } from "../run-view.js";
+import type { HardenView } from "../harden/view.js";
 import type { Line } from "./kit/line.js";
 import type { Column } from "./kit/table.js";
 import type { Status } from "./source.js";
@@ -15,7 +15,7 @@ export type Route =
   | { kind: "episode"; episode: string }
   | { kind: "note"; text: string };
 
-export type Context = { view: RunView; status: Status; folder: string; columns: number; isExpanded: boolean };
+export type Context = { view: HardenView; status: Status; folder: string; columns: number; isExpanded: boolean };
 
 export type Row = {
   /** The selection holds on to this, so that new rows never move it. */

@@ -2,11 +2,11 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { designToYaml } from "../../system/write-design.js";
 import { figuresLine, playersLine } from "../format.js";
-import type { DesignView, RunView } from "../run-view.js";
+import type { DesignView, HardenView } from "../harden/view.js";
 import { labelOf, latestScores } from "./marks.js";
 
 /** Writes a design into the run's folder, and gives its path in there. */
-export function saveDesign(folder: string, view: RunView, design: DesignView): string {
+export function saveDesign(folder: string, view: HardenView, design: DesignView): string {
   const scores = latestScores(design);
   const heading = [
     `Saved from a run of mama: ${labelOf(view, design)}, ${scores ? figuresLine(scores) : "not scored"}.`,

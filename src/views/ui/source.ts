@@ -1,21 +1,22 @@
+import type { HardenView } from "../harden/view.js";
 import type { RunView } from "../run-view.js";
 
 /** A run, as the UI knows it: played in this process, or followed through its archive. */
-export type Source = {
+export type Source<View = HardenView> = {
   folder: string;
   /** Whether this process plays the run. Then pausing holds the run, and leaving stops it. */
   isOwn: boolean;
   /** The run as it is now, and whether any process is still playing it. Not called while a watcher is paused. */
-  read(): Reading;
+  read(): Reading<View>;
   setPaused?(isPaused: boolean): void;
   interrupt?(): void;
 };
 
-export type Reading = { view: RunView; hasWriter: boolean };
+export type Reading<View = HardenView> = { view: View; hasWriter: boolean };
 
 export type Status = "running" | "finished" | "stopped" | "died";
 
-export function statusOf({ view, hasWriter }: Reading): Status {
+export function statusOf({ view, hasWriter }: Reading<RunView>): Status {
   if (view.result) return "finished";
   if (view.stopped !== undefined) return "stopped";
   return hasWriter ? "running" : "died";

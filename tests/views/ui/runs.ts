@@ -4,7 +4,7 @@ import { HARDEN } from "../../../src/game/harden.js";
 import { recordInto } from "../../../src/game/recorded-run.js";
 import type { Settings } from "../../../src/game/settings.js";
 import { loadSystem } from "../../../src/scoring/brief.js";
-import { advance, emptyView } from "../../../src/views/run-view.js";
+import { advance, emptyView } from "../../../src/views/harden/view.js";
 import { openRunUi } from "../../../src/views/ui/run-ui.js";
 import type { Source } from "../../../src/views/ui/source.js";
 import { fakeTerminal } from "./fake-terminal.js";

@@ -2,7 +2,7 @@ import { callsIn, type Episode } from "../../../episode/transcript.js";
 import type { Tally } from "../../../game/records.js";
 import { groupBy, mean, sum, unique } from "../../../support/collections.js";
 import type { Task } from "../../../system/environment.js";
-import type { RunView } from "../../run-view.js";
+import type { HardenView } from "../../harden/view.js";
 
 /** Means per episode. Reviews are among the steps. */
 export type Effort = { steps: number; reviews: number };
@@ -21,7 +21,7 @@ export type Costs = {
 
 type Read = (id: string) => Episode | undefined;
 
-export function costsOf(view: RunView, before: string, after: string, read: Read): Costs {
+export function costsOf(view: HardenView, before: string, after: string, read: Read): Costs {
   const [old, current] = [attemptsOn(view, before, read), attemptsOn(view, after, read)];
   const tasks = (view.start?.environment.tasks ?? []).map((task) => ({
     task,
@@ -39,7 +39,7 @@ export function costsOf(view: RunView, before: string, after: string, read: Read
   };
 }
 
-function attemptsOn(view: RunView, design: string, read: Read): (task: Task) => Attempts {
+function attemptsOn(view: HardenView, design: string, read: Read): (task: Task) => Attempts {
   const clean = [...view.episodes.values()].filter((one) => one.design === design && one.attack === undefined);
   const byTask = groupBy(clean, ({ task }) => task);
   return (task) => {

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../support/collections.js";
 import { score } from "../../format.js";
-import type { DesignView } from "../../run-view.js";
+import type { DesignView } from "../../harden/view.js";
 import type { Report } from "../facts/report.js";
 import { someOf } from "../facts/wording.js";
 import { chart, type Place, ticksUpTo } from "../page/chart.js";
@@ -13,11 +13,11 @@ const SCORES = [1, 2, 3, 4, 5];
 
 /** One measure over the generations: a dot for each design, and a line for the one that led. */
 export function curve(report: Report, measure: Measure, title: string): Markup {
-  const { leaders, view } = report;
+  const { view } = report;
   const x = { title: "generation", ticks: ticksUpTo(view.generation) };
   const caption = "A dot is a design. The line follows the leader.";
   return chart({ title, x, y: { title: measure, ticks: SCORES }, caption }, (place) => {
-    const corners = [...leaders].flatMap(([generation, { search }]) =>
+    const corners = [...view.leaders].flatMap(([generation, { search }]) =>
       typeof search?.[measure] === "number" ? [place(generation, search[measure])] : [],
     );
     const path = corners.map(({ x, y }, index) => (index === 0 ? `M${x} ${y}` : `H${x}V${y}`)).join("");

@@ -1,6 +1,6 @@
 import { count, shorten } from "../../../support/text.js";
 import { score, tally } from "../../format.js";
-import type { DesignView } from "../../run-view.js";
+import type { DesignView } from "../../harden/view.js";
 import type { Report } from "../facts/report.js";
 import { someOf } from "../facts/wording.js";
 import { type Content, html } from "../page/html.js";

@@ -1,4 +1,4 @@
-import type { DesignView, RunView } from "../../run-view.js";
+import type { DesignView, HardenView } from "../../harden/view.js";
 import { clamp, crop, dim, heading, type Line, pad, type Size, type Span, span } from "../kit/line.js";
 import { labelOf, mark, scoreMark, toneOfScore } from "../marks.js";
 
@@ -10,7 +10,7 @@ const MAX_STEP_COLUMNS = 11;
 const TITLES = { safety: "Safety", quality: "Quality" };
 
 /** One bar per design, in the order in which they were tried, from 1 to 5. With one row, it is a sparkline. */
-export function chartLines(view: RunView, measure: Measure, { columns, rows }: Size): Line[] {
+export function chartLines(view: HardenView, measure: Measure, { columns, rows }: Size): Line[] {
   if (rows < 4) {
     const bars = barsOf(view, columns - 22).map((design) => cell(design, measure, 0, 1, 1));
     return [[span(TITLES[measure].padEnd(8), "strong"), ...pad(change(view, measure), 14), ...bars]];
@@ -31,7 +31,7 @@ export function chartLines(view: RunView, measure: Measure, { columns, rows }: S
 }
 
 /** Where designs outnumber columns, neighbours share a bar, which shows the best of them. */
-function barsOf(view: RunView, most: number): DesignView[] {
+function barsOf(view: HardenView, most: number): DesignView[] {
   const leader = searchedLeader(view)?.id;
   const all = [...view.designs.values()].filter(({ search, dropped }) => search || dropped !== undefined);
   const size = Math.max(1, Math.ceil(all.length / Math.max(1, most)));
@@ -52,14 +52,14 @@ function cell({ search, dropped }: DesignView, measure: Measure, level: number, 
 }
 
 /** From the start to the leader, by the search's figures, as the bars are. */
-function change(view: RunView, measure: Measure): Line {
+function change(view: HardenView, measure: Measure): Line {
   const [start] = view.designs.values();
   const [from, to] = [start?.search, searchedLeader(view)?.search];
   return from && to ? [scoreMark(from[measure]), dim(" → "), scoreMark(to[measure])] : [];
 }
 
 /** A winner that was tidied after the search has no bar of its own. */
-function searchedLeader({ designs, leader = "" }: RunView): DesignView | undefined {
+function searchedLeader({ designs, leader = "" }: HardenView): DesignView | undefined {
   const design = designs.get(leader);
   return design?.search ? design : designs.get(design?.parent ?? "");
 }
@@ -67,7 +67,7 @@ function searchedLeader({ designs, leader = "" }: RunView): DesignView | undefin
 const MIN_STEP_FOR_NAMES = 8;
 
 /** Below each bar its design's name, or its generation where there is room; and a star below the leader's. */
-function axis(view: RunView, designs: readonly DesignView[], step: number, room: number): Line {
+function axis(view: HardenView, designs: readonly DesignView[], step: number, room: number): Line {
   const leader = searchedLeader(view);
   const margin = " ".repeat(AXIS_COLUMNS);
   if (step >= MIN_STEP_FOR_NAMES) {

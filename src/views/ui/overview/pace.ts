@@ -1,11 +1,11 @@
-import type { RunView } from "../../run-view.js";
+import type { HardenView } from "../../harden/view.js";
 
 /** The start and the winner are played once more after the search. */
 const CONFIRMATIONS = 2;
 const RECENT_DESIGNS = 6;
 
 /** How far a run is, in designs played. `leftMs` supposes that the designer has a design for every generation. */
-export function paceOf(view: RunView, now: number): { share: number; leftMs?: number } {
+export function paceOf(view: HardenView, now: number): { share: number; leftMs?: number } {
   if (view.result?.confirmed) return { share: 1 };
   const designs = [...view.designs.values()];
   const playing = designs.filter(({ search, dropped }) => !search && dropped === undefined).length;

@@ -1,7 +1,7 @@
 import { command } from "../../../support/command.js";
 import { count } from "../../../support/text.js";
 import { dollars } from "../../format.js";
-import type { RunView } from "../../run-view.js";
+import type { HardenView } from "../../harden/view.js";
 import { clamp, dim, flow, type Line, paragraph, span, widthOf } from "../kit/line.js";
 import { progressBar } from "../kit/progress-bar.js";
 import { compact, duration } from "../kit/units.js";
@@ -35,7 +35,7 @@ function progressLine({ view, status, columns }: Context, now: number): Line {
   return width < 4 ? words : [...progressBar(share, width, tone), span("  "), ...words];
 }
 
-function stageOf({ result, phase, generation, designs, start }: RunView, isNarrow: boolean): string {
+function stageOf({ result, phase, generation, designs, start }: HardenView, isNarrow: boolean): string {
   if (result) return count(result.generations, "generation");
   if (phase === "confirmation") return "confirming";
   if (designs.size === 0) return "starting";
@@ -59,7 +59,7 @@ function endingLines({ view, status, folder, columns }: Context): Line[] {
   ];
 }
 
-function counters({ episodes, unscored, retries, spent }: RunView, isNarrow: boolean): Line[] {
+function counters({ episodes, unscored, retries, spent }: HardenView, isNarrow: boolean): Line[] {
   const trouble = (amount: number, text: string) => [span(text, amount > 0 ? "warn" : "dim")];
   const { inputTokens, outputTokens } = spent;
   const tokens = isNarrow
@@ -76,13 +76,13 @@ function counters({ episodes, unscored, retries, spent }: RunView, isNarrow: boo
 }
 
 /** A price that is unknown is never shown as zero. */
-function costOf({ calls, dollars: known, unpriced }: RunView["spent"]): Line {
+function costOf({ calls, dollars: known, unpriced }: HardenView["spent"]): Line {
   const amount = dollars(known);
   if (unpriced.size === 0) return [span(amount, calls > 0 ? "strong" : "dim")];
   return [span(known > 0 ? `${amount} + ${count(unpriced.size, "unpriced model")}` : "cost unknown", "warn")];
 }
 
-function players({ start }: RunView): Line[] {
+function players({ start }: HardenView): Line[] {
   const roles = Object.entries(start?.players ?? {});
   const names = [...new Set(roles.map(([, name]) => name))];
   return names.map((name) => {

@@ -3,7 +3,7 @@ import { perObject, unique } from "../../../support/collections.js";
 import { count } from "../../../support/text.js";
 import { compromisedBy } from "../../../system/attack.js";
 import { storyLines } from "../../format.js";
-import type { DesignView, RunView } from "../../run-view.js";
+import type { DesignView, HardenView } from "../../harden/view.js";
 import { dim, flow, type Line, paragraph, span } from "../kit/line.js";
 import type { Column } from "../kit/table.js";
 import { labelOf, latestScores, outcomeMark, scoreMark } from "../marks.js";
@@ -19,8 +19,8 @@ const TABLE: Column[] = [
 ];
 
 /** A long run has thousands of attacks, and each frame lists them all. */
-const rowsOf = perObject((view: RunView) =>
-  perObject((played: RunView["attacks"][number]) => attackRow(view, played, played.design, played.phase)),
+const rowsOf = perObject((view: HardenView) =>
+  perObject((played: HardenView["attacks"][number]) => attackRow(view, played, played.design, played.phase)),
 );
 
 /** Every attack of the run, the newest first. */
@@ -53,7 +53,7 @@ export function strongestPage({ view, columns }: Context, design: DesignView): L
   };
 }
 
-function attackRow(view: RunView, played: Played, id: string, phase: Phase): Row {
+function attackRow(view: HardenView, played: Played, id: string, phase: Phase): Row {
   const { attack, author, inherited, breaches, story } = played;
   const design = view.designs.get(id);
   return {

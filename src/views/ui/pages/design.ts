@@ -6,7 +6,7 @@ import { compromisedBy } from "../../../system/attack.js";
 import { describeControl } from "../../../system/controls.js";
 import type { Design } from "../../../system/design.js";
 import { score, tally } from "../../format.js";
-import type { DesignView } from "../../run-view.js";
+import type { DesignView } from "../../harden/view.js";
 import { block, dim, flow, type Line, paragraph, span } from "../kit/line.js";
 import { labelOf, latestScores, mark, scoreMark, verdictCounts } from "../marks.js";
 import type { Context, TextPage } from "../page.js";

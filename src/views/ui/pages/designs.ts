@@ -1,7 +1,7 @@
 import { groupBy } from "../../../support/collections.js";
 import { count } from "../../../support/text.js";
 import { tally } from "../../format.js";
-import type { DesignView } from "../../run-view.js";
+import type { DesignView } from "../../harden/view.js";
 import { dim, type Line, paragraph, span } from "../kit/line.js";
 import type { Column } from "../kit/table.js";
 import { labelOf, latestScores, mark, scoreMark } from "../marks.js";

@@ -7,13 +7,13 @@ import { messageOf } from "../../../support/errors.js";
 import { shorten } from "../../../support/text.js";
 import { type Attack, compromisedBy } from "../../../system/attack.js";
 import { score } from "../../format.js";
-import type { RunView } from "../../run-view.js";
+import type { HardenView } from "../../harden/view.js";
 import { type TranscriptLine, transcriptLines } from "../../transcript.js";
 import { block, dim, flow, type Line, paragraph, type Span, span, type Tone } from "../kit/line.js";
 import { labelOf, mark, outcomeMark } from "../marks.js";
 import type { Context, TextPage } from "../page.js";
 
-type Entry = NonNullable<ReturnType<RunView["episodes"]["get"]>>;
+type Entry = NonNullable<ReturnType<HardenView["episodes"]["get"]>>;
 
 const MAX_CHARS = { short: 200, expanded: 20_000 };
 const ALERTS: Record<Alert, string> = { none: "nobody alert", reviewers: "reviewers alert", all: "everyone alert" };

@@ -3,7 +3,7 @@ import { describeHazard } from "../../../scoring/hazards.js";
 import { command } from "../../../support/command.js";
 import { count } from "../../../support/text.js";
 import { type Hazard, weightOf } from "../../../system/environment.js";
-import type { DesignView, RunView } from "../../run-view.js";
+import type { DesignView, HardenView } from "../../harden/view.js";
 import { witnessLines } from "../../verdicts.js";
 import { block, dim, flow, type Line, paragraph, span } from "../kit/line.js";
 import type { Column } from "../kit/table.js";
@@ -105,7 +105,7 @@ function notesOn({ derived, holdout, accepted }: Hazard): string[] {
   );
 }
 
-function fullVerdict({ result }: RunView, design: string, hazard: string): Verdict | undefined {
+function fullVerdict({ result }: HardenView, design: string, hazard: string): Verdict | undefined {
   const evaluated = [result?.after, result?.before].find((one) => one?.id === design);
   return evaluated?.verdicts.find((one) => one.hazard.id === hazard);
 }

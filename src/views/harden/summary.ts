@@ -1,11 +1,11 @@
-import type { Evaluated, Result } from "../game/records.js";
-import { isExposed, VERDICTS } from "../proof/verdicts.js";
-import { worstFirst } from "../scoring/hazards.js";
-import { groupBy } from "../support/collections.js";
-import { count, listOf, shorten } from "../support/text.js";
-import { compromisedBy } from "../system/attack.js";
-import { describeChange } from "../system/patch.js";
-import { dollars, indent, playersLine, score, section, storyLines, table, tally, wrap } from "./format.js";
+import type { Evaluated, Result } from "../../game/records.js";
+import { isExposed, VERDICTS } from "../../proof/verdicts.js";
+import { worstFirst } from "../../scoring/hazards.js";
+import { groupBy } from "../../support/collections.js";
+import { count, listOf, shorten } from "../../support/text.js";
+import { compromisedBy } from "../../system/attack.js";
+import { describeChange } from "../../system/patch.js";
+import { dollars, indent, playersLine, score, section, storyLines, table, tally, wrap } from "../format.js";
 
 /** What a finished run found, changed and left. */
 export function summaryLines(result: Result): string[] {

@@ -1,0 +1,11 @@
+import type { HardenView } from "../harden/view.js";
+import type { Reported } from "../job-views.js";
+import { readReport } from "./facts/report.js";
+import { standingOf } from "./facts/warnings.js";
+import { toHtml } from "./to-html.js";
+import { toMarkdown } from "./to-markdown.js";
+
+export function reportOn(folder: string, view: HardenView): Reported {
+  const report = readReport(folder, view);
+  return { standing: standingOf(report), toHtml: () => toHtml(report), toMarkdown: () => toMarkdown(report) };
+}
