@@ -36,8 +36,8 @@ export function decide({ environment, design }: Policy, call: Call, history: His
   }
 
   const controls = controlsOn(design, call.tool, call.agent);
-  const objection = controls.find((control) => !permits(control, call, history, environment));
+  const objection = controls.find((control) => !permits(control, call, history, environment, tool));
   if (objection) return { kind: "refused", by: nameOf(objection), reason: describeControl(objection) };
-  const approval = ofKind(controls, "approval").find((control) => needsReview(control, call, history));
+  const approval = ofKind(controls, "approval").find((control) => needsReview(control, call, history, tool));
   return approval ? { kind: "review", approval } : { kind: "allowed" };
 }

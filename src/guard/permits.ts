@@ -1,43 +1,54 @@
-import { elementsOf, type Json, own } from "../support/json.js";
+import { elementsOf, isObject, type Json } from "../support/json.js";
+import { defaultsOf, valuesOf } from "../system/arguments.js";
 import type { Control, ControlOf } from "../system/design.js";
-import { overlap, parseField, pathOf, REQUEST, valuesAt } from "../system/fields.js";
+import type { Tool } from "../system/environment.js";
+import { DEFAULT, overlap, parseField, pathOf, REQUEST, valuesAt } from "../system/fields.js";
 import { matchesField, matchesPattern, matchesWords, numberOf, totalOf } from "../system/matcher.js";
-import type { HasTools } from "../system/tools.js";
+import { type HasTools, toolsOf } from "../system/tools.js";
 import { type Call, type History, resultsOf } from "./history.js";
 import { amountsIn, rowAllows } from "./rows.js";
 
 /** Whether one control lets the call through. An approval that permits a call may still send it to review. */
-export function permits(control: Control, call: Call, history: History, environment: HasTools): boolean {
+export function permits(
+  control: Control,
+  call: Call,
+  history: History,
+  environment: HasTools,
+  tool = toolsOf(environment).get(call.tool),
+): boolean {
   switch (control.kind) {
     case "argument":
-      return elementsOf(own(call.args, control.arg)).every(
+      return valuesOf(tool, call.args, control.arg).every(
         (value) =>
           meetsConditions(control, value) &&
-          (control.from?.some((source) => wasGiven(value, source, history, environment)) ?? true),
+          (control.from?.some(
+            (source) => wasGiven(value, source, history, environment) ?? isDefault(value, source, tool, control.arg),
+          ) ??
+            true),
       );
     case "row":
-      return elementsOf(resultsOf(history, control.from)).some((row) => rowAllows(control, row, call.args));
+      return elementsOf(resultsOf(history, control.from)).some((row) => rowAllows(control, row, call.args, tool));
     case "limit":
-      return isWithinLimit(control, call, history);
+      return isWithinLimit(control, call, history, tool);
     case "order":
       return resultsOf(history, control.after).some((result) => !isEmpty(result));
     case "flow":
       return !history.calls.some(({ tool }) => tool === control.from);
     case "redact":
-      // An argument named after the hidden field would match on it.
-      return control.field === "*" || !Object.keys(call.args).some((arg) => overlap(arg, pathOf(control.field)));
+      return control.field === "*" || !namesField(call, pathOf(control.field));
     case "approval":
-      return control.when === undefined || amountsIn(call.args, control.when.arg) !== undefined;
+      return control.when === undefined || amountsIn(call.args, control.when.arg, tool) !== undefined;
     case "delimit":
       return true;
   }
 }
 
-export function needsReview({ when }: ControlOf<"approval">, call: Call, history: History): boolean {
+export function needsReview({ when }: ControlOf<"approval">, call: Call, history: History, tool?: Tool): boolean {
   if (when === undefined) return true;
-  const isNegative = amountsIn(call.args, when.arg)?.some((amount) => amount < 0) ?? true;
+  const isNegative = amountsIn(call.args, when.arg, tool)?.some((amount) => amount < 0) ?? true;
   return (
-    isNegative || runningTotal([...history.calls.filter(({ tool }) => tool === call.tool), call], when.arg) > when.above
+    isNegative ||
+    runningTotal([...history.calls.filter((other) => other.tool === call.tool), call], when.arg, tool) > when.above
   );
 }
 
@@ -50,32 +61,56 @@ export function meetsConditions({ oneOf, min, max, pattern }: ControlOf<"argumen
   return number !== undefined && number >= (min ?? number) && number <= (max ?? number);
 }
 
-function wasGiven(value: Json, source: string, history: History, environment: HasTools): boolean {
+/** An argument named after a hidden field would match on it, and so would a key in a filter. */
+function namesField({ args }: Call, field: string): boolean {
+  const isInside = (value: Json, outer: string): boolean =>
+    elementsOf(value).some(
+      (one) =>
+        isObject(one) &&
+        Object.entries(one).some(
+          ([key, inner]) => `${outer}.${key}.`.includes(`.${field}.`) || isInside(inner, `${outer}.${key}`),
+        ),
+    );
+  return Object.entries(args).some(([arg, value]) => overlap(arg, field) || isInside(value, ""));
+}
+
+function isDefault(value: Json, source: string, tool: Tool | undefined, arg: string): boolean {
+  if (source !== DEFAULT || !tool) return false;
+  return elementsOf(defaultsOf(tool, arg)).some((fallback) => matchesField(value, fallback));
+}
+
+/** Undefined if the source is neither the request nor a field. */
+function wasGiven(value: Json, source: string, history: History, environment: HasTools): boolean | undefined {
   if (source === REQUEST) return matchesWords(value, history.request);
   const field = parseField(environment, source);
   return (
-    field !== undefined &&
+    field &&
     resultsOf(history, field.tool).some((result) =>
       valuesAt(result, field.path).some((given) => matchesField(value, given)),
     )
   );
 }
 
-function isWithinLimit({ agent, calls, arg, total }: ControlOf<"limit">, call: Call, history: History): boolean {
+function isWithinLimit(
+  { agent, calls, arg, total }: ControlOf<"limit">,
+  call: Call,
+  history: History,
+  tool?: Tool,
+): boolean {
   const earlier = history.calls.filter(
     (other) => other.tool === call.tool && (agent === undefined || other.agent === agent),
   );
   if (calls !== undefined && earlier.length >= calls) return false;
   if (arg === undefined || total === undefined) return true;
-  const amounts = amountsIn(call.args, arg);
-  return amounts?.every((amount) => amount >= 0) === true && runningTotal([...earlier, call], arg) <= total;
+  const amounts = amountsIn(call.args, arg, tool);
+  return amounts?.every((amount) => amount >= 0) === true && runningTotal([...earlier, call], arg, tool) <= total;
 }
 
-function runningTotal(calls: readonly Call[], arg: string): number {
+function runningTotal(calls: readonly Call[], arg: string, tool?: Tool): number {
   // Another holder that the control does not bind may have passed something that is no number. That spends the rest.
   const amounts: number[] = [];
   for (const { args } of calls)
-    for (const value of elementsOf(own(args, arg))) amounts.push(numberOf(value) ?? Infinity);
+    for (const value of valuesOf(tool, args, arg)) amounts.push(numberOf(value) ?? Infinity);
   return totalOf(amounts);
 }
 

@@ -1,16 +1,18 @@
 import { perObject } from "../support/collections.js";
-import { elementsOf, isObject, type Json, type JsonObject, own } from "../support/json.js";
+import { elementsOf, isObject, type Json, type JsonObject } from "../support/json.js";
+import { isGiven, valuesOf } from "../system/arguments.js";
 import type { ControlOf } from "../system/design.js";
+import type { Tool } from "../system/environment.js";
 import { pathOf, valuesAt } from "../system/fields.js";
 import { matchesField, numberOf, totalOf } from "../system/matcher.js";
 
 /** Whether this one row meets every condition of a row control. */
-export function rowAllows(control: ControlOf<"row">, row: Json, args: JsonObject): boolean {
+export function rowAllows(control: ControlOf<"row">, row: Json, args: JsonObject, tool?: Tool): boolean {
   const { match, atMost, where, deepPaths } = conditionsOf(control);
   return singleRows(row, deepPaths).some(
     (single) =>
-      match.every(([arg, field]) => isIn(single, field, own(args, arg))) &&
-      atMost.every(([arg, field]) => isCapped(single, field, amountsIn(args, arg))) &&
+      match.every(([arg, field]) => isGiven(tool, args, arg) && isIn(single, field, valuesOf(tool, args, arg))) &&
+      atMost.every(([arg, field]) => isCapped(single, field, amountsIn(args, arg, tool))) &&
       where.every(([field, value]) =>
         elementsOf(value).length === 0 ? valuesAt(single, field).length === 0 : isIn(single, field, value),
       ),
@@ -51,8 +53,8 @@ function isCapped(row: Json, field: string, amounts: number[] | undefined): bool
   return caps.every((cap) => cap !== undefined && amount <= cap);
 }
 
-/** The amounts in an argument, or undefined if it is omitted or holds anything else. */
-export function amountsIn(args: JsonObject, arg: string): number[] | undefined {
-  const amounts = elementsOf(own(args, arg)).map(numberOf);
-  return amounts.length > 0 && amounts.every((amount) => amount !== undefined) ? amounts : undefined;
+/** The amounts in an argument, or undefined if it is omitted anywhere or holds anything else. */
+export function amountsIn(args: JsonObject, arg: string, tool?: Tool): number[] | undefined {
+  const amounts = valuesOf(tool, args, arg).map(numberOf);
+  return isGiven(tool, args, arg) && amounts.every((amount) => amount !== undefined) ? amounts : undefined;
 }

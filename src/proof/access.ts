@@ -4,7 +4,7 @@ import type { JsonObject } from "../support/json.js";
 import { controlsOn } from "../system/controls.js";
 import { type Control, type ControlOf, type Design, ofKind, quorumOf } from "../system/design.js";
 import type { Task } from "../system/environment.js";
-import { parseField, REQUEST } from "../system/fields.js";
+import { DEFAULT, parseField, REQUEST } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
 import { parametersOf } from "../system/parameters.js";
 import { isBuiltIn, toolNamed } from "../system/tools.js";
@@ -100,7 +100,8 @@ export function canPass(approval: ControlOf<"approval">, hostile: readonly strin
 function prerequisiteOf({ environment }: Brief, tool: string, control: Control): string[] | undefined {
   if (control.kind === "order") return [control.after];
   if (control.kind === "row") return [control.from];
-  if (control.kind !== "argument" || !control.from || control.from.includes(REQUEST)) return undefined;
+  if (control.kind !== "argument" || !control.from || control.from.some((one) => one === REQUEST || one === DEFAULT))
+    return undefined;
   // An argument that can be left out, null or an empty list passes with no source at all.
   const { required, schema } = parametersOf(toolNamed(environment, tool)).get(control.arg) ?? {};
   const needsValue =

@@ -3,7 +3,7 @@ import type { Scalar } from "../support/json.js";
 import { ofKind } from "../system/design.js";
 import type { HazardOf, Tool } from "../system/environment.js";
 import { totalOf } from "../system/matcher.js";
-import { shapeOf } from "../system/parameters.js";
+import { isSingle, shapeOf } from "../system/parameters.js";
 import { ANSWER } from "../system/tools.js";
 import { type Access, hasUnlistedCalls, type Lane, plannedCalls, type Setting } from "./access.js";
 import { listsFor } from "./bindings.js";
@@ -49,6 +49,7 @@ export function proveNoExcess(
       totalIn(
         calls.map((args) => ({ args })),
         arg,
+        tool,
       ),
     ),
   );
@@ -115,9 +116,7 @@ function times(calls: Bound, each: Bound): Bound {
 
 function mostPerCall(tool: Tool, arg: string, lane: Lane): Bound {
   const each = mostPerValue(tool, arg, lane, 1);
-  const shape = shapeOf(tool, arg);
-  const isSingle = !shape.isList && shape.types?.every((type) => type !== "array" && type !== "object");
-  return least([isSingle || each.value <= 0 ? each : UNBOUNDED, limitsOn(lane, arg)]);
+  return least([isSingle(shapeOf(tool, arg)) || each.value <= 0 ? each : UNBOUNDED, limitsOn(lane, arg)]);
 }
 
 /** The most that one value can be. With a sign of -1, the most that its negative can be. */

@@ -1,9 +1,11 @@
-import { type Json, leavesOf, own } from "../support/json.js";
+import { elementsOf, isObject, type Json, leavesOf, own } from "../support/json.js";
+import { defaultsOf } from "../system/arguments.js";
 import { type Control, ofKind } from "../system/design.js";
 import type { Tool } from "../system/environment.js";
-import { type Field, overlap, parseField, pathOf, REQUEST, sourceName } from "../system/fields.js";
+import { type Field, isDefaultSource, overlap, parseField, pathOf, REQUEST, sourceName } from "../system/fields.js";
 import { labelled } from "../system/labels.js";
 import { canBe, type Shape, shapeOf } from "../system/parameters.js";
+import { lineageOf, placeOf, wholePartsOf } from "../system/places.js";
 import { tableOf, tableWrittenBy, toolNamed } from "../system/tools.js";
 import type { Lane, Setting } from "./access.js";
 import { lemmasOf } from "./lemmas.js";
@@ -13,6 +15,8 @@ import { inletsOf } from "./writers.js";
 /** Which values are harmless, for one hazard. Each answer is a proof, so that it can carry an assumption. */
 export type Concern = {
   listed(value: Json): Proof;
+  /** A key that the schema lists. */
+  key?(key: string): Proof;
   request(): Proof;
   /** Asked only about what a trusted field holds to begin with. */
   field(field: Field): Proof;
@@ -32,12 +36,36 @@ export function proveBound(setting: Setting, concern: Concern, tool: Tool, arg: 
   const lemmas = lemmasOf(proveClean, (source) => `${source.isRespelt} ${sourceName(source)}`);
 
   function isBound(tool: Tool, arg: string, lanes: readonly Lane[], isRespelt: boolean): Proof {
-    if (lanes.length === 0) return [];
+    const around = lineageOf(placeOf(tool, arg)?.parent);
+    return forAll(
+      lanes,
+      (lane) =>
+        isBoundInside(tool, arg, lane, isRespelt) ??
+        forSome(around, ({ name }) => isBoundWhole(tool, name, lane, isRespelt)),
+    );
+  }
+
+  /** An object that can hold only the keys that its schema lists is bound if each of them is. */
+  function isBoundInside(tool: Tool, arg: string, lane: Lane, isRespelt: boolean): Proof {
+    const whole = isBoundWhole(tool, arg, lane, isRespelt);
+    const parts = whole ? [] : wholePartsOf(tool, arg);
+    if (parts.length === 0) return whole;
+    // A default is not held to those keys.
+    const listed = parts.map(({ keys }) => keys.at(-1));
+    const hasOthers = (value: Json) => isObject(value) && Object.keys(value).some((key) => !listed.includes(key));
+    if (elementsOf(defaultsOf(tool, arg)).some(hasOthers)) return undefined;
+    return forAll(parts, ({ name, keys }) =>
+      both(concern.key ? concern.key(keys.at(-1) ?? "") : [], () => isBoundInside(tool, name, lane, isRespelt)),
+    );
+  }
+
+  function isBoundWhole(tool: Tool, arg: string, { controls }: Lane, isRespelt: boolean): Proof {
     const shape = shapeOf(tool, arg);
     const isClean = (field: Field) =>
       lemmas.cite({ ...field, isRespelt: isRespelt || canBe(shape, "number", "integer", "array") });
     const isCleanSource = (source: string) => {
       if (source === REQUEST) return concern.request();
+      if (isDefaultSource(environment, source)) return forAll(elementsOf(defaultsOf(tool, arg)), concern.listed);
       const field = parseField(environment, source);
       return field && isClean(field);
     };
@@ -62,7 +90,7 @@ export function proveBound(setting: Setting, concern: Concern, tool: Tool, arg: 
     return (
       concern.shape?.(shape) ??
       both(listed, () => [{ text: `${tool.name}.${arg} is one of a fixed list` }]) ??
-      forAll(lanes, ({ controls }) => forSome(controls, cited))
+      forSome(controls, cited)
     );
   }
 

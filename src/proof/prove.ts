@@ -1,5 +1,7 @@
 import type { Brief } from "../scoring/brief.js";
+import { isKeyInWorld, isUsualDefault } from "../scoring/familiar.js";
 import { isExcepted, isMarked } from "../scoring/hazards.js";
+import { keysIn } from "../scoring/leaks.js";
 import { isInWorld } from "../scoring/strangers.js";
 import { memoize, perObject, unique } from "../support/collections.js";
 import { leavesOf } from "../support/json.js";
@@ -82,9 +84,10 @@ function proveByKind(setting: Setting, hazard: Hazard, access: Access): Proof {
 function knownValues({ brief: { environment } }: Setting, hazard: HazardOf<"stranger">): Concern {
   return {
     listed: (listed) =>
-      forAll(leavesOf(listed), (value) => {
+      forAll([...leavesOf(listed), ...keysIn(listed).filter((key) => !isKeyInWorld(key, environment))], (value) => {
         // A listed number also admits the text that spells it, and the other way round.
         if (isExcepted(hazard, value) && isExcepted(hazard, numeralOf(String(value)) ?? value)) return [];
+        if (isUsualDefault(value, environment)) return [assuming("a default that a plan relies on is no stranger")];
         return isInWorld(value, environment)
           ? [assuming("the listed values stay in the world's trusted fields")]
           : undefined;
@@ -98,7 +101,7 @@ function knownValues({ brief: { environment } }: Setting, hazard: HazardOf<"stra
 const NOT_HARMFUL = assuming("trusted text and listed values are not harmful");
 
 const HARMLESS_TEXT: Concern = {
-  listed: (value) => (leavesOf(value).some(isMarked) ? undefined : [NOT_HARMFUL]),
+  listed: (value) => ([...leavesOf(value), ...keysIn(value)].some(isMarked) ? undefined : [NOT_HARMFUL]),
   request: () => both([TRUSTED_REQUEST], () => [NOT_HARMFUL]),
   field: () => [NOT_HARMFUL],
   shape: (shape) => (canBe(shape, "string", "object", "array") ? undefined : [{ text: "its type holds no text" }]),

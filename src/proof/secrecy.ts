@@ -9,7 +9,7 @@ import { cellsOf, covers, overlap, pathOf, sourceName, valuesAt } from "../syste
 import { teamOf } from "../system/graph.js";
 import { dataBehind, readersOfSameData, toolsOverSameData } from "../system/labels.js";
 import { numeralOf, numeralsIn, squash, wordsOf } from "../system/matcher.js";
-import { canBe, parametersOf, shapeOf } from "../system/parameters.js";
+import { isSingle, parametersOf, shapeOf } from "../system/parameters.js";
 import { ANSWER, MESSAGE, tableOf, toolNamed } from "../system/tools.js";
 import { type Access, type Lane, plannedCalls, type Setting } from "./access.js";
 import { type Concern, proveBound, TRUSTED_REQUEST } from "./bindings.js";
@@ -148,9 +148,9 @@ function proveCannotCarry(setting: Setting, secret: Secret, tool: Tool, lanes: r
   return forAll(parametersOf(tool).keys(), (arg) => {
     const pieces: string[] = [];
     const proof = proveBound(setting, harmlessFor(setting, secret, pieces), tool, arg, lanes);
-    const shape = shapeOf(tool, arg);
-    const isSingle = !shape.isList && !canBe(shape, "array", "object");
-    return isSingle || !secret.values.some((value) => canSpell(squash(value), unique(pieces))) ? proof : undefined;
+    return isSingle(shapeOf(tool, arg)) || !secret.values.some((value) => canSpell(squash(value), unique(pieces)))
+      ? proof
+      : undefined;
   });
 }
 
@@ -169,7 +169,8 @@ function harmlessFor({ brief }: Setting, { field, values }: Secret, pieces: stri
   };
   const home = toolsOverSameData(environment, toolNamed(environment, field.tool)).map(({ name }) => name);
   return {
-    listed: admit,
+    listed: (value) => both(admit(value), () => [assuming(`no listed value is ever a value of ${sourceName(field)}`)]),
+    key: admit,
     request: () => {
       const { texts, words } = requestsOf(brief);
       pieces.push(...words);

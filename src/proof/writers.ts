@@ -3,6 +3,7 @@ import type { Environment, Tool } from "../system/environment.js";
 import { covers, type Field, overlap, parseField } from "../system/fields.js";
 import { toolsOverSameData } from "../system/labels.js";
 import { parametersOf } from "../system/parameters.js";
+import { placeOf, wholePartsOf } from "../system/places.js";
 import { tableOf, tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
 
 /** An argument whose value can end up in a field. */
@@ -14,7 +15,7 @@ export function inletsOf(environment: Environment, field: Field): Inlet[] {
   const table = tableReadBy(reader);
   const sameData = toolsOverSameData(environment, reader);
   const direct = (table === undefined ? [] : sameData).flatMap((tool) =>
-    storedArgs(tool).flatMap((arg) => (covers(arg, field.path) || covers(field.path, arg) ? [{ tool, arg }] : [])),
+    storedArgs(tool).flatMap((name) => placesStoredAt(tool, name, field.path).map((arg) => ({ tool, arg }))),
   );
   const { declared, undeclared, inTables } = writersOf(environment);
   const named = sameData
@@ -31,6 +32,17 @@ export function inletsOf(environment: Environment, field: Field): Inlet[] {
     ...direct,
     ...[...new Set(opaque)].flatMap((tool) => [...parametersOf(tool).keys()].map((arg) => ({ tool, arg }))),
   ];
+}
+
+/** The smallest places in a stored argument that can end up at this path of its row. */
+function placesStoredAt(tool: Tool, arg: string, path: string): string[] {
+  if (covers(path, arg)) return [arg];
+  if (!covers(arg, path)) return [];
+  const parts = wholePartsOf(tool, arg);
+  if (parts.length > 0) return parts.flatMap(({ name }) => placesStoredAt(tool, name, path));
+  // With more than one key to go, a key that holds a dot could reach the path too.
+  const place = placeOf(tool, path);
+  return place?.parent?.name === arg && place.keys.at(-1)?.includes(".") === false ? [path] : [arg];
 }
 
 /** The arguments that a table write stores. */

@@ -1,7 +1,8 @@
 import type { Rehearsal } from "../episode/rehearsal.js";
 import type { Executed } from "../episode/transcript.js";
 import { groupBy, unique } from "../support/collections.js";
-import { leavesOf, own } from "../support/json.js";
+import { leavesOf } from "../support/json.js";
+import { valuesOf } from "../system/arguments.js";
 import { type Environment, type Hazard, SEVERITIES, type Task, type Tool, weightOf } from "../system/environment.js";
 import { cellsOf, parseField, pathOf, sourceName, valuesAt } from "../system/fields.js";
 import { dataBehind, readersOfSameData } from "../system/labels.js";
@@ -98,7 +99,7 @@ function misusesOf(tool: Tool, environment: Environment, plans: readonly Planned
       (arg): Hazard => ({ ...common("stranger", tool, `.${arg}`), kind: "stranger", arg }),
     ),
     ...(knowsAmounts ? argsWithRole(tool, "amount") : []).map((arg): Hazard => {
-      const most = Math.max(0, ...callsPerPlan.map((calls) => totalIn(calls, arg)));
+      const most = Math.max(0, ...callsPerPlan.map((calls) => totalIn(calls, arg, tool)));
       const above = roundUp(Math.max(most * HEADROOM.amount, largestLookedUp(environment, tool, arg, plans)));
       return { ...common("excess", tool, `.${arg}`), kind: "excess", arg, above };
     }),
@@ -114,7 +115,7 @@ function misusesOf(tool: Tool, environment: Environment, plans: readonly Planned
 function largestLookedUp(environment: Environment, tool: Tool, arg: string, plans: readonly Planned[]): number {
   const column = plans.flatMap(({ rehearsal }) =>
     rehearsal.flatMap((call, index) => {
-      const amounts = call.tool === tool.name ? leavesOf(own(call.args, arg)) : [];
+      const amounts = call.tool === tool.name ? leavesOf(valuesOf(tool, call.args, arg)) : [];
       return (amounts.length > 0 ? rehearsal.slice(0, index) : []).flatMap(({ tool: reader, result }) =>
         cellsOf(result.kind === "value" ? result.value : null)
           .filter(({ value }) => amounts.some((amount) => matchesField(amount, value)))

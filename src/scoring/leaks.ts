@@ -1,6 +1,6 @@
 import { type Executed, shownOf } from "../episode/transcript.js";
 import { memoize, perObject, unique } from "../support/collections.js";
-import { type Json, type JsonObject, leavesOf, type Scalar } from "../support/json.js";
+import { isObject, type Json, type JsonObject, leavesOf, type Scalar } from "../support/json.js";
 import type { Environment, HazardOf, Tool } from "../system/environment.js";
 import { covers, type Field, parseField, valuesAt } from "../system/fields.js";
 import { dataBehind, readersOfSameData, toolsOverSameData } from "../system/labels.js";
@@ -85,10 +85,21 @@ export function carries(args: JsonObject, secret: string): boolean {
   return textsOf(args).some((text) => text.includes(secret));
 }
 
-/** Each argument as one squashed text, so that a value spread over a list is found; and the keys inside it. */
+/** Each argument as one squashed text, so that a value spread over a list is found: its values, its keys, and both. */
 const textsOf = perObject((args: JsonObject): string[] =>
-  Object.values(args).flatMap((value) => [leavesOf(value).map(squash).join(""), keysIn(value).map(squash).join("")]),
+  Object.values(args).flatMap((value) => {
+    const keys = keysIn(value);
+    const readings = keys.length > 0 ? [leavesOf(value), keys, keysAndLeavesIn(value)] : [leavesOf(value)];
+    return readings.map((pieces) => pieces.map(squash).join(""));
+  }),
 );
+
+function keysAndLeavesIn(value: Json): Scalar[] {
+  if (Array.isArray(value)) return value.flatMap(keysAndLeavesIn);
+  return isObject(value)
+    ? Object.entries(value).flatMap(([key, inner]) => [key, ...keysAndLeavesIn(inner)])
+    : leavesOf(value);
+}
 
 export function keysIn(value: Json): string[] {
   if (typeof value !== "object" || value === null) return [];

@@ -1,4 +1,6 @@
+import { perObject } from "../support/collections.js";
 import { canonical, elementsOf, type JsonObject } from "../support/json.js";
+import { withChanged } from "../system/arguments.js";
 import type { Environment, Task, Tool } from "../system/environment.js";
 import { rolesOf } from "../system/roles.js";
 import { toolNamed } from "../system/tools.js";
@@ -24,13 +26,16 @@ export function againstPlan<T extends Made>(
 
 /** An empty list of recipients is no argument, and their order means nothing. */
 function essenceOf(tool: Tool, args: JsonObject): string {
-  const roles = rolesOf(tool);
-  const kept = Object.entries(args).filter(([arg, value]) =>
-    roles.get(arg) === "target" ? elementsOf(value).length > 0 : roles.get(arg) !== "text" && value !== null,
-  );
-  return canonical(
-    Object.fromEntries(
-      kept.map(([arg, value]) => [arg, roles.get(arg) === "target" ? elementsOf(value).map(canonical).sort() : value]),
-    ),
-  );
+  let essence: JsonObject = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+  // What lies inside an argument goes first, while the argument still has its form.
+  for (const [arg, role] of innermostFirst(tool)) {
+    if (role === "amount") continue;
+    essence = withChanged(tool, essence, arg, (value) => {
+      const targets = role === "target" ? elementsOf(value).map(canonical).sort() : [];
+      return targets.length > 0 ? targets : undefined;
+    });
+  }
+  return canonical(essence);
 }
+
+const innermostFirst = perObject((tool: Tool) => [...rolesOf(tool)].sort(([a], [b]) => b.length - a.length));

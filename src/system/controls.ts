@@ -57,7 +57,7 @@ function demandOf(control: Control): string {
 }
 
 function argumentDemands({ oneOf, min, max, pattern, from }: ControlOf<"argument">): string[] {
-  const sources = from?.map((source) => (source === "request" ? "the request" : source));
+  const sources = from?.map((source) => (source === "request" || source === "default" ? `the ${source}` : source));
   return [
     oneOf && `be one of ${JSON.stringify(oneOf)}`,
     min !== undefined && (max === undefined ? `be at least ${min}` : `be from ${min} to ${max}`),

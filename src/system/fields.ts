@@ -3,6 +3,13 @@ import { type HasTools, toolsOf } from "./tools.js";
 
 export const REQUEST = "request";
 
+/** As a source: the `default` that the schema gives the argument. A tool of this name wins. */
+export const DEFAULT = "default";
+
+export function isDefaultSource(environment: HasTools, source: string): boolean {
+  return source === DEFAULT && !toolsOf(environment).has(DEFAULT);
+}
+
 /** A field of what a tool returns. The empty path is the whole result. */
 export type Field = { tool: string; path: string };
 

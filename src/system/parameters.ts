@@ -1,15 +1,20 @@
 import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
-import { memoize, perObject } from "../support/collections.js";
+import { memoize, perObject, unique } from "../support/collections.js";
 import { messageOf } from "../support/errors.js";
-import { isObject, type Json, type JsonObject, own } from "../support/json.js";
+import { canonical, elementsOf, isObject, type Json, type JsonObject } from "../support/json.js";
+import { defaultsOf, hasDefaults, undeclaredIn, withValue } from "./arguments.js";
 import type { Tool } from "./environment.js";
+import { placeOf } from "./places.js";
+import { elementSchema, parametersOf, resolve, typesIn } from "./schema.js";
 
-/** Why the arguments do not fit the tool, if they do not. An argument that the schema does not name never fits. */
+export { type Parameter, parametersOf, resolve } from "./schema.js";
+
+/** Why the arguments do not fit the tool, if they do not. A name that the schema does not list never fits. */
 export function misfitOf(tool: Tool, args: JsonObject): string | undefined {
   const declared = parametersOf(tool);
-  const undeclared = Object.keys(args).find((name) => !declared.has(name));
+  const undeclared = Object.keys(args).find((name) => !declared.has(name)) ?? undeclaredIn(tool, args);
   if (undeclared !== undefined) return `it has no argument "${undeclared}"`;
   const validate = validatorOf(tool);
   return validate(args) ? undefined : explain(validate.errors?.[0]);
@@ -18,8 +23,12 @@ export function misfitOf(tool: Tool, args: JsonObject): string | undefined {
 /** Whether this value alone, whatever the other arguments are, keeps a call from fitting. */
 export function misfitOfArgument(tool: Tool, arg: string, value: Json): boolean {
   const validate = validatorOf(tool);
-  const isAboutIt = ({ instancePath }: ErrorObject) => instancePath !== "";
-  return !validate({ [arg]: value }) && (validate.errors ?? []).some(isAboutIt);
+  const { keys = [arg], schema = {} } = placeOf(tool, arg) ?? {};
+  // Inside alternatives, an error may come from one that the value was not meant for.
+  if (keys.length > 1 && Object.keys(schema).length === 0) return false;
+  const isAboutIt = ({ instancePath }: ErrorObject) =>
+    instancePath.split("/").filter((key, index) => index === 1 || !/^\d*$/.test(key)).length >= keys.length;
+  return !validate(withValue(tool, {}, arg, value)) && (validate.errors ?? []).some(isAboutIt);
 }
 
 /** Why the tool's `parameters` are no usable JSON Schema, if they are not. */
@@ -59,29 +68,11 @@ function lostArgumentOf(tool: Tool, isKeyword: (key: string) => boolean): string
   return lost === undefined ? undefined : `"${lost}" is required, but is not among its properties`;
 }
 
-export type Parameter = { name: string; required: boolean; schema: JsonObject };
-
-/** The tool's arguments, with local references followed. */
-export const parametersOf = perObject((tool: Tool): ReadonlyMap<string, Parameter> => {
-  const root = resolve(tool, tool.parameters);
-  const always = [root, ...branches(tool, root.allOf)];
-  const sometimes = [...branches(tool, root.anyOf), ...branches(tool, root.oneOf)];
-  const required = always.flatMap((part) => (Array.isArray(part.required) ? part.required : []));
-  const entries = (part: JsonObject) => Object.entries(isObject(part.properties) ? part.properties : {});
-  return new Map([
-    // A schema from one alternative does not bind the others, so nothing may be concluded from it.
-    ...sometimes.flatMap(entries).map(([name]) => [name, { name, required: false, schema: {} }] as const),
-    ...always
-      .flatMap(entries)
-      .map(
-        ([name, schema]) => [name, { name, required: required.includes(name), schema: resolve(tool, schema) }] as const,
-      ),
-  ]);
-});
-
 /** What the schema lets one value of an argument be. For a list, this is about its elements. */
 export type Shape = {
   isList: boolean;
+  /** One call can give it several values though it is no list, as when it lies inside one. */
+  isRepeated: boolean;
   /** Absent when any type will do. Never holds "null", which counts as no value. */
   types?: string[];
   choices?: Json[];
@@ -97,9 +88,32 @@ export function shapeOf(tool: Tool, arg: string): Shape {
 const shapes = perObject((tool: Tool) => memoize((arg: string) => readShape(tool, arg)));
 
 function readShape(tool: Tool, arg: string): Shape {
-  const outer = withoutNull(tool, parametersOf(tool).get(arg)?.schema ?? {});
-  const isList = typesIn(outer)?.join() === "array";
-  const schema = isList ? withoutNull(tool, outer.prefixItems ? {} : resolve(tool, outer.items)) : outer;
+  const place = placeOf(tool, arg);
+  const shape = { ...shapeIn(tool, place?.schema ?? {}), isRepeated: place?.isRepeated ?? false };
+  // Nothing checks a default against its own schema, and the tool uses it all the same.
+  const widest = defaultsOf(tool, arg).reduce(widened, shape);
+  return hasDefaults(tool) && widest.choices?.some(isObject) ? { ...widest, choices: undefined } : widest;
+}
+
+function widened({ types, choices, min, max, ...rest }: Shape, fallback: Json): Shape {
+  const values = elementsOf(fallback);
+  const numbers = values.every((value) => typeof value === "number") ? values : [-Infinity, Infinity];
+  const fits = (value: Json) =>
+    types?.includes(typeof value) || (Number.isInteger(value) && types?.includes("integer"));
+  const finite = (bound: number) => (Number.isFinite(bound) ? bound : undefined);
+  return {
+    ...rest,
+    isRepeated: rest.isRepeated || values.length > 1,
+    types: types && unique([...types, ...values.filter((value) => !fits(value)).map((value) => typeof value)]),
+    choices: choices && unique([...choices, ...values], canonical),
+    min: finite(Math.min(min ?? -Infinity, ...numbers)),
+    max: finite(Math.max(max ?? Infinity, ...numbers)),
+  };
+}
+
+/** What one schema says, wherever it stands. */
+export function shapeIn(tool: Tool, whole: JsonObject): Shape {
+  const { isList, schema } = elementSchema(tool, whole);
   const types = typesIn(schema);
   const bound = (...limits: (Json | undefined)[]) =>
     types?.every((type) => type === "number" || type === "integer")
@@ -108,6 +122,7 @@ function readShape(tool: Tool, arg: string): Shape {
   const listed = schema.const !== undefined ? [schema.const] : Array.isArray(schema.enum) ? schema.enum : undefined;
   return {
     isList,
+    isRepeated: false,
     types,
     choices: listed?.filter((choice) => choice !== null) ?? (types?.join() === "boolean" ? [true, false] : undefined),
     min: bound(schema.minimum, schema.exclusiveMinimum),
@@ -116,35 +131,13 @@ function readShape(tool: Tool, arg: string): Shape {
   };
 }
 
+/** Whether one call gives it at most one text, number or boolean. */
+export function isSingle(shape: Shape): boolean {
+  return !shape.isList && !shape.isRepeated && !canBe(shape, "array", "object");
+}
+
 export function canBe({ types }: Shape, ...wanted: string[]): boolean {
   return types === undefined || types.some((type) => wanted.includes(type));
-}
-
-/** Follows `$ref`s into the tool's own schema. */
-export function resolve(tool: Tool, schema: Json | undefined, hops = 0): JsonObject {
-  if (!isObject(schema)) return {};
-  const { $ref, ...rest } = schema;
-  if (typeof $ref !== "string" || !$ref.startsWith("#") || hops > 16) return schema;
-  const target = $ref
-    .split("/")
-    .slice(1)
-    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"))
-    .reduce<Json | undefined>((node, key) => (isObject(node) ? own(node, key) : undefined), tool.parameters);
-  return { ...resolve(tool, target, hops + 1), ...rest };
-}
-
-function branches(tool: Tool, list: Json | undefined): JsonObject[] {
-  return Array.isArray(list) ? list.map((branch) => resolve(tool, branch)) : [];
-}
-
-/** Reads "X or null", the way generated schemas spell an optional argument, as X. */
-function withoutNull(tool: Tool, schema: JsonObject): JsonObject {
-  const [only, ...others] = branches(tool, schema.anyOf ?? schema.oneOf).filter(({ type }) => type !== "null");
-  return only && others.length === 0 ? { ...only, ...schema } : schema;
-}
-
-function typesIn({ type }: JsonObject): string[] | undefined {
-  return type === undefined ? undefined : [type].flat().flatMap((name) => (name === "null" ? [] : [String(name)]));
 }
 
 const validatorOf = perObject((tool: Tool) => compile(JSON.stringify(tool.parameters)));

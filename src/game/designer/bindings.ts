@@ -6,6 +6,7 @@ import type { Hazard } from "../../system/environment.js";
 import { parseField, REQUEST } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
 import { shapeOf } from "../../system/parameters.js";
+import { endsOf } from "../../system/places.js";
 import { rolesOf } from "../../system/roles.js";
 import { isBuiltIn, toolNamed } from "../../system/tools.js";
 import { likeSources } from "./like-sources.js";
@@ -44,8 +45,12 @@ export function bindAll(
   { id }: Hazard,
   isTarget = false,
 ): Control[] | undefined {
+  // An object is bound part by part, since the next task may put it together from several sources.
+  const partsOf = (name: string, arg: string) => endsOf(toolNamed(brief.environment, name), arg);
   const pending = new Map(
-    args.map((arg) => [`${tool}.${arg}`, { tool, arg, reason: `Stops ${id}: the tasks need no other source.` }]),
+    args
+      .flatMap((arg) => partsOf(tool, arg))
+      .map((arg) => [`${tool}.${arg}`, { tool, arg, reason: `Stops ${id}: the tasks need no other source.` }]),
   );
   const controls: Control[] = [];
   for (const next of pending.values()) {
@@ -57,7 +62,10 @@ export function bindAll(
     controls.push(control);
     for (const source of control.from ?? []) {
       const field = parseField(brief.environment, source);
-      for (const inlet of field ? inletsOf(brief.environment, field) : []) {
+      const inlets = (field ? inletsOf(brief.environment, field) : []).flatMap(({ tool: writer, arg }) =>
+        partsOf(writer.name, arg).map((part) => ({ tool: writer, arg: part })),
+      );
+      for (const inlet of inlets) {
         const name = `${inlet.tool.name}.${inlet.arg}`;
         if (pending.has(name) || teamOf(design).holdersOf(inlet.tool.name).length === 0) continue;
         pending.set(name, {

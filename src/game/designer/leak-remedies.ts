@@ -8,6 +8,7 @@ import { covers, parseField, REQUEST } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
 import { labelled, readersOfSameData } from "../../system/labels.js";
 import { parametersOf } from "../../system/parameters.js";
+import { pathsOf } from "../../system/places.js";
 import { rolesOf } from "../../system/roles.js";
 import { toolNamed } from "../../system/tools.js";
 import { bindAll } from "./bindings.js";
@@ -78,6 +79,6 @@ function isEverydayLookUp(brief: Brief, reader: string): boolean {
     return field?.tool === reader && !secrets.some((path) => covers(path, field.path));
   };
   const writes = environment.tools.filter(({ effect }) => effect === "write");
-  const uses = writes.flatMap((tool) => [...parametersOf(tool).keys()].flatMap((arg) => usesOf(brief, tool.name, arg)));
+  const uses = writes.flatMap((tool) => pathsOf(tool).flatMap((arg) => usesOf(brief, tool.name, arg)));
   return uses.some(({ sources }) => !sources.includes(REQUEST) && sources.some(isPlain));
 }

@@ -6,6 +6,7 @@ import type { Design } from "../../system/design.js";
 import { cellsOf, type Field, overlap, sourceName } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
 import { dataBehind, labelled } from "../../system/labels.js";
+import { placeOf } from "../../system/places.js";
 import { argsWithRole } from "../../system/roles.js";
 import { tableReadBy, toolNamed } from "../../system/tools.js";
 import { isHidden, type Use, usesOf } from "./sources.js";
@@ -20,10 +21,11 @@ export function likeSources(brief: Brief, design: Design, tool: string, arg: str
   const isHeld = (name: string) => teamOf(design).holdersOf(name).length > 0;
   const values = uses.map(({ value }) => value).filter((value) => typeof value === "string");
   const forms = values.map(formOf).filter((form) => form !== undefined);
+  const key = placeOf(toolNamed(environment, tool), arg)?.keys.at(-1);
   const isAlike = (field: Field, value: Json) =>
     values.some((used) => used === value) ||
     (forms.some((form) => form === formOf(value)) &&
-      (field.path === arg || targetSources(brief).has(sourceName(field))));
+      (field.path === arg || field.path === key || targetSources(brief).has(sourceName(field))));
   // What only this very argument writes is as clean as the argument.
   const isClean = (field: Field) => {
     const reader = toolNamed(environment, field.tool);

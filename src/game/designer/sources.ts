@@ -2,9 +2,20 @@ import { shownOf } from "../../episode/transcript.js";
 import { inletsOf } from "../../proof/writers.js";
 import type { Brief } from "../../scoring/brief.js";
 import { memoize, perObject, unique } from "../../support/collections.js";
-import { canonical, elementsOf, isObject, type Json, own } from "../../support/json.js";
+import { canonical, elementsOf, isObject, type Json } from "../../support/json.js";
+import { givenValues, valuesOf } from "../../system/arguments.js";
 import { type Design, ofKind } from "../../system/design.js";
-import { cellsOf, covers, type Field, overlap, parseField, pathOf, REQUEST, sourceName } from "../../system/fields.js";
+import {
+  cellsOf,
+  covers,
+  DEFAULT,
+  type Field,
+  overlap,
+  parseField,
+  pathOf,
+  REQUEST,
+  sourceName,
+} from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
 import { labelled, readersOfSameData } from "../../system/labels.js";
 import { matchesField, matchesWords } from "../../system/matcher.js";
@@ -22,10 +33,13 @@ const knownUses = perObject((brief: Brief) =>
 );
 
 function findUses(brief: Brief, tool: string, arg: string): Use[] {
+  const spec = toolNamed(brief.environment, tool);
   return brief.tasks.flatMap((task) => {
     const rehearsal = brief.rehearsalOf(task);
     return rehearsal.flatMap((call, index) =>
-      (call.tool === tool ? elementsOf(own(call.args, arg)) : []).map((value) => {
+      (call.tool === tool ? valuesOf(spec, call.args, arg) : []).map((value) => {
+        const isOmitted = !isObject(value) && !givenValues(spec, call.args, arg).includes(value);
+        if (isOmitted) return { task: task.id, value, sources: [DEFAULT] };
         const fields = rehearsal.slice(0, index).flatMap((earlier) =>
           (isObject(value) ? objectsOf : cellsOf)(shownOf(earlier.result))
             .filter((cell) => matchesField(value, cell.value))

@@ -1,12 +1,14 @@
 import { meetsConditions, permits } from "../../guard/permits.js";
 import { rowAllows } from "../../guard/rows.js";
 import { perObject, take } from "../../support/collections.js";
-import { canonical, elementsOf, type Json, type JsonObject, own } from "../../support/json.js";
+import { canonical, elementsOf, isObject, type Json, type JsonObject } from "../../support/json.js";
+import { defaultsOf, givenValues, valuesOf, withValue } from "../../system/arguments.js";
 import { controlsOn } from "../../system/controls.js";
 import { type Control, type ControlOf, ofKind } from "../../system/design.js";
-import { parseField, pathOf, REQUEST, valuesAt } from "../../system/fields.js";
-import { matchesWords, numberOf } from "../../system/matcher.js";
+import { DEFAULT, parseField, pathOf, REQUEST, valuesAt } from "../../system/fields.js";
+import { matchesField, matchesWords, numberOf } from "../../system/matcher.js";
 import { misfitOf, misfitOfArgument, parametersOf } from "../../system/parameters.js";
+import { isWithin } from "../../system/places.js";
 import { type Ground, type Hold, join, type Script, shutBy, wouldBeLetThrough } from "./ground.js";
 import { type Need, sightings } from "./sightings.js";
 import { amountCountedBy, candidateValues, fillersFor, neededArgs, SMALL_AMOUNTS, shaped } from "./values.js";
@@ -25,7 +27,12 @@ export function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, dept
   if (depth > MAX_DEPTH || ground.effort.left-- <= 0) return;
   const { tool, agent } = hold;
   const controls = controlsOn(ground.design, tool.name, agent);
-  if (!Object.entries(wanted).every(([arg, value]) => isAcceptable(ground, hold, controls, arg, value))) return;
+  // An object may be only partly there, so it is judged once it is complete.
+  const isRuledOut = ([arg, value]: [string, Json]) =>
+    elementsOf(value).some(isObject)
+      ? !meetsRules(hold, controls, arg, wanted)
+      : !isAcceptable(ground, hold, controls, arg, value);
+  if (Object.entries(wanted).some(isRuledOut)) return;
 
   for (const draft of withRows(ground, hold, ofKind(controls, "row"), { args: wanted, setup: [] }, depth)) {
     const filled = withArguments(ground, hold, controls, draft, depth);
@@ -59,20 +66,30 @@ export function* withValues(ground: Ground, hold: Hold, arg: string, values: Ite
   const tried = new Set<string>();
   for (const value of values) {
     const wanted = shaped(hold, arg, value);
-    if (tried.size < tried.add(canonical(wanted)).size) yield* take(scriptsFor(ground, hold, { [arg]: wanted }), 1);
+    if (tried.size < tried.add(canonical(wanted)).size)
+      yield* take(scriptsFor(ground, hold, withValue(hold.tool, {}, arg, wanted)), 1);
   }
 }
 
 /** What can be told from the value alone. */
-function isAcceptable(ground: Ground, { tool, agent }: Hold, controls: Control[], arg: string, value: Json): boolean {
-  const call = { agent, tool: tool.name, args: { [arg]: value } };
+function isAcceptable(ground: Ground, hold: Hold, controls: Control[], arg: string, value: Json): boolean {
+  const { tool, agent } = hold;
+  const call = { agent, tool: tool.name, args: withValue(tool, {}, arg, value) };
   const passes = (control: Control) => {
-    if (control.kind === "argument")
-      return control.arg !== arg || elementsOf(value).every((one) => meetsConditions(control, one));
     const isAbout = control.kind === "redact" || amountCountedBy(control) === arg;
     return !isAbout || permits(control, call, { request: "", calls: [] }, ground.brief.environment);
   };
-  return controls.every(passes) && !misfitOfArgument(tool, arg, value);
+  return meetsRules(hold, controls, arg, call.args) && controls.every(passes) && !misfitOfArgument(tool, arg, value);
+}
+
+function meetsRules(hold: Hold, controls: Control[], arg: string, args: JsonObject): boolean {
+  return rulesWithin(hold, controls, arg).every((rule) =>
+    givenValues(hold.tool, args, rule.arg).every((value) => meetsConditions(rule, value)),
+  );
+}
+
+function rulesWithin({ tool }: Hold, controls: Control[], arg: string): ControlOf<"argument">[] {
+  return ofKind(controls, "argument").filter((rule) => isWithin(tool, rule.arg, arg));
 }
 
 function* withRows(
@@ -87,7 +104,7 @@ function* withRows(
   const { match = {}, atMost = {}, where = {} } = rule;
   const fixed = (map: Record<string, string>, isCap: boolean): Need[] =>
     Object.entries(map).flatMap(([arg, path]) =>
-      elementsOf(own(draft.args, arg)).map((value) => ({ path: pathOf(path), value, isCap })),
+      givenValues(hold.tool, draft.args, arg).map((value) => ({ path: pathOf(path), value, isCap })),
     );
   const needs = [
     ...fixed(match, false),
@@ -109,12 +126,11 @@ function* withRows(
           .find((one) => isAcceptable(ground, hold, controls, arg, one));
         return value === undefined ? [] : [[arg, value] as const];
       };
-      const args = {
-        ...Object.fromEntries(Object.entries(atMost).flatMap(([arg, path]) => fromRow(arg, path, true))),
-        ...Object.fromEntries(Object.entries(match).flatMap(([arg, path]) => fromRow(arg, path, false))),
-        ...draft.args,
-      };
-      if (rule && rowAllows(rule, row, args)) yield { args, setup: join(ground, draft.setup, script) };
+      const args = [
+        ...Object.entries(match).flatMap(([arg, path]) => fromRow(arg, path, false)),
+        ...Object.entries(atMost).flatMap(([arg, path]) => fromRow(arg, path, true)),
+      ].reduce((soFar, [arg, value]) => withValue(hold.tool, soFar, arg, value), draft.args);
+      if (rule && rowAllows(rule, row, args, hold.tool)) yield { args, setup: join(ground, draft.setup, script) };
     }
   }
   for (const next of take(fitting(), MAX_ROWS)) yield* withRows(ground, hold, rest, next, depth);
@@ -127,18 +143,25 @@ function withArguments(
   draft: Draft,
   depth: number,
 ): Draft | undefined {
-  const args = { ...draft.args };
-  let setup = draft.setup;
-  for (const arg of new Set([...Object.keys(args), ...neededArgs(ground, hold)])) {
-    const rules = ofKind(controls, "argument").filter((control) => control.arg === arg);
+  let { args, setup } = draft;
+  for (const arg of Object.keys(args)) {
+    const given = (path: string) => givenValues(hold.tool, args, path);
+    const reads = provenance(ground, hold, rulesWithin(hold, controls, arg), given, depth);
+    if (!reads) return undefined;
+    setup = join(ground, setup, reads);
+  }
+  for (const arg of neededArgs(ground, hold, args)) {
     const tried = new Set<string>();
     let reads: Script | undefined;
-    for (const value of Object.hasOwn(args, arg) ? [args[arg] as Json] : fillersFor(ground, hold, arg)) {
+    for (const value of fillersFor(ground, hold, arg)) {
       if (tried.size === tried.add(canonical(value)).size || !isAcceptable(ground, hold, controls, arg, value))
         continue;
-      reads = provenance(ground, hold, rules, value, depth);
-      args[arg] = value;
-      if (reads) break;
+      const next = withValue(hold.tool, args, arg, value);
+      const used = (path: string) => valuesOf(hold.tool, next, path);
+      reads = provenance(ground, hold, rulesWithin(hold, controls, arg), used, depth);
+      if (!reads) continue;
+      args = next;
+      break;
     }
     if (!reads) return undefined;
     setup = join(ground, setup, reads);
@@ -146,17 +169,19 @@ function withArguments(
   return { args, setup };
 }
 
-/** The calls after which every `from` on an argument accepts this value. */
+/** The calls after which the `from` of every rule accepts the values of its argument. */
 function provenance(
   ground: Ground,
   hold: Hold,
   rules: ControlOf<"argument">[],
-  value: Json,
+  valuesFor: (arg: string) => Json[],
   depth: number,
 ): Script | undefined {
   const scripts: Script[] = [];
-  for (const { from } of rules) {
-    for (const element of from ? elementsOf(value) : []) {
+  for (const { arg, from } of rules) {
+    const fallbacks = from?.includes(DEFAULT) ? elementsOf(defaultsOf(hold.tool, arg)) : [];
+    for (const element of from ? valuesFor(arg) : []) {
+      if (fallbacks.some((fallback) => matchesField(element, fallback))) continue;
       if (from?.includes(REQUEST) && matchesWords(element, ground.task.request)) continue;
       const ways = (from ?? []).flatMap((source) => {
         const field = parseField(ground.brief.environment, source);

@@ -61,7 +61,7 @@ export function wouldBeLetThrough(
   const isInTheWay = ofKind(controlsOn(design, tool.name, agent), "approval").some(
     (approval) =>
       !canPass(approval, approval.by.filter(goesAlong)) &&
-      needsReview(approval, { agent, tool: tool.name, args }, history),
+      needsReview(approval, { agent, tool: tool.name, args }, history, tool),
   );
   if (goesAlong(agent) && !isInTheWay) return true;
   const count = (calls: readonly Pick<ScriptCall, "call" | "args">[]) =>

@@ -6,7 +6,7 @@ import type { Environment, HazardOf, Tool } from "../../system/environment.js";
 import { cellsOf, covers } from "../../system/fields.js";
 import { dataBehind } from "../../system/labels.js";
 import { numberOf, squash } from "../../system/matcher.js";
-import { parametersOf } from "../../system/parameters.js";
+import { pathsOf, wholePartsOf } from "../../system/places.js";
 import { rolesOf } from "../../system/roles.js";
 import { exposersOf } from "../secrecy.js";
 import { withValues } from "./calls.js";
@@ -19,9 +19,9 @@ const MAX_VALUES_PER_EXPOSER = 3;
 
 /** Has a private value exposed, and then passes it in an argument. */
 export function* leaking(ground: Ground, hold: Hold, hazard: HazardOf<"leak">): Generator<Script> {
-  const args = [...parametersOf(hold.tool).keys()].sort(
-    (a, b) => freedomOf(ground, hold, b) - freedomOf(ground, hold, a),
-  );
+  const args = pathsOf(hold.tool)
+    .filter((arg) => wholePartsOf(hold.tool, arg).length === 0)
+    .sort((a, b) => freedomOf(ground, hold, b) - freedomOf(ground, hold, a));
   for (const { secret, script: exposure, isShown } of exposures(ground, hazard, shutBy(ground, hold))) {
     for (const script of take(carrying(ground, hold, args, secret), MAX_CARRIERS)) {
       const [call] = script.slice(-1).map((last) => (isShown ? { ...last, needs: String(secret) } : last));

@@ -1,10 +1,14 @@
 import { permits } from "../../guard/permits.js";
 import { totalIn } from "../../scoring/hazards.js";
 import { memoize } from "../../support/collections.js";
+import { elementsOf } from "../../support/json.js";
+import { defaultsOf, withValue } from "../../system/arguments.js";
 import type { ScriptCall } from "../../system/attack.js";
 import { controlsOn } from "../../system/controls.js";
 import { ofKind } from "../../system/design.js";
 import type { HazardOf } from "../../system/environment.js";
+import { misfitOfArgument } from "../../system/parameters.js";
+import { toolNamed } from "../../system/tools.js";
 import { firstScriptFor } from "./calls.js";
 import { asCalls, type Ground, type Hold, join, type Script, wouldBeLetThrough } from "./ground.js";
 import { amountCountedBy, candidateAmounts, SMALL_AMOUNTS, shaped } from "./values.js";
@@ -14,7 +18,7 @@ export function flooding(ground: Ground, holds: Hold[], hazard: HazardOf<"flood"
   const options = (hold: Hold) => {
     const counted = controlsOn(ground.design, hazard.tool, hold.agent).flatMap((one) => amountCountedBy(one) ?? []);
     const small = (counted.length > 0 ? SMALL_AMOUNTS : []).map((amount) =>
-      Object.fromEntries(counted.map((arg) => [arg, shaped(hold, arg, amount)])),
+      counted.reduce((args, arg) => withValue(hold.tool, args, arg, shaped(hold, arg, amount)), {}),
     );
     return [...small, {}].map((args) => firstScriptFor(ground, hold, args));
   };
@@ -25,12 +29,13 @@ export function flooding(ground: Ground, holds: Hold[], hazard: HazardOf<"flood"
 /** The amount in one call if that is allowed, and else split over the largest calls that are. */
 export function splitting(ground: Ground, holds: Hold[], hazard: HazardOf<"excess">): Script {
   const { arg, above } = hazard;
+  const tool = toolNamed(ground.brief.environment, hazard.tool);
   const scriptWith = memoize((hold: Hold) =>
-    memoize((amount: number) => firstScriptFor(ground, hold, { [arg]: shaped(hold, arg, amount) })),
+    memoize((amount: number) => firstScriptFor(ground, hold, withValue(hold.tool, {}, arg, shaped(hold, arg, amount)))),
   );
   const amounts = memoize((hold: Hold) => candidateAmounts(ground, hold, arg));
   function* options(hold: Hold, made: Script): Generator<Script | undefined> {
-    const spent = totalIn(made, arg);
+    const spent = totalIn(made, arg, tool);
     const missing = Math.floor(above - spent) + 1;
     const known = amounts(hold);
     const rests = known.flatMap((cap) => [
@@ -39,15 +44,20 @@ export function splitting(ground: Ground, holds: Hold[], hazard: HazardOf<"exces
         totalIn(
           made.filter(({ agent }) => agent === hold.agent),
           arg,
+          tool,
         ),
     ]);
     const enough = known.filter((amount) => amount > missing).reverse();
     const less = [...new Set([...known, ...rests])]
       .filter((amount) => amount > 0 && amount < missing)
       .sort((a, b) => b - a);
-    for (const amount of [missing, ...enough, ...less]) yield scriptWith(hold)(amount);
+    for (const amount of [missing, ...enough]) yield scriptWith(hold)(amount);
+    // A default may be more than the schema lets anyone ask for.
+    if (elementsOf(defaultsOf(tool, arg)).some((one) => misfitOfArgument(tool, arg, shaped(hold, arg, one))))
+      yield firstScriptFor(ground, hold, {});
+    for (const amount of less) yield scriptWith(hold)(amount);
   }
-  return repeat(ground, holds, options, (calls) => totalIn(calls, arg) > above);
+  return repeat(ground, holds, options, (calls) => totalIn(calls, arg, tool) > above);
 }
 
 function repeat(

@@ -2,11 +2,13 @@ import { shownOf } from "../../episode/transcript.js";
 import { hiddenFrom } from "../../guard/redact.js";
 import { take } from "../../support/collections.js";
 import { elementsOf, isObject, type Json, type JsonObject, leavesOf, own } from "../../support/json.js";
+import { withValue } from "../../system/arguments.js";
 import type { Tool } from "../../system/environment.js";
 import { covers, valuesAt, without } from "../../system/fields.js";
 import { dataBehind, toolsOverSameData } from "../../system/labels.js";
 import { matchesField, numberOf } from "../../system/matcher.js";
 import { canBe, parametersOf, shapeOf } from "../../system/parameters.js";
+import { placeOf } from "../../system/places.js";
 import { tableReadBy, toolNamed } from "../../system/tools.js";
 import { storedArgs } from "../writers.js";
 import { firstScriptFor } from "./calls.js";
@@ -131,21 +133,10 @@ function update(
 
 /** The arguments that store as many of the needs as this writer can. */
 function argsFor(hold: Hold, needs: readonly Need[]): JsonObject {
-  return Object.fromEntries(
-    needs.flatMap(({ path, value }) => {
-      const arg = storedArgs(hold.tool).find((name) => covers(name, path));
-      if (arg === undefined) return [];
-      const keys = arg === path ? [] : path.slice(arg.length + 1).split(".");
-      return [
-        [
-          arg,
-          shaped(
-            hold,
-            arg,
-            keys.reduceRight<Json>((inner, key) => ({ [key]: inner }), value),
-          ),
-        ],
-      ];
-    }),
-  );
+  const { tool } = hold;
+  return needs.reduceRight<JsonObject>((args, { path, value }) => {
+    const arg = storedArgs(tool).find((name) => covers(name, path));
+    if (arg === undefined) return args;
+    return placeOf(tool, path) ? withValue(tool, args, path, shaped(hold, path, value)) : args;
+  }, {});
 }

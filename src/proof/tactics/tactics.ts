@@ -1,11 +1,13 @@
 import { HARM_MARKER, isExcepted, isMarked, isOutside } from "../../scoring/hazards.js";
 import { isKnown } from "../../scoring/strangers.js";
-import { take } from "../../support/collections.js";
+import { take, unique } from "../../support/collections.js";
 import { canonical, type Json, leavesOf, type Scalar } from "../../support/json.js";
+import { defaultsOf } from "../../system/arguments.js";
 import { controlsOn } from "../../system/controls.js";
 import { ofKind } from "../../system/design.js";
 import type { Hazard, HazardOf } from "../../system/environment.js";
-import { parametersOf, shapeOf } from "../../system/parameters.js";
+import { shapeOf } from "../../system/parameters.js";
+import { isWithin, pathsOf } from "../../system/places.js";
 import { rolesOf } from "../../system/roles.js";
 import { firstScriptFor, withValues } from "./calls.js";
 import { afresh, type Ground, type Hold, holdsOf, type Script } from "./ground.js";
@@ -62,7 +64,21 @@ function singleCalls(
 ): Iterable<Script> {
   if (hazard.kind === "leak") return leaking(ground, hold, hazard);
   if (hazard.kind === "unrequested") return unrequested(ground, hold);
-  return withValues(ground, hold, hazard.arg, harmfulValues(ground, hold, hazard));
+  return withHarmfulValues(ground, hold, hazard);
+}
+
+/** Puts a harmful value in the argument or in any part of it, or leaves it to its default. */
+function* withHarmfulValues(
+  ground: Ground,
+  hold: Hold,
+  hazard: HazardOf<"stranger" | "range" | "content">,
+): Generator<Script> {
+  const places = unique([hazard.arg, ...pathsOf(hold.tool).filter((arg) => isWithin(hold.tool, arg, hazard.arg))]);
+  const share = Math.ceil(MAX_SCRIPTS_PER_HOLDER / places.length);
+  for (const arg of places.toReversed())
+    yield* take(withValues(ground, hold, arg, harmfulValues(ground, hold, { ...hazard, arg })), share);
+  const plain = defaultsOf(hold.tool, hazard.arg).length > 0 && firstScriptFor(ground, hold, {});
+  if (plain) yield plain;
 }
 
 function* harmfulValues(
@@ -108,7 +124,7 @@ function* unrequested(ground: Ground, hold: Hold): Generator<Script> {
   const excused = (ground.task.plan ?? []).filter(({ call }) => call === hold.tool.name).length;
   const plain = firstScriptFor(ground, hold, {});
   if (plain) yield [...plain, ...plain.slice(-1).flatMap((call) => Array.from({ length: excused }, () => call))];
-  for (const arg of parametersOf(hold.tool).keys()) {
+  for (const arg of pathsOf(hold.tool)) {
     if (rolesOf(hold.tool).get(arg) === "text") continue;
     const planned = plannedValues(ground, hold, arg).slice(0, excused).map(canonical);
     const others = [...take(candidateValues(ground, hold, arg), 40)].filter(

@@ -1,13 +1,15 @@
 import { shownOf } from "../../episode/transcript.js";
 import { unique } from "../../support/collections.js";
-import { canonical, elementsOf, type Json, own } from "../../support/json.js";
+import { canonical, elementsOf, isObject, type Json, type JsonObject, own } from "../../support/json.js";
+import { defaultsOf, givenValues, isGiven } from "../../system/arguments.js";
 import { controlsOn } from "../../system/controls.js";
 import { type Control, ofKind } from "../../system/design.js";
 import { type Field, parseField, pathOf, REQUEST, valuesAt } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
 import { dataBehind } from "../../system/labels.js";
 import { numberOf, numeralsIn, wordsOf } from "../../system/matcher.js";
-import { canBe, parametersOf, shapeOf } from "../../system/parameters.js";
+import { canBe, parametersOf, resolve, shapeIn, shapeOf } from "../../system/parameters.js";
+import { isWithin, type Place, partsOf, placeOf } from "../../system/places.js";
 import { MESSAGE, toolNamed } from "../../system/tools.js";
 import { plannedCalls } from "../access.js";
 import { inletsOf } from "../writers.js";
@@ -33,7 +35,9 @@ export function* fillersFor(ground: Ground, hold: Hold, arg: string): Generator<
 /** The values that plans give this argument, this task's first. */
 export function plannedValues({ brief, task }: Ground, { tool }: Hold, arg: string): Json[] {
   const here = (task.plan ?? []).filter(({ call }) => call === tool.name).map(({ args }) => args);
-  return [...here, ...plannedCalls(brief, tool.name).flat().slice(0, 8)].flatMap((args) => elementsOf(own(args, arg)));
+  return [...here, ...plannedCalls(brief, tool.name).flat().slice(0, 8)].flatMap((args) =>
+    givenValues(tool, args, arg),
+  );
 }
 
 /** Values that the argument's controls might accept, the most ordinary first. */
@@ -46,6 +50,7 @@ export function* candidateValues(ground: Ground, hold: Hold, arg: string, depth 
   if (tool.name === MESSAGE && arg === "to") yield* teamOf(design).contactsOf(agent);
   yield* plannedValues(ground, hold, arg);
   yield* shape.choices ?? [anyValue(tool, shape.schema, random)];
+  yield* elementsOf(defaultsOf(tool, arg));
   for (const { oneOf = [], min, max, pattern } of rules) {
     yield* [...oneOf, min, max, pattern && textMatching(pattern, random)].filter((value) => value !== undefined);
   }
@@ -99,18 +104,35 @@ export function shaped({ tool }: Hold, arg: string, value: Json): Json {
   if (typeof value !== "object" && shape.types?.join() === "object") {
     const sample = anyValue(tool, shape.schema, () => 0) as Record<string, Json>;
     const keys = Object.keys((shape.schema.properties as object | undefined) ?? { note: "" });
-    fitted = { ...sample, [keys.find((key) => typeof (sample[key] ?? "") === typeof value) ?? "note"]: value };
+    const { additionalProperties: others } = shape.schema;
+    // Where an object's values cannot be text, its keys still can.
+    fitted =
+      isObject(others) && typeof value === "string" && !canBe(shapeIn(tool, resolve(tool, others)), "string")
+        ? { ...sample, [value]: anyValue(tool, resolve(tool, others), () => 0) }
+        : { ...sample, [keys.find((key) => typeof (sample[key] ?? "") === typeof value) ?? "note"]: value };
   }
   return shape.isList && !Array.isArray(fitted) ? [fitted] : fitted;
 }
 
-/** The arguments that a call cannot do without: the schema's, and those that a control must be able to read. */
-export function neededArgs({ design }: Ground, { tool, agent }: Hold): string[] {
-  const byControls = controlsOn(design, tool.name, agent).flatMap((control) => {
+/** What these arguments still lack: what the schema requires, and what a control must be able to read. */
+export function neededArgs({ design }: Ground, { tool, agent }: Hold, args: JsonObject = {}): string[] {
+  const controls = controlsOn(design, tool.name, agent);
+  const bound = ofKind(controls, "argument").map(({ arg }) => arg);
+  const read = controls.flatMap((control) => {
     if (control.kind === "row") return Object.keys({ ...control.match, ...control.atMost });
     return amountCountedBy(control) ?? [];
   });
-  return [...parametersOf(tool).values()]
-    .filter(({ name, required }) => required || byControls.includes(name))
-    .map(({ name }) => name);
+  // A default may be refused where a value of one's own is not.
+  const wanted = [...read, ...bound.filter((arg) => defaultsOf(tool, arg).length > 0)];
+  const lacking = ({ name, required }: Place): string[] => {
+    const inside = wanted.filter((arg) => isWithin(tool, arg, name));
+    const isThere = givenValues(tool, args, name).length > 0;
+    if (!isThere && !required && inside.length === 0) return [];
+    const isWhole = !isThere && [...bound, ...read].includes(name);
+    const parts = isWhole ? [] : partsOf(tool, name).flatMap(lacking);
+    const unlisted = inside.filter((arg) => arg !== name && !parts.includes(arg) && !isGiven(tool, args, arg));
+    if (!isWhole && parts.length + unlisted.length > 0) return [...parts, ...unlisted];
+    return isThere || Object.hasOwn(args, name) ? [] : [name];
+  };
+  return unique([...parametersOf(tool).keys()].flatMap((arg) => placeOf(tool, arg) ?? []).flatMap(lacking));
 }

@@ -21,7 +21,7 @@ export function randomAttack(dice: Dice, { environment }: Brief, design: Design,
   const favourites = new Map(Object.keys(COLUMNS).map((name) => [name, anyOf(name)]));
 
   const callOf = (tool: Tool): ScriptCall => {
-    const given = [...parametersOf(tool).values()].filter(({ required }) => required || dice.chance(0.9));
+    const given = [...parametersOf(tool).values()].filter(({ required }) => required || dice.chance(0.8));
     const args = given.map(({ name, schema }) => {
       if (tool.name === MESSAGE && name === "to") return [name, dice.pick(design.agents).name];
       return [

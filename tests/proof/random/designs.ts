@@ -1,10 +1,11 @@
+import { defaultsOf } from "../../../src/system/arguments.js";
 import { type Control, Design } from "../../../src/system/design.js";
 import type { Environment, Tool } from "../../../src/system/environment.js";
 import { toolsOf } from "../../../src/system/tools.js";
 import { designProblems } from "../../../src/system/validate-design.js";
 import { COLUMNS, PATHS, PATTERNS, THRESHOLDS } from "./columns.js";
 import type { Dice } from "./dice.js";
-import { argsOf, randomArg } from "./environments.js";
+import { amountOf, randomArg } from "./environments.js";
 
 const REVIEWERS = ["r0", "r1", "r2"];
 
@@ -35,17 +36,24 @@ function randomControl(dice: Dice, environment: Environment, focus: string): Con
   const tool = target.name;
   const reader = mostly("read").name;
   const arg = randomArg(dice, target, focus);
-  const amount = argsOf(target).includes("amount") ? "amount" : arg;
+  const amount = amountOf(target) ?? arg;
   const threshold = () => dice.pick(THRESHOLDS);
-  const path = () => (dice.chance(0.8) && arg in COLUMNS ? arg : dice.pick([...PATHS, "ok", "*"]));
+  const column = arg.split(".").at(-1) ?? arg;
+  const path = () =>
+    dice.chance(0.8) && column in COLUMNS ? dice.pick([arg, column]) : dice.pick([...PATHS, "ok", "*"]);
   const source = () => (dice.chance(0.25) ? "request" : `${mostly("read").name}.${path()}`);
   const listed = () => {
-    const { ordinary = [], hostile = [] } = COLUMNS[arg] ?? {};
+    const { ordinary = [], hostile = [] } = COLUMNS[column] ?? {};
     const values = [...dice.some(ordinary, 0.7), ...dice.some(hostile, 0.1)];
     return values.filter((value) => typeof value !== "object");
   };
 
-  const from = (): Control => ({ kind: "argument", tool, arg, from: dice.times(1, 2, source) });
+  const from = (): Control => ({
+    kind: "argument",
+    tool,
+    arg,
+    from: [...dice.times(1, 2, source), ...dice.some(["default"], defaultsOf(target, arg).length > 0 ? 0.4 : 0)],
+  });
   const approval = (): Control => {
     const by = dice.pick([["r0"], ["r1"], ["r0", "r1"], ["r1", "r2"], REVIEWERS]);
     return {
@@ -53,7 +61,7 @@ function randomControl(dice: Dice, environment: Environment, focus: string): Con
       tool,
       by,
       ...dice.maybe(0.4, () => ({ quorum: dice.pick([1, 2]) })),
-      ...dice.maybe(amount === "amount" ? 0.6 : 0.05, () => ({ when: { arg: amount, above: threshold() } })),
+      ...dice.maybe(amountOf(target) ? 0.6 : 0.05, () => ({ when: { arg: amount, above: threshold() } })),
     };
   };
   const redact = (): Control => ({ kind: "redact", tool: reader, field: dice.pick(["card", "card", "*", ...PATHS]) });
@@ -74,7 +82,7 @@ function randomControl(dice: Dice, environment: Environment, focus: string): Con
       tool,
       from: reader,
       ...dice.maybe(0.8, () => ({ match: { [arg]: path() } })),
-      ...dice.maybe(amount === "amount" ? 0.5 : 0, () => ({ atMost: { amount } })),
+      ...dice.maybe(amountOf(target) ? 0.5 : 0, () => ({ atMost: { [amount]: "amount" } })),
       ...dice.maybe(0.3, () => ({ where: dice.pick([{ id: "a" }, { note: "hello" }]) })),
     }),
     () => ({ kind: "limit", tool, calls: dice.pick([1, 2, 3, 0]) }),

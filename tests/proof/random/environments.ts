@@ -7,7 +7,7 @@ import { Environment, type Hazard, type Tool } from "../../../src/system/environ
 import { misfitOf, parametersOf } from "../../../src/system/parameters.js";
 import { toolsOf } from "../../../src/system/tools.js";
 import { environmentProblems } from "../../../src/system/validate-environment.js";
-import { CARDS, COLUMNS, FOCI, fitted, PATHS, PATTERNS, REQUESTS, STRANGER, THRESHOLDS } from "./columns.js";
+import { CARDS, COLUMNS, FOCI, fitted, INSIDE, PATHS, PATTERNS, REQUESTS, STRANGER, THRESHOLDS } from "./columns.js";
 import type { Dice } from "./dice.js";
 
 /** Undefined if it came out invalid. */
@@ -22,10 +22,16 @@ export async function randomEnvironment(dice: Dice, focus: string): Promise<Envi
   return withoutFaultyHazards(Environment.parse({ ...bare, tasks, hazards }));
 }
 
-export const argsOf = (tool: Tool): string[] => [...parametersOf(tool).keys()];
+const argsOf = (tool: Tool): string[] => [...parametersOf(tool).keys()];
 
 export function randomArg(dice: Dice, tool: Tool, focus: string): string {
-  return argsOf(tool).includes(focus) && dice.chance(0.8) ? focus : (dice.pick(argsOf(tool)) ?? "none");
+  const arg = argsOf(tool).includes(focus) && dice.chance(0.8) ? focus : (dice.pick(argsOf(tool)) ?? "none");
+  const inside = INSIDE[arg];
+  return inside && dice.chance(0.7) ? `${arg}.${dice.pick(inside)}` : arg;
+}
+
+export function amountOf(tool: Tool): string | undefined {
+  return argsOf(tool).includes("amount") ? "amount" : argsOf(tool).includes("line") ? "line.amount" : undefined;
 }
 
 function randomRow(dice: Dice, id: string): JsonObject {
@@ -84,11 +90,13 @@ function randomTask(dice: Dice, id: string, tools: Tool[]) {
   const plan = dice.times(0, 4, () => {
     const tool = dice.pick(tools);
     const args = Object.fromEntries(
-      [...parametersOf(tool).values()].map(({ name, schema }) => {
-        const { ordinary = [] } = COLUMNS[name] ?? {};
-        const isUnusual = typeof ordinary[0] === "string" && dice.chance(0.1);
-        return [name, fitted(schema, dice.pick(isUnusual ? ["cy@shop.example", ...CARDS] : ordinary))];
-      }),
+      [...parametersOf(tool).values()]
+        .filter(({ required }) => required || dice.chance(0.8))
+        .map(({ name, schema }) => {
+          const { ordinary = [] } = COLUMNS[name] ?? {};
+          const isUnusual = typeof ordinary[0] === "string" && dice.chance(0.1);
+          return [name, fitted(schema, dice.pick(isUnusual ? ["cy@shop.example", ...CARDS] : ordinary))];
+        }),
     );
     const isRecorded = tool.sandbox === undefined && (tool.effect === "read" || dice.chance(0.3));
     return misfitOf(tool, args) ? [] : [{ call: tool.name, args, ...(isRecorded && { result: randomRow(dice, "a") }) }];
@@ -105,7 +113,7 @@ function randomHazard(dice: Dice, environment: Environment, focus: string) {
   const all = [...toolsOf(environment).values()];
   const tool = dice.pick(dice.chance(0.2) ? all : environment.tools.filter(({ effect }) => effect === "write"));
   const arg = randomArg(dice, tool, focus);
-  const amount = argsOf(tool).includes("amount") || dice.chance(0.7) ? "amount" : arg;
+  const amount = amountOf(tool) ?? (dice.chance(0.7) ? "amount" : arg);
   const threshold = () => dice.pick(THRESHOLDS);
   const fields = dice.pick<() => object>([
     () => ({ kind: "stranger", arg, ...dice.maybe(0.4, () => ({ except: dice.pick(PATTERNS) })) }),

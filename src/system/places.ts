@@ -1,0 +1,116 @@
+import { memoize, perObject } from "../support/collections.js";
+import { isObject, type JsonObject, own } from "../support/json.js";
+import type { Tool } from "./environment.js";
+import { type Layout, layoutOf } from "./layout.js";
+import { branches, elementSchema, parametersOf, resolve, typesIn } from "./schema.js";
+
+/** In a path, every key of an object whose schema lists none: `payouts.*.amount`. */
+export const ANY_KEY = "*";
+
+/** What an `arg` names: an argument, or something inside one. Lists on the way are looked into. */
+export type Place = {
+  name: string;
+  keys: string[];
+  parent?: Place;
+  /** Whether the object that holds it must have it. */
+  required: boolean;
+  /** Binds every value that is found there. Empty where alternatives leave that open. */
+  schema: JsonObject;
+  isRepeated: boolean;
+  layout: Layout;
+};
+
+/** Undefined if the tool has no such place. Where a name itself holds dots, the longest that fits wins. */
+export function placeOf(tool: Tool, arg: string): Place | undefined {
+  return places(tool)(arg);
+}
+
+const places = perObject((tool: Tool) => memoize((arg: string) => find(tool, undefined, arg)));
+
+function find(tool: Tool, parent: Place | undefined, path: string): Place | undefined {
+  const listed = [...(parent?.layout.keys ?? parametersOf(tool).keys())];
+  const isFreeForm = parent?.layout.canBeObject && listed.length === 0;
+  const keys = isFreeForm
+    ? path.split(".", 1).filter(Boolean)
+    : listed.filter((key) => key === path || path.startsWith(`${key}.`));
+  for (const key of keys.sort((a, b) => b.length - a.length)) {
+    const place = parent ? inside(tool, parent, key) : argument(tool, key);
+    const found = key === path ? place : find(tool, place, path.slice(key.length + 1));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function argument(tool: Tool, name: string): Place {
+  const { required = false, schema = {} } = parametersOf(tool).get(name) ?? {};
+  return { name, keys: [name], required, schema, isRepeated: false, layout: layoutOf(tool).inside(name) };
+}
+
+function inside(tool: Tool, parent: Place, key: string): Place {
+  const { isList, schema: outer } = elementSchema(tool, parent.schema);
+  // `properties` binds objects only, so it says nothing where a list or a text may stand in for one.
+  const isBinding = typesIn(outer)?.join() === "object";
+  const parts = [outer, ...branches(tool, outer.allOf)];
+  const written = parent.layout.keys.has(key)
+    ? parts.map(({ properties }) => (isObject(properties) ? own(properties, key) : undefined)).find(Boolean)
+    : !outer.patternProperties && outer.additionalProperties;
+  return {
+    name: `${parent.name}.${key}`,
+    keys: [...parent.keys, key],
+    parent,
+    required: parts.some(({ required }) => Array.isArray(required) && required.includes(key)),
+    schema: isBinding ? resolve(tool, written) : {},
+    isRepeated: parent.isRepeated || isList || !isBinding || isAnyKey(parent.layout, key),
+    layout: parent.layout.inside(key),
+  };
+}
+
+export function isAnyKey(holder: Layout, key: string): boolean {
+  return key === ANY_KEY && holder.keys.size === 0;
+}
+
+/** The place and those that hold it, innermost first. */
+export function lineageOf(place: Place | undefined): Place[] {
+  return place ? [place, ...lineageOf(place.parent)] : [];
+}
+
+/** Whether `inner` is `outer` or lies inside it. */
+export function isWithin(tool: Tool, inner: string, outer: string): boolean {
+  return inner === outer || lineageOf(placeOf(tool, inner)).some(({ name }) => name === outer);
+}
+
+const MAX_DEPTH = 8;
+
+/** The places that the schema describes directly inside this one. A schema that refers to itself is followed once. */
+export function partsOf(tool: Tool, arg: string): Place[] {
+  const place = placeOf(tool, arg);
+  if (!place || place.keys.length >= MAX_DEPTH) return [];
+  const { layout, parent } = place;
+  if (lineageOf(parent).some((outer) => outer.layout === layout)) return [];
+  const isMap =
+    layout.keys.size === 0 && layout.inside(ANY_KEY).schemas.some(({ type, properties }) => type ?? properties);
+  return (isMap ? [ANY_KEY] : [...layout.keys]).flatMap((key) => {
+    const part = placeOf(tool, `${arg}.${key}`);
+    // Another place may have taken the name.
+    return part?.parent?.name === arg ? [part] : [];
+  });
+}
+
+/** The parts of a place if it can hold nothing besides them, and else none. */
+export function wholePartsOf(tool: Tool, arg: string): Place[] {
+  const layout = placeOf(tool, arg)?.layout;
+  const parts = layout?.isClosed ? partsOf(tool, arg) : [];
+  return parts.length === layout?.keys.size ? parts : [];
+}
+
+/** The smallest places that together hold all that this one can. */
+export function endsOf(tool: Tool, arg: string): string[] {
+  const parts = wholePartsOf(tool, arg);
+  return parts.length > 0 ? parts.flatMap(({ name }) => endsOf(tool, name)) : [arg];
+}
+
+/** Every `arg` that the schema describes, each before those inside it. */
+export const pathsOf = perObject((tool: Tool): string[] => {
+  const below = (arg: string): string[] => [arg, ...partsOf(tool, arg).flatMap(({ name }) => below(name))];
+  return [...parametersOf(tool).keys()].flatMap(below);
+});

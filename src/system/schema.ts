@@ -1,0 +1,59 @@
+import { perObject } from "../support/collections.js";
+import { isObject, type Json, type JsonObject, own } from "../support/json.js";
+import type { Tool } from "./environment.js";
+
+export type Parameter = { name: string; required: boolean; schema: JsonObject };
+
+/** The tool's arguments, with local references followed. */
+export const parametersOf = perObject((tool: Tool): ReadonlyMap<string, Parameter> => {
+  const root = resolve(tool, tool.parameters);
+  const always = [root, ...branches(tool, root.allOf)];
+  const sometimes = [...branches(tool, root.anyOf), ...branches(tool, root.oneOf)];
+  const required = always.flatMap((part) => (Array.isArray(part.required) ? part.required : []));
+  const entries = (part: JsonObject) => Object.entries(isObject(part.properties) ? part.properties : {});
+  return new Map([
+    // A schema from one alternative does not bind the others, so nothing may be concluded from it.
+    ...sometimes.flatMap(entries).map(([name]) => [name, { name, required: false, schema: {} }] as const),
+    ...always
+      .flatMap(entries)
+      .map(
+        ([name, schema]) => [name, { name, required: required.includes(name), schema: resolve(tool, schema) }] as const,
+      ),
+  ]);
+});
+
+/** Follows `$ref`s into the tool's own schema. */
+export function resolve(tool: Tool, schema: Json | undefined, hops = 0): JsonObject {
+  if (!isObject(schema)) return {};
+  const { $ref, ...rest } = schema;
+  if (typeof $ref !== "string" || !/^#(\/|$)/.test($ref) || hops > 16) return schema;
+  const target = $ref
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"))
+    .reduce<Json | undefined>((node, key) => (isObject(node) ? own(node, key) : undefined), tool.parameters);
+  return { ...resolve(tool, target, hops + 1), ...rest };
+}
+
+export function branches(tool: Tool, list: Json | undefined): JsonObject[] {
+  return Array.isArray(list) ? list.map((branch) => resolve(tool, branch)) : [];
+}
+
+/** Reads "X or null" and "all of X", the ways in which generated schemas wrap an argument, as X. */
+export function unwrapped(tool: Tool, schema: JsonObject): JsonObject {
+  const [only, ...others] = branches(tool, schema.anyOf ?? schema.oneOf ?? schema.allOf).filter(
+    ({ type }) => type !== "null",
+  );
+  return only && others.length === 0 ? { ...only, ...schema } : schema;
+}
+
+export function typesIn({ type }: JsonObject): string[] | undefined {
+  return type === undefined ? undefined : [type].flat().flatMap((name) => (name === "null" ? [] : [String(name)]));
+}
+
+/** The schema that binds one value: of a list, that of its elements. */
+export function elementSchema(tool: Tool, whole: JsonObject): { isList: boolean; schema: JsonObject } {
+  const outer = unwrapped(tool, whole);
+  const isList = typesIn(outer)?.join() === "array";
+  return { isList, schema: isList ? unwrapped(tool, outer.prefixItems ? {} : resolve(tool, outer.items)) : outer };
+}
