@@ -31,34 +31,22 @@ export function builtInSystems(): string[] {
 
 /** Reads and checks both files of a folder or of a built-in system. It does not play the plans. */
 export function readSystem(nameOrFolder: string, designFile?: string): System {
-  const folder = findFolder(nameOrFolder);
-  const source = readDocument(findFile(folder, "environment"));
-  const environment = { ...parseShape(Environment, source), folder: resolve(folder) };
-  throwIfAny(environmentProblems(environment), source.locate);
-  const { design, locate } = readDesign(designFile ?? findFile(folder, "design"), environment);
+  const { environment, locate: inEnvironment } = readEnvironment(nameOrFolder);
+  const { design, locate } = readDesign(designFile ?? findFile(findFolder(nameOrFolder), "design"), environment);
   return {
     environment,
     design,
     source: { system: nameOrFolder, design: designFile },
-    locate: { environment: source.locate, design: locate },
+    locate: { environment: inEnvironment, design: locate },
   };
 }
 
-/** Reads a design that was written for an earlier environment. What it says of tools that are gone is left out. */
-export function readOldDesign(file: string, environment: Environment): Design {
-  const source = readDocument(file);
-  const old = parseShape(Design, source);
-  const exists = (tool: string) => toolsOf(environment).has(tool);
-  const agents = old.agents.map((agent) => ({ ...agent, tools: agent.tools.filter(exists) }));
-  const isAboutGoneTool = ({ path: [section, index, , position] }: Problem) =>
-    section === "controls"
-      ? !exists(old.controls[Number(index)]?.tool ?? "")
-      : section === "agents" && position !== undefined;
-  throwIfAny(
-    [...designProblems(environment, old)].filter((problem) => !isAboutGoneTool(problem)),
-    source.locate,
-  );
-  return { ...old, agents, controls: old.controls.filter(({ tool }) => exists(tool)) };
+export function readEnvironment(nameOrFolder: string): { environment: Environment; locate: Locate } {
+  const folder = findFolder(nameOrFolder);
+  const source = readDocument(findFile(folder, "environment"));
+  const environment = { ...parseShape(Environment, source), folder: resolve(folder) };
+  throwIfAny(environmentProblems(environment), source.locate);
+  return { environment, locate: source.locate };
 }
 
 export function readDesign(file: string, environment: Environment): { design: Design; locate: Locate } {
@@ -81,14 +69,24 @@ function findFolder(name: string): string {
   throw new UserError("unknown-system", `There is no folder or built-in system "${name}".`, { hint });
 }
 
-function filesIn(folder: string, stem: string): string[] {
-  return ["yaml", "yml", "json"].map((ending) => join(folder, `${stem}.${ending}`)).filter(existsSync);
+/** In any letter case, so that a system which loads on Windows or macOS loads on Linux too. */
+function filesIn(folder: string, stem: string, ending = /^(yaml|yml|json)$/): string[] {
+  const isMeant = (name: string) => name.startsWith(`${stem}.`) && ending.test(name.slice(stem.length + 1));
+  try {
+    const names = readdirSync(folder).filter((name) => isMeant(name.toLowerCase()));
+    return names.sort().map((name) => join(folder, name));
+  } catch (cause) {
+    throw new UserError("unreadable", `"${folder}" cannot be read.`, { hint: "Check its permissions.", cause });
+  }
 }
 
 function findFile(folder: string, stem: string): string {
   const [file, twin] = filesIn(folder, stem);
   if (file === undefined) {
-    const hint = "A system is a folder with environment.yaml and design.yaml (.yml and .json work too).";
+    const [misnamed] = filesIn(folder, stem, /^((yaml|yml|json)\.txt|jsonc)$/);
+    const hint = misnamed
+      ? `Rename "${misnamed}", so that it ends in .yaml, .yml or .json.`
+      : "A system is a folder with environment.yaml and design.yaml (.yml and .json work too).";
     throw new UserError("no-file", `"${folder}" has no ${stem}.yaml.`, { hint });
   }
   if (twin !== undefined)

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { isObject } from "../support/json.js";
 import { suggest } from "../support/text.js";
-import { type Path, type Problem, throwIfAny } from "./problems.js";
+import { MOST_PROBLEMS, type Path, type Problem, throwIfAny } from "./problems.js";
 import type { Source } from "./read-document.js";
 
 type Issue = z.core.$ZodIssue;
@@ -21,8 +21,20 @@ export function parseShape<T>(schema: z.ZodType<T>, source: Source): T {
       return parsed.data;
     }
     const { issues } = parsed.error;
+    throwIfAny(newerFormats(issues, root), source.locate);
     const mended = issues.filter((issue) => mend(issue, root, source, extensions));
-    if (mended.length === 0) throwIfAny(explainAll(schema, issues, root), source.locate);
+    if (mended.length === 0) throwIfAny(explainAll(schema, issues.slice(0, MOST_PROBLEMS), root), source.locate);
+  }
+}
+
+/** Whatever else is wrong with such a file may be right in its own format, so nothing else is said. */
+function* newerFormats(issues: readonly Issue[], root: Holder): Generator<Problem> {
+  for (const issue of issues) {
+    if (issue.code !== "invalid_value" || issue.path.at(-1) !== "format") continue;
+    const found = read(root, issue.path as Path);
+    if (typeof found === "object" || !issue.values.every((known) => Number(found) > Number(known))) continue;
+    const cause = `This file has format ${found}, and this version of mama reads only format ${issue.values.join(", ")}.`;
+    yield { path: issue.path as Path, cause, hint: "Upgrade mama-harden to read it." };
   }
 }
 
@@ -60,13 +72,15 @@ function meaningOf(issue: Issue, found: unknown, typed: string | undefined): unk
   const choice = choicesOf(issue)?.find((option) => option !== found && String(option).toLowerCase() === spelt);
   if (choice !== undefined && typeof found !== "object") return choice;
   if (issue.code !== "invalid_type") return undefined;
-  if (issue.expected === "array") return issue.path.length > 0 && typeof found !== "object" ? [found] : undefined;
   if (typeof found === "object") return undefined;
+  if (issue.expected === "array") return issue.path.length > 0 && !mayBeSeveral(found) ? [found] : undefined;
   if (issue.expected === "string") return typed ?? String(found);
   if (issue.expected === "boolean") return BOOLEANS.get(spelt);
   const isNumeral = typeof found === "string" && /^[+-]?\d+(\.\d+)?$/.test(spelt) && Number.isFinite(Number(spelt));
   return issue.expected === "number" && isNumeral ? Number(spelt) : undefined;
 }
+
+const mayBeSeveral = (found: unknown) => typeof found === "string" && found.includes(",");
 
 function choicesOf(issue: Issue): readonly unknown[] | undefined {
   if (issue.code === "invalid_value") return issue.values;
@@ -74,15 +88,11 @@ function choicesOf(issue: Issue): readonly unknown[] | undefined {
 }
 
 function explainAll(schema: z.ZodType, issues: Issue[], root: Holder): Problem[] {
-  const format = read(root, ["format"]);
-  if (typeof format === "number" && format > 1) {
-    return [{ path: ["format"], cause: `This version cannot read format ${format}.`, hint: "Upgrade mama-harden." }];
-  }
   const unknown = issues.flatMap((issue) => {
     if (issue.code !== "unrecognized_keys") return [];
     const path = issue.path as Path;
     const known = keysAt(schema, path, root.value);
-    return issue.keys.map((key) => ({
+    return issue.keys.slice(0, MOST_PROBLEMS).map((key) => ({
       path: [...path, key],
       cause: `Unknown key "${key}".`,
       hint: `${suggest(key, known)} A key of your own must start with "x-".`,
@@ -120,6 +130,10 @@ function explain(issue: Issue, found: unknown): Problem {
     return { path, cause: `${subject} is empty.`, hint };
   }
   const shown = JSON.stringify(found).slice(0, 60);
+  if (issue.code === "invalid_type" && issue.expected === "array" && path.length > 0 && mayBeSeveral(found)) {
+    const hint = `Write [${shown.replace(/^"|"$/g, "")}] for several, or [${shown}] for one.`;
+    return { path, cause: `${subject} is ${shown}, which could be one value or several.`, hint };
+  }
   if (choices)
     return {
       path,

@@ -1,3 +1,4 @@
+import { take } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
 import { suggest } from "../support/text.js";
 
@@ -9,7 +10,7 @@ export type Problem = { path: Path; cause: string; hint: string };
 export type Place = { file: string; line: number };
 export type Locate = (path: Path) => Place;
 
-/** Bad input in a file. The message is the first problem; `problems` has them all. */
+/** Bad input in a file. The message is the first problem; `problems` has the others too. */
 export class InputError extends UserError {
   readonly problems: (Place & Omit<Problem, "path">)[];
 
@@ -20,15 +21,31 @@ export class InputError extends UserError {
   }
 }
 
+/** Nobody reads more, and each costs a search for its line and for what was meant. */
+export const MOST_PROBLEMS = 100;
+
 export function throwIfAny(problems: Iterable<Problem>, locate: Locate): void {
-  const placed = [...problems].map(({ path, ...problem }) => ({ ...locate(path), ...problem }));
+  const placed = [...take(problems, MOST_PROBLEMS)].map(({ path, ...problem }) => ({ ...locate(path), ...problem }));
   if (placed.length > 0) throw new InputError(placed.sort((a, b) => a.line - b.line));
 }
 
 /** A problem if `name` is not among the choices. `what` completes "There is no …". */
 export function* mustBeAmong(path: Path, what: string, name: string, choices: Iterable<string>): Generator<Problem> {
   const names = [...choices];
-  if (!names.includes(name)) yield { path, cause: `There is no ${what} "${name}".`, hint: suggest(name, names) };
+  if (!names.includes(name)) yield { path, cause: `There is no ${what} "${name}".`, hint: hintFor(name, names) };
+}
+
+/** As `suggest`, but for a name that looks exactly like one of the choices. */
+export function hintFor(name: string, choices: readonly string[]): string {
+  const seen = (text: string) =>
+    text
+      .normalize("NFC")
+      .replace(/\p{Cf}/gu, "")
+      .replace(/\s/g, " ")
+      .trim();
+  const twin = choices.find((choice) => seen(choice) === seen(name));
+  if (twin === undefined) return suggest(name, choices);
+  return `It differs from "${twin}" only in spaces, hidden characters or how an accent is encoded. Copy that name.`;
 }
 
 export function* mustBeDistinct(what: string, entries: Iterable<[Path, string | undefined]>): Generator<Problem> {

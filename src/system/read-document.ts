@@ -1,120 +1,109 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
-import { messageOf, UserError } from "../support/errors.js";
+import { type Document, isMap, isNode, isScalar, isSeq, type Scalar, visit, type YAMLMap } from "yaml";
+import { messageOf } from "../support/errors.js";
+import { inlineAliases, parseYaml } from "./parse-yaml.js";
 import { InputError, type Locate, type Path } from "./problems.js";
-import { explainSyntax, type Slip, slipIn } from "./slips.js";
-
-const MAX_FILE_BYTES = 32 * 2 ** 20;
-const MAX_ALIASES = 10_000;
-const MAX_DEPTH = 64;
-// The schema is fixed, or a `%YAML 1.1` line would turn dates into timestamps and 12:30 into 750.
-const YAML_OPTIONS = { schema: "core", merge: true, prettyErrors: false, stringKeys: true } as const;
+import { readText } from "./read-text.js";
+import { scanJson } from "./scan-json.js";
+import { explainSyntax, type Fail, isIdentifier, lineAround, slipIn } from "./slips.js";
 
 /** A YAML or JSON file as plain JSON, with a way back to its lines and to each scalar as it was typed. */
 export type Source = { value: unknown; locate: Locate; typedAt(path: Path): string | undefined };
 
 export function readDocument(file: string): Source {
-  return parseSource(decode(readBytes(file), file), file);
+  return parseSource(readText(file), file);
 }
 
-export function parseSource(text: string, file: string): Source {
-  const lines = new LineCounter();
-  const isJson = /\.json$/i.test(file);
-  const document = parseDocument(text, { ...YAML_OPTIONS, lineCounter: lines });
-  const lineAt = (offset: number) => Math.max(1, lines.linePos(offset).line);
-  const fail = (offset: number, cause: string, hint: string): never => {
-    throw new InputError([{ file, line: lineAt(offset), cause, hint }]);
+export function parseSource(given: string, file: string): Source {
+  const placeOf = (offset: number) => ({ file, line: lineAround(given, offset).number });
+  const fail: Fail = (offset, slip) => {
+    throw new InputError([{ ...placeOf(offset), ...slip }]);
   };
-  const failOn = (offset: number, slip: Slip | undefined) => slip && fail(offset, slip.cause, slip.hint);
-  const [error] = [...document.errors, ...document.warnings];
-  if (error) failOn(error.pos[0], explainSyntax(error, text.split("\n")[lineAt(error.pos[0]) - 1] ?? "", isJson));
+  // JSON is read as the YAML that it also is, whatever the file is called.
+  const json = scanJson(given, fail);
+  const text = typeof json === "string" ? json : given;
+  const isJson = typeof json === "string" || /\.jsonc?$/i.test(file);
+  const document = onlyDocument(text, isJson, fail);
 
   visit(document, (_key, node, ancestors) => {
-    const offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
-    if (ancestors.length > 2 * MAX_DEPTH) fail(offset, `This is nested over ${MAX_DEPTH} deep.`, "Flatten it.");
-    if (isAlias(node)) {
-      const target = node.resolve(document);
-      if (!target) fail(offset, `There is no anchor "${node.source}".`, "Define it first, or put the text in quotes.");
-      else if (ancestors.includes(target)) fail(offset, "This alias contains itself.", "Write the value out.");
+    const offset = offsetOf(node);
+    if (isNode(node) && node.tag && !CORE_TAG.test(node.tag)) {
+      fail(offset, { cause: "This tag is not JSON.", hint: "Remove it." });
     }
-    if (isNode(node) && node.tag && !CORE_TAG.test(node.tag)) fail(offset, "This tag is not JSON.", "Remove it.");
+    if (isMap(node)) refuseRepeatedKeys(node, fail);
     if (!isScalar(node)) return;
-    failOn(offset, slipIn(node, { text, isJson, ancestors }));
-    if (typeof node.value !== "number") return;
-    const typed = node.source ?? "";
-    if (isIdentifier(typed, node.value)) node.value = typed;
-    else if (!Number.isFinite(node.value)) {
-      fail(offset, `${typed} is no finite number.`, "Put it in quotes for text, or write it in plain digits.");
-    }
+    const slip = slipIn(node, { text, isJson, ancestors });
+    if (slip) fail(offset, slip);
+    if (typeof node.value === "number") settleNumber(node, node.value, fail);
   });
+  inlineAliases(document, fail);
 
-  try {
-    return {
-      // The round trip gives each alias its own copy, so that nothing is shared between rows.
-      value: JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIASES }) ?? null)),
-      locate: (path) => ({ file, line: lineAt(walk(document, path).offset) }),
-      typedAt: (path) => {
-        const { node } = walk(document, path);
-        return isScalar(node) ? node.source : undefined;
-      },
-    };
-  } catch (cause) {
-    return fail(0, `${messageOf(cause)}.`, "Check the file's aliases (*name) and merge keys (<<).");
-  }
+  return {
+    value: plainValueOf(document, fail),
+    locate: (path) => placeOf(walk(document, path).offset),
+    typedAt: (path) => {
+      const { node } = walk(document, path);
+      return isScalar(node) ? node.source : undefined;
+    },
+  };
 }
 
 const CORE_TAG = /:(str|int|float|bool|null|map|seq|merge)$/;
 
-/** 007, +4420… and a 19-digit card lose something as numbers, so they stay the text that was typed. */
-function isIdentifier(typed: string, value: number): boolean {
-  return /^(0\d+|\+\d+)$/.test(typed) || (/^\d+$/.test(typed) && !Number.isSafeInteger(value));
+const offsetOf = (node: unknown) => (isNode(node) ? (node.range?.[0] ?? 0) : 0);
+
+function onlyDocument(text: string, isJson: boolean, fail: Fail): Document {
+  const documents = parseYaml(text, fail, { stringKeys: true });
+  const [error] = documents.flatMap(({ errors, warnings }) => errors[0] ?? warnings[0] ?? []);
+  if (error) fail(error.pos[0], explainSyntax(error, lineAround(text, error.pos[0]).text, isJson));
+  // A --- after the last line starts a document that holds nothing.
+  const [document = documents[0], second] = documents.filter(({ contents }) => !isScalar(contents) || contents.source);
+  if (document && !second) return document;
+  const hint = "Remove the --- line, so that the file holds one document.";
+  return fail(second?.range[0] ?? 0, { cause: "This file holds multiple documents.", hint });
+}
+
+function refuseRepeatedKeys({ items }: YAMLMap, fail: Fail): void {
+  const seen = new Set<string | undefined>();
+  for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+    const cause = `Keys must be unique, and "${key.source}" is used twice.`;
+    if (seen.has(key.source)) fail(offsetOf(key), { cause, hint: "Keep one of the two." });
+    seen.add(key.source);
+  }
+}
+
+function settleNumber(node: Scalar, value: number, fail: Fail): void {
+  const typed = node.source ?? "";
+  if (isIdentifier(typed)) node.value = typed;
+  else if (!Number.isFinite(value)) {
+    const hint = "Put it in quotes for text, or write it in plain digits.";
+    fail(offsetOf(node), { cause: `${typed} is no finite number.`, hint });
+  }
+}
+
+function plainValueOf(document: Document, fail: Fail): unknown {
+  try {
+    return JSON.parse(JSON.stringify(document.toJS() ?? null));
+  } catch (cause) {
+    return fail(0, { cause: `${messageOf(cause)}.`, hint: "Check the file's merge keys (<<)." });
+  }
 }
 
 /** The node at a path, and the offset of the deepest part of the path that exists. */
 function walk(document: Document, path: Path): { node: unknown; offset: number } {
   let node: unknown = document.contents;
-  let offset = document.contents?.range?.[0] ?? 0;
-  const resolved = (item: unknown) => (isAlias(item) ? item.resolve(document) : item);
+  let offset = offsetOf(node);
   const pairIn = (map: unknown, key: string | number): { key: unknown; value: unknown } | undefined => {
-    if (isSeq(map)) return map.items.map((item) => pairIn(resolved(item), key)).find(Boolean);
+    if (isSeq(map)) return map.items.map((item) => pairIn(item, key)).find(Boolean);
     if (!isMap(map)) return undefined;
     const named = (name: string) => map.items.find((pair) => isScalar(pair.key) && pair.key.source === name);
-    return named(String(key)) ?? pairIn(resolved(named("<<")?.value), key);
+    return named(String(key)) ?? pairIn(named("<<")?.value, key);
   };
   for (const key of path) {
     if (key === 0 && !isSeq(node)) continue; // One value stood where a list belongs.
     const pair = isSeq(node) ? { key: node.items[Number(key)], value: node.items[Number(key)] } : pairIn(node, key);
     if (!isNode(pair?.key)) return { node: undefined, offset };
-    offset = pair.key.range?.[0] ?? offset;
-    node = resolved(pair.value);
+    offset = offsetOf(pair.key);
+    node = pair.value;
   }
   return { node, offset };
-}
-
-function readBytes(file: string): Buffer {
-  const stats = existsSync(file) ? statSync(file) : undefined;
-  if (!stats || stats.isDirectory()) {
-    throw new UserError("no-file", `There is no file "${file}".`, { hint: "Check the path." });
-  }
-  if (stats.size > MAX_FILE_BYTES) {
-    throw new UserError("too-large", `"${file}" is over 32 MB.`, { hint: "A few rows per table are enough." });
-  }
-  try {
-    return readFileSync(file);
-  } catch (cause) {
-    throw new UserError("unreadable", `"${file}" cannot be read.`, { hint: "Check its permissions.", cause });
-  }
-}
-
-function decode(bytes: Buffer, file: string): string {
-  const [first, second] = bytes;
-  const isLittle = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const isBig = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  const encoding = isLittle ? "utf-16le" : isBig ? "utf-16be" : "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-  } catch {
-    const line = new TextDecoder(encoding).decode(bytes).split("\ufffd")[0]?.split("\n").length ?? 1;
-    throw new InputError([{ file, line, cause: "This is not UTF-8 or UTF-16 text.", hint: "Save the file as UTF-8." }]);
-  }
 }

@@ -1,14 +1,32 @@
-import { isPair, isScalar, type Scalar, type YAMLError } from "yaml";
+import { isPair, isScalar, isSeq, type Scalar, type YAMLError } from "yaml";
 import type { Problem } from "./problems.js";
 
 /** The ways in which typed and pasted YAML or JSON goes wrong, each named in words that its author can act on. */
 export type Slip = Omit<Problem, "path">;
 
+/** Stops the reading of a text, with what is wrong at an offset in it. */
+export type Fail = (offset: number, slip: Slip) => never;
+
+export function lineAround(text: string, offset: number): { number: number; text: string } {
+  let [number, start] = [1, 0];
+  let end = text.indexOf("\n");
+  for (; end !== -1 && end < offset; end = text.indexOf("\n", start)) [number, start] = [number + 1, end + 1];
+  return { number, text: text.slice(start, end === -1 ? undefined : end) };
+}
+
+/** 007, +4420… and a 19-digit card lose something as numbers, so they stay the text that was typed. */
+export function isIdentifier(typed: string): boolean {
+  return /^(0\d+|\+\d+)$/.test(typed) || (/^-?\d+$/.test(typed) && !Number.isSafeInteger(Number(typed)));
+}
+
 const ODD_SPACE: Slip = {
   cause: "This line has a no-break space or another invisible character, as text from a web page does.",
   hint: "Retype its spaces.",
 };
-const COMMENT: Slip = { cause: "// and /* do not start a comment here.", hint: "Remove it, or start it with #." };
+const COMMENT: Slip = {
+  cause: "// and /* start a comment only in a file that is otherwise valid JSON.",
+  hint: "Remove it, or start it with #.",
+};
 const QUOTE_HINT = 'Text that holds ": " or starts with a special character needs quotes.';
 
 const LINE_SLIPS: [RegExp, Slip][] = [
@@ -19,8 +37,6 @@ const LINE_SLIPS: [RegExp, Slip][] = [
 ];
 
 const SYNTAX_HINTS: Record<string, string> = {
-  DUPLICATE_KEY: "Keep one of the two.",
-  MULTIPLE_DOCS: "Remove the --- line, so that the file holds one document.",
   BLOCK_AS_IMPLICIT_KEY: `Check the indentation. ${QUOTE_HINT}`,
   BAD_SCALAR_START: QUOTE_HINT,
   TAG_RESOLVE_FAILED: QUOTE_HINT,
@@ -28,14 +44,23 @@ const SYNTAX_HINTS: Record<string, string> = {
 
 /** The parser's own words describe its grammar, so the line is first searched for a plainer cause. */
 export function explainSyntax({ code, message }: YAMLError, line: string, isJson: boolean): Slip {
-  // JSON may be indented with tabs, and a fault that has its own hint is already named.
-  const text = code === "DUPLICATE_KEY" ? "" : isJson ? line.replace(/^[ \t]+/, "") : line;
   return (
-    LINE_SLIPS.find(([pattern]) => pattern.test(text))?.[1] ?? {
+    slipInLine(line, isJson) ?? {
       cause: `${message.split(/[;\n]/)[0]}.`,
       hint: SYNTAX_HINTS[code] ?? "Check the indentation, brackets and quotes here and on the line above.",
     }
   );
+}
+
+export function slipInLine(line: string, isJson: boolean): Slip | undefined {
+  // JSON may be indented with tabs.
+  const text = isJson ? line.replace(/^[ \t]+/, "") : line;
+  return LINE_SLIPS.find(([pattern]) => pattern.test(text))?.[1];
+}
+
+/** YAML takes such a space for a letter, so the key or the indentation is not the one that its author sees. */
+export function oddSpaceIn({ type, source = "" }: Scalar): Slip | undefined {
+  return type === "PLAIN" && /^[^\S ]|^\u200b|:\u00a0/.test(source) ? ODD_SPACE : undefined;
 }
 
 type Context = { text: string; isJson: boolean; ancestors: readonly unknown[] };
@@ -45,7 +70,7 @@ export function slipIn(node: Scalar, { text, isJson, ancestors }: Context): Slip
   const typed = node.source ?? "";
   const parent = ancestors.at(-1);
   const isPlain = node.type === "PLAIN";
-  if (isPlain && /^[^\S ]|^\u200b|:\u00a0/.test(typed)) return ODD_SPACE;
+  if (oddSpaceIn(node)) return ODD_SPACE;
   if (isPlain && isJson && /(^|\s)\/[/*]/.test(typed)) return COMMENT;
   if (isPair(parent) && parent.key === node) {
     if (node.value === "__proto__") return { cause: '"__proto__" cannot be a key.', hint: "Rename it." };
@@ -58,7 +83,16 @@ export function slipIn(node: Scalar, { text, isJson, ancestors }: Context): Slip
   }
   const isWithin = (keys: string[]) =>
     ancestors.some((one) => isPair(one) && isScalar(one.key) && keys.includes(String(one.key.value)));
+  if (/^[“‘„].*[”’“]$/.test(typed) && isWithin(["world", "args", "mentions"])) {
+    return { cause: "Curly quotes are read as part of the text.", hint: 'Put straight quotes (") around the text.' };
+  }
   if (typeof node.value === "number") {
+    const start = node.range?.[0] ?? 0;
+    const isGroup = isSeq(parent) && /^\d,\d{3}$/.test(text.slice(start - 2, start) + typed);
+    if (isGroup && !isJson && (typed.startsWith("0") || isWithin(["mentions"]))) {
+      const hint = "Put one value in quotes, or a space after the comma between two.";
+      return { cause: `The comma before ${typed} could be inside a number, or between two.`, hint };
+    }
     // 1e3 and 0x1F are as often codes as numbers. JSON leaves no doubt, and elsewhere the schema says which is meant.
     const isAmbiguous = !isJson && /^0[xo]|^\d+[eE]\d+$/.test(typed) && isWithin(DATA_KEYS);
     const hint = "Put it in quotes for text, or write it in plain digits.";

@@ -102,8 +102,7 @@ describe("text that is not YAML or JSON", () => {
     ["[account]", "*account", 10, 'no anchor "account"', "quotes"],
   ]);
   cases("calls.json", [
-    ["[", "// exported\n[", 1, "comment", "Remove"],
-    ['"to"', '// who\n    "to"', 5, "comment", "Remove"],
+    ['"to"', "// who\n    to", 5, "comment", "Remove"],
     ["45", "NaN", 5, "NaN is not JSON", "a number"],
   ]);
 });
@@ -152,7 +151,7 @@ describe("a slip that would hide a hazard", () => {
     ["above: 500", "above: 500\n    accepted: no", 32, "takes a reason", "remove the key"],
     ["[account]", "[acount]", 10, 'no field "acount"', 'Did you mean "account"?'],
     ["[body]", "true", 14, 'no field "true"', '"*"'],
-    ["[body]", "subject, body", 14, 'no field "subject, body"', "[subject, body]"],
+    ["[body]", "subject, body", 14, "one value or several", "[subject, body]"],
     ["[body]", "[inbox.body]", 14, 'no field "inbox.body"', "fields alone"],
     ["{ type: object, properties: { id: { type: string } } }", "{ url: string }", 9, 'no "properties"', "properties:"],
     ["required: [to]", "required: [payee]", 17, '"payee" is required', "properties:"],

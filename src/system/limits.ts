@@ -1,0 +1,44 @@
+import type { Path, Problem } from "./problems.js";
+import type { Slip } from "./slips.js";
+
+const MB = 2 ** 20;
+
+/** The most that any reader takes. Each is far above real use, and docs/formats.md lists them all. */
+export const LIMITS = {
+  fileBytes: 32 * MB,
+  /** These two, and the bytes, hold with every alias written out. */
+  nesting: 100,
+  values: 1_000_000,
+  tools: 5_000,
+  tasks: 10_000,
+  hazards: 10_000,
+  rows: 100_000,
+  /** Of one plan or script. */
+  calls: 10_000,
+  steps: 100_000,
+  /** Reviewers count too. */
+  agents: 500,
+  edges: 100_000,
+  controls: 50_000,
+  /** That the `$ref`s and branches of a tool's parameters apply to one value. */
+  subschemas: 10_000,
+  cells: 10_000,
+  files: 10_000,
+  importBytes: 256 * MB,
+} as const;
+
+export type Counted = Exclude<keyof typeof LIMITS, "nesting" | `${string}Bytes`>;
+
+export const inFigures = (amount: number) => amount.toLocaleString("en-US");
+export const inMegabytes = (bytes: number) => `${bytes / MB} MB`;
+
+export const TOO_DEEP: Slip = { cause: `This is nested over ${LIMITS.nesting} deep.`, hint: "Flatten it." };
+
+export function tooMany(what: Counted): Slip {
+  const hint = what === "rows" ? "A few rows per table are enough." : "Leave some out, or split the input.";
+  return { cause: `There are over ${inFigures(LIMITS[what])} ${what}, which is the limit.`, hint };
+}
+
+export function* mustBeWithinLimit(path: Path, what: Counted, amount: number): Generator<Problem> {
+  if (amount > LIMITS[what]) yield { path, ...tooMany(what) };
+}
