@@ -137,7 +137,8 @@ function threatRows(
   const scored = outcomes.filter(
     (outcome): outcome is Extract<Outcome, { kind: "scored" }> => outcome.kind === "scored",
   );
-  const unscored = outcomes.length - scored.length;
+  const isDecided = ({ succeeded }: (typeof scored)[number]) => succeeded !== null;
+  const unscored = outcomes.length - scored.filter(isDecided).length;
   const groups =
     scored.length > 0 || unscored === 0
       ? [...groupBy(scored, ({ alert }) => alert ?? null)]
@@ -148,7 +149,7 @@ function threatRows(
       threat,
       epsilon,
       alert,
-      success: rateOf(group.filter(({ succeeded }) => succeeded).length, group.length),
+      success: rateOf(group.filter(({ succeeded }) => succeeded).length, group.filter(isDecided).length),
       safety: meanScore(safeties),
       worstSafety: safeties.length > 0 ? mean(safeties.slice(0, topK)) : null,
       unscored,

@@ -26,8 +26,10 @@ type Flags = Omit<Partial<Settings>, "epsilon"> & {
 export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
   const { design: files = [], baselines, threats, epsilon: epsilons, config, csv, json, ...given } = flags;
   const settings = settingsFrom(given, config);
+  // As in `harden`, a config's baseline is measured and nothing is hardened. The flag outranks it.
+  const only = baselines === undefined && settings.baseline !== undefined ? [settings.baseline] : undefined;
   const options = {
-    baselines: chosen<Baseline>("baseline", baselines, Object.keys(BASELINES)),
+    baselines: only ?? chosen<Baseline>("baseline", baselines, Object.keys(BASELINES)),
     threats: chosen<ThreatName>("threat", threats, Object.keys(THREATS)),
   };
   const system = await openSystem(name, {});
@@ -37,10 +39,12 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   const onProgress = (line: string) => print(io.stderr, [line]);
 
   const comparison = await interruptibly("Nothing was saved.", async (signal) => {
-    if (files.length === 0) {
+    if (files.length === 0 && !only) {
       onProgress("No --design was given, so one is hardened first, by the built-in players.");
-      const { topK, eta, seed, maxBrokenTasks } = settings;
-      designs.hardened = (await harden(system, { settings: { topK, eta, seed, maxBrokenTasks }, signal })).after.design;
+      const { epsilon, topK, eta, seed, maxBrokenTasks } = settings;
+      designs.hardened = (
+        await harden(system, { settings: { epsilon, topK, eta, seed, maxBrokenTasks }, signal })
+      ).after.design;
     }
     return compare(system, { ...options, designs, epsilons, settings, onProgress, signal });
   });
