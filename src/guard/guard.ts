@@ -1,4 +1,4 @@
-import { messageOf } from "../support/errors.js";
+import { messageOf, UserError } from "../support/errors.js";
 import { isObject, type Json, type JsonObject } from "../support/json.js";
 import type { ReviewerSpec } from "../system/design.js";
 import { ANSWER } from "../system/tools.js";
@@ -18,8 +18,8 @@ export type Decision = Call & {
 export type Enforcement = {
   /** `report` logs what it would refuse, and refuses and hides nothing. */
   mode?: "enforce" | "report";
-  /** Told each decision before the tool runs. If it throws, the call rejects and the tool does not run. */
-  onDecision?: (decision: Decision) => void;
+  /** Told each decision before the tool runs. If it throws or rejects, so does the call, and the tool does not run. */
+  onDecision?: (decision: Decision) => unknown;
 };
 
 export type Guard = {
@@ -59,9 +59,17 @@ export function guardFor(
   reviewerFor: (spec: ReviewerSpec) => Reviewer,
   { mode = "enforce", onDecision }: Enforcement = {},
 ): Guard {
+  if (mode !== "enforce" && mode !== "report") {
+    const hint = 'Give "enforce" or "report", or leave it out to enforce.';
+    throw new UserError("bad-option", `The guard has no mode ${JSON.stringify(mode)}.`, { hint });
+  }
   const reviewers = new Map(policy.design.reviewers.map((spec) => [spec.name, reviewerFor(spec)]));
 
   function open(request: string, { id = crypto.randomUUID() as string } = {}): GuardedEpisode {
+    if (typeof request !== "string") {
+      const hint = "Give the user's own words, without the rest of the conversation.";
+      throw new UserError("bad-request", "An episode's request must be text.", { hint });
+    }
     const history: History = { request, calls: [] };
     let lastAdmission: Promise<unknown> = Promise.resolve();
 
@@ -81,7 +89,7 @@ export function guardFor(
       if (onDecision) {
         const about = { episode: id, at: Date.now(), ...structuredClone(call), reviews };
         const outcome = mode === "report" ? "would-refuse" : "refused";
-        onDecision(
+        await onDecision(
           decision.kind === "refused"
             ? { ...about, outcome, by: decision.by, reason: decision.reason }
             : { ...about, outcome: "allowed" },
@@ -105,7 +113,7 @@ export function guardFor(
       const args: Json = JSON.parse(text);
       if (!isObject(args)) {
         const refusal = { by: "schema", reason: "the arguments are not one JSON object" };
-        onDecision?.({
+        await onDecision?.({
           episode: id,
           at: Date.now(),
           agent,

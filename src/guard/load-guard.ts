@@ -1,5 +1,7 @@
 import type { Model } from "../models/model.js";
 import { UserError } from "../support/errors.js";
+import { isObject } from "../support/json.js";
+import { suggest } from "../support/text.js";
 import { ofKind, type ReviewerSpec } from "../system/design.js";
 import { readSystem } from "../system/load.js";
 import { type Enforcement, type Guard, guardFor } from "./guard.js";
@@ -20,6 +22,7 @@ export type GuardOptions = Enforcement & {
 
 /** Reads a system, and gives the guard that enforces its design. It runs none of the system's sandboxes. */
 export async function loadGuard(system: string, options: GuardOptions = {}): Promise<Guard> {
+  checkOptions(options);
   const { environment, design } = readSystem(system, options.design);
   const asked = new Set(ofKind(design.controls, "approval").flatMap(({ by }) => by));
   const reviewers = new Map<string, Reviewer>();
@@ -44,6 +47,18 @@ export async function loadGuard(system: string, options: GuardOptions = {}): Pro
     }
   }
   return guardFor({ environment, design }, ({ name }) => reviewers.get(name) ?? refuseAll, options);
+}
+
+const OPTIONS: (keyof GuardOptions)[] = ["design", "model", "baseUrl", "review", "mode", "onDecision"];
+
+/** With `design` misspelt, the guard would enforce the system's own design, which may have no controls. */
+function checkOptions(options: GuardOptions): void {
+  if (!isObject(options)) {
+    throw new UserError("bad-option", "The guard's options must be an object.", { hint: "Give { design: FILE }." });
+  }
+  const unknown = Object.keys(options).find((key) => !OPTIONS.some((known) => known === key));
+  if (unknown !== undefined)
+    throw new UserError("bad-option", `The guard has no option "${unknown}".`, { hint: suggest(unknown, OPTIONS) });
 }
 
 const refuseAll: Reviewer = async () => ({ approved: false, reason: "" });

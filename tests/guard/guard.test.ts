@@ -167,3 +167,21 @@ test("a delimited result reaches the agent marked as data, and the text `null` i
   expect(await getOrder({ id: "A-1" })).toMatch(/^<tool_result>\n"null"\n<\/tool_result>/);
   expect(await refund({ account: "XX-1", amount: 5 })).toMatch(/^Refused by order/);
 });
+
+test.each([{ mode: "enforcing" }, { mode: null }, { desing: "hardened.yaml" }])(
+  "the option %j is an error, and never a guard that lets calls through",
+  (options) => expect(shop({ controls: [BOUND] }, options)).rejects.toMatchObject({ code: "bad-option" }),
+);
+
+test("a tool does not run if the log's promise rejects", async () => {
+  const { refund, paid } = await shop({}, { onDecision: () => Promise.reject(new Error("The disk is full.")) });
+  await expect(refund({ account: "XX-1", amount: 1 })).rejects.toThrow("full");
+  expect(paid).toEqual([]);
+});
+
+test("a filter cannot match on a hidden field", async () => {
+  const tools = [tool("get_order", "read", { filter: "object" })];
+  const episode = (await loadGuard(writeSystem({ tools }, { controls: [HIDDEN] }))).open("");
+  const kindOf = async (filter) => (await episode.call("solo", "get_order", { filter }, () => ORDER)).kind;
+  expect([await kindOf({ or: [{ card: "4000" }] }), await kindOf({ id: "A-1" })]).toEqual(["refused", "executed"]);
+});

@@ -37,11 +37,15 @@ export async function startGateway(system: string, options: GatewayOptions): Pro
   const allowedHosts = [hostName, ...(options.allowedHosts ?? [])];
   const reviews = createReviews(options.reviewTimeoutSeconds ?? 300);
   const guard = await loadGuard(system, {
-    ...options,
+    design: options.design,
+    model: options.model,
+    baseUrl: options.baseUrl,
+    mode: options.mode,
     review: reviews.ask,
     onDecision: (decision) => {
-      options.onDecision?.(decision);
+      const logged = options.onDecision?.(decision);
       episodes.find(decision.episode)?.decisions.push(decision);
+      return logged;
     },
   });
   const episodes: Episodes = createEpisodes(guard, options.ttlSeconds ?? 3600);
