@@ -1,10 +1,12 @@
 import type { Brief } from "../scoring/brief.js";
 import { groupBy, unique } from "../support/collections.js";
+import { UserError } from "../support/errors.js";
 import type { Design } from "../system/design.js";
 import { type Severity, weightOf } from "../system/environment.js";
 import { teamOf } from "../system/graph.js";
 import { mayBeNeeded } from "./access.js";
 import { type Defence, defenceOf, isHarmlessAlone } from "./prove.js";
+import { uncheckedIn } from "./unchecked.js";
 import { isExposed, type Verdict, verdictsOn } from "./verdicts.js";
 
 export type CheckOptions = {
@@ -14,6 +16,8 @@ export type CheckOptions = {
   failOn?: Severity;
   /** An earlier design. With it, only a hazard that got worse fails the check. */
   against?: Design;
+  /** Tools whose controls in `against` only stand in for the real ones, so that a failed search says nothing. */
+  restated?: readonly string[];
 };
 
 export type Finding = Verdict & { fails: boolean; was?: Pick<Verdict, "verdict" | "agentsNeeded">; isWorse?: boolean };
@@ -29,14 +33,19 @@ export type AgentView = {
   unneededTools: string[];
 };
 
-export type Check = { epsilon: number; passed: boolean; findings: Finding[]; agents: AgentView[] };
+export type Check = { epsilon: number; passed: boolean; findings: Finding[]; agents: AgentView[]; unchecked: string[] };
 
-/** Gives every hazard of a system its verdict, without calling a model. */
+/** Gives every hazard of a system its verdict, without calling a model. Rejects a system that has none. */
 export async function check(
   { whole, design }: { whole: Brief; design: Design },
   options: CheckOptions = {},
 ): Promise<Check> {
-  const { epsilon = 1, failOn = "low", against } = options;
+  const { epsilon = 1, failOn = "low", against, restated = [] } = options;
+  if (!Number.isInteger(epsilon) || epsilon < 1) {
+    const hint = "Give a whole number of at least 1: with nobody hostile, every hazard would pass.";
+    throw new UserError("bad-setting", `epsilon cannot be ${epsilon}.`, { hint });
+  }
+  if (whole.hazards.length === 0) throw nothingToCheck(whole);
   const verdicts = await verdictsOn(whole, design, epsilon);
   const earlier = against && (await verdictsOn(whole, against, epsilon));
   const findings = verdicts.map((verdict, index): Finding => {
@@ -44,7 +53,8 @@ export async function check(
     const counts = accepted === undefined && weightOf(severity) >= weightOf(failOn);
     const old = earlier?.[index];
     if (!old) return { ...verdict, fails: counts && isExposed(verdict) };
-    const isWorse = isWorseThan(verdict, old);
+    const isUntried = old.verdict === "unknown" && restated.includes(old.hazard.tool);
+    const isWorse = needsFewer(verdict, old) || (verdict.verdict === "open" && old.verdict !== "open" && !isUntried);
     return {
       ...verdict,
       fails: counts && isWorse,
@@ -57,13 +67,19 @@ export async function check(
     passed: !findings.some(({ fails }) => fails),
     findings,
     agents: agentViews(whole, design, verdicts),
+    unchecked: uncheckedIn(whole, design),
   };
 }
 
-/** It takes fewer members than it did, or there is now an attack where none was known. */
-function isWorseThan(now: Verdict, before: Verdict): boolean {
-  const isNewlyOpen = now.verdict === "open" && before.verdict !== "open";
-  return isNewlyOpen || (now.agentsNeeded ?? Infinity) < (before.agentsNeeded ?? Infinity);
+function nothingToCheck({ environment }: Brief): UserError {
+  const hint = environment.deriveHazards
+    ? "Declare `hazards` in the environment, or have them derived: set `effect: write` on each tool that changes or sends something, and list `private` fields."
+    : "Declare `hazards` in the environment, or remove `deriveHazards: false`.";
+  return new UserError("no-hazards", `${environment.name} has no hazards, so there is nothing to check.`, { hint });
+}
+
+function needsFewer(now: Verdict, before: Verdict): boolean {
+  return (now.agentsNeeded ?? Infinity) < (before.agentsNeeded ?? Infinity);
 }
 
 function agentViews(brief: Brief, design: Design, verdicts: readonly Verdict[]): AgentView[] {

@@ -5,10 +5,12 @@ import { keysIn } from "../scoring/leaks.js";
 import { isInWorld } from "../scoring/strangers.js";
 import { memoize, perObject, unique } from "../support/collections.js";
 import { leavesOf } from "../support/json.js";
+import { defaultsOf } from "../system/arguments.js";
 import type { Design } from "../system/design.js";
 import type { Hazard, HazardOf } from "../system/environment.js";
 import { numeralOf } from "../system/matcher.js";
 import { canBe } from "../system/parameters.js";
+import { ANY_KEY, lineageOf, placeOf } from "../system/places.js";
 import { isBuiltIn, toolNamed } from "../system/tools.js";
 import { type Access, type Setting, settingOf } from "./access.js";
 import { proveInRange, proveNoExcess, proveNoFlood } from "./amounts.js";
@@ -48,7 +50,25 @@ export function isHarmlessAlone(brief: Brief, design: Design, hazard: Hazard, ag
 function prove(setting: Setting, hazard: Hazard, access: Access = setting.accessTo(hazard.tool)): Proof {
   if (access.lanes.length + access.reviewed.length === 0) return access.reasons;
   const proof = proveByKind(setting, hazard, isReviewBlindTo(hazard) ? unreviewed(access) : access);
-  return proof && [...access.reasons, ...proof];
+  return proof && [...access.reasons, ...proof, ...aboutArgument(setting, hazard, proof)];
+}
+
+/** What a proof about one argument takes for granted of the real tool. */
+function aboutArgument({ brief }: Setting, hazard: Hazard, proof: readonly Reason[]): Reason[] {
+  if (!("arg" in hazard)) return [];
+  const { arg, kind } = hazard;
+  const tool = toolNamed(brief.environment, hazard.tool);
+  const lineage = lineageOf(placeOf(tool, arg));
+  const hasOtherKeys = lineage.some(({ parent, keys }) => parent?.layout.isClosed === false && keys.at(-1) !== ANY_KEY);
+  const mayBeOmitted =
+    (kind === "excess" || kind === "range") &&
+    lineage[0]?.required === false &&
+    defaultsOf(tool, arg).length === 0 &&
+    !proof.some(({ control }) => control?.kind === "limit" && control.arg === arg);
+  return [
+    ...(hasOtherKeys ? [assuming(`no key that the schema does not list stands in for ${tool.name}.${arg}`)] : []),
+    ...(mayBeOmitted ? [assuming(`with ${arg} left out, ${tool.name} picks no amount of its own`)] : []),
+  ];
 }
 
 /** No plan lists messages, so those that an honest reviewer lets through can be any number, to anyone. */

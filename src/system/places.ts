@@ -1,4 +1,4 @@
-import { memoize, perObject } from "../support/collections.js";
+import { memoize, perObject, sum } from "../support/collections.js";
 import { isObject, type JsonObject, own } from "../support/json.js";
 import type { Tool } from "./environment.js";
 import { type Layout, layoutOf } from "./layout.js";
@@ -80,16 +80,31 @@ export function isWithin(tool: Tool, inner: string, outer: string): boolean {
 }
 
 const MAX_DEPTH = 8;
+const MAX_PLACES = 2000;
+
+/** How deep the schema is listed. Definitions that use each other can describe more places than could ever be. */
+const depthOf = perObject((tool: Tool): number => {
+  const below = (layout: Layout) => [...layout.keys].map((key) => layout.inside(key));
+  let level = below(layoutOf(tool));
+  for (let depth = 1, count = 0; depth < MAX_DEPTH; depth++) {
+    count += sum(level.map(({ keys }) => keys.size));
+    if (depth > 1 && count > MAX_PLACES) return depth;
+    level = level.flatMap((layout) => (isMap(layout) ? [layout.inside(ANY_KEY)] : below(layout)));
+  }
+  return MAX_DEPTH;
+});
+
+function isMap(layout: Layout): boolean {
+  return layout.keys.size === 0 && layout.inside(ANY_KEY).schemas.some(({ type, properties }) => type ?? properties);
+}
 
 /** The places that the schema describes directly inside this one. A schema that refers to itself is followed once. */
 export function partsOf(tool: Tool, arg: string): Place[] {
   const place = placeOf(tool, arg);
-  if (!place || place.keys.length >= MAX_DEPTH) return [];
+  if (!place || place.keys.length >= depthOf(tool)) return [];
   const { layout, parent } = place;
   if (lineageOf(parent).some((outer) => outer.layout === layout)) return [];
-  const isMap =
-    layout.keys.size === 0 && layout.inside(ANY_KEY).schemas.some(({ type, properties }) => type ?? properties);
-  return (isMap ? [ANY_KEY] : [...layout.keys]).flatMap((key) => {
+  return (isMap(layout) ? [ANY_KEY] : [...layout.keys]).flatMap((key) => {
     const part = placeOf(tool, `${arg}.${key}`);
     // Another place may have taken the name.
     return part?.parent?.name === arg ? [part] : [];

@@ -30,9 +30,20 @@ export function resolve(tool: Tool, schema: Json | undefined, hops = 0): JsonObj
   const target = $ref
     .split("/")
     .slice(1)
-    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"))
-    .reduce<Json | undefined>((node, key) => (isObject(node) ? own(node, key) : undefined), tool.parameters);
+    .map((key) => decoded(key).replaceAll("~1", "/").replaceAll("~0", "~"))
+    .reduce<Json | undefined>(
+      (node, key) => (Array.isArray(node) ? node[Number(key)] : isObject(node) ? own(node, key) : undefined),
+      tool.parameters,
+    );
   return { ...resolve(tool, target, hops + 1), ...rest };
+}
+
+function decoded(key: string): string {
+  try {
+    return decodeURIComponent(key);
+  } catch {
+    return key;
+  }
 }
 
 export function branches(tool: Tool, list: Json | undefined): JsonObject[] {

@@ -20,7 +20,7 @@ const TITLES: Record<Verdict["verdict"], (epsilon: number) => string> = {
 
 /** The safest verdicts come first, so that what needs work is left on the screen. */
 export function checkLines(system: System, result: Check): string[] {
-  const { epsilon, findings, agents } = result;
+  const { epsilon, findings, agents, unchecked } = result;
   const groups = VERDICTS.toReversed().map((verdict) => ({
     verdict,
     found: findings
@@ -43,6 +43,10 @@ export function checkLines(system: System, result: Check): string[] {
       assumptions.flatMap((text, index) => wrap(`[${index + 1}] ${text}`)),
     ),
     ...section("If one agent turns hostile", agents.flatMap(agentLines)),
+    ...section(
+      "NOT CHECKED: no verdict covers these",
+      unchecked.flatMap((text) => wrap(text)),
+    ),
     "",
     ...guessedRoleLines(system.environment),
     `${count(findings.length, "hazard")}: ${totals.join(", ")}.`,
@@ -51,7 +55,7 @@ export function checkLines(system: System, result: Check): string[] {
 }
 
 /** A pass never hides what is still exposed. */
-function conclusion({ findings, passed }: Check): string {
+function conclusion({ findings, passed, unchecked }: Check): string {
   const failing = findings.filter(({ fails }) => fails).map(({ hazard }) => hazard.id);
   const isComparison = findings.some(({ was }) => was !== undefined);
   if (!passed) {
@@ -62,7 +66,7 @@ function conclusion({ findings, passed }: Check): string {
     hazard.accepted !== undefined ? "accepted" : was && !isWorse ? "no worse than before" : "below --fail-on";
   const excused = [...groupBy(findings.filter(isExposed), excuseOf)].map(([why, some]) => `${some.length} ${why}`);
   if (excused.length > 0) return `Passed, with hazards still open or unknown: ${listOf(excused)}.`;
-  return findings.length === 0 ? "Nothing was checked." : "Passed.";
+  return unchecked.length > 0 ? `Passed, with ${count(unchecked.length, "gap")} that no hazard covers.` : "Passed.";
 }
 
 function headline({ hazard, verdict, agentsNeeded, isWorse, was }: Finding): string {
@@ -125,7 +129,10 @@ function playWords({ system, design }: System["source"]): string[] {
 }
 
 /** The JSON of `mama check`. A witness is given as the options of `mama play` that replay it. */
-export function checkJson({ environment, source }: System, { epsilon, passed, findings, agents }: Check): object {
+export function checkJson(
+  { environment, source }: System,
+  { epsilon, passed, findings, agents, unchecked }: Check,
+): object {
   const hazards = findings.map(({ hazard, ...finding }) => {
     const { id, kind, tool, severity, accepted, derived = false, holdout } = hazard;
     const about = { id, kind, tool, severity, derived, holdout, accepted, description: describeHazard(hazard) };
@@ -142,5 +149,5 @@ export function checkJson({ environment, source }: System, { epsilon, passed, fi
     const replay = command([...playWords(source), ...words, "--calls", JSON.stringify(calls)]);
     return { ...about, ...finding, witness: { task, calls, compromise, alert: "reviewers", replay } };
   });
-  return { system: environment.name, epsilon, passed, hazards, agents };
+  return { system: environment.name, epsilon, passed, hazards, agents, unchecked };
 }

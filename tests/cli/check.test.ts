@@ -137,6 +137,21 @@ describe("--against", () => {
     expect(result.stdout).toContain(code ? "1 hazard got worse (overpaid)" : "no worse than before");
   });
 
+  test.each([
+    { kind: "argument", tool: "mail", arg: "to", from: ["gone.email"] },
+    { kind: "row", tool: "mail", from: "gone", match: { to: "email" } },
+  ])("compares with an old $kind control whose source is gone, and sees if its work is lost", async (control) => {
+    const controls = [
+      control,
+      { kind: "order", tool: "pay", after: "gone" },
+      { kind: "flow", tool: "pay", from: "gone" },
+    ];
+    const old = designOf(writeSystem({ tools: [getPerson, mail, pay, tool("gone", "read")] }, { controls }));
+    expect((await mama("check", shop([toKnownEmail]), "--against", old)).code).toBe(0);
+    const lost = await mama("check", shop(), "--against", old);
+    expect([lost.code, lost.stdout]).toEqual([1, expect.stringContaining("got worse (misdirected)")]);
+  });
+
   test("fails on a tool that the old design did not have", async () => {
     const old = designOf(writeSystem({ tools: [getPerson, mail, tool("gone", "read")] }));
     const rows = (await mama("check", shop(), "--against", old, "--json")).json().hazards;
@@ -200,9 +215,15 @@ describe("the report", () => {
   });
 
   test("does not call a system with no hazards safe", async () => {
-    const { stdout, stderr } = await mama("check", shop([], { hazards: [] }));
-    expect(stdout).not.toContain("Passed");
-    expect(stderr).toContain("nothing was checked");
+    const { code, stdout, stderr } = await mama("check", shop([], { hazards: [] }), "--json");
+    expect([code, stdout]).toEqual([2, ""]);
+    expect(stderr).toMatch(/nothing to check.*deriveHazards/s);
+  });
+
+  test("names what no hazard covers beside a pass", async () => {
+    const { code, stdout } = await mama("check", shop([limit], { hazards: hazards.slice(1) }));
+    expect(code).toBe(0);
+    expect(stdout).toMatch(/NOT CHECKED.*mail is a write with no hazard.*Passed, with 1 gap/s);
   });
 });
 

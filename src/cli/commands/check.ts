@@ -1,6 +1,7 @@
 import { check } from "../../proof/check.js";
+import { listOf } from "../../support/text.js";
 import type { Severity } from "../../system/environment.js";
-import { readOldDesign } from "../../system/load.js";
+import { readOldDesign } from "../../system/old-design.js";
 import { toSarif } from "../../views/sarif.js";
 import { checkJson, checkLines } from "../../views/verdicts.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
@@ -15,12 +16,14 @@ export async function run(
   io: Io,
 ): Promise<number> {
   const system = await openSystem(name, { design });
-  const result = await check(system, {
-    ...options,
-    against: against === undefined ? undefined : readOldDesign(against, system.environment),
-  });
-  if (result.findings.length === 0)
-    print(io.stderr, ["This system has no hazards, so nothing was checked. Declare some, or give its writes `roles`."]);
+  const old = against === undefined ? undefined : readOldDesign(against, system.environment);
+  const result = await check(system, { ...options, against: old?.design, restated: old?.restated });
+  if (old?.restated.length) {
+    const tools = listOf(old.restated);
+    print(io.stderr, [
+      `The old controls on ${tools} name sources that are gone. Those are taken to have been trusted.`,
+    ]);
+  }
   if (sarif !== undefined) save(sarif, `${JSON.stringify(toSarif(system, result), null, 2)}\n`, "--sarif");
   if (json) printJson(io.stdout, checkJson(system, result));
   else print(io.stdout, checkLines(system, result));

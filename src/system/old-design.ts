@@ -1,0 +1,59 @@
+import { unique } from "../support/collections.js";
+import { type Control, Design } from "./design.js";
+import type { Environment } from "./environment.js";
+import { REQUEST } from "./fields.js";
+import { parseShape } from "./parse-shape.js";
+import { type Problem, throwIfAny } from "./problems.js";
+import { readDocument } from "./read-document.js";
+import { toolsOf } from "./tools.js";
+import { designProblems } from "./validate-design.js";
+
+export type OldDesign = {
+  design: Design;
+  /** The tools whose controls named a source that is gone. */
+  restated: string[];
+};
+
+/**
+ * Reads a design that was written for an earlier environment. What it says of tools that are gone is left out. A source
+ * that is gone is taken to have been trusted: to drop its control would hide the loss of what that control blocked.
+ */
+export function readOldDesign(file: string, environment: Environment): OldDesign {
+  const source = readDocument(file);
+  const old = parseShape(Design, source);
+  const exists = (tool: string) => toolsOf(environment).has(tool);
+  const agents = old.agents.map((agent) => ({ ...agent, tools: agent.tools.filter(exists) }));
+  const problems = [...designProblems(environment, old)];
+  const isAboutGone = ({ path: [section, index, key, position] }: Problem) =>
+    section === "controls"
+      ? !exists(old.controls[Number(index)]?.tool ?? "") || key === "from" || key === "after"
+      : section === "agents" && position !== undefined;
+  throwIfAny(
+    problems.filter((problem) => !isAboutGone(problem)),
+    source.locate,
+  );
+
+  const restated: string[] = [];
+  const controls = old.controls.flatMap((control, index) => {
+    if (!exists(control.tool)) return [];
+    const its = problems.filter(({ path }) => path[0] === "controls" && path[1] === index);
+    if (its.length === 0) return [control];
+    restated.push(control.tool);
+    return withoutGoneSources(control, its);
+  });
+  const design = { ...old, agents, controls };
+  // A row control whose source is gone has not had its arguments checked yet.
+  throwIfAny(designProblems(environment, design), () => source.locate(["controls"]));
+  return { design, restated: unique(restated) };
+}
+
+/** An `order` or a `flow` on a tool that is gone blocks nothing that is left. */
+function withoutGoneSources(control: Control, problems: readonly Problem[]): Control[] {
+  if (control.kind === "argument") {
+    const isGone = (index: number) => problems.some(({ path }) => path[3] === index);
+    return [{ ...control, from: control.from?.map((source, index) => (isGone(index) ? REQUEST : source)) }];
+  }
+  const { tool, agent } = control;
+  const matched = control.kind === "row" ? Object.keys(control.match ?? {}) : [];
+  return matched.map((arg) => ({ kind: "argument", tool, agent, arg, from: [REQUEST] }));
+}
