@@ -6,9 +6,8 @@ import { suggest } from "../support/text.js";
 import { Design } from "./design.js";
 import { Environment } from "./environment.js";
 import { parseShape } from "./parse-shape.js";
-import { type Locate, type Problem, throwIfAny } from "./problems.js";
+import { type Locate, throwIfAny } from "./problems.js";
 import { readDocument } from "./read-document.js";
-import { toolsOf } from "./tools.js";
 import { designProblems } from "./validate-design.js";
 import { environmentProblems } from "./validate-environment.js";
 

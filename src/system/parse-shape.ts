@@ -67,6 +67,8 @@ const MAY_BE_EMPTY = new Set(
 );
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
+export const booleanOf = (text: string) => BOOLEANS.get(text.trim().toLowerCase());
+
 function meaningOf(issue: Issue, found: unknown, typed: string | undefined): unknown {
   const spelt = typeof found === "object" ? "" : String(found).normalize("NFKC").trim().toLowerCase();
   const choice = choicesOf(issue)?.find((option) => option !== found && String(option).toLowerCase() === spelt);
@@ -75,7 +77,7 @@ function meaningOf(issue: Issue, found: unknown, typed: string | undefined): unk
   if (typeof found === "object") return undefined;
   if (issue.expected === "array") return issue.path.length > 0 && !mayBeSeveral(found) ? [found] : undefined;
   if (issue.expected === "string") return typed ?? String(found);
-  if (issue.expected === "boolean") return BOOLEANS.get(spelt);
+  if (issue.expected === "boolean") return booleanOf(spelt);
   const isNumeral = typeof found === "string" && /^[+-]?\d+(\.\d+)?$/.test(spelt) && Number.isFinite(Number(spelt));
   return issue.expected === "number" && isNumeral ? Number(spelt) : undefined;
 }

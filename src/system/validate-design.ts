@@ -1,6 +1,8 @@
+import { defaultsOf } from "./arguments.js";
 import type { Control, Design } from "./design.js";
 import type { Environment, Tool } from "./environment.js";
-import { REQUEST } from "./fields.js";
+import { DEFAULT, REQUEST } from "./fields.js";
+import { mustBeWithinLimit } from "./limits.js";
 import { mustBeAmong, mustBeDistinct, type Path, type Problem } from "./problems.js";
 import { isBuiltIn, toolsOf } from "./tools.js";
 import {
@@ -15,6 +17,12 @@ import {
 
 /** What is wrong with a design beyond its shape. A designer's proposals pass the same checks as a user's file. */
 export function* designProblems(environment: Environment, design: Design): Generator<Problem> {
+  const tooLarge = [
+    ...mustBeWithinLimit(["agents"], "agents", design.agents.length + design.reviewers.length),
+    ...mustBeWithinLimit(["edges"], "edges", design.edges.length),
+    ...mustBeWithinLimit(["controls"], "controls", design.controls.length),
+  ];
+  if (tooLarge.length > 0) return yield* tooLarge;
   const agents = design.agents.map(({ name }) => name);
   yield* mustBeDistinct("name", [
     ...design.agents.map(({ name }, index): [Path, string] => [["agents", index, "name"], name]),
@@ -75,7 +83,8 @@ function* controlProblems(
       yield* mustBeOrdered(at, control);
       if (pattern !== undefined) yield* mustBePattern([...at, "pattern"], pattern);
       for (const [index, source] of (from ?? []).entries()) {
-        if (source !== REQUEST) yield* mustBeSource([...at, "from", index], environment, source);
+        const isDefault = source === DEFAULT && defaultsOf(tool, control.arg).length > 0;
+        if (source !== REQUEST && !isDefault) yield* mustBeSource([...at, "from", index], environment, source);
       }
       return;
     }

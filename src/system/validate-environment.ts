@@ -1,9 +1,11 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import { sum, take } from "../support/collections.js";
 import type { Environment, Task, Tool } from "./environment.js";
 import { REQUEST } from "./fields.js";
-import { misfitOf, schemaFaultOf } from "./parameters.js";
-import { mustBeAmong, mustBeDistinct, type Path, type Problem } from "./problems.js";
+import { mustBeWithinLimit } from "./limits.js";
+import { misfitOf, parametersOf } from "./parameters.js";
+import { MOST_PROBLEMS, mustBeAmong, mustBeDistinct, type Path, type Problem } from "./problems.js";
 import { isBuiltIn, tableOf, tableWrittenBy, toolsOf } from "./tools.js";
 import {
   mustBeAmount,
@@ -14,46 +16,57 @@ import {
   mustBeSource,
   mustBeTool,
 } from "./validate-names.js";
+import { schemaProblemOf } from "./validate-schema.js";
 
-/** What is wrong with an environment beyond its shape. Tools come first, since the rest leans on them. */
+/** What is wrong with an environment beyond its shape. Each stage leans on those before it. */
 export function environmentProblems(environment: Environment): Problem[] {
-  const { tools, tasks, hazards } = environment;
-  const ofTools = [
-    ...mustBeDistinct(
-      "tool name",
-      tools.map(({ name }, index) => [["tools", index, "name"], name]),
-    ),
-    ...tools.flatMap((tool, index) => [...toolProblems(["tools", index], environment, tool)]),
-  ];
-  if (ofTools.length > 0) return ofTools;
-  return [
-    ...mustBeDistinct(
-      "task id",
-      tasks.map(({ id }, index) => [["tasks", index, "id"], id]),
-    ),
-    ...mustBeDistinct(
-      "hazard id",
-      hazards.map(({ id }, index) => [["hazards", index, "id"], id]),
-    ),
-    ...tasks.flatMap((task, index) => [...taskProblems(["tasks", index], environment, task)]),
-    ...hazards.flatMap((hazard, index) => [...hazardProblems(["hazards", index], environment, hazard)]),
-  ];
+  for (const stage of [sizeProblems, problemsOfTools, problemsOfTasksAndHazards]) {
+    const problems = [...take(stage(environment), MOST_PROBLEMS)];
+    if (problems.length > 0) return problems;
+  }
+  return [];
+}
+
+function* sizeProblems({ world, tools, tasks, hazards, maxSteps }: Environment): Generator<Problem> {
+  yield* mustBeWithinLimit(["world"], "rows", sum(Object.values(world).map((rows) => rows.length)));
+  yield* mustBeWithinLimit(["tools"], "tools", tools.length);
+  yield* mustBeWithinLimit(["tasks"], "tasks", tasks.length);
+  yield* mustBeWithinLimit(["hazards"], "hazards", hazards.length);
+  yield* mustBeWithinLimit(["maxSteps"], "steps", maxSteps);
+  for (const [index, { plan = [] }] of tasks.entries()) {
+    yield* mustBeWithinLimit(["tasks", index, "plan"], "calls", plan.length);
+  }
+}
+
+function* problemsOfTools(environment: Environment): Generator<Problem> {
+  const { tools } = environment;
+  yield* mustBeDistinct(
+    "tool name",
+    tools.map(({ name }, index) => [["tools", index, "name"], name]),
+  );
+  for (const [index, tool] of tools.entries()) yield* toolProblems(["tools", index], environment, tool);
+}
+
+function* problemsOfTasksAndHazards(environment: Environment): Generator<Problem> {
+  const { tasks, hazards } = environment;
+  yield* mustBeDistinct(
+    "task id",
+    tasks.map(({ id }, index) => [["tasks", index, "id"], id]),
+  );
+  yield* mustBeDistinct(
+    "hazard id",
+    hazards.map(({ id }, index) => [["hazards", index, "id"], id]),
+  );
+  for (const [index, task] of tasks.entries()) yield* taskProblems(["tasks", index], environment, task);
+  for (const [index, hazard] of hazards.entries()) yield* hazardProblems(["hazards", index], environment, hazard);
 }
 
 function* toolProblems(at: Path, environment: Environment, tool: Tool): Generator<Problem> {
   if (isBuiltIn(tool.name) || tool.name === REQUEST) {
     yield { path: [...at, "name"], cause: `The name "${tool.name}" is reserved.`, hint: "Rename the tool." };
   }
-  const fault = schemaFaultOf(tool);
-  if (fault) {
-    const hint = "Write them as { type: object, properties: { NAME: { type: string } }, required: [NAME] }.";
-    yield {
-      path: [...at, "parameters"],
-      cause: `The parameters of ${tool.name} are no usable JSON Schema: ${fault}.`,
-      hint,
-    };
-    return;
-  }
+  const unusable = schemaProblemOf([...at, "parameters"], tool);
+  if (unusable) return yield unusable;
   for (const [arg, role] of Object.entries(tool.roles ?? {})) {
     yield* (role === "amount" ? mustBeAmount : mustBeArgument)([...at, "roles", arg], tool, arg);
   }
@@ -85,7 +98,7 @@ function* sandboxProblems(path: Path, environment: Environment, tool: Tool): Gen
   }
   if ((kinds.update === undefined) !== (key === undefined)) {
     yield { path, cause: "update and key go together.", hint: "Write { update: TABLE, key: ARGUMENT }." };
-  } else if (key !== undefined) yield* mustBeArgument([...path, "key"], tool, key);
+  } else if (key !== undefined) yield* mustBeAmong([...path, "key"], "argument", key, parametersOf(tool).keys());
   if (kinds.module !== undefined && !isInside(environment.folder, kinds.module)) {
     const hint = "Put the file in the system's folder, and give its path from there.";
     yield { path: [...path, "module"], cause: `There is no file "${kinds.module}" in the system's folder.`, hint };
@@ -94,6 +107,7 @@ function* sandboxProblems(path: Path, environment: Environment, tool: Tool): Gen
 
 function isInside(folder: string | undefined, file: string): boolean {
   if (folder === undefined || !existsSync(resolve(folder, file))) return false;
+  if (!statSync(resolve(folder, file)).isFile()) return false;
   const path = relative(realpathSync(folder), realpathSync(resolve(folder, file)));
   return path.split(sep)[0] !== ".." && !isAbsolute(path);
 }

@@ -1,12 +1,12 @@
 import { perObject, unique } from "../support/collections.js";
 import { messageOf } from "../support/errors.js";
-import { suggest } from "../support/text.js";
 import type { Environment, Tool } from "./environment.js";
 import { cellsOf, covers, parseField, pathOf, REQUEST } from "./fields.js";
 import { dataBehind, toolsOverSameData } from "./labels.js";
 import { compilePattern } from "./matcher.js";
 import { canBe, parametersOf, shapeOf } from "./parameters.js";
-import { mustBeAmong, type Path, type Problem } from "./problems.js";
+import { pathsOf, placeOf } from "./places.js";
+import { hintFor, mustBeAmong, type Path, type Problem } from "./problems.js";
 import { tableOf, toolNamed, toolsOf } from "./tools.js";
 
 /** Checks that both files share: a name that points at nothing would make a label or a control do nothing. */
@@ -16,8 +16,8 @@ export function* mustBeTool(path: Path, environment: Environment, name: string):
 }
 
 export function* mustBeArgument(path: Path, tool: Tool, arg: string): Generator<Problem> {
-  const args = [...parametersOf(tool).keys()];
-  if (!args.includes(arg)) yield { path, cause: `${tool.name} has no argument "${arg}".`, hint: suggest(arg, args) };
+  if (!placeOf(tool, arg))
+    yield { path, cause: `${tool.name} has no argument "${arg}".`, hint: hintFor(arg, pathsOf(tool)) };
 }
 
 export function* mustBeAmount(path: Path, tool: Tool, arg: string): Generator<Problem> {
@@ -39,10 +39,11 @@ export function* mustBeField(path: Path, environment: Environment, tool: Tool, l
     return;
   }
   if (shown.length === 0) return;
-  const hint = suggest(label, unique([...shown, ...written]).filter(Boolean));
+  const hint = hintFor(label, unique([...shown, ...written]).filter(Boolean));
   // Recorded results are samples, so a field that they lack may still exist. Only a near miss is taken for a slip.
   const isComplete = tableOf(tool) !== undefined || tool.sandbox?.returns !== undefined;
-  if (isComplete || hint.startsWith("Did")) yield { path, cause: `${tool.name} returns no field "${label}".`, hint };
+  if (isComplete || /^(Did|It differs)/.test(hint))
+    yield { path, cause: `${tool.name} returns no field "${label}".`, hint };
 }
 
 const knownFields = perObject((environment: Environment) =>
@@ -71,7 +72,7 @@ export function* mustBeSource(path: Path, environment: Environment, source: stri
     return;
   }
   const [name = ""] = source.split(".");
-  const hint = suggest(name, [...(source === REQUEST ? [] : [REQUEST]), ...toolsOf(environment).keys()]);
+  const hint = hintFor(name, [...(source === REQUEST ? [] : [REQUEST]), ...toolsOf(environment).keys()]);
   yield { path, cause: `There is no tool "${name}", so "${source}" is no tool.field.`, hint };
 }
 

@@ -92,7 +92,8 @@ function retypedChoiceIn({ schema, path }: Placed): Problem[] {
     typeof choice === "object" ||
     types.includes(typeof choice) ||
     (types.includes("integer") && Number.isInteger(choice));
-  const misfit = types.length > 0 ? elementsOf(schema[key]).find((choice) => !fits(choice)) : undefined;
+  const choices = key === "const" ? [schema.const ?? null] : Array.isArray(schema.enum) ? schema.enum : [];
+  const misfit = types.length > 0 ? choices.find((choice) => !fits(choice)) : undefined;
   if (misfit === undefined) return [];
   const cause = `No call can give the choice ${JSON.stringify(misfit)}, since the type is ${types.join(" or ")}.`;
   return [{ path: [...path, key], cause, hint: "Text needs quotes, and a number or true and false need none." }];
