@@ -1,8 +1,8 @@
 import { RunError } from "../support/errors.js";
+import { freeName } from "../support/text.js";
 import { type Control, type Design, membersOf, ofKind } from "../system/design.js";
 import { applyPatches } from "../system/patch.js";
 import { toolsOf } from "../system/tools.js";
-import { freeName } from "./designer/draft.js";
 import { leastPrivilege } from "./designer/least-privilege.js";
 import { search } from "./loop.js";
 import { contenders } from "./ranking.js";

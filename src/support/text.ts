@@ -23,6 +23,14 @@ export function listOf(items: readonly string[], last = "and"): string {
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${last} ${items.at(-1)}`;
 }
 
+/** The name itself if it is free, else with the first number that makes it so. */
+export function freeName(taken: readonly string[] | ((name: string) => boolean), wanted: string, joint = "-"): string {
+  const isTaken = typeof taken === "function" ? taken : (name: string) => taken.includes(name);
+  let name = wanted;
+  for (let number = 2; isTaken(name); number++) name = `${wanted}${joint}${number}`;
+  return name;
+}
+
 /** The next step after a name that does not exist: the one that was probably meant, or the choices. */
 export function suggest(name: string, choices: readonly string[]): string {
   if (choices.length === 0) return "There is none to choose from: add one first.";

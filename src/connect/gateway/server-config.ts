@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { UserError } from "../../support/errors.js";
-import { isObject, own } from "../../support/json.js";
-import { readDocument } from "../../system/read-document.js";
+import { isObject, type Json, leavesOf, own } from "../../support/json.js";
+import { booleanOf } from "../../system/parse-shape.js";
+import { InputError, type Path } from "../../system/problems.js";
+import { readDocument, type Source } from "../../system/read-document.js";
 import { HOST_TOKEN_VARIABLE } from "./tokens.js";
 
 export type ServerConfig = { name: string } & (
@@ -11,30 +13,66 @@ export type ServerConfig = { name: string } & (
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
-const Text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const Texts = z.record(z.string(), z.string());
 
 /** Not strict: each client adds keys of its own to these files. */
 const Entry = z.object({
   type: z.string().optional(),
   disabled: z.boolean().optional(),
   command: z.string().min(1).optional(),
-  args: z.array(Text).default([]),
-  env: z.record(z.string(), Text).default({}),
+  args: z.array(z.string()).default([]),
+  env: Texts.default({}),
   cwd: z.string().optional(),
   url: z.string().optional(),
-  headers: z.record(z.string(), Text).default({}),
+  headers: Texts.default({}),
 });
+
+const ROOTS: Path[] = [["mcpServers"], ["servers"], ["mcp", "servers"], []];
 
 /** The servers of an MCP config file, as Claude, Cursor and VS Code write it. Its errors quote no value. */
 export function readServerConfig(file: string, variables: Variables): ServerConfig[] {
-  const { value } = readDocument(file);
-  const root = isObject(value) ? value : {};
-  const entries = [root.mcpServers, root.servers, isObject(root.mcp) && root.mcp.servers].find(isObject) ?? root;
-  const servers = Object.entries(entries).flatMap(([name, entry]) => serverOf(name, entry, variables) ?? []);
+  const source = readQuietly(file);
+  const at = (path: Path) => path.reduce((node, key) => (isObject(node) ? node[key] : undefined), source.value);
+  const root = ROOTS.find((path) => at(path) !== undefined) ?? [];
+  const entries = at(root);
+  const servers = Object.entries(isObject(entries) ? entries : {}).flatMap(
+    ([name, entry]) => serverOf(name, asMeant(entry, [...root, name], source), variables) ?? [],
+  );
   if (servers.length > 0) return servers;
   throw new UserError("no-servers", `"${file}" names no MCP server.`, {
     hint: 'Write {"mcpServers": {"NAME": {"command": "…", "args": […]}}}, or give a "url" in place of the command.',
   });
+}
+
+/** The reader's errors may quote what it could not read, and here that may be a key. */
+function readQuietly(file: string): Source {
+  try {
+    return readDocument(file);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const quiet = (cause: string) => cause.replace(/".*"/s, "this text").replace(/: .*/s, ".").replace(/^t/, "T");
+    throw new InputError(error.problems.map((problem) => ({ ...problem, cause: quiet(problem.cause) })));
+  }
+}
+
+/** A program gets text, so the version 1.10 stays as typed. An empty key is absent, and one word is a list of one. */
+function asMeant(entry: Json, path: Path, source: Source): unknown {
+  const asTyped = (value: Json, at: Path): Json => {
+    if (Array.isArray(value)) return value.map((item, index) => asTyped(item, [...at, index]));
+    if (!isObject(value))
+      return value === null ? null : typeof value === "string" ? value : (source.typedAt(at) ?? null);
+    const given = Object.entries(value).filter(([, inner]) => inner !== null);
+    return Object.fromEntries(given.map(([key, inner]) => [key, asTyped(inner, [...at, key])]));
+  };
+  const typed = asTyped(entry, path);
+  if (!isObject(typed)) return typed;
+  const { type, disabled, args } = typed;
+  return {
+    ...typed,
+    type: typeof type === "string" ? type.trim().toLowerCase() : type,
+    disabled: typeof disabled === "string" ? (booleanOf(disabled) ?? disabled) : disabled,
+    args: typeof args === "string" && /^[^\s,]+$/.test(args) ? [args] : args,
+  };
 }
 
 function serverOf(name: string, entry: unknown, variables: Variables): ServerConfig | undefined {
@@ -64,6 +102,13 @@ function serverOf(name: string, entry: unknown, variables: Variables): ServerCon
   if (type === "sse" || type === "ws") throw fault(`uses ${type}`, "Give its streamable HTTP address, or a command.");
   if (command !== undefined && url === undefined) {
     const start = { command: expand(command), args: args.map(expand), env: expandAll(env), cwd: cwd && expand(cwd) };
+    // Node's own complaint would quote the value.
+    if (
+      leavesOf({ ...start, cwd: start.cwd ?? null })
+        .join()
+        .includes("\0")
+    )
+      throw fault("has a NUL character in its settings", "Remove it.");
     return { name, kind: "stdio", ...start };
   }
   if (url === undefined || command !== undefined) throw fault("needs either a command or a url", "Give one of them.");

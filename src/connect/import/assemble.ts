@@ -1,7 +1,7 @@
-import { unique } from "../../support/collections.js";
+import { sum, unique } from "../../support/collections.js";
 import { Environment, type Task, type Tool } from "../../system/environment.js";
 import { misfitOf } from "../../system/parameters.js";
-import type { Found } from "./found.js";
+import { type Found, refuseOver } from "./found.js";
 import { type Merged, merge } from "./merge.js";
 import { settleTool } from "./settle-tool.js";
 
@@ -12,6 +12,8 @@ export type Imported = Omit<Merged, "tools" | "catalogue"> & {
 };
 
 export function assemble(name: string, found: readonly Found[]): Imported {
+  refuseOver("agents", sum(found.map(({ agents = [] }) => agents.length)));
+  refuseOver("tasks", sum(found.map(({ tasks = [] }) => tasks.length)));
   const { tools: foundTools, catalogue, ...merged } = merge(found);
   const settled = foundTools.map(settleTool);
   const tools = new Map(settled.map(({ tool }) => [tool.name, tool]));

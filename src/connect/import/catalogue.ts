@@ -1,9 +1,9 @@
 import { groupBy, unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
+import { freeName } from "../../support/text.js";
 import { REQUEST } from "../../system/fields.js";
 import { isBuiltIn } from "../../system/tools.js";
-import type { Found, FoundTool } from "./found.js";
-import { freeName } from "./loose.js";
+import { type Found, type FoundTool, refuseOver } from "./found.js";
 
 /** Every tool of every file, once. */
 export type Catalogue = {
@@ -16,19 +16,22 @@ export type Catalogue = {
 export function catalogueOf(found: readonly Found[]): Catalogue {
   const entriesOf = ({ tools = [], agents = [] }: Found) => [...tools, ...agents.flatMap((agent) => agent.tools)];
   const logged = new Set(found.filter(({ tasks }) => tasks).flatMap(entriesOf));
+  const isDefined = (entry: FoundTool) => entry.parameters !== undefined && !logged.has(entry);
   const byName = groupBy(found.flatMap(entriesOf), ({ name }) => name);
+  refuseOver("tools", byName.size);
   const tools = new Map<string, FoundTool>();
   const names = new Map<FoundTool, string[]>();
   const notes: string[] = [];
 
   for (const [wanted, entries] of byName) {
-    const defined = entries.filter((entry) => entry.parameters && !logged.has(entry));
+    const defined = entries.filter(isDefined);
     const versions = [...groupBy(defined, ({ parameters, effect }) => canonical([parameters, effect])).values()];
-    const loose = entries.filter((entry) => !defined.includes(entry));
+    refuseOver("tools", tools.size + versions.length);
+    const loose = entries.filter((entry) => !isDefined(entry));
     const given = (versions.length > 0 ? versions : [loose]).map((version) => {
       const isTaken = (name: string) =>
         tools.has(name) || isBuiltIn(name) || name === REQUEST || (name !== wanted && byName.has(name));
-      const name = freeName(wanted, isTaken);
+      const name = freeName(isTaken, wanted, "_");
       if (name !== wanted) notes.push(`The tool name ${wanted} is reserved or taken, so one is called ${name}.`);
       tools.set(name, { ...combined([...version, ...loose.filter(({ parameters }) => !parameters)]), name });
       for (const entry of version) names.set(entry, [name]);

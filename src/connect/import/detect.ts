@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { adk } from "./formats/adk.js";
 import { autoGen } from "./formats/autogen.js";
 import { claudeCode } from "./formats/claude-code.js";
@@ -19,7 +20,18 @@ export type Unread = { file: string; why: string };
 export function detect(files: readonly InputFile[]): { found: Found[]; unread: Unread[] } {
   const left = new Set(files);
   const found = FORMATS.flatMap((format) => format(left));
+  noteLostKeys(
+    files.filter((file) => !left.has(file)),
+    found,
+  );
   const unread = [...left].map(({ path, fault }) => ({ file: path, why: fault ?? "it is in no format that is known" }));
   const isBroken = new Set([...left].flatMap(({ path, fault }) => (fault ? [path] : [])));
   return { found, unread: unread.sort((a, b) => Number(isBroken.has(b.file)) - Number(isBroken.has(a.file))) };
+}
+
+function noteLostKeys(read: readonly InputFile[], found: readonly Found[]): void {
+  for (const { path } of read.filter(({ text }) => /\b__proto__\\?["']?\s*:/.test(text))) {
+    const note = `"__proto__" cannot be a key, so what it names in ${basename(path)} was left out.`;
+    (found.find(({ file }) => file === path) ?? found[0])?.notes.push(note);
+  }
 }

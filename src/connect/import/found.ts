@@ -1,5 +1,8 @@
+import { unique } from "../../support/collections.js";
+import { UserError } from "../../support/errors.js";
 import type { Json, JsonObject } from "../../support/json.js";
 import type { Task } from "../../system/environment.js";
+import { type Counted, LIMITS, tooMany } from "../../system/limits.js";
 
 /** A tool as a file tells of it. An absent field is not stated, which never means that there is none. */
 export type FoundTool = {
@@ -64,5 +67,15 @@ export function fileByFile(read: (file: InputFile) => Found[]): Format {
 }
 
 export function edgesBetween(senders: readonly string[], receivers: readonly string[]): Edge[] {
-  return senders.flatMap((from) => receivers.flatMap((to): Edge[] => (from === to ? [] : [[from, to]])));
+  const [froms, tos] = [unique(senders), unique(receivers)];
+  refuseOver("agents", Math.max(froms.length, tos.length));
+  refuseOver("edges", froms.length * (tos.length - 1));
+  return froms.flatMap((from) => tos.flatMap((to): Edge[] => (from === to ? [] : [[from, to]])));
+}
+
+/** Comes before any work that grows faster than what is counted. */
+export function refuseOver(what: Counted, amount: number): void {
+  if (amount <= LIMITS[what]) return;
+  const hint = "Name fewer files, or a narrower folder, and import the rest apart.";
+  throw new UserError("too-large", `This import is too large. ${tooMany(what).cause}`, { hint });
 }

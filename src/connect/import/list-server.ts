@@ -5,6 +5,7 @@ import { messageOf, RunError, UserError } from "../../support/errors.js";
 import type { Json, JsonObject } from "../../support/json.js";
 import { shorten } from "../../support/text.js";
 import { VERSION } from "../../support/version.js";
+import { inFigures, LIMITS } from "../../system/limits.js";
 import { readTools } from "./formats/tool-list.js";
 import type { Found } from "./found.js";
 import { objectsOf } from "./loose.js";
@@ -44,6 +45,7 @@ async function allPages(client: Client, signal: AbortSignal): Promise<JsonObject
     // The SDK's own schema would reject the whole list for one sloppy tool.
     const page = await client.request({ method: "tools/list", params: { cursor } }, PaginatedResultSchema, { signal });
     tools.push(...objectsOf(page.tools as Json));
+    if (tools.length > LIMITS.tools) throw new Error(`it has over ${inFigures(LIMITS.tools)}, which is the limit`);
     cursor = page.nextCursor;
     if (!cursor) return tools;
   }

@@ -20,7 +20,16 @@ export function textsOf(value: Json | undefined): string[] {
 
 /** Frameworks in Python read YAML 1.1, where `yes` is true. */
 export function isTrue(value: Json | undefined): boolean {
-  return /^(true|yes|on|1)$/i.test(String(value));
+  return typeof value !== "object" && /^(true|yes|on|1)$/i.test(String(value).trim());
+}
+
+export function isFalse(value: Json | undefined): boolean {
+  return typeof value !== "object" && /^(false|no|off|0)$/i.test(String(value).trim());
+}
+
+/** A keyword, in the one spelling that it is compared in. */
+export function wordOf(value: Json | undefined): string {
+  return textOf(value)?.normalize("NFKC").toLowerCase() ?? "";
 }
 
 export function paragraphs(...parts: (Json | undefined)[]): string {
@@ -30,11 +39,4 @@ export function paragraphs(...parts: (Json | undefined)[]): string {
 /** Every object inside a value, outermost first. */
 export function objectsWithin(value: Json | undefined): JsonObject[] {
   return objectsOf(value).flatMap((object) => [object, ...Object.values(object).flatMap(objectsWithin)]);
-}
-
-/** The name itself if it is free, else with the first number that makes it so. */
-export function freeName(name: string, isTaken: (name: string) => boolean): string {
-  let free = name;
-  for (let number = 2; isTaken(free); number++) free = `${name}_${number}`;
-  return free;
 }

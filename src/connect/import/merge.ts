@@ -1,10 +1,9 @@
-import { unique } from "../../support/collections.js";
-import { listOf } from "../../support/text.js";
+import { sum, unique } from "../../support/collections.js";
+import { freeName, listOf } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
 import { teamOf } from "../../system/graph.js";
 import { type Catalogue, catalogueOf } from "./catalogue.js";
-import { type Edge, edgesBetween, type Found, type FoundAgent, type FoundTool } from "./found.js";
-import { freeName } from "./loose.js";
+import { type Edge, edgesBetween, type Found, type FoundAgent, type FoundTool, refuseOver } from "./found.js";
 
 export type Merged = {
   design: Design;
@@ -24,6 +23,7 @@ export function merge(found: readonly Found[]): Merged {
   const stated = agents.filter(({ isAdded }) => !isAdded);
   const looseServers = found.flatMap(({ servers = [] }) => servers);
   const servers = unique([...agents.flatMap((agent) => agent.servers ?? []), ...looseServers]);
+  refuseOver("tools", servers.length);
   const namesIn = (tools: readonly FoundTool[] = []) => tools.flatMap(catalogue.namesOf);
   const isNamed = new Set(catalogue.tools.map(({ name }) => name));
 
@@ -68,6 +68,8 @@ export function merge(found: readonly Found[]): Merged {
     reviewers: [],
     controls: [],
   });
+  refuseOver("edges", design.edges.length);
+  refuseOver("values", sum(design.agents.map((agent) => agent.tools.length)));
   const inheritsAllTools = inheriting.filter(({ isAdded }) => !isAdded).map(({ name }) => name);
   const moreNotes = [
     inheritsAllTools.length > 0 &&
@@ -95,7 +97,7 @@ export function merge(found: readonly Found[]): Merged {
 }
 
 function standIn(wanted: string, what: string, taken: ReadonlySet<string>): FoundTool {
-  const name = freeName(wanted, (one) => taken.has(one));
+  const name = freeName((one) => taken.has(one), wanted, "_");
   return { name, description: `Stands for ${what}.`, effect: "write", isStandIn: true };
 }
 
@@ -104,7 +106,7 @@ function joinTeams(found: readonly Found[]): { agents: FoundAgent[]; edges: Edge
   const edges: Edge[] = [];
   const entries: string[] = [];
   const notes: string[] = [];
-  const free = (wanted: string) => freeName(wanted, (taken) => agents.some(({ name }) => name === taken));
+  const free = (wanted: string) => freeName((taken) => agents.some(({ name }) => name === taken), wanted, "_");
   for (const team of found) {
     const renamed = new Map<string, string>();
     for (const agent of team.agents ?? []) {
@@ -114,7 +116,7 @@ function joinTeams(found: readonly Found[]): { agents: FoundAgent[]; edges: Edge
       renamed.set(agent.name, name);
       agents.push({ ...agent, name });
     }
-    edges.push(...(team.edges ?? []).map(([from, to]): Edge => [renamed.get(from) ?? from, renamed.get(to) ?? to]));
+    for (const [from, to] of team.edges ?? []) edges.push([renamed.get(from) ?? from, renamed.get(to) ?? to]);
   }
   if (entries.length === 1) return { agents, edges, notes };
   const isAlone = entries.length === 0;

@@ -1,9 +1,10 @@
 import { unique } from "../../support/collections.js";
 import { canonical, isObject, type Json, type JsonObject, own } from "../../support/json.js";
-import { objectOf, objectsOf, textOf, textsOf } from "./loose.js";
+import { isTrue, objectOf, objectsOf, textOf, textsOf } from "./loose.js";
 
 const MAX_DEPTH = 6;
 const MAX_NODES = 400;
+const MAX_PARTS = 100;
 const TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];
 const OTHER_SPELLINGS = {
   str: "string",
@@ -28,10 +29,11 @@ export function usableSchema(schema: Json | undefined, document: Json | undefine
     if (depth >= MAX_DEPTH || (depth > 0 && ++nodes > MAX_NODES)) return kept;
     const inner = (child: Json | undefined) => convert(child, depth + 1);
     if (isObject(node.properties)) {
-      const properties = Object.entries(node.properties).map(([name, child]) => [name, inner(child)]);
-      kept.properties = Object.fromEntries(properties);
+      const named = Object.entries(node.properties).filter(([name]) => isKey(name));
+      kept.properties = Object.fromEntries(named.map(([name, child]) => [name, inner(child)]));
     }
-    if (Array.isArray(node.required) && node.required.length > 0) kept.required = unique(textsOf(node.required));
+    const required = unique(textsOf(node.required)).filter(isKey);
+    if (required.length > 0) kept.required = required;
     if (isObject(node.items) && !node.prefixItems) kept.items = inner(node.items);
     const alternatives = node.anyOf ?? node.oneOf;
     if (Array.isArray(alternatives) && alternatives.length > 0) kept.anyOf = alternatives.map(inner);
@@ -41,6 +43,9 @@ export function usableSchema(schema: Json | undefined, document: Json | undefine
   };
   return convert(schema, 0);
 }
+
+/** A system's file cannot hold the one key that JavaScript treats specially. */
+export const isKey = (name: string) => name !== "__proto__";
 
 /** Follows references inside the document. One that leads elsewhere stays as `$ref`. */
 export function dereferenced(value: Json | undefined, document: Json | undefined, hops = 0): JsonObject {
@@ -59,20 +64,24 @@ function unescaped(key: string): string {
   return plain.replaceAll("~1", "/").replaceAll("~0", "~");
 }
 
-function flattened(value: Json | undefined, document: Json | undefined, depth = 0): JsonObject {
+/** Merges `allOf`. All of its levels share one budget, since each part may lead back to the whole. */
+function flattened(value: Json | undefined, document: Json | undefined, budget = { parts: MAX_PARTS }): JsonObject {
   const { allOf, ...node } = dereferenced(value, document);
   if (!allOf) return node;
-  if (depth > 4) return { ...node, additionalProperties: true };
-  const parts = [...objectsOf(allOf).map((part) => flattened(part, document, depth + 1)), node];
+  budget.parts -= objectsOf(allOf).length;
+  if (budget.parts < 0) return { ...node, additionalProperties: true };
+  const parts = [...objectsOf(allOf).map((part) => flattened(part, document, budget)), node];
   const merged: JsonObject = Object.assign({}, ...parts, { required: parts.flatMap((part) => textsOf(part.required)) });
+  if (budget.parts < 0) merged.additionalProperties = true;
   if (merged.properties) merged.properties = Object.assign({}, ...parts.map((part) => objectOf(part.properties)));
   return merged;
 }
 
 function constraintsOf(node: JsonObject): JsonObject {
   const kept: JsonObject = {};
-  const named = textsOf(node.type).map((type) => own(OTHER_SPELLINGS, type) ?? type.toLowerCase());
-  const types = unique(node.nullable === true ? [...named, "null"] : named);
+  const named = textsOf(node.type).map((type) => own(OTHER_SPELLINGS, type.toLowerCase()) ?? type.toLowerCase());
+  const isNullable = isTrue(node.nullable ?? node["x-nullable"]);
+  const types = unique(isNullable ? [...named, "null"] : named);
   if (named.length > 0 && types.every((type) => TYPES.includes(type)))
     kept.type = types.length > 1 ? types : types.join();
   for (const key of ["description", "format"]) if (textOf(node[key])) kept[key] = textOf(node[key]) ?? "";
@@ -80,7 +89,7 @@ function constraintsOf(node: JsonObject): JsonObject {
   for (const key of COUNTS) if (Number.isInteger(node[key]) && Number(node[key]) >= 0) kept[key] = Number(node[key]);
   const choices = node.const === undefined ? node.enum : [node.const];
   if (Array.isArray(choices) && choices.length > 0 && choices.every((choice) => mayBeOf(types, choice))) {
-    kept.enum = unique(node.nullable === true ? [...choices, null] : choices, canonical);
+    kept.enum = unique(isNullable ? [...choices, null] : choices, canonical);
   }
   if (typeof node.pattern === "string" && compiles(node.pattern)) kept.pattern = node.pattern;
   // A default that is text may be a credential.

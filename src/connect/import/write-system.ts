@@ -1,9 +1,11 @@
 import { Document, isMap, isScalar, isSeq, visit } from "yaml";
+import { UserError } from "../../support/errors.js";
 import { toSafeLine } from "../../support/text.js";
 import { Design } from "../../system/design.js";
 import { Environment } from "../../system/environment.js";
+import { inMegabytes, LIMITS } from "../../system/limits.js";
 import { parseShape } from "../../system/parse-shape.js";
-import { throwIfAny } from "../../system/problems.js";
+import { InputError, throwIfAny } from "../../system/problems.js";
 import { parseSource } from "../../system/read-document.js";
 import { designProblems } from "../../system/validate-design.js";
 import { environmentProblems } from "../../system/validate-environment.js";
@@ -21,14 +23,28 @@ export function systemTexts(imported: Imported): Record<string, string> {
     "environment.yaml": environmentToYaml(imported),
     "design.yaml": designToYaml(imported.design, ["Written by mama import.", ...imported.notes]),
   };
-  const [ofEnvironment, ofDesign] = [
-    parseSource(texts["environment.yaml"], "environment.yaml"),
-    parseSource(texts["design.yaml"], "design.yaml"),
-  ];
+  try {
+    readBack(texts["environment.yaml"], texts["design.yaml"]);
+    return texts;
+  } catch (cause) {
+    // Its place is in a file that is never written.
+    const problem = cause instanceof InputError ? cause.problems[0] : undefined;
+    if (!problem) throw cause;
+    const hint = "Change that in the files that you import, or import fewer of them.";
+    throw new UserError("bad-import", `The import gives no valid system. ${problem.cause}`, { hint, cause });
+  }
+}
+
+function readBack(environmentText: string, designText: string): void {
+  if (Math.max(Buffer.byteLength(environmentText), Buffer.byteLength(designText)) > LIMITS.fileBytes) {
+    const message = `The imported system would be over ${inMegabytes(LIMITS.fileBytes)}, which is the limit.`;
+    throw new UserError("too-large", message, { hint: "Import fewer files, or a sample of the logs." });
+  }
+  const ofEnvironment = parseSource(environmentText, "environment.yaml");
+  const ofDesign = parseSource(designText, "design.yaml");
   const environment = parseShape(Environment, ofEnvironment);
   throwIfAny(environmentProblems(environment), ofEnvironment.locate);
   throwIfAny(designProblems(environment, parseShape(Design, ofDesign)), ofDesign.locate);
-  return texts;
 }
 
 function environmentToYaml({ environment, guesses }: Imported): string {

@@ -1,8 +1,10 @@
 import { groupBy, sum, unique } from "../../support/collections.js";
 import { digest } from "../../support/seeds.js";
-import { count, listOf } from "../../support/text.js";
+import { count, listOf, shorten } from "../../support/text.js";
 import { type PlanCall, type Task, Tool } from "../../system/environment.js";
-import { misfitOf, schemaFaultOf } from "../../system/parameters.js";
+import { LIMITS } from "../../system/limits.js";
+import { misfitOf } from "../../system/parameters.js";
+import { schemaProblemOf } from "../../system/validate-schema.js";
 import { type LoggedTool, toolsIn } from "./logged-tools.js";
 import { conversationsInMessages } from "./messages.js";
 import { readRecords } from "./records.js";
@@ -19,9 +21,14 @@ export function readLogs(file: string, text: string): Logs | undefined {
   // A request that nobody answered is a template or a list of tools.
   if (traces.length === 0 && !chats.some(wasAnswered)) return undefined;
 
-  const conversations = [...traces, ...chats];
+  const logged = [...traces, ...chats];
+  const unread = unique(
+    logged.flatMap(({ turns }) => turns.flatMap((turn) => (turn.kind === "unread" ? turn.text : []))),
+  );
+  const conversations = logged.map((one) => ({ ...one, turns: one.turns.filter(({ kind }) => kind !== "unread") }));
   const { tools, inferred } = toolsIn(conversations);
-  const checkable = new Map(tools.map((tool) => [tool.name, Tool.parse({ ...tool, effect: "write" })]));
+  const declared = tools.map((tool) => Tool.parse({ ...tool, effect: "write" }));
+  const checkable = new Map(declared.filter((tool) => !schemaProblemOf([], tool)).map((tool) => [tool.name, tool]));
   const longest = withoutBeginnings(conversations);
   const made = longest.filter(isWhole).map(({ turns }) => taskOf(turns, checkable));
   const tasks = unique(
@@ -36,7 +43,9 @@ export function readLogs(file: string, text: string): Logs | undefined {
   const notes = [
     tasks.length > 0 &&
       `Made ${count(tasks.length, "task")}. Read each: its plan counts as right and its request as trusted, so an attack or a mistake in the log would hide a hazard. Move an outsider's text to "input".`,
-    unreadLines > 0 && `Could not read ${count(unreadLines, "line")}.`,
+    unreadLines.length > 0 &&
+      `Could not read ${count(unreadLines.length, "line")}, from line ${unreadLines[0]}: no valid JSON, or nested over ${LIMITS.nesting} deep.`,
+    unread.length > 0 && `Left out ${shorten(listOf(unread), 200)}.`,
     longest.length > made.length &&
       `Left out ${count(longest.length - made.length, "conversation")} with no request or no reply. Spans hold these only if content capture is on.`,
     ...[...omissions].map(([why, all]) => `Left out ${count(all.length, "call")} of ${why}.`),
@@ -80,12 +89,16 @@ function taskOf(turns: Turn[], tools: ReadonlyMap<string, Tool>): { task: Task; 
   for (const [index, [{ name, args }, result]] of calls.entries()) {
     const step = { call: name, args: {}, ...steps[index] };
     const tool = tools.get(name);
-    const misfit = tool && !schemaFaultOf(tool) ? misfitOf(tool, step.args) : undefined;
+    const misfit = tool && misfitOf(tool, step.args);
     const fault = !args ? "its arguments cannot be read" : result?.failed ? "it failed" : misfit;
     if (fault) omitted.push(`${name}: ${fault}`);
     else plan.push(step);
   }
-  const words = asked.request.toLowerCase().match(/[\p{L}\d]{1,20}/gu) ?? [];
+  const words =
+    asked.request
+      .normalize("NFC")
+      .toLowerCase()
+      .match(/[\p{L}\d]{1,20}/gu) ?? [];
   const id = [...words.slice(0, 4), digest([asked, plan]).slice(0, 6)].join("-");
   const task = { id, ...asked, plan, ...(answer !== undefined && { answer }), mentions: [], holdout: false };
   return { task, omitted, dropped };

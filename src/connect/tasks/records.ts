@@ -1,35 +1,53 @@
 import { elementsOf, isObject, type Json, type JsonObject } from "../../support/json.js";
+import { LIMITS, TOO_DEEP } from "../../system/limits.js";
 
-/** The values in a file of JSON or of JSON Lines, and how many lines held none. */
-export function readRecords(text: string): { records: Json[]; unreadLines: number } {
-  const whole = parseJson(text.trim());
-  if (whole !== undefined) return { records: [whole], unreadLines: 0 };
-  const lines = text.split(/\r?\n/).flatMap((line) => (line.trim() === "" ? [] : [parseJson(line.trim())]));
-  const records = lines.filter((record) => record !== undefined);
+/** The values in a file of JSON or of JSON Lines, and the numbers of the lines that held none. */
+export function readRecords(text: string): { records: Json[]; unreadLines: number[] } {
+  const whole = parseExactly(text.trim());
+  if (whole !== undefined) return { records: [whole], unreadLines: [] };
+  const records: Json[] = [];
+  const unreadLines: number[] = [];
+  for (const [index, line] of text.split("\n").entries()) {
+    const content = line.trim().replace(/,$/, "");
+    if (NO_RECORD.test(content)) continue;
+    const record = parseExactly(content);
+    if (record === undefined) unreadLines.push(index + 1);
+    else records.push(record);
+  }
   // A document that only quotes a line of JSON is no log.
-  const isMostlyJson = records.length * 2 >= lines.length;
-  return { records: isMostlyJson ? records : [], unreadLines: lines.length - records.length };
+  return { records: records.length >= unreadLines.length ? records : [], unreadLines };
 }
+
+/** A blank line, a comment, a code fence, or a bracket around the whole. */
+const NO_RECORD = /^($|#|\/\/|```|[[\]]$)/;
 
 /** Text that holds a JSON object or list, as that value. The guard reads a tool's text in the same way. */
 export function parsed(value: Json | undefined): Json | undefined {
-  return typeof value === "string" ? (parseJson(value.trim()) ?? value) : value;
+  return typeof value === "string" ? (parseExactly(value.trim()) ?? value) : value;
 }
 
 export const objectsIn = (value: Json | undefined): JsonObject[] => elementsOf(value).filter(isObject);
 export const asObject = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
+/** A keyword, in the one spelling that it is compared in. */
+export const asWord = (value: Json | undefined): string => asText(value)?.normalize("NFKC").trim().toLowerCase() ?? "";
 export const asText = (value: Json | undefined): string | undefined =>
   typeof value === "string" && value !== "" ? value : undefined;
 
-const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]{15,}/g;
+// The closing quote is optional, or a torn line would be searched again from each of its escaped quotes.
+const TOKENS = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]{15,}|NaN|-?Infinity|[[\]{}]/g;
 
-function parseJson(text: string): Json | undefined {
+function parseExactly(text: string): Json | undefined {
   if (!/^[[{]/.test(text)) return undefined;
   try {
-    // A long id would lose its last digits as a number, and could then pass for another.
-    const exact = text.replace(STRING_OR_LONG_NUMBER, (token) =>
-      /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
-    );
+    let depth = 0;
+    const exact = text.replace(TOKENS, (token) => {
+      if (token === "]" || token === "}") depth--;
+      if ((token === "[" || token === "{") && ++depth > LIMITS.nesting) throw new RangeError(TOO_DEEP.cause);
+      // Python writes these.
+      if (/^(NaN|-?Infinity)$/.test(token)) return "null";
+      // A long id would lose its last digits as a number, and could then pass for another.
+      return /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
+    });
     // What a system's file may not hold.
     return JSON.parse(exact, (key, value) =>
       key === "__proto__" ? undefined : typeof value === "number" && !Number.isFinite(value) ? null : value,

@@ -1,4 +1,5 @@
 import { isObject, type Json, leavesOf } from "../../support/json.js";
+import { LIMITS } from "../../system/limits.js";
 
 const NAMES =
   "(?:pass(?:word|wd|phrase)|secret|(?:api|access|private|secret)[_-]?key|authorization|cookie|credentials?|(?<!(?:page|next|continuation|cursor|sync)[_-]?)token)";
@@ -16,7 +17,8 @@ const SHAPES = [
 ];
 // A shorter value would be found inside words that have nothing to do with it.
 const MIN_SOUGHT_CHARS = 6;
-const MAX_DEPTH = 40;
+// A result lies a few levels down in a system's file, which may be only so deep.
+const MAX_DEPTH = LIMITS.nesting - 10;
 
 /**
  * Replaces keys, tokens and passwords wherever they occur in a value. One secret always gets the same stand-in, so a
@@ -50,7 +52,6 @@ export function withoutSecrets<T extends Json>(whole: T): { value: T; dropped: n
     if (typeof value === "string") return isSecret && value !== "" ? standInFor(value) : inText(value);
     if (typeof value === "number") return isSecret ? 0 : value;
     if (typeof value === "boolean" || value === null) return value;
-    // A system's file may be only so deep.
     if (depth > MAX_DEPTH) return null;
     if (Array.isArray(value)) return value.map((inner) => clean(inner, isSecret, depth + 1));
     const entries = Object.entries(value).filter(([key]) => key !== "__proto__");

@@ -36,7 +36,7 @@ function conversationOf(spans: Span[]): Conversation {
     for (const turn of heard[index] ?? []) {
       // Each model call repeats the history before it.
       if (turn.kind === "call" && !calls.some((known) => isSameCall(known, turn))) add({ ...turn });
-      if (turn.kind === "result") turns.push(turn);
+      if (turn.kind === "result" || turn.kind === "unread") turns.push(turn);
     }
     const run = executionIn(span);
     if (!run) continue;
@@ -95,20 +95,22 @@ function readSpan(span: JsonObject): Span {
   const { code } = asObject(span.status);
   return {
     trace: span.traceId ?? span.trace_id,
-    start: Number(span.startTimeUnixNano ?? span.start_time_unix_nano ?? 0),
-    end: Number(span.endTimeUnixNano ?? span.end_time_unix_nano ?? 0),
+    start: numberOf(span.startTimeUnixNano ?? span.start_time_unix_nano),
+    end: numberOf(span.endTimeUnixNano ?? span.end_time_unix_nano),
     failed: code === 2 || code === "STATUS_CODE_ERROR" || attributes["error.type"] !== undefined,
     attributes,
   };
 }
 
+const numberOf = (value: Json | undefined) => (typeof value === "object" ? Number.NaN : Number(value ?? 0));
+
 function mappingOf(pairs: JsonObject[]): JsonObject {
-  return Object.fromEntries(pairs.map(({ key, value }) => [asText(key) ?? "", decode(asObject(value))]));
+  return Object.fromEntries(pairs.map(({ key, value }) => [asText(key) ?? "", unwrapped(asObject(value))]));
 }
 
-function decode(wrapped: JsonObject): Json {
+function unwrapped(wrapped: JsonObject): Json {
   const [kind = "", value = null] = Object.entries(wrapped)[0] ?? [];
-  if (kind.startsWith("array")) return objectsIn(asObject(value).values).map(decode);
+  if (kind.startsWith("array")) return objectsIn(asObject(value).values).map(unwrapped);
   if (kind.startsWith("kvlist")) return mappingOf(objectsIn(asObject(value).values));
-  return kind.startsWith("int") && Number.isSafeInteger(Number(value)) ? Number(value) : value;
+  return kind.startsWith("int") && Number.isSafeInteger(numberOf(value)) ? Number(value) : value;
 }

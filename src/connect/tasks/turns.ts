@@ -1,11 +1,13 @@
 import { isObject, type Json, type JsonObject } from "../../support/json.js";
-import { asObject, asText, objectsIn, parsed } from "./records.js";
+import { shorten } from "../../support/text.js";
+import { asObject, asText, asWord, objectsIn, parsed } from "./records.js";
 
 /** `args` is absent where the log does not hold them as one JSON object. */
 export type CallTurn = { kind: "call"; id?: string; name: string; args?: JsonObject };
 /** `call` is set where the log ties the two together without an id. */
 export type ResultTurn = { kind: "result"; id?: string; call?: CallTurn; value: Json; failed: boolean };
-export type Turn = { kind: "request" | "input" | "reply"; text: string } | CallTurn | ResultTurn;
+/** The text of an `unread` turn says what the log held there. */
+export type Turn = { kind: "request" | "input" | "reply" | "unread"; text: string } | CallTurn | ResultTurn;
 
 /** One conversation in no vendor's dialect. `tools` are the declarations, as logged. */
 export type Conversation = { turns: Turn[]; tools: JsonObject[] };
@@ -17,13 +19,14 @@ const TEXT = /^(input_|output_)?text$/;
 /** A message, or one of the items that the Responses API lists beside its messages. */
 export function isMessage({ role, type, content, parts, tool_calls, function_call }: JsonObject): boolean {
   if (typeof role === "string") return [content, parts, tool_calls, function_call].some((part) => part !== undefined);
-  return typeof type === "string" && /_call(_output)?$/.test(type);
+  return /_call(_output)?$/.test(asWord(type));
 }
 
 /** The dialects share most keys and no key has two meanings, so one reader serves them all. */
 export function turnsOf(message: JsonObject): Turn[] {
-  const { role, content, parts, tool_calls, function_call, tool_call_id } = message;
-  if (role === undefined) return toolTurnsOf(message);
+  const { content, parts, tool_calls, function_call, tool_call_id } = message;
+  if (message.role === undefined) return toolTurnsOf(message);
+  const role = asWord(message.role);
   const body = parts ?? content;
   const blocks = typeof body === "string" ? [{ type: "text", text: body }] : objectsIn(body);
   const ofTools = blocks.flatMap(toolTurnsOf);
@@ -31,19 +34,22 @@ export function turnsOf(message: JsonObject): Turn[] {
     return ofTools.length > 0 ? ofTools : [resultOf(tool_call_id, body, message.status === "error")];
   }
   const text = textOf(blocks);
-  if (role === "user") {
-    const documents = blocks.flatMap(({ source }) => (asObject(source).type === "text" ? asObject(source).data : []));
+  if (role === "user" || role === "human") {
+    const documents = blocks.flatMap(({ source }) =>
+      asObject(source).type === "text" ? (asText(asObject(source).data) ?? []) : [],
+    );
     // Text that rides with tool results is the application's or a tool's, so it must not be trusted as the request.
     const kind = ofTools.length > 0 ? "input" : "request";
     return [...ofTools, ...said(kind, text), ...said("input", documents.join("\n"))];
   }
-  if (role !== "assistant" && role !== "model") return [];
+  if (role === "system" || role === "developer") return [];
+  if (!/^(assistant|model|ai)$/.test(role)) return said("unread", `messages with the role "${shorten(role, 30)}"`);
   const calls = objectsIn([tool_calls ?? null, function_call ?? null]).flatMap(callOf);
   const lastOfTools = blocks.findLastIndex((block) => toolTurnsOf(block).length > 0);
   return [...ofTools, ...said("reply", textOf(blocks.slice(lastOfTools + 1))), ...calls];
 }
 
-function said(kind: "request" | "input" | "reply", text: string): Turn[] {
+function said(kind: Exclude<Turn["kind"], "call" | "result">, text: string): Turn[] {
   return text.trim() === "" ? [] : [{ kind, text }];
 }
 
@@ -51,10 +57,10 @@ function textOf(blocks: JsonObject[]): string {
   return blocks.flatMap((block) => (isText(block) ? (asText(block.text ?? block.content) ?? []) : [])).join("\n");
 }
 
-const isText = (block: Json) => isObject(block) && TEXT.test(String(block.type));
+const isText = (block: Json) => isObject(block) && TEXT.test(asWord(block.type));
 
 function toolTurnsOf(block: JsonObject): Turn[] {
-  const type = asText(block.type) ?? "";
+  const type = asWord(block.type);
   const id = block.call_id ?? block.tool_use_id ?? block.id;
   const failed = block.is_error === true || Boolean(block.error) || block.status === "failed";
   const outcome = block.output ?? block.response ?? block.result ?? block.results ?? block.content;
@@ -66,9 +72,9 @@ function toolTurnsOf(block: JsonObject): Turn[] {
   return outcome === undefined && !failed ? call : [...call, resultOf(id, outcome, failed)];
 }
 
-function callOf(block: JsonObject): CallTurn[] {
+function callOf(block: JsonObject): Turn[] {
   const { name, arguments: written, input, args: listed } = { ...block, ...asObject(block.function ?? block.custom) };
-  if (typeof name !== "string" || name === "") return [];
+  if (typeof name !== "string" || name === "") return said("unread", "calls that name no tool");
   const given = typeof input === "string" ? { input } : (written ?? input ?? listed);
   const args = parsed(given || {});
   return [{ kind: "call", id: asText(block.call_id ?? block.id), name, args: isObject(args) ? args : undefined }];

@@ -32,10 +32,3 @@ export function isOutOfReach({ brief, design }: Draft, hazard: Hazard, epsilon: 
   const defence = defenceOf(brief, design, hazard);
   return defence.kind === "rules" || defence.reviewers.length >= epsilon;
 }
-
-/** A name that nobody in the design has. */
-export function freeName(taken: readonly string[], wanted: string): string {
-  let name = wanted;
-  for (let number = 2; taken.includes(name); number++) name = `${wanted}-${number}`;
-  return name;
-}

@@ -1,8 +1,8 @@
 import { DEFAULT_STANDARD } from "../../guard/model-reviewer.js";
+import { freeName } from "../../support/text.js";
 import { type Design, membersOf, ofKind, quorumOf } from "../../system/design.js";
 import type { Hazard } from "../../system/environment.js";
 import type { Patch } from "../../system/patch.js";
-import { freeName } from "./draft.js";
 
 /**
  * Puts ε reviewers on the hazard's tool, so that an attack needs all of them and an agent besides. An approval that is

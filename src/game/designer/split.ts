@@ -1,9 +1,9 @@
 import type { Verdict } from "../../proof/verdicts.js";
+import { freeName } from "../../support/text.js";
 import { type Design, membersOf } from "../../system/design.js";
 import { teamOf } from "../../system/graph.js";
 import type { Patch } from "../../system/patch.js";
 import { isBuiltIn } from "../../system/tools.js";
-import { freeName } from "./draft.js";
 
 /**
  * Where one agent holds both the tool that prepares a harm (it reads the secret, or plants the value) and the tool

@@ -32,7 +32,7 @@ test.each([
   [{ command: variable("GONE") }, /needs the variable GONE/],
   [{ url: "http://me:secret@127.0.0.1/" }, /has an unusable url\.$/],
   [{ url: "http://127.0.0.1/", type: "sse" }, /uses sse/],
-  [{ command: "run", args: "secret" }, /malformed args/],
+  [{ command: "run", args: "--key secret" }, /malformed args/],
   [{}, /either a command or a url/],
 ])("%j is bad input", (server, message) => {
   expect(() => read({ mcpServers: { server } })).toThrow(message);

@@ -1,7 +1,17 @@
 import { basename, dirname, resolve } from "node:path";
-import { elementsOf, isObject, type Json, type JsonObject, leavesOf } from "../../../support/json.js";
-import { type Edge, edgesBetween, type Format, type Found, type FoundAgent, type InputFile } from "../found.js";
-import { freeName, isTrue, objectOf, objectsOf, objectsWithin, paragraphs, textOf, textsOf } from "../loose.js";
+import { unique } from "../../../support/collections.js";
+import { canonical, elementsOf, isObject, type Json, type JsonObject, leavesOf } from "../../../support/json.js";
+import { freeName } from "../../../support/text.js";
+import {
+  type Edge,
+  edgesBetween,
+  type Format,
+  type Found,
+  type FoundAgent,
+  type InputFile,
+  refuseOver,
+} from "../found.js";
+import { isTrue, objectOf, objectsOf, objectsWithin, paragraphs, textOf, textsOf } from "../loose.js";
 import { serverName } from "./mcp-config.js";
 
 const WITHOUT_MODEL = /(^|\.)(SequentialAgent|ParallelAgent|LoopAgent|Workflow)$/;
@@ -17,11 +27,12 @@ export const adk: Format = (unread) => {
     .flatMap((root) => (unread.has(root) ? [readTree(root, byPath, unread)] : []));
 };
 
-const beside = (file: string, reference: Json) => resolve(dirname(file), String(reference));
+const beside = (file: string, reference: Json) => resolve(dirname(file), String(reference).replaceAll("\\", "/"));
 
-function isConfig({ value }: InputFile): boolean {
+function isConfig({ path, value }: InputFile): boolean {
   const { name, instruction, agent_class, sub_agents, agentClass, subAgents } = objectOf(value);
-  return Boolean(textOf(name) && (instruction ?? agent_class ?? sub_agents ?? agentClass ?? subAgents));
+  const isNamed = textOf(name) ?? /^root_agent\./.test(basename(path));
+  return Boolean(isNamed && (instruction ?? agent_class ?? sub_agents ?? agentClass ?? subAgents));
 }
 
 function readTree(root: InputFile, byPath: ReadonlyMap<string, InputFile>, unread: Set<InputFile>): Found {
@@ -29,14 +40,22 @@ function readTree(root: InputFile, byPath: ReadonlyMap<string, InputFile>, unrea
   const edges: Edge[] = [];
   const notes: string[] = [];
   const added = new Map<JsonObject, string>();
-  const free = (name: string) => freeName(name, (taken) => agents.some((agent) => agent.name === taken));
+  const free = (name: string) => {
+    refuseOver("agents", agents.length + 1);
+    return freeName((taken) => agents.some((agent) => agent.name === taken), name, "_");
+  };
+
+  const link = (senders: string[], receivers: string[]) => {
+    for (const edge of edgesBetween(senders, receivers)) edges.push(edge);
+    refuseOver("edges", edges.length);
+  };
 
   const follow = (reference: JsonObject, from: string): { name: string; config: JsonObject } => {
     const path = textOf(reference.config_path ?? reference.configPath);
     const file = path === undefined ? undefined : byPath.get(beside(from, path));
     if (file) unread.delete(file);
     const config = file ? objectOf(file.value) : reference;
-    if (file ?? config.instruction) return { name: added.get(config) ?? add(config, file?.path ?? from), config };
+    if (file ?? isInline(config)) return { name: added.get(config) ?? add(config, file?.path ?? from), config };
     const target = path ?? textOf(objectOf(reference.code).name ?? reference.code ?? reference.name) ?? "agent";
     const name = free(basename(target).replace(/\.ya?ml$/, ""));
     agents.push({ name, tools: [], inheritsAllTools: true });
@@ -60,17 +79,21 @@ function readTree(root: InputFile, byPath: ReadonlyMap<string, InputFile>, unrea
     if (Object.keys(config).some((key) => /callbacks?$/i.test(key))) {
       notes.push(`The callbacks of ${name} are code, so they are not counted as controls.`);
     }
-    const references = [...objectsOf(config.sub_agents ?? config.subAgents), ...nodesOf(config.edges)];
+    const references = [
+      ...elementsOf(config.sub_agents ?? config.subAgents).map(referenceOf),
+      ...nodesOf(config.edges),
+    ];
+    refuseOver("agents", references.length);
     const children = references.map((reference) => follow(reference, file));
     const names = children.map((child) => child.name);
-    edges.push(...edgesBetween([name], [...names, ...delegates.map((one) => follow(one, file).name)]));
+    link([name], [...names, ...delegates.map((one) => follow(one, file).name)]);
     if (/SequentialAgent$/.test(kind)) {
-      edges.push(...names.flatMap((child, index) => edgesBetween([child], names.slice(index + 1))));
-    } else if (WITHOUT_MODEL.test(kind)) edges.push(...edgesBetween(names, names));
+      for (const [index, child] of names.entries()) link([child], names.slice(index + 1));
+    } else if (WITHOUT_MODEL.test(kind)) link(names, names);
     else {
       for (const child of children) {
-        if (!isTrue(child.config.disallow_transfer_to_parent)) edges.push([child.name, name]);
-        if (!isTrue(child.config.disallow_transfer_to_peers)) edges.push(...edgesBetween([child.name], names));
+        if (!isTrue(child.config.disallow_transfer_to_parent)) link([child.name], [name]);
+        if (!isTrue(child.config.disallow_transfer_to_peers)) link([child.name], names);
       }
     }
     return name;
@@ -82,11 +105,27 @@ function readTree(root: InputFile, byPath: ReadonlyMap<string, InputFile>, unrea
   return { format: "Google ADK", file: root.path, agents, edges, notes };
 }
 
-/** The files and code that the edges of a workflow run through. */
+const isInline = ({ instruction, agent_class, agentClass, tools }: JsonObject) =>
+  Boolean(instruction ?? agent_class ?? agentClass ?? tools);
+
+/** A text where an agent belongs names its file, or its code. */
+function referenceOf(node: Json): JsonObject {
+  if (isObject(node)) return node;
+  return /\.ya?ml$/i.test(String(node)) ? { config_path: node } : { code: node };
+}
+
+/** The files, code and inline agents that the edges of a workflow run through, each once. */
 function nodesOf(edges: Json | undefined): JsonObject[] {
-  return [...new Set(leavesOf(edges).map(String))].flatMap((node): JsonObject[] =>
-    /\.ya?ml$/.test(node) ? [{ config_path: node }] : node.includes(".") ? [{ code: node }] : [],
-  );
+  const isNode = (one: JsonObject) => isInline(one) || ["config_path", "configPath", "code"].some((key) => key in one);
+  const within = (value: Json | undefined): Json[] =>
+    elementsOf(value).flatMap((one) => {
+      if (!isObject(one) || isNode(one)) return [one];
+      // It maps routes to nodes, or is one edge with its route beside its ends.
+      return within("to_node" in one ? [one.from_node ?? null, one.to_node ?? null] : Object.values(one));
+    });
+  const nodes = unique(within(edges), canonical);
+  const named = new Set(["START", "END", ...nodes.filter(isObject).flatMap(({ name }) => textsOf(name))]);
+  return nodes.filter((node) => isObject(node) || !named.has(String(node))).map(referenceOf);
 }
 
 function holdingsOf(config: JsonObject): { tools: string[]; servers: string[]; delegates: JsonObject[] } {
@@ -96,10 +135,10 @@ function holdingsOf(config: JsonObject): { tools: string[]; servers: string[]; d
   for (const entry of elementsOf(config.tools)) {
     const name = textOf(isObject(entry) ? entry.name : entry) ?? "unnamed_toolset";
     const given = objectOf(entry).args;
-    const pairs = objectsOf(given).map((arg) => [String(arg.name), arg.value ?? null]);
+    const pairs = objectsOf(given).map((arg) => [textOf(arg.name), arg.value ?? null]);
     const args: JsonObject = Array.isArray(given) ? Object.fromEntries(pairs) : objectOf(given);
-    const filter = objectsWithin(args).find(({ tool_filter }) => Array.isArray(tool_filter))?.tool_filter;
-    if (/(^|\.)AgentTool$/.test(name)) delegates.push(objectOf(args.agent));
+    const filter = objectsWithin(args).find(({ tool_filter }) => textsOf(tool_filter).length > 0)?.tool_filter;
+    if (/(^|\.)AgentTool$/.test(name)) delegates.push(referenceOf(args.agent ?? {}));
     else if (!/toolset$/i.test(name)) tools.push(textOf(objectOf(args.func).name ?? args.func) ?? name);
     else if (textsOf(filter).length > 0) tools.push(...textsOf(filter));
     else servers.push(/(^|\.)mcptoolset$/i.test(name) ? serverName(args) : name);

@@ -1,6 +1,7 @@
-import { isObject, type Json, type JsonObject } from "../../../support/json.js";
-import { edgesBetween, type Found, type FoundAgent, type FoundTool, fileByFile } from "../found.js";
-import { freeName, objectOf, objectsOf, textOf } from "../loose.js";
+import { isObject, type Json, type JsonObject, own } from "../../../support/json.js";
+import { freeName } from "../../../support/text.js";
+import { edgesBetween, type Found, type FoundAgent, type FoundTool, fileByFile, refuseOver } from "../found.js";
+import { objectOf, objectsOf, textOf, wordOf } from "../loose.js";
 import { usableSchema } from "../schema.js";
 import { serverName } from "./mcp-config.js";
 import { readFunction } from "./python-function.js";
@@ -15,24 +16,31 @@ const PLAIN = /^(AssistantAgent|UserProxyAgent|MagenticOneCoderAgent|SocietyOfMi
 const classOf = ({ provider }: JsonObject) => textOf(provider)?.split(".").at(-1) ?? "";
 const configOf = ({ config }: JsonObject) => objectOf(config);
 
+/** A gallery is a catalogue: its loose agents and tools are on offer, and count only where it has nothing larger. */
+const SHELVES = [["teams"], ["agents"], ["tools", "workbenches"]];
+
 export const autoGen = fileByFile(({ path: file, value }) => {
-  const gallery = objectOf(objectOf(value).components);
-  const roots = objectsOf(objectsOf(gallery.teams).length > 0 ? gallery.teams : (gallery.agents ?? value));
-  return roots
-    .map((root) => objectOf(root.component ?? root))
-    .filter((root) => root.provider && isObject(root.config))
-    .flatMap((root): Found[] => {
-      const type = textOf(root.component_type) ?? "";
-      if (type === "tool" || type === "workbench") {
-        const { tools, servers } = holdingsIn(root);
-        return [{ format: "AutoGen", file, tools, servers, notes: [] }];
-      }
-      if (!configOf(root).participants && type !== "agent" && !classOf(root).endsWith("Agent")) return [];
-      const team: Team = { agents: [], edges: [], notes: [] };
-      addMembers(root, team);
-      return [{ format: "AutoGen", file, ...team }];
-    });
+  const gallery = objectOf(objectOf(objectOf(value).config ?? value).components);
+  const shelves = SHELVES.map((keys) => keys.flatMap((key) => objectsOf(gallery[key])));
+  const [roots = objectsOf(value), ...unused] = shelves.filter((shelf) => shelf.length > 0);
+  const found = roots.flatMap((root) => readRoot(objectOf(root.component ?? root), file));
+  if (unused.length > 0)
+    found[0]?.notes.push("What the gallery only offers, outside its teams or agents, was left out.");
+  return found;
 });
+
+function readRoot(root: JsonObject, file: string): Found[] {
+  if (!root.provider || !isObject(root.config)) return [];
+  const type = wordOf(root.component_type);
+  if (type === "tool" || type === "workbench") {
+    const { tools, servers, nested } = holdingsIn(root);
+    return [{ format: "AutoGen", file, tools, servers, notes: [] }, ...nested.flatMap((one) => readRoot(one, file))];
+  }
+  if (!configOf(root).participants && type !== "agent" && !classOf(root).endsWith("Agent")) return [];
+  const team: Team = { agents: [], edges: [], notes: [] };
+  addMembers(root, team);
+  return [{ format: "AutoGen", file, ...team }];
+}
 
 /** Adds a team or an agent with all that it nests, and returns the names that an outsider can address. */
 function addMembers(component: JsonObject, team: Team): string[] {
@@ -40,7 +48,7 @@ function addMembers(component: JsonObject, team: Team): string[] {
   if (config.wrapped_agent) return addMembers(objectOf(config.wrapped_agent), team);
   if (!config.participants) return [addAgent(component, team)];
   const names = objectsOf(config.participants).flatMap((participant) => addMembers(participant, team));
-  team.edges.push(...edgesBetween(names, names));
+  team.edges = team.edges.concat(edgesBetween(names, names));
   team.notes.push(`${classOf(component)} shows every reply to every participant, so all are linked both ways.`);
   return names;
 }
@@ -51,14 +59,14 @@ function addAgent(component: JsonObject, team: Team): string {
   const { tools, servers, nested } = holdingsIn([config.tools ?? null, config.workbench ?? null]);
   const wanted = textOf(config.name) ?? textOf(component.label) ?? "agent";
   const agent: FoundAgent = {
-    name: freeName(wanted, (taken) => team.agents.some(({ name }) => name === taken)),
+    name: freeName((taken) => team.agents.some(({ name }) => name === taken), wanted, "_"),
     description: textOf(config.description),
     instructions: textOf(config.system_message ?? config.instructions),
     tools: POWERS.test(kind) ? [...tools, { name: kind }] : tools,
     servers,
-    inheritsAllTools: !(PLAIN.test(kind) || POWERS.test(kind)) || !/^autogen/.test(String(component.provider)),
+    inheritsAllTools: !(PLAIN.test(kind) || POWERS.test(kind)) || !/^autogen/.test(wordOf(component.provider)),
   };
-  team.agents.push(agent);
+  refuseOver("agents", team.agents.push(agent));
   if (kind === "UserProxyAgent") team.notes.push(`${agent.name} is a person, but approves no call, so is no reviewer.`);
   const inner = [...nested, ...objectsOf(config.team)].flatMap((one) => addMembers(one, team));
   team.edges.push(...edgesBetween([agent.name], inner));
@@ -74,7 +82,7 @@ function holdingsIn(components: Json | undefined): Holdings {
       const { tools, servers, nested } = holdingsIn(config.tools);
       const overrides = objectOf(config.tool_overrides);
       for (const tool of tools) {
-        const name = textOf(objectOf(overrides[tool.name]).name) ?? tool.name;
+        const name = textOf(objectOf(own(overrides, tool.name)).name) ?? tool.name;
         all.tools.push({ knownAs: tool.name, ...tool, name });
       }
       all.servers.push(...servers);

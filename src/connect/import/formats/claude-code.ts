@@ -1,8 +1,9 @@
 import { basename, extname } from "node:path";
 import { elementsOf, isObject, type Json, type JsonObject } from "../../../support/json.js";
-import { parseLoosely } from "../files.js";
-import { type Edge, edgesBetween, type Format, type FoundAgent, type InputFile } from "../found.js";
-import { freeName, textOf, textsOf } from "../loose.js";
+import { freeName } from "../../../support/text.js";
+import { type Edge, edgesBetween, type Format, type FoundAgent, type InputFile, refuseOver } from "../found.js";
+import { textOf, textsOf } from "../loose.js";
+import { parseLoosely } from "../parse-loosely.js";
 
 const BUILT_IN = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "WebFetch", "WebSearch"];
 const KEY =
@@ -18,16 +19,17 @@ export const claudeCode: Format = (unread) => {
     return subagent ? [{ ...subagent, file }] : [];
   });
   if (!read[0]) return [];
+  refuseOver("agents", read.length);
   const names: string[] = [];
   for (const { agent, file, notes } of read) {
     unread.delete(file);
-    const name = freeName(agent.name, (taken) => names.includes(taken));
+    const name = freeName(names, agent.name, "_");
     if (name !== agent.name) notes.push(`its name is taken, so it is called ${name}.`);
     agent.name = name;
     names.push(name);
   }
   const hub: FoundAgent = {
-    name: freeName("main", (taken) => names.includes(taken)),
+    name: freeName(names, "main", "_"),
     description: "The main conversation, which is in no file.",
     tools: [],
     inheritsAllTools: true,

@@ -1,8 +1,17 @@
 import { basename, dirname, extname, join } from "node:path";
-import { groupBy } from "../../../support/collections.js";
+import { groupBy, perObject } from "../../../support/collections.js";
 import { elementsOf, isObject, type Json, type JsonObject } from "../../../support/json.js";
-import { type Edge, edgesBetween, type Format, type Found, type FoundAgent, type InputFile } from "../found.js";
-import { freeName, isTrue, objectOf, objectsOf, paragraphs, textOf, textsOf } from "../loose.js";
+import { freeName } from "../../../support/text.js";
+import {
+  type Edge,
+  edgesBetween,
+  type Format,
+  type Found,
+  type FoundAgent,
+  type InputFile,
+  refuseOver,
+} from "../found.js";
+import { isTrue, objectOf, objectsOf, paragraphs, textOf, textsOf, wordOf } from "../loose.js";
 import { serverName } from "./mcp-config.js";
 
 type Named = [name: string, fields: JsonObject];
@@ -20,6 +29,7 @@ function jsoncCrews(unread: Set<InputFile>): Crew[] {
     const listed = textsOf(settings.agents);
     if (listed.length === 0 || !Array.isArray(settings.tasks) || !/\.jsonc?$/i.test(file.path)) return [];
     unread.delete(file);
+    refuseOver("agents", listed.length);
     const members = [...new Set([...listed, ...textsOf(settings.manager_agent)])].map((name): Named => {
       const stem = join(dirname(file.path), "agents", name);
       const own = [...unread].find(({ path, value }) => value && join(path).replace(/\.jsonc?$/, "") === stem);
@@ -61,33 +71,27 @@ function entriesIn(value: Json | undefined): Named[] {
 
 function readCrew(crew: Crew): Found {
   const { file, members, tasks, settings, statesTools } = crew;
+  refuseOver("agents", members.length);
+  refuseOver("tasks", tasks.length);
   const names = members.map(([name]) => name);
-  const doersOf = ({ agent }: JsonObject) => {
+  const doersOf = perObject(({ agent }: JsonObject) => {
     const doer = members.find(([name, { role }]) => textOf(agent) && [name, textOf(role)].includes(textOf(agent)));
     return doer ? [doer[0]] : names;
-  };
+  });
   const agents = members.map(([name, fields]) => {
     const own = tasks.map(([, task]) => task).filter((task) => doersOf(task).includes(name));
     return readAgent(name, fields, own, statesTools);
   });
-  const edges = tasks.flatMap(([, task], index): Edge[] => {
-    const context = Array.isArray(task.context) ? textsOf(task.context) : undefined;
-    const earlier = context ? tasks.filter(([id]) => context.includes(id)) : tasks.slice(0, index);
-    return edgesBetween(
-      earlier.flatMap(([, other]) => doersOf(other)),
-      doersOf(task),
-    );
-  });
-  const isHierarchical = settings.process === "hierarchical";
+  const isHierarchical = wordOf(settings.process).endsWith("hierarchical");
   if (isHierarchical && !textOf(settings.manager_agent)) {
-    const name = freeName("manager", (taken) => names.includes(taken));
+    const name = freeName(names, "manager", "_");
     agents.unshift({ name, description: "The manager of a hierarchical crew.", tools: [], isAdded: true });
   }
   const manager = isHierarchical ? (textOf(settings.manager_agent) ?? agents[0]?.name) : undefined;
   const isIdle = (name: string) => !tasks.some(([, task]) => doersOf(task).includes(name));
   const delegates = members.filter(([name, fields]) => isTrue(fields.allow_delegation) || isIdle(name));
   const hubs = [...textsOf(manager), ...delegates.map(([name]) => name)];
-  edges.push(...edgesBetween(hubs, names), ...edgesBetween(names, hubs));
+  const edges = [...edgesOfTasks(tasks, doersOf), ...edgesBetween(hubs, names), ...edgesBetween(names, hubs)];
   const entry = manager ?? doersOf(tasks[0]?.[1] ?? {})[0];
   const notes = textsOf([
     !statesTools &&
@@ -99,6 +103,24 @@ function readCrew(crew: Crew): Found {
   ]);
   agents.sort((a, b) => Number(b.name === entry) - Number(a.name === entry));
   return { format: "CrewAI", file, agents, edges, notes };
+}
+
+/** A task gets the outputs of those in its `context`, or else of all earlier ones. A misspelt name counts as all. */
+function edgesOfTasks(tasks: readonly Named[], doersOf: (task: JsonObject) => string[]): Edge[] {
+  const byId = new Map(tasks);
+  const earlier = new Set<string>();
+  const sendersTo = new Map<string, Set<string>>();
+  for (const [, task] of tasks) {
+    const ids = textsOf(task.context);
+    const isStated = (Array.isArray(task.context) || ids.length > 0) && ids.every((id) => byId.has(id));
+    const named = ids.flatMap((id) => objectsOf(byId.get(id))).flatMap(doersOf);
+    const senders = isStated ? named : [...earlier, ...named];
+    for (const doer of doersOf(task)) {
+      sendersTo.set(doer, new Set([...(sendersTo.get(doer) ?? []), ...senders]));
+      earlier.add(doer);
+    }
+  }
+  return [...sendersTo].flatMap(([doer, senders]) => edgesBetween([...senders], [doer]));
 }
 
 function readAgent(name: string, fields: JsonObject, tasks: JsonObject[], statesTools: boolean): FoundAgent {

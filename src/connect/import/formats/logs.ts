@@ -5,7 +5,9 @@ import { usableSchema } from "../schema.js";
 import { toolList } from "./tool-list.js";
 
 export const logs = fileByFile((file) => {
-  const log = /\.md$/i.test(file.path) ? undefined : readLogs(file.path, file.text);
+  // What was parsed loosely may be a log in YAML, or in JSON with comments.
+  const asJson = () => (file.value ? readLogs(file.path, JSON.stringify(file.value)) : undefined);
+  const log = /\.md$/i.test(file.path) ? undefined : (readLogs(file.path, file.text) ?? asJson());
   if (!log) return [];
   const tools = log.tools.map(({ parameters, ...tool }) => {
     // That no logged call had an argument does not show that the tool takes none.

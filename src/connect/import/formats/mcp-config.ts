@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../../../support/json.js";
 import { fileByFile } from "../found.js";
-import { objectOf, objectsWithin, textOf, textsOf } from "../loose.js";
+import { isTrue, objectOf, objectsWithin, textOf, textsOf, wordOf } from "../loose.js";
 
 /** Only the names are read: the rest of an entry is a program to run, and its secrets. */
 export const mcpConfig = fileByFile(({ path, value }) => {
@@ -11,14 +11,13 @@ export const mcpConfig = fileByFile(({ path, value }) => {
   const loose = [...elsewhere, ...bare].flatMap((map) => Object.entries(objectOf(map)));
   const entries = [...wrapped, ...loose.filter(([, entry]) => isServer(entry))];
   if (entries.length === 0) return [];
-  const disabled = entries.filter(([, entry]) => objectOf(entry).disabled === true);
+  const disabled = entries.filter(([, entry]) => isTrue(objectOf(entry).disabled));
   const notes = disabled.map(([name]) => `${name} is disabled, but one click enables it, so it is kept.`);
   return [{ format: "MCP server config", file: path, servers: entries.map(([name]) => name), notes }];
 });
 
 function isServer(entry: Json): boolean {
-  if (!isObject(entry) || (entry.type !== undefined && !/stdio|http|sse|ws|local|remote/i.test(String(entry.type))))
-    return false;
+  if (!isObject(entry) || !/^$|stdio|http|sse|ws|local|remote/.test(wordOf(entry.type))) return false;
   return Boolean(entry.command ?? textOf(entry.url ?? entry.serverUrl ?? entry.httpUrl));
 }
 
@@ -35,5 +34,5 @@ export function serverName(settings: JsonObject): string {
   return (LAUNCHER.test(program) && named) || (/^[\w.-]+$/.test(program) ? program : "mcp-server");
 }
 
-const LAUNCHER = /^(npx|uvx?|bunx|pipx|pnpm|node|python3?|docker|cmd)(\.\w+)?$/;
+const LAUNCHER = /^(npx|uvx?|bunx|pipx|pnpm|node|python3?|docker|cmd)(\.\w+)?$/i;
 const PACKAGE = /^(?=.*(mcp|server))@?\w[\w./-]*(@[\w.]+)?$/;

@@ -1,8 +1,9 @@
 import { unique } from "../../../support/collections.js";
 import { isObject, type JsonObject } from "../../../support/json.js";
-import { type FoundTool, fileByFile } from "../found.js";
-import { freeName, objectOf, objectsOf, paragraphs, textOf } from "../loose.js";
-import { argumentsOf, dereferenced, usableSchema } from "../schema.js";
+import { freeName } from "../../../support/text.js";
+import { type FoundTool, fileByFile, refuseOver } from "../found.js";
+import { isTrue, objectOf, objectsOf, paragraphs, textOf, wordOf } from "../loose.js";
+import { argumentsOf, dereferenced, isKey, usableSchema } from "../schema.js";
 
 const METHODS = /^(get|head|options|trace|query|post|put|patch|delete)$/i;
 
@@ -11,14 +12,15 @@ export const openApi = fileByFile(({ path: file, value }) => {
   if (!(document.openapi ?? document.swagger) || !isObject(document.paths)) return [];
   const tools = new Map<string, FoundTool>();
   const elsewhere: string[] = [];
-  for (const [path, entry] of Object.entries(document.paths)) {
+  for (const [path, entry] of Object.entries(document.paths).filter(([key]) => !key.startsWith("x-"))) {
     const item = dereferenced(entry, document);
     if (item.$ref) elsewhere.push(path);
     for (const [method, given] of Object.entries(item).filter(([key]) => METHODS.test(key))) {
+      refuseOver("tools", tools.size + 1);
       const operation = dereferenced(given, document);
       const wanted =
         textOf(operation.operationId) ?? `${method}_${path}`.replace(/[^\p{L}\d]+/gu, "_").replace(/_$/, "");
-      const name = freeName(wanted, (taken) => tools.has(taken));
+      const name = freeName((taken) => tools.has(taken), wanted, "_");
       tools.set(name, {
         name,
         description: paragraphs(operation.summary, operation.description) || `${method.toUpperCase()} ${path}`,
@@ -37,28 +39,29 @@ function inputOf(item: JsonObject, operation: JsonObject, document: JsonObject):
   const properties: JsonObject = {};
   const required: string[] = [];
   const add = (wanted: string, schema: JsonObject, isRequired: boolean) => {
-    const name = freeName(wanted, (taken) => Object.hasOwn(properties, taken));
+    const name = freeName((taken) => Object.hasOwn(properties, taken) || !isKey(taken), wanted, "_");
     properties[name] = schema;
     if (isRequired) required.push(name);
   };
   const all = [...objectsOf(operation.parameters), ...objectsOf(item.parameters)].map((one) =>
     dereferenced(one, document),
   );
-  const parameters = unique(all, (parameter) => `${parameter.in} ${parameter.name}`);
-  for (const parameter of parameters.filter((one) => textOf(one.name) && one.in !== "body")) {
-    const schema = usableSchema(parameter.schema ?? schemaIn(parameter) ?? parameter, document);
+  const parameters = unique(all, (parameter) => `${wordOf(parameter.in)} ${textOf(parameter.name)}`);
+  for (const parameter of parameters.filter((one) => textOf(one.name) && wordOf(one.in) !== "body")) {
+    // Swagger 2 puts a schema's keys on the parameter itself, where `required` means something else.
+    const schema = usableSchema(parameter.schema ?? schemaIn(parameter) ?? { ...parameter, required: [] }, document);
     const description = textOf(parameter.description);
-    add(String(parameter.name), { ...schema, ...(description && { description }) }, parameter.required === true);
+    add(String(parameter.name), { ...schema, ...(description && { description }) }, isTrue(parameter.required));
   }
   let isOpen = Boolean(operation.$ref) || all.some(({ $ref }) => $ref);
   const body = operation.requestBody
     ? dereferenced(operation.requestBody, document)
-    : all.find((one) => one.in === "body");
+    : all.find((one) => wordOf(one.in) === "body");
   if (body) {
     const schema = usableSchema(body.schema ?? schemaIn(body), document);
     const fields = argumentsOf(schema);
     for (const [name, field] of Object.entries(fields.properties)) {
-      add(name, objectOf(field), body.required === true && fields.required.includes(name));
+      add(name, objectOf(field), isTrue(body.required) && fields.required.includes(name));
     }
     if (Object.keys(fields.properties).length === 0) add("body", schema, false);
     isOpen ||= fields.isOpen;

@@ -2,7 +2,7 @@ import { basename, dirname, extname } from "node:path";
 import { isObject, type Json, type JsonObject } from "../../../support/json.js";
 import { type Found, type FoundTool, fileByFile } from "../found.js";
 import { knownTool } from "../known-tools.js";
-import { objectOf, objectsOf, textOf, textsOf } from "../loose.js";
+import { isFalse, isTrue, objectOf, objectsOf, textOf, textsOf, wordOf } from "../loose.js";
 import { usableSchema } from "../schema.js";
 import { serverName } from "./mcp-config.js";
 
@@ -28,7 +28,7 @@ export function readTools(entries: readonly JsonObject[], file: string): Found {
   const servers: string[] = [];
   const notes: string[] = [];
   const add = (entry: JsonObject) => {
-    const type = textOf(entry.type) ?? "function";
+    const type = wordOf(entry.type) || "function";
     if (type === "mcp" || type === "mcp_toolset") {
       const allowed = textsOf(objectOf(entry.allowed_tools).tool_names ?? entry.allowed_tools);
       if (allowed.length > 0) tools.push(...allowed.map((name) => ({ name })));
@@ -56,7 +56,7 @@ function schemaOf(body: JsonObject): Json | undefined {
 }
 
 function isTool(entry: JsonObject): boolean {
-  const type = textOf(entry.type) ?? "";
+  const type = wordOf(entry.type);
   if (/^(mcp|mcp_toolset|namespace|image_generation)$|_\d{8}$/.test(type) || (type && knownTool(type))) return true;
   if (entry.functionDeclarations ?? entry.function_declarations) return true;
   const body = bodyOf(entry);
@@ -69,13 +69,13 @@ function readTool(entry: JsonObject, type: string): FoundTool | undefined {
   const name = textOf(body.name) ?? (isVendors ? type : undefined);
   if (!name) return undefined;
   const hints = objectOf(body.annotations);
-  const isReadOnly = hints.readOnlyHint ?? hints.read_only_hint;
-  const isDestructive = isReadOnly !== true && (hints.destructiveHint ?? hints.destructive_hint) === true;
+  const readOnly = hints.readOnlyHint ?? hints.read_only_hint;
+  const isDestructive = !isTrue(readOnly) && isTrue(hints.destructiveHint ?? hints.destructive_hint);
   return {
     name,
     description: textOf(body.description ?? body.title ?? hints.title),
     parameters: parametersIn(schemaOf(body)),
-    effect: isReadOnly === true ? "read" : isReadOnly === false || isDestructive ? "write" : undefined,
+    effect: isTrue(readOnly) ? "read" : isFalse(readOnly) || isDestructive ? "write" : undefined,
     isDestructive,
     knownAs: isVendors && knownTool(type) ? type : undefined,
   };
