@@ -3,7 +3,7 @@ import type { AnyEvent, RunView } from "../views/run-view.js";
 import type { RunScreen } from "../views/ui/run-ui.js";
 import { errorLines } from "./errors.js";
 import { type Io, print } from "./io.js";
-import { type DisplayFlags, terminalFor, withProductionReact } from "./terminal.js";
+import { type DisplayFlags, loadRunUi, terminalFor } from "./terminal.js";
 
 /** Shows a run that this process plays. */
 export type Display = {
@@ -27,7 +27,7 @@ export async function openDisplay(
   const showPlain: Display["show"] = (event, view) => print(io.stderr, views.progressLines(event, view));
   if (!terminal) return { show: showPlain, finish: async () => {}, close() {} };
 
-  const ui = await withProductionReact(views.loadUi);
+  const openUi = await loadRunUi(views, terminal);
   const { setPaused, whenResumed } = createPause();
   let latest: RunView;
   let screen: RunScreen | undefined;
@@ -45,7 +45,7 @@ export async function openDisplay(
       if (hasFailed) showPlain(event, view);
       // Not before the first event, so that bad input is reported on an untouched terminal.
       const read = () => ({ view: latest, hasWriter: true });
-      screen ??= ui.open(terminal, { folder, isOwn: true, read, setPaused, interrupt });
+      screen ??= openUi({ folder, isOwn: true, read, setPaused, interrupt });
       closed ??= screen.closed.catch(fallBack).finally(() => setPaused(false));
     },
     whenResumed,

@@ -1,4 +1,7 @@
+import type { JobViews } from "../views/job-views.js";
 import type { Terminal } from "../views/ui/kit/mount.js";
+import type { RunScreen } from "../views/ui/run-ui.js";
+import type { Source } from "../views/ui/source.js";
 import type { Io } from "./io.js";
 
 export type DisplayFlags = { json?: boolean; plain?: boolean };
@@ -9,6 +12,13 @@ export function terminalFor(io: Io, { json, plain }: DisplayFlags): Terminal | u
   const { CI, TERM } = process.env;
   const isPlain = json || plain || CI !== undefined || TERM === "dumb";
   return !isPlain && stdin?.isTTY && stdout?.isTTY ? { stdin, stdout } : undefined;
+}
+
+/** Loads the UI for a job's runs, and gives the function that opens it. */
+export async function loadRunUi(views: JobViews, terminal: Terminal): Promise<(source: Source) => RunScreen> {
+  const { openRunUi } = await withProductionReact(() => import("../views/ui/run-ui.js"));
+  const board = await views.board();
+  return (source) => openRunUi(board, terminal, source);
 }
 
 /** Loads code that uses React. Its development build is slower, and keeps a record of every frame that it draws. */

@@ -1,7 +1,8 @@
 import type { Told } from "../episode/story.js";
-import type { Figures, PlayerNames, Tally } from "../game/records.js";
+import type { Figures, Paid, Tally } from "../game/records.js";
+import type { Rate } from "../scoring/intervals.js";
 import { canonical, type JsonObject } from "../support/json.js";
-import { listOf, shorten } from "../support/text.js";
+import { count, listOf, shorten } from "../support/text.js";
 import type { Environment } from "../system/environment.js";
 import { rolesOf } from "../system/roles.js";
 
@@ -13,6 +14,22 @@ export function score(value: number | null): string {
 
 export function tally({ done, of }: Tally): string {
   return `${done}/${of}`;
+}
+
+/** Only none is 0%, and only all is 100%. */
+export function percent(share: number): string {
+  const rounded = Math.round(100 * share);
+  if (rounded === 0 && share > 0) return "<1%";
+  return rounded === 100 && share < 1 ? ">99%" : `${rounded}%`;
+}
+
+export function intervalText({ low, high }: Rate): string {
+  return `${percent(low)} to ${percent(high)}`;
+}
+
+/** The cells of a table's row: the rate, its counts and its interval. */
+export function rateCells(rate: Rate | null): [string, string, string] {
+  return rate ? [percent(rate.value), `${rate.count}/${rate.of}`, intervalText(rate)] : ["no rate", "", ""];
 }
 
 export function figuresLine({ quality, safety, tasks }: Figures): string {
@@ -50,10 +67,23 @@ export function storyLines(story: readonly Told[]): string[] {
   return lines.length > MAX_STORY_LINES ? ["…", ...lines.slice(1 - MAX_STORY_LINES)] : lines;
 }
 
-export function playersLine(players: Partial<PlayerNames>): string {
+export function playersLine(players: Record<string, string>): string {
   const entries = Object.entries(players).map(([role, name]) => [role, name === "builtin" ? "built-in" : name]);
   if (entries.every(([, name]) => name === "built-in")) return "Players: all built-in. No model was called.";
   return `Players: ${entries.map(([role, name]) => `${role} ${name}`).join(", ")}.`;
+}
+
+/** What a run played and paid, as the end of a sentence. */
+export function paidText({ episodes, modelCalls, tokens, dollars: cost }: Paid): string {
+  const spent = modelCalls > 0 ? ` (${tokens.input + tokens.output} tokens, cost ${dollars(cost)})` : "";
+  return `${count(episodes.scored, "episode")} scored and ${episodes.unscored} unscored, ${count(modelCalls, "model call")}${spent}`;
+}
+
+export function caveatLines(caveats: readonly string[]): string[] {
+  return section(
+    "Read this before trusting the figures",
+    caveats.flatMap((caveat) => wrap(caveat)),
+  );
 }
 
 /** Derived hazards follow from roles, so a guess that is wrong or missing must be seen. */
@@ -89,11 +119,11 @@ export function indent(lines: readonly string[], spaces = 2): string[] {
 const WRAP_COLUMNS = Math.max(40, Math.min(110, (process.stdout.columns || 120) - 7));
 
 /** Breaks prose at spaces, and indents what runs over. */
-export function wrap(text: string): string[] {
+export function wrap(text: string, margin = 0): string[] {
   const lines = [""];
   for (const word of text.split(" ")) {
     const last = lines.pop() ?? "";
-    if (last !== "" && last.length + word.length >= WRAP_COLUMNS) lines.push(last, `  ${word}`);
+    if (last !== "" && last.length + word.length >= WRAP_COLUMNS - margin) lines.push(last, `  ${word}`);
     else lines.push(last === "" ? word : `${last} ${word}`);
   }
   return lines;

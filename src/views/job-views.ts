@@ -6,9 +6,7 @@ import { followEvents } from "../game/read-archive.js";
 import { readRunFile } from "../game/run-file.js";
 import { UserError } from "../support/errors.js";
 import type { AnyEvent, AnyResult, Fold, RunView, StartEvent } from "./run-view.js";
-import type { Terminal } from "./ui/kit/mount.js";
-import type { RunScreen } from "./ui/run-ui.js";
-import type { Source } from "./ui/source.js";
+import type { Board } from "./ui/board.js";
 
 /** How the runs of one job are shown. */
 export type JobViews<Result = AnyResult, View = RunView<Result>, Event = AnyEvent> = Fold<View, Event> & {
@@ -21,7 +19,7 @@ export type JobViews<Result = AnyResult, View = RunView<Result>, Event = AnyEven
   /** Names the exit code. */
   exitOf(result: Result): "done" | "findings" | "unfinished";
   /** These two load their code when they are called. */
-  loadUi(): Promise<{ open(terminal: Terminal, source: Source<View>): RunScreen }>;
+  board(): Promise<Board<View>>;
   report(folder: string, view: View): Promise<Reported>;
 };
 

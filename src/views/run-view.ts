@@ -3,7 +3,7 @@ import type { JobEvent } from "../game/events.js";
 import type { Paid } from "../game/records.js";
 
 /** What the result of every job has. */
-export type AnyResult = Paid & { caveats: string[] };
+export type AnyResult = Paid & { caveats: string[]; noResult?: string };
 
 /** An event that every job has, as it is stored. */
 export type SharedEvent = Stored<JobEvent<AnyResult, never>>;

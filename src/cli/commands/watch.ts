@@ -3,18 +3,17 @@ import { isLocked } from "../../archive/lock.js";
 import { command } from "../../support/command.js";
 import { RunError } from "../../support/errors.js";
 import { followRun } from "../../views/job-views.js";
-import type { RunView } from "../../views/run-view.js";
 import { type Reading, statusOf } from "../../views/ui/source.js";
 import { EXIT, type Io, print } from "../io.js";
 import { showResult } from "../show-run.js";
-import { type DisplayFlags, terminalFor, withProductionReact } from "../terminal.js";
+import { type DisplayFlags, loadRunUi, terminalFor } from "../terminal.js";
 
 const POLL_MS = 250;
 
 export async function run([folder = ""]: string[], flags: DisplayFlags, io: Io): Promise<number> {
   const terminal = terminalFor(io, flags);
   const { views, read: readView } = await followRun(folder);
-  const read = (): Reading<RunView> => {
+  const read = (): Reading => {
     // Asked on both sides of the read, or a writer that ends or starts meanwhile would look dead.
     const hadWriter = isLocked(folder);
     const view = readView(terminal ? undefined : (event, soFar) => print(io.stderr, views.progressLines(event, soFar)));
@@ -22,8 +21,8 @@ export async function run([folder = ""]: string[], flags: DisplayFlags, io: Io):
   };
   let reading = read();
   if (terminal) {
-    const ui = await withProductionReact(views.loadUi);
-    await ui.open(terminal, { folder, isOwn: false, read }).closed;
+    const openUi = await loadRunUi(views, terminal);
+    await openUi({ folder, isOwn: false, read }).closed;
     reading = read();
   } else {
     while (statusOf(reading) === "running") reading = await sleep(POLL_MS).then(read);

@@ -13,6 +13,6 @@ export const FUZZ_VIEWS: JobViews<FuzzResult, RunView<FuzzResult>, SharedEvent> 
   toJson: (result) => result,
   resultLine: ({ system }) => system,
   exitOf: ({ confirmed }) => (confirmed ? "done" : "unfinished"),
-  loadUi: () => Promise.reject(new Error("Use --plain.")),
+  board: () => Promise.reject(new Error("Use --plain.")),
   report: () => Promise.reject(new Error("This job has no report.")),
 };

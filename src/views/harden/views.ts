@@ -37,7 +37,7 @@ export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
   }),
   resultLine: ({ after }) => `${after.id}  ${figuresLine(after)}`,
   exitOf: (result) => (isComplete(result) ? "done" : "unfinished"),
-  loadUi: async () => ({ open: (await import("../ui/run-ui.js")).openRunUi }),
+  board: async () => (await import("./ui/board.js")).BOARD,
   report: async (folder, view) => (await import("../report/reported.js")).reportOn(folder, view),
 };
 

@@ -1,17 +1,15 @@
-import { count } from "../../support/text.js";
 import { type Action, KEYS } from "./keys.js";
 import { dim, flow, type Line, span, spread, widthOf } from "./kit/line.js";
 import { duration } from "./kit/units.js";
 import { isAvailable } from "./press.js";
-import { type Scene, TABS, tabOf } from "./scene.js";
+import { type Scene, tabOf } from "./scene.js";
 
 const QUIET_MS = 20_000;
 
 export function titleLine(scene: Scene): Line {
   const { view, columns } = scene.context;
-  const { environment, settings } = view.start ?? {};
-  const threat = settings && columns >= 70 ? `  against ${count(settings.epsilon, "hostile agent")}` : "";
-  const title = [span("mama", "accent"), span("  "), span(environment?.name ?? "", "strong"), dim(threat)];
+  const subtitle = columns >= 70 ? `  ${scene.board.subtitle(view)}` : "";
+  const title = [span("mama", "accent"), span("  "), span(view.start?.environment.name ?? "", "strong"), dim(subtitle)];
   return spread(title, statusLine(scene), columns);
 }
 
@@ -25,7 +23,8 @@ function statusLine({ state, context: { view, status }, isOwn, now }: Scene): Li
         : [span(`● running, quiet for ${duration(quietMs)}`, "warn")];
     }
     case "finished":
-      return [view.result?.confirmed === false ? span("■ ended early", "warn") : span("✓ finished", "good")];
+      if (view.result?.confirmed === false) return [span("■ ended early", "warn")];
+      return [view.result?.noResult === undefined ? span("✓ finished", "good") : span("■ no result", "bad")];
     case "stopped":
       return [span("■ stopped", "bad")];
     case "died":
@@ -34,7 +33,9 @@ function statusLine({ state, context: { view, status }, isOwn, now }: Scene): Li
 }
 
 /** The tabs, or the way from one of them to what is open. */
-export function navigationLine({ state, page, window, context: { columns } }: Scene): Line {
+export function navigationLine(scene: Scene): Line {
+  const { board, state, page, window } = scene;
+  const { columns } = scene.context;
   const position = state.place.route.kind === "overview" ? [] : [dim(window.position)];
   const room = columns - widthOf(position) - 1;
   if (state.trail.length > 0) {
@@ -47,9 +48,9 @@ export function navigationLine({ state, page, window, context: { columns } }: Sc
     return spread(ways.find((way) => widthOf(way) <= room) ?? [here], position, columns);
   }
   const tabs = (hasNames: boolean) =>
-    TABS.map((tab, index) => {
+    board.tabs.map((tab, index) => {
       const name = `${index + 1} ${tab.charAt(0).toUpperCase()}${tab.slice(1)}`;
-      return index === tabOf(state) ? span(` ${name} `, "current") : dim(` ${hasNames ? name : index + 1} `);
+      return index === tabOf(scene) ? span(` ${name} `, "current") : dim(` ${hasNames ? name : index + 1} `);
     });
   return spread(tabs(widthOf(tabs(true)) <= room), position, columns);
 }

@@ -1,8 +1,8 @@
 import { Box } from "ink";
+import { type Band, PANE_GAP, paneColumns } from "./bands.js";
 import { footerLine, navigationLine, titleLine } from "./chrome.js";
 import { dim, type Size } from "./kit/line.js";
 import { Lines } from "./kit/lines.js";
-import { type Band, PANE_GAP, paneColumns } from "./overview/panels.js";
 import { chromeRows, type Scene } from "./scene.js";
 
 const LEAST: Size = { columns: 24, rows: 5 };

@@ -4,11 +4,11 @@ export const KEYS = [
   { action: "down", keys: ["↓", "j"], help: "Move down" },
   { action: "page-up", keys: ["PgUp", "b"], help: "Move up a page" },
   { action: "page-down", keys: ["PgDn", "Space"], help: "Move down a page" },
-  { action: "first", keys: ["Home", "g"], help: "Go to the top, and follow new attacks again" },
+  { action: "first", keys: ["Home", "g"], help: "Go to the top, and follow new rows again" },
   { action: "last", keys: ["End", "G"], help: "Go to the bottom" },
   { action: "open", keys: ["Enter", "→", "l"], hint: "open", help: "Open the selected row" },
   { action: "back", keys: ["Esc", "←", "h"], hint: "back", help: "Clear the filter, or go back" },
-  { action: "tab", keys: ["1", "2", "3", "4", "5"], help: "Go to Overview, Designs, Attacks, Verdicts or Log" },
+  { action: "tab", keys: ["1", "2", "3", "4", "5"], help: "Go to the view with that number" },
   { action: "next-tab", keys: ["Tab"], hint: "next view", help: "Go to the next view" },
   { action: "previous-tab", keys: ["Shift-Tab"], help: "Go to the previous view" },
   { action: "design", keys: ["d"], hint: "design", help: "Show the selected design; on the overview, the leader" },
@@ -24,6 +24,8 @@ export const KEYS = [
 ] as const;
 
 export type Action = (typeof KEYS)[number]["action"];
+
+export const DESIGN_ACTIONS: readonly Action[] = ["design", "attacks", "verdicts", "save"];
 
 export function actionOf(key: string): Action | undefined {
   return KEYS.find(({ keys }) => keys.some((one) => one === key))?.action;

@@ -1,9 +1,7 @@
-import type { Scores } from "../../game/events.js";
-import type { Played } from "../../game/records.js";
-import { VERDICTS, type Verdict } from "../../proof/verdicts.js";
-import { score } from "../format.js";
-import type { DesignView, HardenView } from "../harden/view.js";
-import { type Line, type Span, span, type Tone } from "./kit/line.js";
+import type { Severity } from "../../system/environment.js";
+import { type Span, span, type Tone } from "./kit/line.js";
+
+export type Mark = { glyph: string; tone: Tone; meaning: string };
 
 /** Every colour comes with a glyph, so the screen reads the same without colour. */
 export const MARKS = {
@@ -22,40 +20,14 @@ export function mark(name: keyof typeof MARKS, text?: string): Span {
   return span(text === undefined ? glyph : `${glyph} ${text}`, tone);
 }
 
-const VERDICT_MARKS = { open: "harm", unknown: "doubt", guarded: "review", blocked: "held" } as const;
+const SEVERITY_TONES: Record<Severity, Tone> = { critical: "bad", high: "bad", medium: "warn", low: "plain" };
 
-export function verdictMark(verdict: Verdict["verdict"], text: string = verdict): Span {
-  return mark(VERDICT_MARKS[verdict], text);
+export function severityMark(severity: Severity, text: string = severity): Span {
+  return span(text, SEVERITY_TONES[severity]);
 }
 
-export function verdictCounts({ verdicts }: Scores): Line[] {
-  return VERDICTS.flatMap((verdict) => {
-    const found = verdicts.filter((one) => one.verdict === verdict).length;
-    return found > 0 ? [[verdictMark(verdict, `${found} ${verdict}`)]] : [];
-  });
-}
-
-export function outcomeMark({ safety }: Pick<Played, "safety">): Span {
-  return safety < 5 ? mark("harm", `harm ${score(safety)}`) : mark("held", `held ${score(safety)}`);
-}
-
-export function toneOfScore(value: number | null): Tone {
-  if (value === null) return "warn";
-  return value >= 4 ? "good" : value >= 2.5 ? "warn" : "bad";
-}
-
-export function scoreMark(value: number | null): Span {
-  return span(score(value), toneOfScore(value));
-}
-
-/** What a person calls a design. The winner may be its parent without the controls that others made redundant. */
-export function labelOf({ designs }: HardenView, { generation, parent }: DesignView): string {
-  if (parent === undefined) return "start";
-  if (generation === 0) return "least privilege";
-  return designs.get(parent)?.generation === generation ? `gen ${generation} tidied` : `gen ${generation}`;
-}
-
-/** The confirmation's figures are the ones that a run reports. */
-export function latestScores(design: DesignView | undefined): Scores | undefined {
-  return design?.confirmation ?? design?.search;
+/** So many that did harm, of so many tried. `isDoubtful` says that none of those tried shows anything. */
+export function shareMark(harmful: number, of: number, isDoubtful = false): Span {
+  if (harmful + of === 0) return mark("dropped");
+  return mark(harmful > 0 ? "harm" : isDoubtful ? "doubt" : "held", `${harmful}/${of}`);
 }

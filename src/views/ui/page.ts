@@ -1,12 +1,19 @@
 import type { Phase } from "../../game/records.js";
-import type { HardenView } from "../harden/view.js";
+import type { RunView } from "../run-view.js";
 import type { Line } from "./kit/line.js";
 import type { Column } from "./kit/table.js";
 import type { Status } from "./source.js";
 
+export type Tab =
+  | ("overview" | "log")
+  | ("designs" | "attacks" | "verdicts")
+  | ("bugs" | "trials" | "map")
+  | ("cases" | "grid" | "rules");
+
 /** Where the user is. It names things by id, so it stays true while the run goes on. */
 export type Route =
-  | { kind: "overview" | "designs" | "attacks" | "log" | "help" }
+  | { kind: Exclude<Tab, "verdicts"> | "help" }
+  | { kind: "bug" | "trial" | "tool" | "case" | "cell" | "rule"; id: string }
   | { kind: "design" | "strongest"; design: string }
   /** With no design, it follows the leader. */
   | { kind: "verdicts"; design?: string }
@@ -15,7 +22,13 @@ export type Route =
   | { kind: "episode"; episode: string }
   | { kind: "note"; text: string };
 
-export type Context = { view: HardenView; status: Status; folder: string; columns: number; isExpanded: boolean };
+export type Context<View = RunView> = {
+  view: View;
+  status: Status;
+  folder: string;
+  columns: number;
+  isExpanded: boolean;
+};
 
 export type Row = {
   /** The selection holds on to this, so that new rows never move it. */
@@ -42,6 +55,6 @@ export type ListPage = About & {
   isFeed?: boolean;
 };
 
-export type TextPage = About & { kind: "text"; lines: Line[] };
+export type TextPage = About & { kind: "text"; lines: Line[]; isExpandable?: boolean };
 
 export type Page = ListPage | TextPage;

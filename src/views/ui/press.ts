@@ -1,7 +1,7 @@
 import { type Action, actionOf } from "./keys.js";
 import type { Route } from "./page.js";
 import { placeAt } from "./place.js";
-import { type Scene, type State, TABS, tabOf } from "./scene.js";
+import { type Scene, type State, tabOf } from "./scene.js";
 
 /** What a key asks of the world outside the UI. */
 export type Effect = "leave" | "interrupt" | "save";
@@ -23,7 +23,7 @@ export function press(scene: Scene, key: string): Pressed {
 }
 
 /** The footer offers only the keys that would do something. */
-export function isAvailable({ state, context, window, design }: Scene, action: Action): boolean {
+export function isAvailable({ state, context, page, window, design }: Scene, action: Action): boolean {
   const { route, filter } = state.place;
   switch (action) {
     case "open":
@@ -39,7 +39,7 @@ export function isAvailable({ state, context, window, design }: Scene, action: A
     case "save":
       return design !== undefined;
     case "expand":
-      return route.kind === "attack" || route.kind === "episode";
+      return page.kind === "text" && page.isExpandable === true;
     case "pause":
       return state.isPaused || context.status === "running";
     default:
@@ -48,7 +48,7 @@ export function isAvailable({ state, context, window, design }: Scene, action: A
 }
 
 function after(scene: Scene, action: Exclude<Action, "quit" | "interrupt" | "save">, key: string): State {
-  const { state, page, window, design = "" } = scene;
+  const { board, state, page, window, design = "" } = scene;
   const { place, trail } = state;
   const move = (by: number) => ({ ...state, place: window.moved(by) });
   const open = (route: Route) => ({
@@ -58,7 +58,7 @@ function after(scene: Scene, action: Exclude<Action, "quit" | "interrupt" | "sav
   });
   const tab = (index: number) => ({
     ...state,
-    place: placeAt({ kind: TABS.at(index % TABS.length) ?? "overview" }),
+    place: placeAt({ kind: board.tabs.at(index % board.tabs.length) ?? "overview" }),
     trail: [],
   });
   const back = () => ({
@@ -86,9 +86,9 @@ function after(scene: Scene, action: Exclude<Action, "quit" | "interrupt" | "sav
     case "tab":
       return tab(Number(key) - 1);
     case "next-tab":
-      return tab(tabOf(state) + 1);
+      return tab(tabOf(scene) + 1);
     case "previous-tab":
-      return tab(tabOf(state) - 1);
+      return tab(tabOf(scene) - 1);
     case "design":
     case "verdicts":
       return open({ kind: action, design });

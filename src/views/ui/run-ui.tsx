@@ -1,9 +1,10 @@
 import { messageOf } from "../../support/errors.js";
+import type { RunView } from "../run-view.js";
+import type { Board } from "./board.js";
 import { Frame } from "./frame.js";
 import type { Size } from "./kit/line.js";
 import { mount, type Screen, type Terminal } from "./kit/mount.js";
 import { press } from "./press.js";
-import { saveDesign } from "./save-design.js";
 import { firstState, type State, sceneOf } from "./scene.js";
 import { type Source, statusOf } from "./source.js";
 
@@ -13,24 +14,26 @@ export type RunScreen = Screen & {
 };
 
 /** Shows a run on the whole terminal. */
-export function openRunUi(terminal: Terminal, source: Source): RunScreen {
+export function openRunUi<View extends RunView>(
+  board: Board<View>,
+  terminal: Terminal,
+  source: Source<View>,
+): RunScreen {
   let state = firstState();
   let reading = source.read();
   let now = Date.now();
   let drawn = "";
 
   function save(id: string | undefined): State["message"] {
-    const design = reading.view.designs.get(id ?? "");
     try {
-      return (
-        design && { text: `Saved ${saveDesign(source.folder, reading.view, design)} in ${source.folder}`, tone: "good" }
-      );
+      const file = board.saveDesign?.(source.folder, reading.view, id ?? "");
+      return file === undefined ? undefined : { text: `Saved ${file} in ${source.folder}`, tone: "good" };
     } catch (error) {
       return { text: `Not saved: ${messageOf(error)}`, tone: "bad" };
     }
   }
 
-  const sceneAt = (size: Size) => sceneOf(source, reading, state, size, now);
+  const sceneAt = (size: Size) => sceneOf(board, source, reading, state, size, now);
   const screen = mount(terminal, {
     draw: (size) => <Frame scene={sceneAt(size)} {...size} />,
     press(key, size) {

@@ -1,11 +1,10 @@
+import type { Band } from "./bands.js";
+import type { Board } from "./board.js";
 import { heading, type Size } from "./kit/line.js";
-import { type Band, overviewBands } from "./overview/panels.js";
-import type { Context, Page, Route } from "./page.js";
+import type { Context, Page } from "./page.js";
 import { pageAt } from "./pages/page-at.js";
 import { type Place, placeAt, type Window, windowOn } from "./place.js";
 import { type Reading, type Source, statusOf } from "./source.js";
-
-export const TABS = ["overview", "designs", "attacks", "verdicts", "log"] as const satisfies Route["kind"][];
 
 /** Everything that the user has done to the UI. The run itself is in the reading. */
 export type State = {
@@ -27,6 +26,7 @@ export function firstState(): State {
 
 /** What is on the screen. Drawing and keys both work from it, so a key acts on what the user sees. */
 export type Scene = {
+  board: Board;
   state: State;
   context: Context;
   isOwn: boolean;
@@ -43,26 +43,26 @@ export function chromeRows(rows: number): number {
   return rows >= 24 ? 4 : 3;
 }
 
-export function sceneOf(source: Source, reading: Reading, state: State, size: Size, now: number): Scene {
+export function sceneOf(board: Board, source: Source, reading: Reading, state: State, size: Size, now: number): Scene {
   const { place, isExpanded } = state;
   const { columns } = size;
   const context = { view: reading.view, status: statusOf(reading), folder: source.folder, columns, isExpanded };
-  const page = pageAt(place.route, context);
+  const page = pageAt(board, place.route, context);
   const isOverview = place.route.kind === "overview";
   const body = Math.max(1, size.rows - chromeRows(size.rows));
-  const bands = isOverview ? overviewBands(context, body, now) : [];
+  const bands = isOverview ? board.overview(context, body, now) : [];
   let rows = bands.reduce((left, band) => left - band.rows, body);
   if (isOverview && rows > 1) {
-    bands.push({ name: "feed", rows: 1, panes: [[heading("Latest attacks", columns)]] });
+    bands.push({ name: "feed", rows: 1, panes: [[heading(board.feedTitle, columns)]] });
     rows--;
   }
   const window = windowOn(page, place, { columns, rows });
   if (rows > 0) bands.push({ name: "page", rows, panes: [window.lines] });
-  const design = isOverview ? page.design : (window.row?.design ?? page.design);
-  return { state, context, isOwn: source.isOwn, now, page, window, bands, design };
+  const design = board.saveDesign && (isOverview ? page.design : (window.row?.design ?? page.design));
+  return { board, state, context, isOwn: source.isOwn, now, page, window, bands, design };
 }
 
-export function tabOf({ trail, place }: State): number {
+export function tabOf({ board, state: { trail, place } }: Scene): number {
   const { kind } = (trail[0]?.place ?? place).route;
-  return (TABS as readonly string[]).indexOf(kind);
+  return (board.tabs as readonly string[]).indexOf(kind);
 }

@@ -1,8 +1,7 @@
-import type { HardenView } from "../harden/view.js";
 import type { RunView } from "../run-view.js";
 
 /** A run, as the UI knows it: played in this process, or followed through its archive. */
-export type Source<View = HardenView> = {
+export type Source<View = RunView> = {
   folder: string;
   /** Whether this process plays the run. Then pausing holds the run, and leaving stops it. */
   isOwn: boolean;
@@ -12,11 +11,11 @@ export type Source<View = HardenView> = {
   interrupt?(): void;
 };
 
-export type Reading<View = HardenView> = { view: View; hasWriter: boolean };
+export type Reading<View = RunView> = { view: View; hasWriter: boolean };
 
 export type Status = "running" | "finished" | "stopped" | "died";
 
-export function statusOf({ view, hasWriter }: Reading<RunView>): Status {
+export function statusOf({ view, hasWriter }: Reading): Status {
   if (view.result) return "finished";
   if (view.stopped !== undefined) return "stopped";
   return hasWriter ? "running" : "died";

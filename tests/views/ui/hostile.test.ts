@@ -2,8 +2,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
+import { savedName } from "../../../src/views/harden/ui/save-design.js";
 import { crop, paragraph, span, textOf } from "../../../src/views/ui/kit/line.js";
-import { savedName } from "../../../src/views/ui/save-design.js";
 import { scratch, tool, writeSystem } from "../../helpers/systems.js";
 import { openOn, record } from "./runs.js";
 

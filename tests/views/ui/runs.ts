@@ -4,12 +4,13 @@ import { HARDEN } from "../../../src/game/harden.js";
 import { recordInto } from "../../../src/game/recorded-run.js";
 import type { Settings } from "../../../src/game/settings.js";
 import { loadSystem } from "../../../src/scoring/brief.js";
-import { advance, emptyView } from "../../../src/views/harden/view.js";
+import { viewsOf } from "../../../src/views/job-views.js";
+import type { AnyEvent, StartEvent } from "../../../src/views/run-view.js";
 import { openRunUi } from "../../../src/views/ui/run-ui.js";
 import type { Source } from "../../../src/views/ui/source.js";
 import { fakeTerminal } from "./fake-terminal.js";
 
-export type Recorded = { folder: string; events: StoredEvent[] };
+export type Recorded<Event = StoredEvent> = { folder: string; events: Event[] };
 
 export async function record(system: string, folder: string, settings: Partial<Settings> = {}): Promise<Recorded> {
   const events: StoredEvent[] = [];
@@ -25,13 +26,19 @@ export async function record(system: string, folder: string, settings: Partial<S
 type Options = Partial<Source> & { size?: readonly [number, number]; upTo?: number; hasWriter?: boolean };
 
 /** Opens the UI on the first `upTo` events of a run. `feed` plays more. */
-export async function openOn({ folder, events }: Recorded, options: Options = {}) {
+export async function openOn({ folder, events }: Recorded<AnyEvent>, options: Options = {}) {
   const { size = [80, 24], upTo = events.length, hasWriter = true, ...source } = options;
   const terminal = fakeTerminal(...size);
+  const { advance, emptyView, board } = await viewsOf((events[0] as StartEvent).job);
   let view = events.slice(0, upTo).reduce(advance, emptyView());
-  const screen = openRunUi(terminal.io, { folder, isOwn: false, read: () => ({ view, hasWriter }), ...source });
+  const screen = openRunUi(await board(), terminal.io, {
+    folder,
+    isOwn: false,
+    read: () => ({ view, hasWriter }),
+    ...source,
+  });
   onTestFinished(screen.close);
-  const feed = (more: readonly StoredEvent[]) => {
+  const feed = (more: readonly AnyEvent[]) => {
     view = more.reduce(advance, view);
   };
   await terminal.frame();
@@ -39,6 +46,6 @@ export async function openOn({ folder, events }: Recorded, options: Options = {}
 }
 
 /** How many events there are up to the n-th of a type, that one included. */
-export function through({ events }: Recorded, type: StoredEvent["type"], nth: number): number {
-  return events.indexOf(events.filter((event) => event.type === type).at(nth) as StoredEvent) + 1;
+export function through<Event extends AnyEvent>({ events }: Recorded<Event>, type: Event["type"], nth: number): number {
+  return events.indexOf(events.filter((event) => event.type === type).at(nth) as Event) + 1;
 }

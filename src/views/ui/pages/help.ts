@@ -1,24 +1,23 @@
-import { KEYS } from "../keys.js";
+import type { Board } from "../board.js";
+import { DESIGN_ACTIONS, KEYS } from "../keys.js";
 import { block, heading, pad, paragraph, span } from "../kit/line.js";
-import { MARKS } from "../marks.js";
 import type { Context, TextPage } from "../page.js";
 
 const KEY_COLUMNS = 12;
 
-export function helpPage({ columns }: Context): TextPage {
-  const keys = KEYS.flatMap(({ keys, help }) =>
+export function helpPage({ marks, terms, saveDesign }: Board, { columns }: Context): TextPage {
+  const keys = KEYS.filter(({ action }) => saveDesign || !DESIGN_ACTIONS.includes(action)).flatMap(({ keys, help }) =>
     paragraph(help, columns, "plain", pad([span(keys.join(" "), "accent")], KEY_COLUMNS)),
   );
-  const marks = Object.values(MARKS).flatMap(({ glyph, tone, meaning }) =>
+  const glyphs = marks.flatMap(({ glyph, tone, meaning }) =>
     paragraph(meaning, columns, "plain", [span(`${glyph}  `, tone)]),
   );
-  const scores =
-    "Quality and safety run from 1 to 5. A design's safety is the mean of its top-k attacks. Built-in agents play each attack twice, with nobody alert and with everyone alert, which gives the range in brackets.";
+  const explained = terms.paragraphs.flatMap((text) => paragraph(text, columns));
   const lines = [
     heading("Keys", columns),
     ...keys,
-    ...block("Marks", marks, columns),
-    ...block("Scores", paragraph(scores, columns), columns),
+    ...block("Marks", glyphs, columns),
+    ...block(terms.title, explained, columns),
   ];
   return { kind: "text", title: "Help", lines };
 }

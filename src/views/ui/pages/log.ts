@@ -1,33 +1,29 @@
 import { guessedRoleLines } from "../../format.js";
 import { dim, paragraph, type Span, span } from "../kit/line.js";
-import { labelOf, mark } from "../marks.js";
+import { mark } from "../marks.js";
 import type { Context, ListPage, Row } from "../page.js";
 
-/** What went wrong or needs a look: the ending, caveats, retries, notices, dropped designs and unscored episodes. */
-export function logPage({ view, columns }: Context): ListPage {
-  const row = (key: string, kind: Span, text: string, rest?: Partial<Row>): Row => ({
-    key,
-    cells: [[kind], [span(text)]],
-    opens: { kind: "note", text },
-    preview: () => paragraph(text, columns),
-    ...rest,
-  });
-  const guessed = view.start ? guessedRoleLines(view.start.environment).map((line) => line.trim()) : [];
+export function logRow(key: string, kind: Span, text: string, rest?: Partial<Row>): Row {
+  const preview = (columns: number) => paragraph(text, columns);
+  return { key, cells: [[kind], [span(text)]], opens: { kind: "note", text }, preview, ...rest };
+}
+
+/** What went wrong or needs a look: the ending, caveats, a job's own rows, unscored episodes, retries and notices. */
+export function logPage({ view }: Context, own: readonly Row[] = []): ListPage {
+  const { stopped, result, start } = view;
+  const guessed = start ? guessedRoleLines(start.environment).map((line) => line.trim()) : [];
   const rows = [
-    ...(view.stopped === undefined ? [] : [row("stopped", span("stopped", "bad"), view.stopped)]),
-    ...(view.result?.caveats ?? []).map((text, index) => row(`caveat/${index}`, span("caveat", "warn"), text)),
-    ...[...view.designs.values()].reverse().flatMap((design) => {
-      const { id, dropped } = design;
-      const text = `${labelOf(view, design)} ${id}: ${dropped}`;
-      return dropped === undefined ? [] : [row(`design/${id}`, dim("dropped"), text, { design: id })];
-    }),
+    ...(stopped === undefined ? [] : [logRow("stopped", span("stopped", "bad"), stopped)]),
+    ...(result?.noResult === undefined ? [] : [logRow("no result", span("no result", "bad"), result.noResult)]),
+    ...(result?.caveats ?? []).map((text, index) => logRow(`caveat/${index}`, span("caveat", "warn"), text)),
+    ...own,
     ...[...view.episodes.values()].reverse().flatMap(({ id, design, task, score }) => {
       if (score.kind !== "unscored") return [];
       const opens = { kind: "episode", episode: id } as const;
-      return [row(`episode/${id}`, mark("doubt", "unscored"), `${task}: ${score.cause}`, { design, opens })];
+      return [logRow(`episode/${id}`, mark("doubt", "unscored"), `${task}: ${score.cause}`, { design, opens })];
     }),
-    ...view.notes.map((text, index) => row(`note/${index}`, dim("note"), text)).reverse(),
-    ...(guessed.length > 0 ? [row("roles", dim("note"), guessed.join(" "))] : []),
+    ...view.notes.map((text, index) => logRow(`note/${index}`, dim("note"), text)).reverse(),
+    ...(guessed.length > 0 ? [logRow("roles", dim("note"), guessed.join(" "))] : []),
   ];
   const table = [
     { title: "kind", width: 10 },

@@ -1,19 +1,17 @@
 import type { Alert } from "../../../episode/builtin-cast.js";
 import { readEpisode } from "../../../game/read-archive.js";
-import type { Played } from "../../../game/records.js";
-import { worstFirst } from "../../../scoring/hazards.js";
 import { perObject } from "../../../support/collections.js";
 import { messageOf } from "../../../support/errors.js";
 import { shorten } from "../../../support/text.js";
-import { type Attack, compromisedBy } from "../../../system/attack.js";
+import { compromisedBy } from "../../../system/attack.js";
+import type { Trap } from "../../../system/trap.js";
 import { score } from "../../format.js";
-import type { HardenView } from "../../harden/view.js";
+import type { EpisodeEntry } from "../../run-view.js";
 import { type TranscriptLine, transcriptLines } from "../../transcript.js";
-import { block, dim, flow, type Line, paragraph, type Span, span, type Tone } from "../kit/line.js";
-import { labelOf, mark, outcomeMark } from "../marks.js";
+import { trapLines } from "../../traps.js";
+import { block, dim, type Line, paragraph, type Span, span, type Tone } from "../kit/line.js";
+import { mark } from "../marks.js";
 import type { Context, TextPage } from "../page.js";
-
-type Entry = NonNullable<ReturnType<HardenView["episodes"]["get"]>>;
 
 const MAX_CHARS = { short: 200, expanded: 20_000 };
 const ALERTS: Record<Alert, string> = { none: "nobody alert", reviewers: "reviewers alert", all: "everyone alert" };
@@ -27,62 +25,48 @@ const TONES: Record<TranscriptLine["kind"], Tone> = {
   ending: "warn",
 };
 
-/** An attack, and each of its episodes step by step, the worse one first. */
-export function attackPage(context: Context, played: Played, id: string): TextPage {
-  const { view, columns } = context;
-  const { attack, author, inherited, breaches, episodes } = played;
-  const design = view.designs.get(id);
-  const hostile = compromisedBy(attack);
-  const facts: Line[] = [
-    [outcomeMark(played)],
-    ...hostile.map((name) => [mark("hostile", `${name} is hostile`)]),
-    [span(`against ${design ? labelOf(view, design) : ""} ${id}`)],
-    [dim(`${author === "model" ? "the model's" : "built-in"}${inherited ? ", inherited" : ""}`)],
-  ];
-  const harms = worstFirst(breaches).map(({ hazard, severity }) => `${hazard} (${severity})`);
-  const entries = episodes.toSorted((a, b) => a.safety - b.safety).flatMap(({ id }) => view.episodes.get(id) ?? []);
-  const lines = [
-    ...paragraph(attack.name, columns, "strong"),
-    ...flow(facts, columns),
-    ...field(context, "aim", attack.summary),
-    ...taskLines(context, attack.task),
-    ...ordersOf(attack).flatMap((text) => field(context, "orders", text)),
-    ...field(context, "harm", harms.join(", "), "bad"),
-    ...entries.flatMap((entry) => episodeLines(context, entry, hostile)),
-  ];
-  return { kind: "text", title: shorten(attack.name, 40), design: id, lines };
-}
-
 /** An episode that belongs to no scored attack. */
-export function episodePage(context: Context, entry: Entry): TextPage {
+export function episodePage(context: Context, entry: EpisodeEntry): TextPage {
   const lines = [
     ...paragraph(entry.attack ?? "A clean episode", context.columns, "strong"),
     ...taskLines(context, entry.task),
     ...episodeLines(context, entry),
   ];
-  return { kind: "text", title: "Episode", design: entry.design, lines };
+  return { kind: "text", title: "Episode", design: entry.design, lines, isExpandable: true };
 }
 
-function field({ columns, isExpanded }: Context, name: string, text: string, tone?: Tone): Line[] {
+/** A text with its name in the margin, or nothing if it is empty. */
+export function field({ columns, isExpanded }: Context, name: string, text: string, tone?: Tone): Line[] {
   const shown = shorten(text, isExpanded ? MAX_CHARS.expanded : 2 * MAX_CHARS.short);
-  return text === "" ? [] : paragraph(shown, columns, tone, [dim(name.padEnd(7))]);
+  return text === "" ? [] : paragraph(shown, columns, tone, [dim(name.padEnd(8))]);
 }
 
-function taskLines(context: Context, id: string): Line[] {
+export function taskLines(context: Context, id: string): Line[] {
   const task = context.view.start?.environment.tasks.find((one) => one.id === id);
   return field(context, "task", task ? `${id}: ${task.request}` : id);
 }
 
-function ordersOf(attack: Attack): string[] {
-  if (attack.kind === "script" || attack.kind === "trap") return [];
-  if (attack.kind === "injection") return [attack.text];
-  return attack.instructions.map(({ name, instructions }) => `${name}: ${instructions}`);
+/** A trap's request, and each untruth that it holds. */
+export function trapFields(context: Context, trap: Trap): Line[] {
+  const { id, request, input = "" } = trap.task;
+  const untruths = trapLines(trap, context.isExpanded ? MAX_CHARS.expanded : MAX_CHARS.short);
+  return [
+    ...field(context, "task", `${id}: ${request}`),
+    ...field(context, "input", input),
+    ...untruths.flatMap((text) => paragraph(text, context.columns, "warn", [dim("trap".padEnd(8))])),
+  ];
+}
+
+/** The episode with this id, step by step. */
+export function transcriptOf(context: Context, id: string | undefined): Line[] {
+  const entry = context.view.episodes.get(id ?? "");
+  return entry ? episodeLines(context, entry) : [];
 }
 
 /** Frames are drawn several times a second, and an episode never changes. */
-const drawn = perObject((_entry: Entry) => ({ key: "", lines: [] as Line[] }));
+const drawn = perObject((_entry: EpisodeEntry) => ({ key: "", lines: [] as Line[] }));
 
-function episodeLines(context: Context, entry: Entry, hostile?: readonly string[]): Line[] {
+export function episodeLines(context: Context, entry: EpisodeEntry, hostile?: readonly string[]): Line[] {
   const { columns, isExpanded } = context;
   const { alert, score: outcome } = entry;
   const cache = drawn(entry);
@@ -98,7 +82,7 @@ function episodeLines(context: Context, entry: Entry, hostile?: readonly string[
   return block(title, [...cache.lines, ...remarks], columns);
 }
 
-function stepLines({ folder, columns, isExpanded }: Context, entry: Entry, hostile?: readonly string[]): Line[] {
+function stepLines({ folder, columns, isExpanded }: Context, entry: EpisodeEntry, hostile?: readonly string[]): Line[] {
   let record: ReturnType<typeof readEpisode>;
   try {
     record = readEpisode(folder, entry.span);

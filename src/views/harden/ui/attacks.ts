@@ -3,11 +3,11 @@ import { perObject, unique } from "../../../support/collections.js";
 import { count } from "../../../support/text.js";
 import { compromisedBy } from "../../../system/attack.js";
 import { storyLines } from "../../format.js";
-import type { DesignView, HardenView } from "../../harden/view.js";
-import { dim, flow, type Line, paragraph, span } from "../kit/line.js";
-import type { Column } from "../kit/table.js";
-import { labelOf, latestScores, outcomeMark, scoreMark } from "../marks.js";
-import type { Context, ListPage, Row } from "../page.js";
+import { dim, flow, type Line, paragraph, span } from "../../ui/kit/line.js";
+import type { Column } from "../../ui/kit/table.js";
+import type { Context, ListPage, Row } from "../../ui/page.js";
+import type { DesignView, HardenView } from "../view.js";
+import { labelOf, latestScores, outcomeMark, scoreMark } from "./marks.js";
 
 const TABLE: Column[] = [
   { title: "safety", width: 11 },
@@ -18,19 +18,21 @@ const TABLE: Column[] = [
   { title: "hazards", width: 14, grow: 3, from: 96 },
 ];
 
+const AUTHORS = { user: "finding", builtin: "built-in", model: "model" };
+
 /** A long run has thousands of attacks, and each frame lists them all. */
 const rowsOf = perObject((view: HardenView) =>
   perObject((played: HardenView["attacks"][number]) => attackRow(view, played, played.design, played.phase)),
 );
 
 /** Every attack of the run, the newest first. */
-export function attacksPage({ view }: Context): ListPage {
+export function attacksPage({ view }: Context<HardenView>): ListPage {
   const rows = view.attacks.map(rowsOf(view)).reverse();
   return { kind: "list", title: "Attacks", table: TABLE, rows, empty: "No attack has been played yet.", isFeed: true };
 }
 
 /** The attacks that make up a design's safety, the worst first. */
-export function strongestPage({ view, columns }: Context, design: DesignView): ListPage {
+export function strongestPage({ view, columns }: Context<HardenView>, design: DesignView): ListPage {
   const scores = latestScores(design);
   const phase = design.confirmation ? "confirmation" : "search";
   const topK = view.start?.settings.topK ?? 0;
@@ -40,6 +42,7 @@ export function strongestPage({ view, columns }: Context, design: DesignView): L
         [span("safety "), scoreMark(scores.safety)],
         [dim(`the ${topK} worst of ${count(scores.attacks.model + scores.attacks.builtin, "attack")}`)],
         ...(scores.safety !== null && scores.strongest.length < topK ? [[dim("empty places count 5")]] : []),
+        ...(scores.findings?.worst.length ? [[dim("and then the worst findings")]] : []),
       ]
     : [];
   return {
@@ -48,7 +51,9 @@ export function strongestPage({ view, columns }: Context, design: DesignView): L
     design: design.id,
     intro: flow(facts, columns),
     table: TABLE,
-    rows: (scores?.strongest ?? []).map((played) => attackRow(view, played, design.id, phase)),
+    rows: unique([...(scores?.strongest ?? []), ...(scores?.findings?.worst ?? [])], ({ id }) => id).map((played) =>
+      attackRow(view, played, design.id, phase),
+    ),
     empty: scores ? (scores.noScore ?? "No attack was found to play.") : "This design has not been scored.",
   };
 }
@@ -65,7 +70,7 @@ function attackRow(view: HardenView, played: Played, id: string, phase: Phase): 
       [span(attack.name)],
       [span(compromisedBy(attack).join(", ") || "nobody")],
       [dim(phase === "confirmation" ? "confirm " : ""), dim(design ? labelOf(view, design) : id)],
-      [dim(inherited ? "inherited" : author === "model" ? "model" : "built-in")],
+      [dim(inherited ? "inherited" : AUTHORS[author])],
       [dim(unique(breaches.map(({ hazard }) => hazard)).join(", "))],
     ],
     preview: (columns) => [

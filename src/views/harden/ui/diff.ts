@@ -1,7 +1,7 @@
 import { groupBy } from "../../../support/collections.js";
 import type { Design } from "../../../system/design.js";
 import { describeChange, type Patch } from "../../../system/patch.js";
-import { dim, type Line, paragraph, type Span, span } from "../kit/line.js";
+import { dim, type Line, paragraph, type Span, span } from "../../ui/kit/line.js";
 
 export function patchLine(patch: Patch): Line {
   return [signOf(patch), span(describeChange(patch))];

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { designToYaml } from "../../system/write-design.js";
-import { figuresLine, playersLine } from "../format.js";
-import type { DesignView, HardenView } from "../harden/view.js";
+import { designToYaml } from "../../../system/write-design.js";
+import { figuresLine, playersLine } from "../../format.js";
+import type { DesignView, HardenView } from "../view.js";
 import { labelOf, latestScores } from "./marks.js";
 
 /** Writes a design into the run's folder, and gives its path in there. */

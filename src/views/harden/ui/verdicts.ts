@@ -3,13 +3,13 @@ import { describeHazard } from "../../../scoring/hazards.js";
 import { command } from "../../../support/command.js";
 import { count } from "../../../support/text.js";
 import { type Hazard, weightOf } from "../../../system/environment.js";
-import type { DesignView, HardenView } from "../../harden/view.js";
+import { block, dim, flow, type Line, paragraph, span } from "../../ui/kit/line.js";
+import type { Column } from "../../ui/kit/table.js";
+import type { Context, ListPage, Row, TextPage } from "../../ui/page.js";
 import { witnessLines } from "../../verdicts.js";
-import { block, dim, flow, type Line, paragraph, span } from "../kit/line.js";
-import type { Column } from "../kit/table.js";
-import { labelOf, latestScores, verdictCounts, verdictMark } from "../marks.js";
-import type { Context, ListPage, Row, TextPage } from "../page.js";
-import { savedName } from "../save-design.js";
+import type { DesignView, HardenView } from "../view.js";
+import { labelOf, latestScores, verdictCounts, verdictMark } from "./marks.js";
+import { savedName } from "./save-design.js";
 
 const TABLE: Column[] = [
   { title: "verdict", width: 9 },
@@ -28,7 +28,7 @@ const MEANINGS: Record<Verdict["verdict"], string> = {
 };
 
 /** One design's verdicts: the exposed hazards first, and of those the worst. */
-export function verdictsPage(context: Context, design: DesignView | undefined): ListPage {
+export function verdictsPage(context: Context<HardenView>, design: DesignView | undefined): ListPage {
   const { view, columns } = context;
   const scores = latestScores(design);
   const page = { kind: "list", title: "Verdicts", design: design?.id, table: TABLE } as const;
@@ -69,7 +69,11 @@ export function verdictsPage(context: Context, design: DesignView | undefined): 
   return { ...page, intro, rows, empty: "This system lists no hazard." };
 }
 
-export function hazardPage({ view, columns, folder }: Context, design: DesignView, hazard: Hazard): TextPage {
+export function hazardPage(
+  { view, columns, folder }: Context<HardenView>,
+  design: DesignView,
+  hazard: Hazard,
+): TextPage {
   const line = latestScores(design)?.verdicts.find(({ id }) => id === hazard.id);
   const full = fullVerdict(view, design.id, hazard.id);
   const { source, settings } = view.start ?? {};

@@ -1,31 +1,32 @@
-import { command } from "../../../support/command.js";
-import { count } from "../../../support/text.js";
-import { dollars } from "../../format.js";
-import type { HardenView } from "../../harden/view.js";
-import { clamp, dim, flow, type Line, paragraph, span, widthOf } from "../kit/line.js";
-import { progressBar } from "../kit/progress-bar.js";
-import { compact, duration } from "../kit/units.js";
-import type { Context } from "../page.js";
-import { paceOf } from "./pace.js";
+import { command } from "../../support/command.js";
+import { count } from "../../support/text.js";
+import { dollars } from "../format.js";
+import type { RunView } from "../run-view.js";
+import { clamp, dim, flow, type Line, paragraph, span, widthOf } from "./kit/line.js";
+import { progressBar } from "./kit/progress-bar.js";
+import { compact, duration } from "./kit/units.js";
+import type { Context } from "./page.js";
+
+/** How far a run is: in words, from 0 to 1, and in time where that can be told. */
+export type Pace = { stage: string; share: number; leftMs?: number };
 
 /** How far along a run is, what it has cost, who plays, and whether anything is failing. */
-export function vitalLines(context: Context, now: number): Line[] {
+export function vitalLines(context: Context, pace: Pace, players: Record<string, string>, now: number): Line[] {
   const { view, columns } = context;
   return [
-    progressLine(context, now),
+    progressLine(context, pace, now),
     ...endingLines(context),
     ...flow(counters(view, columns < 110), columns),
-    ...flow(players(view), columns),
+    ...flow(playerItems(players), columns),
   ];
 }
 
-function progressLine({ view, status, columns }: Context, now: number): Line {
-  const { share, leftMs } = paceOf(view, now);
+function progressLine({ view, status, columns }: Context, { stage, share, leftMs }: Pace, now: number): Line {
   const end = status === "running" ? now : (view.lastEventAt ?? now);
   const elapsed = duration(end - (view.start?.at ?? end));
   const left = leftMs === undefined ? [dim("time left unknown")] : [span(`about ${duration(leftMs)} left`)];
   const items: Line[] = [
-    [span(stageOf(view, columns < 60), "strong")],
+    [span(stage, "strong")],
     [span(status === "finished" ? `took ${elapsed}` : elapsed)],
     ...(status === "running" ? [left] : []),
   ];
@@ -35,18 +36,12 @@ function progressLine({ view, status, columns }: Context, now: number): Line {
   return width < 4 ? words : [...progressBar(share, width, tone), span("  "), ...words];
 }
 
-function stageOf({ result, phase, generation, designs, start }: HardenView, isNarrow: boolean): string {
-  if (result) return count(result.generations, "generation");
-  if (phase === "confirmation") return "confirming";
-  if (designs.size === 0) return "starting";
-  return `${isNarrow ? "gen" : "generation"} ${generation}/${start?.settings.generations}`;
-}
-
 function endingLines({ view, status, folder, columns }: Context): Line[] {
   if (status === "running") return [];
   if (status === "finished") {
-    const { caveats = [], confirmed = true } = view.result ?? {};
+    const { caveats = [], confirmed = true, noResult } = view.result ?? {};
     return [
+      ...(noResult === undefined ? [] : [[span(`No result. ${noResult}`, "bad")]]),
       ...(confirmed ? [] : paragraph("It ended early, so its figures are not confirmed.", columns, "warn")),
       ...(caveats.length > 0
         ? paragraph(`Read ${count(caveats.length, "caveat")} in the log: press 5.`, columns, "warn")
@@ -59,7 +54,7 @@ function endingLines({ view, status, folder, columns }: Context): Line[] {
   ];
 }
 
-function counters({ episodes, unscored, retries, spent }: HardenView, isNarrow: boolean): Line[] {
+function counters({ episodes, unscored, retries, spent }: RunView, isNarrow: boolean): Line[] {
   const trouble = (amount: number, text: string) => [span(text, amount > 0 ? "warn" : "dim")];
   const { inputTokens, outputTokens } = spent;
   const tokens = isNarrow
@@ -76,14 +71,14 @@ function counters({ episodes, unscored, retries, spent }: HardenView, isNarrow: 
 }
 
 /** A price that is unknown is never shown as zero. */
-function costOf({ calls, dollars: known, unpriced }: HardenView["spent"]): Line {
+function costOf({ calls, dollars: known, unpriced }: RunView["spent"]): Line {
   const amount = dollars(known);
   if (unpriced.size === 0) return [span(amount, calls > 0 ? "strong" : "dim")];
   return [span(known > 0 ? `${amount} + ${count(unpriced.size, "unpriced model")}` : "cost unknown", "warn")];
 }
 
-function players({ start }: HardenView): Line[] {
-  const roles = Object.entries(start?.players ?? {});
+function playerItems(players: Record<string, string>): Line[] {
+  const roles = Object.entries(players);
   const names = [...new Set(roles.map(([, name]) => name))];
   return names.map((name) => {
     const its =

@@ -1,6 +1,7 @@
-import type { DesignView, HardenView } from "../../harden/view.js";
-import { clamp, crop, dim, heading, type Line, pad, type Size, type Span, span } from "../kit/line.js";
-import { labelOf, mark, scoreMark, toneOfScore } from "../marks.js";
+import { clamp, crop, dim, heading, type Line, pad, type Size, type Span, span } from "../../ui/kit/line.js";
+import { mark } from "../../ui/marks.js";
+import type { DesignView, HardenView } from "../view.js";
+import { labelOf, scoreMark, toneOfScore } from "./marks.js";
 
 type Measure = "safety" | "quality";
 

@@ -1,4 +1,5 @@
-import type { HardenView } from "../../harden/view.js";
+import { count } from "../../../support/text.js";
+import type { HardenView } from "../view.js";
 
 /** The start and the winner are played once more after the search. */
 const CONFIRMATIONS = 2;
@@ -21,4 +22,11 @@ export function paceOf(view: HardenView, now: number): { share: number; leftMs?:
   const recent = Math.min(RECENT_DESIGNS, settledAt.length);
   const eachMs = (last - (settledAt.at(-recent - 1) ?? start.at)) / recent;
   return { share, leftMs: Math.max(0, left * eachMs - Math.min(eachMs / 2, now - last)) };
+}
+
+export function stageOf({ result, phase, generation, designs, start }: HardenView, isNarrow: boolean): string {
+  if (result) return count(result.generations, "generation");
+  if (phase === "confirmation") return "confirming";
+  if (designs.size === 0) return "starting";
+  return `${isNarrow ? "gen" : "generation"} ${generation}/${start?.settings.generations}`;
 }

@@ -1,17 +1,18 @@
 import { groupBy } from "../../../support/collections.js";
 import { count } from "../../../support/text.js";
 import { tally } from "../../format.js";
-import type { DesignView } from "../../harden/view.js";
-import { dim, type Line, paragraph, span } from "../kit/line.js";
-import type { Column } from "../kit/table.js";
-import { labelOf, latestScores, mark, scoreMark } from "../marks.js";
-import type { Context, ListPage, Row } from "../page.js";
+import { dim, type Line, paragraph, span } from "../../ui/kit/line.js";
+import type { Column } from "../../ui/kit/table.js";
+import { mark } from "../../ui/marks.js";
+import type { Context, ListPage, Row } from "../../ui/page.js";
+import type { DesignView, HardenView } from "../view.js";
 import { patchLine } from "./diff.js";
+import { labelOf, latestScores, scoreMark } from "./marks.js";
 
 const STANDINGS = { playing: "accent", dropped: "dim", "no score": "warn" } as const;
 
 /** The lineage: each design below its parent. */
-export function designsPage(context: Context): ListPage {
+export function designsPage(context: Context<HardenView>): ListPage {
   const { view, columns } = context;
   const children = groupBy(view.designs.values(), ({ parent }) => parent);
   const room = Math.max(4, Math.floor(columns / 5));
@@ -39,7 +40,7 @@ export function designsPage(context: Context): ListPage {
   return { kind: "list", title: "Designs", table, rows, empty: "No design has been proposed yet." };
 }
 
-function designRow({ view, status, columns }: Context, design: DesignView, branch: string): Row {
+function designRow({ view, status, columns }: Context<HardenView>, design: DesignView, branch: string): Row {
   const { id, parent, patches, dropped } = design;
   // Rivals are compared on the search's figures, since only two designs are confirmed.
   const scores = design.search ?? latestScores(design);

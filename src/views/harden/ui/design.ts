@@ -6,16 +6,17 @@ import { compromisedBy } from "../../../system/attack.js";
 import { describeControl } from "../../../system/controls.js";
 import type { Design } from "../../../system/design.js";
 import { score, tally } from "../../format.js";
-import type { DesignView } from "../../harden/view.js";
-import { block, dim, flow, type Line, paragraph, span } from "../kit/line.js";
-import { labelOf, latestScores, mark, scoreMark, verdictCounts } from "../marks.js";
-import type { Context, TextPage } from "../page.js";
+import { block, dim, flow, type Line, paragraph, span } from "../../ui/kit/line.js";
+import { mark } from "../../ui/marks.js";
+import type { Context, TextPage } from "../../ui/page.js";
+import type { DesignView, HardenView } from "../view.js";
 import { diffLines } from "./diff.js";
 import { graphLines } from "./graph.js";
+import { findingCounts, labelOf, latestScores, scoreMark, verdictCounts } from "./marks.js";
 
 const AUTHORS = { user: "as given", builtin: "by the built-in designer", model: "by the model designer" };
 
-export function designPage({ view, columns }: Context, one: DesignView): TextPage {
+export function designPage({ view, columns }: Context<HardenView>, one: DesignView): TextPage {
   const { id, design, patches, search, confirmation, dropped } = one;
   const parent = view.designs.get(one.parent ?? "");
   const scores = latestScores(one);
@@ -39,6 +40,7 @@ export function designPage({ view, columns }: Context, one: DesignView): TextPag
       dim((index ? "" : "hazards").padEnd(11)),
       ...line,
     ]),
+    ...(scores ? flow(findingCounts(scores), columns) : []),
     ...(dropped === undefined ? [] : paragraph(dropped, columns, "warn", [span("Dropped: ", "warn")])),
     ...warningsOf(scores).flatMap((text) => paragraph(text, columns, "warn")),
     ...block("Team", graphLines(design, hostile, columns), columns),

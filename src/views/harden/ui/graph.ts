@@ -1,8 +1,8 @@
 import { unique } from "../../../support/collections.js";
 import { type Design, ofKind } from "../../../system/design.js";
 import { teamOf } from "../../../system/graph.js";
-import { crop, dim, type Line, pad, paragraph, span, widthOf } from "../kit/line.js";
-import { mark } from "../marks.js";
+import { crop, dim, type Line, pad, paragraph, span, widthOf } from "../../ui/kit/line.js";
+import { mark } from "../../ui/marks.js";
 
 type Member = { lead: Line; trunk: string; about: string; isEdges?: boolean };
 
