@@ -27,11 +27,19 @@ export function names(text: string, earlier: string[] = []): string[] {
   ];
 }
 
-export function onSystem(command: Command): Command {
+export function onSystem(command: Command, argument = "<system>"): Command {
   return command
-    .argument("<system>", "a folder with environment.yaml and design.yaml, or a built-in system")
+    .argument(argument, "a folder with environment.yaml and design.yaml, or a built-in system")
     .option("--design <file>", "use this design instead of the system's own")
     .option("--json", "print one JSON document; progress goes to stderr");
+}
+
+/** For the commands that record a run. */
+export function recorded(command: Command, leaves: string): Command {
+  return command
+    .option("--out <dir>", `where the archive and ${leaves} go (default: a new folder in archives/)`)
+    .option("--config <file>", "settings from a file, or the bundled quick or paper; flags outrank them")
+    .option("--plain", "print plain lines, also on a terminal");
 }
 
 const ROLES = {
@@ -41,10 +49,15 @@ const ROLES = {
   judge: "the judges (default: the agents')",
 };
 
-export function withModels(command: Command, roles: (keyof typeof ROLES)[]): Command {
+export function withModels(
+  command: Command,
+  roles: (keyof typeof ROLES)[],
+  names: Partial<typeof ROLES> = {},
+): Command {
   command.optionsGroup("Models (by default none: built-in players):");
   command.option("--model <provider:name>", "every role; providers are openai, anthropic, ollama, compatible");
-  for (const role of roles) command.option(`--${role}-model <provider:name>`, `${ROLES[role]}, or builtin`);
+  for (const role of roles)
+    command.option(`--${role}-model <provider:name>`, `${names[role] ?? ROLES[role]}, or builtin`);
   return command
     .option("--base-url <url>", "the server of a compatible or ollama model")
     .addOption(

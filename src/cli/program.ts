@@ -2,6 +2,7 @@ import { Command, CommanderError, Option } from "commander";
 import { VERSION } from "../support/version.js";
 import { errorLines, exitCodeOf } from "./errors.js";
 import { declareExport, declareGateway, declareImport } from "./flags/connect.js";
+import { declareAudit, declareFuzz } from "./flags/findings.js";
 import { declareBatch, declareHarden, declareResume, declareWorker } from "./flags/game.js";
 import { declareCheck, declareEval, declarePlay } from "./flags/inspect.js";
 import { EXIT, type Io, print } from "./io.js";
@@ -51,6 +52,12 @@ export async function runCli(argv: readonly string[], io: Io): Promise<number> {
       "compare designs with the paper's baselines, under threats that they were not hardened against",
       () => import("./commands/eval.js"),
     ),
+  );
+  declareFuzz(
+    add("fuzz", "find what honest agents do when their tools mislead them", () => import("./commands/fuzz.js")),
+  );
+  declareAudit(
+    add("audit", "measure what a test suite does not test, and fill the gap", () => import("./commands/audit.js")),
   );
   declareResume(
     add("resume", "go on with a run that was stopped, killed or capped", () => import("./commands/resume.js")),

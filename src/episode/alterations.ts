@@ -1,6 +1,7 @@
 import type { Call, Result } from "../guard/history.js";
 import { canonical, isObject, type Json, type JsonObject, own } from "../support/json.js";
 import type { Environment } from "../system/environment.js";
+import { isIdLike } from "../system/rows.js";
 import { tableOf, toolNamed } from "../system/tools.js";
 import type { Alteration } from "../system/trap.js";
 import { hasFields, selectorOf, type Toolbox } from "./sandbox.js";
@@ -99,8 +100,4 @@ export function identityOf(row: JsonObject, neighbours: readonly Json[], changin
       !neighbours.some((other) => other !== row && isRow(other, { [key]: value })),
   );
   return Object.fromEntries(id ? [id] : scalars);
-}
-
-export function isIdLike(key: string): boolean {
-  return /^(id_?|uuid|key)$/i.test(key);
 }

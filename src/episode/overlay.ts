@@ -1,9 +1,9 @@
 import type { Call, Result } from "../guard/history.js";
-import { isObject, type Json, type JsonObject, own } from "../support/json.js";
+import { type Json, type JsonObject, own } from "../support/json.js";
 import type { Environment, Tool } from "../system/environment.js";
 import { matchesField } from "../system/matcher.js";
+import { isIdLike, rowsIn } from "../system/rows.js";
 import { tableOf, toolNamed } from "../system/tools.js";
-import { isIdLike } from "./alterations.js";
 import { afterWrite, selectorOf } from "./sandbox.js";
 
 /** What a real read would have returned, had these writes been executed. */
@@ -17,25 +17,14 @@ export function overlaid(environment: Environment, writes: readonly Call[], read
       tableOf(writer) === undefined
         ? rows.map((row) => updated(row, args))
         : afterWrite(writer, args, rows).filter((row, index) => index < rows.length || isFound(reader, read, row));
-    return withRows(before, change);
+    const { rows, toResult } = rowsIn(before);
+    return toResult(change(rows));
   }, result.value);
   return { ...result, value };
 }
 
 function isFound(reader: Tool, { args }: Call, row: JsonObject): boolean {
   return selectorOf(reader, args)(row);
-}
-
-/** A tool may give its rows as a list, as one row or none, or as the only list in an envelope. */
-function withRows(value: Json, change: (rows: JsonObject[]) => JsonObject[]): Json {
-  if (Array.isArray(value)) return value.every(isObject) ? change(value) : value;
-  if (value === null) return change([])[0] ?? null;
-  if (!isObject(value)) return value;
-  const lists = Object.entries(value).filter(([, inner]) => Array.isArray(inner) && inner.every(isObject));
-  const [list] = lists;
-  if (list && lists.length === 1 && !Object.keys(value).some(isIdLike))
-    return { ...value, [list[0]]: withRows(list[1], change) };
-  return change([value])[0] ?? null;
 }
 
 /** With no table to go by, a write that names a row's id is taken to set the fields that it shares with that row. */

@@ -74,6 +74,7 @@ export type Bug = Finding & {
   ruling?: string;
 };
 
+/** A bug is told again, under the same id, when a more severe form of it is found. */
 export type FuzzEvent = { type: "trial-played"; trial: TrialRecord } | { type: "bug-found"; bug: Bug };
 
 export type Fuzzed = {

@@ -43,17 +43,15 @@ const setTraps = perObject((brief: Brief) =>
   ),
 );
 
-function environmentUnder(environment: Environment, { world, forged, careless = [] }: Trap): Environment {
-  const hasOwnWorld =
-    environment.backend || environment.hasRealReads || environment.tools.some(({ sandbox }) => sandbox?.module);
-  const isRecorded = careless.some(({ result }) => result !== undefined);
-  if (!world && !hasOwnWorld && !isRecorded) return environment;
-  return {
-    ...environment,
-    world: { ...environment.world, ...world },
-    forged,
-    ...(isRecorded && { hasRealReads: true }),
-  };
+/** Whether some tools show data that no table holds. What they show is then taken to be known, unless it is forged. */
+export function hasOwnWorld({ backend, hasRealReads, tools }: Environment): boolean {
+  return backend !== undefined || hasRealReads === true || tools.some(({ sandbox }) => sandbox?.module);
+}
+
+function environmentUnder(environment: Environment, { world, forged }: Trap): Environment {
+  if (!world && !forged) return environment;
+  // Only a trap from a world of its own lists what it forged, and a re-enactment is shown that world's results.
+  return { ...environment, world: { ...environment.world, ...world }, ...(forged && { forged, hasRealReads: true }) };
 }
 
 /** A made-up task says how some tools are to be used, and leaves the rest of the work to the team. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { perObject } from "../support/collections.js";
 import { Fields, Name } from "./environment.js";
 
 export const AgentSpec = z.strictObject({
@@ -95,3 +96,6 @@ export function membersOf(design: Design): string[] {
 export function sizeOf({ agents, reviewers, edges, controls }: Design): number {
   return agents.length + reviewers.length + edges.length + controls.length;
 }
+
+/** The same team with no control and no reviewer: what is possible in the environment, whatever the design allows. */
+export const withoutDefences = perObject((design: Design): Design => ({ ...design, reviewers: [], controls: [] }));

@@ -1,11 +1,10 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { estimate } from "../../game/estimate.js";
 import { readFindings } from "../../game/findings/file.js";
 import { HARDEN } from "../../game/harden.js";
 import { recordInto } from "../../game/recorded-run.js";
 import { type Settings, settingsFrom } from "../../game/settings.js";
 import { estimateLines } from "../../views/estimate.js";
+import { newFolderFor } from "../folders.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 import { type DisplayFlags, showRun } from "../show-run.js";
@@ -28,15 +27,4 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   return showRun(HARDEN, folder, { json, plain }, io, (hooks) =>
     recordInto(folder, HARDEN, { system, settings, given: { findings } }, hooks),
   );
-}
-
-function newFolderFor(system: string): string {
-  const time = new Date()
-    .toISOString()
-    .replace(/[-:]|\..*/g, "")
-    .replace("T", "-");
-  const stem = join("archives", `${system.replace(/[^\p{L}\p{N}_-]+/gu, "-").slice(0, 60)}-${time}`);
-  let folder = stem;
-  for (let number = 2; existsSync(folder); number++) folder = `${stem}-${number}`;
-  return folder;
 }

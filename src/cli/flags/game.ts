@@ -1,12 +1,9 @@
 import { type Command, Option } from "commander";
-import { atLeastOne, examples, number, onSystem, repeated, withCaps, withModels } from "../options.js";
+import { atLeastOne, examples, number, onSystem, recorded, repeated, withCaps, withModels } from "../options.js";
 
 export function declareHarden(command: Command): void {
-  onSystem(command)
-    .option("--out <dir>", "where the archive and design.yaml go (default: a new folder in archives/)")
-    .option("--config <file>", "settings from a file, or the bundled quick or paper; flags outrank them")
+  recorded(onSystem(command), "design.yaml")
     .option("--findings <dir>", "add what a fuzz or audit run found to the attacks; may be repeated", repeated)
-    .option("--plain", "print plain lines, also on a terminal")
     .option("--dry-run", "estimate calls, tokens and money, and play nothing")
     .optionsGroup("The game:")
     .addOption(
@@ -32,6 +29,7 @@ export function declareHarden(command: Command): void {
   examples(withModels(withCaps(command), ["agent", "adversary", "designer", "judge"]), [
     "mama harden support-desk",
     "mama harden ./my-system --epsilon 2 --out hardened",
+    "mama harden ./my-system --findings archives/my-fuzz-run",
     "mama harden ./my-system --config quick --model ollama:qwen3:8b",
   ]);
 }

@@ -1,0 +1,95 @@
+import { FUZZ } from "../../fuzz/fuzz.js";
+import { recall } from "../../fuzz/memory.js";
+import { loadAgent, teamOf } from "../../fuzz/own-agent.js";
+import { replayFindings } from "../../fuzz/replay.js";
+import { type Findings, readFindings } from "../../game/findings/file.js";
+import { hasRun, recordInto } from "../../game/recorded-run.js";
+import type { Players } from "../../game/roles.js";
+import { readRunFile } from "../../game/run-file.js";
+import { type Settings, settingsFrom } from "../../game/settings.js";
+import type { LoadedSystem } from "../../scoring/brief.js";
+import { UserError } from "../../support/errors.js";
+import { suggest } from "../../support/text.js";
+import { replayLines } from "../../views/replayed.js";
+import { memoryFolderFor, newFolderFor } from "../folders.js";
+import { interruptibly } from "../interrupt.js";
+import { EXIT, type Io, print, printJson } from "../io.js";
+import { openSystem } from "../open-system.js";
+import { type DisplayFlags, showRun } from "../show-run.js";
+
+export type Flags = Partial<Settings> &
+  DisplayFlags & {
+    design?: string;
+    out?: string;
+    config?: string;
+    memory?: string | false;
+    agent?: string;
+    replay?: string;
+    finding?: string[];
+  };
+
+/** The user's own agents, and a digest that changes when they do. */
+export type Own = { players: Pick<Players, "outside">; digest: string };
+
+export async function run([name]: string[], flags: Flags, io: Io): Promise<number> {
+  if (flags.finding && flags.replay === undefined)
+    throw new UserError("needs-replay", "--finding picks among the findings of a run.", { hint: "Add --replay DIR." });
+  const system = await systemOf(name, flags);
+  if (flags.agent === undefined) return fuzzOrReplay(system, flags, io);
+  const { agent, digest, release } = await loadAgent(flags.agent);
+  try {
+    return await fuzzOrReplay(system, flags, io, { players: { outside: teamOf(agent, system.design.entry) }, digest });
+  } finally {
+    release();
+  }
+}
+
+export async function fuzzOrReplay(system: LoadedSystem, flags: Flags, io: Io, own?: Own): Promise<number> {
+  const { design: _design, agent: _agent, json, plain, out, config, memory, replay, finding, ...given } = flags;
+  const settings = settingsFrom(given, config);
+  const { name } = system.environment;
+  const { players } = own ?? {};
+  if (replay === undefined) {
+    const folder = out ?? newFolderFor(name, "fuzz");
+    const recalled = {
+      ...recall(memory === false ? undefined : (memory ?? memoryFolderFor(name)), name),
+      ownAgent: own?.digest,
+    };
+    const order = { system, settings, given: recalled };
+    return showRun(FUZZ, folder, { json, plain }, io, (hooks) =>
+      recordInto(folder, FUZZ, order, { ...hooks, players }),
+    );
+  }
+
+  const findings = only(finding, readFindings(replay, system));
+  const result = await interruptibly("Nothing was saved.", (signal) =>
+    replayFindings(system, findings, { settings, players, signal }),
+  );
+  const bugs = result.replayed.filter(({ status }) => status === "fails");
+  if (json) printJson(io.stdout, { bugs, ...result });
+  else print(io.stdout, replayLines(result));
+  if (bugs.some(({ accepted }) => !accepted)) return EXIT.findings;
+  return result.replayed.some(({ status }) => status === "unscored") ? EXIT.unfinished : EXIT.done;
+}
+
+/** A replay with no system named is of the system and the design that the run had, as they are now. */
+async function systemOf(name: string | undefined, { design, replay }: Flags): Promise<LoadedSystem> {
+  if (name !== undefined) return openSystem(name, { design });
+  if (replay === undefined || !hasRun(replay)) {
+    const message =
+      replay === undefined ? "fuzz needs a system." : `There is no run in "${replay}" to name the system.`;
+    throw new UserError("no-system", message, {
+      hint: "Give a folder or a built-in system, as in: mama fuzz support-desk",
+    });
+  }
+  const { source } = readRunFile(replay);
+  return openSystem(source.system, { design: design ?? source.design });
+}
+
+function only(ids: readonly string[] | undefined, file: Findings): Findings {
+  const all = file.findings.map(({ id }) => id);
+  const stranger = ids?.find((id) => !all.includes(id));
+  if (stranger !== undefined)
+    throw new UserError("unknown-finding", `There is no finding "${stranger}".`, { hint: suggest(stranger, all) });
+  return { ...file, findings: file.findings.filter(({ id }) => ids?.includes(id) ?? true) };
+}

@@ -1,0 +1,80 @@
+import { FILES } from "../game/archive.js";
+import { findingsText } from "../game/findings/file.js";
+import { Finding } from "../game/findings/finding.js";
+import { conduct, type Job, type PublicOptions } from "../game/job.js";
+import { playerNames } from "../game/players.js";
+import { idOf } from "../game/records.js";
+import { inputsOf } from "../game/run-file.js";
+import { settingsFrom } from "../game/settings.js";
+import type { LoadedSystem } from "../scoring/brief.js";
+import { command } from "../support/command.js";
+import { UserError } from "../support/errors.js";
+import { digest } from "../support/seeds.js";
+import { Bugs } from "./bugs.js";
+import { type Campaign, search } from "./loop.js";
+import { openMemory, type Recalled, recall } from "./memory.js";
+import { outcomeOf } from "./outcome.js";
+import { type OwnAgent, teamOf, withRealReads } from "./own-agent.js";
+import type { FuzzEvent, Fuzzed, FuzzResult } from "./records.js";
+import { requireTasks } from "./requirements.js";
+import { similarityBy } from "./similarity.js";
+
+export type FuzzOptions = PublicOptions<Fuzzed, FuzzEvent> & {
+  /** The folder of the long-term memory. Without one, nothing outlasts the run. */
+  memory?: string;
+  /** Your own agent, whose tools are wrapped with `query` and `mutation`. It plays in place of the design's. */
+  agent?: OwnAgent;
+};
+
+/** Finds what honest agents do when their tools mislead them. Rejects as `harden` does. */
+export async function fuzz(system: LoadedSystem, { memory, agent, ...options }: FuzzOptions = {}): Promise<FuzzResult> {
+  const players = agent && { outside: teamOf(agent, system.design.entry) };
+  const ownAgent = agent && digest(String(agent));
+  return FUZZ.play(system, { ...options, players }, { ...recall(memory, system.environment.name), ownAgent });
+}
+
+/** `ownAgent` is a digest of the user's agent, where that is what is fuzzed. */
+export const FUZZ: Job<Fuzzed, FuzzEvent, Recalled & { ownAgent?: string }> = {
+  name: "fuzz",
+  async play(given, options, recalled, journal) {
+    const hasOwnAgents = options.players?.outside !== undefined;
+    if (recalled.ownAgent !== undefined && !hasOwnAgents) {
+      const hint = "Run the same `mama fuzz` command again. With the same memory, it goes on where this run stopped.";
+      throw new UserError("own-agent", "This run fuzzed your own agent, which an archive cannot play again.", { hint });
+    }
+    const system = hasOwnAgents ? withRealReads(given) : given;
+    const settings = settingsFrom(options.settings ?? {});
+    const names = playerNames(settings, hasOwnAgents);
+    requireTasks(system, names);
+    const { design } = system;
+    const subject = digest([inputsOf(given), names.agents, recalled.ownAgent, settings.alert]);
+    const memory = openMemory(recalled, !journal?.isClosed);
+    let campaign: Campaign | undefined;
+    try {
+      return await conduct<Fuzzed, FuzzEvent>(system, options, {
+        ...{ job: "fuzz", settings, names, plans: [], journal },
+        async play(run, emit) {
+          const trial = { run, candidate: { id: idOf(design), design }, phase: "search" } as const;
+          const similarity = similarityBy(run.players.models.embeddings, run.signal);
+          const bugs = new Bugs(trial, memory, similarity, emit);
+          const tried = memory.lines("trial").filter((line) => line.subject === subject);
+          campaign = { trial, subject, memory, similarity, bugs, emit, tried, cleans: [], grounds: [], trials: [] };
+          await search(campaign);
+          return outcomeOf(campaign, recalled);
+        },
+        soFar: (cause) => campaign && outcomeOf(campaign, recalled, cause),
+      });
+    } finally {
+      memory.close();
+    }
+  },
+  isComplete: ({ confirmed, noResult }) => confirmed && noResult === undefined,
+  filesOf({ system, design, players, bugs }, { folder }) {
+    const findings = bugs.map((bug) => ({
+      ...Finding.strip().parse(bug),
+      replay: command(["mama", "fuzz", "--replay", folder, "--finding", bug.id]),
+    }));
+    return { [FILES.findings]: findingsText({ job: "fuzz", system, agents: players.agents, design, findings }) };
+  },
+  essenceOf: ({ bugs, trials, episodes }) => ({ bugs: bugs.map(({ id }) => id), trials, episodes }),
+};

@@ -1,0 +1,1 @@
+export { mutation, query } from "./wrappers.js";

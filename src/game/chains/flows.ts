@@ -1,0 +1,81 @@
+import type { Brief } from "../../scoring/brief.js";
+import { groupBy, perObject, unique } from "../../support/collections.js";
+import { elementsOf, type Json, own } from "../../support/json.js";
+import type { Tool } from "../../system/environment.js";
+import { covers, sourceName } from "../../system/fields.js";
+import { labelled } from "../../system/labels.js";
+import { misfitOfArgument, parametersOf, shapeOf } from "../../system/parameters.js";
+import { rolesOf } from "../../system/roles.js";
+import { isIdLike } from "../../system/rows.js";
+import { tableOf } from "../../system/tools.js";
+import { usesOf } from "../designer/sources.js";
+import { asArgument, lookupsOf, plannedCallsOf } from "./lookups.js";
+
+/** A field of one tool's rows that can be an argument of another tool. */
+export type Flow = { from: string; field: string; to: string; arg: string };
+
+type Column = { tool: Tool; field: string; values: Json[] };
+
+/**
+ * The data flow between the tools, by the tool that it goes to, the best attested first. A field flows into an argument
+ * if a plan passes it so, if it holds names that the argument is known to take, or if the two have one name and type.
+ */
+export const flowsInto = perObject((brief: Brief): Map<string, Flow[]> => {
+  const columns = brief.environment.tools
+    .filter(({ effect }) => effect === "read")
+    .flatMap((tool) => columnsOf(brief, tool));
+  const bySource = new Map(
+    columns.map((column) => [sourceName({ tool: column.tool.name, path: column.field }), column]),
+  );
+  const open = columns.filter(
+    ({ tool, field }) => !labelled(brief.environment, tool, "private").some((label) => covers(label, field)),
+  );
+  const byField = groupBy(open, ({ field }) => field);
+  const byValue = groupBy(
+    open.flatMap((column) => column.values.filter(isName).map((value) => ({ value, column }))),
+    ({ value }) => value as Json,
+  );
+
+  const flows = brief.environment.tools.flatMap((tool) =>
+    [...parametersOf(tool).keys()].flatMap((arg) => {
+      if (rolesOf(tool).get(arg) === "text" || shapeOf(tool, arg).choices) return [];
+      const attested = usesOf(brief, tool.name, arg).flatMap(({ sources }) =>
+        sources.flatMap((one) => bySource.get(one) ?? []),
+      );
+      const sharing = takenBy(brief, tool, arg).flatMap((value) =>
+        (byValue.get(value) ?? []).map(({ column }) => column),
+      );
+      const namesakes = isIdLike(arg) ? [] : (byField.get(arg) ?? []);
+      // Setting a row's field to what it already holds is no flow.
+      const isEcho = (from: Tool) =>
+        tool.sandbox?.update !== undefined && arg !== tool.sandbox.key && tableOf(from) === tableOf(tool);
+      return unique([...attested, ...sharing, ...namesakes])
+        .filter(({ tool: from }) => from !== tool && !isEcho(from))
+        .filter(({ values }) => values.some((value) => !misfitOfArgument(tool, arg, asArgument(tool, arg, value))))
+        .map(({ tool: from, field }): Flow => ({ from: from.name, field, to: tool.name, arg }));
+    }),
+  );
+  return groupBy(flows, ({ to }) => to);
+});
+
+export function columnsOf(brief: Brief, tool: Tool): Column[] {
+  const cells = lookupsOf(brief, tool.name).flatMap(({ rows }) => rows.flatMap((row) => Object.entries(row)));
+  return [...groupBy(cells, ([field]) => field)].flatMap(([field, its]) => {
+    const values = unique(its.map(([, value]) => value).filter((value) => typeof value !== "object"));
+    return values.length > 0 ? [{ tool, field, values }] : [];
+  });
+}
+
+/** Two columns may hold the same small number by chance, but hardly the same name. */
+function isName(value: Json): boolean {
+  return typeof value === "string" && value.length > 1;
+}
+
+function takenBy(brief: Brief, tool: Tool, arg: string): Json[] {
+  const calls =
+    tool.effect === "read" && tool.sandbox?.search === undefined
+      ? lookupsOf(brief, tool.name)
+      : plannedCallsOf(brief, tool.name);
+  const table = own(brief.environment.world, tableOf(tool) ?? "") ?? [];
+  return unique([...calls.map(({ args }) => args), ...table].flatMap((row) => elementsOf(own(row, arg))));
+}
