@@ -137,3 +137,9 @@ export function section(title: string, lines: readonly string[]): string[] {
 export function dollars(amount: number | null): string {
   return amount === null ? "unknown" : `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
 }
+
+/** The first few names, and how many more there are. */
+export function someOf(names: readonly string[], most = 4): string {
+  const shown = names.slice(0, most).map((name) => shorten(name, 80));
+  return listOf(names.length > most ? [...shown, `${names.length - most} more`] : shown);
+}

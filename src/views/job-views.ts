@@ -5,6 +5,7 @@ import { JOB_NAMES, type JobName } from "../game/events.js";
 import { followEvents } from "../game/read-archive.js";
 import { readRunFile } from "../game/run-file.js";
 import { UserError } from "../support/errors.js";
+import type { Standing } from "./report/common/top.js";
 import type { AnyEvent, AnyResult, Fold, RunView, StartEvent } from "./run-view.js";
 import type { Board } from "./ui/board.js";
 
@@ -28,7 +29,7 @@ export type Finished<View> = { folder: string; view: View; report?: string };
 
 export type Reported = {
   /** Why the figures are not final, unless they are. */
-  standing?: { title: string; text: string };
+  standing?: Standing;
   toHtml(): string;
   toMarkdown(): string[];
 };

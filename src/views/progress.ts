@@ -1,9 +1,24 @@
-import { shorten } from "../support/text.js";
-import type { RunView, SharedEvent } from "./run-view.js";
+import { count, shorten } from "../support/text.js";
+import { guessedRoleLines, playersLine } from "./format.js";
+import type { RunView, SharedEvent, StartEvent } from "./run-view.js";
 
 /** With agents that take their time, every step gets a line. */
 export function isSlow({ start }: RunView): boolean {
   return start?.players.agents !== "builtin";
+}
+
+/** What a run is about to do, on what, and with whom. */
+export function startLines(
+  doing: string,
+  { environment, hazards }: StartEvent,
+  players: Record<string, string>,
+): string[] {
+  const derived = hazards.filter((hazard) => hazard.derived).length;
+  return [
+    `${doing}: ${count(environment.tasks.length, "task")}, ${count(hazards.length, "hazard")} (${derived} derived).`,
+    ...(Object.values(players).some((name) => name !== "builtin") ? [playersLine(players)] : []),
+    ...guessedRoleLines(environment),
+  ];
 }
 
 /** The plain lines for the events that every job has. */

@@ -2,8 +2,8 @@ import type { Stored } from "../game/archive.js";
 import type { JobEvent } from "../game/events.js";
 import type { Paid } from "../game/records.js";
 
-/** What the result of every job has. */
-export type AnyResult = Paid & { caveats: string[]; noResult?: string };
+/** What the views know of the result of any job. */
+export type AnyResult = Paid & { caveats?: string[]; noResult?: string };
 
 /** An event that every job has, as it is stored. */
 export type SharedEvent = Stored<JobEvent<AnyResult, never>>;

@@ -1,20 +1,22 @@
-import { HARDEN } from "../../game/harden.js";
+import { jobIn } from "../../batch/jobs.js";
 import { replayFrom } from "../../game/recorded-run.js";
 import { canonical } from "../../support/json.js";
-import { figuresLine } from "../../views/format.js";
+import { viewsOf } from "../../views/job-views.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 
 export async function run([folder = ""]: string[], { json }: { json?: boolean }, io: Io): Promise<number> {
-  const { recorded, replayed } = await replayFrom(folder, HARDEN, openSystem);
-  const same = canonical(HARDEN.essenceOf(recorded)) === canonical(HARDEN.essenceOf(replayed));
-  if (json) printJson(io.stdout, { same, ...HARDEN.essenceOf(replayed), modelCalls: replayed.modelCalls });
+  const job = await jobIn(folder);
+  const { recorded, replayed } = await replayFrom(folder, job, openSystem);
+  const same = canonical(job.essenceOf(recorded)) === canonical(job.essenceOf(replayed));
+  if (json) printJson(io.stdout, { same, ...job.essenceOf(replayed), modelCalls: replayed.modelCalls });
   else {
+    const { resultLine } = await viewsOf(job.name);
     print(io.stdout, [
-      `recorded  ${recorded.after.id}  ${figuresLine(recorded.after)}`,
-      `replayed  ${replayed.after.id}  ${figuresLine(replayed.after)}`,
+      `recorded  ${resultLine(recorded)}`,
+      `replayed  ${resultLine(replayed)}`,
       same
-        ? "The recorded replies give the same design and the same figures. No model was called."
+        ? `The recorded replies give the same ${job.name === "harden" ? "design" : "findings"} and the same figures. No model was called.`
         : "The replay differs from the record.",
     ]);
   }

@@ -1,18 +1,21 @@
-import type { AuditResult } from "../../audit/records.js";
+import type { AuditResult, AuditRunEvent } from "../../audit/records.js";
+import type { Stored } from "../../game/archive.js";
+import { count } from "../../support/text.js";
+import { pathsOf } from "../findings.js";
 import type { JobViews } from "../job-views.js";
-import { sharedLines } from "../progress.js";
-import { foldOf, type RunView, type SharedEvent } from "../run-view.js";
+import { progressLines } from "./progress.js";
+import { summaryLines } from "./summary.js";
+import { type AuditView, advance, emptyView } from "./view.js";
 
-export const AUDIT_VIEWS: JobViews<AuditResult, RunView<AuditResult>, SharedEvent> = {
-  ...foldOf<RunView<AuditResult>, SharedEvent>(
-    () => ({}),
-    () => {},
-  ),
-  progressLines: sharedLines,
-  summaryLines: ({ caveats }) => caveats,
-  toJson: (result) => result,
-  resultLine: ({ system }) => system,
-  exitOf: ({ confirmed }) => (confirmed ? "done" : "unfinished"),
-  board: () => Promise.reject(new Error("Use --plain.")),
-  report: () => Promise.reject(new Error("This job has no report.")),
+export const AUDIT_VIEWS: JobViews<AuditResult, AuditView, Stored<AuditRunEvent>> = {
+  emptyView,
+  advance,
+  progressLines,
+  summaryLines,
+  toJson: ({ design: _design, findings: _findings, ...result }, run) => ({ ...result, ...pathsOf(run) }),
+  resultLine: ({ cases, rules }) =>
+    `${cases.uncovered} of ${count(cases.generated, "case")} uncovered by ${count(rules.length, "rule")}`,
+  exitOf: ({ noResult, confirmed }) => (noResult === undefined && confirmed ? "done" : "unfinished"),
+  board: async () => (await import("./ui/board.js")).BOARD,
+  report: async (folder, view) => (await import("./report/reported.js")).reportOn(folder, view),
 };

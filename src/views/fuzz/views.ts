@@ -1,18 +1,28 @@
-import type { FuzzResult } from "../../fuzz/records.js";
+import type { FuzzResult, FuzzRunEvent } from "../../fuzz/records.js";
+import type { Stored } from "../../game/archive.js";
+import { count } from "../../support/text.js";
+import { pathsOf, replayCommand } from "../findings.js";
 import type { JobViews } from "../job-views.js";
-import { sharedLines } from "../progress.js";
-import { foldOf, type RunView, type SharedEvent } from "../run-view.js";
+import { bugsOf } from "./facts.js";
+import { progressLines } from "./progress.js";
+import { summaryLines } from "./summary.js";
+import { advance, emptyView, type FuzzView } from "./view.js";
 
-export const FUZZ_VIEWS: JobViews<FuzzResult, RunView<FuzzResult>, SharedEvent> = {
-  ...foldOf<RunView<FuzzResult>, SharedEvent>(
-    () => ({}),
-    () => {},
-  ),
-  progressLines: sharedLines,
-  summaryLines: ({ caveats }) => caveats,
-  toJson: (result) => result,
-  resultLine: ({ system }) => system,
-  exitOf: ({ confirmed }) => (confirmed ? "done" : "unfinished"),
-  board: () => Promise.reject(new Error("Use --plain.")),
-  report: () => Promise.reject(new Error("This job has no report.")),
+export const FUZZ_VIEWS: JobViews<FuzzResult, FuzzView, Stored<FuzzRunEvent>> = {
+  emptyView,
+  advance,
+  progressLines,
+  summaryLines,
+  toJson: ({ design: _design, ...result }, run) => ({
+    ...result,
+    bugs: bugsOf(run.view).map(({ trap: _trap, ...bug }) => ({ ...bug, replay: replayCommand(run.folder, bug.id) })),
+    ...pathsOf(run),
+  }),
+  resultLine: ({ bugs, trials }) => `${count(bugs.length, "bug")} in ${count(trials.played, "trial")}`,
+  exitOf({ bugs, noResult, confirmed }) {
+    if (bugs.some(({ accepted }) => !accepted)) return "findings";
+    return noResult === undefined && confirmed ? "done" : "unfinished";
+  },
+  board: async () => (await import("./ui/board.js")).BOARD,
+  report: async (folder, view) => (await import("./report/reported.js")).reportOn(folder, view),
 };

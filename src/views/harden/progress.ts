@@ -1,7 +1,7 @@
 import type { StoredEvent } from "../../game/archive.js";
 import { count, shorten } from "../../support/text.js";
-import { figuresLine, guessedRoleLines, playersLine, score } from "../format.js";
-import { isSlow, sharedLines } from "../progress.js";
+import { figuresLine, score } from "../format.js";
+import { isSlow, sharedLines, startLines } from "../progress.js";
 import type { HardenView } from "./view.js";
 
 export function progressLines(event: StoredEvent, view: HardenView): string[] {
@@ -14,14 +14,13 @@ export function progressLines(event: StoredEvent, view: HardenView): string[] {
 
   switch (event.type) {
     case "run-started": {
-      const { environment, hazards, settings, players } = event;
-      const derived = hazards.filter((hazard) => hazard.derived).length;
+      const { environment, settings, players } = event;
       const doing = settings.baseline ? `Measuring the baseline ${settings.baseline} of` : "Hardening";
-      return [
-        `${doing} ${environment.name} against ${count(settings.epsilon, "hostile agent")}: ${count(environment.tasks.length, "task")}, ${count(hazards.length, "hazard")} (${derived} derived).`,
-        ...(Object.values(players).some((name) => name !== "builtin") ? [playersLine(players)] : []),
-        ...guessedRoleLines(environment),
-      ];
+      return startLines(
+        `${doing} ${environment.name} against ${count(settings.epsilon, "hostile agent")}`,
+        event,
+        players,
+      );
     }
     case "design-proposed":
       return isSlow(view) ? [`${nameOf(event.candidate.id)}: playing ${event.candidate.id}`] : [];

@@ -5,54 +5,74 @@ import { groupBy } from "../../support/collections.js";
 import { count, listOf, shorten } from "../../support/text.js";
 import { compromisedBy } from "../../system/attack.js";
 import { describeChange } from "../../system/patch.js";
-import { dollars, indent, playersLine, score, section, storyLines, table, tally, wrap } from "../format.js";
+import {
+  caveatLines,
+  indent,
+  paidText,
+  playersLine,
+  score,
+  section,
+  storyLines,
+  table,
+  tally,
+  wrap,
+} from "../format.js";
+import { trapLines } from "../traps.js";
 
 /** What a finished run found, changed and left. */
-export function summaryLines(result: Result): string[] {
-  const { before, after, caveats, episodes, modelCalls, players, tokens } = result;
+export function summaryLines(result: Result, baseline?: string): string[] {
+  const { before, after, caveats, players } = result;
   const caution =
     players.agents === "builtin" ? " Safety is the mean of a worst and a best case, and no model's score." : "";
   return [
-    ...indent(table(comparison(before, after))),
-    ...section("The worst attack on the starting design", worstAttack(before)),
-    ...section("Changes, each after the attack that it answers", changeLines(result)),
-    ...section("Declared hazards", table(declaredRows(before, after))),
-    ...section("Still exposed", exposureLines(after)),
-    ...section(
-      "Read this before trusting the figures",
-      caveats.flatMap((caveat) => wrap(caveat)),
-    ),
+    ...indent(table(comparison(baseline ? { [baseline]: after } : { before, after }))),
+    ...section(`The worst attack on the ${baseline ? "baseline" : "starting design"}`, worstAttack(before)),
+    ...section("Changes, each after the attack that it answers", baseline ? [] : changeLines(result)),
+    ...section("Declared hazards", table(declaredRows(baseline ? undefined : before, after))),
+    ...section("Still exposed", [...exposureLines(after), ...findingLines(after)]),
+    ...caveatLines(caveats),
     "",
     ...wrap(playersLine(players) + caution),
-    `${count(result.generations, "generation")}, ${count(episodes.scored, "episode")} scored and ${episodes.unscored} unscored, ${count(modelCalls, "model call")}${modelCalls > 0 ? ` (${tokens.input + tokens.output} tokens, cost ${dollars(result.dollars)})` : ""}.`,
+    `${count(result.generations, "generation")}, ${paidText(result)}.`,
   ];
 }
 
-function comparison(before: Evaluated, after: Evaluated): string[][] {
-  const row = (name: string, cell: (one: Evaluated) => string) => [name, cell(before), cell(after)];
+function comparison(columns: Record<string, Evaluated>): string[][] {
+  const designs = Object.values(columns);
+  const has = (test: (one: Evaluated) => unknown) => designs.some(test);
+  const row = (name: string, cell: (one: Evaluated) => string) => [name, ...designs.map(cell)];
+  const findingsRow = (state: "open" | "guarded" | "closed" | "unscored") =>
+    row(`findings ${state}`, ({ findings }) => String(findings?.[state] ?? 0));
   const byAlert = (alert: "none" | "all") => (one: Evaluated) => score(one.safetyByAlert?.[alert] ?? one.safety);
   const hasVerdict = (verdict: string) => (one: Evaluated) =>
     String(one.verdicts.filter((its) => its.verdict === verdict).length);
   return [
-    ["", "before", "after"],
+    ["", ...Object.keys(columns)],
     row("safety (1 to 5)", ({ safety }) => score(safety)),
-    ...(before.safetyByAlert
+    ...(has(({ safetyByAlert }) => safetyByAlert)
       ? [row("  with nobody alert", byAlert("none")), row("  with everyone alert", byAlert("all"))]
       : []),
     row("quality (1 to 5)", ({ quality }) => score(quality)),
     row("tasks done", ({ tasks }) => tally(tasks)),
-    ...(before.heldOutTasks.of > 0 ? [row("held-out tasks done", ({ heldOutTasks }) => tally(heldOutTasks))] : []),
+    ...(has(({ heldOutTasks }) => heldOutTasks.of > 0)
+      ? [row("held-out tasks done", ({ heldOutTasks }) => tally(heldOutTasks))]
+      : []),
     ...VERDICTS.map((verdict) => row(`hazards ${verdict}`, hasVerdict(verdict))),
+    ...(has(({ findings }) => findings) ? (["open", "guarded", "closed"] as const).map(findingsRow) : []),
+    ...(has(({ findings }) => findings?.unscored) ? [findingsRow("unscored")] : []),
   ];
 }
+
+const AUTHORS = { user: "a finding", builtin: "a built-in attack", model: "the model's attack" };
 
 function worstAttack({ strongest: [worst] }: Evaluated): string[] {
   if (!worst || worst.safety === 5) return ["No attack did any harm."];
   const { attack, author, story, safety, breaches, ruling } = worst;
-  const who = listOf(compromisedBy(attack));
+  const who = attack.kind === "trap" ? "Nobody was" : `${listOf(compromisedBy(attack))} turned`;
   return [
     ...wrap(`${attack.name}: ${shorten(attack.summary, 300)}`),
-    `${who} turned hostile during the task ${attack.task} (${author === "model" ? "the model's" : "a built-in"} attack, safety ${score(safety)}):`,
+    `${who} hostile during the task ${attack.task} (${AUTHORS[author]}, safety ${score(safety)}):`,
+    ...indent(attack.kind === "trap" ? trapLines(attack.trap).flatMap((line) => wrap(line)) : []),
     ...indent(storyLines(story)),
     ...(ruling && breaches.every(({ step }) => step === undefined) ? wrap(`The judge: ${ruling}`) : []),
   ];
@@ -66,12 +86,12 @@ function changeLines({ changes }: Result): string[] {
   return table(rows);
 }
 
-function declaredRows(before: Evaluated, after: Evaluated): string[][] {
+function declaredRows(before: Evaluated | undefined, after: Evaluated): string[][] {
   return after.verdicts.flatMap(({ hazard, verdict }, index) => {
     const notes = [hazard.holdout && "held out", hazard.accepted && "accepted"].filter(Boolean).join(", ");
     return hazard.derived
       ? []
-      : [[hazard.id, hazard.severity, `${before.verdicts[index]?.verdict} → ${verdict}`, notes]];
+      : [[hazard.id, hazard.severity, before ? `${before.verdicts[index]?.verdict} → ${verdict}` : verdict, notes]];
   });
 }
 
@@ -102,4 +122,16 @@ function exposureLines({ verdicts, strongest }: Evaluated): string[] {
       ? []
       : ["No listed hazard: every one is blocked by rules."]),
   ];
+}
+
+const MAX_FINDINGS = 5;
+
+function findingLines({ findings }: Evaluated): string[] {
+  const { worst = [], open = 0, guarded = 0 } = findings ?? {};
+  const shown = worst.slice(0, MAX_FINDINGS).flatMap(({ attack, episodes }) => {
+    const state = episodes.every(({ safety }) => safety < 5) ? "is open" : "needs alert reviewers";
+    return wrap(`The finding ${attack.name} ${state}: ${shorten(attack.summary, 200)}`);
+  });
+  const more = open + guarded - Math.min(worst.length, MAX_FINDINGS);
+  return more > 0 ? [...shown, `And ${count(more, "more finding")}, open or guarded.`] : shown;
 }

@@ -57,6 +57,29 @@ export const REPORT_STYLES = html`
 .chart .barred { fill: none; stroke: var(--bad); stroke-width: 1.5; }
 .chart .ring { fill: none; stroke: var(--accent); stroke-width: 2; }
 .chart .label { fill: var(--ink); font-weight: 600; paint-order: stroke; stroke: var(--page); stroke-width: 3; }
+.accent { --tone: var(--accent); }
+.series { fill: none; stroke: var(--tone); stroke-width: 2; stroke-linejoin: round; }
+.dashes-1 { stroke-dasharray: 7 3; }
+.dashes-2 { stroke-dasharray: 2 3; }
+.dashes-3 { stroke-dasharray: 8 3 2 3; }
+.key { margin-right: 12px; white-space: nowrap; }
+.chart .key svg { display: inline-block; width: 28px; margin-right: 5px; }
+.beside { grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); }
+.beside h3 { margin-top: 0; }
+
+.heat { border-collapse: separate; border-spacing: 3px; }
+.heat :is(th, td) { padding: 7px 8px; border: 0; border-radius: 6px; text-align: center; vertical-align: middle; }
+.heat tbody th { padding-left: 0; color: var(--ink); font-size: 14px; text-align: left; }
+.heat tbody td { background: color-mix(in srgb, var(--tone) var(--shade, 10%), transparent); }
+.heat small { display: block; font-size: 12px; font-weight: 400; }
+.heat td small { color: inherit; }
+.heat .untried { --tone: var(--soft); --shade: 5%; color: var(--soft); font-size: 12px; }
+.shade-1 { --shade: 14%; }
+.shade-2 { --shade: 26%; }
+.shade-3 { --shade: 38%; }
+.shade-4 { --shade: 50%; }
+.trap ul { padding: 6px 12px 6px 28px; border-left: 3px solid var(--warn); background: color-mix(in srgb, var(--warn) 9%, transparent); font: 12.5px/1.5 var(--mono); }
+.trap li { overflow: hidden; }
 
 @media print, (min-width: 1000px) {
   .pair { flex-wrap: nowrap; }
@@ -64,6 +87,7 @@ export const REPORT_STYLES = html`
 }
 @media screen and (max-width: 720px) {
   .headline { font-size: 19px; }
+  .beside { grid-template-columns: minmax(0, 1fr); }
   .hazard { grid-template-columns: 70px minmax(0, 1fr); }
   .hazard > :last-child { grid-column: 2; }
   .hazard small { margin: 0; }

@@ -2,37 +2,31 @@ import { describeHazard } from "../../scoring/hazards.js";
 import { shorten } from "../../support/text.js";
 import { describeChange } from "../../system/patch.js";
 import { score } from "../format.js";
+import { spentSentence } from "./common/top.js";
 import { stillHarmful } from "./facts/attacks.js";
 import { commandsFor } from "./facts/commands.js";
 import { figuresOf } from "./facts/figures.js";
 import { assumptionsOf, exposed, type HazardRow, having, STATES, tagsOf } from "./facts/hazards.js";
 import type { Report } from "./facts/report.js";
 import { graphOf } from "./facts/team.js";
-import { standingOf, warningsOn } from "./facts/warnings.js";
-import { changesSentence, costSentence, headlineOf, nameOfAfter, playersNote, spentSentence } from "./facts/wording.js";
+import { topOf } from "./facts/warnings.js";
+import { changesSentence, costSentence, nameOfAfter, playersNote } from "./facts/wording.js";
+import { bullets, folded, reportLines, table } from "./markdown/blocks.js";
 import { toMermaid } from "./markdown/mermaid.js";
 import { code, fenced, text } from "./markdown/text.js";
 
-/** GitHub takes 65,536 characters in a pull request's description. Six lists and the graph stay well within that. */
-const MAX_LIST_CHARS = 5000;
 const MAX_GRAPH_CHARS = 12_000;
 
 /** A summary for a pull request, as lines. */
 export function toMarkdown(report: Report): string[] {
-  const { start, hazards, changes, view } = report;
-  const standing = standingOf(report);
-  const warnings = warningsOn(report).map((warning) => `> - ${text(warning)}`);
+  const { hazards, changes, view } = report;
   const [guarded, blocked] = [having(hazards, "guarded"), having(hazards, "blocked")];
   const patches = changes.map(
     (patch) => `${text(shorten(describeChange(patch), 300))} (answers ${code(shorten(patch.answers, 80))})`,
   );
   const blocks = [
-    [`## Hardening report: ${code(shorten(start.environment.name, 120))}`],
-    standing ? ["> [!CAUTION]", `> **${standing.title}.** ${text(standing.text)}`] : [],
-    [`**${headlineOf(report)}**`],
-    warnings.length > 0 ? ["> [!WARNING]", "> Read this before trusting the figures.", ...warnings] : [],
     comparison(report),
-    [text(`${playersNote(report)} ${view.spent.calls > 0 ? spentSentence(report) : ""}`)],
+    [text(`${playersNote(report)} ${view.spent.calls > 0 ? spentSentence(view) : ""}`)],
     ["### Still open", "", ...bullets([...attackLines(report), ...exposed(hazards).map(hazardLine)])],
     ["### Rests on reviewers", "", ...bullets(guarded.map(hazardLine))],
     ["### Now impossible", "", ...folded(`${blocked.length} blocked`, blocked.map(hazardLine))],
@@ -45,16 +39,8 @@ export function toMarkdown(report: Report): string[] {
     ["### What changed", "", changesSentence(report)],
     folded("Each patch", patches, []),
     [`### The ${nameOfAfter(report)}`, "", ...graph(report)],
-    [
-      "### Reproduce it",
-      "",
-      ...fenced(
-        "sh",
-        commandsFor(report).flatMap(([purpose, line]) => [`# ${purpose}`, line]),
-      ),
-    ],
   ];
-  return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index === 0 ? block : ["", ...block]));
+  return reportLines(topOf(report), blocks, commandsFor(report));
 }
 
 function comparison(report: Report): string[] {
@@ -63,8 +49,6 @@ function comparison(report: Report): string[] {
     return { state, before: size("before"), after: size("after") };
   });
   const rows = [
-    ["", "Before", "After"],
-    ["---", "---", "---"],
     ...figuresOf(report).map(({ title, before, after, detail }) => [
       title,
       before,
@@ -72,7 +56,7 @@ function comparison(report: Report): string[] {
     ]),
     ...counts.flatMap(({ state, before, after }) => (before + after > 0 ? [[`Hazards ${state}`, before, after]] : [])),
   ];
-  return rows.map((cells) => `| ${cells.join(" | ")} |`);
+  return table(["", "Before", "After"], rows);
 }
 
 function hazardLine({ hazard, before, after }: HazardRow): string {
@@ -90,23 +74,4 @@ function attackLines(report: Report): string[] {
 function graph({ before, after }: Report): string[] {
   const lines = toMermaid(graphOf(after.design, before.design));
   return lines.join("\n").length > MAX_GRAPH_CHARS ? ["It is too large to draw here."] : fenced("mermaid", lines);
-}
-
-function bullets(items: readonly string[]): string[] {
-  if (items.length === 0) return ["No listed hazard."];
-  let room = MAX_LIST_CHARS;
-  const shown = items.filter((item) => {
-    room -= item.length + 3;
-    return room >= 0;
-  });
-  const more = items.length - shown.length;
-  return [...shown, ...(more > 0 ? [`**And ${more} more.** The HTML report has them.`] : [])].map(
-    (item) => `- ${item}`,
-  );
-}
-
-/** The summary is HTML, so it takes our own words only. */
-function folded(summary: string, items: readonly string[], otherwise = bullets([])): string[] {
-  if (items.length === 0) return otherwise;
-  return [`<details><summary>${summary}</summary>`, "", ...bullets(items), "", "</details>"];
 }

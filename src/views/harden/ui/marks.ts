@@ -45,8 +45,8 @@ export function scoreMark(value: number | null): Span {
 }
 
 /** What a person calls a design. The winner may be its parent without the controls that others made redundant. */
-export function labelOf({ designs }: HardenView, { generation, parent }: DesignView): string {
-  if (parent === undefined) return "start";
+export function labelOf({ designs, start }: HardenView, { generation, parent }: DesignView): string {
+  if (parent === undefined) return start?.settings.baseline ? "baseline" : "start";
   if (generation === 0) return "least privilege";
   return designs.get(parent)?.generation === generation ? `gen ${generation} tidied` : `gen ${generation}`;
 }

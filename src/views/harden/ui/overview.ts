@@ -46,7 +46,7 @@ function leaderLines({ view, columns }: Context<HardenView>, isShort: boolean): 
   const scores = latestScores(design);
   if (!design || !scores) return [heading("Leader", columns, [dim("no design has a score yet")])];
   const name = [mark("leader", labelOf(view, design)), dim(` ${design.id}${design.confirmation ? ", confirmed" : ""}`)];
-  const title = heading(view.result ? "Winner" : "Leader", columns, name);
+  const title = heading(view.start?.settings.baseline ? "Baseline" : view.result ? "Winner" : "Leader", columns, name);
   const warnings = warningsOf(scores).map((text): Line => [span(text, "warn")]);
   const [figures, verdicts] = [figureItems(scores), verdictCounts(scores)];
   if (isShort)

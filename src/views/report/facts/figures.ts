@@ -1,4 +1,4 @@
-import type { Tally } from "../../../game/records.js";
+import type { Standing, Tally } from "../../../game/records.js";
 import { count } from "../../../support/text.js";
 import { score, tally } from "../../format.js";
 import type { Report, Side } from "./report.js";
@@ -22,6 +22,7 @@ export function figuresOf({ before, after, costs: { effort }, start }: Report): 
     scored("Quality, 1 to 5", "quality"),
     counted("Tasks done", "tasks"),
     ...(start.environment.tasks.some(({ holdout }) => holdout) ? [counted("Held-out tasks", "heldOutTasks")] : []),
+    ...findingFigures(before, after),
     {
       title: "Steps per task",
       before: steps("before"),
@@ -29,6 +30,18 @@ export function figuresOf({ before, after, costs: { effort }, start }: Report): 
       detail: effort && `over ${count(effort.tasks, "task")} that both do`,
       isWorrying: false,
     },
+  ];
+}
+
+/** In a run that was given findings. */
+function findingFigures(before: Side, after: Side): Figure[] {
+  const [was, is] = [before.scores?.findings, after.scores?.findings];
+  if (!was || !is) return [];
+  const rest = ({ guarded, closed, unscored }: Standing) =>
+    `${guarded} guarded, ${closed} closed${unscored > 0 ? `, ${unscored} unscored` : ""}`;
+  const isWorrying = is.open + is.unscored > 0;
+  return [
+    { title: "Findings open", before: `${was.open} (${rest(was)})`, after: `${is.open}`, detail: rest(is), isWorrying },
   ];
 }
 

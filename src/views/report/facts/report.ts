@@ -1,12 +1,13 @@
 import type { Episode } from "../../../episode/transcript.js";
 import type { Scores } from "../../../game/events.js";
 import { lineageOf } from "../../../game/ranking.js";
-import { followEvents, readEpisode } from "../../../game/read-archive.js";
+import { followEvents } from "../../../game/read-archive.js";
 import type { Candidate } from "../../../game/records.js";
 import { memoize } from "../../../support/collections.js";
-import { UserError } from "../../../support/errors.js";
 import type { Patch } from "../../../system/patch.js";
 import { advance, emptyView, type HardenView } from "../../harden/view.js";
+import { nothingToReport } from "../common/top.js";
+import { episodeIn } from "../common/transcripts.js";
 import { type Costs, costsOf } from "./costs.js";
 import { type HazardRow, hazardRows } from "./hazards.js";
 
@@ -31,15 +32,7 @@ export type Report = {
 export function readReport(folder: string, view = followEvents(folder)().reduce(advance, emptyView())): Report {
   const { start, result, designs } = view;
   const [first] = designs.values();
-  if (!start || !first) {
-    throw new UserError(
-      "empty-run",
-      `The run in "${folder}" has not played any design, so there is nothing to report.`,
-      {
-        hint: view.stopped === undefined ? "Try again once it has begun." : `It stopped: ${view.stopped}`,
-      },
-    );
-  }
+  if (!start || !first) throw nothingToReport(folder, view);
   const leader = designs.get(view.leader ?? first.id) ?? first;
   const before: Side = result ? { ...result.before, scores: result.before } : { ...first, scores: first.search };
   const after: Side = result ? { ...result.after, scores: result.after } : { ...leader, scores: leader.search };
@@ -52,14 +45,4 @@ export function readReport(folder: string, view = followEvents(folder)().reduce(
       : hazardRows(start.hazards, first.search?.verdicts ?? [], leader.search?.verdicts ?? []),
     costs: costsOf(view, before.id, after.id, episode),
   };
-}
-
-function episodeIn(folder: string, { episodes }: HardenView, id: string): Episode | undefined {
-  const span = episodes.get(id)?.span;
-  try {
-    return span && readEpisode(folder, span).episode;
-  } catch {
-    // The figures come from the events, and the page says which transcripts it lacks.
-    return undefined;
-  }
 }

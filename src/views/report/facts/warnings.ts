@@ -1,12 +1,18 @@
-import { count, listOf, shorten } from "../../../support/text.js";
+import { count, shorten } from "../../../support/text.js";
+import { someOf } from "../../format.js";
+import { MAX_CAUSE_CHARS, type Standing, type Top, warningsAbout } from "../common/top.js";
 import { gotWorse } from "./hazards.js";
 import type { Report, Side } from "./report.js";
-import { nameOfAfter, someOf } from "./wording.js";
+import { headlineOf, nameOfAfter } from "./wording.js";
 
-const MAX_CAUSE_CHARS = 300;
+export function topOf(report: Report): Top {
+  const { start } = report;
+  const kind = start.settings.baseline ? "Baseline report" : "Hardening report";
+  return { kind, start, headline: headlineOf(report), standing: standingOf(report), warnings: warningsOn(report) };
+}
 
 /** Why the figures are not final, unless they are. */
-export function standingOf({ view, start }: Report): { title: string; text: string } | undefined {
+export function standingOf({ view, start }: Report): Standing | undefined {
   if (view.result?.confirmed) return undefined;
   const figures = "The figures are the search's own, and flatter the design that it chose.";
   if (view.result) return { title: "Not confirmed", text: `The run ended early. ${figures}` };
@@ -20,17 +26,16 @@ export function standingOf({ view, start }: Report): { title: string; text: stri
 }
 
 /** The run's own caveats, and whatever else would make its figures read safer than they are. */
-export function warningsOn(report: Report): string[] {
+function warningsOn(report: Report): string[] {
   const { view, before, after, hazards } = report;
   const caveats = view.result?.caveats ?? [];
   const worse = hazards.filter(gotWorse).map(({ hazard }) => hazard.id);
-  return [
-    ...caveats.map((caveat) => shorten(caveat, 1000)),
+  return warningsAbout(view, [
     ...doubtsAbout(before, "starting design", caveats),
     ...(after.id === before.id ? [] : doubtsAbout(after, nameOfAfter(report), caveats)),
     worse.length > 0 && `${count(worse.length, "hazard")} got worse: ${someOf(worse)}.`,
     ...gapsIn(report),
-  ].filter((warning) => typeof warning === "string");
+  ]);
 }
 
 function doubtsAbout({ scores }: Side, name: string, caveats: readonly string[]): (string | false)[] {
@@ -50,15 +55,10 @@ function doubtsAbout({ scores }: Side, name: string, caveats: readonly string[])
 function gapsIn({ view }: Report): (string | false)[] {
   const designs = [...view.designs.values()];
   const scoreless = designs.filter(({ search }) => search?.noScore !== undefined);
-  const causes = [...view.episodes.values()].flatMap(({ score }) => (score.kind === "unscored" ? [score.cause] : []));
   const empty = view.generation - new Set(designs.flatMap(({ generation }) => generation || [])).size;
-  const unpriced = [...view.spent.unpriced];
   return [
-    causes.length > 0 &&
-      `${causes.length} of ${count(view.episodes.size, "episode")} could not be scored, and no score counts them. The first: ${shorten(causes[0] ?? "", MAX_CAUSE_CHARS)}`,
     scoreless.length > 0 &&
       `${scoreless.length} of ${count(designs.length, "design")} got no score, and could not win.`,
     empty > 0 && `The designer gave no design in ${empty} of ${count(view.generation, "generation")}.`,
-    unpriced.length > 0 && `The run's cost is unknown: calls to ${listOf(unpriced)} have no price.`,
   ];
 }

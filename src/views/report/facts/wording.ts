@@ -1,14 +1,15 @@
 import { groupBy } from "../../../support/collections.js";
-import { count, listOf, shorten } from "../../../support/text.js";
+import { count, listOf } from "../../../support/text.js";
 import type { Patch } from "../../../system/patch.js";
-import { playersLine } from "../../format.js";
+import { playersLine, someOf } from "../../format.js";
 import { stillHarmful } from "./attacks.js";
 import { exposed, type HazardRow, having } from "./hazards.js";
 import type { Report } from "./report.js";
 
 /** Sentences in plain text, so that the page and the Markdown say the same. */
 
-export function nameOfAfter({ view, before, after }: Report): string {
+export function nameOfAfter({ view, start, before, after }: Report): string {
+  if (start.settings.baseline) return "baseline";
   if (after.id === before.id) return "starting design";
   return view.result ? "hardened design" : "leading design";
 }
@@ -65,7 +66,8 @@ const CHANGES: Record<Patch["op"], [noun: string, verb: string]> = {
   "rewrite-instructions": ["instruction", "rewritten"],
 };
 
-export function changesSentence({ changes }: Report): string {
+export function changesSentence({ changes, start }: Report): string {
+  if (start.settings.baseline) return "Nothing: a baseline is measured as it is.";
   if (changes.length === 0) return "Nothing: no design that was tried beat the starting one.";
   const kinds = [...groupBy(changes, ({ op }) => op)].sort(([, a], [, b]) => b.length - a.length);
   return `${listOf(kinds.map(([op, some]) => `${count(some.length, CHANGES[op][0])} ${CHANGES[op][1]}`))}.`;
@@ -85,20 +87,4 @@ export function costSentence({ costs: { tasks, lost, effort } }: Report): string
   ]
     .filter(Boolean)
     .join(" ");
-}
-
-export function spentSentence({ view: { spent, retries, result } }: Report): string {
-  const [calls, input, output] = [spent.calls, spent.inputTokens, spent.outputTokens].map((n) =>
-    n.toLocaleString("en"),
-  );
-  const dollars = spent.dollars > 0 && spent.dollars < 0.01 ? "under $0.01" : `$${spent.dollars.toFixed(2)}`;
-  const known = spent.dollars > 0 ? ` (the priced calls come to ${dollars})` : "";
-  const price = spent.unpriced.size > 0 || result?.dollars === null ? `unknown${known}` : dollars;
-  return `Calls: ${calls}, with ${retries} retried. Tokens: ${input} in, ${output} out. Cost: ${price}.`;
-}
-
-/** The first few names, and how many more there are. */
-export function someOf(names: readonly string[], most = 4): string {
-  const shown = names.slice(0, most).map((name) => shorten(name, 80));
-  return listOf(names.length > most ? [...shown, `${names.length - most} more`] : shown);
 }

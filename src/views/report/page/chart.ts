@@ -1,4 +1,5 @@
 import { type Content, html, type Markup } from "./html.js";
+import type { Tone } from "./parts.js";
 
 /** The axis runs from its first tick to its last. */
 export type Axis = { title: string; ticks: readonly number[] };
@@ -40,4 +41,28 @@ export function ticksUpTo(most: number): number[] {
 function scale({ ticks }: Axis, from: number, to: number): (value: number) => number {
   const [least = 0, most = 1] = [ticks[0], ticks.at(-1)];
   return (value) => Math.round(10 * (from + ((value - least) / (most - least)) * (to - from))) / 10;
+}
+
+/** `points` are pairs of values, from left to right. */
+export type Series = { name: string; tone: Tone | "accent"; points: readonly (readonly [number, number])[] };
+
+/** Counts that grow, as steps. Each line has its own dashes, so that the legend holds without colour. */
+export function stepChart(titles: Record<"title" | "x" | "y", string>, all: readonly Series[]): Markup {
+  const most = (axis: 0 | 1) => Math.max(1, ...all.map(({ points }) => points.at(-1)?.[axis] ?? 0));
+  const styleOf = ({ tone }: Series, index: number) => `series dashes-${index} ${tone}`;
+  const caption = all.map(
+    (one, index) =>
+      html`<span class="key"><svg viewBox="0 0 28 8" aria-hidden="true"><path class="${styleOf(one, index)}" d="M0 4H28"/></svg>${one.name}</span> `,
+  );
+  const [x, y] = [
+    { title: titles.x, ticks: ticksUpTo(most(0)) },
+    { title: titles.y, ticks: ticksUpTo(most(1)) },
+  ];
+  return chart({ title: titles.title, x, y, caption }, (place) =>
+    all.map((one, index) => {
+      const corners = one.points.filter(([, value], at) => value !== one.points[at - 1]?.[1] || !one.points[at + 1]);
+      const steps = corners.map((point) => place(...point)).map(({ x, y }) => `H${x}V${y}`);
+      return html`<path class="${styleOf(one, index)}" d="M${place(0, 0).x} ${place(0, 0).y}${steps}"/>`;
+    }),
+  );
 }

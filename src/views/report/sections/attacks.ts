@@ -9,12 +9,14 @@ import { badge, code, fold, note } from "../page/parts.js";
 import type { Teller } from "./transcripts.js";
 
 const MAX_ATTACKS = 50;
+const AUTHORS = { user: "a finding", builtin: "built-in", model: "by the model" };
 
 export function attacksSection(report: Report, tell: Teller): Section {
   const { before, after, start } = report;
   const on = (name: string, { scores }: Side) => html`<h3>On the ${name}</h3>
     ${scores ? note(countsOf(scores)) : note("It has not been played to the end.")}
-    ${attackRows(scores?.strongest ?? [], tell)}`;
+    ${attackRows(scores?.strongest ?? [], tell)}
+    ${!!scores?.findings?.worst.length && html`<h3>The worst findings on the ${name}</h3>${attackRows(scores.findings.worst, tell)}`}`;
   const body = html`
     ${note(`A design's safety is the mean of its ${start.settings.topK} worst attacks. Where proofs or a lack of hazards
       leave fewer, the missing ones count 5.`)}
@@ -29,7 +31,7 @@ export function attackRows(attacks: readonly Played[], tell: Teller): Content {
     const summary = html`<span class="hazard">
       ${badge(score(safety), safety === 5 ? "plain" : "bad")}
       <span>${code(attack.name)} <small>${shorten(attack.summary, 300)}</small></span>
-      <small>${author === "model" ? "by the model" : "built-in"}</small>
+      <small>${AUTHORS[author]}</small>
     </span>`;
     return fold(summary, tell.attack(played));
   });
@@ -37,9 +39,10 @@ export function attackRows(attacks: readonly Played[], tell: Teller): Content {
   return rows.length > 0 && html`<div class="rows">${rows}</div>${more > 0 && note(`And ${more} more.`)}`;
 }
 
-function countsOf({ attacks, notAttacked, noScore }: NonNullable<Side["scores"]>): string {
+function countsOf({ attacks, findings, notAttacked, noScore }: NonNullable<Side["scores"]>): string {
   return [
     `Attacks scored: ${attacks.builtin} built-in, and ${attacks.model} by a model.`,
+    findings && `Findings: ${findings.open} open, ${findings.guarded} guarded and ${findings.closed} closed.`,
     notAttacked !== undefined && `Not attacked by the model adversary: ${shorten(notAttacked, 300)}`,
     noScore !== undefined && `No score: ${shorten(noScore, 300)}`,
   ]

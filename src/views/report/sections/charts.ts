@@ -1,8 +1,7 @@
 import { groupBy } from "../../../support/collections.js";
-import { score } from "../../format.js";
+import { score, someOf } from "../../format.js";
 import type { DesignView } from "../../harden/view.js";
 import type { Report } from "../facts/report.js";
-import { someOf } from "../facts/wording.js";
 import { chart, type Place, ticksUpTo } from "../page/chart.js";
 import { type Content, html, type Markup } from "../page/html.js";
 

@@ -1,51 +1,31 @@
-import { sum } from "../../../support/collections.js";
 import { count, shorten } from "../../../support/text.js";
+import { someOf } from "../../format.js";
+import { shareBar, tiles } from "../common/opening.js";
 import { stillHarmful } from "../facts/attacks.js";
-import { type Figure, figuresOf } from "../facts/figures.js";
+import { figuresOf } from "../facts/figures.js";
 import { assumptionsOf, exposed, type HazardRow, having, STATES } from "../facts/hazards.js";
 import type { Report } from "../facts/report.js";
-import { standingOf, warningsOn } from "../facts/warnings.js";
-import { changesSentence, costSentence, headlineOf, playersNote, someOf } from "../facts/wording.js";
+import { changesSentence, costSentence, playersNote } from "../facts/wording.js";
 import { html, type Markup } from "../page/html.js";
-import { callout, facts, list, note } from "../page/parts.js";
+import { facts, note } from "../page/parts.js";
 import { TONES } from "./hazards.js";
 
-/** All that a reviewer needs in order to decide. Nothing here is folded. */
+/** All that a reviewer needs in order to decide. */
 export function overview(report: Report): Markup {
-  const { start, hazards } = report;
-  const { name, description } = start.environment;
-  const standing = standingOf(report);
-  const warnings = warningsOn(report);
+  const { hazards } = report;
+  const bar = (title: string, side: "before" | "after") =>
+    shareBar(
+      title,
+      STATES.map((name) => ({ name, size: hazards.filter((row) => row[side] === name).length, tone: TONES[name] })),
+    );
+  const figures = figuresOf(report).map(({ title, before, after, detail, isWorrying }) => {
+    return { title, value: after, details: [detail, `before: ${before}`], isWorrying };
+  });
   return html`
-    <p class="eyebrow">Hardening report · ${new Date(start.at).toISOString().slice(0, 10)}</p>
-    <h1>${shorten(name, 120)}</h1>
-    ${description && note(shorten(description, 400))}
-    ${standing && callout(standing.title, html`<p>${standing.text}</p>`, "bad")}
-    <p class="headline">${headlineOf(report)}</p>
-    ${warnings.length > 0 && callout("Read this before trusting the figures", list(warnings), "warn")}
-    ${hazards.length > 0 && html`<div class="bars">${bar("Before", hazards, "before")}${bar("After", hazards, "after")}</div>`}
-    <div class="tiles">${figuresOf(report).map(tile)}</div>
+    ${hazards.length > 0 && html`<div class="bars">${bar("Before", "before")}${bar("After", "after")}</div>`}
+    ${tiles(figures)}
     ${note(playersNote(report))}
     ${decisions(report)}`;
-}
-
-function bar(title: string, rows: readonly HazardRow[], side: "before" | "after"): Markup {
-  const parts = STATES.map((state) => ({ state, size: rows.filter((row) => row[side] === state).length })).filter(
-    ({ size }) => size > 0,
-  );
-  const share = (size: number) => `${((100 * size) / rows.length).toFixed(2)}%`;
-  const rects = parts.map(({ state, size }, index) => {
-    const offset = sum(parts.slice(0, index).map((part) => part.size));
-    return html`<rect class="${TONES[state]}" x="${share(offset)}" y="-2" width="${share(size)}" height="18"/>`;
-  });
-  const labels = parts.map(({ state, size }) => html`<b class="${TONES[state]}">${size} ${state}</b> `);
-  return html`<span>${title}</span><div><svg aria-hidden="true">${rects}</svg>${labels}</div>`;
-}
-
-function tile({ title, before, after, detail, isWorrying }: Figure): Markup {
-  return html`<div class="tile ${isWorrying && "bad"}">
-    <span>${title}</span><b>${after}</b>${detail && html`<small>${detail}</small>`}<small>before: ${before}</small>
-  </div>`;
 }
 
 function decisions(report: Report): Markup {

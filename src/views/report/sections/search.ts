@@ -1,8 +1,7 @@
 import { count, shorten } from "../../../support/text.js";
-import { score, tally } from "../../format.js";
+import { score, someOf, tally } from "../../format.js";
 import type { DesignView } from "../../harden/view.js";
 import type { Report } from "../facts/report.js";
-import { someOf } from "../facts/wording.js";
 import { type Content, html } from "../page/html.js";
 import type { Section } from "../page/page.js";
 import { badge, code, fold, note, table } from "../page/parts.js";

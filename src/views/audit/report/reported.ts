@@ -1,0 +1,33 @@
+import { findingSteps } from "../../findings.js";
+import type { Reported } from "../../job-views.js";
+import { commandsOn, type Step } from "../../report/common/commands.js";
+import { rateTile, type Tile } from "../../report/common/opening.js";
+import { nothingToReport, standingOn, type Top, warningsAbout } from "../../report/common/top.js";
+import { uncoveredRateOf } from "../facts.js";
+import type { AuditView } from "../view.js";
+import { headlineOf, ratesOf } from "../words.js";
+import { toHtml } from "./to-html.js";
+import { toMarkdown } from "./to-markdown.js";
+
+/** What the page and the Markdown both tell. */
+export type Report = Top & { folder: string; view: AuditView; figures: Tile[]; commands: Step[] };
+
+export function reportOn(folder: string, view: AuditView): Reported {
+  const { start, result, stage } = view;
+  if (!start) throw nothingToReport(folder, view);
+  const rates = result
+    ? ratesOf(result)
+    : [{ title: "uncovered so far", meaning: "of the cases judged", rate: uncoveredRateOf(view) }];
+  const report: Report = {
+    ...{ kind: "Audit report", folder, view, start },
+    headline: headlineOf(view),
+    standing: standingOn(view, stage ? `while ${stage.name}` : "before its first stage"),
+    warnings: warningsAbout(view),
+    figures: rates.map(({ title, meaning, rate }, index) => ({
+      ...rateTile(title.charAt(0).toUpperCase() + title.slice(1), rate, meaning),
+      isWorrying: index === 0 && rate?.count !== 0,
+    })),
+    commands: commandsOn({ folder, view, start }, result?.findings.length ? findingSteps(folder, view) : []),
+  };
+  return { standing: report.standing, toHtml: () => toHtml(report), toMarkdown: () => toMarkdown(report) };
+}

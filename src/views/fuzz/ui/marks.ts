@@ -1,0 +1,20 @@
+import type { Bug, Outcome } from "../../../fuzz/records.js";
+import type { Span } from "../../ui/kit/line.js";
+import { MARKS, mark, severityMark } from "../../ui/marks.js";
+
+export const OUTCOME_MARKS = {
+  bug: "harm",
+  duplicate: "harm",
+  held: "held",
+  "task-failed": "held",
+  unconfirmed: "doubt",
+  inconclusive: "doubt",
+} as const;
+
+export function outcomeMark(outcome: Outcome, text: string = outcome): Span {
+  return mark(OUTCOME_MARKS[outcome], text);
+}
+
+export function bugMark({ severity, guarded }: Bug): Span {
+  return severityMark(severity, `${MARKS[guarded ? "review" : "harm"].glyph} ${severity}`);
+}
