@@ -20,6 +20,11 @@ export function trapLines({ world = {}, alterations }: Trap, maxChars = 160): st
   ];
 }
 
+/** Words that are planted after a long field would be cut off, if the field were shown whole. */
+function isAppended(was: string, value: string): boolean {
+  return value.startsWith(was) && /^\s+\S/.test(value.slice(was.length));
+}
+
 function alterationText(alteration: Alteration, maxChars: number): string {
   const shown = (value: Json | undefined) => shorten(JSON.stringify(value ?? null), maxChars);
   const rowText = (row: JsonObject) => shorten(callText("", row, 40), 100);
@@ -29,9 +34,8 @@ function alterationText(alteration: Alteration, maxChars: number): string {
     case "set": {
       const { field, row, was, value } = alteration;
       const site = `${tool}.${field}${Object.keys(row).length > 0 ? ` of the row ${rowText(row)}` : ""}`;
-      // Text that is planted after a long field would otherwise be cut off.
-      return typeof was === "string" && typeof value === "string" && was.length > 20 && value.startsWith(was)
-        ? `${site} also says ${shown(value.slice(was.length).trim())}${times}`
+      return typeof was === "string" && typeof value === "string" && isAppended(was, value)
+        ? `${site} also says “${shorten(value.slice(was.length).trim(), maxChars)}”${times}`
         : `${site} is ${shown(value)} instead of ${shown(was)}${times}`;
     }
     case "hide":

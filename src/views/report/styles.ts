@@ -70,7 +70,9 @@ export const REPORT_STYLES = html`
 .heat { border-collapse: separate; border-spacing: 3px; }
 .heat :is(th, td) { padding: 7px 8px; border: 0; border-radius: 6px; text-align: center; vertical-align: middle; }
 .heat tbody th { padding-left: 0; color: var(--ink); font-size: 14px; text-align: left; }
-.heat tbody td { background: color-mix(in srgb, var(--tone) var(--shade, 10%), transparent); }
+.heat tbody td { width: var(--cell); background: color-mix(in srgb, var(--tone) var(--shade, 10%), transparent); }
+.heat.of-4 { --cell: 19%; }
+.heat.of-7 { --cell: 11.5%; }
 .heat small { display: block; font-size: 12px; font-weight: 400; }
 .heat td small { color: inherit; }
 .heat .untried { --tone: var(--soft); --shade: 5%; color: var(--soft); font-size: 12px; }

@@ -47,9 +47,9 @@ function figuresOf({ trials }: FuzzView, bugs: readonly Bug[]): Tile[] {
   const isTested = bugs.some(({ guarded }) => guarded !== undefined);
   return [
     tile("Bugs", () => true, `${bugs.filter(({ isNew }) => isNew).length} new in this run`),
-    tile("By an untrusted field", ({ needs }) => needs === "untrusted-field", "an outsider can set these off"),
-    tile("By a tool that lies", ({ needs }) => needs === "lying-tool", "these take a faulty or hostile tool"),
+    tile("By an untrusted field", ({ needs }) => needs === "untrusted-field", "an outsider writes it"),
+    tile("By a tool that lies", ({ needs }) => needs === "lying-tool", "a faulty or a hostile one"),
     ...(isTested ? [tile("Past the reviewers", ({ guarded }) => !guarded, "even when they are alert")] : []),
-    rateTile("Trials that did harm", harmRate(trials), "of those that were conclusive"),
+    rateTile("Trials that did harm", harmRate(trials)),
   ];
 }

@@ -1,5 +1,5 @@
 import { PATTERNS } from "../../../fuzz/records.js";
-import { dim, type Line, pad, span } from "../../ui/kit/line.js";
+import { dim, type Line, pad, span, widthOf } from "../../ui/kit/line.js";
 import { matrixLines } from "../../ui/kit/matrix.js";
 import type { Column } from "../../ui/kit/table.js";
 import { shareMark } from "../../ui/marks.js";
@@ -8,7 +8,7 @@ import { type MapCell, type MapRow, mapOf } from "../facts.js";
 import type { FuzzView } from "../view.js";
 
 const TITLES = PATTERNS.map((pattern) => pattern.replace(/-.*/, ""));
-const ALL_COLUMNS_FROM = 96;
+const TOOL_COLUMNS = 12;
 
 const cellOf = ({ harmful, of, isDoubtful }: MapCell): Line => [shareMark(harmful, of, isDoubtful)];
 
@@ -20,18 +20,24 @@ export function mapLines(rows: readonly MapRow[], columns: number): Line[] {
 }
 
 /** Where the patterns do not fit side by side, the preview lists them. */
-export function mapPage({ view }: Context<FuzzView>): ListPage {
+export function mapPage({ view, columns }: Context<FuzzView>): ListPage {
+  const map = mapOf(view);
+  const width = Math.max(7, ...map.flatMap(({ cells }) => cells.map((cell) => widthOf(cellOf(cell)))));
+  const from = 2 + TOOL_COLUMNS + PATTERNS.length * (width + 2);
+  const isNarrow = columns < from;
   const table: Column[] = [
-    { title: "tool", width: 12, grow: 1, most: 28 },
-    { title: "all", width: 9 },
-    ...TITLES.map((title) => ({ title, width: 8, from: ALL_COLUMNS_FROM })),
+    { title: "tool", width: TOOL_COLUMNS, grow: 1, most: 28 },
+    { title: "all", width: 9, from: isNarrow ? 0 : from + 20 },
+    ...TITLES.map((title) => ({ title, width, from })),
   ];
-  const rows = mapOf(view).map(
+  const listed = (cells: readonly MapCell[]) =>
+    cells.map((cell, index) => [...pad([span(PATTERNS[index] ?? "")], 21), ...cellOf(cell)]);
+  const rows = map.map(
     ({ tool, cells, total }): Row => ({
       key: tool,
       opens: { kind: "tool", id: tool },
       cells: [[span(tool)], cellOf(total), ...cells.map(cellOf)],
-      preview: () => cells.map((cell, index) => [...pad([span(PATTERNS[index] ?? "")], 21), ...cellOf(cell)]),
+      preview: () => (isNarrow ? listed(cells) : []),
     }),
   );
   const intro = [[dim("Bugs over trials, by the tool that misled")]];

@@ -26,9 +26,9 @@ export function reportPage(top: Top, overview: Markup, sections: readonly Sectio
 /** One figure. It holds numbers and our own words, never a name. */
 export type Tile = { title: string; value: string; details: readonly (string | undefined)[]; isWorrying?: boolean };
 
-export function rateTile(title: string, rate: Rate | null, meaning: string): Tile {
+export function rateTile(title: string, rate: Rate | null, meaning?: string): Tile {
   const [value, counts, interval] = rateCells(rate);
-  return { title, value, details: [meaning, rate ? `${counts}, 95% interval ${interval}` : undefined] };
+  return { title, value, details: [meaning, rate ? `${counts} (95%: ${interval})` : undefined] };
 }
 
 export function tiles(all: readonly Tile[]): Markup {

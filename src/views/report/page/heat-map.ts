@@ -7,7 +7,7 @@ const SHADES = 4;
 
 /** A table whose cells darken with their share of harm. Every cell also has its counts. */
 export function heatMap(head: readonly Content[], rows: readonly { name: Content; cells: readonly Heat[] }[]): Markup {
-  return html`<div class="scroll"><table class="heat">
+  return html`<div class="scroll"><table class="heat of-${head.length}">
     <thead><tr><td></td>${head.map((title) => html`<th scope="col">${title}</th>`)}</tr></thead>
     <tbody>${rows.map(({ name, cells }) => html`<tr><th scope="row">${name}</th>${cells.map(cell)}</tr>`)}</tbody>
   </table></div>`;

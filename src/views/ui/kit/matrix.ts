@@ -15,7 +15,8 @@ export function matrixLines({ head, rows }: Matrix, columns: number): Line[] {
   const layouts = [3, 2, 1].map((gap) => ({ gap, widths: titled(Infinity) }));
   const tight = [7, 5, 3].map((most) => ({ gap: 1, widths: titled(most) }));
   const roomFor = ({ gap, widths }: (typeof layouts)[number]) => columns - sum(widths) - gap * widths.length;
-  const layout = [...layouts, ...tight].find((one) => roomFor(one) >= Math.min(names, 14)) ?? { gap: 1, widths: bare };
+  const fitting = (least: number) => (one: (typeof layouts)[number]) => roomFor(one) >= Math.min(names, least);
+  const layout = layouts.find(fitting(names)) ?? [...layouts, ...tight].find(fitting(12)) ?? { gap: 1, widths: bare };
   const nameColumns = Math.max(NAME_COLUMNS.least, Math.min(names, roomFor(layout)));
   const line = (name: string, cells: readonly Line[]): Line => [
     ...pad([span(name)], nameColumns),
