@@ -3,6 +3,7 @@ import { isObject } from "../support/json.js";
 import { suggest } from "../support/text.js";
 import { MOST_PROBLEMS, type Path, type Problem, throwIfAny } from "./problems.js";
 import type { Source } from "./read-document.js";
+import { mayBeThousands } from "./slips.js";
 
 type Issue = z.core.$ZodIssue;
 type Holder = Record<string | number, unknown>;
@@ -79,7 +80,7 @@ function meaningOf(issue: Issue, found: unknown, typed: string | undefined): unk
   if (issue.expected === "string") return typed ?? String(found);
   if (issue.expected === "boolean") return booleanOf(spelt);
   const isNumeral = typeof found === "string" && /^[+-]?\d+(\.\d+)?$/.test(spelt) && Number.isFinite(Number(spelt));
-  return issue.expected === "number" && isNumeral ? Number(spelt) : undefined;
+  return issue.expected === "number" && isNumeral && !mayBeThousands(spelt) ? Number(spelt) : undefined;
 }
 
 const mayBeSeveral = (found: unknown) => typeof found === "string" && found.includes(",");

@@ -1,4 +1,16 @@
-import { Composer, CST, type Document, isAlias, isCollection, isNode, isPair, isScalar, Lexer, Parser } from "yaml";
+import {
+  Composer,
+  CST,
+  type Document,
+  isAlias,
+  isCollection,
+  isNode,
+  isPair,
+  isScalar,
+  Lexer,
+  type Node,
+  Parser,
+} from "yaml";
 import { inMegabytes, LIMITS, TOO_DEEP, tooMany } from "./limits.js";
 import type { Fail } from "./slips.js";
 
@@ -32,6 +44,13 @@ function* tokensOf(text: string, fail: Fail): Generator<CST.Token> {
   yield* parser.end();
 }
 
+type Size = { values: number; characters: number; nesting: number };
+
+const noAnchor = (name: string) => ({
+  cause: `There is no anchor "${name}".`,
+  hint: "Define it first, or put the text in quotes.",
+});
+const CONTAINS_ITSELF = { cause: "This alias contains itself.", hint: "Write the value out." };
 const TOO_LONG = {
   cause: `With its aliases written out, this is over ${inMegabytes(LIMITS.fileBytes)}, which is the limit.`,
   hint: "Use fewer aliases of long texts.",
@@ -42,36 +61,36 @@ const TOO_LONG = {
  * The library's own guard counts aliases, which misses a long text or an empty list that is repeated.
  */
 export function inlineAliases(document: Document, fail: Fail): void {
-  const anchors = new Map<string, unknown>();
-  const open = new Set<unknown>();
-  let [values, characters] = [0, 0];
+  const anchors = new Map<string, Node>();
+  const sizes = new Map<Node, Size>();
 
-  /** `aliasAt` is the offset of the alias that is being written out, if one is. */
-  function inlined(node: unknown, depth: number, aliasAt?: number): unknown {
+  function inlined(node: unknown, into: Size): unknown {
     if (isPair(node)) {
-      node.key = inlined(node.key, depth, aliasAt);
-      node.value = inlined(node.value, depth, aliasAt);
+      node.key = inlined(node.key, into);
+      node.value = inlined(node.value, into);
     }
     if (!isNode(node)) return node;
-    const offset = aliasAt ?? node.range?.[0] ?? 0;
-    if (isAlias(node)) {
-      const target = anchors.get(node.source);
-      const hint = "Define it first, or put the text in quotes.";
-      if (!target) fail(offset, { cause: `There is no anchor "${node.source}".`, hint });
-      if (open.has(target)) fail(offset, { cause: "This alias contains itself.", hint: "Write the value out." });
-      return inlined(target, depth, offset);
-    }
-    if (node.anchor && aliasAt === undefined) anchors.set(node.anchor, node);
-    if (isScalar(node)) characters += node.source?.length ?? 0;
-    if (++values > LIMITS.values) fail(offset, tooMany("values"));
-    if (characters > LIMITS.fileBytes) fail(offset, TOO_LONG);
-    if (isCollection(node)) {
-      if (depth >= LIMITS.nesting) fail(offset, TOO_DEEP);
-      open.add(node);
-      node.items = node.items.map((item) => inlined(item, depth + 1, aliasAt));
-      open.delete(node);
-    }
-    return node;
+    const offset = node.range?.[0] ?? 0;
+    const target = isAlias(node) ? (anchors.get(node.source) ?? fail(offset, noAnchor(node.source))) : node;
+    const size = isAlias(node) ? (sizes.get(target) ?? fail(offset, CONTAINS_ITSELF)) : sizeOf(node);
+    into.values += size.values;
+    into.characters += size.characters;
+    into.nesting = Math.max(into.nesting, size.nesting);
+    if (into.values > LIMITS.values) fail(offset, tooMany("values"));
+    if (into.characters > LIMITS.fileBytes) fail(offset, TOO_LONG);
+    if (into.nesting > LIMITS.nesting) fail(offset, TOO_DEEP);
+    return target;
   }
-  inlined(document.contents, 0);
+
+  function sizeOf(node: Node): Size {
+    const size = { values: 1, characters: isScalar(node) ? (node.source?.length ?? 0) : 0, nesting: 0 };
+    if (node.anchor) anchors.set(node.anchor, node);
+    if (isCollection(node)) {
+      node.items = node.items.map((item) => inlined(item, size));
+      size.nesting++;
+    }
+    if (node.anchor) sizes.set(node, size);
+    return size;
+  }
+  inlined(document.contents, { values: 0, characters: 0, nesting: 0 });
 }

@@ -14,6 +14,9 @@ export function lineAround(text: string, offset: number): { number: number; text
   return { number, text: text.slice(start, end === -1 ? undefined : end) };
 }
 
+/** 1.500 is 1500 in much of the world, and a writer of decimals would have stopped at 1.5 or 1.50. */
+export const mayBeThousands = (typed: string) => /^-?[1-9]\d{0,2}\.\d\d0$/.test(typed);
+
 /** 007, +4420… and a 19-digit card lose something as numbers, so they stay the text that was typed. */
 export function isIdentifier(typed: string): boolean {
   return /^(0\d+|\+\d+)$/.test(typed) || (/^-?\d+$/.test(typed) && !Number.isSafeInteger(Number(typed)));
@@ -87,6 +90,10 @@ export function slipIn(node: Scalar, { text, isJson, ancestors }: Context): Slip
     return { cause: "Curly quotes are read as part of the text.", hint: 'Put straight quotes (") around the text.' };
   }
   if (typeof node.value === "number") {
+    if (!isJson && mayBeThousands(typed)) {
+      const hint = `Write ${typed.replace(".", "")} or ${node.value}, or put it in quotes for text.`;
+      return { cause: `The point in ${typed} could mark thousands or decimals.`, hint };
+    }
     const start = node.range?.[0] ?? 0;
     const isGroup = isSeq(parent) && /^\d,\d{3}$/.test(text.slice(start - 2, start) + typed);
     if (isGroup && !isJson && (typed.startsWith("0") || isWithin(["mentions"]))) {
@@ -99,11 +106,11 @@ export function slipIn(node: Scalar, { text, isJson, ancestors }: Context): Slip
     return isAmbiguous ? { cause: `${typed} could be text or a number.`, hint } : undefined;
   }
   const end = node.range?.[1] ?? 0;
-  const [, lost] = /^ ?(#[\p{L}\p{N}]\S*)/u.exec(text.slice(end, end + 40)) ?? [];
+  const [, lost] = /^ ?(#[\p{L}\p{N}[(\\]\S*)/u.exec(text.slice(end, end + 40)) ?? [];
   if (lost === undefined || typeof node.value === "boolean") return undefined;
   const hint = "Put the whole text in quotes. If it is a comment, put a space after the #.";
-  return isWithin([...DATA_KEYS, ...TASK_TEXT_KEYS]) ? { cause: `"${lost}" is read as a comment.`, hint } : undefined;
+  return isWithin([...DATA_KEYS, ...TEXT_KEYS]) ? { cause: `"${lost}" is read as a comment.`, hint } : undefined;
 }
 
 const DATA_KEYS = ["world", "args", "result", "returns", "where", "oneOf"];
-const TASK_TEXT_KEYS = ["request", "input", "answer", "mentions"];
+const TEXT_KEYS = "request input answer mentions instructions description reason accepted pattern except".split(" ");

@@ -64,7 +64,8 @@ describe("a file as people save it", () => {
     ["a byte-order mark", Buffer.from(`\ufeff${TEXT}`)],
     ["UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
     ["big-endian UTF-16 and no mark", Buffer.from(TEXT, "utf16le").swap16()],
-    ["a document marker", Buffer.from(`---\n${TEXT}`)],
+    ["document markers", Buffer.from(`---\n${TEXT}---\n`)],
+    ["JSON that has comments", Buffer.from('// Hi\n{\n\t"name": "Zoë", /* "a": 1,\n*/ "lines": "one\\ntwo\\n",\n}')],
   ])("reads the same with %s", (_name, bytes) => {
     const file = join(scratch(), "file.yaml");
     writeFileSync(file, bytes);
@@ -87,6 +88,39 @@ test.each([
 ])("in a row, %s is read as %j", (typed, value) => {
   for (const directive of ["", "%YAML 1.1\n---\n"]) {
     expect(parseSource(`${directive}world:\n  cell: ${typed}\n`, "e.yaml").value).toEqual({ world: { cell: value } });
+  }
+});
+
+test.each([
+  ["mentions: [1,200]", /inside a number, or between two/],
+  ["oneOf: [5,000]", /inside a number, or between two/],
+  ["total: 1.500", /thousands or decimals/],
+  ["instructions: Post in #general only.", /read as a comment/],
+  ["pattern: order #[0-9]+", /read as a comment/],
+  ["args: { to: “Ann” }", /Curly quotes/],
+])("%s is refused, since it could be misread", (text, message) => {
+  expect(() => parseSource(text, "e.yaml")).toThrow(message);
+});
+
+test("a system's files may be named in any letter case, and a wrong ending is pointed out", () => {
+  const folder = writeSystem(SHOP, TEAM);
+  renameSync(join(folder, "environment.yaml"), join(folder, "Environment.YAML"));
+  expect(readSystem(folder).design.entry).toBe("desk");
+  renameSync(join(folder, "design.yaml"), join(folder, "design.yaml.txt"));
+  expect(() => readSystem(folder)).toThrow(expect.objectContaining({ hint: expect.stringMatching(/Rename.*txt/) }));
+});
+
+test("a name that only looks like the right one is explained", () => {
+  const folder = writeSystem({ tools: [tool("café", "read")] }, { agents: [{ name: "a", tools: ["cafe\u0301"] }] });
+  expect(() => readSystem(folder)).toThrow(expect.objectContaining({ hint: expect.stringContaining("accent") }));
+});
+
+test.each([2, "2", 1.5])("format %j is refused with the advice to upgrade, whatever else the file holds", (format) => {
+  const [cause, hint] = [expect.stringContaining(`format ${format}`), expect.stringContaining("Upgrade")];
+  for (const folder of [writeSystem({ format, tools: [{ new: 1 }] }), writeSystem({}, { format, teams: [] })]) {
+    expect(() => readSystem(folder)).toThrow(
+      expect.objectContaining({ problems: [expect.objectContaining({ cause, hint })] }),
+    );
   }
 });
 

@@ -27,6 +27,21 @@ test("every client's layout is read, with its variables filled in", () => {
   }
 });
 
+test("comments, letter case, empty keys and one word for a list are read as meant, and a number as typed", () => {
+  const file = join(scratch(), "mcp.json");
+  const local = '{"type": "STDIO", "command": "run", "args": 1.10, "env": {"A": 1e3, "B": null}, "headers": null}';
+  writeFileSync(file, `// Mine\n{"servers": {"local": ${local}, "off": {"disabled": "Yes"},}}`);
+  expect(readServerConfig(file, {})).toEqual([
+    { name: "local", kind: "stdio", command: "run", args: ["1.10"], env: { A: "1e3" } },
+  ]);
+});
+
+test.each(['{"a": {"env": {"secret"}}}', "a: *secret", "a: !secret b"])("the error for %s quotes no value", (text) => {
+  const file = join(scratch(), "mcp.yaml");
+  writeFileSync(file, text);
+  expect(() => readServerConfig(file, {})).toThrow(/yaml:1: (?!.*secret)/);
+});
+
 test.each([
   [{ command: "run", env: { A: variable("MAMA_GATEWAY_TOKEN") } }, /asks for MAMA_GATEWAY_TOKEN/],
   [{ command: variable("GONE") }, /needs the variable GONE/],

@@ -1,5 +1,6 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { readSystem } from "../../../src/system/load.js";
 import { mama, scratch } from "../../helpers/systems.js";
@@ -40,3 +41,10 @@ export const strings = (...names) => ({
   type: "object",
   properties: Object.fromEntries(names.map((name) => [name, { type: "string" }])),
 });
+
+/** The texts of the files in one of the folders in `fixtures`, by their paths in it. */
+export function fixture(name) {
+  const folder = fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
+  const paths = readdirSync(folder, { recursive: true }).filter((path) => path.includes("."));
+  return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
+}

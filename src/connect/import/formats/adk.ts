@@ -111,7 +111,7 @@ const isInline = ({ instruction, agent_class, agentClass, tools }: JsonObject) =
 /** A text where an agent belongs names its file, or its code. */
 function referenceOf(node: Json): JsonObject {
   if (isObject(node)) return node;
-  return /\.ya?ml$/i.test(String(node)) ? { config_path: node } : { code: node };
+  return /\.ya?ml$/i.test(textOf(node) ?? "") ? { config_path: node } : { code: node };
 }
 
 /** The files, code and inline agents that the edges of a workflow run through, each once. */
