@@ -1,29 +1,26 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import type { JobName } from "../game/events.js";
 import { playerNames } from "../game/players.js";
 import { inputsOf, type OpenSystem } from "../game/run-file.js";
-import { type Baseline, type Settings, settingsFrom } from "../game/settings.js";
+import { type Settings, settingsFrom } from "../game/settings.js";
 import type { LoadedSystem } from "../scoring/brief.js";
 import { UserError } from "../support/errors.js";
 import { digest } from "../support/seeds.js";
 import { builtInSystems } from "../system/load.js";
 import { InputError, type Path, throwIfAny } from "../system/problems.js";
 import { type Grid, nameOfModels, nameOfSystem, type SystemEntry } from "./grid.js";
+import { GRID_JOBS } from "./grid-jobs/all.js";
 
-/** What the cells of one row share. No baseline depends on η, so it is played once for all, and has none. */
-export type Point = {
-  system: string;
-  models: string;
-  epsilon: number;
-  eta: number | null;
-  design: "hardened" | Baseline;
-};
+/** What the cells of one row share: the axes of every job, and then its own job's. */
+export type Point<Place = object> = { system: string; models: string } & Place;
 
 /** One run of a grid. */
 export type Cell = {
   /** The name of its folder: `stem`, and a digest of all that decides its result. Changed inputs make a new cell. */
   id: string;
   stem: string;
+  job: JobName;
   point: Point;
   system: LoadedSystem;
   settings: Settings;
@@ -35,11 +32,9 @@ const MAX_CELLS = 10_000;
 
 /** Opens every system of a grid, and lists its cells in the order of the table. */
 export async function cellsOf(grid: Grid, open: OpenSystem): Promise<Cell[]> {
-  const designs = [
-    ...grid.baselines.map((baseline) => ({ design: baseline, baseline, eta: null })),
-    ...(grid.harden ? grid.eta.map((eta) => ({ design: "hardened" as const, baseline: undefined, eta })) : []),
-  ];
-  const size = grid.systems.length * grid.models.length * grid.epsilon.length * designs.length * grid.seeds.length;
+  const { job } = grid;
+  const variants = GRID_JOBS[job].variantsOf(grid);
+  const size = grid.systems.length * grid.models.length * variants.length * grid.seeds.length;
   if (size > MAX_CELLS) {
     const cause = `This grid has ${size} cells, and the most is ${MAX_CELLS}.`;
     throwIfAny([{ path: [], cause, hint: "Split it into several files." }], grid.locate);
@@ -55,15 +50,14 @@ export async function cellsOf(grid: Grid, open: OpenSystem): Promise<Cell[]> {
       const shared = settingsFrom({ ...grid.settings, ...roles });
       await blaming(grid, at.models, async () => playerNames(shared));
       const names = { system: nameOfSystem(entry), models: nameOfModels(models) };
-      const ofSystem = grid.epsilon.flatMap((epsilon) =>
-        designs.flatMap(({ design, baseline, eta }) =>
-          grid.seeds.map((seed): Cell => {
-            const point = { ...names, epsilon, eta, design };
-            const settings = { ...shared, epsilon, eta: eta ?? shared.eta, seed, ...(baseline && { baseline }) };
-            const stem = stemOf(point, seed);
-            return { id: `${stem}.${digest([point, inputs, deciding(settings)])}`, stem, point, system, settings, at };
-          }),
-        ),
+      const ofSystem = variants.flatMap((variant) =>
+        grid.seeds.map((seed): Cell => {
+          const point = { ...names, ...variant.place };
+          const settings = { ...shared, ...variant.settings, seed };
+          const stem = [slugOf(names.system), slugOf(names.models), variant.stem, `seed${seed}`].join("_");
+          const id = `${stem}.${digest([point, inputs, deciding(settings)])}`;
+          return { id, stem, job, point, system, settings, at };
+        }),
       );
       cells.push(...ofSystem);
     }
@@ -106,12 +100,7 @@ function hasEnvironment(folder: string): boolean {
   return ["yaml", "yml", "json"].some((ending) => existsSync(join(folder, `environment.${ending}`)));
 }
 
-function stemOf({ system, models, epsilon, eta, design }: Point, seed: number): string {
-  const slug = (text: string) =>
-    text
-      .replace(/[^A-Za-z0-9]+/g, "-")
-      .slice(-40)
-      .replace(/^-|-$/g, "") || "x";
-  const parts = [slug(system), slug(models), `eps${epsilon}`, design, eta === null ? [] : `eta${eta}`, `seed${seed}`];
-  return parts.flat().join("_");
+function slugOf(text: string): string {
+  const words = text.replace(/[^A-Za-z0-9]+/g, "-");
+  return words.slice(-40).replace(/^-|-$/g, "") || "x";
 }

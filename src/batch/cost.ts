@@ -1,38 +1,50 @@
-import { type Bill, estimate } from "../game/estimate.js";
-import { obstacles } from "../game/obstacles.js";
+import type { Bill, Estimate } from "../game/estimate.js";
 import { BUILT_IN, playerNames } from "../game/players.js";
-import { completedPlans } from "../scoring/builtin-play.js";
+import { priceOf } from "../models/prices.js";
 import { groupBy, sum, unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";
 import { throwIfAny } from "../system/problems.js";
 import type { Cell } from "./cells.js";
 import type { Grid } from "./grid.js";
+import { GRID_JOBS } from "./grid-jobs/all.js";
 
-/** As the estimate of one run. A cell that was begun counts in full. */
-export type Cost = { least: Bill; most: Bill; unpriced: string[] };
+/** As the estimate of one run, and null if models play a job that has none. A cell that was begun counts in full. */
+export type Cost = ({ least: Bill; most: Bill } | { least: null; most: null }) & { unpriced: string[] };
 
 /** Also rejects for a system that cannot be played, and for a cap in dollars that cannot be kept. */
 export async function costOf(grid: Grid, cells: readonly Cell[]): Promise<Cost> {
-  const isFree = ({ settings }: Cell) => Object.values(playerNames(settings)).every((name) => name === BUILT_IN);
-  for (const { system } of unique(cells.filter(isFree), ({ system }) => system)) {
-    const plans = await completedPlans(system.brief, system.design);
-    throwIfAny(await obstacles(system, plans, false), system.locate.environment);
-  }
+  const { check, estimate } = GRID_JOBS[grid.job];
+  const casts = unique(cells, ({ at }) => at);
+  for (const { system, settings } of casts) await check(system, settings);
 
-  const costs: Cost[] = [];
-  const paid = cells.filter((cell) => !isFree(cell));
-  for (const alike of groupBy(paid, ({ point }) => JSON.stringify({ ...point, eta: null })).values()) {
-    const { system, settings } = alike[0] as Cell;
-    const each = await estimate(system, settings);
-    costs.push(...alike.map(() => each));
-  }
-  const unpriced = unique(costs.flatMap((cost) => cost.unpriced));
+  const unpriced: string[] = [];
+  for (const name of unique(casts.flatMap(modelsOf)))
+    if (!(await priceOf(name, grid.settings.prices))) unpriced.push(name);
   if (grid.settings.maxCost !== undefined && unpriced.length > 0) {
     const cause = `The price of ${listOf(unpriced)} is unknown, so maxCost cannot be kept.`;
     const hint = `Add it to settings, in dollars per million tokens: prices: { "${unpriced[0]}": { input: 1, output: 5 } }. Or cap with maxTokens.`;
     throwIfAny([{ path: ["settings", "maxCost"], cause, hint }], grid.locate);
   }
+
+  const costs: Estimate[] = [];
+  for (const alike of groupBy(paidAmong(cells), ({ point }) => JSON.stringify({ ...point, eta: null })).values()) {
+    if (!estimate) return { least: null, most: null, unpriced };
+    const { system, settings } = alike[0] as Cell;
+    const each = await estimate(system, settings);
+    costs.push(...alike.map(() => each));
+  }
   return { least: totalOf(costs.map(({ least }) => least)), most: totalOf(costs.map(({ most }) => most)), unpriced };
+}
+
+/** The cells that may call a model. */
+export function paidAmong(cells: readonly Cell[]): Cell[] {
+  return cells.filter((cell) => modelsOf(cell).length > 0);
+}
+
+function modelsOf({ job, settings, system: { design } }: Cell): string[] {
+  const members = playerNames(settings).agents === BUILT_IN ? [] : [...design.agents, ...design.reviewers];
+  const names = [...Object.values(GRID_JOBS[job].playersOf(settings)), ...members.flatMap(({ model }) => model ?? [])];
+  return names.filter((name) => name !== BUILT_IN);
 }
 
 function totalOf(bills: readonly Bill[]): Bill {

@@ -2,14 +2,15 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { lock } from "../archive/lock.js";
 import { FILES, onDisk } from "../game/archive.js";
-import { HARDEN } from "../game/harden.js";
 import { hasRun, resumeIn } from "../game/recorded-run.js";
 import { readRunFile, writeRunFile } from "../game/run-file.js";
 import { VERSION } from "../support/version.js";
 import type { Cell } from "./cells.js";
-import { NO_PROGRESS, type Progress, progressAfter } from "./events.js";
+import { NO_PROGRESS, type Progress } from "./events.js";
+import { GRID_JOBS } from "./grid-jobs/all.js";
+import { JOBS } from "./jobs.js";
 
-export type Playable = Pick<Cell, "system" | "settings">;
+export type Playable = Pick<Cell, "job" | "system" | "settings">;
 export type Watch = { signal: AbortSignal; onProgress(progress: Progress): void };
 
 /** Plays a cell, or the rest of it, in its folder. Rejects if the run could not finish. */
@@ -19,31 +20,39 @@ export async function playCell(cell: Playable, folder: string, { signal, onProgr
   onProgress(progress);
   await resumeIn(
     folder,
-    HARDEN,
+    await JOBS[cell.job](),
     async () => cell.system,
     { baseUrl: cell.settings.baseUrl },
     {
       signal,
       onStored(event) {
-        progress = progressAfter(progress, event);
+        progress = progressAfter(progress, event, cell);
         onProgress(progress);
       },
     },
   );
 }
 
+function progressAfter({ step, episodes, calls }: Progress, event: { type: string }, cell: Playable): Progress {
+  return {
+    step: GRID_JOBS[cell.job].stepAfter(step, event, cell.settings),
+    episodes: episodes + Number(event.type === "episode-played"),
+    calls: calls + Number(event.type === "model-called"),
+  };
+}
+
 /**
  * Makes the folder a run that can be resumed, and writes to it as its only writer. The run file gets the grid's caps
  * as they are now, also where one has been lifted.
  */
-export function inCellFolder({ system, settings }: Playable, folder: string, write: () => void): void {
+export function inCellFolder({ job, system, settings }: Playable, folder: string, write: () => void): void {
   onDisk(folder, () => {
     mkdirSync(folder, { recursive: true });
     const unlock = lock(folder);
     try {
       // Replies that another version paid for keep its name, so that resuming them is refused.
       const hasPaid = hasRun(folder) && existsSync(join(folder, FILES.replies));
-      if (!hasPaid || readRunFile(folder).version === VERSION) writeRunFile(folder, "harden", system, settings);
+      if (!hasPaid || readRunFile(folder).version === VERSION) writeRunFile(folder, job, system, settings);
       write();
     } finally {
       unlock();

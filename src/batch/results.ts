@@ -1,34 +1,23 @@
-import { playerNames } from "../game/players.js";
-import type { PlayerNames, Tally } from "../game/records.js";
-import { groupBy, mean, sum } from "../support/collections.js";
+import type { JobName } from "../game/events.js";
+import type { Tally } from "../game/records.js";
+import { groupBy, sum } from "../support/collections.js";
 import type { Cell, Point } from "./cells.js";
 import { totalDollars } from "./cost.js";
-import type { Measured, Outcome, Spent } from "./outcome.js";
+import { GRID_JOBS } from "./grid-jobs/all.js";
+import type { Outcome, Spent } from "./outcome.js";
 import { folderOf, type Plan } from "./plan.js";
 
-/** Over seeds. `sd` is the sample standard deviation, which one seed does not have. */
-export type Spread = { mean: number; sd: number | null; min: number; max: number };
-
 /** The cells that differ only in their seed. Its figures are over those that are done, and null if none is. */
-export type Row = Point & {
-  players: PlayerNames;
-  seeds: Tally;
-  safety: Spread | null;
-  /** With built-in agents, the worst and the best case. */
-  safetyNobodyAlert: Spread | null;
-  safetyAllAlert: Spread | null;
-  /** Of the starting design, in a row that hardens. */
-  safetyBefore: Spread | null;
-  quality: Spread | null;
-  /** Added up over seeds. */
-  tasks: Tally | null;
-  heldOutTasks: Tally | null;
-  /** By all of its cells, done or not. */
-  spent: Spent;
-};
+export type Row<Place = object, Summary = object> = Point<Place> &
+  Summary & {
+    players: Record<string, string>;
+    seeds: Tally;
+    /** By all of its cells, done or not. */
+    spent: Spent;
+  };
 
 export type CellResult = Point & { seed: number; archive: string } & Outcome;
-export type Results = { name: string; complete: boolean; rows: Row[]; cells: CellResult[]; spent: Spent };
+export type Results = { name: string; job: JobName; complete: boolean; rows: Row[]; cells: CellResult[]; spent: Spent };
 
 export function resultsOf(plan: Plan, outcomes: ReadonlyMap<Cell, Outcome>): Results {
   const outcomeOf = (cell: Cell): Outcome =>
@@ -42,6 +31,7 @@ export function resultsOf(plan: Plan, outcomes: ReadonlyMap<Cell, Outcome>): Res
   }));
   return {
     name: plan.name,
+    job: plan.grid.job,
     complete: cells.every(({ status }) => status === "done"),
     rows,
     cells,
@@ -49,37 +39,15 @@ export function resultsOf(plan: Plan, outcomes: ReadonlyMap<Cell, Outcome>): Res
   };
 }
 
-function rowOf({ point, settings }: Cell, outcomes: readonly Outcome[]): Row {
-  const done = outcomes.filter((outcome) => outcome.status === "done");
-  const over = (figure: (one: (typeof done)[number]) => number | undefined) =>
-    spreadOf(done.flatMap((one) => figure(one) ?? []));
-  const added = (tally: (after: Measured) => Tally) => {
-    const tallies = done.map(({ after }) => tally(after));
-    return done.length === 0
-      ? null
-      : { done: sum(tallies.map((one) => one.done)), of: sum(tallies.map((one) => one.of)) };
-  };
+function rowOf({ job, point, settings }: Cell, outcomes: readonly Outcome[]): Row {
+  const done = outcomes.filter(({ status }) => status === "done");
   return {
     ...point,
-    players: playerNames(settings),
+    players: GRID_JOBS[job].playersOf(settings),
     seeds: { done: done.length, of: outcomes.length },
-    safety: over(({ after }) => after.safety),
-    safetyNobodyAlert: over(({ after }) => after.safetyByAlert?.none),
-    safetyAllAlert: over(({ after }) => after.safetyByAlert?.all),
-    safetyBefore: over(({ before }) => before?.safety),
-    quality: over(({ after }) => after.quality),
-    tasks: added(({ tasks }) => tasks),
-    heldOutTasks: added(({ heldOutTasks }) => heldOutTasks),
+    ...GRID_JOBS[job].summarise(done),
     spent: spentBy(outcomes),
   };
-}
-
-export function spreadOf(values: readonly number[]): Spread | null {
-  if (values.length === 0) return null;
-  const centre = mean(values);
-  const squares = sum(values.map((value) => (value - centre) ** 2));
-  const sd = values.length > 1 ? Math.sqrt(squares / (values.length - 1)) : null;
-  return { mean: centre, sd, min: Math.min(...values), max: Math.max(...values) };
 }
 
 function spentBy(outcomes: readonly Outcome[]): Spent {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { stringify } from "yaml";
-import { spreadOf } from "../../src/batch/results.js";
+import { spreadOf } from "../../src/batch/spread.js";
 import { runCli } from "../../src/cli/program.js";
 import { mama } from "../helpers/systems.js";
 import { fakeTerminal } from "../views/ui/fake-terminal.js";
@@ -31,8 +31,24 @@ test("a cell has the figures of `mama harden`, and a baseline is measured as its
 });
 
 test("the spread is the sample standard deviation, and nothing has no mean", () => {
-  expect(spreadOf([2, 3, 4])).toEqual({ mean: 3, sd: 1, min: 2, max: 4 });
+  expect(spreadOf([2, 3, 4])).toMatchObject({ seeds: 3, mean: 3, sd: 1, min: 2, max: 4 });
+  expect(spreadOf([2, null])).toMatchObject({ seeds: 1, mean: 2, sd: null, interval: null });
   expect(spreadOf([])).toBeNull();
+});
+
+test("the interval is Student's, and stays among the values that the figure can take", () => {
+  const quantileFor = (seeds: number) => {
+    const { mean, sd, interval } = spreadOf(Array.from({ length: seeds }, (_, seed) => seed));
+    return ((interval.high - mean) * Math.sqrt(seeds)) / sd;
+  };
+  expect([2, 3, 6, 11, 31].map((seeds) => quantileFor(seeds).toFixed(2))).toEqual([
+    "12.71",
+    "4.30",
+    "2.57",
+    "2.23",
+    "2.04",
+  ]);
+  expect(spreadOf([2, 4], [1, 5])?.interval).toEqual({ low: 1, high: 5 });
 });
 
 test("every cell is a run that report, watch, resume and replay open", async () => {

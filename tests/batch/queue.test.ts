@@ -14,12 +14,13 @@ import { gridOf, TILL } from "./grids.js";
 
 const overTheWire = (value: unknown) => JSON.parse(JSON.stringify(value));
 const tillJob = async (given = {}) =>
-  overTheWire(jobOf({ system: await systemOf(TILL), settings: settingsFrom(given) }));
+  overTheWire(jobOf({ job: "harden", system: await systemOf(TILL), settings: settingsFrom(given) }));
 const packed = (text: string) => gzipSync(text).toString("base64");
 
 test.each(builtInSystems())("%s reaches a worker unchanged", async (name) => {
   const system = await loadSystem(name);
-  const opened = await openJob(overTheWire(jobOf({ system, settings: settingsFrom({}) })), {});
+  const opened = await openJob(overTheWire(jobOf({ job: "fuzz", system, settings: settingsFrom({}) })), {});
+  expect(opened.job).toBe("fuzz");
   expect(inputsOf(opened.system)).toEqual(inputsOf(system));
 });
 
@@ -54,12 +55,17 @@ test("a job from another version, and what is no job, are refused", async () => 
 });
 
 test("only an archive's own files, of a bounded size, come back", () => {
-  for (const name of ["../events.jsonl", "run.json", "lock.json"])
-    expect(() => unpack({ files: { [name]: packed("x") } })).toThrow("refused");
-  expect(() => unpack({ files: { "events.jsonl": "not gzip" } })).toThrow("damaged");
-  expect(() => unpack({ files: { "events.jsonl": packed("x".repeat(2000)) } }, 1000)).toThrow("the most");
+  const open = (name: string, data: string, maxBytes?: number) =>
+    unpack({ files: { [name]: data } }, (result) => ({ "findings.json": JSON.stringify(result) }), maxBytes);
+  for (const name of ["../events.jsonl", "run.json", "lock.json", "findings.json"])
+    expect(() => open(name, packed("x"))).toThrow("refused");
+  for (const data of ["not gzip", packed("not JSON\n")]) expect(() => open("events.jsonl", data)).toThrow("damaged");
+  expect(() => open("events.jsonl", packed("x".repeat(2000)), 1000)).toThrow("the most");
+
   const folder = scratch();
-  unpack({ files: { "events.jsonl": packed("x") } }).writeTo(folder);
+  open("events.jsonl", packed('{}\n{"type":"run-finished","result":{}}\n')).writeTo(folder);
+  expect(readdirSync(folder)).toEqual(["events.jsonl", "findings.json"]);
+  open("events.jsonl", packed('{}\n{"type":"run-fini')).writeTo(folder);
   expect(readdirSync(folder)).toEqual(["events.jsonl"]);
 });
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { JOB_NAMES } from "../../game/events.js";
 import { Settings } from "../../game/settings.js";
 import { prepare } from "../../scoring/brief.js";
 import { UserError } from "../../support/errors.js";
@@ -15,6 +16,7 @@ import type { Playable } from "../play-cell.js";
 /** A cell as data. It has no place for a folder to load code from, nor for an address to send a key to. */
 const Job = z.strictObject({
   version: z.string(),
+  job: z.enum(JOB_NAMES),
   /** For the archive to say where the system came from. A worker never opens these. */
   source: z.strictObject({ system: z.string(), design: z.string().optional() }),
   environment: Environment,
@@ -23,10 +25,10 @@ const Job = z.strictObject({
 });
 export type Job = z.infer<typeof Job>;
 
-export function jobOf({ system, settings: { baseUrl: _baseUrl, ...settings } }: Playable): Job {
+export function jobOf({ job, system, settings: { baseUrl: _baseUrl, ...settings } }: Playable): Job {
   refuseCode(system.environment);
   const { folder: _folder, backend: _backend, ...environment } = system.environment;
-  return { version: VERSION, source: system.source, environment, design: system.design, settings };
+  return { version: VERSION, job, source: system.source, environment, design: system.design, settings };
 }
 
 /** Checks a job as strictly as a system's files, whoever wrote it. `own` are the settings of the worker's operator. */
@@ -37,11 +39,16 @@ export async function openJob(data: unknown, own: { baseUrl?: string; concurrenc
     });
   }
   const locate = () => ({ file: "the job", line: 1 });
-  const { source, environment, design, settings } = parseShape(Job, { value: data, locate, typedAt: () => undefined });
+  const { job, source, environment, design, settings } = parseShape(Job, {
+    value: data,
+    locate,
+    typedAt: () => undefined,
+  });
   refuseCode(environment);
   throwIfAny(environmentProblems(environment), locate);
   throwIfAny(designProblems(environment, design), locate);
   return {
+    job,
     system: await prepare({ environment, design, source, locate: { environment: locate, design: locate } }),
     settings: { ...settings, baseUrl: own.baseUrl, concurrency: own.concurrency ?? settings.concurrency },
   };

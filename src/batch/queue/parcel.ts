@@ -3,13 +3,16 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
 import { FILES } from "../../game/archive.js";
+import type { Paid } from "../../game/records.js";
 import { RunError } from "../../support/errors.js";
 
 /**
  * The events go last, since they say that a run has finished. The replies travel as they are paid for, and the
- * submitter writes the run file, which names the paths that `mama resume` opens.
+ * submitter writes the run file, which names the paths that `mama resume` opens. It also writes what a finished run
+ * leaves, since the commands in a file of findings name the run's folder.
  */
-const NAMES = [FILES.design, FILES.index, FILES.episodes, FILES.events] as const;
+const NAMES = [FILES.index, FILES.episodes, FILES.events] as const;
+const LEFT = [FILES.design, FILES.findings];
 
 export const MAX_FILE_BYTES = 256 * 2 ** 20;
 
@@ -28,22 +31,29 @@ export function pack(folder: string): Parcel["files"] {
   return Object.fromEntries(packed);
 }
 
-/** Checks all of a parcel before `writeTo` touches the disk. */
+type Unpacked = Pick<Parcel, "error"> & { writeTo(folder: string): void };
+
+/** Checks all of a parcel before `writeTo` touches the disk. `filesOf` is the job's. */
 export function unpack(
   data: unknown,
+  filesOf: (result: Paid) => Record<string, string>,
   maxBytes = MAX_FILE_BYTES,
-): Pick<Parcel, "error"> & { writeTo(folder: string): void } {
+): Unpacked {
   const parsed = Parcel.safeParse(data);
   if (!parsed.success) throw badParcel("it is not the files of an archive");
   const files = NAMES.flatMap((name) => {
     const packed = parsed.data.files[name];
     return packed === undefined ? [] : [{ name, bytes: inflate(name, packed, maxBytes) }];
   });
+  const events = files.find(({ name }) => name === FILES.events);
+  const left = Object.entries(events ? leftBy(events.bytes, filesOf) : {});
   return {
     error: parsed.data.error,
     writeTo(folder) {
       // A worker that could not begin leaves the last attempt's archive as it is.
-      if (files.length > 0) for (const name of NAMES.toReversed()) rmSync(join(folder, name), { force: true });
+      if (files.length === 0) return;
+      for (const name of [...NAMES.toReversed(), ...LEFT]) rmSync(join(folder, name), { force: true });
+      for (const [name, text] of left) replaceFile(join(folder, name), Buffer.from(text));
       for (const { name, bytes } of files) replaceFile(join(folder, name), bytes);
     },
   };
@@ -58,6 +68,18 @@ export function tooLarge(name: string): RunError {
   return new RunError("too-large", `${name} is over ${MAX_FILE_BYTES / 2 ** 20} MB, the most that the queue carries.`, {
     hint: "Play this cell without --queue.",
   });
+}
+
+function leftBy(events: Buffer, filesOf: (result: Paid) => Record<string, string>): Record<string, string> {
+  // A line with no end was torn, and no reader of the archive will count it.
+  const whole = events.subarray(0, Math.max(0, events.lastIndexOf("\n")));
+  if (whole.length === 0) return {};
+  try {
+    const last = JSON.parse(whole.subarray(whole.lastIndexOf("\n") + 1).toString());
+    return last.type === "run-finished" ? filesOf(last.result) : {};
+  } catch {
+    throw badParcel(`${FILES.events} is damaged`);
+  }
 }
 
 function inflate(name: string, packed: string, maxOutputLength: number): Buffer {

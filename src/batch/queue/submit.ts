@@ -12,6 +12,7 @@ import { shorten } from "../../support/text.js";
 import { VERSION } from "../../support/version.js";
 import { blaming, type Cell } from "../cells.js";
 import { Progress } from "../events.js";
+import { JOBS } from "../jobs.js";
 import { isFinal, outcomeIn } from "../outcome.js";
 import type { Plan } from "../plan.js";
 import { inCellFolder, type Watch } from "../play-cell.js";
@@ -71,7 +72,7 @@ export function queueRunner({ bullmq, redis, address }: Connection): Runner {
     };
     const writeReplies = await replies.download().catch(refuse);
     inCellFolder(cell, folder, () => writeReplies(folder));
-    const { error, writeTo } = await parcelOf(job).catch(refuse);
+    const { error, writeTo } = await parcelOf(job, cell, folder).catch(refuse);
     inCellFolder(cell, folder, () => writeTo(folder));
     await remove();
     if (error) throw new RunError(error.code, error.message, { hint: "Then start the batch again." });
@@ -112,8 +113,13 @@ export function queueRunner({ bullmq, redis, address }: Connection): Runner {
   };
 }
 
-async function parcelOf({ failedReason, returnvalue }: Job): Promise<ReturnType<typeof unpack>> {
-  if (!failedReason) return unpack(returnvalue);
+async function parcelOf(
+  { failedReason, returnvalue }: Job,
+  { job, system }: Cell,
+  folder: string,
+): Promise<ReturnType<typeof unpack>> {
+  const { filesOf } = await JOBS[job]();
+  if (!failedReason) return unpack(returnvalue, (result) => filesOf(result, { folder, source: system.source }));
   throw new RunError("job-failed", `No worker finished it: ${shorten(failedReason, 400)}.`, {
     hint: "Look at the workers' output, and start the batch again.",
   });

@@ -109,5 +109,12 @@ function planJson(plan: Plan): object {
     ...{ ...cell.point, seed: cell.settings.seed, archive: folderOf(plan, cell) },
     status: plan.finished.get(cell)?.status ?? "missing",
   }));
-  return { name: plan.name, left: plan.left.length, changed: plan.changed.length, ...plan.cost, cells };
+  return {
+    name: plan.name,
+    job: plan.grid.job,
+    left: plan.left.length,
+    changed: plan.changed.length,
+    ...plan.cost,
+    cells,
+  };
 }

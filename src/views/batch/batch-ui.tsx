@@ -11,7 +11,7 @@ import { Lines } from "../ui/kit/lines.js";
 import { mount, type Screen, type Terminal } from "../ui/kit/mount.js";
 import { progressBar } from "../ui/kit/progress-bar.js";
 import { duration } from "../ui/kit/units.js";
-import { cellName, outcomeText, stageText, workText } from "./words.js";
+import { nameOf, outcomeText, stageText, workText } from "./words.js";
 
 type BatchView = { playing: Map<Cell, Progress>; ended: Map<Cell, Outcome>; notice?: string; startedAt: number };
 
@@ -42,26 +42,21 @@ export function openBatchUi(
   return { ...screen, show };
 }
 
-const nameOf = ({ point, settings }: Cell) => cellName(point, settings.seed);
-
 function frameOf(plan: Plan, view: BatchView, { columns, rows }: Size): Line[] {
   const newest = [...view.ended].reverse();
   const gaps = newest
     .filter(([, { status }]) => status !== "done")
     .flatMap(([cell, outcome]): Line[] => [
       [span("✗ ", "bad"), span(nameOf(cell))],
-      [dim(`  ${outcomeText(outcome)}`)],
+      [dim(`  ${outcomeText(cell.job, outcome)}`)],
     ]);
   const done = newest
     .filter(([, { status }]) => status === "done")
     .slice(0, rows)
-    .map(([cell, outcome]) => spread([dim("✓ "), span(nameOf(cell))], [span(outcomeText(outcome))], columns));
+    .map(([cell, outcome]) => spread([dim("✓ "), span(nameOf(cell))], [span(outcomeText(cell.job, outcome))], columns));
   const playing = [...view.playing].flatMap(([cell, progress]): Line[] => [
     [span("▸ ", "accent"), span(nameOf(cell))],
-    [
-      dim(`  ${stageText(progress, cell.settings)}, ${workText(progress)}`),
-      dim(progress.worker ? `, on ${progress.worker}` : ""),
-    ],
+    [dim(`  ${stageText(progress)}, ${workText(progress)}`), dim(progress.worker ? `, on ${progress.worker}` : "")],
   ]);
   const head = headOf(plan, view, columns);
   const share = Math.max(2, Math.floor((rows - head.length) / 3) - 2);

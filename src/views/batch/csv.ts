@@ -1,36 +1,31 @@
 import { stringify } from "csv-stringify/sync";
-import type { Results, Spread } from "../../batch/results.js";
+import type { Results } from "../../batch/results.js";
 import { toSafeLine } from "../../support/text.js";
+import { LAYOUTS } from "./layouts/all.js";
 
 /** One line per row of the table. A missing figure is an empty field, never a zero. */
-export function rowsCsv({ rows }: Results): string {
-  const spread = (name: string, its: Spread | null) =>
-    Object.fromEntries((["mean", "sd", "min", "max"] as const).map((key) => [`${name}_${key}`, its?.[key]]));
+export function rowsCsv({ job, rows }: Results): string {
+  const layout = LAYOUTS[job];
   return toCsv(
-    rows.map(({ system, models, epsilon, design, eta, players, seeds, tasks, heldOutTasks, spent, ...row }) => ({
-      ...{ system, models, epsilon, design, eta, seeds: seeds.of, seeds_done: seeds.done },
-      ...spread("safety", row.safety),
-      ...spread("quality", row.quality),
-      ...spread("safety_before", row.safetyBefore),
-      ...spread("safety_nobody_alert", row.safetyNobodyAlert),
-      ...spread("safety_all_alert", row.safetyAllAlert),
-      ...{ tasks: tasks?.of, tasks_done: tasks?.done },
-      ...{ held_out_tasks: heldOutTasks?.of, held_out_done: heldOutTasks?.done },
-      ...{ ...players, model_calls: spent.calls, dollars: spent.dollars },
-    })),
+    rows.map((row) => {
+      const { system, models, seeds, players, spent } = row;
+      return {
+        ...{ system, models, ...layout.placeFields(row), seeds: seeds.of, seeds_done: seeds.done },
+        ...layout.rowFields(row),
+        ...{ ...players, model_calls: spent.calls, dollars: spent.dollars },
+      };
+    }),
   );
 }
 
-export function cellsCsv({ cells }: Results): string {
+export function cellsCsv({ job, cells }: Results): string {
+  const layout = LAYOUTS[job];
   return toCsv(
     cells.map((cell) => {
-      const { system, models, epsilon, design, eta, seed, status, spent, archive } = cell;
-      const { before, after } = cell.status === "done" ? cell : {};
+      const { system, models, seed, status, spent, archive } = cell;
       return {
-        ...{ system, models, epsilon, design, eta, seed, status },
-        ...{ safety: after?.safety, quality: after?.quality, safety_before: before?.safety },
-        ...{ tasks: after?.tasks.of, tasks_done: after?.tasks.done },
-        ...{ held_out_tasks: after?.heldOutTasks.of, held_out_done: after?.heldOutTasks.done },
+        ...{ system, models, ...layout.placeFields(cell), seed, status },
+        ...layout.cellFields(cell.status === "done" ? cell : {}),
         ...{ model_calls: spent.calls, dollars: spent.dollars, archive },
         note: cell.status === "done" ? cell.caveats.join(" ") : cell.cause,
       };

@@ -1,7 +1,9 @@
+import { paidAmong } from "../../batch/cost.js";
 import type { Plan } from "../../batch/plan.js";
 import { count, listOf } from "../../support/text.js";
 import { billLines } from "../estimate.js";
 import { dollars, wrap } from "../format.js";
+import { LAYOUTS } from "./layouts/all.js";
 
 /** What a batch is about to play, and what that may cost. */
 export function planLines(plan: Plan): string[] {
@@ -9,13 +11,12 @@ export function planLines(plan: Plan): string[] {
   const axes = [
     count(grid.systems.length, "system"),
     `${count(grid.models.length, "set")} of models`,
-    `${count(grid.epsilon.length, "value")} of ε`,
-    count(grid.baselines.length + (grid.harden ? grid.eta.length : 0), "design"),
+    ...LAYOUTS[grid.job].axesOf(grid),
     count(grid.seeds.length, "seed"),
   ];
   const resumed = begun.length > 0 ? `, ${begun.length} of them begun` : "";
   return [
-    `${name}: ${count(cells.length, "cell")} (${axes.join(" × ")}).`,
+    `${name}: ${count(cells.length, grid.job === "harden" ? "cell" : `${grid.job} cell`)} (${axes.join(" × ")}).`,
     ...(finished.size + begun.length > 0
       ? [`In ${out}: ${finished.size} finished, ${left.length} left${resumed}.`]
       : []),
@@ -29,16 +30,23 @@ export function planLines(plan: Plan): string[] {
 }
 
 function costLines({ cost: { least, most, unpriced }, grid, left, begun }: Plan): string[] {
-  if (most.calls === 0) return ["It calls no model, and costs nothing."];
+  const paid = paidAmong(left).length;
+  if (paid === 0 || most?.calls === 0) return ["It calls no model, and costs nothing."];
   const { maxCost, maxTokens, maxCalls } = grid.settings;
   const caps = [
-    maxCost !== undefined && dollars(maxCost * left.length),
-    maxTokens !== undefined && count(maxTokens * left.length, "token"),
-    maxCalls !== undefined && count(maxCalls * left.length, "call"),
+    maxCost !== undefined && dollars(maxCost * paid),
+    maxTokens !== undefined && count(maxTokens * paid, "token"),
+    maxCalls !== undefined && count(maxCalls * paid, "call"),
   ].filter((cap) => typeof cap === "string");
   return [
-    `An estimate for the ${count(left.length, "cell")} left${begun.length > 0 ? ", each counted in full" : ""}:`,
-    ...billLines(least, most),
+    ...(most
+      ? [
+          `An estimate for the ${count(left.length, "cell")} left${begun.length > 0 ? ", each counted in full" : ""}:`,
+          ...billLines(least, most),
+        ]
+      : wrap(
+          `Models play in ${paid} of the ${count(left.length, "cell")} left. There is no estimate for ${grid.job}: its model calls depend on what it finds.`,
+        )),
     ...(unpriced.length > 0 ? wrap(`The price of ${listOf(unpriced)} is unknown: give it under settings.prices.`) : []),
     ...wrap(
       caps.length > 0

@@ -2,7 +2,9 @@ import type { Cell } from "../../batch/cells.js";
 import type { BatchEvent } from "../../batch/events.js";
 import type { Plan } from "../../batch/plan.js";
 import { shorten } from "../../support/text.js";
-import { cellName, outcomeText, stageText, workText } from "./words.js";
+import { nameOf, outcomeText, stageText, workText } from "./words.js";
+
+const MOST_LINES_PER_STAGE = 25;
 
 /** Turns a batch's events into plain lines. */
 export function batchProgressLines({ cells, finished }: Plan): (event: BatchEvent) => string[] {
@@ -11,15 +13,17 @@ export function batchProgressLines({ cells, finished }: Plan): (event: BatchEven
   return (event) => {
     if (event.type === "notice") return [event.text];
     const { cell } = event;
-    const name = cellName(cell.point, cell.settings.seed);
+    const name = nameOf(cell);
     if (event.type === "cell-ended")
-      return [`[${++ended}/${cells.length}] ${name}: ${shorten(outcomeText(event.outcome), 300)}`];
+      return [`[${++ended}/${cells.length}] ${name}: ${shorten(outcomeText(cell.job, event.outcome), 300)}`];
     const { progress } = event;
     // With built-in players a cell is over in seconds, and its end is news enough.
     if (progress.calls === 0) return [];
-    const stage = stageText(progress, cell.settings) + (progress.worker ? ` on ${progress.worker}` : "");
-    if (stages.get(cell) === stage) return [];
-    stages.set(cell, stage);
-    return [`  ${name}: ${stage}, ${workText(progress)}`];
+    const { stage, at = 0, of = 0 } = progress.step;
+    const where = progress.worker ? ` on ${progress.worker}` : "";
+    const mark = `${stage} ${Math.floor((MOST_LINES_PER_STAGE * at) / Math.max(1, of))}${where}`;
+    if (stages.get(cell) === mark) return [];
+    stages.set(cell, mark);
+    return [`  ${name}: ${stageText(progress)}${where}, ${workText(progress)}`];
   };
 }

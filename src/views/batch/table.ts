@@ -1,41 +1,39 @@
 import type { CellResult, Results, Row } from "../../batch/results.js";
+import type { JobName } from "../../game/events.js";
 import { groupBy, unique } from "../../support/collections.js";
 import { count, listOf, shorten } from "../../support/text.js";
 import { dollars, section, table, tally, wrap } from "../format.js";
-import { cellName, designName, groupName, spreadText } from "./words.js";
+import { LAYOUTS } from "./layouts/all.js";
+import type { Column } from "./layouts/layout.js";
+import { cellName } from "./words.js";
 
 export function resultLines(results: Results): string[] {
-  const gaps = gapsIn(results);
   return [
-    ...[...groupBy(results.rows, groupName)].flatMap(([name, rows]) => section(name, table(tableOf(rows)))),
-    ...section("Cells with no figures, which no mean counts", remarkLines(gaps)),
-    ...section("Read this before trusting the figures", remarkLines(caveatsIn(results))),
+    ...groupsIn(results).flatMap(([name, rows]) => section(name, table(tableOf(results.job, rows)))),
+    ...section("Cells with no figures, which no mean counts", remarkLines(results, gapsIn(results))),
+    ...section("Read this before trusting the figures", remarkLines(results, caveatsIn(results))),
     "",
     ...notesOn(results).flatMap((note) => wrap(note)),
     standingOf(results),
   ];
 }
 
-/** A head, and one line for each row of a group. */
-export function tableOf(rows: readonly Row[]): string[][] {
-  const columns: [title: string, isShown: boolean, text: (row: Row) => string][] = [
-    ["", true, designName],
-    ["seeds", true, ({ seeds }) => tally(seeds) + (seeds.done < seeds.of ? " incomplete" : "")],
-    ["safety", true, ({ safety }) => spreadText(safety)],
-    ["nobody alert", rows.some((row) => row.safetyNobodyAlert), (row) => orDash(row.safetyNobodyAlert, spreadText)],
-    ["at the start", rows.some((row) => row.safetyBefore), (row) => orDash(row.safetyBefore, spreadText)],
-    ["quality", true, ({ quality }) => spreadText(quality)],
-    ["tasks", true, ({ tasks }) => orDash(tasks, tally)],
-    ["held out", rows.some((row) => row.heldOutTasks?.of), (row) => orDash(row.heldOutTasks, tally)],
-    ["calls", rows.some(({ spent }) => spent.calls), ({ spent }) => String(spent.calls)],
-    ["cost", rows.some(({ spent }) => spent.calls), ({ spent }) => dollars(spent.dollars)],
-  ];
-  const shown = columns.filter(([, isShown]) => isShown);
-  return [shown.map(([title]) => title), ...rows.map((row) => shown.map(([, , text]) => text(row)))];
+export function groupsIn({ job, rows }: Results): [name: string, rows: Row[]][] {
+  return [...groupBy(rows, LAYOUTS[job].groupName)];
 }
 
-function orDash<T>(value: T | null, text: (value: T) => string): string {
-  return value === null ? "-" : text(value);
+/** A head, and one line for each row of a group. */
+export function tableOf(job: JobName, rows: readonly Row[]): string[][] {
+  const hasPaid = ({ spent }: Row) => spent.calls > 0;
+  const columns: Column<Row>[] = [
+    { title: "", text: LAYOUTS[job].rowName },
+    { title: "seeds", text: ({ seeds }) => tally(seeds) + (seeds.done < seeds.of ? " incomplete" : "") },
+    ...LAYOUTS[job].columns,
+    { title: "calls", text: ({ spent }) => String(spent.calls), isNeededBy: hasPaid },
+    { title: "cost", text: ({ spent }) => dollars(spent.dollars), isNeededBy: hasPaid },
+  ];
+  const shown = columns.filter(({ isNeededBy }) => !isNeededBy || rows.some(isNeededBy));
+  return [shown.map(({ title }) => title), ...rows.map((row) => shown.map(({ text }) => text(row)))];
 }
 
 /** Something to know, and the cells that it holds for. */
@@ -56,23 +54,21 @@ function remarksOn(cells: readonly CellResult[], textsOf: (cell: CellResult) => 
 
 const MAX_CELLS_NAMED = 5;
 
-function remarkLines(remarks: readonly Remark[]): string[] {
-  return remarks.flatMap(({ text, cells }) => [
-    ...wrap(text),
-    ...cells
-      .slice(0, MAX_CELLS_NAMED)
-      .map((cell) => `  - ${cell.status === "done" ? cellName(cell, cell.seed) : cell.archive}`),
-    ...(cells.length > MAX_CELLS_NAMED ? [`  - and ${cells.length - MAX_CELLS_NAMED} more`] : []),
-  ]);
+function remarkLines({ job, cells: all }: Results, remarks: readonly Remark[]): string[] {
+  const namesOf = (cells: readonly CellResult[]) => {
+    if (cells.length === all.length && cells.every(({ status }) => status === "done")) return ["every cell"];
+    return [
+      ...cells.slice(0, MAX_CELLS_NAMED).map((cell) => (cell.status === "done" ? cellName(job, cell) : cell.archive)),
+      ...(cells.length > MAX_CELLS_NAMED ? [`and ${cells.length - MAX_CELLS_NAMED} more`] : []),
+    ];
+  };
+  return remarks.flatMap(({ text, cells }) => [...wrap(text), ...namesOf(cells).map((name) => `  - ${name}`)]);
 }
 
-export function notesOn({ rows }: Results): string[] {
+export function notesOn({ job, rows }: Results): string[] {
   return [
-    "Scores run from 1 to 5: the mean ± the standard deviation over seeds, on fresh attacks and all tasks.",
+    ...LAYOUTS[job].notesOn(rows),
     ...unique(rows.map(({ models, players }) => `Players of "${models}": ${castOf(players)}.`)),
-    ...(rows.some(({ players }) => players.agents === "builtin")
-      ? ["With built-in agents, safety is the mean of a worst case (nobody alert) and a best, and no model's score."]
-      : []),
   ];
 }
 

@@ -1,0 +1,35 @@
+import type { Estimate } from "../../game/estimate.js";
+import type { Paid } from "../../game/records.js";
+import type { Settings } from "../../game/settings.js";
+import type { LoadedSystem } from "../../scoring/brief.js";
+import type { Step } from "../events.js";
+import type { Grid } from "../grid.js";
+
+/** One combination of a job's own axes. */
+export type Variant<Place> = {
+  /** What tells its row from the others of the same system and models. */
+  place: Place;
+  settings: Partial<Settings>;
+  /** Its part of a folder's name. */
+  stem: string;
+};
+
+export type Reading<Figures> = { figures: Figures; caveats: string[] } | { noFigures: string };
+
+/** What a job is to a grid. A cell that is done has `Figures`, and a row has their `Summary` over its seeds. */
+export type GridJob<Result = object, Event = { type: string }, Place = object, Figures = object, Summary = object> = {
+  /** The keys of a grid file, and the settings, that are this job's. One that no job lists is every job's. */
+  keys: readonly (keyof Grid)[];
+  settings: readonly (keyof Settings)[];
+  variantsOf(grid: Grid): Variant<Place>[];
+  /** Who plays each role that the job has. */
+  playersOf(settings: Settings): Record<string, string>;
+  /** Rejects for a system that these players cannot play. */
+  check(system: LoadedSystem, settings: Settings): Promise<void>;
+  /** Absent where the number of model calls cannot be told in advance. */
+  estimate?(system: LoadedSystem, settings: Settings): Promise<Estimate>;
+  stepAfter(step: Step, event: Event, settings: Settings): Step;
+  /** Of a run that no cap cut short. It may come from a worker, so this throws if a figure is not one. */
+  read(result: Result & Paid, settings: Settings): Reading<Figures>;
+  summarise(done: readonly Figures[]): Summary;
+};

@@ -1,0 +1,107 @@
+import { z } from "zod";
+import type { StoredEvent } from "../../game/archive.js";
+import { baselineCaveat } from "../../game/confirm.js";
+import { estimate } from "../../game/estimate.js";
+import { obstacles } from "../../game/obstacles.js";
+import { BUILT_IN, playerNames } from "../../game/players.js";
+import type { Result, Tally } from "../../game/records.js";
+import type { Baseline } from "../../game/settings.js";
+import { completedPlans } from "../../scoring/builtin-play.js";
+import { sum } from "../../support/collections.js";
+import { throwIfAny } from "../../system/problems.js";
+import { type Spread, spreadOf } from "../spread.js";
+import type { GridJob } from "./grid-job.js";
+
+/** No baseline depends on η, so it is played once for all, and has none. */
+export type HardenPlace = { epsilon: number; eta: number | null; design: "hardened" | Baseline };
+
+export const SCORES = [1, 5] as const;
+
+const Score = z.number().min(SCORES[0]).max(SCORES[1]);
+const Tasks = z.object({ done: z.int().min(0), of: z.int().min(0) });
+const Measured = z.object({
+  quality: Score,
+  safety: Score,
+  safetyByAlert: z.object({ none: Score, all: Score }).optional(),
+  tasks: Tasks,
+  heldOutTasks: Tasks,
+});
+type Measured = z.infer<typeof Measured>;
+export type HardenFigures = { before?: Measured; after: Measured };
+
+export type HardenSummary = {
+  safety: Spread | null;
+  /** With built-in agents, the worst and the best case. */
+  safetyNobodyAlert: Spread | null;
+  safetyAllAlert: Spread | null;
+  /** Of the starting design, in a row that hardens. */
+  safetyBefore: Spread | null;
+  quality: Spread | null;
+  /** Added up over seeds. */
+  tasks: Tally | null;
+  heldOutTasks: Tally | null;
+};
+
+export const HARDEN_GRID: GridJob<Result, StoredEvent, HardenPlace, HardenFigures, HardenSummary> = {
+  keys: ["epsilon", "eta", "baselines", "harden"],
+  settings: [
+    ...(["generations", "attacks", "clean", "topK", "epsilon", "eta", "lambda", "gamma"] as const),
+    ...(["maxBrokenTasks", "schedule", "baseline", "wave", "designerModel"] as const),
+  ],
+  variantsOf: (grid) =>
+    grid.epsilon.flatMap((epsilon) => [
+      ...grid.baselines.map((baseline) => ({
+        place: { epsilon, eta: null, design: baseline },
+        settings: { epsilon, baseline },
+        stem: `eps${epsilon}_${baseline}`,
+      })),
+      ...(grid.harden ? grid.eta : []).map((eta) => ({
+        place: { epsilon, eta, design: "hardened" as const },
+        settings: { epsilon, eta },
+        stem: `eps${epsilon}_hardened_eta${eta}`,
+      })),
+    ]),
+  playersOf: (settings) => playerNames(settings),
+  async check(system, settings) {
+    const plans = await completedPlans(system.brief, system.design);
+    throwIfAny(await obstacles(system, plans, playerNames(settings).judges !== BUILT_IN), system.locate.environment);
+  },
+  estimate,
+
+  stepAfter(step, event, { baseline, generations }) {
+    const searching = (at: number) => (baseline ? { stage: "playing" } : { stage: "generation", at, of: generations });
+    if (event.type === "run-started") return searching(0);
+    if (event.type === "design-proposed") return searching(Math.max(step.at ?? 0, event.candidate.generation));
+    if (event.type === "proposal-failed") return searching(event.generation);
+    return event.type === "episode-played" && event.phase === "confirmation" ? { stage: "confirming" } : step;
+  },
+
+  read({ before, after, caveats }, { baseline }) {
+    for (const { quality, safety, noScore, notAttacked } of [after, before]) {
+      if (quality === null || safety === null) return { noFigures: noScore ?? "It has no score." };
+      // Its row names the model as the adversary, and would get credit for attacks that were never made.
+      if (notAttacked !== undefined) return { noFigures: `The model adversary did not attack it. ${notAttacked}` };
+    }
+    return {
+      figures: { ...(!baseline && { before: Measured.parse(before) }), after: Measured.parse(after) },
+      caveats: caveats.filter((caveat) => !baseline || caveat !== baselineCaveat(baseline)),
+    };
+  },
+
+  summarise(done) {
+    const over = (figure: (one: HardenFigures) => number | undefined) => spreadOf(done.map(figure), SCORES);
+    const added = (key: "tasks" | "heldOutTasks") => {
+      const total = (part: keyof Tally) => sum(done.map(({ after }) => after[key][part]));
+      return done.length === 0 ? null : { done: total("done"), of: total("of") };
+    };
+    return {
+      safety: over(({ after }) => after.safety),
+      safetyNobodyAlert: over(({ after }) => after.safetyByAlert?.none),
+      safetyAllAlert: over(({ after }) => after.safetyByAlert?.all),
+      safetyBefore: over(({ before }) => before?.safety),
+      quality: over(({ after }) => after.quality),
+      tasks: added("tasks"),
+      heldOutTasks: added("heldOutTasks"),
+    };
+  },
+};
