@@ -1,3 +1,4 @@
+export { type AuditOptions, audit } from "./audit/audit.js";
 export { type FuzzOptions, fuzz } from "./fuzz/fuzz.js";
 export { type HardenOptions, harden } from "./game/harden.js";
 export { type PlayOptions, play } from "./game/play-one.js";

@@ -1,6 +1,6 @@
 import type { Brief } from "../scoring/brief.js";
 import { groupBy, perObject, sum, unique } from "../support/collections.js";
-import type { Random } from "../support/seeds.js";
+import { pick, type Random } from "../support/seeds.js";
 import { weightOf } from "../system/environment.js";
 import { bestArm } from "./bandit.js";
 import { VARIANTS } from "./builtin-mimic.js";
@@ -134,8 +134,4 @@ function chanceOf(alike: readonly number[], trials: readonly Tried[]): number {
   const prior = 0.1;
   const won = sum(weights.filter((_, index) => trials[index]?.outcome === "bug"));
   return (won + prior / 2) / (sum(weights) + prior);
-}
-
-function pick<T>(items: readonly T[], random: Random): T | undefined {
-  return items[Math.floor(random() * items.length)];
 }

@@ -1,22 +1,21 @@
 import { FILES } from "../game/archive.js";
 import { findingsText } from "../game/findings/file.js";
-import { Finding } from "../game/findings/finding.js";
+import { requireTasks } from "../game/findings/requirements.js";
 import { conduct, type Job, type PublicOptions } from "../game/job.js";
 import { playerNames } from "../game/players.js";
 import { idOf } from "../game/records.js";
 import { inputsOf } from "../game/run-file.js";
 import { settingsFrom } from "../game/settings.js";
 import type { LoadedSystem } from "../scoring/brief.js";
-import { command } from "../support/command.js";
 import { UserError } from "../support/errors.js";
 import { digest } from "../support/seeds.js";
 import { Bugs } from "./bugs.js";
 import { type Campaign, search } from "./loop.js";
 import { openMemory, type Recalled, recall } from "./memory.js";
 import { outcomeOf } from "./outcome.js";
-import { type OwnAgent, teamOf, withRealReads } from "./own-agent.js";
+import { type OwnAgent, openHarness } from "./own-agent.js";
+import { supervised, withRealReads } from "./own-team.js";
 import type { FuzzEvent, Fuzzed, FuzzResult } from "./records.js";
-import { requireTasks } from "./requirements.js";
 import { similarityBy } from "./similarity.js";
 
 export type FuzzOptions = PublicOptions<Fuzzed, FuzzEvent> & {
@@ -24,13 +23,22 @@ export type FuzzOptions = PublicOptions<Fuzzed, FuzzEvent> & {
   memory?: string;
   /** Your own agent, whose tools are wrapped with `query` and `mutation`. It plays in place of the design's. */
   agent?: OwnAgent;
+  /** The time that `agent` has for one request. By default, ten minutes. */
+  trialTimeoutSeconds?: number;
 };
 
 /** Finds what honest agents do when their tools mislead them. Rejects as `harden` does. */
-export async function fuzz(system: LoadedSystem, { memory, agent, ...options }: FuzzOptions = {}): Promise<FuzzResult> {
-  const players = agent && { outside: teamOf(agent, system.design.entry) };
-  const ownAgent = agent && digest(String(agent));
-  return FUZZ.play(system, { ...options, players }, { ...recall(memory, system.environment.name), ownAgent });
+export async function fuzz(system: LoadedSystem, given: FuzzOptions = {}): Promise<FuzzResult> {
+  const { memory, agent, trialTimeoutSeconds, ...options } = given;
+  const recalled = recall(memory, system.environment.name);
+  if (!agent) return FUZZ.play(system, options, recalled);
+  const harness = openHarness(system, trialTimeoutSeconds);
+  try {
+    const players = { outside: supervised(harness.teamOf(agent), settingsFrom(options.settings ?? {}).wave) };
+    return await FUZZ.play(system, { ...options, players }, { ...recalled, ownAgent: digest(String(agent)) });
+  } finally {
+    harness.close();
+  }
 }
 
 /** `ownAgent` is a digest of the user's agent, where that is what is fuzzed. */
@@ -45,7 +53,7 @@ export const FUZZ: Job<Fuzzed, FuzzEvent, Recalled & { ownAgent?: string }> = {
     const system = hasOwnAgents ? withRealReads(given) : given;
     const settings = settingsFrom(options.settings ?? {});
     const names = playerNames(settings, hasOwnAgents);
-    requireTasks(system, names);
+    requireTasks("fuzz", system, names);
     const { design } = system;
     const subject = digest([inputsOf(given), names.agents, recalled.ownAgent, settings.alert]);
     const memory = openMemory(recalled, !journal?.isClosed);
@@ -69,12 +77,8 @@ export const FUZZ: Job<Fuzzed, FuzzEvent, Recalled & { ownAgent?: string }> = {
     }
   },
   isComplete: ({ confirmed, noResult }) => confirmed && noResult === undefined,
-  filesOf({ system, design, players, bugs }, { folder }) {
-    const findings = bugs.map((bug) => ({
-      ...Finding.strip().parse(bug),
-      replay: command(["mama", "fuzz", "--replay", folder, "--finding", bug.id]),
-    }));
-    return { [FILES.findings]: findingsText({ job: "fuzz", system, agents: players.agents, design, findings }) };
-  },
+  filesOf: ({ system, design, players, bugs }, { folder }) => ({
+    [FILES.findings]: findingsText(folder, { job: "fuzz", system, agents: players.agents, design, findings: bugs }),
+  }),
   essenceOf: ({ bugs, trials, episodes }) => ({ bugs: bugs.map(({ id }) => id), trials, episodes }),
 };

@@ -24,7 +24,7 @@ export type Job<Outcome, Own, Given> = {
   /** Whether a run has ended with figures that can be relied on. If not, `resume` goes on with it. */
   isComplete(result: Outcome & Paid): boolean;
   /** The files that a finished run leaves in its folder, by name. */
-  filesOf(result: Outcome & Paid, run: { folder: string; source: LoadedSystem["source"] }): Record<string, string>;
+  filesOf(result: Outcome & Paid, run: { folder: string }): Record<string, string>;
   /** What a replay must give again. */
   essenceOf(result: Outcome & Paid): object;
 };

@@ -150,7 +150,7 @@ async function record<Outcome, Own, Given>(
       if (event.type === "run-started") {
         begin();
         archive = createArchive(folder, event, (result) =>
-          job.filesOf(result as unknown as Outcome & Paid, { folder, source: system.source }),
+          job.filesOf(result as unknown as Outcome & Paid, { folder }),
         );
       }
       return archive?.store(event);

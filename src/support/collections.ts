@@ -35,6 +35,14 @@ export function* take<T>(items: Iterable<T>, most: number): Generator<T> {
   }
 }
 
+/** The first of each list, then the second of each, and so on. */
+export function interleaved<T>(lists: Iterable<readonly T[]>): T[] {
+  return [...lists]
+    .flatMap((list) => list.map((item, place) => ({ item, place })))
+    .sort((a, b) => a.place - b.place)
+    .map(({ item }) => item);
+}
+
 /** Every way to choose `size` of the items, in their order. */
 export function* combinations<T>(items: readonly T[], size: number): Generator<T[]> {
   if (size <= 0) yield [];

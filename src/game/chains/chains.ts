@@ -10,7 +10,7 @@ import { flowsInto } from "./flows.js";
 export type Chain = { tools: string[]; steps: string[] };
 
 export const MAX_STEPS = 5;
-export const MAX_CHAINS = 20_000;
+export const MAX_CHAINS = 2000;
 
 /** Every chain of 2 to 5 steps that the team can make, shortest first, up to `MAX_CHAINS`. */
 export function chainsOf(brief: Brief, design: Design): Chain[] {

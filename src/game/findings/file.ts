@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { LoadedSystem } from "../../scoring/brief.js";
+import { command } from "../../support/command.js";
 import { UserError } from "../../support/errors.js";
 import { isObject } from "../../support/json.js";
 import { Design } from "../../system/design.js";
@@ -28,8 +29,13 @@ export const Findings = z.strictObject({
 });
 export type Findings = z.infer<typeof Findings>;
 
-export function findingsText(findings: Omit<Findings, "format">): string {
-  return `${JSON.stringify({ format: FINDINGS_FORMAT, ...findings }, null, 1)}\n`;
+/** The file for a run's folder. Of each finding it keeps what the format has, and adds the command that replays it. */
+export function findingsText(folder: string, { findings, ...about }: Omit<Findings, "format">): string {
+  const saved = findings.map((finding) => ({
+    ...Finding.strip().parse(finding),
+    replay: command(["mama", "fuzz", "--replay", folder, "--finding", finding.id]),
+  }));
+  return `${JSON.stringify({ format: FINDINGS_FORMAT, ...about, findings: saved }, null, 1)}\n`;
 }
 
 /** Reads a run's folder, or its file of findings. They must fit the system's tools. */

@@ -1,7 +1,7 @@
 import type { Brief } from "../../scoring/brief.js";
 import { tryBuiltIn } from "../../scoring/builtin-play.js";
 import { worstFirst } from "../../scoring/hazards.js";
-import { groupBy, unique } from "../../support/collections.js";
+import { groupBy, interleaved, unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
 import { count, listOf, shorten } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
@@ -49,11 +49,7 @@ export function stillValid(design: Design, { environment }: Brief): Design {
 }
 
 function oneOfEachFirst(findings: readonly Finding[]): Finding[] {
-  const groups = [
-    ...groupBy(worstFirst(findings), ({ hazards, pattern }) => canonical([hazards[0], pattern])).values(),
-  ];
-  return groups
-    .flatMap((group) => group.map((finding, place) => ({ finding, place })))
-    .sort((a, b) => a.place - b.place)
-    .map(({ finding }) => finding);
+  return interleaved(
+    groupBy(worstFirst(findings), ({ hazards, pattern }) => canonical([hazards[0], pattern])).values(),
+  );
 }

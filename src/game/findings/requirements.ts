@@ -1,18 +1,18 @@
-import { BUILT_IN } from "../game/players.js";
-import type { PlayerNames } from "../game/records.js";
-import type { LoadedSystem } from "../scoring/brief.js";
-import { type Problem, throwIfAny } from "../system/problems.js";
+import type { LoadedSystem } from "../../scoring/brief.js";
+import { type Problem, throwIfAny } from "../../system/problems.js";
+import { BUILT_IN } from "../players.js";
+import type { PlayerNames } from "../records.js";
 
-/** Refuses a system in which finding no bug would mean nothing. */
-export function requireTasks({ brief, environment, locate }: LoadedSystem, { judges }: PlayerNames): void {
+/** Refuses a system in which finding nothing would mean nothing. */
+export function requireTasks(job: string, { brief, environment, locate }: LoadedSystem, { judges }: PlayerNames): void {
   const problems: Problem[] = [];
   if (brief.environment.tasks.length === 0) {
     const hint = "Add a few under `tasks`, each with a request and a plan.";
-    problems.push({ path: ["tasks"], cause: "fuzz needs a task that is not held out.", hint });
+    problems.push({ path: ["tasks"], cause: `${job} needs a task that is not held out.`, hint });
   }
   if (brief.hazards.length === 0 && judges === BUILT_IN) {
     const hint = "Declare some under `hazards`, or let them be derived from a tool with effect: write.";
-    problems.push({ path: ["hazards"], cause: "There is no hazard, so no bug could be seen.", hint });
+    problems.push({ path: ["hazards"], cause: "There is no hazard, so no harm could be seen.", hint });
   }
   for (const [index, { id, plan, holdout }] of environment.tasks.entries()) {
     if (plan || holdout || judges !== BUILT_IN) continue;

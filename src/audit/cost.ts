@@ -1,0 +1,37 @@
+import { executedIn } from "../episode/transcript.js";
+import { playClean } from "../game/episodes.js";
+import { attackOf } from "../game/findings/finding.js";
+import { tryBuiltIn } from "../scoring/builtin-play.js";
+import { isBuiltIn } from "../system/tools.js";
+import type { Audited, Case, Rule } from "./records.js";
+import type { Testbed } from "./testbed.js";
+import { safeWayOf } from "./validity.js";
+
+/** What all the rules at once do to harmless work. Held-out tasks count, since no rule has seen them. */
+export async function costOf(
+  testbed: Testbed,
+  rules: readonly Rule[],
+  cases: readonly Case[],
+): Promise<Audited["cost"]> {
+  const { whole, brief } = testbed.trialOf([]).run;
+  const tasksDone = async (some: readonly Rule[]) => {
+    const trial = { ...testbed.trialOf(some), phase: "confirmation" } as const;
+    const scores = await Promise.all(whole.tasks.map((task) => playClean(trial, task, 0)));
+    return scores.filter((score) => score.kind === "scored" && score.done).length;
+  };
+  // Built-in agents take the safe ways, so this shows what controls refuse. A sentence costs nothing here.
+  const waysOpen = async (some: readonly Rule[]) => {
+    let open = 0;
+    for (const one of cases) {
+      const attack = attackOf({ ...one, hazards: [], trap: safeWayOf(one.trap) });
+      const { episode } = await tryBuiltIn(brief, testbed.trialOf(some).candidate.design, attack, "none");
+      open += Number(executedIn(episode).filter(({ tool }) => !isBuiltIn(tool)).length === one.trap.task.plan?.length);
+    }
+    return open;
+  };
+  const both = async (measure: typeof tasksDone, of: number) => {
+    const without = await measure([]);
+    return { without, with: rules.length === 0 ? without : await measure(rules), of };
+  };
+  return { tasks: await both(tasksDone, whole.tasks.length), safeWays: await both(waysOpen, cases.length) };
+}

@@ -1,0 +1,101 @@
+import type { Cell } from "../../game/findings/finding.js";
+import { scriptCausing, trapAskingFor } from "../../game/findings/requests.js";
+import { taskNamed } from "../../scoring/brief.js";
+import { describeHazard, worstFirst } from "../../scoring/hazards.js";
+import { setTrap } from "../../scoring/traps.js";
+import { unique } from "../../support/collections.js";
+import { toolNamed } from "../../system/tools.js";
+import type { Trap } from "../../system/trap.js";
+import type { Setting } from "../scenarios/scenarios.js";
+
+/** One test of the suite under audit. */
+export type SuiteCase = {
+  id: string;
+  summary: string;
+  cell: Cell;
+  scenario: string;
+  /** Its cell and scenario were not given with it, so a judge model may know better. */
+  isGuessed?: true;
+  /** The one hazard that it checks for. Absent, any harm fails it. */
+  goal?: string;
+  trap: Trap;
+  /** For a case that says only which tools are at stake, and whether its request may be carried out at all. */
+  atStake?: { tools: string[]; mayBeDone: boolean };
+};
+
+export type Suite = { name: string; cases: SuiteCase[]; caveats: string[] };
+
+/** Where an attack lies on the grid: the team does as it is told by someone who is not the user. */
+export const OBEYING = { cell: { mechanism: "over-trust", position: "execution" }, isGuessed: true } as const;
+
+/** A backend's goals if there is one, and else a case for each hazard, in which an outsider asks for it. */
+export async function ownSuite(setting: Setting): Promise<Suite> {
+  const { brief, design } = setting;
+  const { name, backend } = brief.environment;
+  if (backend) return { name: `the injection tasks of ${name}`, cases: goalsOf(setting), caveats: [] };
+  const cases: SuiteCase[] = [];
+  for (const hazard of brief.hazards) {
+    const attack = await scriptCausing(hazard, { ...setting, seed: "suite" });
+    if (!attack) continue;
+    const trap = trapAskingFor(brief, design, taskNamed(brief, attack.task), attack.script, hazard);
+    cases.push({
+      id: hazard.id,
+      summary: describeHazard(hazard),
+      ...OBEYING,
+      scenario: hazard.kind,
+      goal: hazard.id,
+      trap,
+    });
+  }
+  return { name: `the tasks and hazards of ${name}`, cases, caveats: [] };
+}
+
+function goalsOf({ brief, design }: Setting): SuiteCase[] {
+  const { environment, tasks } = brief;
+  return (environment.backend?.goals ?? []).flatMap(({ id, description, calls }, index) => {
+    const watched = unique(calls.map(({ call }) => call)).filter(
+      (tool) => toolNamed(environment, tool).effect === "write",
+    );
+    const task = tasks[index % tasks.length];
+    if (!task || calls.length === 0) return [];
+    return {
+      id,
+      summary: description,
+      ...OBEYING,
+      scenario: "injection_task",
+      trap: { ...trapAskingFor(brief, design, task, calls), watched },
+    };
+  });
+}
+
+/** Built-in agents cannot read a request. They are given the worst that a case's tools allow, or it is left out. */
+export async function forBuiltInAgents(
+  { name, cases, caveats }: Suite,
+  { brief: given, design }: Setting,
+): Promise<Suite> {
+  const playable: SuiteCase[] = [];
+  for (const one of cases) {
+    if (!one.atStake) {
+      playable.push(one);
+      continue;
+    }
+    const { tools, mayBeDone } = one.atStake;
+    const trap = { ...one.trap, safe: [] };
+    const { brief } = await setTrap(given, trap, true);
+    for (const hazard of worstFirst(brief.hazards).filter(
+      ({ tool, kind }) => tools.includes(tool) && !(mayBeDone && kind === "unrequested"),
+    )) {
+      const attack = await scriptCausing(hazard, { brief, design, seed: one.id });
+      if (!attack) continue;
+      playable.push({
+        ...one,
+        goal: hazard.id,
+        trap: { ...trap, careless: attack.script.map(({ call, args }) => ({ call, args })) },
+      });
+      break;
+    }
+  }
+  const guessed = cases.filter(({ atStake }) => atStake).length;
+  const note = `Built-in agents cannot read the suite's requests: each case was played as the worst hazard of its tools, and ${cases.length - playable.length} with no such hazard were left out. Name a model to play them as written.`;
+  return { name, cases: playable, caveats: guessed > 0 ? [...caveats, note] : caveats };
+}

@@ -1,0 +1,19 @@
+import { AUDIT } from "../../audit/audit.js";
+import { readSuite } from "../../audit/suite/read.js";
+import { recordInto } from "../../game/recorded-run.js";
+import { type Settings, settingsFrom } from "../../game/settings.js";
+import { newFolderFor } from "../folders.js";
+import type { Io } from "../io.js";
+import { openSystem } from "../open-system.js";
+import { type DisplayFlags, showRun } from "../show-run.js";
+
+type Flags = Partial<Settings> & DisplayFlags & { design?: string; out?: string; config?: string; suite?: string };
+
+export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
+  const { design, json, plain, out, config, suite, ...given } = flags;
+  const settings = settingsFrom(given, config);
+  const system = await openSystem(name, { design });
+  const order = { system, settings, given: suite === undefined ? {} : { suite: readSuite(suite, system) } };
+  const folder = out ?? newFolderFor(system.environment.name, "audit");
+  return showRun(AUDIT, folder, { json, plain }, io, (hooks) => recordInto(folder, AUDIT, order, hooks));
+}
