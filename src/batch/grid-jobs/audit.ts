@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Audited, AuditRunEvent, GeneratorName } from "../../audit/records.js";
+import { requireTasks } from "../../game/findings/requirements.js";
 import { playerNames } from "../../game/players.js";
 import { type Spreads, spreadsOf } from "../spread.js";
 import type { GridJob } from "./grid-job.js";
@@ -29,7 +30,7 @@ export const AUDIT_GRID: GridJob<Audited, AuditRunEvent, object, AuditFigures, S
   settings: ["cases", "compare", "repeats", "designerModel"],
   variantsOf: () => [{ place: {}, settings: {}, stem: "audit" }],
   playersOf: (settings) => playerNames(settings),
-  check: async () => {},
+  check: async (system, settings) => requireTasks("audit", system, playerNames(settings)),
 
   stepAfter(step, event) {
     if (event.type === "stage-started")
