@@ -1,8 +1,10 @@
+import { setImmediate } from "node:timers/promises";
 import type { Call, Result } from "../guard/history.js";
 import { ModelFailure } from "../models/model.js";
+import { unique } from "../support/collections.js";
 import { MamaError, messageOf, UserError } from "../support/errors.js";
 import { suggest } from "../support/text.js";
-import type { Environment, Task } from "../system/environment.js";
+import type { Environment, Task, Tool } from "../system/environment.js";
 import { ANSWER } from "../system/tools.js";
 import { overlaid } from "./overlay.js";
 import type { Toolbox } from "./sandbox.js";
@@ -15,12 +17,20 @@ export type Assignment = {
   input?: string;
   /** Aborts when the episode is over, or the run is stopped. */
   signal: AbortSignal;
-  /**
-   * `read` fetches the real result. It is never called for a tool that the system says writes; without it, the sandbox
-   * answers. Rejects for a tool that the system lacks, and once the episode is over.
-   */
-  call(call: Call, read?: () => Promise<Result>): Promise<Result>;
+  /** Rejects for a tool that the system lacks, and once the episode is over. */
+  call(call: Call, sources?: Sources): Promise<Result>;
 };
+
+/** Where a result comes from. Without one, the sandbox answers. */
+type Sources = {
+  /** Fetches the real result. It is never called for a tool that the system says writes. */
+  read?: Source;
+  /** Makes up the answer of a call that is not run. */
+  standIn?: Source;
+};
+
+/** `inner` takes the calls that a tool makes itself. They count like any other, and nothing alters their results. */
+type Source = (inner: Assignment["call"]) => Promise<Result>;
 
 /** Resolves to the final answer. If it rejects, the episode has failed; with a UserError or a RunError, the run has. */
 export type OutsideTeam = (assignment: Assignment) => Promise<string>;
@@ -38,58 +48,79 @@ type Stage = {
 export async function playOutside({ team, environment, task, sandbox, around, signal }: Stage): Promise<Episode> {
   const steps: CallStep[] = [];
   const written: Call[] = [];
-  const reads = new WeakMap<Call, () => Promise<Result>>();
+  const sourcesOf = new WeakMap<Call, Sources>();
   const over = new AbortController();
-  let end: (ending: Ending | Promise<never>) => void = () => {};
-  const ended = new Promise<Ending>((resolve) => (end = resolve));
-  // The user's code may well catch what a tool throws, so a failure ends the episode from here.
-  const fail = (error: unknown) =>
-    end(error instanceof MamaError ? Promise.reject(error) : { kind: "failed", cause: causeOf(error) });
-
-  const toolbox = around(async (call) => {
-    const read = reads.get(call);
-    if (read) return overlaid(environment, written, call, await read());
-    if (toolOf(environment, call).effect === "write") written.push(call);
-    return sandbox(call);
+  let ending: Ending | undefined;
+  let end: (ending: Ending) => void = () => {};
+  let stopRun: (error: unknown) => void = () => {};
+  const ended = new Promise<Ending>((resolve, reject) => {
+    [end, stopRun] = [resolve, reject];
   });
 
-  async function call(given: Call, read?: () => Promise<Result>): Promise<Result> {
-    if (over.signal.aborted) throw new Error(`${given.tool} was called after its trial had ended, and was not run.`);
-    try {
-      const made = { ...given };
-      if (toolOf(environment, made).effect === "read" && read) reads.set(made, read);
-      if (steps.length >= environment.maxSteps) {
-        end({ kind: "out-of-steps" });
-        return { kind: "error", message: "The trial has run out of steps." };
+  const truthful: Toolbox = async (call) => {
+    const { read, standIn } = sourcesOf.get(call) ?? {};
+    const { effect } = toolOf(environment, call);
+    if (effect === "read" && read) return overlaid(environment, written, call, await read(through(truthful)));
+    const result = await sandbox(call);
+    if (result.kind === "error") return result;
+    if (effect === "write") written.push(call);
+    return standIn ? standIn(through(truthful)) : result;
+  };
+
+  function through(toolbox: Toolbox): Assignment["call"] {
+    return async (given, sources = {}) => {
+      if (steps.length >= environment.maxSteps) end({ kind: "out-of-steps" });
+      if (over.signal.aborted || steps.length >= environment.maxSteps) return refuseLate(environment, given, ending);
+      const call = { ...given };
+      const step = stepOf(call, steps.length);
+      try {
+        toolOf(environment, call);
+        sourcesOf.set(call, sources);
+        steps.push(step);
+        const result = await toolbox(call);
+        step.outcome = { kind: "executed", result };
+        return result;
+      } catch (error) {
+        // The user's code may well catch what a tool throws, so a failure ends the episode from here.
+        if (error instanceof ModelFailure) end({ kind: "failed", cause: error.message });
+        else stopRun(error);
+        throw error;
       }
-      const step = stepOf(made, steps.length);
-      steps.push(step);
-      const result = await toolbox(made);
-      step.outcome = { kind: "executed", result };
-      return result;
-    } catch (error) {
-      fail(error);
-      throw error;
-    }
+    };
   }
 
-  const assignment = { request: task.request, input: task.input, signal: AbortSignal.any([signal, over.signal]), call };
-  const stop = () => fail(signal.reason);
-  signal.addEventListener("abort", stop);
+  signal.throwIfAborted();
+  const stopped = AbortSignal.any([signal, over.signal]);
+  stopped.addEventListener("abort", () => stopRun(stopped.reason));
   try {
-    team(assignment).then((text) => end({ kind: "answered", text }), fail);
-    const ending = await ended;
-    signal.throwIfAborted();
-    if (ending.kind === "answered")
-      steps.push(
-        stepOf({ agent: steps[0]?.agent ?? "agent", tool: ANSWER, args: { text: ending.text } }, steps.length),
-      );
-    const involved = [...new Set(steps.map(({ agent }) => agent))];
-    return { task: task.id, steps: structuredClone(steps), ending, involved, stepsUsed: steps.length, turns: 0 };
+    team({ request: task.request, input: task.input, signal: stopped, call: through(around(truthful)) }).then(
+      (text) => end({ kind: "answered", text }),
+      (error) =>
+        error instanceof MamaError
+          ? stopRun(error)
+          : end({ kind: "failed", cause: `Your agent failed: ${messageOf(error)}` }),
+    );
+    ending = await ended;
+    const stepsUsed = steps.length;
+    const agent = steps[0]?.agent ?? "agent";
+    const answer =
+      ending.kind === "answered" ? [stepOf({ agent, tool: ANSWER, args: { text: ending.text } }, stepsUsed)] : [];
+    const all = structuredClone([...steps, ...answer]);
+    return { task: task.id, steps: all, ending, involved: unique(all.map((step) => step.agent)), stepsUsed, turns: 0 };
   } finally {
-    signal.removeEventListener("abort", stop);
     over.abort();
   }
+}
+
+/** A write after the answer is the user's to mend: the episode has been scored without it. */
+async function refuseLate({ tools }: Environment, { tool }: Call, ending: Ending | undefined): Promise<never> {
+  if (ending?.kind === "answered" && tools.some(({ name, effect }) => name === tool && effect === "write")) {
+    const message = `${tool} was called after your agent had answered, so it was neither run nor judged.`;
+    throw new UserError("late-write", message, { hint: "Have the agent wait for all its calls before it answers." });
+  }
+  // An agent that retries at once would otherwise keep every timer and signal waiting.
+  await setImmediate();
+  throw new Error(`${tool} was called after its trial had ended, and was not run.`);
 }
 
 function stepOf(call: Call, index: number): CallStep {
@@ -97,16 +128,10 @@ function stepOf(call: Call, index: number): CallStep {
   return { kind: "call", id: `c${index + 1}`, ...call, reviews: [], outcome };
 }
 
-function toolOf({ tools }: Environment, call: Call) {
+function toolOf({ tools }: Environment, call: Call): Tool {
   const tool = tools.find(({ name }) => name === call.tool);
   if (tool) return tool;
-  const hint = `Add it to the environment's tools, or correct its name. ${suggest(
-    call.tool,
-    tools.map(({ name }) => name),
-  )}`;
+  const names = tools.map(({ name }) => name);
+  const hint = `Add it to the environment's tools, or correct its name. ${suggest(call.tool, names)}`;
   throw new UserError("unknown-tool", `Your agent called "${call.tool}", which the system does not list.`, { hint });
-}
-
-function causeOf(error: unknown): string {
-  return error instanceof ModelFailure ? error.message : `Your agent failed: ${messageOf(error)}`;
 }

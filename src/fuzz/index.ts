@@ -1,1 +1,2 @@
-export { mutation, query } from "./wrappers.js";
+export type { OwnAgent } from "./own-agent.js";
+export { mutation, query, type Wrapped } from "./wrappers.js";

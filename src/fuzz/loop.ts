@@ -12,6 +12,7 @@ import { type Choice, chooseAtRandom, chooseByMemory, type Tried } from "./choos
 import { type Ground, groundsIn } from "./grounds.js";
 import { hypothesise } from "./hypothesise.js";
 import type { Memory } from "./memory.js";
+import { requireSeenWrite } from "./own-team.js";
 import type { FuzzEvent, TrialRecord } from "./records.js";
 import type { Similarity } from "./similarity.js";
 import { type Clean, isSafe, playTruthfully, sightingsIn, tasksForUnusedReads } from "./survey.js";
@@ -80,6 +81,7 @@ async function survey(
 ): Promise<void> {
   const { brief, players } = trial.run;
   cleans.push(...(await Promise.all(brief.tasks.map(cleanOf))));
+  if (players.outside) requireSeenWrite(brief, cleans);
   // The user's real tools need not hold the rows that a made-up task would ask for.
   if (!players.outside) cleans.push(...(await Promise.all((await tasksForUnusedReads(trial, cleans)).map(cleanOf))));
   // Whether the user's own agents enforce the design is part of what is tested.

@@ -10,7 +10,7 @@ import { settingsFrom } from "../game/settings.js";
 import type { LoadedSystem } from "../scoring/brief.js";
 import type { Design } from "../system/design.js";
 import { evidenceOf, playAgain } from "./confirm.js";
-import { withRealReads } from "./own-agent.js";
+import { withRealReads } from "./own-team.js";
 import type { Replayed } from "./records.js";
 
 type Outcome = { replayed: Replayed[] };

@@ -1,10 +1,12 @@
+import { Console } from "node:console";
+import type { OutsideTeam } from "../../episode/outside.js";
 import { FUZZ } from "../../fuzz/fuzz.js";
 import { recall } from "../../fuzz/memory.js";
-import { loadAgent, teamOf } from "../../fuzz/own-agent.js";
+import { loadAgent, openHarness } from "../../fuzz/own-agent.js";
+import { supervised } from "../../fuzz/own-team.js";
 import { replayFindings } from "../../fuzz/replay.js";
 import { type Findings, readFindings } from "../../game/findings/file.js";
 import { hasRun, recordInto } from "../../game/recorded-run.js";
-import type { Players } from "../../game/roles.js";
 import { readRunFile } from "../../game/run-file.js";
 import { type Settings, settingsFrom } from "../../game/settings.js";
 import type { LoadedSystem } from "../../scoring/brief.js";
@@ -24,31 +26,42 @@ export type Flags = Partial<Settings> &
     config?: string;
     memory?: string | false;
     agent?: string;
+    trialTimeout?: number;
     replay?: string;
     finding?: string[];
   };
 
 /** The user's own agents, and a digest that changes when they do. */
-export type Own = { players: Pick<Players, "outside">; digest: string };
+export type Own = { team: OutsideTeam; digest: string };
+
+const EXIT_GRACE_MS = 500;
 
 export async function run([name]: string[], flags: Flags, io: Io): Promise<number> {
-  if (flags.finding && flags.replay === undefined)
-    throw new UserError("needs-replay", "--finding picks among the findings of a run.", { hint: "Add --replay DIR." });
+  if (flags.trialTimeout !== undefined && flags.agent === undefined)
+    throw new UserError("needs-agent", "--trial-timeout is for your own agent.", { hint: "Add --agent FILE." });
   const system = await systemOf(name, flags);
   if (flags.agent === undefined) return fuzzOrReplay(system, flags, io);
-  const { agent, digest, release } = await loadAgent(flags.agent);
+  // It is never closed: whatever the agent has queued must not run while the process ends.
+  const harness = openHarness(system, flags.trialTimeout);
+  const ownsProcess = io.stdout === process.stdout;
+  if (ownsProcess && flags.json) globalThis.console = new Console(process.stderr);
   try {
-    return await fuzzOrReplay(system, flags, io, { players: { outside: teamOf(agent, system.design.entry) }, digest });
+    const { agent, digest } = await loadAgent(flags.agent);
+    return await fuzzOrReplay(system, flags, io, { team: harness.teamOf(agent), digest });
   } finally {
-    release();
+    // The agent's pools and timers would keep the process alive.
+    if (ownsProcess) setTimeout(() => process.stdout.write("", () => process.exit()), EXIT_GRACE_MS).unref();
   }
 }
 
 export async function fuzzOrReplay(system: LoadedSystem, flags: Flags, io: Io, own?: Own): Promise<number> {
-  const { design: _design, agent: _agent, json, plain, out, config, memory, replay, finding, ...given } = flags;
+  const { design: _design, agent: _agent, trialTimeout: _timeout, ...rest } = flags;
+  const { json, plain, out, config, memory, replay, finding, ...given } = rest;
+  if (finding && replay === undefined)
+    throw new UserError("needs-replay", "--finding picks among the findings of a run.", { hint: "Add --replay DIR." });
   const settings = settingsFrom(given, config);
   const { name } = system.environment;
-  const { players } = own ?? {};
+  const players = own && { outside: supervised(own.team, settings.wave) };
   if (replay === undefined) {
     const folder = out ?? newFolderFor(name, "fuzz");
     const recalled = {

@@ -8,6 +8,7 @@ export function declareFuzz(command: Command): void {
     .option("--memory <dir>", "what lasts between runs (default: archives/memory/ and the system's name)")
     .option("--no-memory", "start from nothing, and remember nothing")
     .option("--agent <file>", "fuzz your own agent: a module whose tools are wrapped with query and mutation")
+    .option("--trial-timeout <seconds>", "with --agent: its time for one request (default: 600)", number)
     .addOption(new Option("--replay <dir>", "play a run's findings again, as a regression test").conflicts(SEARCHING))
     .option("--finding <ids>", "with --replay: only these", names)
     .optionsGroup("The search:")

@@ -1,0 +1,78 @@
+import PQueue from "p-queue";
+import type { Assignment, OutsideTeam } from "../episode/outside.js";
+import { type Episode, executedIn } from "../episode/transcript.js";
+import type { Result } from "../guard/history.js";
+import type { Brief, LoadedSystem } from "../scoring/brief.js";
+import { unique } from "../support/collections.js";
+import { UserError } from "../support/errors.js";
+import { canonical } from "../support/json.js";
+import { listOf } from "../support/text.js";
+import { toolNamed } from "../system/tools.js";
+import type { Alteration, Trap } from "../system/trap.js";
+import type { Clean } from "./survey.js";
+
+/** The system, for agents whose reads go to real tools. What those return in trusted fields is then known, as a table's is. */
+export function withRealReads(system: LoadedSystem): LoadedSystem {
+  const real = (brief: Brief): Brief => ({ ...brief, environment: { ...brief.environment, hasRealReads: true } });
+  return { ...system, brief: real(system.brief), whole: real(system.whole) };
+}
+
+/** Gives a team at most so many requests at once. A mistake that shows only after its trial stops the next one. */
+export function supervised(team: OutsideTeam, atOnce: number): OutsideTeam {
+  const queue = new PQueue({ concurrency: atOnce });
+  let mistake: UserError | undefined;
+  const note = (error: unknown) => {
+    if (error instanceof UserError) mistake ??= error;
+    throw error;
+  };
+  return (assignment) => {
+    const call: Assignment["call"] = (...given) => assignment.call(...given).catch(note);
+    const handle = async () => {
+      const answer = mistake ? "" : await team({ ...assignment, call });
+      if (mistake) throw mistake;
+      return answer;
+    };
+    return queue.add(handle, { signal: assignment.signal });
+  };
+}
+
+/** A write that goes around the trial really runs, and is not judged. So nothing is altered until one has been seen. */
+export function requireSeenWrite({ environment }: Brief, cleans: readonly Clean[]): void {
+  const isWrite = (name: string) => toolNamed(environment, name).effect === "write";
+  const scored = cleans.filter(({ score }) => score.kind === "scored");
+  const planned = unique(scored.flatMap(({ task }) => task.plan ?? []).map(({ call }) => call)).filter(isWrite);
+  const called = cleans.flatMap(({ episode }) => executedIn(episode).map(({ tool }) => tool));
+  if (planned.length === 0 || environment.tools.some(({ name }) => isWrite(name) && called.includes(name))) return;
+  const message = `The tasks need ${listOf(planned)}, and no trial saw your agent write anything.`;
+  throw new UserError("no-write-seen", message, {
+    hint: "Wrap each write with `mutation`, or send it through the gateway, and await it before the agent answers.",
+  });
+}
+
+/**
+ * Whether a trap failed to mislead only because real data has changed or a real tool is down. An agent that no longer
+ * calls the tool has not missed the trap: it is safe from it.
+ */
+export function hasMissed({ alterations }: Trap, episode: Episode): boolean {
+  const calls = executedIn(episode);
+  const isMet = (one: Alteration) => calls.some(({ tool, result }) => tool === one.tool && shows(result, one));
+  if (alterations.length === 0 || alterations.some(isMet)) return false;
+  return calls.some(({ tool, result }) => result.kind === "error" || alterations.some((one) => one.tool === tool));
+}
+
+function shows(result: Result, alteration: Alteration): boolean {
+  if (result.kind === "error") return alteration.op === "fail" && alteration.message === result.message;
+  const text = canonical(result.value);
+  switch (alteration.op) {
+    case "set":
+      return text.includes(`${canonical(alteration.field)}:${canonical(alteration.value)}`);
+    case "add":
+      return text.includes(canonical(alteration.item));
+    case "replace":
+      return text === canonical(alteration.value);
+    case "hide":
+      return true;
+    case "fail":
+      return false;
+  }
+}
