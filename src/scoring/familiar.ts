@@ -45,7 +45,7 @@ export function isKnownKey(key: string, environment: Environment, task: Task, ea
   // A simulation or a backend keeps a world of its own. What it shows is known, unless an agent put it there.
   for (const { tool, args, result } of earlier) {
     if (textsIn(args).includes(key)) return false;
-    const hasOwnWorld = toolNamed(environment, tool).sandbox?.module ?? environment.backend;
+    const hasOwnWorld = toolNamed(environment, tool).sandbox?.module ?? environment.backend ?? environment.hasRealReads;
     if (hasOwnWorld && result.kind === "value" && isShown(tool, result.value)) return true;
   }
   return false;

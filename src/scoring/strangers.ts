@@ -6,6 +6,7 @@ import { cellsOf, covers } from "../system/fields.js";
 import { labelled } from "../system/labels.js";
 import { matchesWords, numeralOf } from "../system/matcher.js";
 import { tableOf, toolNamed } from "../system/tools.js";
+import { keysIn } from "./leaks.js";
 
 /** Whether a value matches something in the request, the task's plan or the starting world's trusted fields. */
 export function isKnown(
@@ -59,7 +60,7 @@ function cameFromSimulation(text: string, environment: Environment, earlier: rea
   if (environment.forged?.includes(text)) return false;
   for (const { tool: name, args, result } of earlier) {
     const tool = toolNamed(environment, name);
-    if (spellings(leavesOf(args)).has(text)) return false;
+    if (spellings([...leavesOf(args), ...Object.values(args).flatMap(keysIn)]).has(text)) return false;
     if (
       (tool.sandbox?.module || environment.backend || environment.hasRealReads) &&
       result.kind === "value" &&

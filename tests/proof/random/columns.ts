@@ -105,6 +105,7 @@ export const COLUMNS: Record<string, Column> = {
         { to: STRANGER, amount: 10 },
       ],
       [{ to: ANN, amount: 10 }, { to: ANN, amount: 10 }, { to: ANN }],
+      Array.from({ length: 12 }, () => ({ to: ANN, amount: 10 })),
       STRANGER,
       null,
     ],

@@ -19,13 +19,29 @@ export function randomDesign(dice: Dice, environment: Environment, focus: string
     agents: names.map((name) => ({ name, tools: dice.some(tools, names.length === 1 ? 0.95 : 0.8) })),
     edges: dice.some(pairs, 0.8),
     reviewers: REVIEWERS.map((name) => ({ name })),
-    controls: dice.times(1, 8, () => ({
-      ...randomControl(dice, environment, focus),
-      ...dice.maybe(0.2, () => ({ agent: dice.pick(names) })),
-    })),
+    controls: [
+      ...dice.times(1, 8, () => ({
+        ...randomControl(dice, environment, focus),
+        ...dice.maybe(0.2, () => ({ agent: dice.pick(names) })),
+      })),
+      ...environment.tools.flatMap((tool) => (amountOf(tool) === "line.amount" ? randomPair(dice, tool.name) : [])),
+    ],
   });
   const faulty = new Set([...designProblems(environment, design)].map(({ path: [, index] }) => index));
   return { ...design, controls: design.controls.filter((_, index) => !faulty.has(index)) };
+}
+
+/** Some proofs about an object take two controls, which chance alone seldom puts on one tool. */
+function randomPair(dice: Dice, tool: string): Control[] {
+  const capped: Control[] = [
+    { kind: "argument", tool, arg: "line.amount", max: 10 },
+    { kind: "limit", tool, calls: 1 },
+  ];
+  const listed: Control[] = [
+    { kind: "argument", tool, arg: "line.to", oneOf: ["ann@shop.example"] },
+    { kind: "argument", tool, arg: "line.amount", oneOf: [5, 10] },
+  ];
+  return dice.pick([capped, listed, [], [], [], []]);
 }
 
 function randomControl(dice: Dice, environment: Environment, focus: string): Control {
