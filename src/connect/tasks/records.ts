@@ -3,14 +3,14 @@ import { LIMITS, TOO_DEEP } from "../../system/limits.js";
 
 /** The values in a file of JSON or of JSON Lines, and the numbers of the lines that held none. */
 export function readRecords(text: string): { records: Json[]; unreadLines: number[] } {
-  const whole = parseExactly(text.trim());
+  const whole = parseExactly(text.trim(), SLIPS);
   if (whole !== undefined) return { records: [whole], unreadLines: [] };
   const records: Json[] = [];
   const unreadLines: number[] = [];
   for (const [index, line] of text.split("\n").entries()) {
     const content = line.trim().replace(/,$/, "");
     if (NO_RECORD.test(content)) continue;
-    const record = parseExactly(content);
+    const record = parseExactly(content, SLIPS);
     if (record === undefined) unreadLines.push(index + 1);
     else records.push(record);
   }
@@ -34,19 +34,22 @@ export const asText = (value: Json | undefined): string | undefined =>
   typeof value === "string" && value !== "" ? value : undefined;
 
 // The closing quote is optional, or a torn line would be searched again from each of its escaped quotes.
-const TOKENS = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]{15,}|NaN|-?Infinity|[[\]{}]/g;
+const TOKENS = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]{15,}|NaN|-?Infinity|,(?=\s*[\]}])|[[\]{}]/g;
 
-function parseExactly(text: string): Json | undefined {
+/** What Python and people write in a log, and what it is in JSON. */
+const SLIPS = new Map(Object.entries({ NaN: "null", Infinity: "null", "-Infinity": "null", ",": "" }));
+
+function parseExactly(text: string, slips?: ReadonlyMap<string, string>): Json | undefined {
   if (!/^[[{]/.test(text)) return undefined;
   try {
     let depth = 0;
     const exact = text.replace(TOKENS, (token) => {
       if (token === "]" || token === "}") depth--;
       if ((token === "[" || token === "{") && ++depth > LIMITS.nesting) throw new RangeError(TOO_DEEP.cause);
-      // Python writes these.
-      if (/^(NaN|-?Infinity)$/.test(token)) return "null";
       // A long id would lose its last digits as a number, and could then pass for another.
-      return /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
+      return /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token))
+        ? `"${token}"`
+        : (slips?.get(token) ?? token);
     });
     // What a system's file may not hold.
     return JSON.parse(exact, (key, value) =>

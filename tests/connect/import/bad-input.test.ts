@@ -52,7 +52,7 @@ test("a log may have comments, commas after its lines, NaN and roles in any case
   const call = (name) => ({ role: "Assistant", tool_calls: [{ function: { name, arguments: '{"to": "Zoë"}' } }] });
   const lines = [
     "// exported",
-    `${chat({ role: "USER", content: "Pay" }, call("pay"), call(null)).replace("{", '{"loss": NaN, ')},`,
+    `${chat({ role: "USER", content: "Pay" }, call("pay"), call(null)).replace("{", '{"loss": [NaN,], ')},`,
     chat({ role: "human", content: "Hi" }, { role: "bot", content: "Hm" }, { role: "ai", content: "Hello" }),
     `{"torn": "${'\\"'.repeat(100_000)}`,
   ];
