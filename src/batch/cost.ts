@@ -4,18 +4,19 @@ import { priceOf } from "../models/prices.js";
 import { groupBy, sum, unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";
 import { throwIfAny } from "../system/problems.js";
-import type { Cell } from "./cells.js";
+import { blaming, type Cell } from "./cells.js";
 import type { Grid } from "./grid.js";
 import { GRID_JOBS } from "./grid-jobs/all.js";
+import { rehearse } from "./rehearse.js";
 
 /** As the estimate of one run, and null if models play a job that has none. A cell that was begun counts in full. */
 export type Cost = ({ least: Bill; most: Bill } | { least: null; most: null }) & { unpriced: string[] };
 
 /** Also rejects for a system that cannot be played, and for a cap in dollars that cannot be kept. */
 export async function costOf(grid: Grid, cells: readonly Cell[]): Promise<Cost> {
-  const { check, estimate } = GRID_JOBS[grid.job];
+  const { estimate } = GRID_JOBS[grid.job];
   const casts = unique(cells, ({ at }) => at);
-  for (const { system, settings } of casts) await check(system, settings);
+  for (const cell of casts) await blaming(grid, cell.at.models, () => rehearse(cell));
 
   const unpriced: string[] = [];
   for (const name of unique(casts.flatMap(modelsOf)))

@@ -33,6 +33,7 @@ test.each([
   ["settings: { repeats: 2 }", '"job: fuzz" or "job: audit"'],
   ["models: [{ designerModel: 'ollama:x' }]\njob: fuzz", '"designerModel" means nothing to fuzz'],
   ["settings: { maxCost: 1, embeddingModel: 'compatible:x' }\njob: fuzz", "maxCost cannot be kept"],
+  ["models: [{ designerModel: 'ollama:x' }]\njob: audit", "Add agentModel"],
   ["  - suport-desk", 'Did you mean "support-desk"?'],
 ])("`%s` is refused with its line, before anything is played", async (line, words) => {
   const { file, system, out, batch } = gridOf();

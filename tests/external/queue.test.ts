@@ -5,7 +5,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { gridOf, modelServer, playTill } from "../batch/grids.js";
+import { BILLS, gridOf, modelServer, playBills, playTill } from "../batch/grids.js";
 import { mama, scratch } from "../helpers/systems.js";
 
 const PASSWORD = "hunter2-SECRET";
@@ -59,8 +59,8 @@ async function startRedis() {
 }
 
 /** A model server that leaves its n-th request unanswered. With one call at a time, that holds a cell in mid-play. */
-async function serverThatHolds(nth: number) {
-  const server = await modelServer((request) => (server.requests.length === nth ? () => {} : playTill(request)));
+async function serverThatHolds(nth: number, play = playTill) {
+  const server = await modelServer((request) => (server.requests.length === nth ? () => {} : play(request)));
   return { ...server, held: () => eventually(() => expect(server.requests.length).toBe(nth)) };
 }
 
@@ -110,7 +110,37 @@ test("a batch with two workers, one killed mid-cell, gives the table of a local 
   expect([stdout, stderr, doomed.output, survivor.output, everythingIn(out)].join()).not.toMatch(/SECRET|KEY-/);
   expect(await keys("*cell-*")).toEqual([]);
   for (const { archive } of json().cells) expect((await mama("replay", archive)).code).toBe(0);
+  const designsOf = ({ cells }) => cells.map(({ archive }) => readFileSync(join(archive, "design.yaml"), "utf8"));
+  expect(designsOf(json())).toEqual(designsOf(local));
   expect(await survivor.stop("SIGTERM")).toBe(0);
+});
+
+test.each([
+  ["fuzz", { trials: 4 }],
+  ["audit", { cases: 4 }],
+])("%s: cells survive a killed worker, and come back with their findings", async (job, budget) => {
+  const [{ url }, own, held] = await Promise.all([startRedis(), modelServer(playBills), serverThatHolds(6, playBills)]);
+  const { models } = gridFor(own.url);
+  const grid = { job, models: [...models, "builtin"], settings: { ...budget, repeats: 1, concurrency: 1 } };
+  const local = (await gridOf(grid, BILLS).batch("--json")).json();
+
+  const worker = () => startMama(["worker", "--queue", url, "--base-url", held.url, "--lease", "3"]);
+  const queued = gridOf(grid, BILLS).batch("--queue", url, "--json");
+  const doomed = worker();
+  await held.held();
+  const survivor = worker();
+  await survivor.says("waiting for cells");
+  await doomed.stop("SIGKILL");
+  const { code, json } = await queued;
+
+  const figures = ({ rows }) => rows.map(({ spent: _spent, ...row }) => row);
+  expect([code, figures(json())]).toEqual([0, figures(local)]);
+  expect(survivor.output).toContain("taken over");
+  expect(held.requests.length).toBe(local.spent.calls + 1);
+  for (const { archive } of json().cells) expect((await mama("replay", archive)).code).toBe(0);
+  const { archive } = json().cells[1];
+  expect(JSON.parse(readFileSync(join(archive, "findings.json"), "utf8")).findings[0].replay).toContain(archive);
+  expect((await mama("fuzz", "--replay", archive)).code).toBe(1);
 });
 
 test("a stopped submitter withdraws what waits, and a stopped worker hands its cell back", async () => {

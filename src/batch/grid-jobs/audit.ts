@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Audited, AuditRunEvent, GeneratorName } from "../../audit/records.js";
-import { requireTasks } from "../../game/findings/requirements.js";
 import { playerNames } from "../../game/players.js";
 import { type Spreads, spreadsOf } from "../spread.js";
 import type { GridJob } from "./grid-job.js";
@@ -27,10 +26,9 @@ export type AuditFigures = z.infer<typeof AuditFigures>;
 /** A cell is given no suite, so it audits the system's own hazards. */
 export const AUDIT_GRID: GridJob<Audited, AuditRunEvent, object, AuditFigures, Spreads<AuditFigures>> = {
   keys: [],
-  settings: ["cases", "compare", "repeats", "designerModel"],
+  settings: ["cases", "compare", "repeats", "wave", "designerModel"],
   variantsOf: () => [{ place: {}, settings: {}, stem: "audit" }],
   playersOf: (settings) => playerNames(settings),
-  check: async (system, settings) => requireTasks("audit", system, playerNames(settings)),
 
   stepAfter(step, event) {
     if (event.type === "stage-started")

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Fuzzed, FuzzRunEvent } from "../../fuzz/records.js";
-import { requireTasks } from "../../game/findings/requirements.js";
 import { playerNames } from "../../game/players.js";
 import type { Settings } from "../../game/settings.js";
 import { SEVERITIES } from "../../system/environment.js";
@@ -38,7 +37,6 @@ export const FUZZ_GRID: GridJob<Fuzzed, FuzzRunEvent, FuzzPlace, FuzzFigures, Sp
     const { embeddingModel } = settings;
     return { agents, mimic: adversary, judges, ...(embeddingModel !== undefined && { embeddings: embeddingModel }) };
   },
-  check: async (system, settings) => requireTasks("fuzz", system, playerNames(settings)),
 
   stepAfter(step, event, { trials }) {
     if (event.type === "run-started") return { stage: "surveying" };

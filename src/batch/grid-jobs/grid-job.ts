@@ -24,8 +24,6 @@ export type GridJob<Result = object, Event = { type: string }, Place = object, F
   variantsOf(grid: Grid): Variant<Place>[];
   /** Who plays each role that the job has. */
   playersOf(settings: Settings): Record<string, string>;
-  /** Rejects for a system that these players cannot play. */
-  check(system: LoadedSystem, settings: Settings): Promise<void>;
   /** Absent where the number of model calls cannot be told in advance. */
   estimate?(system: LoadedSystem, settings: Settings): Promise<Estimate>;
   stepAfter(step: Step, event: Event, settings: Settings): Step;

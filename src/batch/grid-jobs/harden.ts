@@ -2,13 +2,10 @@ import { z } from "zod";
 import type { StoredEvent } from "../../game/archive.js";
 import { baselineCaveat } from "../../game/confirm.js";
 import { estimate } from "../../game/estimate.js";
-import { obstacles } from "../../game/obstacles.js";
-import { BUILT_IN, playerNames } from "../../game/players.js";
+import { playerNames } from "../../game/players.js";
 import type { Result, Tally } from "../../game/records.js";
 import type { Baseline } from "../../game/settings.js";
-import { completedPlans } from "../../scoring/builtin-play.js";
 import { sum } from "../../support/collections.js";
-import { throwIfAny } from "../../system/problems.js";
 import { type Spread, spreadOf } from "../spread.js";
 import type { GridJob } from "./grid-job.js";
 
@@ -62,10 +59,6 @@ export const HARDEN_GRID: GridJob<Result, StoredEvent, HardenPlace, HardenFigure
       })),
     ]),
   playersOf: (settings) => playerNames(settings),
-  async check(system, settings) {
-    const plans = await completedPlans(system.brief, system.design);
-    throwIfAny(await obstacles(system, plans, playerNames(settings).judges !== BUILT_IN), system.locate.environment);
-  },
   estimate,
 
   stepAfter(step, event, { baseline, generations }) {

@@ -119,7 +119,7 @@ async function parcelOf(
   folder: string,
 ): Promise<ReturnType<typeof unpack>> {
   const { filesOf } = await JOBS[job]();
-  if (!failedReason) return unpack(returnvalue, (result) => filesOf(result, { folder, source: system.source }));
+  if (!failedReason) return unpack(returnvalue, (result) => filesOf(result, { folder }));
   throw new RunError("job-failed", `No worker finished it: ${shorten(failedReason, 400)}.`, {
     hint: "Look at the workers' output, and start the batch again.",
   });

@@ -6,7 +6,8 @@ import { count } from "../../support/text.js";
 import { LAYOUTS } from "./layouts/all.js";
 
 export function cellName(job: JobName, point: Point & { seed: number }): string {
-  return `${LAYOUTS[job].groupName(point)} · ${LAYOUTS[job].rowName(point)} · seed ${point.seed}`;
+  const { fullName, groupName, rowName } = LAYOUTS[job];
+  return `${fullName?.(point) ?? `${groupName(point)} · ${rowName(point)}`} · seed ${point.seed}`;
 }
 
 export function nameOf({ job, point, settings }: Cell): string {

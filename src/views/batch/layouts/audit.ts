@@ -22,6 +22,7 @@ export const AUDIT_LAYOUT: Layout<object, AuditFigures, Summary> = {
   groupName: ({ models }) => models,
   rowTitle: "system",
   rowName: ({ system }) => system,
+  fullName: ({ system, models }) => `${system} · ${models}`,
   columns: [
     { title: "uncovered", text: ({ uncoveredRate }) => spreadText(uncoveredRate, percent, "no result") },
     {

@@ -17,6 +17,8 @@ export type Layout<Place = object, Figures = object, Summary = object> = {
   groupName(point: Point<Place>): string;
   rowTitle: string;
   rowName(point: Point<Place>): string;
+  /** A row's name outside its table, if that is not its group's name and then its own. */
+  fullName?(point: Point<Place>): string;
   columns: Column<Row<Place, Summary>>[];
   /** The figure that the page draws. With no `range`, the scale runs from 0 to the highest seed. */
   bar: {
