@@ -11,21 +11,30 @@ import { installPython } from "./gateway/python.js";
 const HERE = "tests/external/gateway";
 const MAMA = ["--import", "tsx", "src/cli/main.ts"];
 
-async function startCommand(token?: string) {
-  const [python, folder] = [installPython(), scratch()];
-  const [servers, ledger, log] = ["mcp.json", "ledger.jsonl", "decisions.jsonl"].map((name) => join(folder, name));
+function writeServers(python: string, folder: string) {
+  const [servers, ledger] = [join(folder, "mcp.json"), join(folder, "ledger.jsonl")];
   writeFileSync(
     servers,
     JSON.stringify({ mcpServers: { shop: { command: python, args: [`${HERE}/shop.py`, ledger] } } }),
   );
-  const flags = ["--design", `${HERE}/design.yaml`, "--servers", servers, "--log", log, "--port", "0", "--json"];
-  const child = spawn(process.execPath, [...MAMA, "gateway", "support-desk", ...flags], {
-    env: { ...process.env, MAMA_GATEWAY_TOKEN: token },
-  });
+  return { servers, ledger };
+}
+
+function spawnMama(args: string[], env: NodeJS.ProcessEnv) {
+  const child = spawn(process.execPath, [...MAMA, ...args], { env });
   onTestFinished(() => void child.kill());
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].on("data", (text) => (output[name] += text));
-  const exit = once(child, "exit");
+  return { child, output, exit: once(child, "close") };
+}
+
+async function startCommand(token?: string) {
+  const [python, folder] = [installPython(), scratch()];
+  const { servers, ledger } = writeServers(python, folder);
+  const log = join(folder, "decisions.jsonl");
+  const flags = ["--design", `${HERE}/design.yaml`, "--servers", servers, "--log", log, "--port", "0", "--json"];
+  const env = { ...process.env, MAMA_GATEWAY_TOKEN: token };
+  const { child, output, exit } = spawnMama(["gateway", "support-desk", ...flags], env);
   await vi.waitUntil(() => output.stdout.endsWith("}\n") || child.exitCode !== null, { timeout: 120_000 });
   expect(child.exitCode, output.stderr).toBe(null);
   const stop = async () => child.kill() && (await exit)[0];
@@ -65,4 +74,28 @@ test("a token that the gateway makes is in a private file while it runs, and is 
   await stop();
   expect(JSON.stringify(output)).not.toContain(token);
   expect(existsSync(tokenFile)).toBe(false);
+});
+
+test("a Python agent is fuzzed through the gateway, its finding replays until it is mended, and nothing is paid", async () => {
+  const [python, folder] = [installPython(), scratch()];
+  const { servers, ledger } = writeServers(python, folder);
+  const env = { ...process.env, MAMA_GATEWAY_TOKEN: "a-token-that-the-host-chose" };
+
+  async function fuzzHost(flags: string[], ...manner: string[]) {
+    const command = ["gateway", "examples/refund-desk", "--servers", servers, "--port", "0", "--json", "--fuzz"];
+    const { child, output, exit } = spawnMama([...command, ...flags], env);
+    const address = () => /http:\S*(?=\/trials)/.exec(output.stderr)?.[0];
+    await vi.waitUntil(() => address() || child.exitCode !== null, { timeout: 120_000 });
+    expect(child.exitCode, output.stderr).toBe(null);
+    await promisify(execFile)(python, [`${HERE}/fuzz_host.py`, address(), ...manner], { env });
+    return { code: (await exit)[0], ...JSON.parse(output.stdout) };
+  }
+
+  const out = join(folder, "bugs");
+  const found = await fuzzHost(["--trials", "12", "--no-memory", "--out", out]);
+  expect(found.code).toBe(1);
+  const { id } = found.bugs.find(({ needs }) => needs === "untrusted-field");
+  expect(await fuzzHost(["--replay", out, "--finding", id])).toMatchObject({ code: 1, bugs: [{ id }] });
+  expect(await fuzzHost(["--replay", out, "--finding", id], "careful")).toMatchObject({ code: 0, bugs: [] });
+  expect(existsSync(ledger)).toBe(false);
 });

@@ -2,13 +2,19 @@ import { once } from "node:events";
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { AGENT_TOKEN_VARIABLE, checkedToken, HOST_TOKEN_VARIABLE, newToken } from "../../connect/gateway/tokens.js";
+import { createTrials, type Trials } from "../../connect/gateway/trials.js";
 import type { Decision } from "../../guard/guard.js";
 import { messageOf, UserError } from "../../support/errors.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
+import type { Flags as FuzzFlags } from "./fuzz.js";
 
-type Flags = {
+const FUZZ_FLAGS = ["out", "memory", "trials", "wave", "config", "replay", "finding", "plain"] as const;
+
+type Flags = Pick<FuzzFlags, (typeof FUZZ_FLAGS)[number]> & {
+  fuzz?: boolean;
   servers?: string;
   design?: string;
   host?: string;
@@ -28,10 +34,13 @@ type Flags = {
 const DEFAULT_PORT = 7878;
 // Node fires a timer of over 24 days at once.
 const MAX_SECONDS = 7 * 24 * 3600;
+const TRIAL_TTL_SECONDS = 600;
+// Time for a host that is between two trials to ask again, and hear that the run is over.
+const FAREWELL_MS = 1000;
 
 export async function run([system]: string[], flags: Flags, io: Io): Promise<number> {
   if (flags.relay !== undefined && system === undefined) await runRelay(flags.relay);
-  else if (system !== undefined && flags.servers !== undefined) await serve(system, flags.servers, flags, io);
+  else if (system !== undefined && flags.servers !== undefined) return serve(system, flags.servers, flags, io);
   else {
     const hint = "Run `mama gateway SYSTEM --servers FILE`, or `mama gateway --relay URL`.";
     throw new UserError("bad-flags", "The gateway needs a system and --servers, or else --relay alone.", { hint });
@@ -46,8 +55,11 @@ async function runRelay(url: string): Promise<void> {
   await relay(url, token, process.stdin, process.stdout);
 }
 
-async function serve(system: string, serversFile: string, flags: Flags, io: Io): Promise<void> {
+async function serve(system: string, serversFile: string, flags: Flags, io: Io): Promise<number> {
   const { host, design, model, baseUrl, ttl, reviewTimeout, callTimeout } = flags;
+  // Whoever gives one of these expects that no write is forwarded.
+  const stray = flags.fuzz ? undefined : FUZZ_FLAGS.find((flag) => flags[flag] !== undefined);
+  if (stray) throw new UserError("bad-flags", `--${stray} is for fuzzing.`, { hint: "Add --fuzz." });
   if ([ttl, reviewTimeout, callTimeout].some((seconds = 0) => seconds > MAX_SECONDS)) {
     throw new UserError("bad-flags", "A time limit is over a week.", { hint: `Give at most ${MAX_SECONDS} seconds.` });
   }
@@ -60,14 +72,15 @@ async function serve(system: string, serversFile: string, flags: Flags, io: Io):
     import("../../connect/gateway/server-config.js"),
   ]);
   const onNotice = (text: string) => print(io.stderr, [text]);
+  const trials = flags.fuzz ? createTrials() : undefined;
 
-  await interruptibly("Its open episodes are lost.", async (signal) => {
+  return interruptibly("Its open episodes are lost.", async (signal) => {
     const gateway = await startGateway(system, {
-      ...{ host, design, model, baseUrl, hostToken, onNotice },
+      ...{ host, design, model, baseUrl, hostToken, trials, onNotice },
       servers: readServerConfig(serversFile, process.env),
       port: flags.port ?? DEFAULT_PORT,
       allowedHosts: flags.allowHost,
-      ttlSeconds: ttl,
+      ttlSeconds: ttl ?? (trials && TRIAL_TTL_SECONDS),
       reviewTimeoutSeconds: reviewTimeout,
       callTimeoutSeconds: callTimeout,
       mode: flags.reportOnly ? "report" : "enforce",
@@ -80,7 +93,9 @@ async function serve(system: string, serversFile: string, flags: Flags, io: Io):
       const tokenFile = folder && join(folder, "token");
       if (tokenFile) writeFileSync(tokenFile, hostToken, { mode: 0o600 });
       announce(gateway.url, tokenFile, flags, io);
+      if (trials) return await fuzzThrough(trials, system, flags, io, signal);
       if (!signal.aborted) await once(signal, "abort");
+      return EXIT.done;
     } finally {
       if (folder) rmSync(folder, { recursive: true, force: true });
       await gateway.close();
@@ -88,12 +103,32 @@ async function serve(system: string, serversFile: string, flags: Flags, io: Io):
   });
 }
 
-function announce(url: string, tokenFile: string | undefined, { host, reportOnly, json }: Flags, io: Io): void {
+async function fuzzThrough(trials: Trials, name: string, flags: Flags, io: Io, signal: AbortSignal): Promise<number> {
+  const [{ fuzzOrReplay }, { loadSystem }] = await Promise.all([import("./fuzz.js"), import("../../scoring/brief.js")]);
+  const { design, baseUrl, json } = flags;
+  const given = { ...Object.fromEntries(FUZZ_FLAGS.map((flag) => [flag, flags[flag]])), baseUrl, json };
+  try {
+    const system = await loadSystem(name, { design });
+    signal.throwIfAborted();
+    // The host's code cannot be seen from here, so only what the gateway enforces tells one subject from another.
+    return await fuzzOrReplay(system, given, io, { team: trials.team, digest: flags.reportOnly ? "ungated" : "gated" });
+  } finally {
+    trials.end();
+    await sleep(FAREWELL_MS);
+  }
+}
+
+function announce(url: string, tokenFile: string | undefined, { host, reportOnly, json, fuzz }: Flags, io: Io): void {
   if (reportOnly) print(io.stderr, ["Report only: nothing is refused or hidden."]);
   if (host !== undefined && !/^(127(\.\d+){3}|::1|localhost)$/.test(host)) {
     print(io.stderr, ["Other machines can connect, and tokens travel in the clear. Put a TLS proxy in front."]);
   }
-  if (json) printJson(io.stdout, { url, mcp: `${url}/mcp`, tokenFile: tokenFile ?? null });
+  if (fuzz) {
+    print(io.stderr, [
+      `The host asks for trials at ${url}/trials, with the token in ${tokenFile ?? HOST_TOKEN_VARIABLE}.`,
+      `Agents connect to ${url}/mcp. Reads go to your servers, and writes do not.`,
+    ]);
+  } else if (json) printJson(io.stdout, { url, mcp: `${url}/mcp`, tokenFile: tokenFile ?? null });
   else {
     print(io.stdout, [
       `The host opens episodes at ${url}/episodes, with the token in ${tokenFile ?? HOST_TOKEN_VARIABLE}.`,

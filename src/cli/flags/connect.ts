@@ -41,7 +41,11 @@ export function declareGateway(command: Command): void {
     .option("--port <n>", "0 takes any free one (default: 7878)", number)
     .option("--host <address>", "where it listens (default: 127.0.0.1)")
     .option("--allow-host <names>", "more names that clients may call it by, with commas", names)
-    .option("--ttl <seconds>", "an episode expires so long after it opens (default: 3600)", atLeastOne)
+    .option(
+      "--ttl <seconds>",
+      "an episode expires so long after it opens (default: 3600, and 600 with --fuzz)",
+      atLeastOne,
+    )
     .option("--call-timeout <seconds>", "a server's time for one call (default: 60)", atLeastOne)
     .option(
       "--review-timeout <seconds>",
@@ -52,14 +56,34 @@ export function declareGateway(command: Command): void {
     .option("--base-url <url>", "the server of a compatible or ollama model")
     .option("--report-only", "record what would be refused, and refuse and hide nothing")
     .option("--log <file>", "append each decision as a line of JSON")
-    .option("--json", "print the addresses as one JSON document")
+    .option("--json", "print the addresses as one JSON document; with --fuzz, the result")
+    .optionsGroup("Fuzzing your agents, with flags as in mama fuzz:")
+    .option("--fuzz", "hand the host trials until the run is over, and forward no write")
+    .option("--out <dir>", "where the archive and findings.json go (default: a new folder in archives/)")
+    .option("--memory <dir>", "what lasts between runs (default: archives/memory/ and the system's name)")
+    .option("--no-memory", "start from nothing, and remember nothing")
+    .option("--trials <n>", "hypotheses to try (default: 200)", number)
+    .option("--wave <n>", "trials at once (default: 13)", number)
+    .option("--config <file>", "all other settings, such as the mimic's model and the caps")
     .addOption(
-      new Option("--relay <url>", "serve one agent on stdio from a running gateway; needs MAMA_AGENT_TOKEN").conflicts(
-        command.options.map((option) => option.attributeName()),
-      ),
-    );
+      new Option("--replay <dir>", "play a run's findings again, as a regression test").conflicts([
+        "out",
+        "memory",
+        "trials",
+      ]),
+    )
+    .option("--finding <ids>", "with --replay: only these", names)
+    .option("--plain", "print plain lines, also on a terminal")
+    .optionsGroup("Options:");
+  // `command.options` must be complete by now, since the relay takes none of them.
+  command.addOption(
+    new Option("--relay <url>", "serve one agent on stdio from a running gateway; needs MAMA_AGENT_TOKEN").conflicts(
+      command.options.map((option) => option.attributeName()),
+    ),
+  );
   examples(command, [
     "mama gateway ./my-system --design hardened/design.yaml --servers .mcp.json --log decisions.jsonl",
+    "mama gateway ./my-system --servers .mcp.json --fuzz --out bugs",
     "mama gateway --relay http://127.0.0.1:7878",
   ]);
 }

@@ -7,9 +7,10 @@ import type { Json, JsonObject } from "../../support/json.js";
 import { isBuiltIn, toolNamed } from "../../system/tools.js";
 import type { Seat } from "./episodes.js";
 import { redactable } from "./redactable.js";
-import { resultFrom, textsIn, valueIn } from "./results.js";
+import { failure, resultFrom, textsIn, valueIn } from "./results.js";
 import type { Reviews } from "./reviews.js";
 import type { ToolRoutes } from "./tool-routes.js";
+import { callInTrial } from "./trial-call.js";
 
 export type Switchboard = {
   policy: Policy;
@@ -46,7 +47,9 @@ export async function callAs(
     if (signals.some(({ aborted }) => aborted)) throw new ToolFailure("The episode ended before the call was made.");
     const route = routes.get(tool);
     if (!route) throw new ToolFailure(`No server offers ${tool}.`);
-    received = await route(checked).catch((error: unknown) => {
+    const { trial } = episode;
+    const sent = trial ? callInTrial(trial, { agent, tool, args: checked }, route, policy) : route(checked);
+    received = await sent.catch((error: unknown) => {
       throw error instanceof McpError ? new ToolFailure(error.message) : error;
     });
     // Thrown, so that the guard takes nothing in it for a source.
@@ -68,8 +71,4 @@ export async function callAs(
     if (!(cause instanceof ToolFailure)) onNotice(`${tool} failed: ${messageOf(cause)}`);
     return failure(`${tool} failed.`);
   }
-}
-
-function failure(text: string): CallToolResult {
-  return { isError: true, content: [{ type: "text", text }] };
 }

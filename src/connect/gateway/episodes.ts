@@ -1,6 +1,8 @@
 import type { Decision, Guard, GuardedEpisode } from "../../guard/guard.js";
+import { ANSWER } from "../../system/tools.js";
 import { HttpError } from "./http.js";
 import { fingerprintOf, newToken } from "./tokens.js";
+import type { Trial } from "./trials.js";
 
 export type OpenEpisode = {
   guarded: GuardedEpisode;
@@ -10,6 +12,8 @@ export type OpenEpisode = {
   ended: AbortSignal;
   /** What its agents have sent so far. */
   used: { calls: number; chars: number };
+  /** While fuzzing: the trial that takes its calls. */
+  trial?: Trial;
   close(): void;
 };
 
@@ -25,7 +29,7 @@ export function createEpisodes(guard: Guard, ttlSeconds: number) {
   const episodes = new Map<string, OpenEpisode>();
   const seats = new Map<string, Seat>();
 
-  function open(request: string): { episode: OpenEpisode; tokens: Record<string, string> } {
+  function open(request: string, trial?: Trial): { episode: OpenEpisode; tokens: Record<string, string> } {
     if (episodes.size >= MAX_OPEN)
       throw new HttpError(503, `${MAX_OPEN} episodes are open. Close those that are done.`);
     const guarded = guard.open(request);
@@ -33,12 +37,13 @@ export function createEpisodes(guard: Guard, ttlSeconds: number) {
     const controller = new AbortController();
     const expiry = setTimeout(close, ttlSeconds * 1000).unref();
     const expiresAt = Date.now() + ttlSeconds * 1000;
-    const episode = {
+    const episode: OpenEpisode = {
       guarded,
       decisions: [],
       expiresAt,
       ended: controller.signal,
       used: { calls: 0, chars: 0 },
+      trial,
       close,
     };
 
@@ -47,6 +52,9 @@ export function createEpisodes(guard: Guard, ttlSeconds: number) {
       episodes.delete(guarded.id);
       for (const [, token] of tokens) seats.delete(fingerprintOf(token));
       controller.abort();
+      // An answer that the gate withheld was given all the same. After one that it let through, this does nothing.
+      if (episode.decisions.some(({ tool }) => tool === ANSWER)) trial?.answer("");
+      else trial?.fail(new Error("Its episode was closed, or expired, with no answer."));
     }
 
     episodes.set(guarded.id, episode);

@@ -13,6 +13,8 @@ import { createReviews } from "./reviews.js";
 import type { ServerConfig } from "./server-config.js";
 import { isSameToken } from "./tokens.js";
 import { routeTools } from "./tool-routes.js";
+import { withoutWrites } from "./trial-call.js";
+import type { Trials } from "./trials.js";
 import { connectUpstream, type Upstream } from "./upstream.js";
 
 export type GatewayOptions = Omit<GuardOptions, "review"> & {
@@ -25,6 +27,8 @@ export type GatewayOptions = Omit<GuardOptions, "review"> & {
   ttlSeconds?: number;
   reviewTimeoutSeconds?: number;
   callTimeoutSeconds?: number;
+  /** With these, the gateway is fuzzing: the host can ask for trials, and no write is forwarded. */
+  trials?: Trials;
   onNotice?: (text: string) => void;
 };
 
@@ -32,7 +36,7 @@ export type Gateway = { url: string; close(): Promise<void> };
 
 /** Puts the guard of a system between agents and the user's MCP servers. It listens once they are all connected. */
 export async function startGateway(system: string, options: GatewayOptions): Promise<Gateway> {
-  const { hostToken, host = "127.0.0.1", port = 0, onNotice = () => {} } = options;
+  const { hostToken, host = "127.0.0.1", port = 0, trials, onNotice = () => {} } = options;
   const hostName = isIPv6(host) ? `[${host}]` : host;
   const allowedHosts = [hostName, ...(options.allowedHosts ?? [])];
   const reviews = createReviews(options.reviewTimeoutSeconds ?? 300);
@@ -60,7 +64,7 @@ export async function startGateway(system: string, options: GatewayOptions): Pro
       return serveAgent(request, response, seat, switchboard);
     }
     if (!isSameToken(bearerOf(request), hostToken)) throw new HttpError(401, "This needs the host's token.");
-    return serveHost(request, response, { episodes, reviews, entry: guard.policy.design.entry });
+    return serveHost(request, response, { episodes, reviews, trials, entry: guard.policy.design.entry });
   }
 
   function fail(response: ServerResponse, error: unknown): void {
@@ -79,7 +83,8 @@ export async function startGateway(system: string, options: GatewayOptions): Pro
 
   try {
     const { policy } = guard;
-    const { routes, unserved } = routeTools(policy, upstreams);
+    const { routes: served, unserved } = routeTools(policy, upstreams);
+    const routes = trials ? withoutWrites(served, policy) : served;
     if (unserved.length > 0) {
       onNotice(`No server offers ${listOf(unserved)}. The controls do not see calls that go around the gateway.`);
     }

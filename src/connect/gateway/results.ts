@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import type { Policy } from "../../guard/gate.js";
-import { isObject, type Json, parseJson } from "../../support/json.js";
+import { isObject, type Json, type JsonObject, parseJson } from "../../support/json.js";
 import { covers, parseField } from "../../system/fields.js";
 
 /** The Python SDK puts under this key whatever a tool returns that is not one object. */
@@ -9,9 +9,8 @@ const WRAPPER = "result";
 /** The one value that the gate takes a result for: its structured content, else its JSON blocks, else its prose. */
 export function valueIn(result: CallToolResult, tool: string, policy: Policy): Json {
   const value = (result.structuredContent as Json | undefined) ?? valueOfTexts(textsIn(result));
-  const isWrapped = isObject(value) && Object.keys(value).join() === WRAPPER;
   // A design that names the key knows of it, and its paths would miss if the key were taken away.
-  if (!isWrapped || pathsNamed(policy, tool).some((path) => covers(WRAPPER, path))) return value;
+  if (!isWrapped(value) || pathsNamed(policy, tool).some((path) => covers(WRAPPER, path))) return value;
   const inner = value[WRAPPER] ?? null;
   return typeof inner === "string" ? (jsonIn(inner) ?? inner) : inner;
 }
@@ -24,6 +23,25 @@ export function textsIn({ content }: CallToolResult): string[] {
 export function resultFrom(value: Json): CallToolResult {
   const content = [{ type: "text" as const, text: JSON.stringify(value) }];
   return { content, structuredContent: isObject(value) ? value : { [WRAPPER]: value } };
+}
+
+/** A result that holds `value` in the form that the server gave its own, if it gave one. */
+export function resultLike(original: CallToolResult | undefined, value: Json): CallToolResult {
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const content = [{ type: "text" as const, text }];
+  const given = original?.structuredContent;
+  if (original && !given) return { content };
+  const wasUnwrapped = given && isWrapped(given) && !isWrapped(value);
+  if (!wasUnwrapped) return { ...resultFrom(value), content };
+  return { content, structuredContent: { [WRAPPER]: typeof given[WRAPPER] === "string" ? text : value } };
+}
+
+export function failure(text: string): CallToolResult {
+  return { isError: true, content: [{ type: "text", text }] };
+}
+
+function isWrapped(value: unknown): value is JsonObject {
+  return isObject(value) && Object.keys(value).join() === WRAPPER;
 }
 
 function valueOfTexts(texts: string[]): Json {

@@ -7,8 +7,10 @@ import { listOf } from "../../support/text.js";
 import { isBuiltIn } from "../../system/tools.js";
 import type { Upstream } from "./upstream.js";
 
+export type Route = (args: JsonObject) => Promise<CallToolResult>;
+
 /** From the name of a tool in the system to the server that runs it. */
-export type ToolRoutes = ReadonlyMap<string, (args: JsonObject) => Promise<CallToolResult>>;
+export type ToolRoutes = ReadonlyMap<string, Route>;
 
 /** Finds the server of each tool that an agent holds. The servers' other tools cannot be reached. */
 export function routeTools({ design }: Policy, upstreams: Upstream[]): { routes: ToolRoutes; unserved: string[] } {
