@@ -10,10 +10,11 @@ import { cellName, outcomeText } from "./words.js";
 const BAR_WIDTH = 190;
 
 const STYLES = html`
-.groups table { table-layout: fixed; min-width: 900px; }
+.groups table { min-width: 900px; }
 .groups th:first-child { width: 150px; }
 .groups th:nth-child(2) { width: 210px; }
 .groups td { vertical-align: middle; }
+.groups td + td { white-space: nowrap; }
 .bar { display: block; width: 190px; height: 16px; }
 .bar .track { fill: var(--panel); }
 .bar .mean { fill: var(--soft); fill-opacity: 0.55; }
