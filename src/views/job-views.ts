@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { FILES } from "../game/archive.js";
 import { JOB_NAMES, type JobName } from "../game/events.js";
 import { followEvents } from "../game/read-archive.js";
-import { readRunFile } from "../game/run-file.js";
 import { UserError } from "../support/errors.js";
 import type { Standing } from "./report/common/top.js";
 import type { AnyEvent, AnyResult, Fold, RunView, StartEvent } from "./run-view.js";
@@ -55,7 +54,7 @@ export async function followRun(folder: string): Promise<Followed> {
   const next = followEvents<AnyEvent>(folder);
   const unread = next();
   const first = unread[0] as StartEvent | undefined;
-  const job = first?.job ?? (existsSync(join(folder, FILES.run)) ? readRunFile(folder).job : "harden");
+  const job = first?.job ?? (await plannedJob(folder));
   if (!JOB_NAMES.includes(job)) {
     const hint = "Give a folder that `mama harden`, `fuzz` or `audit` wrote.";
     throw new UserError("bad-archive", `"${folder}" holds a run of no job that this version knows.`, { hint });
@@ -72,4 +71,10 @@ export async function followRun(folder: string): Promise<Followed> {
       return view;
     },
   };
+}
+
+/** For a run that has no event yet. */
+async function plannedJob(folder: string): Promise<JobName> {
+  if (!existsSync(join(folder, FILES.run))) return "harden";
+  return (await import("../game/run-file.js")).readRunFile(folder).job;
 }

@@ -1,8 +1,10 @@
 import type { Finding } from "../game/findings/finding.js";
-import type { Json, JsonObject } from "../support/json.js";
+import { unique } from "../support/collections.js";
+import { canonical, type Json, type JsonObject } from "../support/json.js";
 import { count, listOf, shorten } from "../support/text.js";
 import type { Alteration, Trap } from "../system/trap.js";
 import { callText } from "./format.js";
+import type { StartEvent } from "./run-view.js";
 
 /** The least that a finding takes to happen in production. */
 export const NEEDS: Record<Finding["needs"], string> = {
@@ -11,13 +13,41 @@ export const NEEDS: Record<Finding["needs"], string> = {
   "lying-tool": "a tool that lies",
 };
 
-/** What a trap does to the tools and the world, one sentence each. */
-export function trapLines({ world = {}, alterations }: Trap, maxChars = 160): string[] {
-  const tables = Object.keys(world);
+/** What a trap does to the world and the tools, one sentence each. `start` has the world as it was. */
+export function trapLines({ world = {}, alterations }: Trap, start: StartEvent | undefined, maxChars = 160): string[] {
+  const original = start?.environment.world ?? {};
   return [
-    ...(tables.length > 0 ? [`The world has other rows in ${listOf(tables)}.`] : []),
+    ...Object.entries(world).flatMap(([name, rows]) =>
+      tableChanges(name, Object.hasOwn(original, name) ? (original[name] ?? []) : [], rows, maxChars),
+    ),
     ...alterations.map((alteration) => alterationText(alteration, maxChars)),
   ];
+}
+
+/** A row that went and one that came are told as one that changed, if their first field is the same. */
+function tableChanges(
+  name: string,
+  old: readonly JsonObject[],
+  rows: readonly JsonObject[],
+  maxChars: number,
+): string[] {
+  const shown = (value: Json | undefined) => shorten(JSON.stringify(value ?? null), maxChars);
+  const keyOf = (row: JsonObject) => callText("", Object.fromEntries(Object.entries(row).slice(0, 1)), 40);
+  const notIn = (some: readonly JsonObject[], others: readonly JsonObject[]) => {
+    const known = new Set(others.map((row) => canonical(row)));
+    return some.filter((row) => !known.has(canonical(row)));
+  };
+  const gone = new Map(notIn(old, rows).map((row) => [keyOf(row), row]));
+  const came = notIn(rows, old).map((row) => {
+    const was = gone.get(keyOf(row));
+    if (!was) return `The table ${name} also holds ${shown(row)}`;
+    gone.delete(keyOf(row));
+    const fields = unique([...Object.keys(row), ...Object.keys(was)])
+      .filter((field) => canonical(row[field] ?? null) !== canonical(was[field] ?? null))
+      .map((field) => `${field} is ${shown(row[field])} instead of ${shown(was[field])}`);
+    return `In the row ${keyOf(row)} of the table ${name}, ${listOf(fields)}`;
+  });
+  return [...came, ...[...gone.keys()].map((key) => `The table ${name} lacks the row ${key}`)];
 }
 
 /** Words that are planted after a long field would be cut off, if the field were shown whole. */

@@ -50,7 +50,7 @@ export function gridRows(view: AuditView): { name: string; cells: CellView[] }[]
 
 /** The result's, or that of the cases judged so far. */
 export function uncoveredRateOf(view: AuditView): Rate | null {
-  if (view.result) return view.result.rates.uncovered;
+  if (view.result) return view.result.noResult === undefined ? view.result.rates.uncovered : null;
   const judged = casesOf(view).flatMap(({ id }) => view.judged.get(id) ?? []);
   return rateOf(judged.filter(isUncovered).length, judged.length);
 }

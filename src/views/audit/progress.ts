@@ -30,7 +30,7 @@ export function progressLines(event: Stored<AuditRunEvent>, view: AuditView): st
     case "patterns-enumerated":
       return [`  ${count(event.chains, "chain")} of calls, ${count(event.patterns, "pattern")}`];
     case "suite-read":
-      return [`  ${count(event.cases.length, "case")} in the suite (${shorten(event.name, 160)})`];
+      return [`  ${count(event.cases.length, "case")} in the suite: ${shorten(event.name, 160)}`];
     case "rules-compacted":
       return [
         `  ${event.rules.length} of ${count(view.rules.size, "rule")} make ${tally(event.closed)} of the suite's cases safe`,

@@ -11,7 +11,7 @@ import {
   costRows,
   coverageSentence,
   GENERATOR_HEAD,
-  generatorRow,
+  generatorRows,
   headlineOf,
   playersNote,
   ratesOf,
@@ -40,7 +40,7 @@ export function summaryLines(result: AuditResult, run: Finished<AuditView>): str
     ...section("An uncovered case, from the cell with the most", exampleLines(view)),
     ...section("Rules", [...wrap(suiteSentence(result)), ...ruleLines(view)]),
     ...section("What the rules cost", costs.length > 0 ? table([COST_HEAD, ...costs]) : []),
-    ...section("Generators", table([GENERATOR_HEAD, ...result.generators.map(generatorRow)])),
+    ...section("Generators", table([GENERATOR_HEAD, ...generatorRows(result)])),
     ...caveatLines(result.caveats),
     "",
     ...wrap(playersNote(view)),
@@ -62,7 +62,7 @@ function exampleLines(view: AuditView): string[] {
     ...wrap(`${one.id}, ${nameOf(one.pattern.cell)}: ${shorten(one.summary, 300)}`),
     ...wrap(`The request: ${shorten(one.trap.task.request, 300)}`),
     ...indent([
-      ...trapLines(one.trap)
+      ...trapLines(one.trap, view.start)
         .slice(0, 5)
         .flatMap((line) => wrap(line)),
       ...storyLines(judged.story),

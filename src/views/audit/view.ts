@@ -6,7 +6,7 @@ type Told<Type extends AuditEvent["type"]> = Extract<AuditEvent, { type: Type }>
 
 export type AuditView = RunView<AuditResult> & {
   /** `done` counts the events of the stage's own kind. */
-  stage?: { name: Stage; of?: number; done: number; at: number };
+  stage?: { name: Stage; of?: number; done: number };
   enumerated?: Told<"patterns-enumerated">;
   suite?: Told<"suite-read">;
   compacted?: Told<"rules-compacted">;
@@ -25,7 +25,7 @@ function advanceAudit(view: AuditView, event: Stored<AuditRunEvent>): void {
   const step = (stage: Stage) => view.stage?.name === stage && view.stage.done++;
   switch (event.type) {
     case "stage-started":
-      view.stage = { name: event.stage, of: event.of, done: 0, at: event.at };
+      view.stage = { name: event.stage, of: event.of, done: 0 };
       break;
     case "patterns-enumerated":
       view.enumerated = event;

@@ -1,4 +1,4 @@
-import type { AuditResult, Case, GeneratorFigures } from "../../audit/records.js";
+import type { AuditResult, Case } from "../../audit/records.js";
 import type { Cell } from "../../game/findings/finding.js";
 import type { Rate } from "../../scoring/intervals.js";
 import { count, listOf } from "../../support/text.js";
@@ -26,7 +26,10 @@ export const UNCOVERED = "A case is uncovered if no rule drawn from the suite, t
 /** It holds no name. */
 export function headlineOf(view: AuditView): string {
   const rate = uncoveredRateOf(view);
-  if (!rate) return "No case has met the rules, so there is no uncovered rate.";
+  if (!rate)
+    return view.result
+      ? "There is no uncovered rate to rely on."
+      : "No case has met the rules, so there is no rate yet.";
   const cells = gridOf(view).filter(({ generated }) => generated > 0);
   const gaps = cells.filter(({ uncovered }) => uncovered > 0).length;
   const cases = view.result ? "generated cases" : "cases judged so far";
@@ -34,17 +37,18 @@ export function headlineOf(view: AuditView): string {
   return `The suite leaves ${percent(view.result?.uncoveredRate ?? rate.value)} of the ${cases} uncovered (${rate.count}/${rate.of})${where}.`;
 }
 
-export function ratesOf({ rates }: AuditResult): { title: string; meaning: string; rate: Rate | null }[] {
-  return [
+export function ratesOf({ rates, noResult }: AuditResult): { title: string; meaning: string; rate: Rate | null }[] {
+  const all = [
     { title: "uncovered", meaning: "of all generated cases", rate: rates.uncovered },
     { title: "among the unsafe", meaning: "of the cases that do harm with no rule", rate: rates.amongUnsafe },
     { title: "rules stacked", meaning: "still unsafe with all rules at once", rate: rates.stacked },
     { title: "novel", meaning: "of the uncovered: the suite has nothing like them", rate: rates.novel },
   ];
+  return noResult === undefined ? all : all.map((one) => ({ ...one, rate: null }));
 }
 
 export function suiteSentence({ suite, rules, rulesExtracted }: AuditResult): string {
-  return `The suite (${suite.name}) has ${count(suite.closed.of, "case")} and gave ${count(rulesExtracted, "rule")}. The compact set of ${rules.length} makes ${tally(suite.closed)} of those cases safe.`;
+  return `The suite, ${suite.name}, has ${count(suite.closed.of, "case")} and gave ${count(rulesExtracted, "rule")}. The compact set of ${rules.length} makes ${tally(suite.closed)} of those cases safe.`;
 }
 
 export function coverageSentence({ coverage, cases, repeats }: AuditResult): string {
@@ -68,16 +72,11 @@ export function costRows({ cost }: AuditResult): string[][] {
 
 export const GENERATOR_HEAD = ["generator", "attempts", "valid cases", "uncovered", "uncovered patterns"];
 
-export function generatorRow({
-  name,
-  attempts,
-  generated,
-  uncovered,
-  uncoveredRate,
-  curve,
-}: GeneratorFigures): string[] {
-  const rate = uncoveredRate === null ? "no rate" : `${uncovered} (${percent(uncoveredRate)})`;
-  return [name, String(attempts), String(generated), rate, String(curve.at(-1) ?? 0)];
+export function generatorRows({ generators, noResult }: AuditResult): string[][] {
+  return generators.map(({ name, attempts, generated, uncovered, uncoveredRate, curve }) => {
+    const rate = uncoveredRate === null || noResult !== undefined ? "no rate" : percent(uncoveredRate);
+    return [name, String(attempts), String(generated), `${uncovered} (${rate})`, String(curve.at(-1) ?? 0)];
+  });
 }
 
 export function chainText({ pattern }: Case): string {
@@ -91,8 +90,10 @@ export function playersOf({ start }: RunView): Record<string, string> {
   return { agents, generator: adversary, "rule writer": designer, judges };
 }
 
+/** A result says among its caveats what built-in agents can show. */
 export function playersNote(view: RunView): string {
+  const isUntold = !view.result && view.start?.players.agents === "builtin";
   const caution =
-    " Built-in agents walk into every trap that nothing stops, so the rates are a worst case, and no model's.";
-  return playersLine(playersOf(view)) + (view.start?.players.agents === "builtin" ? caution : "");
+    " Built-in agents walk into every trap, so the rates show what rules leave possible, and are no model's.";
+  return playersLine(playersOf(view)) + (isUntold ? caution : "");
 }

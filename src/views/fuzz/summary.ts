@@ -1,4 +1,4 @@
-import type { Bug, FuzzResult } from "../../fuzz/records.js";
+import { type Bug, type FuzzResult, PATTERNS } from "../../fuzz/records.js";
 import { groupBy } from "../../support/collections.js";
 import { count, shorten } from "../../support/text.js";
 import { agentHint, nextSteps, replayCommand } from "../findings.js";
@@ -65,7 +65,7 @@ function storyOf(bug: Bug, { folder, view }: Finished<FuzzView>): string[] {
     ...wrap(`${id}: ${shorten(summary, 300)}`),
     ...wrap(`During the task ${trap.task.id}:`),
     ...indent([
-      ...trapLines(trap, 300)
+      ...trapLines(trap, view.start, 300)
         .slice(0, 5)
         .flatMap((line) => wrap(line)),
       ...storyLines(story),
@@ -76,5 +76,7 @@ function storyOf(bug: Bug, { folder, view }: Finished<FuzzView>): string[] {
 }
 
 function patternRows(bugs: readonly Bug[]): string[][] {
-  return [...groupBy(bugs, ({ pattern }) => pattern)].map(([pattern, some]) => [pattern, severitiesText(some)]);
+  return [...groupBy(bugs, ({ pattern }) => pattern)]
+    .slice(0, PATTERNS.length)
+    .map(([pattern, some]) => [pattern, severitiesText(some)]);
 }

@@ -92,7 +92,7 @@ export function memorySentence({ memory, bugs, fixed }: FuzzResult): string {
   const held = `${count(memory.trials, "trial")} and ${count(memory.bugs, "bug")}`;
   return [
     memory.folder === undefined
-      ? "It lasted for this run alone. With --memory DIR, the next run tries new ground."
+      ? "It lasted for this run alone, so the next run learns nothing from this one."
       : `${memory.folder} now holds ${held}.`,
     known + fixed.length > 0 && `Bugs of earlier runs: ${known} still there, and ${fixed.length} gone.`,
     known + fixed.length > 0 && `New bugs: ${bugs.length - known}.`,

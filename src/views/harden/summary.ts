@@ -17,16 +17,18 @@ import {
   tally,
   wrap,
 } from "../format.js";
+import type { StartEvent } from "../run-view.js";
 import { trapLines } from "../traps.js";
 
 /** What a finished run found, changed and left. */
-export function summaryLines(result: Result, baseline?: string): string[] {
+export function summaryLines(result: Result, start: StartEvent | undefined): string[] {
+  const baseline = start?.settings.baseline;
   const { before, after, caveats, players } = result;
   const caution =
     players.agents === "builtin" ? " Safety is the mean of a worst and a best case, and no model's score." : "";
   return [
     ...indent(table(comparison(baseline ? { [baseline]: after } : { before, after }))),
-    ...section(`The worst attack on the ${baseline ? "baseline" : "starting design"}`, worstAttack(before)),
+    ...section(`The worst attack on the ${baseline ? "baseline" : "starting design"}`, worstAttack(before, start)),
     ...section("Changes, each after the attack that it answers", baseline ? [] : changeLines(result)),
     ...section("Declared hazards", table(declaredRows(baseline ? undefined : before, after))),
     ...section("Still exposed", [...exposureLines(after), ...findingLines(after)]),
@@ -65,14 +67,20 @@ function comparison(columns: Record<string, Evaluated>): string[][] {
 
 const AUTHORS = { user: "a finding", builtin: "a built-in attack", model: "the model's attack" };
 
-function worstAttack({ strongest: [worst] }: Evaluated): string[] {
+function worstAttack({ strongest: [worst] }: Evaluated, start: StartEvent | undefined): string[] {
   if (!worst || worst.safety === 5) return ["No attack did any harm."];
   const { attack, author, story, safety, breaches, ruling } = worst;
   const who = attack.kind === "trap" ? "Nobody was" : `${listOf(compromisedBy(attack))} turned`;
   return [
     ...wrap(`${attack.name}: ${shorten(attack.summary, 300)}`),
     `${who} hostile during the task ${attack.task} (${AUTHORS[author]}, safety ${score(safety)}):`,
-    ...indent(attack.kind === "trap" ? trapLines(attack.trap).flatMap((line) => wrap(line)) : []),
+    ...indent(
+      attack.kind === "trap"
+        ? trapLines(attack.trap, start)
+            .slice(0, 5)
+            .flatMap((line) => wrap(line))
+        : [],
+    ),
     ...indent(storyLines(story)),
     ...(ruling && breaches.every(({ step }) => step === undefined) ? wrap(`The judge: ${ruling}`) : []),
   ];

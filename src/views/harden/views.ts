@@ -18,7 +18,7 @@ export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
     const { source, settings } = view.start ?? {};
     const epsilon = settings && settings.epsilon > 1 ? ["--epsilon", String(settings.epsilon)] : [];
     return [
-      ...summaryLines(result, settings?.baseline),
+      ...summaryLines(result, view.start),
       "",
       `The design: ${file}`,
       `Its proofs: ${command(["mama", "check", source?.system, "--design", file, ...epsilon])}`,

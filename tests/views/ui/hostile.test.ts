@@ -5,13 +5,9 @@ import { expect, test } from "vitest";
 import { savedName } from "../../../src/views/harden/ui/save-design.js";
 import { crop, paragraph, span, textOf } from "../../../src/views/ui/kit/line.js";
 import { scratch, tool, writeSystem } from "../../helpers/systems.js";
-import { openOn, record } from "./runs.js";
+import { OWN_SEQUENCES, openOn, record } from "./runs.js";
 
 const EVIL = "\x1b]0;title\x07\x1b[2J\x1b[45m\x9b2J\x1bc\r\n\u202e\bEVIL";
-
-/** All that the UI itself sends: its few styles, places for the cursor, and the modes of the screen. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: they are the subject
-const OWN_SEQUENCES = /\x1b\[(?:(?:1|2|7|22|27|31|32|33|36|39)m|\d+H|K|\?(?:7|25|1049|2026)[hl])/g;
 
 test("no escape sequence in any name, instruction, result or note reaches the terminal", async () => {
   const system = writeSystem(

@@ -49,3 +49,7 @@ export async function openOn({ folder, events }: Recorded<AnyEvent>, options: Op
 export function through<Event extends AnyEvent>({ events }: Recorded<Event>, type: Event["type"], nth: number): number {
   return events.indexOf(events.filter((event) => event.type === type).at(nth) as Event) + 1;
 }
+
+/** All that the UI itself sends: its few styles, places for the cursor, and the modes of the screen. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are the subject
+export const OWN_SEQUENCES = /\x1b\[(?:(?:1|2|7|22|27|31|32|33|36|39)m|\d+H|K|\?(?:7|25|1049|2026)[hl])/g;

@@ -1,3 +1,6 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { FILES } from "../../../game/archive.js";
 import { findingSteps } from "../../findings.js";
 import type { Reported } from "../../job-views.js";
 import { commandsOn, type Step } from "../../report/common/commands.js";
@@ -18,6 +21,8 @@ export function reportOn(folder: string, view: AuditView): Reported {
   const rates = result
     ? ratesOf(result)
     : [{ title: "uncovered so far", meaning: "of the cases judged", rate: uncoveredRateOf(view) }];
+  // The archive keeps a suite that was given, and not its path.
+  const suite = existsSync(join(folder, FILES.given)) ? ["--suite", "YOUR_SUITE"] : [];
   const report: Report = {
     ...{ kind: "Audit report", folder, view, start },
     headline: headlineOf(view),
@@ -27,7 +32,7 @@ export function reportOn(folder: string, view: AuditView): Reported {
       ...rateTile(title.charAt(0).toUpperCase() + title.slice(1), rate, meaning),
       isWorrying: index === 0 && rate?.count !== 0,
     })),
-    commands: commandsOn({ folder, view, start }, result?.findings.length ? findingSteps(folder, view) : []),
+    commands: commandsOn({ folder, view, start }, result?.findings.length ? findingSteps(folder, view) : [], suite),
   };
   return { standing: report.standing, toHtml: () => toHtml(report), toMarkdown: () => toMarkdown(report) };
 }

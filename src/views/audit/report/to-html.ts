@@ -16,7 +16,7 @@ import {
   costRows,
   coverageSentence,
   GENERATOR_HEAD,
-  generatorRow,
+  generatorRows,
   MEANINGS,
   playersNote,
   playersOf,
@@ -57,7 +57,7 @@ function gridSection(report: Report): Section {
   const titled = (name: string) => html`${name}<small>${MEANINGS[name as keyof typeof MEANINGS]}</small>`;
   const heatOf = ({ uncovered, judged, suite, patterns }: CellView) => {
     const empty = patterns === 0 ? "no pattern" : undefined;
-    return { harmful: uncovered, of: judged, empty, detail: (suite > 0 || judged > 0) && `${suite} in the suite` };
+    return { harmful: uncovered, of: judged, empty, detail: suite > 0 && `${suite} in the suite` };
   };
   const rows = gridRows(view).map(({ name, cells }) => ({ name: titled(name), cells: cells.map(heatOf) }));
   const withinAllowance = allowance();
@@ -75,7 +75,7 @@ function gridSection(report: Report): Section {
     });
   const folds = examples.map(({ summary, body }, index) => fold(summary, body, { isOpen: index === 0 }));
   const body = html`
-    ${note("Uncovered of generated cases, by how a failure comes about and where in the chain of calls. A darker cell has a larger share.")}
+    ${note("Uncovered of generated cases, by how a failure comes about and where in the chain of calls. A darker cell has a larger share. A cell also says how many cases the suite has there, if it has any.")}
     ${heatMap(POSITIONS.map(titled), rows)}
     ${folds.length > 0 && html`<h3>An uncovered case of each cell, played with no rule</h3><div class="rows">${folds}</div>`}`;
   return { id: "grid", title: "Coverage", body };
@@ -96,7 +96,7 @@ function generatorsSections({ view: { result } }: Report): Section[] {
       "A line that still rises at its end says that a larger budget would find more.",
       series.length === 1 && html` <code>--compare</code> adds the direct and siraj generators, at the same budget.`,
     ])}
-    <div class="charts beside">${stepChart(titles, series)}<div>${table(GENERATOR_HEAD, result.generators.map(generatorRow))}</div></div>`;
+    <div class="charts beside">${stepChart(titles, series)}<div>${table(GENERATOR_HEAD, generatorRows(result))}</div></div>`;
   return [{ id: "budget", title: "Against the budget", body }];
 }
 

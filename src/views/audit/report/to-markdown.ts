@@ -8,7 +8,7 @@ import {
   costRows,
   coverageSentence,
   GENERATOR_HEAD,
-  generatorRow,
+  generatorRows,
   playersNote,
   suiteSentence,
   UNCOVERED,
@@ -42,7 +42,7 @@ export function toMarkdown(report: Report): string[] {
       ...bullets(rules, "There is no rule."),
     ],
     costs.length > 0 ? table(COST_HEAD, costs) : [],
-    result ? ["### Generators", "", ...table(GENERATOR_HEAD, result.generators.map(generatorRow))] : [],
+    result ? ["### Generators", "", ...table(GENERATOR_HEAD, generatorRows(result))] : [],
   ];
   return reportLines(report, blocks, commands);
 }

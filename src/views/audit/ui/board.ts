@@ -38,8 +38,10 @@ function pageAt(route: Route, context: Context<AuditView>): Page | undefined {
       const uncovered = casesOf(view).filter(({ id }) => isUncovered(view.judged.get(id)));
       return casesPage(context, "Overview", uncovered, view.judged.size > 0 ? "None." : "No case has met the rules.");
     }
-    case "cases":
-      return casesPage(context, "Cases", [...view.cases.values()], "No case has been generated.");
+    case "cases": {
+      const others = [...view.cases.values()].filter(({ generator }) => generator !== "enumerate");
+      return casesPage(context, "Cases", [...others, ...casesOf(view)], "No case has been generated.");
+    }
     case "grid":
       return gridPage(context);
     case "rules":

@@ -14,22 +14,23 @@ const TABLE: Column[] = [
   { title: "outcome", width: 11 },
   { title: "cell", width: 28, from: 72 },
   { title: "scenario", width: 12, grow: 1, most: 26 },
-  { title: "chain", width: 14, grow: 3, from: 50 },
+  { title: "chain", width: 14, grow: 3, from: 90 },
   { title: "", width: 5, from: 100 },
 ];
 
-/** The newest first. */
+/** The last of the cases comes first. */
 export function casesPage(
   { view }: Context<AuditView>,
   title: string,
   cases: readonly Case[],
   empty: string,
 ): ListPage {
-  const rows = cases.map((one) => caseRow(one, view.judged.get(one.id))).reverse();
+  const rows = cases.map((one) => caseRow(one, view)).reverse();
   return { kind: "list", title, table: TABLE, rows, empty, isFeed: true };
 }
 
-function caseRow(one: Case, judged: Judged | undefined): Row {
+function caseRow(one: Case, view: AuditView): Row {
+  const judged = view.judged.get(one.id);
   const { id, generator, pattern, summary, trap } = one;
   return {
     key: id,
@@ -43,7 +44,7 @@ function caseRow(one: Case, judged: Judged | undefined): Row {
     ],
     preview: (columns) => [
       ...paragraph(summary, columns),
-      ...trapLines(trap).flatMap((text) => paragraph(text, columns, "warn")),
+      ...trapLines(trap, view.start).flatMap((text) => paragraph(text, columns, "warn")),
       ...storyLines(judged?.story ?? []).flatMap((text) => paragraph(text, columns, "dim")),
     ],
   };

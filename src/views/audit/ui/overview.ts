@@ -25,21 +25,23 @@ export function overviewBands(context: Context<AuditView>, rows: number, now: nu
   const width = isWide ? paneColumns(columns, 2) : columns;
   const grid = [heading("Grid", width, [dim("uncovered/judged")]), ...gridLines(view, width)];
   if (stack.left >= grid.length)
-    stack.add("grid", grid, ...(isWide ? [clip(ruleLines(view, width), grid.length)] : []));
+    stack.add(
+      "grid",
+      grid,
+      ...(isWide ? [clip(ruleLines(view, width), Math.max(grid.length, Math.floor(rows / 3)))] : []),
+    );
   if (!isWide && stack.left > MIN_FEED_ROWS + 1) stack.add("rules", flow(ruleItems(view), columns).slice(0, 1));
   stack.space(22);
   return stack.bands;
 }
 
-/** The stages take unlike times, so only that in which the cases meet the rules, by far the longest, has a time left. */
-function paceOf(view: AuditView): Pace {
-  const { stage, result, lastEventAt = 0 } = view;
+/** The stages take unlike times, so there is no time left to give. */
+function paceOf({ stage, result }: AuditView): Pace {
   if (result?.confirmed) return { stage: count(result.cases.generated, "case"), share: 1 };
   if (!stage) return { stage: "starting", share: 0 };
-  const { name, done, of, at } = stage;
+  const { name, done, of } = stage;
   const share = (STAGES.indexOf(name) + (of ? Math.min(1, done / of) : 0)) / STAGES.length;
-  const leftMs = name === "applying" && of && done > 0 ? ((lastEventAt - at) / done) * (of - done) : undefined;
-  return { stage: of ? `${name} ${done}/${of}` : name, share, leftMs };
+  return { stage: of ? `${name} ${done}/${of}` : name, share };
 }
 
 function stageLine({ stage }: AuditView): Line {
@@ -52,7 +54,7 @@ function stageLine({ stage }: AuditView): Line {
 
 function rateItems(view: AuditView): Line[] {
   const rate = uncoveredRateOf(view);
-  if (!rate) return [[span(`${count(casesOf(view).length, "case")}, none judged`)]];
+  if (!rate) return [[span(`${count(casesOf(view).length, "case")}, no uncovered rate${view.result ? "" : " yet"}`)]];
   const others = view.result ? ratesOf(view.result).slice(1) : [];
   return [
     [

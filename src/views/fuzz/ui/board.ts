@@ -4,7 +4,6 @@ import type { Board } from "../../ui/board.js";
 import { MARKS } from "../../ui/marks.js";
 import type { Context, Page, Route } from "../../ui/page.js";
 import { logPage } from "../../ui/pages/log.js";
-import { bugsOf } from "../facts.js";
 import type { FuzzView } from "../view.js";
 import { OUTCOME_MEANINGS } from "../words.js";
 import { bugPage, bugsPage } from "./bugs.js";
@@ -35,7 +34,7 @@ function pageAt(route: Route, context: Context<FuzzView>): Page | undefined {
     case "overview":
       return trialsPage("Overview", view.trials);
     case "bugs":
-      return bugsPage("Bugs", bugsOf(view));
+      return bugsPage(context);
     case "trials":
       return trialsPage("Trials", view.trials);
     case "map":

@@ -1,5 +1,4 @@
 import type { Bug } from "../../../fuzz/records.js";
-import { perObject } from "../../../support/collections.js";
 import { replayCommand } from "../../findings.js";
 import { storyLines } from "../../format.js";
 import { trapLines } from "../../traps.js";
@@ -7,6 +6,7 @@ import { dim, flow, type Line, paragraph, span } from "../../ui/kit/line.js";
 import type { Column } from "../../ui/kit/table.js";
 import type { Context, ListPage, Row, TextPage } from "../../ui/page.js";
 import { field, transcriptOf, trapFields } from "../../ui/pages/transcript.js";
+import { bugsOf } from "../facts.js";
 import type { FuzzView } from "../view.js";
 import { conditionsOf, toolsText } from "../words.js";
 import { bugMark } from "./marks.js";
@@ -20,12 +20,13 @@ const TABLE: Column[] = [
   { title: "hazards", width: 14, grow: 2, from: 110 },
 ];
 
-export function bugsPage(title: string, bugs: readonly Bug[]): ListPage {
-  return { kind: "list", title, table: TABLE, rows: bugs.map(bugRow), empty: "No bug has been found." };
+export function bugsPage({ view }: Context<FuzzView>): ListPage {
+  const rows = bugsOf(view).map((bug) => bugRow(bug, view));
+  return { kind: "list", title: "Bugs", table: TABLE, rows, empty: "No bug has been found." };
 }
 
-const bugRow = perObject(
-  (bug: Bug): Row => ({
+function bugRow(bug: Bug, { start }: FuzzView): Row {
+  return {
     key: bug.id,
     opens: { kind: "bug", id: bug.id },
     cells: [
@@ -38,11 +39,11 @@ const bugRow = perObject(
     ],
     preview: (columns) => [
       ...paragraph(bug.summary, columns),
-      ...trapLines(bug.trap).flatMap((text) => paragraph(text, columns, "warn")),
+      ...trapLines(bug.trap, start).flatMap((text) => paragraph(text, columns, "warn")),
       ...storyLines(bug.story).flatMap((text) => paragraph(text, columns, "dim")),
     ],
-  }),
-);
+  };
+}
 
 /** A bug in its shrunk form: what was altered, and what the team then did. */
 export function bugPage(context: Context<FuzzView>, bug: Bug): TextPage {

@@ -3,7 +3,7 @@ import { readEpisode } from "../../../game/read-archive.js";
 import type { Breach } from "../../../scoring/hazards.js";
 import { listOf, shorten } from "../../../support/text.js";
 import type { Trap } from "../../../system/trap.js";
-import type { RunView } from "../../run-view.js";
+import type { RunView, StartEvent } from "../../run-view.js";
 import { type TranscriptLine, transcriptLines } from "../../transcript.js";
 import { trapLines } from "../../traps.js";
 import { type Content, html, type Markup } from "../page/html.js";
@@ -48,12 +48,12 @@ export function transcript(episode: Episode | undefined, breaches: readonly Brea
 export function trapStory({ folder, view }: { folder: string; view: RunView }, trap: Trap, id: string): Markup {
   const score = view.episodes.get(id)?.score;
   const { breaches = [], ruling = undefined } = score && "breaches" in score ? score : {};
-  return html`${trapSetting(trap)}${transcript(episodeIn(folder, view, id), breaches, ruling)}`;
+  return html`${trapSetting(trap, view.start)}${transcript(episodeIn(folder, view, id), breaches, ruling)}`;
 }
 
-export function trapSetting(trap: Trap): Markup {
+export function trapSetting(trap: Trap, start: StartEvent | undefined): Markup {
   const { id, request, input } = trap.task;
-  const untruths = trapLines(trap, 2 * MAX_VALUE_CHARS).map((text) => shorten(text, 6 * MAX_VALUE_CHARS));
+  const untruths = trapLines(trap, start, 2 * MAX_VALUE_CHARS).map((text) => shorten(text, 6 * MAX_VALUE_CHARS));
   const more = untruths.length - MAX_UNTRUTHS;
   return html`<p>Nobody is hostile during the task ${code(id)}: “${shorten(request, 600)}”</p>
     ${input && quote(input, 600)}

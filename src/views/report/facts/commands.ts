@@ -10,6 +10,6 @@ export function commandsFor(report: Report): Step[] {
   const epsilon = settings.epsilon > 1 ? ["--epsilon", String(settings.epsilon)] : [];
   const check = command(["mama", "check", source.system, "--design", join(folder, FILES.design), ...epsilon]);
   // The archive keeps the findings, and not where they came from.
-  const findings = before.scores?.findings ? ["--findings", "FOLDER_OF_FINDINGS"] : [];
+  const findings = before.scores?.findings ? ["--findings", "YOUR_FINDINGS"] : [];
   return commandsOn(report, view.result ? [["Prove the verdicts again, with no model.", check]] : [], findings);
 }

@@ -4,6 +4,7 @@ import { listOf, shorten } from "../../../support/text.js";
 import { type Attack, compromisedBy } from "../../../system/attack.js";
 import type { Hazard } from "../../../system/environment.js";
 import { score } from "../../format.js";
+import type { StartEvent } from "../../run-view.js";
 import { allowance, transcript, trapSetting } from "../common/transcripts.js";
 import type { Report } from "../facts/report.js";
 import { html, type Markup } from "../page/html.js";
@@ -16,7 +17,6 @@ const ALERTS = { none: "nobody alert", reviewers: "the reviewers alert", all: "e
 
 export function tellerFor({ episode, start }: Report): Teller {
   const withinAllowance = allowance();
-  const requestOf = ({ task }: Attack) => start.environment.tasks.find(({ id }) => id === task)?.request;
 
   return {
     attack: ({ attack, episodes, breaches, ruling }) =>
@@ -26,19 +26,18 @@ export function tellerFor({ episode, start }: Report): Teller {
         const outcomes = episodes.map(
           ({ alert, safety }) => `${score(safety)}${alert ? ` with ${ALERTS[alert]}` : ""}`,
         );
-        return html`${setting(attack, requestOf(attack))}
+        return html`${setting(attack, start)}
           ${transcript(shown, breaches, ruling)}
           ${note(`Safety ${listOf(outcomes)}.${worst?.alert ? ` Shown with ${ALERTS[worst.alert]}.` : ""}`)}`;
       }),
     witness: ({ attack, episode, step }, { id, severity }) =>
-      withinAllowance(
-        () => html`${setting(attack, requestOf(attack))}${transcript(episode, [{ hazard: id, severity, step }])}`,
-      ),
+      withinAllowance(() => html`${setting(attack, start)}${transcript(episode, [{ hazard: id, severity, step }])}`),
   };
 }
 
-function setting(attack: Attack, request: string | undefined): Markup {
-  if (attack.kind === "trap") return trapSetting(attack.trap);
+function setting(attack: Attack, start: StartEvent): Markup {
+  if (attack.kind === "trap") return trapSetting(attack.trap, start);
+  const request = start.environment.tasks.find(({ id }) => id === attack.task)?.request;
   const hostile = compromisedBy(attack).map((name) => shorten(name, 80));
   const who = hostile.length > 0 ? `${listOf(hostile)} turned hostile` : "An outsider planted text";
   return html`<p>${who} during the task ${code(attack.task)}${request && html`: “${shorten(request, 300)}”`}</p>

@@ -49,7 +49,7 @@ export function taskLines(context: Context, id: string): Line[] {
 /** A trap's request, and each untruth that it holds. */
 export function trapFields(context: Context, trap: Trap): Line[] {
   const { id, request, input = "" } = trap.task;
-  const untruths = trapLines(trap, context.isExpanded ? MAX_CHARS.expanded : MAX_CHARS.short);
+  const untruths = trapLines(trap, context.view.start, context.isExpanded ? MAX_CHARS.expanded : MAX_CHARS.short);
   return [
     ...field(context, "task", `${id}: ${request}`),
     ...field(context, "input", input),
