@@ -115,7 +115,7 @@ export function queueRunner({ bullmq, redis, address }: Connection): Runner {
 
 async function parcelOf(
   { failedReason, returnvalue }: Job,
-  { job, system }: Cell,
+  { job }: Cell,
   folder: string,
 ): Promise<ReturnType<typeof unpack>> {
   const { filesOf } = await JOBS[job]();
