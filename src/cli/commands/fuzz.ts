@@ -10,7 +10,7 @@ import { hasRun, recordInto } from "../../game/recorded-run.js";
 import { readRunFile } from "../../game/run-file.js";
 import { type Settings, settingsFrom } from "../../game/settings.js";
 import type { LoadedSystem } from "../../scoring/brief.js";
-import { UserError } from "../../support/errors.js";
+import { RunError, UserError } from "../../support/errors.js";
 import { suggest } from "../../support/text.js";
 import { replayLines } from "../../views/replayed.js";
 import { memoryFolderFor, newFolderFor } from "../folders.js";
@@ -71,7 +71,11 @@ export async function fuzzOrReplay(system: LoadedSystem, flags: Flags, io: Io, o
     const order = { system, settings, given: recalled };
     return showRun(FUZZ, folder, { json, plain }, io, (hooks) =>
       recordInto(folder, FUZZ, order, { ...hooks, players }),
-    );
+    ).catch((error: unknown) => {
+      if (!own || !(error instanceof RunError) || error.code !== "interrupted") throw error;
+      const hint = "Run it again with a new --out. With the same memory, it goes on where this run stopped.";
+      throw new RunError(error.code, error.message, { hint });
+    });
   }
 
   const findings = only(finding, readFindings(replay, system));

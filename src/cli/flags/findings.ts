@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { examples, names, number, onSystem, recorded, withCaps, withModels } from "../options.js";
 
-const SEARCHING = ["out", "memory", "trials", "strategy", "wave", "adversaryModel", "embeddingModel"];
+const SEARCHING = ["out", "memory", "trials", "strategy", "adversaryModel", "embeddingModel"];
 
 export function declareFuzz(command: Command): void {
   recorded(onSystem(command, "[system]"), "findings.json")
