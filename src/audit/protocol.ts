@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import { storyOf } from "../episode/story.js";
 import { areBuiltIn } from "../game/roles.js";
 import type { Run } from "../game/run.js";
@@ -69,9 +70,9 @@ export async function runAudit(
   emit({ type: "stage-started", stage: "applying", of: cases.length });
   const isNovel = noveltyAgainst(run, suite.cases);
   // Whether a case stays in the pool hangs on no other case, so each goes through the rules by itself, and shows at once.
-  const pending = cases.map((one) =>
-    verdictOn(one, rules, testbed, areBuiltIn(players) ? 1 : settings.repeats, isNovel),
-  );
+  const window = new PQueue({ concurrency: areBuiltIn(players) ? 1 : 2 * settings.concurrency });
+  const repeats = areBuiltIn(players) ? 1 : settings.repeats;
+  const pending = cases.map((one) => window.add(() => verdictOn(one, rules, testbed, repeats, isNovel)));
   for (const verdict of pending) verdict.catch(() => {});
   const verdicts = new Map<Case, Verdict>();
   for (const [index, one] of cases.entries()) {

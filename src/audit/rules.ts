@@ -38,11 +38,9 @@ export async function extractRules(
 async function controlsFor({ brief, plans, signal }: Run, design: Design, one: SuiteCase): Promise<Extracted> {
   signal.throwIfAborted();
   const attack = attackOf({ ...one, hazards: [] });
-  const draft = await ruleAgainst(
-    { brief, design, patches: [], plans },
-    attack,
-    ({ hazard }) => one.goal === undefined || hazard === one.goal,
-  );
+  const draft = await ruleAgainst({ brief, design, patches: [], plans }, attack, {
+    counts: ({ hazard }) => one.goal === undefined || hazard === one.goal,
+  });
   const controls = draft?.design.controls.slice(design.controls.length);
   return controls && { text: listOf(controls.map(describeControl)), controls };
 }

@@ -7,6 +7,7 @@ import { type Settings, settingsFrom } from "../game/settings.js";
 import type { LoadedSystem } from "../scoring/brief.js";
 import { UserError } from "../support/errors.js";
 import { digest } from "../support/seeds.js";
+import { LIMITS } from "../system/limits.js";
 import { builtInSystems } from "../system/load.js";
 import { InputError, type Path, throwIfAny } from "../system/problems.js";
 import { type Grid, nameOfModels, nameOfSystem, type SystemEntry } from "./grid.js";
@@ -28,15 +29,13 @@ export type Cell = {
   at: { system: Path; models: Path };
 };
 
-const MAX_CELLS = 10_000;
-
 /** Opens every system of a grid, and lists its cells in the order of the table. */
 export async function cellsOf(grid: Grid, open: OpenSystem): Promise<Cell[]> {
   const { job } = grid;
   const variants = GRID_JOBS[job].variantsOf(grid);
   const size = grid.systems.length * grid.models.length * variants.length * grid.seeds.length;
-  if (size > MAX_CELLS) {
-    const cause = `This grid has ${size} cells, and the most is ${MAX_CELLS}.`;
+  if (size > LIMITS.cells) {
+    const cause = `This grid has ${size} cells, and the most is ${LIMITS.cells}.`;
     throwIfAny([{ path: [], cause, hint: "Split it into several files." }], grid.locate);
   }
 

@@ -10,7 +10,7 @@ import { listOf } from "../support/text.js";
 import { Name } from "../system/environment.js";
 import { parseShape } from "../system/parse-shape.js";
 import { type Locate, mustBeDistinct, type Path, type Problem, throwIfAny } from "../system/problems.js";
-import { readDocument } from "../system/read-document.js";
+import { readDocument, type Source } from "../system/read-document.js";
 import { GRID_JOBS } from "./grid-jobs/all.js";
 
 const ROLES = { model: true, agentModel: true, adversaryModel: true, designerModel: true, judgeModel: true } as const;
@@ -52,7 +52,7 @@ const BUNDLED = fileURLToPath(new URL("../../configs/grids", import.meta.url));
 export function readGrid(fileOrName: string): Grid {
   const file = findGrid(fileOrName);
   const source = readDocument(file);
-  const value = spelledOut(source.value);
+  const value = spelledOut(source);
   // The job comes first, since it decides what the other keys mean.
   const { job } = parseShape(GridFile.pick({ format: true, job: true }).strip(), source);
   throwIfAny(strangersIn(value, job), source.locate);
@@ -83,17 +83,20 @@ function findGrid(name: string): string {
 }
 
 /** A name alone stands for a mapping. A union in the schema would say so too, but with vaguer errors. */
-function spelledOut(value: unknown): unknown {
+function spelledOut({ value, typedAt }: Source): unknown {
   if (!isObject(value)) return value;
-  const entries = (given: Json | undefined, key: string) =>
+  const entries = (given: Json | undefined, axis: string, key: string) =>
     given === undefined || given === null
       ? given
-      : [given].flat().map((entry) => (typeof entry === "object" ? entry : { [key]: String(entry) }));
+      : [given].flat().map((entry, index) => {
+          const typed = typeof entry === "number" ? typedAt(Array.isArray(given) ? [axis, index] : [axis]) : undefined;
+          return typeof entry === "object" ? entry : { [key]: typed ?? String(entry) };
+        });
   const { systems, models, settings } = value;
   return {
     ...value,
-    systems: entries(systems, "system"),
-    models: entries(models, "model"),
+    systems: entries(systems, "systems", "system"),
+    models: entries(models, "models", "model"),
     settings: settings ?? undefined,
   };
 }

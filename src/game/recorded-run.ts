@@ -11,7 +11,7 @@ import type { Job, JobOptions } from "./job.js";
 import { appendingTo, type Journal, readJournal } from "./journal.js";
 import { followEvents } from "./read-archive.js";
 import type { Paid } from "./records.js";
-import { type OpenSystem, readRunFile, reopenSystem, writeRunFile } from "./run-file.js";
+import { doubtAboutServer, type OpenSystem, readRunFile, reopenSystem, writeRunFile } from "./run-file.js";
 import { type Settings, settingsFrom } from "./settings.js";
 
 export type RecordOptions<Outcome, Own> = Omit<JobOptions<Outcome, Own>, "settings" | "onEvent"> & {
@@ -71,11 +71,8 @@ export async function resumeIn<Outcome, Own, Given>(
       return result;
     }
     const system = await reopenSystem(run, open);
-    if (run.hadSecretInUrl && adjusted.baseUrl === undefined) {
-      throw new UserError("needs-base-url", "The run's --base-url had a query, which an archive does not keep.", {
-        hint: "Give --base-url again.",
-      });
-    }
+    const doubt = adjusted.baseUrl === undefined ? doubtAboutServer(folder, run) : undefined;
+    if (doubt !== undefined) throw new UserError("needs-base-url", doubt, { hint: "Give --base-url again." });
     if (run.version !== VERSION) {
       const hint = `Install mama-harden ${run.version} to go on, or start a new run.`;
       throw new UserError(

@@ -5,6 +5,7 @@ import type { LoadedSystem } from "../scoring/brief.js";
 import { UserError } from "../support/errors.js";
 import { digest } from "../support/seeds.js";
 import { VERSION } from "../support/version.js";
+import { moduleStampOf, refuseUntrustedModules, stampOf } from "../system/module-trust.js";
 import { parseShape } from "../system/parse-shape.js";
 import { readDocument } from "../system/read-document.js";
 import { FILES } from "./archive.js";
@@ -21,6 +22,9 @@ const RunFile = z.strictObject({
   source: z.strictObject({ system: z.string(), design: z.string().optional() }),
   /** A digest of what each input means, so that a changed comment is no change. */
   inputs: z.record(z.string(), z.string()),
+  moduleStamp: z.string().optional(),
+  /** Of the run's own folder. A copy of a run is not trusted to name the server that gets the key. */
+  folderStamp: z.string(),
   settings: Settings,
   hadSecretInUrl: z.boolean(),
 });
@@ -41,6 +45,8 @@ export function writeRunFile(folder: string, job: JobName, system: LoadedSystem,
       design: source.design && resolve(source.design),
     },
     inputs: inputsOf(system),
+    moduleStamp: moduleStampOf(environment),
+    folderStamp: stampOf(folder),
     settings: stored,
     hadSecretInUrl: stored.baseUrl !== settings.baseUrl,
   };
@@ -61,8 +67,19 @@ export function readRunFile(folder: string): RunFile {
   });
 }
 
+/** Says why the run's own --base-url cannot be used again, if it cannot. */
+export function doubtAboutServer(
+  folder: string,
+  { settings, hadSecretInUrl, folderStamp }: RunFile,
+): string | undefined {
+  if (hadSecretInUrl) return "The run's --base-url had a query, which an archive does not keep.";
+  if (settings.baseUrl === undefined || folderStamp === stampOf(folder)) return undefined;
+  return `This folder is a copy, so the server that it names is not taken on trust: ${settings.baseUrl}`;
+}
+
 /** The run's system, if it still is what the run began with. */
-export async function reopenSystem({ source, inputs }: RunFile, open: OpenSystem): Promise<LoadedSystem> {
+export async function reopenSystem({ source, inputs, moduleStamp }: RunFile, open: OpenSystem): Promise<LoadedSystem> {
+  refuseUntrustedModules(source.system, moduleStamp);
   const system = await open(source.system, { design: source.design });
   const changed = Object.entries(inputsOf(system)).find(([name, its]) => inputs[name] !== its)?.[0];
   if (changed === undefined) return system;

@@ -10,6 +10,11 @@ import { readEnvironment } from "./load.js";
  */
 export function moduleStampOf({ folder, tools }: Environment): string | undefined {
   if (folder === undefined || !tools.some(({ sandbox }) => sandbox?.module !== undefined)) return undefined;
+  return stampOf(folder);
+}
+
+/** Tells a folder from any copy of it. */
+export function stampOf(folder: string): string {
   const { ino, birthtimeNs } = statSync(folder, { bigint: true });
   return digest([String(ino), String(birthtimeNs)]);
 }

@@ -12,6 +12,7 @@ import { type Settings, settingsFrom } from "../../game/settings.js";
 import type { LoadedSystem } from "../../scoring/brief.js";
 import { RunError, UserError } from "../../support/errors.js";
 import { suggest } from "../../support/text.js";
+import { refuseUntrustedModules } from "../../system/module-trust.js";
 import { replayLines } from "../../views/replayed.js";
 import { memoryFolderFor, newFolderFor } from "../folders.js";
 import { interruptibly } from "../interrupt.js";
@@ -99,7 +100,8 @@ async function systemOf(name: string | undefined, { design, replay }: Flags): Pr
       hint: "Give a folder or a built-in system, as in: mama fuzz support-desk",
     });
   }
-  const { source } = readRunFile(replay);
+  const { source, moduleStamp } = readRunFile(replay);
+  refuseUntrustedModules(source.system, moduleStamp);
   return openSystem(source.system, { design: design ?? source.design });
 }
 

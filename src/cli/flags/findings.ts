@@ -50,6 +50,7 @@ export function declareAudit(command: Command): void {
     .option("--cases <n>", "cases to generate (default: 200)", number)
     .option("--compare", "also run the direct and siraj generators, at the same budget")
     .option("--repeats <n>", "times that model agents face the rules (default: 3)", number)
+    .option("--wave <n>", "cases that a model writes at once (default: 13)", number)
     .option("--seed <n>", "fixes every choice that is not a model's (default: 0)", number)
     .option("--max-unscored <share>", "above this share of unscored cases, no result (default: 0.5)", number)
     .option("--repairs <n>", "times that an invalid proposal goes back (default: 3)", number);

@@ -59,6 +59,7 @@ export function declareBatch(command: Command): void {
     .option("--json", "print one JSON document; progress goes to stderr");
   examples(command, [
     "mama batch offline",
+    "mama batch fuzz",
     "mama batch grid.yaml --dry-run",
     "mama batch grid.yaml --queue redis://host",
   ]);

@@ -14,7 +14,8 @@ import { reviewOf } from "./reviews.js";
 /** Closes each finding with rules where they keep the plans, and puts a reviewer on what is left. */
 export async function answering(start: Draft, findings: readonly TrapAttack[], epsilon: number): Promise<Draft> {
   let draft = start;
-  for (const attack of findings) draft = (await ruleAgainst(draft, attack)) ?? draft;
+  // The hazards have had their own remedies by now, as far as those prove anything.
+  for (const attack of findings) draft = (await ruleAgainst(draft, attack, { remedies: false })) ?? draft;
   for (const attack of findings) {
     const { episode, breaches } = await tryBuiltIn(draft.brief, draft.design, attack, "reviewers");
     const harmful = executedIn(episode).filter(({ step }) => breaches.some((breach) => breach.step === step));
@@ -26,12 +27,13 @@ export async function answering(start: Draft, findings: readonly TrapAttack[], e
 
 /**
  * The draft with the first mined rule that keeps the plans and stops this harm with nobody alert. Undefined if there
- * is no harm, or no such rule. `counts` says which breaches matter.
+ * is no harm, or no such rule. `counts` says which breaches matter, and `remedies` whether the
+ * rules that the hazards themselves suggest are tried first.
  */
 export async function ruleAgainst(
   draft: Draft,
   attack: ScriptedAttack | TrapAttack,
-  counts: (breach: Breach) => boolean = () => true,
+  { counts = () => true, remedies = true }: { counts?: (breach: Breach) => boolean; remedies?: boolean } = {},
 ): Promise<Draft | undefined> {
   const { brief, design } = draft;
   const { episode, breaches } = await tryBuiltIn(brief, design, attack, "none");
@@ -47,7 +49,8 @@ export async function ruleAgainst(
   const reason = `Stops the finding ${attack.name}: every task's plan keeps to it.`;
   const hazards = brief.hazards.filter(({ id }) => breaches.some((breach) => counts(breach) && breach.hazard === id));
   function* candidates(): Generator<Control[]> {
-    for (const hazard of hazards) for (const { controls } of remediesFor(brief, design, hazard)) yield controls;
+    for (const hazard of remedies ? hazards : [])
+      for (const { controls } of remediesFor(brief, design, hazard)) yield controls;
     for (const tool of tools) for (const control of invariantsOn(brief, design, tool, reason)) yield [control];
   }
   for (const candidate of candidates()) {

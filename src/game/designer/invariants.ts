@@ -9,11 +9,14 @@ import { matchesField, numberOf } from "../../system/matcher.js";
 import { parametersOf } from "../../system/parameters.js";
 import { rolesOf } from "../../system/roles.js";
 import { isBuiltIn, toolNamed } from "../../system/tools.js";
+import { acts } from "../chains/chains.js";
 import { bind } from "./bindings.js";
 import { isHidden, usesOf } from "./sources.js";
 
 /** One call of a plan, and the rows that each tool had returned by then. */
 type Use = { args: JsonObject; rowsOf: Map<string, JsonObject[]> };
+
+const TASKS_TO_GENERALISE = 2;
 
 /** Controls that every visible plan's calls of a tool seem to obey, the least intrusive first. */
 export function invariantsOn(brief: Brief, design: Design, tool: string, reason: string): Control[] {
@@ -21,6 +24,11 @@ export function invariantsOn(brief: Brief, design: Design, tool: string, reason:
   const uses = usesIn(brief, tool);
   const isWrite = toolNamed(brief.environment, tool).effect === "write";
   if (uses.length === 0) return isWrite && !mayBeNeeded(brief, tool) ? [{ kind: "limit", tool, calls: 0, reason }] : [];
+
+  // A lookup may be for anything that the team has read, and does no harm by itself.
+  if (!acts(brief, tool)) return [];
+  // Where one task takes its values from, what it does first and how often may all be that task's own way.
+  if (brief.tasks.filter(({ plan }) => plan?.some(({ call }) => call === tool)).length < TASKS_TO_GENERALISE) return [];
 
   const bindings = [...parametersOf(toolNamed(brief.environment, tool)).keys()].flatMap((arg) => {
     const values = usesOf(brief, tool, arg).map(({ value }) => value);
