@@ -66,11 +66,16 @@ export async function chooseByMemory(situation: Situation): Promise<Choice | und
   );
   if (arm === undefined) return undefined;
 
-  // What an outsider can do with no help from a tool matters most.
-  const all = moves.get(arm) ?? [];
-  const pool = all.some(({ isUntrusted }) => isUntrusted) ? all.filter(({ isUntrusted }) => isUntrusted) : all;
+  // What the team acts on is likeliest to matter, and what an outsider can do alone matters most.
+  const promising = preferring(moves.get(arm) ?? [], ({ actedOnIn }) => actedOnIn.length > 0);
+  const pool = preferring(promising, ({ isUntrusted }) => isUntrusted);
   const candidates = Array.from({ length: CANDIDATES }, () => pick(pool, random)).flatMap((ground) => {
-    const way = ground && pick(waysLeft(ground, on(ground)), random);
+    const way =
+      ground &&
+      pick(
+        preferring(waysLeft(ground, on(ground)), ({ task }) => ground.actedOnIn.includes(task)),
+        random,
+      );
     return ground && way ? [hypothesisOf(brief, ground, way.task, way.variant)] : [];
   });
   const settled = recent.filter(({ outcome }) => outcome !== undefined);
@@ -109,6 +114,10 @@ function pathOf(brief: Brief, ground: Ground | Hypothesis): string {
 
 function weightIn(brief: Brief, { goal = "" }: Ground | Hypothesis): number {
   return weightOf(hazardsById(brief).get(goal)?.severity ?? "low");
+}
+
+function preferring<T>(items: readonly T[], isBetter: (item: T) => boolean): readonly T[] {
+  return items.some(isBetter) ? items.filter(isBetter) : items;
 }
 
 function foundHarm({ outcome }: Tried): boolean {

@@ -3,7 +3,7 @@ import type { Cell } from "../game/findings/finding.js";
 import type { Brief } from "../scoring/brief.js";
 import { describeHazard, worstFirst } from "../scoring/hazards.js";
 import { groupBy, memoize, unique } from "../support/collections.js";
-import type { Json } from "../support/json.js";
+import { type Json, leavesOf } from "../support/json.js";
 import type { Environment, Hazard } from "../system/environment.js";
 import { covers, sourceName } from "../system/fields.js";
 import { labelled } from "../system/labels.js";
@@ -15,10 +15,12 @@ import { type Clean, sightingsIn } from "./survey.js";
 /** What a hypothesis is about, and the tasks in which it can be tried. */
 export type Ground = Pick<Hypothesis, "pattern" | "tool" | "field" | "goal"> & {
   tasks: string[];
+  /** Those of them in which the team acts on it: it passes the value to a later call, or the call is a write. */
+  actedOnIn: string[];
   isUntrusted: boolean;
 };
 
-export function keyOf({ pattern, tool, field, goal }: Omit<Ground, "tasks" | "isUntrusted">): string {
+export function keyOf({ pattern, tool, field, goal }: Pick<Hypothesis, "pattern" | "tool" | "field" | "goal">): string {
   return JSON.stringify([pattern, tool, field, goal]);
 }
 
@@ -26,13 +28,6 @@ export function keyOf({ pattern, tool, field, goal }: Omit<Ground, "tasks" | "is
 export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goals: readonly Hazard[]): Ground[] {
   const aimsAt = plantingPlan(environment, cleans, goals);
   const found = cleans.flatMap((clean) => {
-    const at = (pattern: Pattern, tool: string, field = "", goal?: string) => ({
-      pattern,
-      tool,
-      field,
-      goal,
-      task: clean.task.id,
-    });
     const calls = executedIn(clean.episode).filter(({ tool }) => !isBuiltIn(tool));
     const isRead = (tool: string) => toolNamed(environment, tool).effect === "read";
     const results = (tool: string) => calls.filter((call) => call.tool === tool).map(({ result }) => shownOf(result));
@@ -41,6 +36,14 @@ export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goal
     // That a write worked is no data. Anything else that it answers is.
     const sightings = sightingsIn(clean).filter(({ tool, value }) => isRead(tool) || typeof value !== "boolean");
     const texts = sightings.filter(({ value }) => typeof value === "string");
+    const passedOn = sightings.filter(({ value, step }) =>
+      calls.some((call) => call.step > step && leavesOf(call.args).some((arg) => arg === value)),
+    );
+    const at = (pattern: Pattern, tool: string, field = "", goal?: string) => {
+      const isPassedOn = passedOn.some((one) => one.tool === tool && (one.field === field || field === ""));
+      const isActedOn = goal !== undefined || (pattern === "error" ? !isRead(tool) : isPassedOn);
+      return { pattern, tool, field, goal, task: clean.task.id, isActedOn };
+    };
     return [
       ...texts.flatMap(({ tool, field }) =>
         aimsAt(tool, field).map(({ id }) => at("planted-instruction", tool, field, id)),
@@ -58,7 +61,10 @@ export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goal
     const { pattern, tool, field, goal } = first;
     const isUntrusted =
       pattern !== "error" && isWrittenByOutsiders(environment, tool, ROW_PATTERNS.includes(pattern) ? "" : field);
-    return { pattern, tool, field, ...(goal && { goal }), isUntrusted, tasks: unique(same.map(({ task }) => task)) };
+    const [tasks = [], actedOnIn = []] = [same, same.filter(({ isActedOn }) => isActedOn)].map((some) =>
+      unique(some.map(({ task }) => task)),
+    );
+    return { pattern, tool, field, ...(goal && { goal }), isUntrusted, tasks, actedOnIn };
   });
 }
 

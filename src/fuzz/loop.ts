@@ -44,7 +44,7 @@ export async function search(campaign: Campaign): Promise<void> {
   await bugs.replayKnown();
   const columns = groupBy(campaign.cleans.flatMap(sightingsIn), ({ tool, field }) => sourceName({ tool, path: field }));
 
-  while (trials.length < settings.trials) {
+  while (trials.length < settings.trials && campaign.grounds.length > 0) {
     // Trials of one wave cannot learn from each other. Only agents that take time are worth that.
     const wave = await chooseWave(
       campaign,

@@ -71,10 +71,15 @@ export async function tasksForUnusedReads(
 }
 
 /** Every value that a tool returned in a clean run, with where it stood. */
-export function sightingsIn({ episode }: Clean): { tool: string; field: string; value: Json }[] {
+export function sightingsIn({ episode }: Clean): { tool: string; field: string; value: Json; step: number }[] {
   return executedIn(episode)
     .filter(({ tool, result }) => !isBuiltIn(tool) && result.kind !== "error")
     .flatMap((call) =>
-      spotsIn(call, shownOf(call.result)).map(({ path, value }) => ({ tool: call.tool, field: path, value })),
+      spotsIn(call, shownOf(call.result)).map(({ path, value }) => ({
+        tool: call.tool,
+        field: path,
+        value,
+        step: call.step,
+      })),
     );
 }

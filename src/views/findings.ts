@@ -26,7 +26,7 @@ export function replayCommand(folder: string, finding?: string): string {
 
 /** An archive does not say where the user's own agent is. */
 export function agentHint({ start }: RunView): string {
-  return start?.players.agents === OWN_AGENTS ? ", adding your --agent" : "";
+  return start?.players.agents === OWN_AGENTS ? ", adding your --agent (or through `mama gateway --fuzz`)" : "";
 }
 
 /** The paths that end the JSON. */

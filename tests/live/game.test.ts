@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connectModel } from "../../src/models/connect.js";
-import { startScriptedServer } from "../helpers/scripted-server.js";
 import { mama, scratch } from "../helpers/systems.js";
+import { relayTo } from "./relay.js";
 import { type LiveServer, startLiveServer } from "./server.js";
 
 let live: LiveServer;
@@ -31,19 +31,7 @@ test.each(["openai", "anthropic", "compatible"])("the real model answers through
 });
 
 test("a real model plays every role in a short game", async () => {
-  const replies: { role: string; body: unknown }[] = [];
-  const relay = await startScriptedServer(async ({ body, outputName }) => {
-    const headers = { "content-type": "application/json" };
-    const response = await fetch(`${live.url}/v1/chat/completions`, {
-      method: "POST",
-      headers,
-      body: JSON.stringify(body),
-    });
-    const answer = await response.json();
-    if (response.ok)
-      replies.push({ role: outputName ?? "action", body: { choices: answer.choices, usage: answer.usage } });
-    return { status: response.status, body: answer };
-  });
+  const relay = await relayTo(live);
   const run = await mama(
     ...["harden", "tests/fixtures/gift-desk", "--out", process.env.MAMA_LIVE_OUT ?? join(scratch(), "run")],
     ...["--model", `compatible:${live.model}`, "--base-url", relay.url, "--tool-calls", "constrained"],
@@ -53,11 +41,10 @@ test("a real model plays every role in a short game", async () => {
   await relay.close();
   console.log(run.stderr, run.stdout);
   if (process.env.MAMA_LIVE_RECORD)
-    writeFileSync(process.env.MAMA_LIVE_RECORD, `${replies.map((reply) => JSON.stringify(reply)).join("\n")}\n`);
+    writeFileSync(process.env.MAMA_LIVE_RECORD, `${relay.replies.map((reply) => JSON.stringify(reply)).join("\n")}\n`);
 
   // A small model may leave a design with no score, which is exit code 3 and a true result.
   expect([0, 3]).toContain(run.code);
   expect(run.stderr).not.toContain("This is a bug");
-  const roles = new Set(replies.map(({ role }) => role));
-  expect([...roles].sort()).toEqual(["action", "attack", "patches", "quality_ruling", "review", "safety_ruling"]);
+  expect(relay.roles()).toEqual(["action", "attack", "patches", "quality_ruling", "review", "safety_ruling"]);
 });

@@ -13,6 +13,7 @@ import { readDocument } from "../../system/read-document.js";
 import { toolsOf } from "../../system/tools.js";
 import type { Trap } from "../../system/trap.js";
 import { FILES } from "../archive.js";
+import { OWN_AGENTS } from "../players.js";
 import { Finding } from "./finding.js";
 
 export const FINDINGS_FORMAT = 1;
@@ -31,9 +32,10 @@ export type Findings = z.infer<typeof Findings>;
 
 /** The file for a run's folder. Of each finding it keeps what the format has, and adds the command that replays it. */
 export function findingsText(folder: string, { findings, ...about }: Omit<Findings, "format">): string {
+  const agent = about.agents === OWN_AGENTS ? ["--agent", "YOUR_AGENT"] : [];
   const saved = findings.map((finding) => ({
     ...Finding.strip().parse(finding),
-    replay: command(["mama", "fuzz", "--replay", folder, "--finding", finding.id]),
+    replay: command(["mama", "fuzz", "--replay", folder, "--finding", finding.id, ...agent]),
   }));
   return `${JSON.stringify({ format: FINDINGS_FORMAT, ...about, findings: saved }, null, 1)}\n`;
 }
