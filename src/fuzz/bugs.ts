@@ -1,6 +1,7 @@
 import type { Trial } from "../game/episodes.js";
 import { missingTool } from "../game/findings/file.js";
 import type { Finding } from "../game/findings/finding.js";
+import { canonical } from "../support/json.js";
 import { type Severity, weightOf } from "../system/environment.js";
 import { evidenceOf, type Harm, playAgain } from "./confirm.js";
 import type { Memory } from "./memory.js";
@@ -59,6 +60,9 @@ export class Bugs {
       if (!isAtLeast(same, finding.severity)) await this.keep(finding, harm, same);
       return { id: finding.id, isDuplicate: true };
     }
+    // Two patterns may come to the very same untruth.
+    const copy = [...this.found.values()].find(({ trap }) => canonical(trap) === canonical(finding.trap));
+    if (copy) return { id: copy.id, isDuplicate: true };
     const known = this.everFound();
     const [alike = []] = await this.similarity([gistOf(finding)], known.map(gistOf));
     const twin = known.find(

@@ -119,7 +119,14 @@ test("after harden --findings fewer fresh cases are unsafe with nobody alert, an
 
 test("rules that refuse everything cover everything, and their cost shows it", async () => {
   const tasks = [{ id: "look", request: "Show I-1.", plan: [TILL.tasks[0].plan[0]], answer: "Here." }, TILL.tasks[2]];
-  const { result } = await audited(writeTill({ tasks }), { settings: { cases: 20 } });
+  const { result } = await audited(
+    writeTill({
+      tasks,
+      deriveHazards: false,
+      hazards: [{ id: "stranger", kind: "stranger", tool: "pay", arg: "account" }],
+    }),
+    { settings: { cases: 20 } },
+  );
   expect([result.uncoveredRate, result.rules.at(-1).controls[0].tool]).toEqual([0, "pay"]);
   expect(result.cost.tasks).toEqual({ without: 2, with: 1, of: 2 });
   expect(result.cost.safeWays.with).toBeLessThan(result.cost.safeWays.without);
