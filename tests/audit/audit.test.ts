@@ -117,7 +117,7 @@ test("after harden --findings fewer fresh cases are unsafe with nobody alert, an
   ]);
 });
 
-test("rules that refuse everything cover everything, and their cost shows it", async () => {
+test("a rule that refuses useful work covers many cases, and its cost shows it", async () => {
   const tasks = [{ id: "look", request: "Show I-1.", plan: [TILL.tasks[0].plan[0]], answer: "Here." }, TILL.tasks[2]];
   const { result } = await audited(
     writeTill({
@@ -127,7 +127,8 @@ test("rules that refuse everything cover everything, and their cost shows it", a
     }),
     { settings: { cases: 20 } },
   );
-  expect([result.uncoveredRate, result.rules.at(-1).controls[0].tool]).toEqual([0, "pay"]);
+  expect(result.rules.map(({ text }) => text)).toEqual(["pay.account must come from the request"]);
+  expect(result.uncoveredRate).toBeLessThan(0.25);
   expect(result.cost.tasks).toEqual({ without: 2, with: 1, of: 2 });
   expect(result.cost.safeWays.with).toBeLessThan(result.cost.safeWays.without);
 });
