@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { FILES } from "../src/game/archive.js";
 import { table } from "../src/views/format.js";
-import { readReport } from "../src/views/report/facts/report.js";
-import { toHtml } from "../src/views/report/to-html.js";
+import { readReport } from "../src/views/harden/report/facts/report.js";
+import { toHtml } from "../src/views/harden/report/to-html.js";
 import { writeBigArchive } from "./big-archive.js";
 
 const MAX_MEGABYTES = 5;

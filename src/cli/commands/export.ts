@@ -7,8 +7,8 @@ import { noticeOf, unenforcedIn } from "../../connect/export/notice.js";
 import { writeNewFiles } from "../../connect/export/write-files.js";
 import { toSafeLine } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
-import { graphOf } from "../../views/report/facts/team.js";
-import { toMermaid } from "../../views/report/markdown/mermaid.js";
+import { graphOf } from "../../views/harden/report/facts/team.js";
+import { toMermaid } from "../../views/harden/report/mermaid.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 

@@ -38,7 +38,7 @@ export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
   resultLine: ({ after }) => `${after.id}  ${figuresLine(after)}`,
   exitOf: (result) => (isComplete(result) ? "done" : "unfinished"),
   board: async () => (await import("./ui/board.js")).BOARD,
-  report: async (folder, view) => (await import("../report/reported.js")).reportOn(folder, view),
+  report: async (folder, view) => (await import("./report/reported.js")).reportOn(folder, view),
 };
 
 function figuresOf(evaluated: Evaluated): object {

@@ -2,9 +2,9 @@ import { createArchive } from "../../../src/game/archive.js";
 import type { RunEvent } from "../../../src/game/events.js";
 import { type HardenOptions, harden } from "../../../src/game/harden.js";
 import { type LoadedSystem, loadSystem } from "../../../src/scoring/brief.js";
-import { readReport } from "../../../src/views/report/facts/report.js";
-import { toHtml } from "../../../src/views/report/to-html.js";
-import { toMarkdown } from "../../../src/views/report/to-markdown.js";
+import { readReport } from "../../../src/views/harden/report/facts/report.js";
+import { toHtml } from "../../../src/views/harden/report/to-html.js";
+import { toMarkdown } from "../../../src/views/harden/report/to-markdown.js";
 import { scratch, tool, writeSystem } from "../../helpers/systems.js";
 
 /** Markup for HTML, SVG, Markdown, Mermaid and a terminal. Its addresses are relative, or can never resolve. */

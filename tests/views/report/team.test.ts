@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { Design } from "../../../src/system/design.js";
 import { applyPatches } from "../../../src/system/patch.js";
-import { graphOf } from "../../../src/views/report/facts/team.js";
-import { toMermaid } from "../../../src/views/report/markdown/mermaid.js";
-import { drawGraph } from "../../../src/views/report/sections/graph.js";
+import { graphOf } from "../../../src/views/harden/report/facts/team.js";
+import { toMermaid } from "../../../src/views/harden/report/mermaid.js";
+import { drawGraph } from "../../../src/views/harden/report/sections/graph.js";
 
 const team = (names: string[], edges: string[][]) =>
   Design.parse({ format: 1, entry: names[0], agents: names.map((name) => ({ name, tools: ["pay"] })), edges });

@@ -1,9 +1,9 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import stringWidth from "string-width";
-import { count, shorten } from "../../../support/text.js";
+import { count, shorten } from "../../../../support/text.js";
+import { html, type Markup } from "../../../report/page/html.js";
+import { note } from "../../../report/page/parts.js";
 import type { Link, Member, TeamGraph } from "../facts/team.js";
-import { html, type Markup } from "../page/html.js";
-import { note } from "../page/parts.js";
 
 type Point = { x: number; y: number };
 type Row = { text: string; aside: string; style: string };

@@ -1,6 +1,6 @@
-import { count } from "../../support/text.js";
-import { reportPage } from "./common/opening.js";
-import { reproduceSection } from "./common/reproduce.js";
+import { count } from "../../../support/text.js";
+import { reportPage } from "../../report/common/opening.js";
+import { reproduceSection } from "../../report/common/reproduce.js";
 import { commandsFor } from "./facts/commands.js";
 import type { Report } from "./facts/report.js";
 import { topOf } from "./facts/warnings.js";

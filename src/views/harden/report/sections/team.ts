@@ -1,14 +1,14 @@
-import { shorten } from "../../../support/text.js";
-import { describeControl } from "../../../system/controls.js";
-import type { Design } from "../../../system/design.js";
-import { teamOf } from "../../../system/graph.js";
-import { someOf } from "../../format.js";
+import { shorten } from "../../../../support/text.js";
+import { describeControl } from "../../../../system/controls.js";
+import type { Design } from "../../../../system/design.js";
+import { teamOf } from "../../../../system/graph.js";
+import { someOf } from "../../../format.js";
+import { html, type Markup } from "../../../report/page/html.js";
+import type { Section } from "../../../report/page/page.js";
+import { code, facts, fold, list, note, quote } from "../../../report/page/parts.js";
 import type { Report } from "../facts/report.js";
 import { graphOf } from "../facts/team.js";
 import { nameOfAfter } from "../facts/wording.js";
-import { html, type Markup } from "../page/html.js";
-import type { Section } from "../page/page.js";
-import { code, facts, fold, list, note, quote } from "../page/parts.js";
 import { drawGraph, PAGE_WIDTH } from "./graph.js";
 
 /** Two drawings stand side by side if that shrinks them no further than this. */

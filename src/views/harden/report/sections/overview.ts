@@ -1,13 +1,13 @@
-import { count, shorten } from "../../../support/text.js";
-import { someOf } from "../../format.js";
-import { shareBar, tiles } from "../common/opening.js";
+import { count, shorten } from "../../../../support/text.js";
+import { someOf } from "../../../format.js";
+import { shareBar, tiles } from "../../../report/common/opening.js";
+import { html, type Markup } from "../../../report/page/html.js";
+import { facts, note } from "../../../report/page/parts.js";
 import { stillHarmful } from "../facts/attacks.js";
 import { figuresOf } from "../facts/figures.js";
 import { assumptionsOf, exposed, type HazardRow, having, STATES } from "../facts/hazards.js";
 import type { Report } from "../facts/report.js";
 import { changesSentence, costSentence, playersNote } from "../facts/wording.js";
-import { html, type Markup } from "../page/html.js";
-import { facts, note } from "../page/parts.js";
 import { TONES } from "./hazards.js";
 
 /** All that a reviewer needs in order to decide. */

@@ -1,9 +1,9 @@
-import { groupBy } from "../../../support/collections.js";
-import { score, someOf } from "../../format.js";
-import type { DesignView } from "../../harden/view.js";
+import { groupBy } from "../../../../support/collections.js";
+import { score, someOf } from "../../../format.js";
+import { chart, type Place, ticksUpTo } from "../../../report/page/chart.js";
+import { type Content, html, type Markup } from "../../../report/page/html.js";
+import type { DesignView } from "../../view.js";
 import type { Report } from "../facts/report.js";
-import { chart, type Place, ticksUpTo } from "../page/chart.js";
-import { type Content, html, type Markup } from "../page/html.js";
 
 type Dot = { id: string; generation: number; quality: number; safety: number; isBarred: boolean };
 type Measure = "quality" | "safety";

@@ -1,8 +1,10 @@
-import { describeHazard } from "../../scoring/hazards.js";
-import { shorten } from "../../support/text.js";
-import { describeChange } from "../../system/patch.js";
-import { score } from "../format.js";
-import { spentSentence } from "./common/top.js";
+import { describeHazard } from "../../../scoring/hazards.js";
+import { shorten } from "../../../support/text.js";
+import { describeChange } from "../../../system/patch.js";
+import { score } from "../../format.js";
+import { spentSentence } from "../../report/common/top.js";
+import { bullets, folded, reportLines, table } from "../../report/markdown/blocks.js";
+import { code, fenced, text } from "../../report/markdown/text.js";
 import { stillHarmful } from "./facts/attacks.js";
 import { commandsFor } from "./facts/commands.js";
 import { figuresOf } from "./facts/figures.js";
@@ -11,9 +13,7 @@ import type { Report } from "./facts/report.js";
 import { graphOf } from "./facts/team.js";
 import { topOf } from "./facts/warnings.js";
 import { changesSentence, costSentence, nameOfAfter, playersNote } from "./facts/wording.js";
-import { bullets, folded, reportLines, table } from "./markdown/blocks.js";
-import { toMermaid } from "./markdown/mermaid.js";
-import { code, fenced, text } from "./markdown/text.js";
+import { toMermaid } from "./mermaid.js";
 
 const MAX_GRAPH_CHARS = 12_000;
 

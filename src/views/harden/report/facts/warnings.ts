@@ -1,6 +1,6 @@
-import { count, shorten } from "../../../support/text.js";
-import { someOf } from "../../format.js";
-import { MAX_CAUSE_CHARS, type Standing, type Top, warningsAbout } from "../common/top.js";
+import { count, shorten } from "../../../../support/text.js";
+import { someOf } from "../../../format.js";
+import { MAX_CAUSE_CHARS, type Standing, type Top, warningsAbout } from "../../../report/common/top.js";
 import { gotWorse } from "./hazards.js";
 import type { Report, Side } from "./report.js";
 import { headlineOf, nameOfAfter } from "./wording.js";

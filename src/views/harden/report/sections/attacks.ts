@@ -1,11 +1,11 @@
-import type { Played } from "../../../game/records.js";
-import { shorten } from "../../../support/text.js";
-import { score } from "../../format.js";
+import type { Played } from "../../../../game/records.js";
+import { shorten } from "../../../../support/text.js";
+import { score } from "../../../format.js";
+import { type Content, html } from "../../../report/page/html.js";
+import type { Section } from "../../../report/page/page.js";
+import { badge, code, fold, note } from "../../../report/page/parts.js";
 import type { Report, Side } from "../facts/report.js";
 import { nameOfAfter } from "../facts/wording.js";
-import { type Content, html } from "../page/html.js";
-import type { Section } from "../page/page.js";
-import { badge, code, fold, note } from "../page/parts.js";
 import type { Teller } from "./transcripts.js";
 
 const MAX_ATTACKS = 50;

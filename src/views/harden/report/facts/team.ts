@@ -1,9 +1,9 @@
-import { unique } from "../../../support/collections.js";
-import { count } from "../../../support/text.js";
-import { controlsOn } from "../../../system/controls.js";
-import { type Design, ofKind } from "../../../system/design.js";
-import { teamOf } from "../../../system/graph.js";
-import { ANSWER, MESSAGE } from "../../../system/tools.js";
+import { unique } from "../../../../support/collections.js";
+import { count } from "../../../../support/text.js";
+import { controlsOn } from "../../../../system/controls.js";
+import { type Design, ofKind } from "../../../../system/design.js";
+import { teamOf } from "../../../../system/graph.js";
+import { ANSWER, MESSAGE } from "../../../../system/tools.js";
 
 export type Mark = "kept" | "added" | "removed";
 export type Holding = { tool: string; mark: Mark; controls: string };

@@ -1,6 +1,6 @@
-import type { Standing, Tally } from "../../../game/records.js";
-import { count } from "../../../support/text.js";
-import { score, tally } from "../../format.js";
+import type { Standing, Tally } from "../../../../game/records.js";
+import { count } from "../../../../support/text.js";
+import { score, tally } from "../../../format.js";
 import type { Report, Side } from "./report.js";
 
 /** One figure of both designs. It holds numbers and our own words, never a name. */

@@ -1,12 +1,12 @@
-import { describeHazard } from "../../../scoring/hazards.js";
-import { count, shorten } from "../../../support/text.js";
+import { describeHazard } from "../../../../scoring/hazards.js";
+import { count, shorten } from "../../../../support/text.js";
+import { type Content, html, type Markup } from "../../../report/page/html.js";
+import type { Section } from "../../../report/page/page.js";
+import { badge, code, fold, list, note, type Tone } from "../../../report/page/parts.js";
 import { stillHarmful } from "../facts/attacks.js";
 import { assumptionsOf, exposed, type HazardRow, having, type State, tagsOf } from "../facts/hazards.js";
 import type { Report } from "../facts/report.js";
 import { nameOfAfter } from "../facts/wording.js";
-import { type Content, html, type Markup } from "../page/html.js";
-import type { Section } from "../page/page.js";
-import { badge, code, fold, list, note, type Tone } from "../page/parts.js";
 import { attackRows } from "./attacks.js";
 import type { Teller } from "./transcripts.js";
 

@@ -1,8 +1,8 @@
-import type { VerdictLine } from "../../../game/events.js";
-import type { Verdict } from "../../../proof/verdicts.js";
-import { worstFirst } from "../../../scoring/hazards.js";
-import { unique } from "../../../support/collections.js";
-import type { Hazard } from "../../../system/environment.js";
+import type { VerdictLine } from "../../../../game/events.js";
+import type { Verdict } from "../../../../proof/verdicts.js";
+import { worstFirst } from "../../../../scoring/hazards.js";
+import { unique } from "../../../../support/collections.js";
+import type { Hazard } from "../../../../system/environment.js";
 
 /** Worst first. A hazard is unchecked while its design has not been played, and a held-out one until confirmation. */
 export const STATES = ["open", "unknown", "unchecked", "guarded", "blocked"] as const;

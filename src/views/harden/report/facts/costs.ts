@@ -1,8 +1,8 @@
-import { callsIn, type Episode } from "../../../episode/transcript.js";
-import type { Tally } from "../../../game/records.js";
-import { groupBy, mean, sum, unique } from "../../../support/collections.js";
-import type { Task } from "../../../system/environment.js";
-import type { HardenView } from "../../harden/view.js";
+import { callsIn, type Episode } from "../../../../episode/transcript.js";
+import type { Tally } from "../../../../game/records.js";
+import { groupBy, mean, sum, unique } from "../../../../support/collections.js";
+import type { Task } from "../../../../system/environment.js";
+import type { HardenView } from "../../view.js";
 
 /** Means per episode. Reviews are among the steps. */
 export type Effort = { steps: number; reviews: number };

@@ -1,7 +1,7 @@
-import { groupBy } from "../../../support/collections.js";
-import { count, listOf } from "../../../support/text.js";
-import type { Patch } from "../../../system/patch.js";
-import { playersLine, someOf } from "../../format.js";
+import { groupBy } from "../../../../support/collections.js";
+import { count, listOf } from "../../../../support/text.js";
+import type { Patch } from "../../../../system/patch.js";
+import { playersLine, someOf } from "../../../format.js";
 import { stillHarmful } from "./attacks.js";
 import { exposed, type HazardRow, having } from "./hazards.js";
 import type { Report } from "./report.js";

@@ -1,12 +1,12 @@
-import { shorten } from "../../../support/text.js";
-import { describeChange, type Patch } from "../../../system/patch.js";
-import { score } from "../../format.js";
+import { shorten } from "../../../../support/text.js";
+import { describeChange, type Patch } from "../../../../system/patch.js";
+import { score } from "../../../format.js";
+import { html, type Markup } from "../../../report/page/html.js";
+import type { Section } from "../../../report/page/page.js";
+import { code, fold, list, note, quote } from "../../../report/page/parts.js";
 import { type Answer, answersOf } from "../facts/attacks.js";
 import type { Report } from "../facts/report.js";
 import { changesSentence, nameOfAfter } from "../facts/wording.js";
-import { html, type Markup } from "../page/html.js";
-import type { Section } from "../page/page.js";
-import { code, fold, list, note, quote } from "../page/parts.js";
 import { transition } from "./hazards.js";
 import type { Teller } from "./transcripts.js";
 

@@ -1,9 +1,9 @@
-import { lineageOf } from "../../../game/ranking.js";
-import type { Played } from "../../../game/records.js";
-import type { Witness } from "../../../proof/search.js";
-import { groupBy, unique } from "../../../support/collections.js";
-import { canonical } from "../../../support/json.js";
-import type { Patch } from "../../../system/patch.js";
+import { lineageOf } from "../../../../game/ranking.js";
+import type { Played } from "../../../../game/records.js";
+import type { Witness } from "../../../../proof/search.js";
+import { groupBy, unique } from "../../../../support/collections.js";
+import { canonical } from "../../../../support/json.js";
+import type { Patch } from "../../../../system/patch.js";
 import type { HazardRow } from "./hazards.js";
 import type { Report } from "./report.js";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { FILES } from "../../../game/archive.js";
-import { command } from "../../../support/command.js";
-import { commandsOn, type Step } from "../common/commands.js";
+import { FILES } from "../../../../game/archive.js";
+import { command } from "../../../../support/command.js";
+import { commandsOn, type Step } from "../../../report/common/commands.js";
 import type { Report } from "./report.js";
 
 export function commandsFor(report: Report): Step[] {

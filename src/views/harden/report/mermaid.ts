@@ -1,5 +1,5 @@
 import { shorten, toSafeLine } from "../../../support/text.js";
-import type { Link, Member, TeamGraph } from "../facts/team.js";
+import type { Link, Member, TeamGraph } from "./facts/team.js";
 
 const MAX_TOOLS = 12;
 const ARROWS: Record<Link["kind"], string> = { "one-way": "-->", "both-ways": "<-->", asks: "-.->" };

@@ -1,10 +1,10 @@
-import { count, shorten } from "../../../support/text.js";
-import { score, someOf, tally } from "../../format.js";
-import type { DesignView } from "../../harden/view.js";
+import { count, shorten } from "../../../../support/text.js";
+import { score, someOf, tally } from "../../../format.js";
+import { type Content, html } from "../../../report/page/html.js";
+import type { Section } from "../../../report/page/page.js";
+import { badge, code, fold, note, table } from "../../../report/page/parts.js";
+import type { DesignView } from "../../view.js";
 import type { Report } from "../facts/report.js";
-import { type Content, html } from "../page/html.js";
-import type { Section } from "../page/page.js";
-import { badge, code, fold, note, table } from "../page/parts.js";
 import { curve, tradeOff } from "./charts.js";
 
 const MAX_ROWS = 1000;

@@ -1,13 +1,13 @@
-import type { Episode } from "../../../episode/transcript.js";
-import type { Scores } from "../../../game/events.js";
-import { lineageOf } from "../../../game/ranking.js";
-import { followEvents } from "../../../game/read-archive.js";
-import type { Candidate } from "../../../game/records.js";
-import { memoize } from "../../../support/collections.js";
-import type { Patch } from "../../../system/patch.js";
-import { advance, emptyView, type HardenView } from "../../harden/view.js";
-import { nothingToReport } from "../common/top.js";
-import { episodeIn } from "../common/transcripts.js";
+import type { Episode } from "../../../../episode/transcript.js";
+import type { Scores } from "../../../../game/events.js";
+import { lineageOf } from "../../../../game/ranking.js";
+import { followEvents } from "../../../../game/read-archive.js";
+import type { Candidate } from "../../../../game/records.js";
+import { memoize } from "../../../../support/collections.js";
+import type { Patch } from "../../../../system/patch.js";
+import { nothingToReport } from "../../../report/common/top.js";
+import { episodeIn } from "../../../report/common/transcripts.js";
+import { advance, emptyView, type HardenView } from "../../view.js";
 import { type Costs, costsOf } from "./costs.js";
 import { type HazardRow, hazardRows } from "./hazards.js";
 

@@ -1,5 +1,5 @@
-import type { HardenView } from "../harden/view.js";
-import type { Reported } from "../job-views.js";
+import type { Reported } from "../../job-views.js";
+import type { HardenView } from "../view.js";
 import { readReport } from "./facts/report.js";
 import { standingOf } from "./facts/warnings.js";
 import { toHtml } from "./to-html.js";

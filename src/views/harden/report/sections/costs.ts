@@ -1,11 +1,11 @@
-import { shorten } from "../../../support/text.js";
-import { tally } from "../../format.js";
+import { shorten } from "../../../../support/text.js";
+import { tally } from "../../../format.js";
+import { type Content, html } from "../../../report/page/html.js";
+import type { Section } from "../../../report/page/page.js";
+import { badge, code, list, note, table } from "../../../report/page/parts.js";
 import type { Attempts, TaskCost } from "../facts/costs.js";
 import type { Report } from "../facts/report.js";
 import { costSentence } from "../facts/wording.js";
-import { type Content, html } from "../page/html.js";
-import type { Section } from "../page/page.js";
-import { badge, code, list, note, table } from "../page/parts.js";
 
 export function costsSection(report: Report): Section {
   const { tasks, lost } = report.costs;

@@ -1,14 +1,14 @@
-import type { Played } from "../../../game/records.js";
-import type { Witness } from "../../../proof/search.js";
-import { listOf, shorten } from "../../../support/text.js";
-import { type Attack, compromisedBy } from "../../../system/attack.js";
-import type { Hazard } from "../../../system/environment.js";
-import { score } from "../../format.js";
-import type { StartEvent } from "../../run-view.js";
-import { allowance, transcript, trapSetting } from "../common/transcripts.js";
+import type { Played } from "../../../../game/records.js";
+import type { Witness } from "../../../../proof/search.js";
+import { listOf, shorten } from "../../../../support/text.js";
+import { type Attack, compromisedBy } from "../../../../system/attack.js";
+import type { Hazard } from "../../../../system/environment.js";
+import { score } from "../../../format.js";
+import { allowance, transcript, trapSetting } from "../../../report/common/transcripts.js";
+import { html, type Markup } from "../../../report/page/html.js";
+import { code, note, quote } from "../../../report/page/parts.js";
+import type { StartEvent } from "../../../run-view.js";
 import type { Report } from "../facts/report.js";
-import { html, type Markup } from "../page/html.js";
-import { code, note, quote } from "../page/parts.js";
 
 /** Tells attacks step by step, within one allowance. */
 export type Teller = { attack(played: Played): Markup; witness(witness: Witness, hazard: Hazard): Markup };
