@@ -1,9 +1,12 @@
 export { type AuditOptions, audit } from "./audit/audit.js";
+export type { AuditResult } from "./audit/records.js";
 export { type FuzzOptions, fuzz } from "./fuzz/fuzz.js";
+export type { FuzzResult } from "./fuzz/records.js";
 export { type HardenOptions, harden } from "./game/harden.js";
-export { type PlayOptions, play } from "./game/play-one.js";
-export { type CheckOptions, check } from "./proof/check.js";
-export { loadSystem } from "./scoring/brief.js";
+export { type Play as PlayResult, type PlayOptions, play } from "./game/play-one.js";
+export type { Result as HardenResult } from "./game/records.js";
+export { type Check as CheckResult, type CheckOptions, check } from "./proof/check.js";
+export { type LoadedSystem as System, loadSystem } from "./scoring/brief.js";
 export { RunError, UserError } from "./support/errors.js";
 export type { Design } from "./system/design.js";
 export { designToYaml } from "./system/write-design.js";

@@ -7,9 +7,9 @@ import { caveatsOn } from "./caveats.js";
 import { dropRedundant } from "./designer/redundancy.js";
 import { evaluate } from "./evaluate.js";
 import { scoresOf } from "./events.js";
-import { childOf, NO_SCORE_HINT } from "./loop.js";
+import { NO_SCORE_HINT } from "./population.js";
 import { contenders, lineageOf, objectiveOf } from "./ranking.js";
-import { type Candidate, type Evaluated, idOf, type Result } from "./records.js";
+import { type Candidate, childOf, type Evaluated, idOf, type Result } from "./records.js";
 import type { Run } from "./run.js";
 import type { Baseline, Settings } from "./settings.js";
 

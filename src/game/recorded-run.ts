@@ -73,7 +73,7 @@ export async function resumeIn<Outcome, Own, Given>(
     const system = await reopenSystem(run, open);
     const doubt = adjusted.baseUrl === undefined ? doubtAboutServer(folder, run) : undefined;
     if (doubt !== undefined) throw new UserError("needs-base-url", doubt, { hint: "Give --base-url again." });
-    if (run.version !== VERSION) {
+    if (run.version !== VERSION && existsSync(join(folder, FILES.replies))) {
       const hint = `Install mama-harden ${run.version} to go on, or start a new run.`;
       throw new UserError(
         "other-version",

@@ -6,7 +6,7 @@ import { canonical } from "../support/json.js";
 import { digest } from "../support/seeds.js";
 import type { Attack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
-import type { Patch } from "../system/patch.js";
+import { applyPatches, type Patch } from "../system/patch.js";
 
 export type Author = "user" | "builtin" | "model";
 
@@ -19,6 +19,11 @@ export type Candidate = {
   patches: Patch[];
   design: Design;
 };
+
+export function childOf(parent: Candidate, patches: Patch[], generation: number, author: Author): Candidate {
+  const design = applyPatches(parent.design, patches);
+  return { id: idOf(design), generation, author, parent: parent.id, patches, design };
+}
 
 /** The same for designs that differ only in the order of their controls, or in the reasons given. */
 export function idOf(design: Design): string {
