@@ -8,6 +8,11 @@ export function toSafeLine(text: string): string {
   return stripVTControlCharacters(text).replace(UNPRINTABLE, " ");
 }
 
+/** One UTF-16 code unit as JSON and YAML escape it. */
+export function escaped(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
 export function shorten(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
   return `${text.slice(0, maxChars - 1).replace(/[\ud800-\udbff]$/, "")}…`;
@@ -34,12 +39,18 @@ export function freeName(taken: readonly string[] | ((name: string) => boolean),
 /** The next step after a name that does not exist: the one that was probably meant, or the choices. */
 export function suggest(name: string, choices: readonly string[]): string {
   if (choices.length === 0) return "There is none to choose from: add one first.";
-  const lowered = choices.map((choice) => choice.toLowerCase());
-  const nearest = closest(name.toLowerCase(), lowered);
-  if (distance(name.toLowerCase(), nearest) <= Math.max(Math.min(2, name.length - 2), name.length / 4)) {
-    return `Did you mean "${choices[lowered.indexOf(nearest)]}"?`;
-  }
+  const meant = nearest(name, choices);
+  if (meant !== undefined) return `Did you mean "${meant}"?`;
   return `Choose one of: ${choices.slice(0, 20).join(", ")}${choices.length > 20 ? ", …" : "."}`;
+}
+
+/** The choice that a name is probably a misspelling of, if there is one. */
+export function nearest(name: string, choices: readonly string[]): string | undefined {
+  if (choices.length === 0) return undefined;
+  const lowered = choices.map((choice) => choice.toLowerCase());
+  const best = closest(name.toLowerCase(), lowered);
+  const isNear = distance(name.toLowerCase(), best) <= Math.max(Math.min(2, name.length - 2), name.length / 4);
+  return isNear ? choices[lowered.indexOf(best)] : undefined;
 }
 
 /** JSON for a prompt. It holds no angle bracket, so nothing inside can close the tag that it is quoted in. */
