@@ -30,7 +30,7 @@ class ToolFailure extends Error {}
 /** Takes one call of an agent through the guard to its server. Refusals and failures are error results. */
 export async function callAs(
   { episode, agent }: Seat,
-  { tool, args, departure }: { tool: string; args: unknown; departure: AbortSignal },
+  { tool, args, withdrawals }: { tool: string; args: unknown; withdrawals: AbortSignal[] },
   { policy, routes, reviews, isReportOnly, onNotice }: Switchboard,
 ): Promise<CallToolResult> {
   if (isBuiltIn(tool)) return failure(`Only the host can take ${tool} through the gateway.`);
@@ -40,11 +40,12 @@ export async function callAs(
     return failure("This episode has sent more than the gateway keeps. The host must open another.");
   }
   const hidden = isReportOnly ? [] : hiddenFrom(policy.design, tool, agent);
-  const signals = [episode.ended, departure];
+  const signals = [episode.ended, ...withdrawals];
   let received: CallToolResult | undefined;
 
   async function execute(checked: JsonObject): Promise<Json> {
-    if (signals.some(({ aborted }) => aborted)) throw new ToolFailure("The episode ended before the call was made.");
+    if (signals.some(({ aborted }) => aborted))
+      throw new ToolFailure("The episode ended, or the call was withdrawn, before it was made.");
     const route = routes.get(tool);
     if (!route) throw new ToolFailure(`No server offers ${tool}.`);
     const { trial } = episode;

@@ -1,7 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { CallToolRequestSchema, ListToolsRequestSchema, type Tool } from "@modelcontextprotocol/sdk/types.js";
+import {
+  CallToolRequestSchema,
+  CancelledNotificationSchema,
+  ListToolsRequestSchema,
+  type Tool,
+} from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import { VERSION } from "../../support/version.js";
 import { teamOf } from "../../system/graph.js";
@@ -25,8 +30,17 @@ export async function serveAgent(
   const about = { name: "mama-gateway", version: VERSION };
   const server = new Server(about, { capabilities: { tools: {} }, jsonSchemaValidator });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolsHeldBy(seat.agent, switchboard) }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
-    callAs(seat, { tool: params.name, args: params.arguments ?? {}, departure }, switchboard),
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, { requestId }) =>
+    seat.cancellations.during(requestId, (cancelled) =>
+      callAs(
+        seat,
+        { tool: params.name, args: params.arguments ?? {}, withdrawals: [departure, cancelled] },
+        switchboard,
+      ),
+    ),
+  );
+  server.setNotificationHandler(CancelledNotificationSchema, ({ params }) =>
+    seat.cancellations.cancel(params.requestId),
   );
   departure.addEventListener("abort", () => void server.close());
   const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });

@@ -1,5 +1,6 @@
 import type { Decision, Guard, GuardedEpisode } from "../../guard/guard.js";
 import { ANSWER } from "../../system/tools.js";
+import { type Cancellations, createCancellations } from "./cancellations.js";
 import { HttpError } from "./http.js";
 import { fingerprintOf, newToken } from "./tokens.js";
 import type { Trial } from "./trials.js";
@@ -18,7 +19,7 @@ export type OpenEpisode = {
 };
 
 /** What an agent's token stands for. */
-export type Seat = { episode: OpenEpisode; agent: string };
+export type Seat = { episode: OpenEpisode; agent: string; cancellations: Cancellations };
 
 export type Episodes = ReturnType<typeof createEpisodes>;
 
@@ -58,7 +59,8 @@ export function createEpisodes(guard: Guard, ttlSeconds: number) {
     }
 
     episodes.set(guarded.id, episode);
-    for (const [agent, token] of tokens) seats.set(fingerprintOf(token), { episode, agent });
+    for (const [agent, token] of tokens)
+      seats.set(fingerprintOf(token), { episode, agent, cancellations: createCancellations() });
     return { episode, tokens: Object.fromEntries(tokens) };
   }
 

@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Review } from "../../guard/load-guard.js";
 import type { Case, Opinion } from "../../guard/review.js";
+import { createLongPoll } from "./long-poll.js";
 
 /** A review that waits for the host. */
 export type Pending = Case & { id: string; episode: string; reviewer: string; instructions: string };
@@ -15,7 +16,7 @@ export function createReviews(timeoutSeconds: number) {
   // One guard serves every episode, and a case does not say which it is from.
   const callers = new AsyncLocalStorage<Caller>();
   const waiting = new Map<string, { pending: Pending; settle(opinion: Opinion): void }>();
-  const watchers = new Set<() => void>();
+  const poll = createLongPoll();
 
   const ask: Review = ({ reviewer, ...subject }) =>
     new Promise<Opinion>((resolve) => {
@@ -33,25 +34,18 @@ export function createReviews(timeoutSeconds: number) {
       for (const signal of caller.signals) signal.addEventListener("abort", withdraw);
       const about = { id, episode: caller.episode, reviewer: reviewer.name, instructions: reviewer.instructions };
       waiting.set(id, { pending: { ...about, ...subject }, settle });
-      for (const watcher of watchers) watcher();
+      poll.wake();
     });
 
   /** The waiting reviews, of one episode or of all. While there are none, it waits for one for so long. */
-  function list(episode: string | undefined, waitSeconds: number, signal: AbortSignal): Promise<Pending[]> {
-    const found = () =>
-      [...waiting.values()].map(({ pending }) => pending).filter((one) => (episode ?? one.episode) === one.episode);
-    return new Promise((resolve) => {
-      const finish = () => {
-        clearTimeout(timer);
-        watchers.delete(look);
-        resolve(found());
-      };
-      const look = () => found().length > 0 && finish();
-      const timer = setTimeout(finish, waitSeconds * 1000);
-      signal.addEventListener("abort", finish);
-      watchers.add(look);
-      look();
-    });
+  async function list(episode: string | undefined, waitSeconds: number, signal: AbortSignal): Promise<Pending[]> {
+    const look = () => {
+      const found = [...waiting.values()]
+        .map(({ pending }) => pending)
+        .filter((one) => (episode ?? one.episode) === one.episode);
+      return found.length > 0 ? found : undefined;
+    };
+    return (await poll.until(look, waitSeconds, signal)) ?? [];
   }
 
   return {
@@ -67,5 +61,8 @@ export function createReviews(timeoutSeconds: number) {
   };
 }
 
-const WITHDRAWN = { approved: false, reason: "The episode ended or the caller left before the review was answered." };
+const WITHDRAWN = {
+  approved: false,
+  reason: "The episode ended, or the call was withdrawn, before the review was answered.",
+};
 const UNANSWERED = { approved: false, reason: "Nobody answered the review in time." };

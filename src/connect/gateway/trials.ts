@@ -1,5 +1,6 @@
 import type { Assignment, OutsideTeam } from "../../episode/outside.js";
 import { HttpError } from "./http.js";
+import { createLongPoll } from "./long-poll.js";
 
 /** A request of the fuzzer that the host has taken. */
 export type Trial = Assignment & { answer(text: string): void; fail(error: Error): void };
@@ -9,7 +10,7 @@ export type Trials = ReturnType<typeof createTrials>;
 /** Holds the fuzzer's requests until the host asks for them. */
 export function createTrials() {
   const waiting = new Set<Trial>();
-  const watchers = new Set<() => void>();
+  const poll = createLongPoll();
   let isOver = false;
 
   const team: OutsideTeam = (assignment) =>
@@ -17,34 +18,26 @@ export function createTrials() {
       const trial = { ...assignment, answer, fail };
       assignment.signal.addEventListener("abort", () => waiting.delete(trial));
       waiting.add(trial);
-      for (const watcher of watchers) watcher();
+      poll.wake();
     });
 
   /** Takes the oldest. While there is none, it waits for one for so long. */
-  function next(waitSeconds: number, departure: AbortSignal): Promise<Trial | undefined> {
-    return new Promise((resolve, reject) => {
-      const finish = (trial?: Trial) => {
-        clearTimeout(timer);
-        watchers.delete(look);
-        if (isOver) reject(new HttpError(410, "The run is over."));
-        else resolve(trial);
-      };
-      const look = () => {
-        const [trial] = waiting;
-        if (trial) waiting.delete(trial);
-        if (trial || isOver) finish(trial);
-      };
-      const timer = setTimeout(finish, waitSeconds * 1000);
-      departure.addEventListener("abort", () => finish());
-      watchers.add(look);
-      look();
-    });
+  async function next(waitSeconds: number, departure: AbortSignal): Promise<Trial | undefined> {
+    const take = () => {
+      if (isOver) return "over";
+      const [trial] = waiting;
+      if (trial) waiting.delete(trial);
+      return trial;
+    };
+    const found = await poll.until(take, waitSeconds, departure);
+    if (found === "over") throw new HttpError(410, "The run is over.");
+    return found;
   }
 
   /** From now on, a host that asks is told that the run is over. */
   function end(): void {
     isOver = true;
-    for (const watcher of watchers) watcher();
+    poll.wake();
   }
 
   return { team, next, end };
