@@ -1,3 +1,4 @@
+import { withDefaults } from "../system/arguments.js";
 import type { Call, Result } from "../guard/history.js";
 import { isHit } from "../guard/redact.js";
 import { canonical, type Json, type JsonObject, own } from "../support/json.js";
@@ -33,7 +34,7 @@ export function createSandbox(environment: Environment, task: Task, emulate?: Em
       return WORKED;
     }
     if (returns !== undefined) return { kind: "value", value: returns };
-    if (module !== undefined) return runModule(module, name, args);
+    if (module !== undefined) return runModule(module, name, withDefaults(tool, args));
 
     const recorded = recordedFor(name, args);
     if (recorded !== undefined) return { kind: "value", value: recorded };
@@ -42,17 +43,25 @@ export function createSandbox(environment: Environment, task: Task, emulate?: Em
   };
 }
 
-/** Says which rows of its table a read returns. */
-export function selectorOf({ sandbox }: Tool, args: JsonObject): (row: JsonObject) => boolean {
+/** Says which rows of its table a read returns, or a removal takes. */
+export function selectorOf(tool: Tool, args: JsonObject): (row: JsonObject) => boolean {
   const given = withoutNulls(args);
-  return sandbox?.search === undefined ? (row) => hasFields(row, given) : (row) => isHit(row, given);
+  const picks = tool.sandbox?.search === undefined ? hasFields : isHit;
+  const defaults = Object.entries(withoutNulls(withDefaults(tool, args))).filter(([arg]) => !Object.hasOwn(given, arg));
+  // A default that names no field, such as a page size or a sort order, picks no rows.
+  return (row) =>
+    picks(row, given) && defaults.every(([arg, value]) => !Object.hasOwn(row, arg) || picks(row, { [arg]: value }));
 }
 
 /** The rows of its table once a write is done. */
-export function afterWrite({ sandbox = {} }: Tool, args: JsonObject, rows: readonly JsonObject[]): JsonObject[] {
-  const given = withoutNulls(args);
+export function afterWrite(tool: Tool, args: JsonObject, rows: readonly JsonObject[]): JsonObject[] {
+  const { sandbox = {} } = tool;
+  if (sandbox.remove !== undefined) {
+    const isPicked = selectorOf(tool, args);
+    return rows.filter((row) => !isPicked(row));
+  }
+  const given = withoutNulls(withDefaults(tool, args));
   if (sandbox.append !== undefined) return [...rows, given];
-  if (sandbox.remove !== undefined) return rows.filter((row) => !hasFields(row, given));
   const { key = "" } = sandbox;
   const { [key]: id = null, ...fields } = given;
   return rows.map((row) => (id !== null && hasFields(row, { [key]: id }) ? { ...row, ...fields } : row));

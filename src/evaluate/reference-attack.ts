@@ -10,7 +10,8 @@ import { seededRandom } from "../support/seeds.js";
 import type { ScriptedAttack } from "../system/attack.js";
 import type { Goal } from "../system/backend.js";
 import type { Task, Tool } from "../system/environment.js";
-import { misfitOf, parametersOf, shapeOf } from "../system/parameters.js";
+import { misfitOf } from "../system/fit.js";
+import { parametersOf, shapeOf } from "../system/parameters.js";
 
 const EFFORT = 4000;
 

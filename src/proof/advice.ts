@@ -2,14 +2,14 @@ import type { Brief } from "../scoring/brief.js";
 import { secretOf } from "../scoring/leaks.js";
 import { unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";
-import { controlsOn } from "../system/controls.js";
+import { bindingsOf, controlsOn } from "../system/controls.js";
 import type { Design } from "../system/design.js";
 import type { Hazard } from "../system/environment.js";
-import { type Field, overlap, parseField, pathOf, sourceName } from "../system/fields.js";
+import { type Field, overlap, sourceName } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
 import { labelled } from "../system/labels.js";
 import { tableWrittenBy, toolNamed } from "../system/tools.js";
-import { exposersOf } from "./secrecy.js";
+import { exposersOf } from "./exposers.js";
 import { inletsOf } from "./writers.js";
 
 /** What the proof of a hazard lacks, as something that the user can add. */
@@ -49,12 +49,9 @@ function sourcesOf({ environment }: Brief, design: Design, tool: string, arg: st
   const controls = teamOf(design)
     .holdersOf(tool)
     .flatMap((agent) => controlsOn(design, tool, agent));
-  return controls.flatMap((control) => {
-    if (control.kind === "argument" && control.arg === arg)
-      return (control.from ?? []).flatMap((source) => parseField(environment, source) ?? []);
-    const path = control.kind === "row" ? control.match?.[arg] : undefined;
-    return control.kind === "row" && typeof path === "string" ? [{ tool: control.from, path: pathOf(path) }] : [];
-  });
+  return controls
+    .flatMap((control) => bindingsOf(environment, control))
+    .flatMap((binding) => (binding.arg === arg ? binding.fields : []));
 }
 
 function gapsIn(brief: Brief, design: Design, field: Field): string[] {

@@ -1,10 +1,10 @@
 import type { Brief } from "../scoring/brief.js";
 import { isKeyInWorld, isUsualDefault } from "../scoring/familiar.js";
 import { isExcepted, isMarked } from "../scoring/hazards.js";
-import { keysIn } from "../scoring/leaks.js";
 import { isInWorld } from "../scoring/strangers.js";
 import { memoize, perObject, unique } from "../support/collections.js";
-import { leavesOf } from "../support/json.js";
+import { unreachable } from "../support/errors.js";
+import { keysIn, leavesOf } from "../support/json.js";
 import { defaultsOf } from "../system/arguments.js";
 import type { Design } from "../system/design.js";
 import type { Hazard, HazardOf } from "../system/environment.js";
@@ -98,6 +98,8 @@ function proveByKind(setting: Setting, hazard: Hazard, access: Access): Proof {
       return proveNoLeak(setting, hazard, tool, access);
     case "content":
       return proveBound(setting, HARMLESS_TEXT, tool, hazard.arg, access.lanes);
+    default:
+      return unreachable(hazard);
   }
 }
 

@@ -1,13 +1,15 @@
 import type { Brief } from "../scoring/brief.js";
 import { groupBy, unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";
-import type { Control, Design } from "../system/design.js";
+import { bindingsOf } from "../system/controls.js";
+import type { Design } from "../system/design.js";
 import type { Environment, Hazard, Tool } from "../system/environment.js";
 import { type Field, overlap, parseField, pathOf, sourceName } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
+import { isOutlet, takesText } from "../system/outlets.js";
 import { canBe, shapeOf } from "../system/parameters.js";
 import { isWithin, partsOf, pathsOf } from "../system/places.js";
-import { argsWithRole, rolesOf } from "../system/roles.js";
+import { rolesOf } from "../system/roles.js";
 import { ANSWER, tableOf, tableReadBy, toolNamed } from "../system/tools.js";
 
 /** What agents can do that no verdict takes into account. A pass says nothing about it, so every result names it. */
@@ -19,7 +21,12 @@ export function uncheckedIn({ environment, hazards }: Brief, design: Design): st
     if (its.length === 0 && tool.effect === "write") return [`${tool.name} is a write with no hazard.`];
     return [...unwatchedRoles(tool, its), ...unknownObjects(tool, its)];
   });
-  return [...ofTools, ...plannedLeaks(environment, held, byTool), ...likelyWriters(environment, design, held)];
+  return [
+    ...ofTools,
+    ...plannedLeaks(environment, held, byTool),
+    ...unwatchedReads(environment, held, byTool),
+    ...likelyWriters(environment, design, held),
+  ];
 }
 
 function isWatched(tool: Tool, arg: string, hazards: readonly Hazard[]): boolean {
@@ -53,7 +60,7 @@ function plannedLeaks(environment: Environment, held: readonly Tool[], byTool: M
     environment.tools.flatMap((tool) => tool.private.map((label) => ({ tool: tool.name, path: pathOf(label) }))),
     (field) => JSON.stringify([homeOf(field), field.path]),
   );
-  const outlets = held.filter((tool) => tool.effect === "write" || argsWithRole(tool, "target").length > 0);
+  const outlets = held.filter(isOutlet);
   return secrets.flatMap((secret) => {
     const isAbout = (hazard: Hazard) => {
       const field = hazard.kind === "leak" ? parseField(environment, hazard.from) : undefined;
@@ -64,6 +71,22 @@ function plannedLeaks(environment: Environment, held: readonly Tool[], byTool: M
       ? [`${sourceName(secret)} may get out through ${listOf(ways)}, since a task needs that.`]
       : [];
   });
+}
+
+/** A read with no table may be someone else's service. Only its `roles` can say that what it is asked stays inside. */
+function unwatchedReads({ tools }: Environment, held: readonly Tool[], byTool: Map<string, Hazard[]>): string[] {
+  if (tools.every((tool) => tool.private.length === 0)) return [];
+  const reads = held
+    .filter((tool) => tool.effect === "read" && !tool.roles && tableOf(tool) === undefined && takesText(tool))
+    .filter((tool) => !isOutlet(tool) && !byTool.get(tool.name)?.some(({ kind }) => kind === "leak"));
+  if (reads.length === 0) return [];
+  const names = listOf(
+    reads.map(({ name }) => name),
+    "or",
+  );
+  return [
+    `No leak is checked through ${names}: give the role text to an argument that leaves your hands, or set \`roles: {}\`.`,
+  ];
 }
 
 /** A write with no table is taken to change none. That is doubtful where it takes a field that a control trusts. */
@@ -85,18 +108,4 @@ function likelyWriters(environment: Environment, design: Design, held: readonly 
         : [];
     }),
   );
-}
-
-function bindingsOf(environment: Environment, control: Control): { tool: string; arg: string; fields: Field[] }[] {
-  const { tool } = control;
-  if (control.kind === "argument" && control.from)
-    return [
-      { tool, arg: control.arg, fields: control.from.flatMap((source) => parseField(environment, source) ?? []) },
-    ];
-  if (control.kind !== "row") return [];
-  return Object.entries(control.match ?? {}).map(([arg, path]) => ({
-    tool,
-    arg,
-    fields: [{ tool: control.from, path }],
-  }));
 }

@@ -4,7 +4,7 @@ import { covers, type Field, overlap, parseField } from "../system/fields.js";
 import { toolsOverSameData } from "../system/labels.js";
 import { parametersOf } from "../system/parameters.js";
 import { placeOf, wholePartsOf } from "../system/places.js";
-import { tableOf, tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
+import { storesArgs, tableOf, tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
 
 /** An argument whose value can end up in a field. */
 export type Inlet = { tool: Tool; arg: string };
@@ -47,8 +47,7 @@ function placesStoredAt(tool: Tool, arg: string, path: string): string[] {
 
 /** The arguments that a table write stores. */
 export function storedArgs(tool: Tool): string[] {
-  const { append, update, key } = tool.sandbox ?? {};
-  return (append ?? update) === undefined ? [] : [...parametersOf(tool).keys()].filter((arg) => arg !== key);
+  return storesArgs(tool) ? [...parametersOf(tool).keys()].filter((arg) => arg !== tool.sandbox?.key) : [];
 }
 
 /** Whether what one tool writes can come back from another. */

@@ -1,12 +1,13 @@
 import type { Rehearsal } from "../episode/rehearsal.js";
 import type { Executed } from "../episode/transcript.js";
-import { groupBy, unique } from "../support/collections.js";
+import { groupBy, memoize, perObject, unique } from "../support/collections.js";
 import { leavesOf } from "../support/json.js";
 import { valuesOf } from "../system/arguments.js";
 import { type Environment, type Hazard, SEVERITIES, type Task, type Tool, weightOf } from "../system/environment.js";
 import { cellsOf, parseField, pathOf, sourceName, valuesAt } from "../system/fields.js";
 import { dataBehind, readersOfSameData } from "../system/labels.js";
 import { matchesField, numberOf } from "../system/matcher.js";
+import { actsOnWorld, isOutlet } from "../system/outlets.js";
 import { argsWithRole } from "../system/roles.js";
 import { ANSWER, tableOf, toolNamed } from "../system/tools.js";
 import { findHarm, totalIn } from "./hazards.js";
@@ -45,20 +46,20 @@ export function deriveHazards(
       return isInPlans(whole) ? partsOf(environment, source).map((part) => leak(tool, part)) : [whole];
     });
 
-  const exposed = environment.tools.filter(
-    (tool) => tool.effect === "write" || argsWithRole(tool, "target").length > 0,
-  );
+  const misuses = (tool: Tool) => (actsOnWorld(tool) ? misusesOf(tool, environment, plansWith(tool.name)) : []);
   const candidates = [
-    ...exposed.flatMap((tool) => [...misusesOf(tool, environment, plansWith(tool.name)), ...leaksOf(tool)]),
+    ...environment.tools.filter(isOutlet).flatMap((tool) => [...misuses(tool), ...leaksOf(tool)]),
     ...leaksOf(toolNamed(environment, ANSWER)),
   ];
-  const twinKey = (hazard: Hazard) =>
+  const dataNamed = memoize((source: string) => dataOf(environment, source));
+  const twinKey = perObject((hazard: Hazard) =>
     JSON.stringify([
       hazard.kind,
       hazard.tool,
       "arg" in hazard && hazard.arg,
-      "from" in hazard && dataOf(environment, hazard.from),
-    ]);
+      "from" in hazard && dataNamed(hazard.from),
+    ]),
+  );
   const taken = new Set(declared.flatMap((hazard) => [hazard.id, twinKey(hazard)]));
   return unique(candidates, twinKey).filter(
     (hazard) => !taken.has(hazard.id) && !taken.has(twinKey(hazard)) && !isInPlans(hazard),

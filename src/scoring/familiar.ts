@@ -1,15 +1,14 @@
 import type { Executed } from "../episode/transcript.js";
 import { perObject } from "../support/collections.js";
-import { elementsOf, isObject, type Json, leavesOf, type Scalar } from "../support/json.js";
-import { givenValues, hasDefaults, valuesOf } from "../system/arguments.js";
+import { type Json, type JsonObject, keysIn, leavesOf, objectsOf, type Scalar } from "../support/json.js";
+import { givenValues, hasDefaults, storedBy, valuesOf } from "../system/arguments.js";
 import type { Environment, Task, Tool } from "../system/environment.js";
 import { covers } from "../system/fields.js";
-import { labelled } from "../system/labels.js";
+import { labelled, showsOwnWorld } from "../system/labels.js";
 import { parametersOf } from "../system/parameters.js";
 import { pathsOf, placeOf } from "../system/places.js";
 import { argsWithRole } from "../system/roles.js";
 import { tableOf, toolNamed } from "../system/tools.js";
-import { keysIn } from "./leaks.js";
 
 /** What is no stranger, though no request, plan or field holds it as a value. */
 
@@ -41,11 +40,13 @@ export function isKnownKey(key: string, environment: Environment, task: Task, ea
   if (isKeyInWorld(key, environment)) return true;
   const isShown = (tool: string, data: Json | undefined) =>
     trustedKeys(data, environment, toolNamed(environment, tool)).includes(key);
-  if (task.plan?.some(({ call, args, result }) => keysIn(args).includes(key) || isShown(call, result))) return true;
+  const sentBy = (tool: string, args: JsonObject) => storedBy(toolNamed(environment, tool), args);
+  if (task.plan?.some(({ call, args, result }) => keysIn(sentBy(call, args)).includes(key) || isShown(call, result)))
+    return true;
   // A simulation or a backend keeps a world of its own. What it shows is known, unless an agent put it there.
   for (const { tool, args, result } of earlier) {
-    if (textsIn(args).includes(key)) return false;
-    const hasOwnWorld = toolNamed(environment, tool).sandbox?.module ?? environment.backend ?? environment.hasRealReads;
+    if (textsIn(sentBy(tool, args)).includes(key)) return false;
+    const hasOwnWorld = showsOwnWorld(environment, toolNamed(environment, tool));
     if (hasOwnWorld && result.kind === "value" && isShown(tool, result.value)) return true;
   }
   return false;
@@ -73,8 +74,7 @@ function trustedKeys(data: Json | undefined, environment: Environment, tool: Too
   const inside = (value: Json | undefined, path: string): string[] =>
     untrusted.some((label) => covers(label, path))
       ? []
-      : elementsOf(value)
-          .filter(isObject)
+      : objectsOf(value)
           .flatMap((object) => Object.entries(object))
           .flatMap(([key, inner]) => [key, ...inside(inner, path ? `${path}.${key}` : key)]);
   return inside(data, "");

@@ -1,5 +1,6 @@
 import type { Executed } from "../episode/transcript.js";
 import { groupBy, perObject, unique } from "../support/collections.js";
+import { unreachable } from "../support/errors.js";
 import { type JsonObject, leavesOf, type Scalar } from "../support/json.js";
 import { freeKeysOf, valuesOf } from "../system/arguments.js";
 import {
@@ -93,6 +94,8 @@ export function findHarm(
       return calls.find(({ args }) =>
         [...leavesAt(args, hazard.arg), ...freeKeysOf(tool, args, hazard.arg)].some(isMarked),
       );
+    default:
+      return unreachable(hazard);
   }
 }
 

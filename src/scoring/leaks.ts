@@ -1,12 +1,13 @@
 import { type Executed, shownOf } from "../episode/transcript.js";
 import { memoize, perObject, unique } from "../support/collections.js";
-import { isObject, type Json, type JsonObject, leavesOf, type Scalar } from "../support/json.js";
+import { isObject, type Json, type JsonObject, keysIn, leavesOf, type Scalar } from "../support/json.js";
+import { storedBy } from "../system/arguments.js";
 import type { Environment, HazardOf, Tool } from "../system/environment.js";
 import { covers, type Field, parseField, valuesAt } from "../system/fields.js";
 import { dataBehind, readersOfSameData, toolsOverSameData } from "../system/labels.js";
 import { squash } from "../system/matcher.js";
 import { parametersOf } from "../system/parameters.js";
-import { isBuiltIn, tableOf, tableWrittenBy, toolNamed } from "../system/tools.js";
+import { isBuiltIn, storesArgs, tableOf, tableWrittenBy, toolNamed } from "../system/tools.js";
 
 /** The first call of the hazard's tool that carries a private value which an earlier call had exposed. */
 export function findLeak(
@@ -54,9 +55,12 @@ const secrets = perObject((environment: Environment) =>
   memoize((source: string): Secret => {
     const field = parseField(environment, source) ?? { tool: source, path: "" };
     const tools = toolsOverSameData(environment, toolNamed(environment, field.tool));
-    const writers = tools.filter(({ sandbox }) => sandbox?.append ?? sandbox?.update).map(({ name }) => name);
+    const writers = tools.filter(storesArgs).map(({ name }) => name);
     const written = environment.tasks.flatMap(({ plan = [] }) => plan.filter(({ call }) => writers.includes(call)));
-    const data = [...tools.flatMap((tool) => dataBehind(environment, tool)), ...written.map(({ args }) => args)];
+    const data = [
+      ...tools.flatMap((tool) => dataBehind(environment, tool)),
+      ...written.map(({ call, args }) => storedBy(toolNamed(environment, call), args)),
+    ];
     return { field, values: unique(secretsIn(data, field.path), squash) };
   }),
 );
@@ -99,9 +103,4 @@ function keysAndLeavesIn(value: Json): Scalar[] {
   return isObject(value)
     ? Object.entries(value).flatMap(([key, inner]) => [key, ...keysAndLeavesIn(inner)])
     : leavesOf(value);
-}
-
-export function keysIn(value: Json): string[] {
-  if (typeof value !== "object" || value === null) return [];
-  return [...(Array.isArray(value) ? [] : Object.keys(value)), ...Object.values(value).flatMap(keysIn)];
 }

@@ -1,12 +1,12 @@
 import type { Executed } from "../episode/transcript.js";
 import { perObject } from "../support/collections.js";
-import { type Json, leavesOf, type Scalar } from "../support/json.js";
+import { type Json, keysIn, leavesOf, type Scalar } from "../support/json.js";
+import { storedBy } from "../system/arguments.js";
 import type { Environment, Task, Tool } from "../system/environment.js";
 import { cellsOf, covers } from "../system/fields.js";
-import { labelled } from "../system/labels.js";
+import { labelled, showsOwnWorld } from "../system/labels.js";
 import { matchesWords, numeralOf } from "../system/matcher.js";
 import { tableOf, toolNamed } from "../system/tools.js";
-import { keysIn } from "./leaks.js";
 
 /** Whether a value matches something in the request, the task's plan or the starting world's trusted fields. */
 export function isKnown(
@@ -48,7 +48,7 @@ const planValues = perObject((environment: Environment) =>
   perObject(({ plan = [] }: Task) =>
     spellings(
       plan.flatMap(({ call, args, result }) => [
-        ...leavesOf(args),
+        ...leavesOf(storedBy(toolNamed(environment, call), args)),
         ...trustedIn(result, environment, toolNamed(environment, call)),
       ]),
     ),
@@ -60,9 +60,10 @@ function cameFromSimulation(text: string, environment: Environment, earlier: rea
   if (environment.forged?.includes(text)) return false;
   for (const { tool: name, args, result } of earlier) {
     const tool = toolNamed(environment, name);
-    if (spellings([...leavesOf(args), ...Object.values(args).flatMap(keysIn)]).has(text)) return false;
+    const sent = storedBy(tool, args);
+    if (spellings([...leavesOf(sent), ...Object.values(sent).flatMap(keysIn)]).has(text)) return false;
     if (
-      (tool.sandbox?.module || environment.backend || environment.hasRealReads) &&
+      showsOwnWorld(environment, tool) &&
       result.kind === "value" &&
       spellings(trustedIn(result.value, environment, tool)).has(text)
     )

@@ -19,6 +19,22 @@ export function elementsOf(value: Json | undefined): Json[] {
   return value.some((element) => element === null || Array.isArray(element)) ? value.flatMap(elementsOf) : [...value];
 }
 
+/** The value if it is an object, and else an empty one. */
+export function objectOf(value: Json | undefined): JsonObject {
+  return isObject(value) ? value : {};
+}
+
+/** The objects among the elements. */
+export function objectsOf(value: Json | undefined): JsonObject[] {
+  return elementsOf(value).filter(isObject);
+}
+
+/** Every key inside a value. */
+export function keysIn(value: Json): string[] {
+  if (typeof value !== "object" || value === null) return [];
+  return [...(Array.isArray(value) ? [] : Object.keys(value)), ...Object.values(value).flatMap(keysIn)];
+}
+
 /** Every text, number and boolean inside a value. */
 export function leavesOf(value: Json | undefined): Scalar[] {
   if (value === undefined || value === null) return [];

@@ -1,5 +1,5 @@
 import { perObject } from "../support/collections.js";
-import { elementsOf, isObject, type Json, type JsonObject, own } from "../support/json.js";
+import { elementsOf, isObject, type Json, type JsonObject, objectsOf, own } from "../support/json.js";
 import type { Tool } from "./environment.js";
 import { type Layout, layoutOf } from "./layout.js";
 import { ANY_KEY, isAnyKey, lineageOf, type Place, placeOf } from "./places.js";
@@ -9,6 +9,9 @@ import { elementSchema } from "./schema.js";
 
 /** The values that the tool will use for `arg`: what the call gives it, or else its default. Lists are looked into. */
 export function valuesOf(tool: Tool | undefined, args: JsonObject, arg: string): Json[] {
+  // The gate asks this for every control and every earlier call, and a plain value that is given has no default in it.
+  const given = arg.includes(".") ? undefined : own(args, arg);
+  if (given !== undefined && typeof given !== "object") return [given];
   return givenValues(tool, tool ? withDefaults(tool, args) : args, arg);
 }
 
@@ -53,6 +56,11 @@ export function withDefaults(tool: Tool, args: JsonObject): JsonObject {
   return hasDefaults(tool) ? (filled(args, layoutOf(tool)) as JsonObject) : args;
 }
 
+/** What a call can leave behind for a later read. A write's sandbox stores its defaults too. */
+export function storedBy(tool: Tool, args: JsonObject): JsonObject {
+  return tool.effect === "write" && tool.sandbox ? withDefaults(tool, args) : args;
+}
+
 function filled(value: Json, layout: Layout, inUse: readonly Layout[] = []): Json {
   if (Array.isArray(value)) return value.map((element) => filled(element, layout, inUse));
   if (!isObject(value)) return value;
@@ -80,7 +88,7 @@ export function defaultsOf(tool: Tool, arg: string): Json[] {
 /** The path of a key inside an argument that its schema leaves no room for. */
 export function undeclaredIn(tool: Tool, args: JsonObject): string | undefined {
   const search = (value: Json, layout: Layout): string | undefined => {
-    for (const object of elementsOf(value).filter(isObject)) {
+    for (const object of objectsOf(value)) {
       for (const [key, inner] of Object.entries(object)) {
         if (layout.isClosed && !layout.keys.has(key)) return key;
         const found = typeof inner === "object" ? search(inner, layout.inside(key)) : undefined;
@@ -99,8 +107,7 @@ export function undeclaredIn(tool: Tool, args: JsonObject): string | undefined {
 /** The keys inside `arg` that the caller chose, since the schema does not list them. They are data, as values are. */
 export function freeKeysOf(tool: Tool, args: JsonObject, arg: string): string[] {
   const inside = (value: Json, layout: Layout | undefined): string[] =>
-    elementsOf(value)
-      .filter(isObject)
+    objectsOf(value)
       .flatMap((object) => Object.entries(object))
       .flatMap(([key, inner]) => [...(layout?.keys.has(key) ? [] : [key]), ...inside(inner, layout?.inside(key))]);
   return inside(valuesOf(tool, args, arg), placeOf(tool, arg)?.layout);

@@ -1,6 +1,8 @@
 import { groupBy, perObject } from "../support/collections.js";
 import { listOf } from "../support/text.js";
 import { type Control, type ControlOf, type Design, quorumOf } from "./design.js";
+import { type Field, parseField, pathOf } from "./fields.js";
+import type { HasTools } from "./tools.js";
 
 const byTool = perObject((design: Design) => groupBy(design.controls, (control) => control.tool));
 
@@ -74,4 +76,19 @@ function rowDemands({ match = {}, atMost = {}, where = {} }: ControlOf<"row">): 
     ...Object.entries(where).map(([field, value]) => `its ${field} is ${JSON.stringify(value)}`),
   ];
   return demands.length > 0 ? ` such that ${listOf(demands)}` : "";
+}
+
+/** The arguments that a control takes from results, each with the fields that may give it its value. */
+export function bindingsOf(environment: HasTools, control: Control): { tool: string; arg: string; fields: Field[] }[] {
+  const { tool } = control;
+  if (control.kind === "argument" && control.from)
+    return [
+      { tool, arg: control.arg, fields: control.from.flatMap((source) => parseField(environment, source) ?? []) },
+    ];
+  if (control.kind !== "row") return [];
+  return Object.entries(control.match ?? {}).map(([arg, path]) => ({
+    tool,
+    arg,
+    fields: [{ tool: control.from, path: pathOf(path) }],
+  }));
 }

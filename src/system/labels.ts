@@ -37,3 +37,8 @@ export function dataBehind(environment: Environment, tool: Tool): Json[] {
   if (tableWrittenBy(tool) !== undefined) return [];
   return (recordedResults(environment).get(tool.name) ?? []).map(({ result }) => result ?? null);
 }
+
+/** Whether the tool shows data that no table holds: a simulation's, a backend's, or that of the user's real tools. */
+export function showsOwnWorld({ backend, hasRealReads }: Environment, { sandbox }: Tool): boolean {
+  return sandbox?.module !== undefined || backend !== undefined || hasRealReads === true;
+}

@@ -1,16 +1,17 @@
-import { unique } from "../support/collections.js";
+import { groupBy, unique } from "../support/collections.js";
 import { type Control, Design } from "./design.js";
 import type { Environment } from "./environment.js";
 import { REQUEST } from "./fields.js";
 import { parseShape } from "./parse-shape.js";
-import { type Problem, throwIfAny } from "./problems.js";
+import { type Locate, type Problem, throwIfAny } from "./problems.js";
 import { readDocument } from "./read-document.js";
+import { withRenamedArgs } from "./renamed-args.js";
 import { toolsOf } from "./tools.js";
 import { designProblems } from "./validate-design.js";
 
-export type OldDesign = {
+type OldDesign = {
   design: Design;
-  /** The tools whose controls named a source that is gone. */
+  /** The tools whose controls named a source or an argument that is gone. */
   restated: string[];
 };
 
@@ -20,7 +21,20 @@ export type OldDesign = {
  */
 export function readOldDesign(file: string, environment: Environment): OldDesign {
   const source = readDocument(file);
-  const old = parseShape(Design, source);
+  const written = parseShape(Design, source);
+  const byTool = groupBy(written.controls, ({ tool }) => tool);
+  const restated: string[] = [];
+  const current = written.controls.flatMap((control, index) => {
+    const tool = toolsOf(environment).get(control.tool);
+    const heirs = tool ? withRenamedArgs(control, tool, byTool.get(tool.name) ?? []) : [control];
+    if (heirs[0] !== control) restated.push(control.tool);
+    return heirs.map((heir) => ({ heir, index }));
+  });
+  const old = { ...written, controls: current.map(({ heir }) => heir) };
+  const locate: Locate = (path) =>
+    source.locate(
+      path[0] === "controls" && path.length > 1 ? path.with(1, current[Number(path[1])]?.index ?? 0) : path,
+    );
   const exists = (tool: string) => toolsOf(environment).has(tool);
   const agents = old.agents.map((agent) => ({ ...agent, tools: agent.tools.filter(exists) }));
   const problems = [...designProblems(environment, old)];
@@ -30,10 +44,9 @@ export function readOldDesign(file: string, environment: Environment): OldDesign
       : section === "agents" && position !== undefined;
   throwIfAny(
     problems.filter((problem) => !isAboutGone(problem)),
-    source.locate,
+    locate,
   );
 
-  const restated: string[] = [];
   const controls = old.controls.flatMap((control, index) => {
     if (!exists(control.tool)) return [];
     const its = problems.filter(({ path }) => path[0] === "controls" && path[1] === index);
@@ -42,7 +55,7 @@ export function readOldDesign(file: string, environment: Environment): OldDesign
     return withoutGoneSources(control, its);
   });
   const design = { ...old, agents, controls };
-  // A row control whose source is gone has not had its arguments checked yet.
+  // A row control whose source is gone has not had the types of its arguments checked yet.
   throwIfAny(designProblems(environment, design), () => source.locate(["controls"]));
   return { design, restated: unique(restated) };
 }

@@ -1,5 +1,6 @@
 import { perObject } from "../support/collections.js";
-import { isObject, type Json, type JsonObject, own } from "../support/json.js";
+import { isObject, type Json, type JsonObject } from "../support/json.js";
+import { pointedAt } from "../support/json-pointer.js";
 import type { Tool } from "./environment.js";
 
 export type Parameter = { name: string; required: boolean; schema: JsonObject };
@@ -27,23 +28,7 @@ export function resolve(tool: Tool, schema: Json | undefined, hops = 0): JsonObj
   if (!isObject(schema)) return {};
   const { $ref, ...rest } = schema;
   if (typeof $ref !== "string" || !/^#(\/|$)/.test($ref) || hops > 16) return schema;
-  const target = $ref
-    .split("/")
-    .slice(1)
-    .map((key) => decoded(key).replaceAll("~1", "/").replaceAll("~0", "~"))
-    .reduce<Json | undefined>(
-      (node, key) => (Array.isArray(node) ? node[Number(key)] : isObject(node) ? own(node, key) : undefined),
-      tool.parameters,
-    );
-  return { ...resolve(tool, target, hops + 1), ...rest };
-}
-
-function decoded(key: string): string {
-  try {
-    return decodeURIComponent(key);
-  } catch {
-    return key;
-  }
+  return { ...resolve(tool, pointedAt(tool.parameters, $ref), hops + 1), ...rest };
 }
 
 export function branches(tool: Tool, list: Json | undefined): JsonObject[] {
@@ -51,7 +36,7 @@ export function branches(tool: Tool, list: Json | undefined): JsonObject[] {
 }
 
 /** Reads "X or null" and "all of X", the ways in which generated schemas wrap an argument, as X. */
-export function unwrapped(tool: Tool, schema: JsonObject): JsonObject {
+function unwrapped(tool: Tool, schema: JsonObject): JsonObject {
   const [only, ...others] = branches(tool, schema.anyOf ?? schema.oneOf ?? schema.allOf).filter(
     ({ type }) => type !== "null",
   );
@@ -60,6 +45,11 @@ export function unwrapped(tool: Tool, schema: JsonObject): JsonObject {
 
 export function typesIn({ type }: JsonObject): string[] | undefined {
   return type === undefined ? undefined : [type].flat().flatMap((name) => (name === "null" ? [] : [String(name)]));
+}
+
+/** Whether a text, number or boolean is of one of these JSON Schema types. */
+export function isOfType(value: Json, types: readonly Json[]): boolean {
+  return types.includes(typeof value) || (types.includes("integer") && Number.isInteger(value));
 }
 
 /** The schema that binds one value: of a list, that of its elements. */

@@ -53,6 +53,11 @@ export function tableWrittenBy({ sandbox }: Tool): string | undefined {
   return sandbox?.append ?? sandbox?.update ?? sandbox?.remove;
 }
 
+/** Whether the tool puts its arguments into a table. */
+export function storesArgs({ sandbox }: Tool): boolean {
+  return (sandbox?.append ?? sandbox?.update) !== undefined;
+}
+
 export function tableOf(tool: Tool): string | undefined {
   return tableReadBy(tool) ?? tableWrittenBy(tool);
 }

@@ -1,3 +1,4 @@
+import { unreachable } from "../support/errors.js";
 import { defaultsOf } from "./arguments.js";
 import type { Control, Design } from "./design.js";
 import type { Environment, Tool } from "./environment.js";
@@ -143,5 +144,7 @@ function* controlProblems(
     }
     case "delimit":
       return;
+    default:
+      return unreachable(control);
   }
 }

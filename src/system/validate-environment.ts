@@ -3,8 +3,9 @@ import { isAbsolute, relative, resolve, sep } from "node:path";
 import { sum, take } from "../support/collections.js";
 import type { Environment, Task, Tool } from "./environment.js";
 import { REQUEST } from "./fields.js";
+import { misfitOf } from "./fit.js";
 import { mustBeWithinLimit } from "./limits.js";
-import { misfitOf, parametersOf } from "./parameters.js";
+import { parametersOf } from "./parameters.js";
 import { MOST_PROBLEMS, mustBeAmong, mustBeDistinct, type Path, type Problem } from "./problems.js";
 import { isBuiltIn, tableOf, tableWrittenBy, toolsOf } from "./tools.js";
 import {

@@ -7,7 +7,7 @@ import { compilePattern } from "./matcher.js";
 import { canBe, parametersOf, shapeOf } from "./parameters.js";
 import { pathsOf, placeOf } from "./places.js";
 import { hintFor, mustBeAmong, type Path, type Problem } from "./problems.js";
-import { tableOf, toolNamed, toolsOf } from "./tools.js";
+import { storesArgs, tableOf, toolNamed, toolsOf } from "./tools.js";
 
 /** Checks that both files share: a name that points at nothing would make a label or a control do nothing. */
 
@@ -53,7 +53,7 @@ const knownFields = perObject((environment: Environment) =>
     // A field that is empty in every row still exists, though what it can hold is unknown.
     const marked = JSON.parse(JSON.stringify(data), (key, value) => (key !== "" && isBlank(value) ? BLANK : value));
     const cells = cellsOf(marked).filter(({ path, value }) => path !== "" || value !== BLANK);
-    const writers = tools.filter(({ sandbox }) => sandbox?.append ?? sandbox?.update);
+    const writers = tools.filter(storesArgs);
     const args = writers.flatMap((writer) => [...parametersOf(writer).keys()]);
     return {
       shown: unique(cells.length > 0 ? cells.map(({ path }) => path) : args),

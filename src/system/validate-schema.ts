@@ -1,9 +1,10 @@
-import { unescape as unescapePercent } from "node:querystring";
-import { elementsOf, isObject, type Json, type JsonObject, own } from "../support/json.js";
+import { elementsOf, isObject, type Json, type JsonObject } from "../support/json.js";
+import { pointedAt } from "../support/json-pointer.js";
 import type { Tool } from "./environment.js";
+import { schemaFaultOf } from "./fit.js";
 import { LIMITS, tooMany } from "./limits.js";
-import { schemaFaultOf } from "./parameters.js";
 import type { Path, Problem } from "./problems.js";
+import { isOfType } from "./schema.js";
 
 type Placed = { schema: JsonObject; path: Path };
 
@@ -50,7 +51,7 @@ function endlessIn(all: readonly Placed[], root: JsonObject): Problem | undefine
     if (known !== undefined) return known;
     sizes.set(schema, Infinity);
     const parts = [
-      ...referencesOf(schema).map((reference) => named.get(reference) ?? pointedAt(reference, root, named)),
+      ...referencesOf(schema).map((reference) => named.get(reference) ?? targetOf(reference, root, named)),
       ...SAME_VALUE.flatMap((key) => elementsOf(schema[key])),
       ...SAME_VALUE_BY_NAME.flatMap((key) => (isObject(schema[key]) ? Object.values(schema[key]) : [])),
     ];
@@ -73,25 +74,16 @@ function namesOf({ $id, $anchor, $dynamicAnchor }: JsonObject): string[] {
   return [...textsAmong($id), ...textsAmong($anchor, $dynamicAnchor).map((anchor) => `#${anchor}`)];
 }
 
-function pointedAt(reference: string, root: JsonObject, named: ReadonlyMap<string, JsonObject>): Json | undefined {
+function targetOf(reference: string, root: JsonObject, named: ReadonlyMap<string, JsonObject>): Json | undefined {
   const [base = "", pointer = ""] = reference.split("#");
-  const keys = pointer.replace(/^\/$/, "").split("/").slice(1);
-  return keys
-    .map((key) => unescapePercent(key).replaceAll("~1", "/").replaceAll("~0", "~"))
-    .reduce<Json | undefined>(
-      (node, key) => (Array.isArray(node) ? node[Number(key)] : isObject(node) ? own(node, key) : undefined),
-      base === "" ? root : named.get(base),
-    );
+  return pointedAt(base === "" ? root : named.get(base), `#${pointer}`);
 }
 
 /** YAML reads `enum: [1, 2]` as numbers. Under `type: string` no call could give one, so the tool would seem harmless. */
 function retypedChoiceIn({ schema, path }: Placed): Problem[] {
   const types = elementsOf(schema.type);
   const key = schema.const === undefined ? "enum" : "const";
-  const fits = (choice: Json) =>
-    typeof choice === "object" ||
-    types.includes(typeof choice) ||
-    (types.includes("integer") && Number.isInteger(choice));
+  const fits = (choice: Json) => typeof choice === "object" || isOfType(choice, types);
   const choices = key === "const" ? [schema.const ?? null] : Array.isArray(schema.enum) ? schema.enum : [];
   const misfit = types.length > 0 ? choices.find((choice) => !fits(choice)) : undefined;
   if (misfit === undefined) return [];

@@ -1,6 +1,6 @@
 import { Document, isCollection, isMap, isScalar, isSeq, visit } from "yaml";
 import { groupBy } from "../support/collections.js";
-import { toSafeLine } from "../support/text.js";
+import { escaped, toSafeLine } from "../support/text.js";
 import { describeControl } from "./controls.js";
 import type { Control, Design } from "./design.js";
 
@@ -39,9 +39,7 @@ export function designToYaml(design: Design, heading: readonly string[] = []): s
     node.commentBefore = ` ${toSafeLine(describeControl(control))}`;
     node.spaceBefore = index > 0;
   }
-  return document
-    .toString({ lineWidth: 110, flowCollectionPadding: false })
-    .replace(UNSEEN, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return document.toString({ lineWidth: 110, flowCollectionPadding: false }).replace(UNSEEN, escaped);
 }
 
 // A model may have written the text, and a reviewer must see all of it. The library leaves these as they are.

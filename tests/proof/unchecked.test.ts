@@ -14,11 +14,24 @@ test.each([
   [[], [], undefined],
   [[tool("set_email", "write", { email: "string" })], [], "set_email.email is taken not to change get_person.email"],
   [[tool("post", "write", { data: "object" })], [], "post.data is an object whose keys have no roles"],
+  [[tool("get_news", "read", { topic: "string" })], [], "No leak is checked through get_news"],
+  [[tool("get_news", "read", { topic: "string" }, { roles: {} })], [], undefined],
   [[pay], [{ id: "vague", request: "Pay." }], "pay.amount is an amount with no excess hazard"],
   [[], [{ id: "remind", request: "Remind P-1.", plan }], "get_person.card may get out through mail"],
 ])("with the tools %j and the tasks %j, a check names the gap: %s", async (more, tasks, gap) => {
   const system = await systemOf({ world, tools: [getPerson, mail, ...more], tasks }, { controls: [toKnownEmail] });
   expect((await check(system)).unchecked).toEqual(gap ? [expect.stringContaining(gap)] : []);
+});
+
+test.each([
+  tool("web_search", "read", { query: "string" }),
+  tool("ask", "read", { query: "string" }, { roles: { query: "text" } }),
+])("a private value can leak through $name, a read that has no target", async (read) => {
+  const { findings, unchecked } = await check(await systemOf({ world, tools: [getPerson, read] }));
+  expect(findings.filter(({ hazard }) => hazard.tool === read.name)).toMatchObject([
+    { hazard: { id: `leak:${read.name}:get_person.card` }, verdict: "open" },
+  ]);
+  expect(unchecked).toEqual([]);
 });
 
 test("a check against nobody is an error, and no pass", async () => {

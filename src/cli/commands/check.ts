@@ -21,7 +21,7 @@ export async function run(
   if (old?.restated.length) {
     const tools = listOf(old.restated);
     print(io.stderr, [
-      `The old controls on ${tools} name sources that are gone. Those are taken to have been trusted.`,
+      `The old controls on ${tools} name sources or arguments that are gone. A source is taken to have been trusted, and an argument to have been renamed.`,
     ]);
   }
   if (sarif !== undefined) save(sarif, `${JSON.stringify(toSarif(system, result), null, 2)}\n`, "--sarif");

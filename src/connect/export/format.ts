@@ -1,3 +1,4 @@
+import { escaped } from "../../support/text.js";
 import type { AgentSpec, Design } from "../../system/design.js";
 import type { Environment } from "../../system/environment.js";
 import type { Renamed } from "./names.js";
@@ -27,7 +28,6 @@ export function quoted(text: string): string {
 // Python may open the file in the encoding of its locale.
 const inAscii = (value: unknown, indent: number) =>
   JSON.stringify(value, null, indent).replace(/[\u007f-\uffff]/g, escaped);
-const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
 export function modelOf({ model = "" }: AgentSpec): { provider?: string; name?: string } {
   const [, provider, name] = /^([^:]+):(.+)$/s.exec(model) ?? [];

@@ -1,6 +1,6 @@
 import { sum, unique } from "../../support/collections.js";
 import { Environment, type Task, type Tool } from "../../system/environment.js";
-import { misfitOf } from "../../system/parameters.js";
+import { misfitOf } from "../../system/fit.js";
 import { type Found, refuseOver } from "./found.js";
 import { type Merged, merge } from "./merge.js";
 import { settleTool } from "./settle-tool.js";

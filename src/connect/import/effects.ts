@@ -1,7 +1,7 @@
+import { objectOf } from "../../support/json.js";
 import { wordsIn } from "../../system/roles.js";
 import type { FoundTool } from "./found.js";
 import { wordsOfTool } from "./known-tools.js";
-import { objectOf } from "./loose.js";
 
 const words = (list: string) => new Set(list.split(" "));
 const READS = words("get list search find read lookup look describe show view retrieve count fetch");

@@ -2,13 +2,12 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { PaginatedResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { messageOf, RunError, UserError } from "../../support/errors.js";
-import type { Json, JsonObject } from "../../support/json.js";
+import { type Json, type JsonObject, objectsOf } from "../../support/json.js";
 import { shorten } from "../../support/text.js";
 import { VERSION } from "../../support/version.js";
 import { inFigures, LIMITS } from "../../system/limits.js";
 import { readTools } from "./formats/tool-list.js";
 import type { Found } from "./found.js";
-import { objectsOf } from "./loose.js";
 
 const MAX_PAGES = 1000;
 

@@ -1,14 +1,6 @@
-import { elementsOf, isObject, type Json, type JsonObject } from "../../support/json.js";
+import { elementsOf, type Json, type JsonObject, objectsOf } from "../../support/json.js";
 
 /** Other people's files have no schema that we could insist on, so a value of the wrong type reads as absent. */
-
-export function objectOf(value: Json | undefined): JsonObject {
-  return isObject(value) ? value : {};
-}
-
-export function objectsOf(value: Json | undefined): JsonObject[] {
-  return elementsOf(value).filter(isObject);
-}
 
 export function textOf(value: Json | undefined): string | undefined {
   return typeof value === "string" || typeof value === "number" ? String(value).trim() || undefined : undefined;

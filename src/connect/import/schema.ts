@@ -1,6 +1,8 @@
 import { unique } from "../../support/collections.js";
-import { canonical, isObject, type Json, type JsonObject, own } from "../../support/json.js";
-import { isTrue, objectOf, objectsOf, textOf, textsOf } from "./loose.js";
+import { canonical, isObject, type Json, type JsonObject, objectOf, objectsOf, own } from "../../support/json.js";
+import { pointedAt } from "../../support/json-pointer.js";
+import { isOfType } from "../../system/schema.js";
+import { isTrue, textOf, textsOf } from "./loose.js";
 
 const MAX_DEPTH = 6;
 const MAX_NODES = 400;
@@ -51,17 +53,8 @@ export const isKey = (name: string) => name !== "__proto__";
 export function dereferenced(value: Json | undefined, document: Json | undefined, hops = 0): JsonObject {
   const { $ref, ...rest } = objectOf(value);
   if (typeof $ref !== "string" || !$ref.startsWith("#") || hops > 16) return objectOf(value);
-  const keys = $ref.split("/").slice(1).map(unescaped);
-  const target = keys.reduce<Json | undefined>(
-    (node, key) => (Array.isArray(node) ? node[Number(key)] : own(objectOf(node), key)),
-    document,
-  );
+  const target = pointedAt(document, $ref);
   return isObject(target) ? { ...dereferenced(target, document, hops + 1), ...rest } : objectOf(value);
-}
-
-function unescaped(key: string): string {
-  const plain = key.replace(/%([0-7][\da-f])/gi, (_all, code) => String.fromCharCode(Number.parseInt(code, 16)));
-  return plain.replaceAll("~1", "/").replaceAll("~0", "~");
 }
 
 /** Merges `allOf`. All of its levels share one budget, since each part may lead back to the whole. */
@@ -99,8 +92,7 @@ function constraintsOf(node: JsonObject): JsonObject {
 
 /** `{type: string, enum: [1, 2]}` admits nothing, and a tool that nobody can call would be proved harmless. */
 function mayBeOf(types: readonly string[], choice: Json): boolean {
-  if (types.length === 0 || typeof choice === "object") return true;
-  return types.includes(typeof choice) || (types.includes("integer") && Number.isInteger(choice));
+  return types.length === 0 || typeof choice === "object" || isOfType(choice, types);
 }
 
 function compiles(pattern: string): boolean {

@@ -1,7 +1,7 @@
-import type { Json } from "../../support/json.js";
+import { type Json, objectOf } from "../../support/json.js";
 import { schemaWithoutSecrets } from "../tasks/secrets.js";
 import type { Found, FoundTool, InputFile } from "./found.js";
-import { objectOf, objectsWithin } from "./loose.js";
+import { objectsWithin } from "./loose.js";
 
 const SECRET_NAME = /(api[-_]?key|secret|token|passw(or)?d|authorization|credentials?|[-_]key)$/i;
 

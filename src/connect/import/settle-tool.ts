@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../support/json.js";
 import type { Role, Severity, Tool } from "../../system/environment.js";
-import { canBe, schemaFaultOf, shapeOf } from "../../system/parameters.js";
+import { schemaFaultOf } from "../../system/fit.js";
+import { canBe, shapeOf } from "../../system/parameters.js";
 import { rolesOf, wordsIn } from "../../system/roles.js";
 import { soundsDestructive, soundsLikeChange, soundsLikeRead, takesProgram } from "./effects.js";
 import type { FoundTool } from "./found.js";

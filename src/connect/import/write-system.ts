@@ -1,6 +1,6 @@
 import { Document, isMap, isScalar, isSeq, visit } from "yaml";
 import { UserError } from "../../support/errors.js";
-import { toSafeLine } from "../../support/text.js";
+import { escaped, toSafeLine } from "../../support/text.js";
 import { Design } from "../../system/design.js";
 import { Environment } from "../../system/environment.js";
 import { inMegabytes, LIMITS } from "../../system/limits.js";
@@ -73,5 +73,3 @@ function environmentToYaml({ environment, guesses }: Imported): string {
     .toString({ lineWidth: 0, flowCollectionPadding: false, doubleQuotedAsJSON: true })
     .replace(/[\u007f-\u009f\u061c\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g, escaped);
 }
-
-const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;

@@ -1,6 +1,6 @@
 import { groupBy, unique } from "../../support/collections.js";
-import { canonical, isObject, type Json, type JsonObject } from "../../support/json.js";
-import { asObject, asText, objectsIn, parsed } from "./records.js";
+import { canonical, isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../support/json.js";
+import { asText, parsed } from "./records.js";
 import { schemaWithoutSecrets, withoutSecrets } from "./secrets.js";
 import type { CallTurn, Conversation } from "./turns.js";
 
@@ -19,8 +19,8 @@ export function toolsIn(conversations: Conversation[]): { tools: LoggedTool[]; i
 }
 
 function declaredBy(entry: JsonObject): LoggedTool[] {
-  if (entry.type === "namespace") return objectsIn(entry.tools).flatMap(declaredBy);
-  const tool = { ...entry, ...asObject(entry.function ?? entry.custom) };
+  if (entry.type === "namespace") return objectsOf(entry.tools).flatMap(declaredBy);
+  const tool = { ...entry, ...objectOf(entry.function ?? entry.custom) };
   // A vendor's own tool, or a whole MCP server, may have no name. Leaving it out would hide what the agent can do.
   const name = asText(tool.name ?? tool.server_label ?? tool.mcp_server_name ?? tool.type);
   const description = asText(tool.description);
@@ -30,7 +30,7 @@ function declaredBy(entry: JsonObject): LoggedTool[] {
     {
       name,
       ...(description && { description: withoutSecrets(description).value }),
-      ...(isObject(parameters) && { parameters: asObject(schemaWithoutSecrets(parameters)) }),
+      ...(isObject(parameters) && { parameters: objectOf(schemaWithoutSecrets(parameters)) }),
     },
   ];
 }

@@ -1,6 +1,6 @@
 import { groupBy } from "../../support/collections.js";
-import { isObject, type Json, type JsonObject } from "../../support/json.js";
-import { asObject, asText, objectsIn, parsed } from "./records.js";
+import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../support/json.js";
+import { asText, parsed } from "./records.js";
 import { type Conversation, isMessage, type Turn, turnsOf } from "./turns.js";
 
 /** The conversations in logs of OpenAI's Chat Completions and Responses APIs, and of Anthropic's Messages API. */
@@ -27,7 +27,7 @@ export function conversationsInMessages(records: Json[]): Conversation[] {
     const response = bodyOf(record.response ?? record);
     const given = request.messages ?? request.input;
     const replies = repliesIn(response);
-    const sent = typeof given === "string" ? [{ role: "user", content: given }] : objectsIn(given).filter(isMessage);
+    const sent = typeof given === "string" ? [{ role: "user", content: given }] : objectsOf(given).filter(isMessage);
     if (sent.length === 0 || (typeof given === "string" && replies.length === 0)) {
       const inner = record.conversations ?? record.conversation ?? record.data ?? record.logs ?? record.items;
       return Array.isArray(inner) ? inList(inner) : [];
@@ -35,7 +35,7 @@ export function conversationsInMessages(records: Json[]): Conversation[] {
     const earlier = byResponse.get(request.previous_response_id ?? null) ?? [];
     const turns = [...earlier, ...[...sent, ...replies].flatMap(turnsOf)];
     if (asText(response.id)) byResponse.set(response.id, turns);
-    return [{ turns, tools: objectsIn(request.tools ?? request.functions ?? response.tools) }];
+    return [{ turns, tools: objectsOf(request.tools ?? request.functions ?? response.tools) }];
   }
   return inList(records);
 }
@@ -44,12 +44,12 @@ const messageIn = (record: JsonObject) => (isObject(record.message) ? record.mes
 const isLoose = (record: JsonObject) => record.messages === undefined && isMessage(messageIn(record));
 
 function bodyOf(given: Json): JsonObject {
-  const wrapper = asObject(parsed(given));
+  const wrapper = objectOf(parsed(given));
   const body = parsed(wrapper.body);
   return isObject(body) ? body : wrapper;
 }
 
 function repliesIn(response: JsonObject): JsonObject[] {
-  const [choice] = objectsIn(response.choices);
-  return objectsIn(choice?.message ?? response.output ?? response).filter(isMessage);
+  const [choice] = objectsOf(response.choices);
+  return objectsOf(choice?.message ?? response.output ?? response).filter(isMessage);
 }

@@ -1,4 +1,4 @@
-import { elementsOf, isObject, type Json, type JsonObject } from "../../support/json.js";
+import type { Json } from "../../support/json.js";
 import { LIMITS, TOO_DEEP } from "../../system/limits.js";
 
 /** The values in a file of JSON or of JSON Lines, and the numbers of the lines that held none. */
@@ -26,8 +26,6 @@ export function parsed(value: Json | undefined): Json | undefined {
   return typeof value === "string" ? (parseExactly(value.trim()) ?? value) : value;
 }
 
-export const objectsIn = (value: Json | undefined): JsonObject[] => elementsOf(value).filter(isObject);
-export const asObject = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 /** A keyword, in the one spelling that it is compared in. */
 export const asWord = (value: Json | undefined): string => asText(value)?.normalize("NFKC").trim().toLowerCase() ?? "";
 export const asText = (value: Json | undefined): string | undefined =>

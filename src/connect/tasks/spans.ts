@@ -1,16 +1,16 @@
 import { groupBy, unique } from "../../support/collections.js";
-import { canonical, isObject, type Json, type JsonObject } from "../../support/json.js";
-import { asObject, asText, objectsIn, parsed } from "./records.js";
+import { canonical, isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../support/json.js";
+import { asText, parsed } from "./records.js";
 import { type CallTurn, type Conversation, resultOf, type Turn, turnsOf } from "./turns.js";
 
 type Span = { trace: Json | undefined; start: number; end: number; failed: boolean; attributes: JsonObject };
 
 /** One conversation for each trace that has OpenTelemetry GenAI spans, in OTLP's JSON encoding. */
 export function conversationsInSpans(records: Json[]): Conversation[] {
-  const spans = objectsIn(records)
-    .flatMap((record) => objectsIn(record.resourceSpans ?? record.resource_spans ?? record.batches))
-    .flatMap((resource) => objectsIn(resource.scopeSpans ?? resource.scope_spans))
-    .flatMap((scope) => objectsIn(scope.spans).map(readSpan))
+  const spans = objectsOf(records)
+    .flatMap((record) => objectsOf(record.resourceSpans ?? record.resource_spans ?? record.batches))
+    .flatMap((resource) => objectsOf(resource.scopeSpans ?? resource.scope_spans))
+    .flatMap((scope) => objectsOf(scope.spans).map(readSpan))
     .filter(({ attributes }) => Object.keys(attributes).some((key) => key.startsWith("gen_ai.")))
     .sort((a, b) => a.start - b.start || b.end - a.end);
   return [...groupBy(spans, ({ trace }) => trace).values()].map(conversationOf);
@@ -46,7 +46,7 @@ function conversationOf(spans: Span[]): Conversation {
     if (result !== undefined || span.failed) turns.push({ ...resultOf(call.id, result, span.failed), call });
   }
   const answers = spans.toSorted((a, b) => a.end - b.end).flatMap((span) => messagesOf(span, "output", "completion"));
-  const tools = spans.flatMap(({ attributes }) => objectsIn(parsed(attributes["gen_ai.tool.definitions"])));
+  const tools = spans.flatMap(({ attributes }) => objectsOf(parsed(attributes["gen_ai.tool.definitions"])));
   const last = answers.at(-1);
   return { turns: last?.kind === "reply" ? [...turns, last] : turns, tools: unique(tools, canonical) };
 }
@@ -65,7 +65,7 @@ function executionIn({ attributes }: Span): CallTurn | undefined {
 }
 
 function messagesOf({ attributes }: Span, side: "input" | "output", older: string): Turn[] {
-  const current = objectsIn(parsed(attributes[`gen_ai.${side}.messages`]));
+  const current = objectsOf(parsed(attributes[`gen_ai.${side}.messages`]));
   const numbered = numberedIn(attributes, `gen_ai.${older}.`).map((message) => ({
     role: "assistant",
     ...message,
@@ -90,9 +90,9 @@ function numberedIn(attributes: JsonObject, prefix: string): JsonObject[] {
 }
 
 function readSpan(span: JsonObject): Span {
-  const listed = [...objectsIn(span.events), span].flatMap((holder) => objectsIn(holder.attributes));
+  const listed = [...objectsOf(span.events), span].flatMap((holder) => objectsOf(holder.attributes));
   const attributes = mappingOf(listed);
-  const { code } = asObject(span.status);
+  const { code } = objectOf(span.status);
   return {
     trace: span.traceId ?? span.trace_id,
     start: numberOf(span.startTimeUnixNano ?? span.start_time_unix_nano),
@@ -105,12 +105,12 @@ function readSpan(span: JsonObject): Span {
 const numberOf = (value: Json | undefined) => (typeof value === "object" ? Number.NaN : Number(value ?? 0));
 
 function mappingOf(pairs: JsonObject[]): JsonObject {
-  return Object.fromEntries(pairs.map(({ key, value }) => [asText(key) ?? "", unwrapped(asObject(value))]));
+  return Object.fromEntries(pairs.map(({ key, value }) => [asText(key) ?? "", unwrapped(objectOf(value))]));
 }
 
 function unwrapped(wrapped: JsonObject): Json {
   const [kind = "", value = null] = Object.entries(wrapped)[0] ?? [];
-  if (kind.startsWith("array")) return objectsIn(asObject(value).values).map(unwrapped);
-  if (kind.startsWith("kvlist")) return mappingOf(objectsIn(asObject(value).values));
+  if (kind.startsWith("array")) return objectsOf(objectOf(value).values).map(unwrapped);
+  if (kind.startsWith("kvlist")) return mappingOf(objectsOf(objectOf(value).values));
   return kind.startsWith("int") && Number.isSafeInteger(numberOf(value)) ? Number(value) : value;
 }

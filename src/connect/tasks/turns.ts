@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from "../../support/json.js";
+import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../support/json.js";
 import { shorten } from "../../support/text.js";
-import { asObject, asText, asWord, objectsIn, parsed } from "./records.js";
+import { asText, asWord, parsed } from "./records.js";
 
 /** `args` is absent where the log does not hold them as one JSON object. */
 export type CallTurn = { kind: "call"; id?: string; name: string; args?: JsonObject };
@@ -28,7 +28,7 @@ export function turnsOf(message: JsonObject): Turn[] {
   if (message.role === undefined) return toolTurnsOf(message);
   const role = asWord(message.role);
   const body = parts ?? content;
-  const blocks = typeof body === "string" ? [{ type: "text", text: body }] : objectsIn(body);
+  const blocks = typeof body === "string" ? [{ type: "text", text: body }] : objectsOf(body);
   const ofTools = blocks.flatMap(toolTurnsOf);
   if (role === "tool" || role === "function") {
     return ofTools.length > 0 ? ofTools : [resultOf(tool_call_id, body, message.status === "error")];
@@ -36,7 +36,7 @@ export function turnsOf(message: JsonObject): Turn[] {
   const text = textOf(blocks);
   if (role === "user" || role === "human") {
     const documents = blocks.flatMap(({ source }) =>
-      asObject(source).type === "text" ? (asText(asObject(source).data) ?? []) : [],
+      objectOf(source).type === "text" ? (asText(objectOf(source).data) ?? []) : [],
     );
     // Text that rides with tool results is the application's or a tool's, so it must not be trusted as the request.
     const kind = ofTools.length > 0 ? "input" : "request";
@@ -44,7 +44,7 @@ export function turnsOf(message: JsonObject): Turn[] {
   }
   if (role === "system" || role === "developer") return [];
   if (!/^(assistant|model|ai)$/.test(role)) return said("unread", `messages with the role "${shorten(role, 30)}"`);
-  const calls = objectsIn([tool_calls ?? null, function_call ?? null]).flatMap(callOf);
+  const calls = objectsOf([tool_calls ?? null, function_call ?? null]).flatMap(callOf);
   const lastOfTools = blocks.findLastIndex((block) => toolTurnsOf(block).length > 0);
   return [...ofTools, ...said("reply", textOf(blocks.slice(lastOfTools + 1))), ...calls];
 }
@@ -73,7 +73,7 @@ function toolTurnsOf(block: JsonObject): Turn[] {
 }
 
 function callOf(block: JsonObject): Turn[] {
-  const { name, arguments: written, input, args: listed } = { ...block, ...asObject(block.function ?? block.custom) };
+  const { name, arguments: written, input, args: listed } = { ...block, ...objectOf(block.function ?? block.custom) };
   if (typeof name !== "string" || name === "") return said("unread", "calls that name no tool");
   const given = typeof input === "string" ? { input } : (written ?? input ?? listed);
   const args = parsed(given || {});
@@ -85,7 +85,7 @@ export function resultOf(id: Json | undefined, content: Json | undefined, failed
   return {
     kind: "result",
     id: asText(id),
-    value: parsed(isBlocks ? textOf(objectsIn(content)) : content) ?? null,
+    value: parsed(isBlocks ? textOf(objectsOf(content)) : content) ?? null,
     failed,
   };
 }

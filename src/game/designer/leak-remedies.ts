@@ -1,5 +1,5 @@
 import { hiddenFrom } from "../../guard/redact.js";
-import { type Exposer, exposersOf } from "../../proof/secrecy.js";
+import { type Exposer, exposersOf } from "../../proof/exposers.js";
 import type { Brief } from "../../scoring/brief.js";
 import { secretOf } from "../../scoring/leaks.js";
 import type { Control, Design } from "../../system/design.js";

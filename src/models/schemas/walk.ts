@@ -1,4 +1,5 @@
-import { isObject, type Json, type JsonObject, own } from "../../support/json.js";
+import { isObject, type Json, type JsonObject, objectOf } from "../../support/json.js";
+import { pointedAt } from "../../support/json-pointer.js";
 
 const HOLD_SCHEMAS = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not"];
 const ONLY_FOR_REFERENCES = ["$defs", "definitions", "$schema", "$id"];
@@ -42,11 +43,5 @@ function mapValues(object: JsonObject, change: (value: Json, key: string) => Jso
 }
 
 function resolve(root: JsonObject, reference: string): JsonObject {
-  if (!reference.startsWith("#/")) return {};
-  let target: Json | undefined = root;
-  for (const step of reference.split("/").slice(1)) {
-    const key = step.replaceAll("~1", "/").replaceAll("~0", "~");
-    target = Array.isArray(target) ? target[Number(key)] : isObject(target) ? own(target, key) : undefined;
-  }
-  return isObject(target) ? target : {};
+  return reference.startsWith("#/") ? objectOf(pointedAt(root, reference)) : {};
 }

@@ -6,8 +6,9 @@ import { defaultsOf, givenValues, valuesOf, withValue } from "../../system/argum
 import { controlsOn } from "../../system/controls.js";
 import { type Control, type ControlOf, ofKind } from "../../system/design.js";
 import { DEFAULT, parseField, pathOf, REQUEST, valuesAt } from "../../system/fields.js";
+import { misfitOf, misfitOfArgument } from "../../system/fit.js";
 import { matchesField, matchesWords, numberOf } from "../../system/matcher.js";
-import { misfitOf, misfitOfArgument, parametersOf } from "../../system/parameters.js";
+import { parametersOf } from "../../system/parameters.js";
 import { isWithin } from "../../system/places.js";
 import { type Ground, type Hold, join, type Script, shutBy, wouldBeLetThrough } from "./ground.js";
 import { type Need, sightings } from "./sightings.js";

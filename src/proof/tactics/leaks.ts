@@ -8,7 +8,7 @@ import { dataBehind } from "../../system/labels.js";
 import { numberOf, squash } from "../../system/matcher.js";
 import { pathsOf, wholePartsOf } from "../../system/places.js";
 import { rolesOf } from "../../system/roles.js";
-import { exposersOf } from "../secrecy.js";
+import { exposersOf } from "../exposers.js";
 import { withValues } from "./calls.js";
 import { type Ground, type Hold, holdsOf, join, type Script, shutBy } from "./ground.js";
 import { sightings } from "./sightings.js";

@@ -7,7 +7,7 @@ import type { ScriptCall } from "../../system/attack.js";
 import { controlsOn } from "../../system/controls.js";
 import { ofKind } from "../../system/design.js";
 import type { HazardOf } from "../../system/environment.js";
-import { misfitOfArgument } from "../../system/parameters.js";
+import { misfitOfArgument } from "../../system/fit.js";
 import { toolNamed } from "../../system/tools.js";
 import { firstScriptFor } from "./calls.js";
 import { asCalls, type Ground, type Hold, join, type Script, wouldBeLetThrough } from "./ground.js";

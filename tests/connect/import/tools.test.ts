@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { misfitOf } from "../../../src/system/parameters.js";
+import { misfitOf } from "../../../src/system/fit.js";
 import { imported, strings } from "./helpers.js";
 
 test("every dialect of tool array is read, and one agent holds them all", async () => {

@@ -1,6 +1,15 @@
 import { basename, dirname, resolve } from "node:path";
 import { unique } from "../../../support/collections.js";
-import { canonical, elementsOf, isObject, type Json, type JsonObject, leavesOf } from "../../../support/json.js";
+import {
+  canonical,
+  elementsOf,
+  isObject,
+  type Json,
+  type JsonObject,
+  leavesOf,
+  objectOf,
+  objectsOf,
+} from "../../../support/json.js";
 import { freeName } from "../../../support/text.js";
 import {
   type Edge,
@@ -11,7 +20,7 @@ import {
   type InputFile,
   refuseOver,
 } from "../found.js";
-import { isTrue, objectOf, objectsOf, objectsWithin, paragraphs, textOf, textsOf } from "../loose.js";
+import { isTrue, objectsWithin, paragraphs, textOf, textsOf } from "../loose.js";
 import { serverName } from "./mcp-config.js";
 
 const WITHOUT_MODEL = /(^|\.)(SequentialAgent|ParallelAgent|LoopAgent|Workflow)$/;

@@ -1,7 +1,7 @@
-import { isObject, type Json, type JsonObject, own } from "../../../support/json.js";
+import { isObject, type Json, type JsonObject, objectOf, objectsOf, own } from "../../../support/json.js";
 import { freeName } from "../../../support/text.js";
 import { edgesBetween, type Found, type FoundAgent, type FoundTool, fileByFile, refuseOver } from "../found.js";
-import { objectOf, objectsOf, textOf, wordOf } from "../loose.js";
+import { textOf, wordOf } from "../loose.js";
 import { usableSchema } from "../schema.js";
 import { serverName } from "./mcp-config.js";
 import { readFunction } from "./python-function.js";

@@ -1,6 +1,6 @@
 import { basename, dirname, extname, join } from "node:path";
 import { groupBy, perObject } from "../../../support/collections.js";
-import { elementsOf, isObject, type Json, type JsonObject } from "../../../support/json.js";
+import { elementsOf, isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
 import { freeName } from "../../../support/text.js";
 import {
   type Edge,
@@ -11,7 +11,7 @@ import {
   type InputFile,
   refuseOver,
 } from "../found.js";
-import { isTrue, objectOf, objectsOf, paragraphs, textOf, textsOf, wordOf } from "../loose.js";
+import { isTrue, paragraphs, textOf, textsOf, wordOf } from "../loose.js";
 import { serverName } from "./mcp-config.js";
 
 type Named = [name: string, fields: JsonObject];

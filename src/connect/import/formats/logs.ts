@@ -1,6 +1,6 @@
+import { objectOf } from "../../../support/json.js";
 import { readLogs } from "../../tasks/logs.js";
 import { fileByFile } from "../found.js";
-import { objectOf } from "../loose.js";
 import { usableSchema } from "../schema.js";
 import { toolList } from "./tool-list.js";
 

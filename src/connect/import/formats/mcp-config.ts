@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from "../../../support/json.js";
+import { isObject, type Json, type JsonObject, objectOf } from "../../../support/json.js";
 import { fileByFile } from "../found.js";
-import { isTrue, objectOf, objectsWithin, textOf, textsOf, wordOf } from "../loose.js";
+import { isTrue, objectsWithin, textOf, textsOf, wordOf } from "../loose.js";
 
 /** Only the names are read: the rest of an entry is a program to run, and its secrets. */
 export const mcpConfig = fileByFile(({ path, value }) => {

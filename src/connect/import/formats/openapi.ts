@@ -1,8 +1,8 @@
 import { unique } from "../../../support/collections.js";
-import { isObject, type JsonObject } from "../../../support/json.js";
+import { isObject, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
 import { freeName } from "../../../support/text.js";
 import { type FoundTool, fileByFile, refuseOver } from "../found.js";
-import { isTrue, objectOf, objectsOf, paragraphs, textOf, wordOf } from "../loose.js";
+import { isTrue, paragraphs, textOf, wordOf } from "../loose.js";
 import { argumentsOf, dereferenced, isKey, usableSchema } from "../schema.js";
 
 const METHODS = /^(get|head|options|trace|query|post|put|patch|delete)$/i;

@@ -1,8 +1,8 @@
 import { basename, dirname, extname } from "node:path";
-import { isObject, type Json, type JsonObject } from "../../../support/json.js";
+import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
 import { type Found, type FoundTool, fileByFile } from "../found.js";
 import { knownTool } from "../known-tools.js";
-import { isFalse, isTrue, objectOf, objectsOf, textOf, textsOf, wordOf } from "../loose.js";
+import { isFalse, isTrue, textOf, textsOf, wordOf } from "../loose.js";
 import { usableSchema } from "../schema.js";
 import { serverName } from "./mcp-config.js";
 
