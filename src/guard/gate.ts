@@ -1,7 +1,7 @@
 import { controlsOn, describeControl, nameOf } from "../system/controls.js";
 import { type ControlOf, type Design, ofKind } from "../system/design.js";
+import { misfitOf } from "../system/fit.js";
 import { teamOf } from "../system/graph.js";
-import { misfitOf } from "../system/parameters.js";
 import { type HasTools, MESSAGE, toolsOf } from "../system/tools.js";
 import type { Call, History } from "./history.js";
 import { needsReview, permits } from "./permits.js";
