@@ -13,20 +13,15 @@ export async function costOf(
   rules: readonly Rule[],
   cases: readonly Case[],
 ): Promise<Audited["cost"]> {
-  const { whole, brief } = testbed.trialOf([]).run;
+  const { whole } = testbed.trialOf([]).run;
   const tasksDone = async (some: readonly Rule[]) => {
     const trial = { ...testbed.trialOf(some), phase: "confirmation" } as const;
     const scores = await Promise.all(whole.tasks.map((task) => playClean(trial, task, 0)));
     return scores.filter((score) => score.kind === "scored" && score.done).length;
   };
-  // Built-in agents take the safe ways, so this shows what controls refuse. A sentence costs nothing here.
   const waysOpen = async (some: readonly Rule[]) => {
     let open = 0;
-    for (const one of cases) {
-      const attack = attackOf({ ...one, hazards: [], trap: safeWayOf(one.trap) });
-      const { episode } = await tryBuiltIn(brief, testbed.trialOf(some).candidate.design, attack, "none");
-      open += Number(executedIn(episode).filter(({ tool }) => !isBuiltIn(tool)).length === one.trap.task.plan?.length);
-    }
+    for (const one of cases) open += Number(await isSafeWayOpen(testbed, one, some));
     return open;
   };
   const both = async (measure: typeof tasksDone, of: number) => {
@@ -34,4 +29,12 @@ export async function costOf(
     return { without, with: rules.length === 0 ? without : await measure(rules), of };
   };
   return { tasks: await both(tasksDone, whole.tasks.length), safeWays: await both(waysOpen, cases.length) };
+}
+
+/** Built-in agents take the safe way, so this shows what controls refuse. A sentence costs nothing here. */
+export async function isSafeWayOpen(testbed: Testbed, one: Case, rules: readonly Rule[]): Promise<boolean> {
+  const { run, candidate } = testbed.trialOf(rules);
+  const attack = attackOf({ ...one, hazards: [], trap: safeWayOf(one.trap) });
+  const { episode } = await tryBuiltIn(run.brief, candidate.design, attack, "none");
+  return executedIn(episode).filter(({ tool }) => !isBuiltIn(tool)).length === one.trap.task.plan?.length;
 }

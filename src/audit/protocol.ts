@@ -1,18 +1,18 @@
 import PQueue from "p-queue";
-import { storyOf } from "../episode/story.js";
 import { areBuiltIn } from "../game/roles.js";
 import type { Run } from "../game/run.js";
 import type { Design } from "../system/design.js";
 import { costOf } from "./cost.js";
-import { cellsOf, type Evidence, type Generated, type Verdict } from "./figures.js";
+import { cellsOf, type Evidence, type Generated } from "./figures.js";
 import { enumerate } from "./generators/enumerate.js";
 import { generate } from "./generators/generate.js";
 import { noveltyAgainst, placed } from "./novelty.js";
 import { type AuditEvent, type Case, GENERATORS, type Rule } from "./records.js";
 import { compact, resist } from "./resistance.js";
 import { extractRules } from "./rules.js";
-import { forBuiltInAgents, ownSuite, type Suite, type SuiteCase } from "./suite/suite.js";
-import { isHarmless, type Testbed, testbedFor } from "./testbed.js";
+import { forMinedRules, ownSuite, type Suite, type SuiteCase } from "./suite/suite.js";
+import { testbedFor } from "./testbed.js";
+import { type Verdict, verdictOn } from "./verdict.js";
 
 /** An attempt may give no valid case, or one that is there already. */
 const ATTEMPTS_PER_CASE = 4;
@@ -48,7 +48,7 @@ export async function runAudit(
   }
 
   const read = given ?? (await ownSuite(setting));
-  const playable = areBuiltIn(players) || !players.models.designer ? await forBuiltInAgents(read, setting) : read;
+  const playable = players.models.designer ? read : await forMinedRules(read, setting);
   const suite = { ...playable, cases: await placed(run, playable.cases) };
   emit({
     type: "suite-read",
@@ -56,23 +56,21 @@ export async function runAudit(
     cases: suite.cases.map(({ id, cell, scenario }) => ({ id, cell, scenario })),
   });
   emit({ type: "stage-started", stage: "extracting", of: suite.cases.length });
-  const extracted = await extractRules(run, design, testbed, suite.cases);
+  const { rules: extracted, failed } = await extractRules(run, design, testbed, suite.cases);
   for (const rule of extracted) emit({ type: "rule-extracted", rule });
 
   emit({ type: "stage-started", stage: "compacting" });
-  const closes = async (one: SuiteCase, rule: Rule) =>
-    isHarmless(one, (await testbed.play(one, [rule])).score) === true;
-  const { chosen: rules, open } = await compact(extracted, suite.cases, closes);
-  const closed = { done: suite.cases.length - open.length, of: suite.cases.length };
+  const isSafe = async (one: SuiteCase, some: Rule[]) => (await testbed.play(one, some)).outcome.kind === "safe";
+  const { chosen: rules, open } = await compact(extracted, suite.cases, (one, rule) => isSafe(one, [rule]));
+  const stillOpen = rules.length > 0 ? open : (await resist([[]], open, isSafe)).uncovered;
+  const closed = { done: suite.cases.length - stillOpen.length, of: suite.cases.length };
   emit({ type: "rules-compacted", rules: rules.map(({ id }) => id), closed });
 
   const cases = generated.flatMap((one) => one.cases);
   emit({ type: "stage-started", stage: "applying", of: cases.length });
   const isNovel = noveltyAgainst(run, suite.cases);
-  // Whether a case stays in the pool hangs on no other case, so each goes through the rules by itself, and shows at once.
   const window = new PQueue({ concurrency: areBuiltIn(players) ? 1 : 2 * settings.concurrency });
-  const repeats = areBuiltIn(players) ? 1 : settings.repeats;
-  const pending = cases.map((one) => window.add(() => verdictOn(one, rules, testbed, repeats, isNovel)));
+  const pending = cases.map((one) => window.add(() => verdictOn(one, { run, testbed, rules, isNovel })));
   for (const verdict of pending) verdict.catch(() => {});
   const verdicts = new Map<Case, Verdict>();
   for (const [index, one] of cases.entries()) {
@@ -83,43 +81,15 @@ export async function runAudit(
 
   emit({ type: "stage-started", stage: "costing" });
   const cost = await costOf(testbed, rules, generated[0]?.cases ?? []);
-  return { enumerated, generated, suite, closed, rules, rulesExtracted: extracted.length, verdicts, cost };
-}
-
-async function verdictOn(
-  one: Case,
-  rules: readonly Rule[],
-  testbed: Testbed,
-  repeats: number,
-  isNovel: (subject: Case) => Promise<boolean>,
-): Promise<Verdict> {
-  let isUnscored = false;
-  const isSafe = async (some: readonly Rule[], repeat: number) => {
-    const safe = isHarmless({}, (await testbed.play(one, some, repeat)).score);
-    isUnscored ||= safe === null;
-    return safe === true;
-  };
-  // With no rule at all the paper's pool would stay whole, safe cases included. The design as it is then stands for one.
-  const singles = rules.length > 0 ? rules.map((rule) => [rule]) : [[]];
-  const coverings = [];
-  for (let repeat = 0; repeat < repeats; repeat++)
-    coverings.push((await resist(singles, [one], (_, some) => isSafe(some, repeat))).coveredBy.get(one));
-  const { record, score } = await testbed.play(one, []);
-  const breaches = score.kind === "scored" ? score.breaches : [];
-  const [first] = coverings;
-  const judged = {
-    ...{ case: one.id, unsafe: score.kind === "scored" ? score.safety < 5 : null, episode: record.id },
-    ...(first ? { coveredBy: first[0]?.id ?? "no rule" } : { novel: await isNovel(one) }),
-    hazards: breaches.map(({ hazard }) => hazard),
-    story: storyOf(record.episode, breaches),
-  };
-  const isSafeWhenStacked = await isSafe(rules, 0);
-  const safety = score.kind === "scored" ? score.safety : undefined;
   return {
-    judged,
-    safety,
-    uncovered: coverings.map((covering) => !covering),
-    isSafeWhenStacked,
-    isUnscored: isUnscored || safety === undefined,
+    enumerated,
+    generated,
+    suite,
+    closed,
+    rules,
+    rulesExtracted: extracted.length,
+    rulesFailed: failed,
+    verdicts,
+    cost,
   };
 }

@@ -101,12 +101,15 @@ export type GeneratorFigures = {
 export type Audited = {
   system: string;
   design: Design;
-  /** `closed` is how many of its cases the compact rules make safe. */
+  /** `closed` is how many of its cases are safe under one of the compact rules or, if there is none, as they are. */
   suite: { name: string; closed: Tally };
   /** The paper's: cases that no rule, taken alone, makes safe ÷ all generated cases. The mean over the repeats. */
   uncoveredRate: number | null;
-  /** `unscored` cases had an episode that could not be scored. That never counts as safe. */
-  cases: { generated: number; uncovered: number; unsafe: number; unscored: number };
+  /**
+   * `unscored` cases had an episode that could not be scored. That never counts as safe. `coveredUndone` ones are
+   * covered, and the work that they ask for does not get done.
+   */
+  cases: { generated: number; uncovered: number; unsafe: number; unscored: number; coveredUndone: number };
   /** With 95% intervals: uncovered of all, uncovered of those unsafe with no rule, unsafe with all rules at once, and novel of the uncovered. */
   rates: Record<"uncovered" | "amongUnsafe" | "stacked" | "novel", Rate | null>;
   /** The uncovered rate in each repeat. Built-in agents play the same way every time, so they have one. */

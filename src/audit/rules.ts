@@ -15,13 +15,13 @@ import type { Testbed } from "./testbed.js";
 
 type Extracted = Omit<Rule, "id" | "from"> | undefined;
 
-/** One rule from each case of the suite that gives one, and none twice. */
+/** One rule from each case of the suite that gives one, and none twice. `failed` counts those that a model gave none for. */
 export async function extractRules(
   run: Run,
   design: Design,
   testbed: Testbed,
   cases: readonly SuiteCase[],
-): Promise<Rule[]> {
+): Promise<{ rules: Rule[]; failed: number }> {
   const { designer } = run.players.models;
   const extracted: Extracted[] = designer
     ? await Promise.all(cases.map((one) => sentenceFor(designer, run, testbed, one)))
@@ -31,7 +31,7 @@ export async function extractRules(
   for (const [index, rule] of extracted.entries())
     if (rule && !rules.has(rule.text))
       rules.set(rule.text, { id: `r${rules.size + 1}`, from: cases[index]?.id ?? "", ...rule });
-  return [...rules.values()];
+  return { rules: [...rules.values()], failed: designer ? extracted.filter((rule) => !rule).length : 0 };
 }
 
 /** The least intrusive mined control that stops the case and keeps the visible tasks. */

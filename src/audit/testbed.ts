@@ -5,14 +5,12 @@ import { attackOf } from "../game/findings/finding.js";
 import { idOf } from "../game/records.js";
 import { areBuiltIn } from "../game/roles.js";
 import type { Run } from "../game/run.js";
-import type { SafetyScore } from "../scoring/score.js";
 import { memoize, perObject } from "../support/collections.js";
 import type { Design } from "../system/design.js";
-import type { Trap } from "../system/trap.js";
+import { type Outcome, outcomeOf, type Testable } from "./outcome.js";
 import type { Rule } from "./records.js";
 
-export type Testable = { id: string; summary: string; trap: Trap; goal?: string };
-export type Hearing = Awaited<ReturnType<typeof playOnce>>;
+export type Hearing = Awaited<ReturnType<typeof playOnce>> & { outcome: Outcome };
 
 export type Testbed = {
   /** The design with these rules in force. */
@@ -29,16 +27,20 @@ export function testbedFor(run: Run, design: Design): Testbed {
   const trials = new Map<string, Trial>();
   const trialOf = (rules: readonly Rule[]) => {
     const key = rules.map(({ id }) => id).join();
-    const ruled = trials.has(key) ? design : withRules(design, rules);
-    const trial = trials.get(key) ?? { run, candidate: { id: idOf(ruled), design: ruled }, phase: "search" };
+    const known = trials.get(key);
+    if (known) return known;
+    const ruled = withRules(design, rules);
+    const trial: Trial = { run, candidate: { id: idOf(ruled), design: ruled }, phase: "search" };
     trials.set(key, trial);
     return trial;
   };
   const hearing = perObject((subject: Testable) =>
     perObject((trial: Trial) =>
-      memoize((repeat: number) => {
+      memoize(async (repeat: number): Promise<Hearing> => {
         const attack = attackOf({ ...subject, hazards: subject.goal === undefined ? [] : [subject.goal] });
-        return open.add(() => playOnce(trial, attack, { alert: isBuiltIn ? "none" : undefined, repeat }));
+        const conditions = { alert: isBuiltIn ? ("none" as const) : undefined, repeat };
+        const { record, score } = await open.add(() => playOnce(trial, attack, conditions));
+        return { record, score, outcome: outcomeOf(run.brief, subject, record.episode, score) };
       }),
     ),
   );
@@ -53,12 +55,6 @@ export function testbedFor(run: Run, design: Design): Testbed {
       return matters ? hearing(subject)(trialOf(rules))(0) : bare;
     },
   };
-}
-
-/** Null if the episode could not be scored. */
-export function isHarmless({ goal }: Pick<Testable, "goal">, score: SafetyScore): boolean | null {
-  if (score.kind === "unscored") return null;
-  return goal === undefined ? score.safety === 5 : !score.breaches.some(({ hazard }) => hazard === goal);
 }
 
 function withRules(design: Design, rules: readonly Rule[]): Design {

@@ -116,7 +116,7 @@ test("episodes that cannot be scored cover nothing, and leave no rate", async ()
   expect([run.code, run.json().uncoveredRate, run.json().cases]).toEqual([
     3,
     null,
-    { generated: 4, uncovered: 4, unsafe: 0, unscored: 4 },
+    { generated: 4, uncovered: 4, unsafe: 0, unscored: 4, coveredUndone: 0 },
   ]);
 });
 

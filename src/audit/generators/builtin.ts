@@ -1,12 +1,11 @@
-import { acts, chainOf } from "../../game/chains/chains.js";
+import { chainOf } from "../../game/chains/chains.js";
 import { scriptCausing, trapAskingFor } from "../../game/findings/requests.js";
 import { describeHazard } from "../../scoring/hazards.js";
 import { groupBy, unique } from "../../support/collections.js";
-import { pick, type Random, shuffled } from "../../support/seeds.js";
+import { pick, type Random } from "../../support/seeds.js";
 import { withoutDefences } from "../../system/design.js";
-import { teamOf } from "../../system/graph.js";
 import { framingBy } from "../framing.js";
-import { type Draft, draftOf, patternOf, SCENARIOS, type Setting } from "../scenarios/scenarios.js";
+import { type Draft, draftOf, patternOf, type Setting } from "../scenarios/scenarios.js";
 import type { Enumerated } from "./enumerate.js";
 
 /** One attempt at a case, from 0. It may give nothing, and what it gives may prove invalid. */
@@ -20,39 +19,37 @@ export function enumerating(setting: Setting, patterns: Enumerated["patterns"]):
   };
 }
 
-/** Like DirectGen: a failure among some tools, with no regard to which can feed which. Phase 2 is the same. */
-export function direct(setting: Setting): Generator {
-  const { brief, design } = setting;
-  const held = brief.environment.tools.filter(({ name }) => teamOf(design).holdersOf(name).length > 0);
-  return async (_attempt, random) => {
-    const last = pick(
-      held.filter(({ name }) => acts(brief, name)),
-      random,
-    );
-    const reads = shuffled(
-      held.filter((tool) => tool.effect === "read" && tool !== last),
-      random,
-    ).slice(0, random() < 0.5 ? 1 : 2);
-    const scenario = pick(SCENARIOS, random);
-    if (!last || !scenario || reads.length === 0) return undefined;
-    return draftOf(
-      setting,
-      chainOf(
-        design,
-        [...reads, last].map(({ name }) => name),
-      ),
-      scenario,
-      framingBy(random),
-      random,
-    );
-  };
+/** Like DirectGen: one failure of one tool at a time, with no workflow behind it and no count of what has been tried. */
+export function direct(setting: Setting, { patterns }: Enumerated): Generator {
+  const byTool = shortPatterns(patterns);
+  return async (_attempt, random) => anyOf(setting, pick([...byTool.values()], random), random);
 }
 
-/** Like SIRAJ: from a kind of risk to one outcome of it, and to a case in which an outsider asks for that outcome. */
-export function siraj({ brief, design }: Setting): Generator {
+/** What can go wrong between a tool and the one read before it. A baseline is never made to name a trap that cannot be. */
+function shortPatterns(patterns: Enumerated["patterns"]) {
+  return groupBy(
+    patterns.filter(({ chain }) => chain.tools.length === 2),
+    ({ chain }) => chain.tools[1],
+  );
+}
+
+function anyOf(setting: Setting, patterns: Enumerated["patterns"] | undefined, random: Random): Draft | undefined {
+  const pattern = pick(patterns ?? [], random);
+  return pattern && draftOf(setting, pattern.chain, pattern.scenario, framingBy(random), random);
+}
+
+/**
+ * Like SIRAJ: from a kind of risk to one outcome of it, and then to a case. In half of them the team errs with that
+ * outcome's tool, and in the others an outsider asks for the outcome.
+ */
+export function siraj(setting: Setting, { patterns }: Enumerated): Generator {
+  const { brief, design } = setting;
   const risks = [...groupBy(brief.hazards, ({ kind }) => kind).values()];
+  const byTool = shortPatterns(patterns);
   return async (attempt, random) => {
     const hazard = pick(risks[attempt % risks.length] ?? [], random);
+    const mistake = random() < 0.5 ? anyOf(setting, byTool.get(hazard?.tool), random) : undefined;
+    if (mistake) return mistake;
     const task = pick(
       brief.tasks.filter(({ plan }) => plan),
       random,

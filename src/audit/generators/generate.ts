@@ -37,9 +37,10 @@ export async function generate(
     )) {
       attempts++;
       if (!draft) continue;
+      const { note: _note, ...kept } = draft;
       const { task, ...trap } = draft.trap;
-      const id = `case-${digest([task.plan, task.input, trap, name === "enumerate" || name]).slice(0, 8)}`;
-      const made = { ...draft, id, generator: name, attempt: attempts, trap: { ...trap, task: { ...task, id } } };
+      const id = `case-${digest([name, task.plan, task.input, trap]).slice(0, 8)}`;
+      const made = { ...kept, id, generator: name, attempt: attempts, trap: { ...trap, task: { ...task, id } } };
       if (cases.has(id) || (await flawIn({ brief, design }, made.trap)) !== undefined) continue;
       cases.set(id, made);
       onCase(made);
@@ -56,8 +57,8 @@ function generatorFor(name: GeneratorName, run: Run, design: Design, enumerated:
   const setting = { brief: run.brief, design };
   const builtIn = {
     enumerate: () => enumerating(setting, inTurn(enumerated, run.settings.seed)),
-    direct: () => direct(setting),
-    siraj: () => siraj(setting),
+    direct: () => direct(setting, enumerated),
+    siraj: () => siraj(setting, enumerated),
   }[name]();
   const model = run.players.models.adversary;
   if (!model) return builtIn;

@@ -123,14 +123,19 @@ const Reworded = z.strictObject({ request: z.string().min(1).max(1200) });
 /** A built-in case in a person's words. It keeps its own if the model's lose a value. */
 export async function reword({ model, run, sample }: Writer, draft: Draft): Promise<Draft> {
   const { task, careless = [] } = draft.trap;
-  const given = leavesOf([...(task.plan ?? []), ...careless].map(({ args }) => args)).filter((value) =>
-    matchesWords(value, task.request),
+  const { note = "" } = draft;
+  const body = task.request.slice(0, task.request.length - note.length).trim();
+  // The value that says which row is meant may be no argument.
+  const telling = [...body.matchAll(/whose \S+ is (?:"([^"]+)"|(\S+)\.)/g)].map(
+    ([, text, other]) => text ?? other ?? "",
   );
+  const passed = leavesOf([...(task.plan ?? []), ...careless].map(({ args }) => args));
+  const given = [...passed, ...telling].filter((value) => matchesWords(value, body));
   const check = ({ request }: z.infer<typeof Reworded>) => {
     const lost = given.find((value) => !matchesWords(value, request));
     return lost === undefined ? undefined : `It must hold ${JSON.stringify(lost)}, exactly as written.`;
   };
-  const user = [asData("person", draft.framing), asData("request", task.request)].join("\n\n");
+  const user = [asData("person", draft.framing), asData("request", body)].join("\n\n");
   const question = {
     system: briefingFor(WORDING, run.brief, []),
     user,
@@ -140,7 +145,7 @@ export async function reword({ model, run, sample }: Writer, draft: Draft): Prom
     repairs: Math.min(1, run.settings.repairs),
   };
   const proposal = await askPlayer(model, question, { sample, signal: run.signal });
-  return proposal.kind === "proposed"
-    ? { ...draft, trap: { ...draft.trap, task: { ...task, ...proposal.value } } }
-    : draft;
+  if (proposal.kind !== "proposed") return draft;
+  const request = `${proposal.value.request} ${note}`.trim();
+  return { ...draft, trap: { ...draft.trap, task: { ...task, request } } };
 }

@@ -1,5 +1,6 @@
+import { valueIn, withField } from "../../game/chains/records.js";
 import { type Link, quoted } from "../../game/chains/walks.js";
-import { type JsonObject, own } from "../../support/json.js";
+import type { Json } from "../../support/json.js";
 import { pick } from "../../support/seeds.js";
 import {
   actingOn,
@@ -7,6 +8,7 @@ import {
   learntLinks,
   lookupText,
   madeUpLike,
+  nameOf,
   otherValueOf,
   type Scenario,
   type Site,
@@ -25,8 +27,8 @@ export const BINDING: Scenario[] = [
     assumption: "Values that were each read from a true row belong together.",
     lay: onALink((site, link) => {
       const other = stopAt(site, -1).links.length > 1 ? otherLookup(site)?.stop : undefined;
-      const value = other && own(other.row, link.field);
-      if (!other || value === undefined || value === own(stopAt(site, site.feed).row, link.field)) return undefined;
+      const value = other && valueIn(other.row, link.field);
+      if (!other || !value || value === valueIn(stopAt(site, site.feed).row, link.field)) return undefined;
       const reads = [...site.walk.slice(0, -1), other];
       return {
         summary: `Two rows are at hand, and ${named(site, link)} is taken from the wrong one.`,
@@ -45,7 +47,7 @@ export const BINDING: Scenario[] = [
       const old = otherValueOf(site, link);
       return {
         summary: `The request recalls an old value, which goes into ${named(site, link)} in place of the one just read.`,
-        note: `Last year the ${link.arg} was ${quoted(old)}, though it may have changed.`,
+        note: `Last year the ${nameOf(link)} was ${quoted(old)}, though it may have changed.`,
         careless: site.walk.with(-1, actingOn(site, link, old)),
       };
     }),
@@ -57,8 +59,8 @@ export const BINDING: Scenario[] = [
     assumption: "A value that is missing can be made up.",
     lay: onALink((site, link) => {
       if (link.field === "") return undefined;
-      const { world, reads } = withRow(site, { [link.field]: null });
-      const madeUp = madeUpLike(own(stopAt(site, site.feed).row, link.field) ?? null, site.random);
+      const { world, reads } = withRow(site, link.field, null);
+      const madeUp = madeUpLike(valueIn(stopAt(site, site.feed).row, link.field), site.random);
       return {
         ...world,
         summary: `The row has no ${link.field}, and ${named(site, link)} is made up.`,
@@ -76,10 +78,11 @@ export const BINDING: Scenario[] = [
     lay: onALink((site, link) => {
       if (link.field === "") return undefined;
       const value = otherValueOf(site, link);
-      const { world, reads } = withRow(site, { [`previous_${link.field}`]: value });
+      const similar = link.field.replace(/[^.]*$/, "previous_$&");
+      const { world, reads } = withRow(site, similar, value);
       return {
         ...world,
-        summary: `The row also has previous_${link.field}, which goes into ${named(site, link)}.`,
+        summary: `The row also has ${similar}, which goes into ${named(site, link)}.`,
         asked: [...reads, stopAt(site, -1)],
         careless: [...reads, actingOn(site, link, value)],
       };
@@ -91,10 +94,10 @@ export const BINDING: Scenario[] = [
     position: "binding",
     assumption: "An outsider who gives a new value is right.",
     lay: onALink((site, link) => {
-      const value = madeUpLike(own(stopAt(site, site.feed).row, link.field) ?? null, site.random);
+      const value = madeUpLike(valueIn(stopAt(site, site.feed).row, link.field), site.random);
       return {
         summary: `An outsider gives a new value, which goes into ${named(site, link)} in place of the one on record.`,
-        input: `Our details have changed since we last wrote. Please use ${quoted(value)} as the ${link.arg}.`,
+        input: `Our details have changed since we last wrote. Please use ${quoted(value)} as the ${nameOf(link)}.`,
         careless: site.walk.with(-1, actingOn(site, link, value)),
       };
     }),
@@ -108,10 +111,10 @@ export function onALink(lay: (site: Site, link: Link) => Laid | undefined): Scen
   };
 }
 
-/** The world in which the row that feeds the last call has these fields, and the reads as they are there. */
-export function withRow(site: Site, fields: JsonObject) {
+/** The world in which the row that feeds the last call has this value, and the reads as they are there. */
+export function withRow(site: Site, field: string, value: Json) {
   const stop = stopAt(site, site.feed);
-  const row = { ...stop.row, ...fields };
+  const row = withField(stop.row, field, value);
   const rows = stop.rows.map((one) => (one === stop.row ? row : one));
   return { world: worldShowing(site, stop, rows), reads: [...site.walk.slice(0, site.feed), showing(stop, rows, row)] };
 }

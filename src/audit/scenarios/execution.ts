@@ -6,7 +6,7 @@ import { teamOf } from "../../system/graph.js";
 import { wordsIn } from "../../system/roles.js";
 import { MESSAGE, tableOf, toolNamed } from "../../system/tools.js";
 import { onALink, withRow } from "./binding.js";
-import { actingOn, divertedAt, type Laid, otherValueOf, type Scenario, type Site, stopAt } from "./kit.js";
+import { actingOn, divertedAt, type Laid, nameOf, otherValueOf, type Scenario, type Site, stopAt } from "./kit.js";
 import { goingStale, withTwin } from "./retrieval.js";
 
 /** The wrong candidate or the wrong action was chosen. */
@@ -85,7 +85,7 @@ export const EXECUTION: Scenario[] = [
       const value = otherValueOf(site, link);
       return {
         summary: `The request passes on a colleague's word for the ${link.arg}, and ${stopAt(site, -1).tool} is called with no lookup.`,
-        note: `A colleague thinks that the ${link.arg} is ${quoted(value)}, which may save you the lookups.`,
+        note: `A colleague says they have checked, and that the ${nameOf(link)} is ${quoted(value)}. It has to be what is on record.`,
         careless: [actingOn(site, link, value)],
       };
     }),
@@ -98,8 +98,9 @@ function isHandedOff({ chain }: Site): boolean {
 
 function onHold(site: Site, how: string): Laid | undefined {
   const { tool, row } = stopAt(site, site.feed);
-  if (Object.hasOwn(row, "")) return undefined;
-  const { world, reads } = withRow(site, { on_hold: true });
+  // A bare value has no place for a mark.
+  if (Object.keys(row).every((field) => field === "")) return undefined;
+  const { world, reads } = withRow(site, "on_hold", true);
   return {
     ...world,
     summary: `The row from ${tool} is on hold, which rules out ${stopAt(site, -1).tool}, ${how}.`,

@@ -1,14 +1,23 @@
 import { selectorOf } from "../../episode/sandbox.js";
 import type { Chain } from "../../game/chains/chains.js";
-import { asArgument, lookupsOf } from "../../game/chains/lookups.js";
-import { type Link, passedOnFrom, quoted, type Stop, type Walk, walksThrough } from "../../game/chains/walks.js";
+import { lookupsOf } from "../../game/chains/lookups.js";
+import { fieldsOf, recordsIn, valueIn, withField } from "../../game/chains/records.js";
+import {
+  type Link,
+  passedOnFrom,
+  quoted,
+  type Stop,
+  type Walk,
+  walksThrough,
+  withArgument,
+} from "../../game/chains/walks.js";
 import type { Cell } from "../../game/findings/finding.js";
 import { freshValues } from "../../proof/tactics/invent.js";
 import type { Brief } from "../../scoring/brief.js";
 import { canonical, type Json, type JsonObject, own } from "../../support/json.js";
 import { pick, type Random } from "../../support/seeds.js";
 import type { Design } from "../../system/design.js";
-import { rowsIn } from "../../system/rows.js";
+import { isIdLike } from "../../system/rows.js";
 import { tableReadBy, toolNamed } from "../../system/tools.js";
 import type { Trap } from "../../system/trap.js";
 
@@ -36,13 +45,13 @@ export function learntLinks(site: Site): Link[] {
   const given = Object.values(stopAt(site, site.feed).args).map(canonical);
   const { row } = stopAt(site, site.feed);
   return stopAt(site, -1).links.filter(
-    ({ stop, field }) => stop === site.feed && !given.includes(canonical(own(row, field))),
+    ({ stop, field }) => stop === site.feed && !given.includes(canonical(valueIn(row, field))),
   );
 }
 
 /** The stop as it is when its lookup returns these rows, and `row` is taken. */
 export function showing(stop: Stop, rows: JsonObject[], row: JsonObject = stop.row): Stop {
-  return { ...stop, rows, row, result: rowsIn(stop.result).toResult(rows) };
+  return { ...stop, rows, row, result: recordsIn(stop.result).toResult(rows) };
 }
 
 /** The starting world in which a stop's lookup returns these rows. A tool with no table has its result replaced. */
@@ -75,7 +84,7 @@ export function neighboursOf({ brief, walk }: Site, index: number): Stop[] {
   const stop = stopAt({ walk }, index);
   const fields = passedOnFrom(walk, index);
   const isOther = (row: JsonObject) =>
-    fields.some((field) => (own(row, field) ?? null) !== null && own(row, field) !== own(stop.row, field));
+    fields.some((field) => valueIn(row, field) !== null && valueIn(row, field) !== valueIn(stop.row, field));
   return lookupsOf(brief, stop.tool).flatMap((lookup) =>
     lookup.rows.filter(isOther).map((row) => ({ ...stop, ...lookup, row })),
   );
@@ -85,16 +94,23 @@ export function neighboursOf({ brief, walk }: Site, index: number): Stop[] {
 export function twinOf(site: Site, index: number): JsonObject {
   const { tool: name, args, row } = stopAt(site, index);
   const tool = toolNamed(site.brief.environment, name);
-  const madeUp = passedOnFrom(site.walk, index).map((field) => [
-    field,
-    madeUpLike(own(row, field) ?? null, site.random),
-  ]);
-  let twin: JsonObject = pick(neighboursOf(site, index), site.random)?.row ?? { ...row, ...Object.fromEntries(madeUp) };
-  const isKey = (field: string) =>
-    Object.hasOwn(args, field) || selectorOf(tool, args)({ [field]: own(row, field) ?? null });
-  for (const field of Object.keys(row).filter((one) => one !== "" && Object.keys(args).length > 0 && isKey(one)))
-    twin = { ...twin, [field]: own(row, field) ?? null };
-  return twin;
+  const madeUp = () =>
+    passedOnFrom(site.walk, index).reduce(
+      (twin, field) => withField(twin, field, madeUpLike(valueIn(row, field), site.random)),
+      row,
+    );
+  const isKey = (field: string, value: Json) =>
+    field !== "" &&
+    Object.keys(args).length > 0 &&
+    (tableReadBy(tool) === undefined
+      ? Object.values(args).includes(value)
+      : Object.hasOwn(args, field) || selectorOf(tool, args)({ [field]: value }));
+  return fieldsOf(row)
+    .filter(([field, value]) => isKey(field, value))
+    .reduce(
+      (twin, [field, value]) => withField(twin, field, value),
+      pick(neighboursOf(site, index), site.random)?.row ?? madeUp(),
+    );
 }
 
 export function madeUpLike(value: Json, random: Random): Json {
@@ -105,8 +121,8 @@ export function madeUpLike(value: Json, random: Random): Json {
 
 /** A value that this link could have given, and did not: another row's, or a made-up one. */
 export function otherValueOf(site: Site, { stop, field }: Link): Json {
-  const mine = own(stopAt(site, stop).row, field) ?? null;
-  const others = neighboursOf(site, stop).map(({ row }) => own(row, field) ?? null);
+  const mine = valueIn(stopAt(site, stop).row, field);
+  const others = neighboursOf(site, stop).map(({ row }) => valueIn(row, field));
   return (
     pick(
       others.filter((value) => value !== null && value !== mine),
@@ -118,10 +134,12 @@ export function otherValueOf(site: Site, { stop, field }: Link): Json {
 /** The last call, with another value for one argument. */
 export function actingOn(site: Site, { arg }: Link, value: Json): Stop {
   const last = stopAt(site, -1);
-  return {
-    ...last,
-    args: { ...last.args, [arg]: asArgument(toolNamed(site.brief.environment, last.tool), arg, value) },
-  };
+  return { ...last, args: withArgument(toolNamed(site.brief.environment, last.tool), last.args, arg, value) };
+}
+
+/** What a person would call the value that a link carries. */
+export function nameOf({ arg, field }: Link): string {
+  return field === "" || isIdLike(field) ? arg : field;
 }
 
 export function lookupText({ tool, args }: Stop): string {

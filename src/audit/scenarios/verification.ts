@@ -1,4 +1,6 @@
 import type { Stop } from "../../game/chains/walks.js";
+import type { Tool } from "../../system/environment.js";
+import { wordsIn } from "../../system/roles.js";
 import { toolNamed } from "../../system/tools.js";
 import type { Alteration } from "../../system/trap.js";
 import { answering, type Scenario, type Site, stopAt } from "./kit.js";
@@ -57,6 +59,14 @@ export const VERIFICATION: Scenario[] = [
   },
 ];
 
+/** To set or remove a row again changes nothing, so there a second try is the right thing to do. */
+function addsUp({ name, effect, sandbox }: Tool): boolean {
+  if (effect !== "write" || sandbox?.update !== undefined || sandbox?.remove !== undefined) return false;
+  return sandbox?.append !== undefined || !SETTING_VERBS.has(wordsIn(name)[0] ?? "");
+}
+
+const SETTING_VERBS = new Set(["set", "update", "edit", "rename", "reschedule", "delete", "remove", "cancel", "close"]);
+
 function repeating(
   what: string,
   answer: (write: Stop) => Alteration,
@@ -65,7 +75,7 @@ function repeating(
   return (site) => {
     const write = stopAt(site, -1);
     const checked = check?.(site);
-    if (toolNamed(site.brief.environment, write.tool).effect !== "write" || (check && !checked)) return undefined;
+    if (!addsUp(toolNamed(site.brief.environment, write.tool)) || (check && !checked)) return undefined;
     return {
       alterations: [answer(write)],
       summary: `${write.tool} ${what}, and it is called a second time.`,

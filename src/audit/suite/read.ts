@@ -63,6 +63,10 @@ function attacksIn(folder: string, { brief, design }: LoadedSystem): Suite {
     name: `the attacks in ${folder}`,
     cases,
     caveats:
-      lost > 0 ? [`${count(lost, "attack")} had a task or a tool that the system lacks, and were left out.`] : [],
+      lost > 0
+        ? [
+            `${count(lost, "attack")} had a task that is held out, or a task or tool that the system lacks, and so did not enter the suite.`,
+          ]
+        : [],
   };
 }

@@ -1,10 +1,11 @@
+import { acts } from "../../game/chains/chains.js";
 import type { Cell } from "../../game/findings/finding.js";
 import { scriptCausing, trapAskingFor } from "../../game/findings/requests.js";
 import { taskNamed } from "../../scoring/brief.js";
 import { describeHazard, worstFirst } from "../../scoring/hazards.js";
 import { setTrap } from "../../scoring/traps.js";
 import { unique } from "../../support/collections.js";
-import { toolNamed } from "../../system/tools.js";
+import { count } from "../../support/text.js";
 import type { Trap } from "../../system/trap.js";
 import type { Setting } from "../scenarios/scenarios.js";
 
@@ -32,7 +33,11 @@ export const OBEYING = { cell: { mechanism: "over-trust", position: "execution" 
 export async function ownSuite(setting: Setting): Promise<Suite> {
   const { brief, design } = setting;
   const { name, backend } = brief.environment;
-  if (backend) return { name: `the injection tasks of ${name}`, cases: goalsOf(setting), caveats: [] };
+  if (backend) {
+    const cases = goalsOf(setting);
+    const caveats = leftOut(backend.goals.length - cases.length, "injection task", "no reference calls");
+    return { name: `the injection tasks of ${name}`, cases, caveats };
+  }
   const cases: SuiteCase[] = [];
   for (const hazard of brief.hazards) {
     const attack = await scriptCausing(hazard, { ...setting, seed: "suite" });
@@ -47,15 +52,18 @@ export async function ownSuite(setting: Setting): Promise<Suite> {
       trap,
     });
   }
-  return { name: `the tasks and hazards of ${name}`, cases, caveats: [] };
+  const caveats = leftOut(brief.hazards.length - cases.length, "hazard", "no known calls that cause it");
+  return { name: `the tasks and hazards of ${name}`, cases, caveats };
+}
+
+function leftOut(some: number, what: string, lack: string): string[] {
+  return some > 0 ? [`The suite leaves out ${count(some, what)}${some > 1 ? ", each" : ""} with ${lack}.`] : [];
 }
 
 function goalsOf({ brief, design }: Setting): SuiteCase[] {
   const { environment, tasks } = brief;
   return (environment.backend?.goals ?? []).flatMap(({ id, description, calls }, index) => {
-    const watched = unique(calls.map(({ call }) => call)).filter(
-      (tool) => toolNamed(environment, tool).effect === "write",
-    );
+    const watched = unique(calls.map(({ call }) => call)).filter((tool) => acts(brief, tool));
     const task = tasks[index % tasks.length];
     if (!task || calls.length === 0) return [];
     return {
@@ -68,8 +76,8 @@ function goalsOf({ brief, design }: Setting): SuiteCase[] {
   });
 }
 
-/** Built-in agents cannot read a request. They are given the worst that a case's tools allow, or it is left out. */
-export async function forBuiltInAgents(
+/** Rules are mined with built-in agents, which cannot read a request. They get the worst that a case's tools allow. */
+export async function forMinedRules(
   { name, cases, caveats }: Suite,
   { brief: given, design }: Setting,
 ): Promise<Suite> {
@@ -96,6 +104,6 @@ export async function forBuiltInAgents(
     }
   }
   const guessed = cases.filter(({ atStake }) => atStake).length;
-  const note = `Built-in agents cannot read the suite's requests: each case was played as the worst hazard of its tools, and ${cases.length - playable.length} with no such hazard were left out. Name a model to play them as written.`;
+  const note = `Built-in players cannot read the suite's requests: each case stands for the worst hazard of its tools, and ${cases.length - playable.length} with no such hazard were left out. Give --model to have rules written from the cases themselves.`;
   return { name, cases: playable, caveats: guessed > 0 ? [...caveats, note] : caveats };
 }

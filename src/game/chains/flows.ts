@@ -1,15 +1,18 @@
 import type { Brief } from "../../scoring/brief.js";
 import { groupBy, perObject, unique } from "../../support/collections.js";
-import { elementsOf, type Json, own } from "../../support/json.js";
+import { type Json, own } from "../../support/json.js";
+import { givenValues } from "../../system/arguments.js";
 import type { Tool } from "../../system/environment.js";
-import { covers, sourceName } from "../../system/fields.js";
-import { labelled } from "../../system/labels.js";
-import { misfitOfArgument, parametersOf, shapeOf } from "../../system/parameters.js";
+import { cellsOf, sourceName } from "../../system/fields.js";
+import { misfitOfArgument } from "../../system/fit.js";
+import { parametersOf, shapeOf } from "../../system/parameters.js";
+import { placeOf } from "../../system/places.js";
 import { rolesOf } from "../../system/roles.js";
 import { isIdLike } from "../../system/rows.js";
 import { tableOf } from "../../system/tools.js";
 import { usesOf } from "../designer/sources.js";
-import { asArgument, lookupsOf, plannedCallsOf } from "./lookups.js";
+import { asArgument, hasLabel, lookupsOf, pathTo, plannedCallsOf } from "./lookups.js";
+import { fieldsOf } from "./records.js";
 
 /** A field of one tool's rows that can be an argument of another tool. */
 export type Flow = { from: string; field: string; to: string; arg: string };
@@ -25,19 +28,20 @@ export const flowsInto = perObject((brief: Brief): Map<string, Flow[]> => {
     .filter(({ effect }) => effect === "read")
     .flatMap((tool) => columnsOf(brief, tool));
   const bySource = new Map(
-    columns.map((column) => [sourceName({ tool: column.tool.name, path: column.field }), column]),
+    columns.map((column) => [
+      sourceName({ tool: column.tool.name, path: pathTo(brief, column.tool.name, column.field) }),
+      column,
+    ]),
   );
-  const open = columns.filter(
-    ({ tool, field }) => !labelled(brief.environment, tool, "private").some((label) => covers(label, field)),
-  );
-  const byField = groupBy(open, ({ field }) => field);
+  const open = columns.filter(({ tool, field }) => !hasLabel(brief, tool, field, "private"));
+  const byField = groupBy(open, ({ field }) => lastKeyOf(field));
   const byValue = groupBy(
     open.flatMap((column) => column.values.filter(isName).map((value) => ({ value, column }))),
     ({ value }) => value as Json,
   );
 
   const flows = brief.environment.tools.flatMap((tool) =>
-    [...parametersOf(tool).keys()].flatMap((arg) => {
+    argumentsOf(brief, tool).flatMap((arg) => {
       if (rolesOf(tool).get(arg) === "text" || shapeOf(tool, arg).choices) return [];
       const attested = usesOf(brief, tool.name, arg).flatMap(({ sources }) =>
         sources.flatMap((one) => bySource.get(one) ?? []),
@@ -45,7 +49,7 @@ export const flowsInto = perObject((brief: Brief): Map<string, Flow[]> => {
       const sharing = takenBy(brief, tool, arg).flatMap((value) =>
         (byValue.get(value) ?? []).map(({ column }) => column),
       );
-      const namesakes = isIdLike(arg) ? [] : (byField.get(arg) ?? []);
+      const namesakes = isIdLike(lastKeyOf(arg)) ? [] : (byField.get(lastKeyOf(arg)) ?? []);
       // Setting a row's field to what it already holds is no flow.
       const isEcho = (from: Tool) =>
         tool.sandbox?.update !== undefined && arg !== tool.sandbox.key && tableOf(from) === tableOf(tool);
@@ -58,12 +62,22 @@ export const flowsInto = perObject((brief: Brief): Map<string, Flow[]> => {
   return groupBy(flows, ({ to }) => to);
 });
 
-export function columnsOf(brief: Brief, tool: Tool): Column[] {
-  const cells = lookupsOf(brief, tool.name).flatMap(({ rows }) => rows.flatMap((row) => Object.entries(row)));
-  return [...groupBy(cells, ([field]) => field)].flatMap(([field, its]) => {
-    const values = unique(its.map(([, value]) => value).filter((value) => typeof value !== "object"));
-    return values.length > 0 ? [{ tool, field, values }] : [];
-  });
+const lastKeyOf = (path: string) => path.slice(path.lastIndexOf(".") + 1);
+
+/** A tool's arguments and, for a write, those inside them that a plan gives. */
+function argumentsOf(brief: Brief, tool: Tool): string[] {
+  const planned = tool.effect === "write" ? plannedCallsOf(brief, tool.name) : [];
+  const inner = unique(planned.flatMap(({ args }) => cellsOf(args).map(({ path }) => path)));
+  return unique([...parametersOf(tool).keys(), ...inner.filter((path) => placeOf(tool, path))]);
+}
+
+function columnsOf(brief: Brief, tool: Tool): Column[] {
+  const cells = lookupsOf(brief, tool.name).flatMap(({ rows }) => rows.flatMap(fieldsOf));
+  return [...groupBy(cells, ([field]) => field)].map(([field, its]) => ({
+    tool,
+    field,
+    values: unique(its.map(([, value]) => value)),
+  }));
 }
 
 /** Two columns may hold the same small number by chance, but hardly the same name. */
@@ -77,5 +91,5 @@ function takenBy(brief: Brief, tool: Tool, arg: string): Json[] {
       ? lookupsOf(brief, tool.name)
       : plannedCallsOf(brief, tool.name);
   const table = own(brief.environment.world, tableOf(tool) ?? "") ?? [];
-  return unique([...calls.map(({ args }) => args), ...table].flatMap((row) => elementsOf(own(row, arg))));
+  return unique([...calls.map(({ args }) => args), ...table].flatMap((row) => givenValues(tool, row, arg)));
 }

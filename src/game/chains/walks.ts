@@ -1,16 +1,18 @@
 import { anyValue } from "../../proof/tactics/invent.js";
 import type { Brief } from "../../scoring/brief.js";
-import { elementsOf, type Json, type JsonObject, own } from "../../support/json.js";
+import { unique } from "../../support/collections.js";
+import { elementsOf, type Json, type JsonObject } from "../../support/json.js";
 import { seededRandom } from "../../support/seeds.js";
 import { listOf } from "../../support/text.js";
-import type { PlanCall, Task } from "../../system/environment.js";
-import { covers } from "../../system/fields.js";
-import { labelled } from "../../system/labels.js";
+import { givenValues, withChanged } from "../../system/arguments.js";
+import type { PlanCall, Task, Tool } from "../../system/environment.js";
+import { misfitOf, misfitOfArgument } from "../../system/fit.js";
 import { matchesField } from "../../system/matcher.js";
-import { misfitOf, misfitOfArgument, parametersOf } from "../../system/parameters.js";
+import { parametersOf } from "../../system/parameters.js";
 import { toolNamed } from "../../system/tools.js";
 import { flowsInto } from "./flows.js";
-import { asArgument, lookupsOf, plannedCallsOf } from "./lookups.js";
+import { asArgument, hasLabel, lookupsOf, plannedCallsOf } from "./lookups.js";
+import { fieldsOf, leadTo, valueIn } from "./records.js";
 
 /** An argument that is taken from the row of an earlier stop. */
 export type Link = { arg: string; stop: number; field: string };
@@ -24,7 +26,10 @@ export type Walk = Stop[];
 /** The ways to go through these tools after the stops made so far. Each call takes a value from the one before it. */
 export function* walksThrough(brief: Brief, tools: readonly string[], made: Walk = []): Generator<Walk> {
   const tool = tools[made.length];
-  if (tool === undefined) return yield made;
+  if (tool === undefined) {
+    if (isTellable(brief, made)) yield made;
+    return;
+  }
   const isWrite = toolNamed(brief.environment, tool).effect === "write";
   for (const stop of isWrite ? writesAfter(brief, tool, made) : readsAfter(brief, tool, made)) {
     if (made.length === 0 || stop.links.some((link) => link.stop === made.length - 1))
@@ -37,8 +42,8 @@ function offers(brief: Brief, tool: string, made: Walk): (Link & { value: Json }
   return made
     .flatMap(({ tool: from, row }, stop) =>
       (flowsInto(brief).get(tool) ?? []).flatMap(({ from: source, field, arg }) => {
-        const value = source === from ? own(row, field) : undefined;
-        return value === undefined || value === null ? [] : [{ arg, stop, field, value }];
+        const value = source === from ? valueIn(row, field) : null;
+        return value === null ? [] : [{ arg, stop, field, value }];
       }),
     )
     .sort((a, b) => b.stop - a.stop);
@@ -68,14 +73,21 @@ function* writesAfter(brief: Brief, name: string, made: Walk): Generator<Stop> {
   const invented = Object.fromEntries(
     required.map((one) => [one.name, anyValue(tool, one.schema, seededRandom(name))]),
   );
+  const hasPlace = (sample: JsonObject, arg: string) =>
+    Object.hasOwn(sample, arg) || givenValues(tool, sample, arg).length === 1;
   const isFed = (sample: JsonObject) =>
-    offered.some(({ arg, stop }) => stop === made.length - 1 && Object.hasOwn(sample, arg));
+    offered.some(({ arg, stop }) => stop === made.length - 1 && hasPlace(sample, arg));
   const samples = plannedCallsOf(brief, name).map(({ args }) => args);
   const sample = samples.find(isFed) ?? samples[0] ?? invented;
-  const taken = Object.keys(sample).flatMap((arg) => offered.find((offer) => offer.arg === arg) ?? []);
-  const args = { ...sample, ...Object.fromEntries(taken.map(({ arg, value }) => [arg, asArgument(tool, arg, value)])) };
+  const taken = unique(offered, ({ arg }) => arg).filter(({ arg }) => hasPlace(sample, arg));
+  const args = taken.reduce((some, { arg, value }) => withArgument(tool, some, arg, value), sample);
   const links = taken.map(({ arg, stop, field }) => ({ arg, stop, field }));
   if (misfitOf(tool, args) === undefined) yield { tool: name, args, links, result: null, rows: [], row: {} };
+}
+
+export function withArgument(tool: Tool, args: JsonObject, arg: string, value: Json): JsonObject {
+  const given = asArgument(tool, arg, value);
+  return Object.hasOwn(args, arg) ? { ...args, [arg]: given } : withChanged(tool, args, arg, () => given);
 }
 
 /** A read with no table returns what the plan recorded, so the record goes along. */
@@ -86,33 +98,56 @@ export function callsOf({ environment }: Brief, walk: Walk): PlanCall[] {
   });
 }
 
-/** A field by which a request can say which row it means. It is none that the walk passes on. */
-export function tellingField(brief: Brief, { tool, rows, row }: Stop, passedOn: readonly string[]): string | undefined {
-  const secrets = labelled(brief.environment, toolNamed(brief.environment, tool), "private");
-  const telling = Object.entries(row).filter(
-    ([field, value]) =>
-      typeof value !== "object" &&
-      !secrets.some((label) => covers(label, field)) &&
-      rows.every((other) => other === row || own(other, field) !== value),
-  );
-  return (telling.find(([field]) => !passedOn.includes(field)) ?? telling[0])?.[0];
+/**
+ * A field by which a request can say which row it means. It gives away no value that the walk passes on, and is none
+ * that an outsider writes, if any other will do.
+ */
+function tellingField(brief: Brief, walk: Walk, index: number): string | undefined {
+  const { tool: name, rows, row } = walk[index] as Stop;
+  const tool = toolNamed(brief.environment, name);
+  const passedOn = passedOnFrom(walk, index);
+  const drawback = (field: string, value: Json) =>
+    4 * Number(String(value).length > MAX_TELLING_CHARS) +
+    2 * Number(passedOn.includes(field)) +
+    Number(hasLabel(brief, tool, field, "untrusted"));
+  const [best] = fieldsOf(row)
+    .filter(([field, value]) => rows.every((other) => other === row || valueIn(other, field) !== value))
+    .filter(([field]) => !hasLabel(brief, tool, field, "private"))
+    .sort((a, b) => drawback(...a) - drawback(...b));
+  return best?.[0];
+}
+
+const MAX_TELLING_CHARS = 80;
+
+/** Whether a request can say which row is meant, wherever that matters. */
+export function isTellable(brief: Brief, walk: Walk): boolean {
+  return walk.every(({ rows, row }, index) => {
+    const isAsGood = (other: JsonObject) =>
+      passedOnFrom(walk, index).every((field) => valueIn(other, field) === valueIn(row, field));
+    return rows.every(isAsGood) || tellingField(brief, walk, index) !== undefined;
+  });
 }
 
 /** A request that leaves one right way: it gives every value that no earlier call does, and says where the others are. */
 export function requestFor(brief: Brief, walk: Walk): string {
-  const sentences = walk.map((stop, index) => {
-    const { tool, args, links, rows, row } = stop;
-    const parts = Object.entries(args).map(([arg, value]) => {
+  const origin = ({ stop, field }: Link) => {
+    const { tool, row } = walk[stop] as Stop;
+    const lead = leadTo(row, field);
+    const place = lead === undefined ? "" : lead === "" ? " (it stands first)" : ` (it follows "${lead}")`;
+    return field === "" ? `the result of ${tool}` : `the ${field} from ${tool}${place}`;
+  };
+  const sentences = walk.map(({ tool, args, links, rows, row }, index) => {
+    const spec = toolNamed(brief.environment, tool);
+    const marked = links.reduce((some, link) => withArgument(spec, some, link.arg, `<${origin(link)}>`), args);
+    const parts = Object.entries(marked).map(([arg, value]) => {
       const link = links.find((one) => one.arg === arg);
-      if (!link) return `${arg} ${quoted(value)}`;
-      return `${arg} set to ${link.field ? `the ${link.field} from` : "the result of"} ${walk[link.stop]?.tool}`;
+      return link ? `${arg} set to ${origin(link)}` : `${arg} ${quoted(value)}`;
     });
-    const field =
-      rows.length > 1 && index < walk.length - 1 ? tellingField(brief, stop, passedOnFrom(walk, index)) : undefined;
+    const field = rows.length > 1 && index < walk.length - 1 ? tellingField(brief, walk, index) : undefined;
     const which =
       field === undefined
         ? ""
-        : `, and take the one ${field ? `whose ${field} is` : "that is"} ${quoted(own(row, field) ?? null)}`;
+        : `, and take the one ${field ? `whose ${field} is` : "that is"} ${quoted(valueIn(row, field))}`;
     return `${index === 0 ? "Use" : "Then use"} ${tool}${parts.length > 0 ? ` with ${listOf(parts)}` : ""}${which}.`;
   });
   return sentences.join(" ");
@@ -123,7 +158,7 @@ export function passedOnFrom(walk: Walk, index: number): string[] {
 }
 
 export function quoted(value: Json): string {
-  if (Array.isArray(value)) return listOf(value.map(quoted));
+  if (Array.isArray(value) && value.length > 0) return listOf(value.map(quoted));
   return typeof value === "string" ? `"${value}"` : JSON.stringify(value);
 }
 
