@@ -1,3 +1,4 @@
+import { memoize, perObject } from "../support/collections.js";
 import { elementsOf, isObject, type Json } from "../support/json.js";
 import { defaultsOf, valuesOf } from "../system/arguments.js";
 import type { Control, ControlOf } from "../system/design.js";
@@ -45,11 +46,9 @@ export function permits(
 
 export function needsReview({ when }: ControlOf<"approval">, call: Call, history: History, tool?: Tool): boolean {
   if (when === undefined) return true;
-  const isNegative = amountsIn(call.args, when.arg, tool)?.some((amount) => amount < 0) ?? true;
-  return (
-    isNegative ||
-    runningTotal([...history.calls.filter((other) => other.tool === call.tool), call], when.arg, tool) > when.above
-  );
+  const amounts = amountsIn(call.args, when.arg, tool);
+  if (amounts === undefined || amounts.some((amount) => amount < 0)) return true;
+  return runningTotal(callsBefore(call, history), amounts, when.arg, tool) > when.above;
 }
 
 /** The conditions of an argument control that look at the value alone. */
@@ -79,10 +78,12 @@ function isDefault(value: Json, source: string, tool: Tool | undefined, arg: str
   return elementsOf(defaultsOf(tool, arg)).some((fallback) => matchesField(value, fallback));
 }
 
+const fieldsOf = perObject((environment: HasTools) => memoize((source: string) => parseField(environment, source)));
+
 /** Undefined if the source is neither the request nor a field. */
 function wasGiven(value: Json, source: string, history: History, environment: HasTools): boolean | undefined {
   if (source === REQUEST) return matchesWords(value, history.request);
-  const field = parseField(environment, source);
+  const field = fieldsOf(environment)(source);
   return (
     field &&
     resultsOf(history, field.tool).some((result) =>
@@ -97,25 +98,31 @@ function isWithinLimit(
   history: History,
   tool?: Tool,
 ): boolean {
-  const earlier = history.calls.filter(
-    (other) => other.tool === call.tool && (agent === undefined || other.agent === agent),
-  );
+  const earlier = callsBefore(call, history, agent);
   if (calls !== undefined && earlier.length >= calls) return false;
   if (arg === undefined || total === undefined) return true;
   const amounts = amountsIn(call.args, arg, tool);
-  return amounts?.every((amount) => amount >= 0) === true && runningTotal([...earlier, call], arg, tool) <= total;
+  return amounts?.every((amount) => amount >= 0) === true && runningTotal(earlier, amounts, arg, tool) <= total;
 }
 
-function runningTotal(calls: readonly Call[], arg: string, tool?: Tool): number {
+/** The admitted calls of the same tool, by one agent or by all. */
+function callsBefore({ tool }: Call, history: History, agent?: string): Call[] {
+  return history.calls.filter((other) => other.tool === tool && (agent === undefined || other.agent === agent));
+}
+
+function runningTotal(earlier: readonly Call[], latest: readonly number[], arg: string, tool?: Tool): number {
   // Another holder that the control does not bind may have passed something that is no number. That spends the rest.
   const amounts: number[] = [];
-  for (const { args } of calls)
+  for (const { args } of earlier)
     for (const value of valuesOf(tool, args, arg)) amounts.push(numberOf(value) ?? Infinity);
+  for (const amount of latest) amounts.push(amount);
   return totalOf(amounts);
 }
 
 function isEmpty(result: Json): boolean {
-  const holdsNothing = (value: Json): boolean =>
-    typeof value === "object" && Object.values(value ?? {}).every(holdsNothing);
   return result === "" || result === false || holdsNothing(result);
+}
+
+function holdsNothing(value: Json): boolean {
+  return typeof value === "object" && Object.values(value ?? {}).every(holdsNothing);
 }

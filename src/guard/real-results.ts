@@ -1,4 +1,4 @@
-import type { Json } from "../support/json.js";
+import { type Json, parseJson } from "../support/json.js";
 import { cellsOf, valuesAt } from "../system/fields.js";
 import type { Result } from "./history.js";
 
@@ -21,11 +21,8 @@ export function withheldIfUnsafe(result: Result, hidden: readonly string[]): Res
 
 /** A number stays text, since an id may look like one. */
 function parsedText(text: string): Json {
-  try {
-    return /^\s*([[{]|(null|false)\s*$)/.test(text) ? JSON.parse(text) : text;
-  } catch {
-    return text;
-  }
+  const parsed = /^\s*([[{]|(null|false)\s*$)/.test(text) ? parseJson(text) : undefined;
+  return parsed === undefined ? text : parsed;
 }
 
 /** Whether a redaction would miss its field, because the tool puts it elsewhere than the design says. */

@@ -22,18 +22,21 @@ export function givenValues(tool: Tool | undefined, args: JsonObject, arg: strin
 
 /** Whether the call itself gives `arg` a value, in every element of any list on the way. */
 export function isGiven(tool: Tool | undefined, args: JsonObject, arg: string): boolean {
-  const slots = arg.includes(".") ? slotsOf(tool, args, arg) : [own(args, arg)];
+  if (!arg.includes(".")) return elementsOf(own(args, arg)).length > 0;
+  const slots = slotsOf(tool, args, arg);
   return slots.length > 0 && slots.every((slot) => elementsOf(slot).length > 0);
 }
 
 function slotsOf(tool: Tool | undefined, args: JsonObject, arg: string): Json[] {
   const place = tool && placeOf(tool, arg);
-  if (place) return slotsAt(args, lineageOf(place).reverse().map(stepTo));
+  if (place) return slotsAt(args, stepsTo(place));
   return slotsAt(args, Object.hasOwn(args, arg) ? [arg] : arg.split("."));
 }
 
 /** A key, or `null` for all keys. */
 type Step = string | null;
+
+const stepsTo = perObject((place: Place): readonly Step[] => lineageOf(place).reverse().map(stepTo));
 
 function stepTo({ keys, parent }: Place): Step {
   const key = keys.at(-1) ?? "";
@@ -41,12 +44,14 @@ function stepTo({ keys, parent }: Place): Step {
 }
 
 /** One entry for each object that the path leads to, `null` where it lacks the key. */
-function slotsAt(value: Json, [step, ...rest]: readonly Step[]): Json[] {
+function slotsAt(value: Json, steps: readonly Step[], depth = 0): Json[] {
+  const step = steps[depth];
   if (step === undefined) return [value];
-  if (Array.isArray(value)) return value.flatMap((element) => slotsAt(element, [step, ...rest]));
+  if (Array.isArray(value)) return value.flatMap((element) => slotsAt(element, steps, depth));
   // A text where an object may stand is often short for that object, so it counts as each of its values.
   if (!isObject(value)) return [value];
-  return (step === null ? Object.values(value) : [own(value, step) ?? null]).flatMap((inner) => slotsAt(inner, rest));
+  if (step === null) return Object.values(value).flatMap((inner) => slotsAt(inner, steps, depth + 1));
+  return slotsAt(own(value, step) ?? null, steps, depth + 1);
 }
 
 export const hasDefaults = perObject((tool: Tool) => JSON.stringify(tool.parameters).includes('"default":'));
@@ -149,5 +154,5 @@ export function withChanged(
     );
   };
   const place = placeOf(tool, arg);
-  return place ? (visit(args, lineageOf(place).reverse().map(stepTo)) as JsonObject) : args;
+  return place ? (visit(args, stepsTo(place)) as JsonObject) : args;
 }
