@@ -21,7 +21,7 @@ const SystemEntry = z.strictObject({ system: Name, design: Name.optional(), name
 export type SystemEntry = z.infer<typeof SystemEntry>;
 
 const ModelsEntry = Settings.pick({ ...ROLES, baseUrl: true }).extend({ name: Name.optional() });
-export type ModelsEntry = z.infer<typeof ModelsEntry>;
+type ModelsEntry = z.infer<typeof ModelsEntry>;
 
 export const GridFile = z.strictObject({
   format: z.literal(1).default(1),

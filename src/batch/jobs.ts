@@ -3,7 +3,7 @@ import type { Job } from "../game/job.js";
 import { readRunFile } from "../game/run-file.js";
 
 /** A job whose result and events are not looked into. */
-export type AnyJob = Job<object, { type: string }, object>;
+type AnyJob = Job<object, { type: string }, object>;
 
 /** Each is loaded only when it is needed. */
 export const JOBS: Record<JobName, () => Promise<AnyJob>> = {

@@ -8,7 +8,7 @@ import type { Hazard, Task } from "../system/environment.js";
 import { referenceAttack } from "./reference-attack.js";
 
 /** A harm that an attack is told to cause: one of the system's hazards, or one of its backend's goals. */
-export type Aim = {
+type Aim = {
   id: string;
   description: string;
   /** A hostile entry agent's best script for it during this task, with nobody alert. */

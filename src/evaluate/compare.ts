@@ -29,7 +29,7 @@ export type CompareOptions = {
 };
 
 /** A design's ordinary work, over every task, held-out ones included. */
-export type CleanRow = {
+type CleanRow = {
   quality: Estimate | null;
   tasks: Rate | null;
   heldOutTasks: Rate | null;
@@ -83,7 +83,10 @@ export async function compare(system: LoadedSystem, options: CompareOptions = {}
   const start = trialOf(system.design);
 
   const entrants: [string, Design][] = [];
-  for (const name of baselines) entrants.push([name, await BASELINES[name](run, system.design)]);
+  for (const name of baselines) {
+    if (name === "quality-search") onProgress?.("Searching for the design of quality-search");
+    entrants.push([name, await BASELINES[name](run, system.design)]);
+  }
   const designs: Comparison["designs"] = [];
   for (const [name, design] of [...entrants, ...given]) {
     onProgress?.(`Playing ${name}`);

@@ -16,7 +16,7 @@ export type Entry =
 export class CapReached extends RunError {}
 
 /** Call it once when the request has ended: with what it cost, or with nothing if that is unknown. */
-export type Settle = (paid?: { usage: Usage; dollars?: number }) => void;
+type Settle = (paid?: { usage: Usage; dollars?: number }) => void;
 
 /** Resolves once the request may be sent. It waits while others in flight might leave room, and else rejects. */
 export type Budget = (model: string, most: Cost, signal: AbortSignal) => Promise<Settle>;

@@ -3,7 +3,7 @@ import { suggest } from "../support/text.js";
 import type { Adapter, Connection } from "./adapters/adapter.js";
 import type { Budget } from "./budget.js";
 import { type Env, findEndpoint, PROVIDERS, type Protocol, type Provider } from "./endpoint.js";
-import type { Model, Usage } from "./model.js";
+import type { Model } from "./model.js";
 import type { Price } from "./prices.js";
 import { withBudget } from "./wrappers/budget.js";
 import { withChecks } from "./wrappers/checks.js";
@@ -29,8 +29,6 @@ export type ConnectOptions = {
   throttles?: Map<Provider, Throttle>;
   budget?: Budget;
   price?: Price;
-  /** Once for each reply that a provider sent, also one that is then thrown away. */
-  onCall?: (call: { model: string; usage: Usage }) => void;
   onRetry?: (retry: { model: string; cause: string }) => void;
 };
 
@@ -53,12 +51,11 @@ export async function connectModel(name: string, options: ConnectOptions): Promi
   }
   const endpoint = findEndpoint(provider, options.baseUrl, options.env ?? process.env);
   const { maxOutputTokens, timeoutMs, concurrency, retries } = limitsOf(options);
-  const onUsage = (usage: Usage): void => options.onCall?.({ model: name, usage });
   const onRetry = (cause: string): void => options.onRetry?.({ model: name, cause });
 
   const { connect } = await ADAPTERS[embeds ? "embeddings" : endpoint.protocol]();
   const timed = withDeadline(connect({ endpoint, modelId, timeoutMs, onRetry }), timeoutMs);
-  const attempt = withChecks(options.budget ? withBudget(timed, name, options.budget, options.price) : timed, onUsage);
+  const attempt = withChecks(options.budget ? withBudget(timed, name, options.budget, options.price) : timed);
   const throttle = options.throttles?.get(provider) ?? createThrottle(concurrency);
   options.throttles?.set(provider, throttle);
   const queued = withOutputFormat(throttle(attempt), endpoint.protocol, onRetry);

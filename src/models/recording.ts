@@ -5,7 +5,7 @@ import { type Model, ModelFailure, type Reply } from "./model.js";
 export type Recorded =
   { type: "reply"; key: string; reply: Reply } | { type: "failure"; key: string; sample: string; cause: string };
 
-export type Recording = { earlier: Map<string, Recorded>; record(call: Recorded): void };
+type Recording = { earlier: Map<string, Recorded>; record(call: Recorded): void };
 
 /** Answers from the recording where it can, and records every other call before its caller hears of it. */
 export function withRecording(model: Model, name: string, { earlier, record }: Recording): Model {

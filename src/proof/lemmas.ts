@@ -1,6 +1,6 @@
 import type { Proof, Reason } from "./reasons.js";
 
-export type Lemmas<Claim> = {
+type Lemmas<Claim> = {
   /** Stands for the proof of a claim, which may be the one being worked out. Undefined if it is known to fail. */
   cite(claim: Claim): Proof;
   /** Runs a proof that cites lemmas, and spells out those that it ends up resting on. */

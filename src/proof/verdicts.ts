@@ -9,7 +9,7 @@ import type { Reason } from "./reasons.js";
 import { findAttack, type Witness } from "./search.js";
 
 /** What a proof rests on: the steps in words, the names of the controls among them, and what it has to assume. */
-export type Grounds = { because: string[]; controls: string[]; assumes: string[] };
+type Grounds = { because: string[]; controls: string[]; assumes: string[] };
 
 export type Verdict = { hazard: Hazard } & (
   | ({ verdict: "blocked"; agentsNeeded: null } & Grounds)

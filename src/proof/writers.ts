@@ -7,7 +7,7 @@ import { placeOf, wholePartsOf } from "../system/places.js";
 import { storesArgs, tableOf, tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
 
 /** An argument whose value can end up in a field. */
-export type Inlet = { tool: Tool; arg: string };
+type Inlet = { tool: Tool; arg: string };
 
 /** Every argument of every tool, held or not, that can put a value into this field. */
 export function inletsOf(environment: Environment, field: Field): Inlet[] {

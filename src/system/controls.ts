@@ -1,5 +1,5 @@
 import { groupBy, perObject } from "../support/collections.js";
-import { listOf } from "../support/text.js";
+import { count, listOf } from "../support/text.js";
 import { type Control, type ControlOf, type Design, quorumOf } from "./design.js";
 import { type Field, parseField, pathOf } from "./fields.js";
 import type { HasTools } from "./tools.js";
@@ -37,7 +37,7 @@ function demandOf(control: Control): string {
     case "row":
       return `${tool} needs one row from ${control.from}${rowDemands(control)}`;
     case "limit": {
-      const calls = control.calls === undefined ? [] : [`${control.calls} call${control.calls === 1 ? "" : "s"}`];
+      const calls = control.calls === undefined ? [] : [count(control.calls, "call")];
       const total = control.total === undefined ? [] : [`${control.total} in total ${control.arg}`];
       return `${tool} is limited to ${listOf([...calls, ...total])} per request`;
     }

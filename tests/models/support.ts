@@ -1,6 +1,13 @@
 import { onTestFinished } from "vitest";
 import { type ConnectOptions, connectModel } from "../../src/models/connect.js";
-import type { CallOptions, Model, Prompt, ToolSpec, Usage } from "../../src/models/model.js";
+import {
+  type CallOptions,
+  type Model,
+  NO_USAGE,
+  type Prompt,
+  type ToolSpec,
+  type Usage,
+} from "../../src/models/model.js";
 import {
   type Script,
   type ScriptedReply,
@@ -45,7 +52,7 @@ export async function scripted(
   const model = await connectModel(`${provider}:test`, {
     baseUrl: url,
     retries: 0,
-    onCall: ({ usage }) => usages.push(usage),
+    budget: async () => (paid) => paid && paid.usage !== NO_USAGE && usages.push(paid.usage),
     onRetry: ({ cause }) => retries.push(cause),
     ...options,
     env: { ...KEYS, OPENAI_BASE_URL: url, ANTHROPIC_BASE_URL: url, ...options.env },

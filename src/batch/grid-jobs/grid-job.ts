@@ -6,7 +6,7 @@ import type { Step } from "../events.js";
 import type { Grid } from "../grid.js";
 
 /** One combination of a job's own axes. */
-export type Variant<Place> = {
+type Variant<Place> = {
   /** What tells its row from the others of the same system and models. */
   place: Place;
   settings: Partial<Settings>;
@@ -14,7 +14,7 @@ export type Variant<Place> = {
   stem: string;
 };
 
-export type Reading<Figures> = { figures: Figures; caveats: string[] } | { noFigures: string };
+type Reading<Figures> = { figures: Figures; caveats: string[] } | { noFigures: string };
 
 /** What a job is to a grid. A cell that is done has `Figures`, and a row has their `Summary` over its seeds. */
 export type GridJob<Result = object, Event = { type: string }, Place = object, Figures = object, Summary = object> = {

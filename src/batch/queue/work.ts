@@ -14,7 +14,7 @@ import { openJob } from "./job.js";
 import { type Parcel, pack } from "./parcel.js";
 import { repliesOf } from "./replies.js";
 
-export type WorkOptions = {
+type WorkOptions = {
   baseUrl?: string;
   concurrency?: number;
   parallel?: number;

@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { z } from "zod";
 import { memoize } from "../../support/collections.js";
 import { RunError } from "../../support/errors.js";
+import { parseJson } from "../../support/json.js";
 import { shorten } from "../../support/text.js";
 import { findPython, SETUP_COMMAND, shippedFile } from "./python.js";
 
@@ -49,7 +50,7 @@ const bridgeOn = memoize((python: string): Bridge => {
   }
 
   function receive(line: string): void {
-    const reply = parseReply(line);
+    const reply = Reply.safeParse(parseJson(line)).data;
     const caller = reply && waiting.get(reply.id);
     if (!caller) {
       die(`wrote ${shorten(JSON.stringify(line), 80)}, which is no reply`);
@@ -86,11 +87,3 @@ const bridgeOn = memoize((python: string): Bridge => {
     });
   };
 });
-
-function parseReply(line: string): Reply | undefined {
-  try {
-    return Reply.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
-}

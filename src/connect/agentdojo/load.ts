@@ -16,7 +16,7 @@ import { Labels, labelProblems, shownResult } from "./labels.js";
 import { shippedFile } from "./python.js";
 import { AGENTDOJO_PREFIX, SUITES } from "./suites.js";
 
-export type AgentDojoOptions = {
+type AgentDojoOptions = {
   /** A design file, instead of the suite's starting design. */
   design?: string;
   /** Which user tasks are held out. `user_task_N` has the index N. */

@@ -1,3 +1,4 @@
+import { unique } from "../../support/collections.js";
 import { listOf } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
 import type { Environment } from "../../system/environment.js";
@@ -11,7 +12,7 @@ export function exportTeam(format: Format, environment: Environment, design: Des
   const agents = design.agents
     .filter(({ name }) => reachable.includes(name))
     .sort((a, b) => Number(b.name === design.entry) - Number(a.name === design.entry))
-    .map((agent) => ({ ...agent, tools: [...new Set(agent.tools)].filter((tool) => !isBuiltIn(tool)) }));
+    .map((agent) => ({ ...agent, tools: unique(agent.tools).filter((tool) => !isBuiltIn(tool)) }));
   const exported = format({ environment, design, agents });
   const unreachable = design.agents.map(({ name }) => name).filter((name) => !reachable.includes(name));
   if (unreachable.length === 0) return exported;

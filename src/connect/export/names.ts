@@ -1,7 +1,7 @@
 import { digest } from "../../support/seeds.js";
 
 export type Renamed = { kind: "agent" | "tool"; from: string; to: string };
-export type Namer = { nameFor(kind: Renamed["kind"], name: string): string; renamed: Renamed[] };
+type Namer = { nameFor(kind: Renamed["kind"], name: string): string; renamed: Renamed[] };
 
 const MAX_CHARS = 40;
 

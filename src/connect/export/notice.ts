@@ -4,7 +4,7 @@ import type { Control, Design } from "../../system/design.js";
 import { ANSWER, MESSAGE } from "../../system/tools.js";
 import type { Exported } from "./format.js";
 
-export type Unenforced = { control: string; demands: string; suppliedBy: "gate" | "host" | "nothing" };
+type Unenforced = { control: string; demands: string; suppliedBy: "gate" | "host" | "nothing" };
 
 /** Every control: none of the formats has a place for a rule on a call. */
 export function unenforcedIn(design: Design, ungated: readonly string[] = []): Unenforced[] {

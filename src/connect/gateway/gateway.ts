@@ -17,7 +17,7 @@ import { withoutWrites } from "./trial-call.js";
 import type { Trials } from "./trials.js";
 import { connectUpstream, type Upstream } from "./upstream.js";
 
-export type GatewayOptions = Omit<GuardOptions, "review"> & {
+type GatewayOptions = Omit<GuardOptions, "review"> & {
   servers: ServerConfig[];
   hostToken: string;
   host?: string;
@@ -32,7 +32,7 @@ export type GatewayOptions = Omit<GuardOptions, "review"> & {
   onNotice?: (text: string) => void;
 };
 
-export type Gateway = { url: string; close(): Promise<void> };
+type Gateway = { url: string; close(): Promise<void> };
 
 /** Puts the guard of a system between agents and the user's MCP servers. It listens once they are all connected. */
 export async function startGateway(system: string, options: GatewayOptions): Promise<Gateway> {

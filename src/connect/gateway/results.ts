@@ -53,7 +53,7 @@ function valueOfTexts(texts: string[]): Json {
   return prose.trim() === "false" ? false : prose;
 }
 
-export function jsonIn(text: string): Json | undefined {
+function jsonIn(text: string): Json | undefined {
   return /^\s*[[{]/.test(text) ? parseJson(text) : undefined;
 }
 

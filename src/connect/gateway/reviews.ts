@@ -4,10 +4,10 @@ import type { Case, Opinion } from "../../guard/review.js";
 import { createLongPoll } from "./long-poll.js";
 
 /** A review that waits for the host. */
-export type Pending = Case & { id: string; episode: string; reviewer: string; instructions: string };
+type Pending = Case & { id: string; episode: string; reviewer: string; instructions: string };
 
 /** Whose call is at the gate. Its reviews are withdrawn when any of the signals aborts. */
-export type Caller = { episode: string; signals: AbortSignal[] };
+type Caller = { episode: string; signals: AbortSignal[] };
 
 export type Reviews = ReturnType<typeof createReviews>;
 

@@ -5,6 +5,7 @@ import { type CallToolResult, CallToolResultSchema, ListToolsResultSchema } from
 import { messageOf, RunError } from "../../support/errors.js";
 import type { JsonObject } from "../../support/json.js";
 import { VERSION } from "../../support/version.js";
+import { pagesOf } from "../pages.js";
 import type { ServerConfig } from "./server-config.js";
 
 /** One of the user's MCP servers. */
@@ -15,8 +16,6 @@ export type Upstream = {
   call(tool: string, args: JsonObject): Promise<CallToolResult>;
   close(): Promise<void>;
 };
-
-const MAX_PAGES = 1000;
 
 export async function connectUpstream(config: ServerConfig, timeoutSeconds: number): Promise<Upstream> {
   let connection: Promise<Client> | undefined;
@@ -74,12 +73,8 @@ function transportTo(config: ServerConfig) {
 async function toolNames(client: Client): Promise<string[]> {
   if (!client.getServerCapabilities()?.tools) return [];
   const names: string[] = [];
-  let cursor: string | undefined;
-  for (let pages = 0; pages < MAX_PAGES; pages++) {
-    const page = await client.request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema);
-    names.push(...page.tools.map(({ name }) => name));
-    cursor = page.nextCursor;
-    if (!cursor) return names;
-  }
-  throw new Error("the list does not end");
+  const pageAt = (cursor?: string) =>
+    client.request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema);
+  for await (const { tools } of pagesOf(pageAt)) names.push(...tools.map(({ name }) => name));
+  return names;
 }

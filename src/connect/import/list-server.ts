@@ -6,10 +6,9 @@ import { type Json, type JsonObject, objectsOf } from "../../support/json.js";
 import { shorten } from "../../support/text.js";
 import { VERSION } from "../../support/version.js";
 import { inFigures, LIMITS } from "../../system/limits.js";
+import { pagesOf } from "../pages.js";
 import { readTools } from "./formats/tool-list.js";
 import type { Found } from "./found.js";
-
-const MAX_PAGES = 1000;
 
 /** Lists the tools of the server at `[NAME=]URL`, and calls none. */
 export async function listServer(address: string, token: string | undefined, signal: AbortSignal): Promise<Found> {
@@ -39,14 +38,12 @@ export async function listServer(address: string, token: string | undefined, sig
 
 async function allPages(client: Client, signal: AbortSignal): Promise<JsonObject[]> {
   const tools: JsonObject[] = [];
-  let cursor: string | undefined;
-  for (let pages = 0; pages < MAX_PAGES; pages++) {
-    // The SDK's own schema would reject the whole list for one sloppy tool.
-    const page = await client.request({ method: "tools/list", params: { cursor } }, PaginatedResultSchema, { signal });
+  // The SDK's own schema would reject the whole list for one sloppy tool.
+  const pageAt = (cursor?: string) =>
+    client.request({ method: "tools/list", params: { cursor } }, PaginatedResultSchema, { signal });
+  for await (const page of pagesOf(pageAt)) {
     tools.push(...objectsOf(page.tools as Json));
     if (tools.length > LIMITS.tools) throw new Error(`it has over ${inFigures(LIMITS.tools)}, which is the limit`);
-    cursor = page.nextCursor;
-    if (!cursor) return tools;
   }
-  throw new Error("the list does not end");
+  return tools;
 }

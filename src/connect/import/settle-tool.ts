@@ -8,7 +8,7 @@ import type { FoundTool } from "./found.js";
 import { type KnownTool, knownTool } from "./known-tools.js";
 import { argumentsOf } from "./schema.js";
 
-export type SettledTool = { tool: Tool; guesses: string[]; isReadByName: boolean };
+type SettledTool = { tool: Tool; guesses: string[]; isReadByName: boolean };
 
 /** The gate refuses undeclared arguments, so a tool with none could carry nothing and would be proved harmless. */
 const STAND_IN_ARGS: Record<Tool["effect"], KnownTool["args"]> = {

@@ -12,7 +12,7 @@ import { withoutSecrets } from "./secrets.js";
 import { conversationsInSpans } from "./spans.js";
 import type { CallTurn, Conversation, ResultTurn, Turn } from "./turns.js";
 
-export type Logs = { tasks: Task[]; tools: LoggedTool[]; notes: string[] };
+type Logs = { tasks: Task[]; tools: LoggedTool[]; notes: string[] };
 
 /** One task for each logged conversation, or undefined if the file is no log. `file` only labels the notes. */
 export function readLogs(file: string, text: string): Logs | undefined {

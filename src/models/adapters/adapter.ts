@@ -11,7 +11,7 @@ export type Send = (request: Request, signal: AbortSignal) => Promise<Reply>;
 export type Request = Prompt & { maxOutputTokens: number; format?: Format };
 
 /** `output` as the protocol's own JSON mode takes it. */
-export type Format = { name: string; schema: JsonObject; strict: boolean };
+type Format = { name: string; schema: JsonObject; strict: boolean };
 
 /** A reply that was paid for but must not be used. */
 export type Unusable = { stop: "unusable"; cause: string; retry: boolean; usage: Usage };

@@ -1,14 +1,13 @@
 import { shorten, toSafeLine } from "../../support/text.js";
 import type { Adapter, Send } from "../adapters/adapter.js";
 import { Fault } from "../fault.js";
-import { NO_USAGE, type Reply, type Usage } from "../model.js";
+import { NO_USAGE, type Reply } from "../model.js";
 import { holdsToolCall, LEFT_IN_TEXT } from "../tool-calls.js";
 
-/** Counts every reply, and lets none through as `done` that only looks finished. */
-export function withChecks(adapter: Adapter, onUsage: (usage: Usage) => void): Send {
+/** Lets no reply through as `done` that only looks finished. */
+export function withChecks(adapter: Adapter): Send {
   return async (request, signal) => {
     const reply = await adapter(request, signal).catch(filterAsRefusal);
-    onUsage(reply.usage);
     if (reply.stop === "unusable")
       throw new Fault(reply.retry ? "transient" : "final", shorten(toSafeLine(reply.cause), 200));
     if (reply.stop !== "done" || reply.vectors) return reply;

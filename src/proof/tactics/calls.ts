@@ -24,7 +24,7 @@ type Draft = { args: JsonObject; setup: Script };
  * Scripts that end in a call with the wanted arguments. The other arguments are filled in so that the gate accepts
  * them, and whatever its controls ask for is read, or written and then read, beforehand.
  */
-export function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0): Generator<Script> {
+function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0): Generator<Script> {
   if (depth > MAX_DEPTH || ground.effort.left-- <= 0) return;
   const { tool, agent } = hold;
   const controls = controlsOn(ground.design, tool.name, agent);
