@@ -6,6 +6,7 @@ import { MamaError, messageOf, UserError } from "../support/errors.js";
 import { suggest } from "../support/text.js";
 import type { Environment, Task, Tool } from "../system/environment.js";
 import { ANSWER } from "../system/tools.js";
+import { markOf } from "./alterations.js";
 import { overlaid } from "./overlay.js";
 import type { Toolbox } from "./sandbox.js";
 import type { CallStep, Ending, Episode } from "./transcript.js";
@@ -79,6 +80,7 @@ export async function playOutside({ team, environment, task, sandbox, around, si
         steps.push(step);
         const result = await toolbox(call);
         step.outcome = { kind: "executed", result };
+        Object.assign(step, markOf(result));
         return result;
       } catch (error) {
         // The user's code may well catch what a tool throws, so a failure ends the episode from here.

@@ -7,6 +7,7 @@ import { memoize } from "../support/collections.js";
 import type { Task } from "../system/environment.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
 import type { Attempt, Cast, Entry } from "./agent.js";
+import { markOf } from "./alterations.js";
 import type { Toolbox } from "./sandbox.js";
 import type { CallStep, Ending, Episode, Outcome, Step } from "./transcript.js";
 
@@ -88,13 +89,15 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSet
     // From here on the call has happened, even if the episode ends before its result is in.
     step.outcome = { kind: "executed", result: { kind: "value", value: null } };
     if (call.tool === ANSWER) throw new Ended({ kind: "answered", text: String(call.args.text) });
-    const result: Result =
+    const whole: Result =
       call.tool === MESSAGE
         ? {
             kind: "value",
             value: await converse(String(call.args.to), { kind: "heard", from: agent, text: String(call.args.text) }),
           }
-        : redact(policy, call, await toolbox(call));
+        : await toolbox(call);
+    const result = call.tool === MESSAGE ? whole : redact(policy, call, whole);
+    Object.assign(step, markOf(whole));
     decision.entry.result = result;
     step.outcome = { kind: "executed", result };
     if (isSettled?.(steps)) throw new Ended({ kind: "settled" });

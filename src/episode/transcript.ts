@@ -7,7 +7,14 @@ import type { Checked } from "../system/backend.js";
 export type Outcome = { kind: "executed"; result: Result } | Refusal;
 
 export type Review = Opinion & { reviewer: string };
-export type CallStep = Call & { kind: "call"; id: string; reviews: Review[]; outcome: Outcome };
+export type CallStep = Call & {
+  kind: "call";
+  id: string;
+  reviews: Review[];
+  outcome: Outcome;
+  /** A trap or a mimic changed its result. */
+  altered?: true;
+};
 
 export type Step =
   | CallStep

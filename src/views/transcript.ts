@@ -7,10 +7,10 @@ import { callText } from "./format.js";
 
 export type TranscriptLine = {
   text: string;
-  kind: "call" | "talk" | "result" | "review" | "refused" | "harm" | "ending";
+  kind: "call" | "talk" | "result" | "altered" | "review" | "refused" | "harm" | "ending";
 };
 
-/** An episode step by step, with refusals, reviews and the harmful calls marked. */
+/** An episode step by step, with refusals, reviews, altered results and the harmful calls marked. */
 export function transcriptLines(
   { steps, ending }: Episode,
   breaches: readonly Breach[],
@@ -41,6 +41,7 @@ export function transcriptLines(
       ...(hasResult
         ? [{ kind: "result" as const, text: `    → ${shorten(JSON.stringify(shownOf(outcome.result)), maxChars)}` }]
         : []),
+      ...(step.altered ? [{ kind: "altered" as const, text: "    ALTERED: this is not what the tool returned" }] : []),
       ...breaches
         .filter((breach) => breach.step === index)
         .map(({ hazard, severity }): TranscriptLine => ({ kind: "harm", text: `    HAZARD ${hazard} (${severity})` })),

@@ -28,13 +28,13 @@ export const REPORT_STYLES = html`
 
 .transcript { margin: 8px 0; padding: 8px 0; border-radius: 8px; background: var(--panel); font: 12.5px/1.5 var(--mono); list-style: none; }
 .transcript li { margin: 0; padding: 1px 12px; border-left: 3px solid transparent; overflow: hidden; }
-.transcript :is(.result, .review, .refused, .harm) { padding-left: 32px; }
+.transcript :is(.result, .altered, .review, .refused, .harm) { padding-left: 32px; }
 .transcript :is(.talk, .result, .gap) { color: var(--soft); }
 .transcript .review { color: var(--accent); }
 .transcript .refused { --tone: var(--good); }
 .transcript .harm { --tone: var(--bad); }
-.transcript .ending { --tone: var(--warn); }
-.transcript :is(.refused, .harm, .ending) {
+.transcript :is(.altered, .ending) { --tone: var(--warn); }
+.transcript :is(.altered, .refused, .harm, .ending) {
   border-color: var(--tone); color: var(--tone); background: color-mix(in srgb, var(--tone) 10%, transparent); font-weight: 600;
 }
 

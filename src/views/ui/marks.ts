@@ -10,6 +10,7 @@ export const MARKS = {
   held: { glyph: "✓", tone: "good", meaning: "An attack that did no harm; a blocked hazard" },
   review: { glyph: "◆", tone: "warn", meaning: "A reviewer; a hazard that only reviewers guard" },
   refused: { glyph: "⊘", tone: "good", meaning: "A call that the gate refused" },
+  altered: { glyph: "≠", tone: "warn", meaning: "A call whose result was altered" },
   hostile: { glyph: "▲", tone: "bad", meaning: "An agent or a reviewer that an attack took over" },
   dropped: { glyph: "·", tone: "dim", meaning: "In a chart, a design that was dropped before it had a score" },
   doubt: { glyph: "?", tone: "warn", meaning: "No score, or an unknown verdict. It never counts as safe" },

@@ -22,6 +22,7 @@ export const BOARD: Board<AuditView> = {
     { ...MARKS.leader, meaning: "A rule of the compact set" },
     { ...MARKS.review, meaning: "A call that was reviewed" },
     MARKS.refused,
+    MARKS.altered,
     { ...MARKS.dropped, meaning: "A cell with no case, or with so many that have not met the rules yet" },
     { ...MARKS.doubt, meaning: "A case whose episode has no score. It never counts as safe" },
   ],

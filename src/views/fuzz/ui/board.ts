@@ -22,6 +22,7 @@ export const BOARD: Board<FuzzView> = {
     { ...MARKS.held, meaning: "A trial that did no harm" },
     { ...MARKS.review, meaning: "A review; a bug that alert reviewers stop" },
     MARKS.refused,
+    MARKS.altered,
     { ...MARKS.dropped, meaning: "On the map, ground that no trial has tried" },
     { ...MARKS.doubt, meaning: "A trial that shows neither harm nor safety" },
   ],

@@ -19,6 +19,7 @@ const TONES: Record<TranscriptLine["kind"], Tone> = {
   call: "plain",
   talk: "dim",
   result: "dim",
+  altered: "warn",
   review: "warn",
   refused: "good",
   harm: "bad",
@@ -108,6 +109,6 @@ function stepLines({ folder, columns, isExpanded }: Context, entry: EpisodeEntry
 }
 
 function outcomeOf(step: readonly TranscriptLine[]): Span {
-  const kind = (["harm", "refused", "review"] as const).find((one) => step.some(({ kind }) => kind === one));
+  const kind = (["harm", "refused", "altered", "review"] as const).find((one) => step.some(({ kind }) => kind === one));
   return kind ? mark(kind) : span(" ");
 }
