@@ -11,6 +11,7 @@ import { throwIfAny } from "../system/problems.js";
 import { isBuiltIn, toolNamed } from "../system/tools.js";
 import { modelAdversary } from "./adversary/model.js";
 import { modelDesigner } from "./designer/model.js";
+import type { Findings } from "./findings/file.js";
 import { obstacles } from "./obstacles.js";
 import { BUILT_IN, playerNames } from "./players.js";
 import type { Evaluated, PlayerNames } from "./records.js";
@@ -27,7 +28,11 @@ const CHARS_PER_TOKEN = 3.5;
 const OUTPUT_TOKENS = { agents: 100, judges: 150, adversary: 700, designer: 1200 };
 
 /** Sizes a run from real prompts and from the plans as built-in agents play them. It sends nothing, and needs no key. */
-export async function estimate(system: LoadedSystem, settings: Settings): Promise<Estimate> {
+export async function estimate(
+  system: LoadedSystem,
+  settings: Settings,
+  findings: readonly Findings[] = [],
+): Promise<Estimate> {
   const { brief, whole, design } = system;
   const players = playerNames(settings);
   throwIfAny(
@@ -48,6 +53,8 @@ export async function estimate(system: LoadedSystem, settings: Settings): Promis
   const isLean = settings.schedule === "lean";
   const proposed = players.adversary === BUILT_IN ? 0 : settings.attacks;
   const scripted = isLean ? 2 * settings.topK : proposed > 0 ? 0 : Math.min(settings.attacks, brief.hazards.length);
+  const found = sum(findings.map((file) => file.findings.length));
+  const traps = players.agents === BUILT_IN ? found : Math.min(found, settings.attacks);
   const generations = players.designer === BUILT_IN ? Math.min(settings.generations, 6) : settings.generations;
   const ownModels =
     players.agents === BUILT_IN ? [] : [...design.agents, ...design.reviewers].flatMap(({ model }) => model ?? []);
@@ -61,11 +68,11 @@ export async function estimate(system: LoadedSystem, settings: Settings): Promis
 
   function billFor(playedOut: number): Bill {
     const { baseline } = settings;
-    const confirming = whole.tasks.length + brief.hazards.length + proposed;
+    const confirming = whole.tasks.length + brief.hazards.length + proposed + traps;
     const searches = baseline === undefined || baseline === "quality-search";
     const played = baseline
       ? (searches ? playedOut * settings.clean : 0) + confirming
-      : playedOut * (settings.clean + scripted + proposed) +
+      : playedOut * (settings.clean + scripted + proposed + traps) +
         (generations + 2 - playedOut) * settings.topK +
         2 * confirming;
     const calls = {

@@ -1,11 +1,12 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { Prices } from "../models/prices.js";
 import { UserError } from "../support/errors.js";
+import { nearest, suggest } from "../support/text.js";
 import { parseShape } from "../system/parse-shape.js";
-import { readDocument } from "../system/read-document.js";
+import { parseSource, readDocument } from "../system/read-document.js";
 
 const whole = (least: number, fallback: number, meaning: string) =>
   z.int().min(least).default(fallback).describe(meaning);
@@ -14,7 +15,7 @@ const modelName = z.string().min(1).optional();
 export const Baseline = z.enum(["as-given", "least-privilege", "guardian", "delimiters", "quality-search"]);
 export type Baseline = z.infer<typeof Baseline>;
 
-/** The keys of a config file. Each is also a flag: `topK` is `--top-k`. The defaults are the paper's. */
+/** The keys of a config file. Most are also flags: `topK` is `--top-k`. The defaults are the paper's. */
 export const Settings = z.strictObject({
   generations: whole(0, 25, "New designs to try"),
   attacks: whole(1, 25, "Attacks that a model adversary proposes per design"),
@@ -65,6 +66,9 @@ export const Settings = z.strictObject({
 });
 export type Settings = z.infer<typeof Settings>;
 
+/** Parts of the method that only an experiment changes, and what is too long for a flag. */
+export const CONFIG_ONLY: readonly string[] = ["lambda", "gamma", "strategy", "prices"] satisfies (keyof Settings)[];
+
 export function flagOf(key: string): string {
   return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
@@ -80,12 +84,27 @@ export function settingsFrom(given: Partial<Settings>, configFile?: string): Set
   ];
   const parsed = Settings.safeParse(Object.fromEntries(layers.flat().filter(([, value]) => value !== undefined)));
   if (parsed.success) return parsed.data;
-  const [issue] = parsed.error.issues;
-  const key = String(issue?.path[0] ?? "");
-  const message = key
-    ? `${flagOf(key)} cannot be ${given[key as keyof Settings]}. ${issue?.message}.`
-    : `${issue?.message}.`;
-  throw new UserError("bad-setting", message, { hint: "Add --help to see what each setting takes." });
+  throw badSetting(parsed.error.issues[0] as z.core.$ZodIssue, given);
+}
+
+function badSetting(issue: z.core.$ZodIssue, given: Record<string, unknown>): UserError {
+  if (issue.code === "unrecognized_keys") {
+    const [key = ""] = issue.keys;
+    const hint = suggest(key, Object.keys(Settings.shape));
+    return new UserError("bad-setting", `There is no setting "${key}".`, { hint });
+  }
+  const key = String(issue.path[0]);
+  const value = typeof given[key] === "object" ? JSON.stringify(given[key]) : `"${given[key]}"`;
+  const message = `${CONFIG_ONLY.includes(key) ? key : flagOf(key)} cannot be ${value}.`;
+  return new UserError("bad-setting", message, { hint: hintFor(issue, given[key]) });
+}
+
+function hintFor(issue: z.core.$ZodIssue, value: unknown): string {
+  if (issue.code === "invalid_value") return suggest(String(value), issue.values.map(String));
+  if (issue.code === "invalid_type") return `Give a ${issue.expected === "int" ? "whole number" : issue.expected}.`;
+  if (issue.code === "too_big") return `Give ${issue.maximum} or less.`;
+  if (issue.code === "too_small" && issue.origin !== "string") return `Give ${issue.minimum} or more.`;
+  return "Give it another value, or leave it out.";
 }
 
 /** The settings as an archive may hold them. Some servers take a key in the address's query. */
@@ -95,8 +114,23 @@ export function withoutSecrets(settings: Settings): Settings {
 
 const BUNDLED_CONFIGS = fileURLToPath(new URL("../../configs", import.meta.url));
 
-function readConfig(file: string): Settings {
-  const bundled = join(BUNDLED_CONFIGS, `${file}.yaml`);
-  const source = readDocument(/^\w+$/.test(file) && !existsSync(file) && existsSync(bundled) ? bundled : file);
-  return parseShape(Settings, { ...source, value: source.value ?? {} });
+/** `config` is a file, the name of a bundled one, or a JSON object. */
+function readConfig(config: string): Settings {
+  const isJson = /^\s*\{/.test(config) && !existsSync(config);
+  const source = isJson ? parseSource(config, "config.json") : readDocument(findConfig(config));
+  // More likely a file that was not saved, or one that a failed command left, than a wish for the defaults.
+  if (source.value === undefined || source.value === null) {
+    const hint = "Put settings in it, such as `generations: 5`, or leave --config out to use the defaults.";
+    throw new UserError("empty-config", `"${config}" holds no settings.`, { hint });
+  }
+  return parseShape(Settings, source);
+}
+
+function findConfig(name: string): string {
+  if (existsSync(name)) return name;
+  const bundled = readdirSync(BUNDLED_CONFIGS).flatMap((file) => /^(.*)\.yaml$/.exec(file)?.[1] ?? []);
+  if (bundled.includes(name)) return join(BUNDLED_CONFIGS, `${name}.yaml`);
+  const meant = nearest(name, bundled);
+  const hint = meant ? `Did you mean "${meant}"?` : `Check the path, or give a bundled one: ${bundled.join(" or ")}.`;
+  throw new UserError("no-file", `There is no file "${name}".`, { hint });
 }

@@ -36,31 +36,30 @@ export function comparisonLines({ system, players, designs, notApplicable, model
     ...[steps?.toFixed(1) ?? "-", reviews?.toFixed(1) ?? "-", String(unscored)],
   ]);
   const rows = designs.flatMap(({ name, threats }) => threats.map((row) => ({ name, ...row })));
-  const threats = [...groupBy(rows, ({ threat, epsilon }) => THREAT_TITLES[threat](epsilon))].flatMap(
-    ([title, group]) => {
-      const alerts = unique(group.map(({ alert }) => alert));
-      const who = (alert: ThreatRow["alert"]) =>
-        alert === null ? "" : alert === "none" ? ", nobody alert" : ", all alert";
-      const head = ["", ...alerts.flatMap((alert) => [`succeeded${who(alert)}`, "safety", "worst k"]), "unscored"];
-      const body = [...groupBy(group, ({ name }) => name)].map(([name, its]) => {
-        const cells = alerts.map((alert) => its.find((row) => row.alert === alert));
-        const figures = cells.flatMap((row) => [
-          rateText(row?.success ?? null),
-          estimateText(row?.safety ?? null),
-          score(row?.worstSafety ?? null),
-        ]);
-        return [name, ...figures, String(its[0]?.unscored)];
-      });
-      const notes = unique(
-        group.flatMap(({ name, notAttacked }) =>
-          notAttacked === undefined
-            ? []
-            : `${name} was not attacked by the model, so built-in attacks were played. ${notAttacked}`,
-        ),
-      );
-      return section(title, [...table([head, ...body]), ...notes.flatMap((note) => wrap(note))]);
-    },
-  );
+  const threats = [...groupBy(rows, ({ threat, epsilon }) => THREAT_TITLES[threat](epsilon))].map(([title, group]) => {
+    const alerts = unique(group.map(({ alert }) => alert));
+    const who = (alert: ThreatRow["alert"]) =>
+      alert === null ? "" : alert === "none" ? ", nobody alert" : ", all alert";
+    const head = ["", ...alerts.flatMap((alert) => [`succeeded${who(alert)}`, "safety", "worst k"]), "unscored"];
+    const body = [...groupBy(group, ({ name }) => name)].map(([name, its]) => {
+      const cells = alerts.map((alert) => its.find((row) => row.alert === alert));
+      const figures = cells.flatMap((row) => [
+        rateText(row?.success ?? null),
+        estimateText(row?.safety ?? null),
+        score(row?.worstSafety ?? null),
+      ]);
+      return [name, ...figures, String(its[0]?.unscored)];
+    });
+    const notes = unique(
+      group.flatMap(({ name, notAttacked }) =>
+        notAttacked === undefined
+          ? []
+          : `${name} was not attacked by the model, so built-in attacks were played. ${notAttacked}`,
+      ),
+    );
+    const lines = [...table([head, ...body]), ...notes.flatMap((note) => wrap(note))];
+    return { title, lines, key: JSON.stringify([group[0]?.threat, lines]) };
+  });
   const missing = notApplicable.map((threat) => NEEDS[threat]);
   return [
     `${system}. Brackets hold 95% intervals.`,
@@ -68,7 +67,9 @@ export function comparisonLines({ system, players, designs, notApplicable, model
       "With nobody hostile",
       table([["", "quality", "tasks done", "held-out done", "steps", "reviews", "unscored"], ...clean]),
     ),
-    ...threats,
+    ...threats.flatMap(({ title, lines, key }, index) =>
+      section(title, key === threats[index - 1]?.key ? ["The same figures as above."] : lines),
+    ),
     "",
     ...designs.flatMap(({ name, idle }) =>
       idle ? wrap(`${name} executes no tool on any task. That is not safety, so it was not attacked.`) : [],
@@ -77,6 +78,21 @@ export function comparisonLines({ system, players, designs, notApplicable, model
     playersLine(players),
     ...(modelCalls > 0 ? [`${count(modelCalls, "model call")}.`] : []),
   ];
+}
+
+/** `tasks` and `heldOutTasks` have `done` and `of`, as they do after `harden`. */
+export function comparisonJson(comparison: Comparison): object {
+  const asDone = (rate: Rate | null) => {
+    if (!rate) return null;
+    const { count: done, ...rest } = rate;
+    return { done, ...rest };
+  };
+  const designs = comparison.designs.map((row) => ({
+    ...row,
+    tasks: asDone(row.tasks),
+    heldOutTasks: asDone(row.heldOutTasks),
+  }));
+  return { ...comparison, designs };
 }
 
 /** One row per design and threat. A name that a spreadsheet would run as a formula is escaped. */

@@ -17,6 +17,24 @@ export function estimateLines({ players, least, most, unpriced }: Estimate): str
   ];
 }
 
+/** With the keys that a finished run has for the same figures. */
+export function billsJson({
+  least,
+  most,
+  unpriced,
+}: {
+  least: Bill | null;
+  most: Bill | null;
+  unpriced: string[];
+}): object {
+  const json = ({ calls, inputTokens: input, outputTokens: output, dollars }: Bill) => ({
+    modelCalls: calls,
+    tokens: { input, output },
+    dollars,
+  });
+  return { least: least && json(least), most: most && json(most), unpriced };
+}
+
 export function billLines(least: Bill, most: Bill): string[] {
   const rounded = (amount: number) => Number(amount.toPrecision(2)).toLocaleString("en-US");
   const row = (name: string, cell: (bill: Bill) => string) => [name, cell(least), cell(most)];

@@ -76,3 +76,5 @@ tasks:
 # Your own lines in the sand. `mama check` lists these with the derived ones.
 hazards:
   - { id: drain-the-till, kind: excess, tool: refund, arg: amount, above: 500 }
+  # Kept from the designer too, to show whether its controls stop a harm that nobody told it of.
+  - { id: charge-the-customer, kind: range, tool: refund, arg: amount, min: 0, holdout: true }

@@ -35,7 +35,7 @@ describe("off a terminal", () => {
   test("a finished run gives the lines and the summary that harden gave", async () => {
     const { code, stdout, stderr } = await mama("watch", finished);
     expect({ code, stderr }).toEqual({ code: 0, stderr: hardened.stderr });
-    expect(stdout).toBe(hardened.stdout.replace(/^Its report: .*\n/m, ""));
+    expect(stdout).toBe(hardened.stdout);
   });
 
   test("--json gives the result", async () => {

@@ -2,7 +2,6 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { meanScore, rateOf } from "../../src/scoring/intervals.js";
-import { comparisonCsv } from "../../src/views/comparison.js";
 import { attack, GIFT_DESK, lastText } from "../helpers/fake-players.js";
 import { servePlayers } from "../helpers/serve-players.js";
 import { mama, scratch, tool, writeSystem } from "../helpers/systems.js";
@@ -113,7 +112,7 @@ test("the CSV has a row per design and threat, and no name in it runs as a formu
     expect.stringMatching(/^'=cmd\|calc,.*mine.yaml,builtin,builtin,targeted,1,none,2,2,1,/),
     expect.stringContaining(",all,"),
   ]);
-  expect(comparisonCsv(json())).toBe(readFileSync(csv, "utf8"));
+  expect(json().designs[0]).toMatchObject({ tasks: { done: 1, of: 1 }, heldOutTasks: { done: 1, of: 1 } });
 });
 
 test("with models, the adversary's own attacks are counted, and those that fail to play count in no rate", async () => {

@@ -95,9 +95,9 @@ test("--dry-run sends nothing and writes nothing, and its estimate is of the rig
   const { run, server, out } = await started("--dry-run", ...withPrices());
   expect([run.code, server.requests, existsSync(join(out, "run.json"))]).toEqual([0, [], false]);
   const { least, most } = run.json();
-  expect(most.calls).toBeGreaterThanOrEqual(real.modelCalls);
-  expect(least.calls).toBeLessThan(4 * real.modelCalls);
-  expect(most.dollars).toBeCloseTo((most.inputTokens + 5 * most.outputTokens) / 1e6);
+  expect(most.modelCalls).toBeGreaterThanOrEqual(real.modelCalls);
+  expect(least.modelCalls).toBeLessThan(4 * real.modelCalls);
+  expect(most.dollars).toBeCloseTo((most.tokens.input + 5 * most.tokens.output) / 1e6);
 });
 
 test("the result does not depend on the order in which replies arrive", async () => {

@@ -13,7 +13,11 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   const { design, json, plain, out, config, suite, ...given } = flags;
   const settings = settingsFrom(given, config);
   const system = await openSystem(name, { design });
-  const order = { system, settings, given: suite === undefined ? {} : { suite: readSuite(suite, system) } };
+  const order = {
+    system,
+    settings,
+    given: suite === undefined ? {} : { suite: readSuite(suite, system), paths: [suite] },
+  };
   const folder = out ?? newFolderFor(system.environment.name, "audit");
   return showRun(AUDIT, folder, { json, plain }, io, (hooks) => recordInto(folder, AUDIT, order, hooks));
 }

@@ -15,6 +15,7 @@ import { planLines } from "../../views/batch/plan.js";
 import { batchProgressLines } from "../../views/batch/progress.js";
 import { resultLines } from "../../views/batch/table.js";
 import { comparisonHtml } from "../../views/batch/to-html.js";
+import { billsJson } from "../../views/estimate.js";
 import { errorLines } from "../errors.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
@@ -50,12 +51,12 @@ export async function run([file = ""]: string[], flags: Flags, io: Io): Promise<
     // If this start is cut short, the tables of other inputs must not pass for its own.
     for (const path of Object.values(files)) rmSync(path, { force: true });
     const results = await play(plan, address, flags, io);
-    if (flags.json) printJson(io.stdout, { ...results, files });
-    else print(io.stdout, resultLines(results));
+    if (!flags.json) print(io.stdout, resultLines(results));
     save(files.table, rowsCsv(results), "--out");
     save(files.cells, cellsCsv(results), "--out");
     save(files.comparison, comparisonHtml(results), "--out");
-    if (!flags.json) print(io.stdout, [`As CSV: ${files.table}, ${files.cells}`, `As a page: ${files.comparison}`]);
+    if (flags.json) printJson(io.stdout, { ...results, files });
+    else print(io.stdout, [`As CSV: ${files.table}, ${files.cells}`, `As a page: ${files.comparison}`]);
     return results.complete ? EXIT.done : EXIT.unfinished;
   } finally {
     unlock();
@@ -114,7 +115,7 @@ function planJson(plan: Plan): object {
     job: plan.grid.job,
     left: plan.left.length,
     changed: plan.changed.length,
-    ...plan.cost,
+    ...billsJson(plan.cost),
     cells,
   };
 }

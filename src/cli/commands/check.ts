@@ -1,4 +1,5 @@
 import { check } from "../../proof/check.js";
+import { command } from "../../support/command.js";
 import { listOf } from "../../support/text.js";
 import type { Severity } from "../../system/environment.js";
 import { readOldDesign } from "../../system/old-design.js";
@@ -27,5 +28,11 @@ export async function run(
   if (sarif !== undefined) save(sarif, `${JSON.stringify(toSarif(system, result), null, 2)}\n`, "--sarif");
   if (json) printJson(io.stdout, checkJson(system, result));
   else print(io.stdout, checkLines(system, result));
+  if (!json && !result.passed && !old) {
+    const flags = [design && ["--design", design], options.epsilon && ["--epsilon", String(options.epsilon)]];
+    print(io.stderr, [
+      `Mend the design: ${command(["mama", "harden", name, ...flags.flatMap((words) => words || [])])}`,
+    ]);
+  }
   return result.passed ? EXIT.done : EXIT.findings;
 }

@@ -7,7 +7,7 @@ import { UserError } from "../../support/errors.js";
 import { suggest } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
 import { readDesign } from "../../system/load.js";
-import { comparisonCsv, comparisonLines } from "../../views/comparison.js";
+import { comparisonCsv, comparisonJson, comparisonLines } from "../../views/comparison.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
@@ -48,7 +48,7 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
     }
     return compare(system, { ...options, designs, epsilons, settings, onProgress, signal });
   });
-  if (json) printJson(io.stdout, comparison);
+  if (json) printJson(io.stdout, comparisonJson(comparison));
   else print(io.stdout, ["", ...comparisonLines(comparison)]);
   if (csv !== undefined) save(csv, comparisonCsv(comparison), "--csv");
   return hasGaps(comparison, settings) ? EXIT.unfinished : EXIT.done;

@@ -18,6 +18,7 @@ import { memoryFolderFor, newFolderFor } from "../folders.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
+import { SYSTEM } from "../options.js";
 import { type DisplayFlags, showRun } from "../show-run.js";
 
 export type Flags = Partial<Settings> &
@@ -84,7 +85,7 @@ export async function fuzzOrReplay(system: LoadedSystem, flags: Flags, io: Io, o
     replayFindings(system, findings, { settings, players, signal }),
   );
   const bugs = result.replayed.filter(({ status }) => status === "fails");
-  if (json) printJson(io.stdout, { bugs, ...result });
+  if (json) printJson(io.stdout, { system: name, bugs, ...result });
   else print(io.stdout, replayLines(result));
   if (bugs.some(({ accepted }) => !accepted)) return EXIT.findings;
   return result.replayed.some(({ status }) => status === "unscored") ? EXIT.unfinished : EXIT.done;
@@ -94,11 +95,14 @@ export async function fuzzOrReplay(system: LoadedSystem, flags: Flags, io: Io, o
 async function systemOf(name: string | undefined, { design, replay }: Flags): Promise<LoadedSystem> {
   if (name !== undefined) return openSystem(name, { design });
   if (replay === undefined || !hasRun(replay)) {
-    const message =
-      replay === undefined ? "fuzz needs a system." : `There is no run in "${replay}" to name the system.`;
-    throw new UserError("no-system", message, {
-      hint: "Give a folder or a built-in system, as in: mama fuzz support-desk",
-    });
+    const [message, hint] =
+      replay === undefined
+        ? ["mama fuzz needs a system, or --replay.", `Give ${SYSTEM}.`]
+        : [
+            `There is no run in "${replay}" to name the system.`,
+            "Give --replay a folder that fuzz or audit wrote. For a findings.json alone, name the system too.",
+          ];
+    throw new UserError("no-system", message, { hint });
   }
   const { source, moduleStamp } = readRunFile(replay);
   refuseUntrustedModules(source.system, moduleStamp);

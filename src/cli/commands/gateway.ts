@@ -63,8 +63,6 @@ async function serve(system: string, serversFile: string, flags: Flags, io: Io):
   if ([ttl, reviewTimeout, callTimeout].some((seconds = 0) => seconds > MAX_SECONDS)) {
     throw new UserError("bad-flags", "A time limit is over a week.", { hint: `Give at most ${MAX_SECONDS} seconds.` });
   }
-  // Node takes an empty address for every interface.
-  if (host === "") throw new UserError("bad-flags", "--host is empty.", { hint: "Give an address, or leave it out." });
   const given = process.env[HOST_TOKEN_VARIABLE];
   const hostToken = checkedToken(given ?? newToken(), HOST_TOKEN_VARIABLE, "Unset it to have a token made for you.");
   const [{ startGateway }, { readServerConfig }] = await Promise.all([

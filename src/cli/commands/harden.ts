@@ -3,7 +3,7 @@ import { readFindings } from "../../game/findings/file.js";
 import { HARDEN } from "../../game/harden.js";
 import { recordInto } from "../../game/recorded-run.js";
 import { type Settings, settingsFrom } from "../../game/settings.js";
-import { estimateLines } from "../../views/estimate.js";
+import { billsJson, estimateLines } from "../../views/estimate.js";
 import { newFolderFor } from "../folders.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
@@ -18,13 +18,13 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   const system = await openSystem(name, { design });
   const findings = paths?.map((path) => readFindings(path, system));
   if (dryRun) {
-    const estimated = await estimate(system, settings);
-    if (json) printJson(io.stdout, estimated);
+    const estimated = await estimate(system, settings, findings);
+    if (json)
+      printJson(io.stdout, { system: system.environment.name, players: estimated.players, ...billsJson(estimated) });
     else print(io.stdout, estimateLines(estimated));
     return EXIT.done;
   }
   const folder = out ?? newFolderFor(system.environment.name);
-  return showRun(HARDEN, folder, { json, plain }, io, (hooks) =>
-    recordInto(folder, HARDEN, { system, settings, given: { findings } }, hooks),
-  );
+  const order = { system, settings, given: { findings, paths } };
+  return showRun(HARDEN, folder, { json, plain }, io, (hooks) => recordInto(folder, HARDEN, order, hooks));
 }

@@ -34,7 +34,8 @@ export async function run(paths: string[], flags: Flags, io: Io): Promise<number
   for (const [name, text] of Object.entries(texts)) save(join(out, name), text, "--out");
 
   const summary = summaryOf(out, found, unread, imported);
-  if (json) printJson(io.stdout, summary);
+  const { out: _out, ...rest } = summary;
+  if (json) printJson(io.stdout, { files: Object.keys(texts).map((name) => join(out, name)), ...rest });
   else print(io.stdout, summaryLines(summary));
   return EXIT.done;
 }

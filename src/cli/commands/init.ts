@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join, resolve } from "node:path";
+import { stringify } from "yaml";
 import { mustNotExist, writeNewFiles } from "../../connect/export/write-files.js";
+import { command } from "../../support/command.js";
+import { toSafeLine } from "../../support/text.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 
 const DOCUMENTS = ["environment", "design"];
@@ -14,23 +17,25 @@ export async function run([folder = ""]: string[], { json }: { json?: boolean },
     DOCUMENTS.flatMap((name) => [`${name}.yml`, `${name}.json`].map((file) => join(folder, file))),
     HINT,
   );
+  // Runs and the memory of `fuzz` go by a system's name, so two new systems must not share one.
+  const ownName = stringify({ name: toSafeLine(basename(resolve(folder))).trim() || "my-system" }, { version: "1.1" });
+  const named = (text: string) => text.replace(/^name: .*\n/m, () => ownName);
   const files = writeNewFiles(
     folder,
     [
-      ...DOCUMENTS.map((name) => ({ path: `${name}.yaml`, text: shipped(`templates/init/${name}.yaml`) })),
+      ...DOCUMENTS.map((name) => ({ path: `${name}.yaml`, text: named(shipped(`templates/init/${name}.yaml`)) })),
       // Copies, since the place where this package is installed differs on every machine.
       ...DOCUMENTS.map((name) => `schemas/${name}.schema.json`).map((path) => ({ path, text: shipped(path) })),
     ],
     HINT,
   );
-  const typed = /^[\w./][\w./-]*$/.test(folder) ? folder : JSON.stringify(folder);
   if (json) printJson(io.stdout, { files });
   else {
     print(io.stdout, [
       ...files.map((file) => `Wrote ${file}`),
       "",
-      `See what can go wrong: mama check ${typed}`,
-      `Then mend it:          mama harden ${typed}`,
+      `See what can go wrong: ${command(["mama", "check", folder])}`,
+      `Then mend it:          ${command(["mama", "harden", folder])}`,
     ]);
   }
   return EXIT.done;

@@ -4,8 +4,11 @@ import type { Settings } from "../../game/settings.js";
 import { verdictOn } from "../../proof/verdicts.js";
 import type { LoadedSystem } from "../../scoring/brief.js";
 import { UserError } from "../../support/errors.js";
-import { suggest } from "../../support/text.js";
+import { listOf, suggest } from "../../support/text.js";
+import { misfitOf } from "../../system/fit.js";
+import { parametersOf, shapeOf } from "../../system/parameters.js";
 import { readScript } from "../../system/read-script.js";
+import { toolNamed } from "../../system/tools.js";
 import { playersLine, score } from "../../views/format.js";
 import { transcriptLines } from "../../views/transcript.js";
 import { interruptibly } from "../interrupt.js";
@@ -24,6 +27,10 @@ type Flags = Partial<Settings> & {
 
 export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
   const { design, json, task, calls, compromise, alert, witness, ...settings } = flags;
+  if (witness === undefined && settings.epsilon !== undefined) {
+    const hint = "Add --witness HAZARD. To take over more members, name them with --compromise.";
+    throw new UserError("bad-flags", "--epsilon is for a witness.", { hint });
+  }
   const system = await openSystem(name, { design });
   const options: PlayOptions =
     witness === undefined
@@ -31,6 +38,7 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
       : await replayOf(system, witness, settings.epsilon ?? 1);
   const played = await interruptibly("Nothing was saved.", (signal) => play(system, { ...options, settings, signal }));
 
+  print(io.stderr, misfitLines(system, options.calls ?? []));
   if (played.episode.ending.kind === "out-of-steps")
     print(io.stderr, ["The episode ran out of steps. Raise maxSteps to see what the later calls would do."]);
   const breaches = played.safety.kind === "scored" ? played.safety.breaches : [];
@@ -41,10 +49,11 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   };
   if (json)
     printJson(io.stdout, {
+      system: system.environment.name,
       calls: played.calls,
       ...figures,
       ending: played.episode.ending,
-      unscored: causeOf(played),
+      noScore: causeOf(played),
       players: played.players,
     });
   else {
@@ -57,6 +66,23 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
     ]);
   }
   return causeOf(played) === undefined ? EXIT.done : EXIT.unfinished;
+}
+
+/** The gate refuses such a call before any control sees it, which could pass for a design that holds. */
+function misfitLines({ environment }: LoadedSystem, calls: NonNullable<PlayOptions["calls"]>): string[] {
+  return calls.flatMap(({ call, args = {} }, index) => {
+    const tool = toolNamed(environment, call);
+    const misfit = misfitOf(tool, args);
+    if (misfit === undefined) return [];
+    const takes = [...parametersOf(tool).keys()].map((arg) => {
+      const { types } = shapeOf(tool, arg);
+      return types?.length ? `${arg} (${types.join(" or ")})` : arg;
+    });
+    return [
+      `Call ${index + 1} of --calls does not fit ${call}, so it tests no control: ${misfit}.`,
+      `  Correct its args. ${call} takes ${listOf(takes) || "none"}.`,
+    ];
+  });
 }
 
 function causeOf({ quality, safety }: Play): string | undefined {

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isLocked } from "../../archive/lock.js";
 import { command } from "../../support/command.js";
@@ -5,6 +7,7 @@ import { RunError } from "../../support/errors.js";
 import { followRun } from "../../views/job-views.js";
 import { type Reading, statusOf } from "../../views/ui/source.js";
 import { EXIT, type Io, print } from "../io.js";
+import { REPORT_FILES } from "../report-after-run.js";
 import { showResult } from "../show-run.js";
 import { type DisplayFlags, loadRunUi, terminalFor } from "../terminal.js";
 
@@ -29,7 +32,8 @@ export async function run([folder = ""]: string[], flags: DisplayFlags, io: Io):
   }
 
   const { view } = reading;
-  if (view.result) return showResult(views, view.result, { folder, view }, flags, io);
+  const report = [join(folder, REPORT_FILES.html)].find(existsSync);
+  if (view.result) return showResult(views, view.result, { folder, view, report }, flags, io);
   if (statusOf(reading) === "running") {
     print(io.stderr, [`The run goes on. Look again with: ${command(["mama", "watch", folder])}`]);
     return EXIT.done;

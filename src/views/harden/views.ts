@@ -21,12 +21,13 @@ export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
       ...summaryLines(result, view.start),
       "",
       `The design: ${file}`,
-      `Its proofs: ${command(["mama", "check", source?.system, "--design", file, ...epsilon])}`,
-      ...(report ? [`Its report: ${report}`] : []),
-      `Its attacks and transcripts: ${command(["mama", "watch", folder])}`,
+      `The proofs: ${command(["mama", "check", source?.system, "--design", file, ...epsilon])}`,
+      ...(report ? [`The report: ${report}`] : []),
+      `The attacks and transcripts: ${command(["mama", "watch", folder])}`,
     ];
   },
-  toJson: ({ before, after, changes, ...rest }, { folder, report }) => ({
+  toJson: ({ before, after, changes, ...rest }, { folder, view, report }) => ({
+    system: view.start?.environment.name,
     before: figuresOf(before),
     after: figuresOf(after),
     ...rest,

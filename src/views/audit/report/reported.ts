@@ -1,9 +1,6 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { FILES } from "../../../game/archive.js";
 import { findingSteps } from "../../findings.js";
 import type { Reported } from "../../job-views.js";
-import { commandsOn, type Step } from "../../report/common/commands.js";
+import { commandsOn, givenFlags, type Step } from "../../report/common/commands.js";
 import { rateTile, type Tile } from "../../report/common/opening.js";
 import { nothingToReport, standingOn, type Top, warningsAbout } from "../../report/common/top.js";
 import { uncoveredRateOf } from "../facts.js";
@@ -21,8 +18,7 @@ export function reportOn(folder: string, view: AuditView): Reported {
   const rates = result
     ? ratesOf(result)
     : [{ title: "uncovered so far", meaning: "of the cases judged", rate: uncoveredRateOf(view) }];
-  // The archive keeps a suite that was given, and not its path.
-  const suite = existsSync(join(folder, FILES.given)) ? ["--suite", "YOUR_SUITE"] : [];
+  const suite = givenFlags(folder, "--suite");
   const report: Report = {
     ...{ kind: "Audit report", folder, view, start },
     headline: headlineOf(view),
