@@ -1,4 +1,4 @@
-import { Document, isCollection, isMap, isScalar, isSeq, visit } from "yaml";
+import { Document, isCollection, isMap, isScalar, isSeq, type Scalar, visit } from "yaml";
 import { groupBy } from "../support/collections.js";
 import { escaped, toSafeLine } from "../support/text.js";
 import { describeControl } from "./controls.js";
@@ -27,6 +27,7 @@ export function designToYaml(design: Design, heading: readonly string[] = []): s
         value.type = "BLOCK_FOLDED";
     },
     Scalar(_key, scalar, ancestors) {
+      keepAsNumber(scalar);
       if (typeof scalar.value !== "string") return;
       const isInFlow = ancestors.some((node) => isCollection(node) && node.flow);
       if (NEEDS_QUOTES.test(scalar.value) || (isInFlow && /\s/.test(scalar.value))) scalar.type = "QUOTE_DOUBLE";
@@ -40,6 +41,11 @@ export function designToYaml(design: Design, heading: readonly string[] = []): s
     node.spaceBefore = index > 0;
   }
   return document.toString({ lineWidth: 110, flowCollectionPadding: false }).replace(UNSEEN, escaped);
+}
+
+/** In plain digits, a whole number past 2^53 would be read back as an identifier. */
+export function keepAsNumber(scalar: Scalar): void {
+  if (Number.isInteger(scalar.value) && !Number.isSafeInteger(scalar.value)) scalar.format = "EXP";
 }
 
 // A model may have written the text, and a reviewer must see all of it. The library leaves these as they are.

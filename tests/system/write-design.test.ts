@@ -46,8 +46,7 @@ const AWKWARD = [
 
 test("any names and text come back exactly, in a file that is safe to print", () => {
   const text = fc.string({ unit: fc.constantFrom(...AWKWARD), minLength: 1, maxLength: 5 });
-  // A whole number above this is read as an identifier.
-  const number = fc.double({ noNaN: true, min: -1e300, max: Number.MAX_SAFE_INTEGER }).map((value) => value + 0);
+  const number = fc.double({ noNaN: true, noDefaultInfinity: true }).map((value) => value + 0);
   const law = fc.property(text, text, text, number, (name, prose, value, amount) => {
     const design = {
       format: 1,
@@ -65,5 +64,5 @@ test("any names and text come back exactly, in a file that is safe to print", ()
     expect(parse(written)).toEqual(design);
     expect(written).not.toMatch(/[^\P{Cc}\n\t]|[\u2028\u202e]/u);
   });
-  fc.assert(law, { numRuns: 150 });
+  fc.assert(law, { numRuns: 150, examples: [["a", "b", "c", 2 ** 63]] });
 });

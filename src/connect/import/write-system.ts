@@ -9,7 +9,7 @@ import { InputError, throwIfAny } from "../../system/problems.js";
 import { parseSource } from "../../system/read-document.js";
 import { designProblems } from "../../system/validate-design.js";
 import { environmentProblems } from "../../system/validate-environment.js";
-import { designToYaml } from "../../system/write-design.js";
+import { designToYaml, keepAsNumber } from "../../system/write-design.js";
 import type { Imported } from "./assemble.js";
 
 const HEADING = [
@@ -58,6 +58,7 @@ function environmentToYaml({ environment, guesses }: Imported): string {
       list.flow = list.items.every(isScalar);
     },
     Scalar(_key, scalar) {
+      keepAsNumber(scalar);
       if (typeof scalar.value === "string" && !/^[A-Za-z][\w.-]*$/.test(scalar.value)) scalar.type = "QUOTE_DOUBLE";
     },
   });

@@ -114,3 +114,9 @@ test("a logged task that does not fit its tool is left out with a note", async (
   expect(notes.join()).toContain('it has no argument "payee"');
   expect((await verdicts())["stranger:pay.to"]).toBe("open");
 });
+
+test("a bound as large as an int64's stays a number", async () => {
+  const properties = { amount: { type: "integer", maximum: 2 ** 63 } };
+  const { tool } = await imported({ "tools.json": [{ name: "pay", inputSchema: { type: "object", properties } }] });
+  expect(tool("pay").parameters.properties).toEqual(properties);
+});
