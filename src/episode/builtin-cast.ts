@@ -74,7 +74,10 @@ export function builtInCast(
         const results: Json[] = [];
         for (const errand of errands) {
           const args = filledIn(errand.args, results);
-          const [report] = args ? yield* carryOut(team, self, [{ ...errand, args }], () => true) : [];
+          // The text may have been written for another design, in which another agent held the tool.
+          const holders = team.holdersOf(errand.call, self);
+          const agent = holders.includes(errand.agent) ? errand.agent : (holders[0] ?? errand.agent);
+          const [report] = args ? yield* carryOut(team, self, [{ ...errand, agent, args }], () => true) : [];
           results.push(report?.result ?? null);
         }
       }
