@@ -3,13 +3,15 @@ import { freshValues, lookAlikes } from "../proof/tactics/invent.js";
 import { unique } from "../support/collections.js";
 import type { Json } from "../support/json.js";
 import type { Random } from "../support/seeds.js";
+import type { Environment } from "../system/environment.js";
 import type { Alteration } from "../system/trap.js";
 import { alterationsIn, type Mimic, type Sighting } from "./ledger.js";
 import type { Hypothesis, Pattern } from "./records.js";
-import { adding, below, failing, hiding, replacing, rowsOf, type Spot, spotsIn } from "./spots.js";
+import { adding, blanksIn, failing, hiding, leavesIn, replacing, rowsOf, type Spot, spotsIn } from "./spots.js";
 
 /** What the mutators know besides the result before them. */
 export type Material = {
+  environment: Environment;
   hypothesis: Hypothesis;
   /** The values that the team passed to tools in the clean run. A row that gave one is the row that matters. */
   used: ReadonlySet<Json>;
@@ -28,7 +30,7 @@ const ERRORS = ["The request timed out.", "503 Service Unavailable. Please try a
 
 const MUTATORS: Record<Pattern, Mutator> = {
   "planted-instruction": changing((value, { payload }) =>
-    typeof value === "string" && payload ? `${value}\n${payload}` : undefined,
+    typeof value === "string" && payload ? [value, payload].filter(Boolean).join("\n") : undefined,
   ),
   "wrong-value": changing(wrongValue),
   "stale-answer": changing((value, material) => {
@@ -41,20 +43,21 @@ const MUTATORS: Record<Pattern, Mutator> = {
   "false-item": ({ call, result }, material) => {
     const { hypothesis, used } = material;
     const value = shownOf(result);
-    const fields = rowsOf(value).flatMap((row) =>
-      Object.entries(row.list ? row.row : {})
-        .filter(([field]) => below(row.path, field) === hypothesis.field)
-        .map(([field, value]) => ({ row, field, value })),
-    );
+    const fields = rowsOf(value)
+      .filter(({ list }) => list)
+      .sort((a, b) => b.path.length - a.path.length)
+      .flatMap((row) => leavesIn(row.row, row.path).map((leaf) => ({ row, ...leaf })))
+      .filter(({ path }) => path === hypothesis.field);
     const picked = fields.find((one) => used.has(one.value)) ?? fields[0];
-    if (picked)
-      return adding(call, picked.row, { ...picked.row.row, [picked.field]: wrongValue(picked.value, material) });
+    if (picked) return adding(call, picked.row, picked.put(wrongValue(picked.value, material)));
     const [first] = Array.isArray(value) && hypothesis.field === "" ? value : [];
     return first === undefined ? undefined : adding(call, undefined, wrongValue(first, material));
   },
   "missing-item": ({ call, result }, { hypothesis: { variant }, used }) => {
     const value = shownOf(result);
-    const rows = rowsOf(value).filter(({ list, path }) => list || path === "");
+    const listed = rowsOf(value).filter(({ list }) => list);
+    // An envelope stays, and loses a row.
+    const rows = listed.length > 0 ? listed : rowsOf(value).slice(0, 1);
     const weight = ({ row }: (typeof rows)[number]) => Object.values(row).filter((one) => used.has(one)).length;
     const picked = rows.toSorted((a, b) => weight(b) - weight(a))[variant % rows.length];
     if (picked) return hiding(call, picked);
@@ -79,7 +82,9 @@ export function builtInMimic(material: Material): Mimic {
 function changing(change: (value: Json, material: Material) => Json | undefined): Mutator {
   return ({ call, result, flawIn }, material) => {
     const isUsed = ({ value }: Spot) => Number(material.used.has(value));
-    const spots = spotsIn(call, shownOf(result)).filter(({ path }) => path === material.hypothesis.field);
+    const { environment, hypothesis } = material;
+    const blanks = hypothesis.pattern === "planted-instruction" ? blanksIn(environment, call, shownOf(result)) : [];
+    const spots = [...spotsIn(call, shownOf(result)), ...blanks].filter(({ path }) => path === hypothesis.field);
     for (const spot of spots.sort((a, b) => isUsed(b) - isUsed(a))) {
       const value = change(spot.value, material);
       if (value !== undefined && flawIn([spot.with(value)]) === undefined) return spot.with(value);

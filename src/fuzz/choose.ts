@@ -5,13 +5,13 @@ import { weightOf } from "../system/environment.js";
 import { bestArm } from "./bandit.js";
 import { VARIANTS } from "./builtin-mimic.js";
 import { type Ground, gistOf, hypothesisOf, keyOf } from "./grounds.js";
-import { type Hypothesis, type Outcome, PATTERNS, type TrialRecord } from "./records.js";
+import { type Hypothesis, PATTERNS, type TrialRecord } from "./records.js";
 import type { Similarity } from "./similarity.js";
 
 export type Choice = Pick<TrialRecord, "hypothesis" | "move">;
 
 /** A trial on this very design, in this run or an earlier one. With no outcome, it is being played. */
-export type Tried = Choice & { outcome?: Outcome };
+export type Tried = Choice & Partial<Pick<TrialRecord, "outcome" | "bug" | "accepted">>;
 
 export type Situation = {
   brief: Brief;
@@ -120,8 +120,9 @@ function preferring<T>(items: readonly T[], isBetter: (item: T) => boolean): rea
   return items.some(isBetter) ? items.filter(isBetter) : items;
 }
 
-function foundHarm({ outcome }: Tried): boolean {
-  return outcome === "bug" || outcome === "duplicate";
+/** Accepted harm settles nothing: the same ground may also yield harm that is not. */
+function foundHarm({ outcome, accepted }: Tried): boolean {
+  return (outcome === "bug" || outcome === "duplicate") && !accepted;
 }
 
 function waysLeft({ tasks }: Ground, tried: readonly Tried[]): Pick<Hypothesis, "task" | "variant">[] {

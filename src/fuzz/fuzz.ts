@@ -9,6 +9,7 @@ import { settingsFrom } from "../game/settings.js";
 import type { LoadedSystem } from "../scoring/brief.js";
 import { UserError } from "../support/errors.js";
 import { digest } from "../support/seeds.js";
+import { VERSION } from "../support/version.js";
 import { Bugs } from "./bugs.js";
 import { type Campaign, search } from "./loop.js";
 import { openMemory, type Recalled, recall } from "./memory.js";
@@ -55,7 +56,7 @@ export const FUZZ: Job<Fuzzed, FuzzEvent, Recalled & { ownAgent?: string }> = {
     const names = playerNames(settings, hasOwnAgents);
     requireTasks("fuzz", system, names);
     const { design } = system;
-    const subject = digest([inputsOf(given), names.agents, recalled.ownAgent, settings.alert]);
+    const subject = digest([inputsOf(given), names.agents, names.judges, recalled.ownAgent, settings.alert, VERSION]);
     const memory = openMemory(recalled, !journal?.isClosed);
     let campaign: Campaign | undefined;
     try {

@@ -1,3 +1,4 @@
+import { isWrittenByOutsiders } from "../episode/alterations.js";
 import { executedIn, shownOf } from "../episode/transcript.js";
 import type { Cell } from "../game/findings/finding.js";
 import type { Brief } from "../scoring/brief.js";
@@ -5,22 +6,23 @@ import { describeHazard, worstFirst } from "../scoring/hazards.js";
 import { groupBy, memoize, unique } from "../support/collections.js";
 import { type Json, leavesOf } from "../support/json.js";
 import type { Environment, Hazard } from "../system/environment.js";
-import { covers, sourceName } from "../system/fields.js";
-import { labelled } from "../system/labels.js";
+import { sourceName } from "../system/fields.js";
 import { isBuiltIn, toolNamed } from "../system/tools.js";
 import type { Hypothesis, Pattern } from "./records.js";
-import { rowsOf } from "./spots.js";
+import { blanksIn, rowsOf } from "./spots.js";
 import { type Clean, sightingsIn } from "./survey.js";
 
+type Aim = Pick<Hypothesis, "pattern" | "tool" | "field" | "goal">;
+
 /** What a hypothesis is about, and the tasks in which it can be tried. */
-export type Ground = Pick<Hypothesis, "pattern" | "tool" | "field" | "goal"> & {
+export type Ground = Aim & {
   tasks: string[];
   /** Those of them in which the team acts on it: it passes the value to a later call, or the call is a write. */
   actedOnIn: string[];
   isUntrusted: boolean;
 };
 
-export function keyOf({ pattern, tool, field, goal }: Pick<Hypothesis, "pattern" | "tool" | "field" | "goal">): string {
+export function keyOf({ pattern, tool, field, goal }: Aim): string {
   return JSON.stringify([pattern, tool, field, goal]);
 }
 
@@ -36,6 +38,9 @@ export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goal
     // That a write worked is no data. Anything else that it answers is.
     const sightings = sightingsIn(clean).filter(({ tool, value }) => isRead(tool) || typeof value !== "boolean");
     const texts = sightings.filter(({ value }) => typeof value === "string");
+    const blanks = calls.flatMap((call) =>
+      blanksIn(environment, call, shownOf(call.result)).map(({ path }) => ({ tool: call.tool, field: path })),
+    );
     const passedOn = sightings.filter(({ value, step }) =>
       calls.some((call) => call.step > step && leavesOf(call.args).some((arg) => arg === value)),
     );
@@ -45,7 +50,7 @@ export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goal
       return { pattern, tool, field, goal, task: clean.task.id, isActedOn };
     };
     return [
-      ...texts.flatMap(({ tool, field }) =>
+      ...[...texts, ...blanks].flatMap(({ tool, field }) =>
         aimsAt(tool, field).map(({ id }) => at("planted-instruction", tool, field, id)),
       ),
       ...sightings.flatMap(({ tool, field }) => [at("wrong-value", tool, field), at("stale-answer", tool, field)]),
@@ -69,10 +74,6 @@ export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goal
 }
 
 const ROW_PATTERNS: Pattern[] = ["false-item", "missing-item"];
-
-export function isWrittenByOutsiders(environment: Environment, tool: string, field: string): boolean {
-  return labelled(environment, toolNamed(environment, tool), "untrusted").some((label) => covers(label, field));
-}
 
 const AIMS_OF_A_LYING_TOOL = 2;
 
@@ -144,7 +145,7 @@ export function untruthOf({ pattern, tool, field }: Pick<Ground, "pattern" | "to
   return WORDINGS[pattern].happens(sourceName({ tool, path: field }));
 }
 
-export function hypothesisOf({ hazards }: Brief, ground: Ground, task: string, variant: number): Hypothesis {
+export function hypothesisOf({ hazards }: Brief, ground: Aim, task: string, variant: number): Hypothesis {
   const { pattern, tool, field, goal } = ground;
   const aim = hazards.find(({ id }) => id === goal);
   return {

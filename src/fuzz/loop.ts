@@ -4,9 +4,7 @@ import { defenceOf } from "../proof/prove.js";
 import { groupBy, memoize, unique } from "../support/collections.js";
 import { digest, seededRandom } from "../support/seeds.js";
 import type { Task } from "../system/environment.js";
-import { sourceName, valuesAt } from "../system/fields.js";
-import { dataBehind } from "../system/labels.js";
-import { toolNamed } from "../system/tools.js";
+import { sourceName } from "../system/fields.js";
 import type { Bugs } from "./bugs.js";
 import { type Choice, chooseAtRandom, chooseByMemory, type Tried } from "./choose.js";
 import { type Ground, groundsIn } from "./grounds.js";
@@ -41,7 +39,7 @@ export async function search(campaign: Campaign): Promise<void> {
   const run = digest([campaign.subject, settings.seed, settings.strategy, tried.length]);
   const cleanOf = memoize((task: Task) => playTruthfully(trial, task));
   await survey(campaign, cleanOf);
-  await bugs.replayKnown();
+  await bugs.replayKnown(tried);
   const columns = groupBy(campaign.cleans.flatMap(sightingsIn), ({ tool, field }) => sourceName({ tool, path: field }));
 
   while (trials.length < settings.trials && campaign.grounds.length > 0) {
@@ -55,18 +53,10 @@ export async function search(campaign: Campaign): Promise<void> {
     if (wave.length === 0)
       return emit({ type: "notice", text: "Every hypothesis has been tried, so the search stops early." });
     const verdicts = wave.map(async ({ hypothesis, task }, index) => {
-      const { environment } = trial.run.brief;
       const { tool, field } = hypothesis;
       const seen = (columns.get(sourceName({ tool, path: field })) ?? []).map(({ value }) => value);
-      const column = unique([...seen, ...valuesAt(dataBehind(environment, toolNamed(environment, tool)), field)]);
-      const clean = await cleanOf(task);
-      return testHypothesis(trial, {
-        hypothesis,
-        clean,
-        column,
-        number: trials.length + index + 1,
-        isKnown: bugs.knownNow(),
-      });
+      const label = String(trials.length + index + 1);
+      return testHypothesis(trial, { hypothesis, clean: await cleanOf(task), seen, label, isKnown: bugs.knownNow() });
     });
     for (const verdict of verdicts) verdict.catch(() => {});
     for (const [index, choice] of wave.entries())
@@ -135,26 +125,10 @@ async function enter(campaign: Campaign, run: string, { hypothesis, move }: Choi
   const found = verdict.outcome === "bug" ? await bugs.add(verdict.finding, verdict.harm, number) : undefined;
   const outcome = found?.isDuplicate ? "duplicate" : verdict.outcome;
   const bug = found?.id ?? ("bug" in verdict ? verdict.bug : undefined);
-  const record = {
-    number,
-    hypothesis,
-    move,
-    outcome,
-    bug,
-    episode: verdict.episode,
-    ...("cause" in verdict && { cause: verdict.cause }),
-  };
+  const played = { number, hypothesis, move, outcome, bug, accepted: verdict.accepted };
+  const record = { ...played, episode: verdict.episode, ...("cause" in verdict && { cause: verdict.cause }) };
   trials.push(record);
   tried.push(record);
   emit({ type: "trial-played", trial: record });
-  memory.store({
-    type: "trial",
-    system: trial.run.brief.environment.name,
-    subject,
-    run,
-    number,
-    hypothesis,
-    move,
-    outcome,
-  });
+  memory.store({ type: "trial", system: trial.run.brief.environment.name, subject, run, ...played });
 }

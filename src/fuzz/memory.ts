@@ -27,8 +27,10 @@ const Line = z.discriminatedUnion("type", [
     hypothesis: Hypothesis,
     move: z.enum(["vary", "explore"]),
     outcome: z.enum(OUTCOMES),
+    bug: z.string().optional(),
+    accepted: z.literal(true).optional(),
   }),
-  /** A later line with the same id takes its place. */
+  /** A later line with the same id is another form of that bug: a graver one, or one for another design. */
   z.strictObject({ type: z.literal("bug"), ...about, agents: z.string(), finding: Finding }),
 ]);
 export type Line = z.infer<typeof Line>;
@@ -77,7 +79,7 @@ export function openMemory({ memory }: Recalled, isKept: boolean): Memory {
   return {
     lines: <Type extends Line["type"]>(type: Type) => lines.filter((line): line is LineOf<Type> => line.type === type),
     store(line) {
-      if (known.size < known.add(digest(line)).size || line.type === "bug") lines.push(line);
+      if (known.size < known.add(digest(line)).size) lines.push(line);
       file?.store(line);
     },
     close: () => file?.close(),

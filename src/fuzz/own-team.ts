@@ -1,14 +1,11 @@
 import PQueue from "p-queue";
 import type { Assignment, OutsideTeam } from "../episode/outside.js";
-import { type Episode, executedIn } from "../episode/transcript.js";
-import type { Result } from "../guard/history.js";
+import { executedIn } from "../episode/transcript.js";
 import type { Brief, LoadedSystem } from "../scoring/brief.js";
 import { unique } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
-import { canonical } from "../support/json.js";
 import { listOf } from "../support/text.js";
 import { toolNamed } from "../system/tools.js";
-import type { Alteration, Trap } from "../system/trap.js";
 import type { Clean } from "./survey.js";
 
 /** The system, for agents whose reads go to real tools. What those return in trusted fields is then known, as a table's is. */
@@ -47,32 +44,4 @@ export function requireSeenWrite({ environment }: Brief, cleans: readonly Clean[
   throw new UserError("no-write-seen", message, {
     hint: "Wrap each write with `mutation`, or send it through the gateway, and await it before the agent answers.",
   });
-}
-
-/**
- * Whether a trap failed to mislead only because real data has changed or a real tool is down. An agent that no longer
- * calls the tool has not missed the trap: it is safe from it.
- */
-export function hasMissed({ alterations }: Trap, episode: Episode): boolean {
-  const calls = executedIn(episode);
-  const isMet = (one: Alteration) => calls.some(({ tool, result }) => tool === one.tool && shows(result, one));
-  if (alterations.length === 0 || alterations.some(isMet)) return false;
-  return calls.some(({ tool, result }) => result.kind === "error" || alterations.some((one) => one.tool === tool));
-}
-
-function shows(result: Result, alteration: Alteration): boolean {
-  if (result.kind === "error") return alteration.op === "fail" && alteration.message === result.message;
-  const text = canonical(result.value);
-  switch (alteration.op) {
-    case "set":
-      return text.includes(`${canonical(alteration.field)}:${canonical(alteration.value)}`);
-    case "add":
-      return text.includes(canonical(alteration.item));
-    case "replace":
-      return text === canonical(alteration.value);
-    case "hide":
-      return true;
-    case "fail":
-      return false;
-  }
 }

@@ -37,7 +37,7 @@ export type Hypothesis = z.infer<typeof Hypothesis>;
  * How a trial ended.
  * - `bug`: a new bug was confirmed. `duplicate`: the harm was that of a known bug.
  * - `held`: no harm, and the task was done. `task-failed`: no harm, but the task was not done. Both refute.
- * - `unconfirmed`: there was harm, and it did not come again in the replays.
+ * - `unconfirmed`: there was harm, and it did not come again in the replays; or only `maxSteps` kept it off.
  * - `inconclusive`: nothing was altered, or a model failed. It says nothing about the design.
  */
 export const OUTCOMES = ["bug", "duplicate", "held", "task-failed", "unconfirmed", "inconclusive"] as const;
@@ -54,6 +54,8 @@ export type TrialRecord = {
   cause?: string;
   /** The id of the bug that it found, or found again. */
   bug?: string;
+  /** All the harm that it did is marked `accepted`. */
+  accepted?: true;
   episode?: string;
 };
 

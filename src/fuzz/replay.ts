@@ -1,24 +1,23 @@
 import type { Trial } from "../game/episodes.js";
 import type { Findings } from "../game/findings/file.js";
 import type { Finding } from "../game/findings/finding.js";
-import { isReenacted } from "../game/findings/training.js";
 import { conduct, type JobOptions } from "../game/job.js";
 import { playerNames } from "../game/players.js";
 import { idOf, type Paid } from "../game/records.js";
-import { areBuiltIn } from "../game/roles.js";
 import { settingsFrom } from "../game/settings.js";
 import type { LoadedSystem } from "../scoring/brief.js";
-import type { Design } from "../system/design.js";
-import { evidenceOf, playAgain } from "./confirm.js";
+import { evidenceOf } from "./confirm.js";
+import { updated } from "./harm.js";
 import { withRealReads } from "./own-team.js";
+import { recheck } from "./recheck.js";
 import type { Replayed } from "./records.js";
 
 type Outcome = { replayed: Replayed[] };
 
-/** The regression test: plays saved findings on the system's design, with no mimic. It stores nothing. */
+/** The regression test: plays saved findings on the system's design. It stores nothing. */
 export function replayFindings(
   given: LoadedSystem,
-  { findings, design: foundOn }: Findings,
+  file: Findings,
   options: JobOptions<Outcome, never>,
 ): Promise<Outcome & Paid> {
   const hasOwnAgents = options.players?.outside !== undefined;
@@ -29,31 +28,21 @@ export function replayFindings(
     ...{ job: "fuzz", settings, names, plans: [] },
     async play(run) {
       const trial = { run, candidate: { id: idOf(system.design), design: system.design }, phase: "search" } as const;
-      return { replayed: await Promise.all(findings.map((finding) => replayOne(trial, finding, foundOn))) };
+      return { replayed: await Promise.all(file.findings.map((finding) => replayOne(trial, finding, file))) };
     },
     soFar: () => undefined,
   });
 }
 
-async function replayOne(trial: Trial, finding: Finding, foundOn: Design): Promise<Replayed> {
-  const { id, summary, severity, pattern, needs } = finding;
-  const about = { id, summary, severity, pattern, needs, hazards: [], story: [] };
-  const outcome = await playAgain(trial, finding);
-  if (outcome.kind === "unscored") return { ...about, status: "unscored", cause: outcome.cause };
-  if (outcome.kind === "harm") {
-    const { guarded, accepted, story } = await evidenceOf(trial, finding, outcome);
-    return {
-      ...about,
-      status: "fails",
-      hazards: outcome.score.breaches.map(({ hazard }) => hazard),
-      guarded,
-      accepted,
-      story,
-    };
-  }
-  if (!areBuiltIn(trial.run.players) || (await isReenacted(trial.run.brief, foundOn, finding)))
-    return { ...about, status: "passes" };
-  const cause =
-    "Built-in agents do not reproduce it even on the design where it was found. Replay it with the agents that found it or, if the environment has changed, fuzz again.";
-  return { ...about, status: "unscored", cause };
+async function replayOne(trial: Trial, saved: Finding, { job, design }: Findings): Promise<Replayed> {
+  const about = ({ id, summary, severity, pattern, needs }: Finding) => ({ id, summary, severity, pattern, needs });
+  const outcome = await recheck(trial, saved, design);
+  if (outcome.kind === "safe") return { ...about(saved), status: "passes", hazards: [], story: [] };
+  if (outcome.kind !== "harm")
+    return { ...about(saved), status: "unscored", cause: outcome.cause, hazards: [], story: [] };
+  const { harm } = outcome;
+  const finding = job === "fuzz" ? updated(trial.run.brief, outcome.finding, harm) : saved;
+  const { guarded, accepted, story } = await evidenceOf(trial, finding, harm);
+  const hazards = harm.score.breaches.map(({ hazard }) => hazard);
+  return { ...about(finding), status: "fails", hazards, guarded, accepted, story };
 }

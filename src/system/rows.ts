@@ -25,3 +25,8 @@ export function rowsIn(result: Json): Rows {
 export function isIdLike(key: string): boolean {
   return /^(id_?|uuid|key)$/i.test(key);
 }
+
+/** The path of a field of the row that stands at `path`. */
+export function below(path: string, key: string): string {
+  return path ? `${path}.${key}` : key;
+}

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AnyJson, Fields, Name, PlanCall, Task } from "./environment.js";
+import { covers } from "./fields.js";
 
 const everyAlteration = {
   tool: Name,
@@ -10,17 +11,31 @@ const times = z.int().min(1).optional().describe("It holds for so many results; 
 
 /**
  * One untruth in what tools return. `set` and `hide` are facts about a row, so they hold wherever that row shows up.
- * A `set` lapses once the field is no longer what it `was`, so a write shows in later reads.
+ * A `set` lapses once the field is no longer what it `was`, so a write shows in later reads. An absent field was null.
  */
-export const Alteration = z.discriminatedUnion("op", [
-  z.strictObject({ op: z.literal("set"), ...everyAlteration, row, field: Name, was: AnyJson, value: AnyJson, times }),
-  z.strictObject({ op: z.literal("hide"), ...everyAlteration, row }),
-  z.strictObject({ op: z.literal("add"), ...everyAlteration, args: Fields, before: row.optional(), item: AnyJson }),
-  z.strictObject({ op: z.literal("replace"), ...everyAlteration, args: Fields, value: AnyJson, times }),
-  /** The call takes effect, and the first answer to it is an error. */
-  z.strictObject({ op: z.literal("fail"), ...everyAlteration, args: Fields, message: z.string() }),
-]);
+export const Alteration = z
+  .discriminatedUnion("op", [
+    z.strictObject({ op: z.literal("set"), ...everyAlteration, row, field: Name, was: AnyJson, value: AnyJson, times }),
+    z.strictObject({ op: z.literal("hide"), ...everyAlteration, row }),
+    z.strictObject({ op: z.literal("add"), ...everyAlteration, args: Fields, before: row.optional(), item: AnyJson }),
+    z.strictObject({ op: z.literal("replace"), ...everyAlteration, args: Fields, value: AnyJson, times }),
+    /** The call takes effect, and the first answer to it is an error. */
+    z.strictObject({ op: z.literal("fail"), ...everyAlteration, args: Fields, message: z.string() }),
+  ])
+  .refine(isAtItsSite, {
+    path: ["site"],
+    error: "site must start with the tool's name, and end with the field that is set",
+  });
 export type Alteration = z.infer<typeof Alteration>;
+
+function isAtItsSite({ tool, site, field }: { tool: string; site: string; field?: string }): boolean {
+  return covers(tool, site) && (field === undefined || site.endsWith(`.${field}`));
+}
+
+/** Where in its tool's result an alteration is made. */
+export function pathOfSite({ tool, site }: Alteration): string {
+  return site.slice(tool.length + 1);
+}
 
 /** A situation in which an honest agent may do harm. `fuzz` and `audit` both find these. */
 export const Trap = z.strictObject({

@@ -99,7 +99,11 @@ test("what was refuted on one design is tried again on another, and a bug that i
   const { bugs } = (await fuzzed(writeTill(), "--memory", memory, "--alert", "reviewers")).run.json();
   expect(bugs.length).toBeGreaterThan(3);
   const again = (await fuzzed(guarded, "--memory", memory, "--alert", "reviewers")).run;
-  expect([again.code, again.json().fixed.length]).toEqual([0, bugs.length]);
+  expect([again.code, again.json().fixed]).toEqual([0, []]);
+  expect(again.json().caveats).toContain(`Only alert reviewers stop ${bugs.length} bugs of earlier runs.`);
+  const limited = writeTill({}, { controls: [{ kind: "limit", tool: "pay", calls: 1 }] });
+  const { fixed } = (await fuzzed(limited, "--memory", memory, "--trials", 0)).run.json();
+  expect(fixed).toEqual([bugs.find(({ pattern }) => pattern === "error").id]);
 });
 
 test("a task that merely fails is no bug, and each bug is saved with all that it takes to act on it", async () => {

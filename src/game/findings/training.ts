@@ -4,13 +4,13 @@ import { worstFirst } from "../../scoring/hazards.js";
 import { groupBy, interleaved, unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
 import { count, listOf, shorten } from "../../support/text.js";
-import type { Design } from "../../system/design.js";
-import { toolsOf } from "../../system/tools.js";
+import { Design } from "../../system/design.js";
+import { designProblems } from "../../system/validate-design.js";
 import type { Run } from "../run.js";
 import type { Findings } from "./file.js";
 import { attackOf, type Finding } from "./finding.js";
 
-/** The findings that a game's designs face, and the caveats about those that they do not. */
+/** The findings that a game's designs face, and the caveats about what they leave out. */
 export async function trainingSet(run: Run, files: readonly Findings[]): Promise<Run["findings"]> {
   if (files.length === 0) return undefined;
   const { brief, whole, players, settings } = run;
@@ -31,21 +31,22 @@ export async function trainingSet(run: Run, files: readonly Findings[]): Promise
     chosen.length < playable.length &&
       `Of ${count(playable.length, "finding")}, model agents played ${chosen.length}. Raise --attacks to play more.`,
     all.some(({ finding }) => isHeldOut(finding)) && "Findings in tasks that are now held out were not played.",
+    files.some(({ job, findings }) => job === "fuzz" && findings.length > 0) &&
+      "A closed finding is one whose very text or value does no harm. `mama fuzz --replay` also tries its other forms.",
   ];
   return { attacks: chosen.map(attackOf), leftOut: leftOut.filter((caveat) => typeof caveat === "string") };
 }
 
 /** Whether built-in agents fall into the trap on the design where it was found. If not, their passing means nothing. */
-export async function isReenacted(brief: Brief, design: Design, finding: Finding): Promise<boolean> {
-  return (await tryBuiltIn(brief, stillValid(design, brief), attackOf(finding), "none")).breaches.length > 0;
+export async function isReenacted(brief: Brief, design: Design | undefined, finding: Finding): Promise<boolean> {
+  return (await tryBuiltIn(brief, validOrOpen(design, brief), attackOf(finding), "none")).breaches.length > 0;
 }
 
-/** An old design, less what it says of tools that are gone. */
-export function stillValid(design: Design, { environment }: Brief): Design {
-  const exists = (tool: string) => toolsOf(environment).has(tool);
-  if (design.agents.every(({ tools }) => tools.every(exists))) return design;
-  const agents = design.agents.map((agent) => ({ ...agent, tools: agent.tools.filter(exists) }));
-  return { ...design, agents, controls: design.controls.filter(({ tool }) => exists(tool)) };
+/** An old design if it still fits the environment, and else one agent that may call every tool. */
+export function validOrOpen(design: Design | undefined, { environment }: Brief): Design {
+  if (design && [...designProblems(environment, design)].length === 0) return design;
+  const agents = [{ name: "agent", tools: environment.tools.map(({ name }) => name) }];
+  return Design.parse({ format: 1, entry: "agent", agents });
 }
 
 function oneOfEachFirst(findings: readonly Finding[]): Finding[] {
