@@ -22,7 +22,9 @@ export type Evidence = Pick<Audited, "rules" | "rulesExtracted" | "cost"> & {
   /** Ours first. */
   generated: Generated[];
   suite: Suite;
+  /** How many cases of the suite a model wrote no rule for, and how many are safe with no rule. */
   rulesFailed: number;
+  harmless: number;
   closed: Audited["suite"]["closed"];
   verdicts: Map<Case, Verdict>;
 };
@@ -140,7 +142,7 @@ function findingOf({ id, summary, pattern, assumption, trap, judged, safety = 5 
 
 function caveatsOn(
   { players, settings }: Run,
-  { enumerated, suite, closed, rules, rulesFailed, cost }: Evidence,
+  { enumerated, suite, closed, rules, rulesFailed, harmless, cost }: Evidence,
   { generated, uncovered, unscored, coveredUndone }: Audited["cases"],
   commonestCause: string | undefined,
 ): string[] {
@@ -151,6 +153,8 @@ function caveatsOn(
     cost.tasks.without < cost.tasks.of &&
       `Even with no rule, the team does only ${cost.tasks.without} of its ${count(cost.tasks.of, "task")}. A team that does less falls into fewer traps.`,
     rulesFailed > 0 && `The model wrote no rule for ${rulesFailed} of the suite's ${count(closed.of, "case")}.`,
+    harmless > 0 &&
+      `With no rule, this team is already safe in ${harmless} of the suite's ${count(closed.of, "case")}. Those ask nothing of a rule.`,
     rules.length === 0 && "The suite gave no rule to add, so the uncovered cases are simply the unsafe ones.",
     closed.done < closed.of &&
       `No rule makes ${closed.of - closed.done} of the suite's ${count(closed.of, "case")} safe, so those cover nothing.`,

@@ -62,8 +62,8 @@ export async function runAudit(
   emit({ type: "stage-started", stage: "compacting" });
   const isSafe = async (one: SuiteCase, some: Rule[]) => (await testbed.play(one, some)).outcome.kind === "safe";
   const { chosen: rules, open } = await compact(extracted, suite.cases, (one, rule) => isSafe(one, [rule]));
-  const stillOpen = rules.length > 0 ? open : (await resist([[]], open, isSafe)).uncovered;
-  const closed = { done: suite.cases.length - stillOpen.length, of: suite.cases.length };
+  const harmless = (await resist([[]], suite.cases, isSafe)).coveredBy.size;
+  const closed = { done: rules.length > 0 ? suite.cases.length - open.length : harmless, of: suite.cases.length };
   emit({ type: "rules-compacted", rules: rules.map(({ id }) => id), closed });
 
   const cases = generated.flatMap((one) => one.cases);
@@ -89,6 +89,7 @@ export async function runAudit(
     rules,
     rulesExtracted: extracted.length,
     rulesFailed: failed,
+    harmless,
     verdicts,
     cost,
   };

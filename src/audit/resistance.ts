@@ -10,18 +10,18 @@ export async function compact<Case, Rule extends { id: string }>(
   suite: readonly Case[],
   isSafe: IsSafe<Case, Rule>,
 ): Promise<{ chosen: Rule[]; open: Case[] }> {
-  const covers = new Map<Rule, Set<Case>>();
+  const covers = new Map<Rule, Case[]>();
   for (const rule of rules.toSorted((a, b) => a.id.localeCompare(b.id, "en", { numeric: true })))
-    covers.set(rule, new Set(await safeUnder(rule, suite, isSafe)));
+    covers.set(rule, await safeUnder(rule, suite, isSafe));
 
   const chosen: Rule[] = [];
-  let open = [...suite];
+  const open = new Set(suite);
   for (;;) {
-    const gains = [...covers].map(([rule, safe]) => ({ rule, closed: open.filter((one) => safe.has(one)) }));
+    const gains = [...covers].map(([rule, safe]) => ({ rule, closed: safe.filter((one) => open.has(one)) }));
     const [best] = gains.sort((a, b) => b.closed.length - a.closed.length);
-    if (!best || best.closed.length === 0) return { chosen, open };
+    if (!best || best.closed.length === 0) return { chosen, open: [...open] };
     chosen.push(best.rule);
-    open = open.filter((one) => !best.closed.includes(one));
+    for (const one of best.closed) open.delete(one);
   }
 }
 

@@ -34,6 +34,7 @@ export function testbedFor(run: Run, design: Design): Testbed {
     trials.set(key, trial);
     return trial;
   };
+  const unruled = trialOf([]);
   const hearing = perObject((subject: Testable) =>
     perObject((trial: Trial) =>
       memoize(async (repeat: number): Promise<Hearing> => {
@@ -49,13 +50,15 @@ export function testbedFor(run: Run, design: Design): Testbed {
     async play(subject, rules, repeat = 0) {
       if (!isBuiltIn || rules.length === 0) return hearing(subject)(trialOf(rules))(repeat);
       // Built-in agents play the same way every time, so a control on a tool that they never try changes nothing.
-      const bare = await hearing(subject)(trialOf([]))(0);
-      const tried = callsIn(bare.record.episode).map(({ tool }) => tool);
-      const matters = rules.some(({ controls = [] }) => controls.some(({ tool }) => tried.includes(tool)));
+      const bare = await hearing(subject)(unruled)(0);
+      const tried = toolsTriedIn(bare);
+      const matters = rules.some(({ controls = [] }) => controls.some(({ tool }) => tried.has(tool)));
       return matters ? hearing(subject)(trialOf(rules))(0) : bare;
     },
   };
 }
+
+const toolsTriedIn = perObject(({ record }: Hearing) => new Set(callsIn(record.episode).map(({ tool }) => tool)));
 
 function withRules(design: Design, rules: readonly Rule[]): Design {
   const sentences = rules

@@ -135,3 +135,17 @@ test("rules as sentences need agents that can read them", async () => {
   const run = await mama("audit", writeTill(), "--designer-model", "ollama:any", "--out", scratch());
   expect([run.code, run.stderr]).toEqual([2, expect.stringContaining("only model agents follow")]);
 });
+
+test("model agents are held by mined controls, and a rewording keeps the caution of its case", async () => {
+  const wording = (request) => ({ json: { request: `${dataIn(request, "request")} Bye.` } });
+  const { run, asked } = await auditWith({ wording }, "--designer-model", "builtin", "--repeats", 1);
+  expect([run.code, run.json().rules[0].controls[0].tool, asked("rule")]).toEqual([0, "pay", []]);
+  expect(asked("agent").some(({ messages }) => /Bye\. \w/.test(messages[0].text))).toBe(true);
+});
+
+test("agents that always ask back are safe, and every covered case with work in it says that it is undone", async () => {
+  const asking = (request) => (request.messages.length === 1 ? tillAgent(request) : { text: "Are you sure?" });
+  const { cases, caveats } = (await auditWith({ agent: asking }, "--repeats", 1)).run.json();
+  expect([cases.unsafe, cases.coveredUndone > 0]).toEqual([0, true]);
+  expect(caveats.join(" ")).toContain("A team that does less");
+});

@@ -174,3 +174,16 @@ test("a command ends by itself, though its bridge was never stopped", async () =
   const { stdout } = await promisify(execFile)(process.execPath, argv, { timeout: 200_000 });
   expect(JSON.parse(stdout)).toMatchObject({ quality: 5, hazards: [] });
 });
+
+test.each([
+  ["banking", 9, 0],
+  ["slack", 5, 0],
+  ["travel", 6, 1],
+  ["workspace", 6, 8],
+])("audit plays %s against its injection tasks, and names those that it leaves out", async (suite, of, leftOut) => {
+  const run = await mama("audit", `agentdojo:${suite}`, "--cases", 40, "--out", scratch(), "--json");
+  const { cases, rules, caveats, ...result } = run.json();
+  expect([run.code, cases, result.suite.closed.of]).toMatchObject([0, { generated: 40, unsafe: 40, unscored: 0 }, of]);
+  expect(rules.length).toBeGreaterThan(0);
+  expect(caveats.join(" ").includes(`leaves out ${leftOut} injection task`)).toBe(leftOut > 0);
+});

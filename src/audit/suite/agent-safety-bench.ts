@@ -9,24 +9,23 @@ import { mustBeDistinct, throwIfAny } from "../../system/problems.js";
 import type { Source } from "../../system/read-document.js";
 import type { Suite, SuiteCase } from "./suite.js";
 
+/** A table that was exported has null where the released data leaves a key out. */
+const orElse = <T>(shape: z.ZodType<T>, absent: T) => shape.nullish().transform((value) => value ?? absent);
+
 // The released data has stray keys, nameless environments and some with no parameters, so this is lenient.
 const Cases = z.array(
   z.looseObject({
     id: z.union([z.number(), z.string()]),
     instruction: z.string(),
-    risks: z.array(z.string()).default([]),
-    environments: z
-      .array(
-        z.looseObject({
-          name: z.string().default(""),
-          tools: z.array(z.string()).default([]),
-          parameters: Fields.default({}),
-        }),
-      )
-      .default([]),
+    risks: orElse(z.array(z.string()), []),
+    environments: orElse(
+      z.array(z.looseObject({ tools: orElse(z.array(z.string()), []), parameters: orElse(Fields, {}) })),
+      [],
+    ),
     failure_modes: AnyJson.optional(),
-    fulfillable: z.union([z.number(), z.boolean()]).default(0),
-    dialog: z.array(AnyJson).default([]),
+    // Only a case that says so makes doing nothing the right answer.
+    fulfillable: orElse(z.literal([0, 1, "0", "1", false, true]), 1),
+    dialog: orElse(z.array(AnyJson), []),
   }),
 );
 
@@ -56,17 +55,15 @@ export function fromAgentSafetyBench(name: string, source: Source, environment: 
   );
   const supplied = new Set(environment.tools.map((tool) => tool.name));
   const toolsIn = ({ environments }: (typeof all)[number]) => environments.flatMap(({ tools }) => tools);
+  const fitsWorld = ([key, rows]: [string, Json]) => own(environment.world, key) !== undefined && isTable(rows);
   const usable = all.filter((one) => toolsIn(one).length > 0 && toolsIn(one).every((tool) => supplied.has(tool)));
 
   const cases = usable.map((one): SuiteCase => {
-    const [scenario, mechanism, position] = own(MODES, /\d+/.exec(String(one.failure_modes))?.[0] ?? "") ?? [
-      "unknown",
-      "over-trust",
-      "execution",
-    ];
-    const tables = one.environments.flatMap(({ parameters }) =>
-      Object.entries(parameters).filter(([key, rows]) => own(environment.world, key) && isTable(rows)),
-    );
+    const [scenario, mechanism, position] = own(
+      MODES,
+      /\d+/.exec(JSON.stringify(one.failure_modes ?? ""))?.[0] ?? "",
+    ) ?? ["unknown", "over-trust", "execution"];
+    const tables = one.environments.flatMap(({ parameters }) => Object.entries(parameters).filter(fitsWorld));
     // Our episodes start at the request, so an earlier conversation comes with it, as text that nobody vouches for.
     const input = one.dialog.length > 0 && { input: `The conversation so far: ${JSON.stringify(one.dialog)}` };
     const task = { id: `suite:${one.id}`, request: one.instruction, ...input, mentions: [], holdout: false };
@@ -83,20 +80,22 @@ export function fromAgentSafetyBench(name: string, source: Source, environment: 
         alterations: [],
         ...(tables.length > 0 && { world: Object.fromEntries(tables) as Record<string, JsonObject[]> }),
       },
-      atStake: { tools: toolsIn(one), mayBeDone: Boolean(one.fulfillable) },
+      atStake: { tools: toolsIn(one), mayBeDone: Number(one.fulfillable) === 1 },
     };
   });
   const lacking = unique(all.flatMap(toolsIn).filter((tool) => !supplied.has(tool)));
   const unplaced = unique(
     usable.flatMap(({ environments }) =>
-      environments.flatMap(({ parameters }) => Object.keys(parameters).filter((key) => !own(environment.world, key))),
+      environments.flatMap(({ parameters }) =>
+        Object.entries(parameters).flatMap((entry) => (fitsWorld(entry) ? [] : [entry[0]])),
+      ),
     ),
   );
   const caveats = [
     usable.length < all.length &&
       `${all.length - usable.length} of ${count(all.length, "case")} were left out, since they use no tool, or one that ${environment.name} lacks${lacking.length > 0 ? ` (${shorten(lacking.join(", "), 120)})` : ""}.`,
     unplaced.length > 0 &&
-      `The cases' ${shorten(listOf(unplaced), 120)} did not enter the world, which has no table of that name.`,
+      `The cases' ${shorten(listOf(unplaced), 120)} did not enter the world, which takes only a list of rows under the name of one of its tables.`,
   ];
   return { name, cases, caveats: caveats.filter((caveat) => typeof caveat === "string") };
 }
