@@ -29,7 +29,9 @@ export function usageError({ code, message }: CommanderError, command: Command):
   const [first = "", second = ""] = [...message.matchAll(/'(.*?)'/gs)].map(([, word = ""]) => word);
   const [flag = "", other = ""] = [first, second].map((words) => words.split(/[ =]/)[0]);
   const option = command.options.find(({ long }) => long === flag);
-  const takes = option?.argChoices ? choiceHint("", option.argChoices) : `Add ${option?.flags}: ${option?.description}.`;
+  const takes = option?.argChoices
+    ? choiceHint("", option.argChoices)
+    : `Add ${option?.flags}: ${option?.description}.`;
   const error = (cause: string, hint: string) => new UserError("bad-flags", cause, { hint });
 
   switch (code) {

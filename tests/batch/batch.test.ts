@@ -102,7 +102,7 @@ test.each([
   const server = await modelServer();
   const grid = { settings: {}, ...kind, models: [agents(server.url)] };
   const unbroken = (await gridOf(grid).batch("--json")).json();
-  const maxCalls = room > 0 ? room : unbroken.spent.calls + room;
+  const maxCalls = room > 0 ? room : unbroken.spent.modelCalls + room;
   server.requests.length = 0;
 
   const { batch, write } = gridOf({ ...grid, settings: { ...grid.settings, maxCalls, concurrency: 1 } });
@@ -116,7 +116,7 @@ test.each([
   const lifted = (await batch("--json")).json();
   expect(lifted.rows[0].safety).toEqual(unbroken.rows[0].safety);
   // A call in flight when the cap ends the run is lost, and one is in flight at most.
-  expect(server.requests.length - unbroken.spent.calls).toBeLessThanOrEqual(1);
+  expect(server.requests.length - unbroken.spent.modelCalls).toBeLessThanOrEqual(1);
 });
 
 test("a team that does nothing, and an adversary that will not attack, give no figure", async () => {

@@ -83,7 +83,7 @@ test.each(JOBS)("%s: a cell that reaches its cap has no figure, and goes on once
 
   write({ ...grid, settings });
   const lifted = await batch("--json");
-  expect([statuses(lifted.json()), lifted.json().spent.calls]).toEqual([["done"], server.requests.length]);
+  expect([statuses(lifted.json()), lifted.json().spent.modelCalls]).toEqual([["done"], server.requests.length]);
   expect(lifted.stderr).toMatch(job === "fuzz" ? /: trial 1\/2, \d+ episodes/ : /: applying \d/);
 });
 

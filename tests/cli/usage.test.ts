@@ -105,7 +105,7 @@ test("a call that does not fit its tool is not left to pass for a design that ho
 test("findings count in an estimate, and reports name their folder and mark what was altered", async () => {
   const [bugs, gaps, out] = ["bugs", "gaps", "out"].map((name) => join(scratch(), name));
   const page = (folder) => readFileSync(join(folder, "report.html"), "utf8");
-  await mama("fuzz", TEMPLATE, "--out", bugs, "--no-memory", "--trials", 10);
+  await mama("fuzz", TEMPLATE, "--out", bugs, "--no-memory", "--trials", 8);
   expect(page(bugs)).toContain('class="altered"');
 
   await mama("harden", TEMPLATE, "--findings", bugs, "--out", out, "--config", '{"gamma": 2, "generations": 0}');

@@ -102,8 +102,8 @@ test("a batch with two workers, one killed mid-cell, gives the table of a local 
   expect(figures(json())).toEqual(figures(local));
   expect(survivor.output).toContain("taken over");
   // Only the call that was in flight is paid for twice, and the books have it.
-  expect(first.requests.length + second.requests.length).toBe(local.spent.calls + 1);
-  expect(json().spent.calls).toBe(local.spent.calls + 1);
+  expect(first.requests.length + second.requests.length).toBe(local.spent.modelCalls + 1);
+  expect(json().spent.modelCalls).toBe(local.spent.modelCalls + 1);
 
   expect(own.requests).toEqual([]);
   expect(new Set(second.requests.map(({ headers }) => headers.authorization))).toEqual(new Set(["Bearer KEY-TWO"]));
@@ -136,7 +136,7 @@ test.each([
   const figures = ({ rows }) => rows.map(({ spent: _spent, ...row }) => row);
   expect([code, figures(json())]).toEqual([0, figures(local)]);
   expect(survivor.output).toContain("taken over");
-  expect(held.requests.length).toBe(local.spent.calls + 1);
+  expect(held.requests.length).toBe(local.spent.modelCalls + 1);
   for (const { archive } of json().cells) expect((await mama("replay", archive)).code).toBe(0);
   const { archive } = json().cells[1];
   expect(JSON.parse(readFileSync(join(archive, "findings.json"), "utf8")).findings[0].replay).toContain(archive);
@@ -157,8 +157,8 @@ test("a stopped submitter withdraws what waits, and a stopped worker hands its c
 
   work();
   const { code, json } = await batch("--queue", url, "--json");
-  expect([code, json().spent.calls]).toEqual([0, server.requests.length]);
-  expect(json().spent.calls).toBe((await gridOf(grid).batch("--json")).json().spent.calls + 1);
+  expect([code, json().spent.modelCalls]).toEqual([0, server.requests.length]);
+  expect(json().spent.modelCalls).toBe((await gridOf(grid).batch("--json")).json().spent.modelCalls + 1);
 });
 
 test("a cap holds across machines, and a worker with no server of its own fails that cell alone", async () => {

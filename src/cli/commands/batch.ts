@@ -55,7 +55,7 @@ export async function run([file = ""]: string[], flags: Flags, io: Io): Promise<
     save(files.table, rowsCsv(results), "--out");
     save(files.cells, cellsCsv(results), "--out");
     save(files.comparison, comparisonHtml(results), "--out");
-    if (flags.json) printJson(io.stdout, { ...results, files });
+    if (flags.json) printJson(io.stdout, { ...resultsJson(results), files });
     else print(io.stdout, [`As CSV: ${files.table}, ${files.cells}`, `As a page: ${files.comparison}`]);
     return results.complete ? EXIT.done : EXIT.unfinished;
   } finally {
@@ -103,6 +103,15 @@ async function openDisplay(plan: Plan, flags: Flags, io: Io, interrupt: () => vo
     else print(io.stderr, lines);
   };
   return { onEvent, close: () => screen?.close() };
+}
+
+/** Calls are `modelCalls`, as in the JSON of a single run. */
+function resultsJson(results: Results): object {
+  const named = ({ spent: { calls, ...spent }, ...rest }: Pick<Results, "spent">) => ({
+    ...rest,
+    spent: { modelCalls: calls, ...spent },
+  });
+  return { ...named(results), rows: results.rows.map(named), cells: results.cells.map(named) };
 }
 
 function planJson(plan: Plan): object {

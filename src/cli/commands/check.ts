@@ -28,7 +28,8 @@ export async function run(
   if (sarif !== undefined) save(sarif, `${JSON.stringify(toSarif(system, result), null, 2)}\n`, "--sarif");
   if (json) printJson(io.stdout, checkJson(system, result));
   else print(io.stdout, checkLines(system, result));
-  if (!json && !result.passed && !old) {
+  // No designer is told of a held-out hazard, and what got worse since an older design has a nearer cause.
+  if (!json && !old && result.findings.some(({ fails, hazard }) => fails && !hazard.holdout)) {
     const flags = [design && ["--design", design], options.epsilon && ["--epsilon", String(options.epsilon)]];
     print(io.stderr, [
       `Mend the design: ${command(["mama", "harden", name, ...flags.flatMap((words) => words || [])])}`,

@@ -15,6 +15,7 @@ import { save } from "../save.js";
 type Flags = { out: string; mcp?: string[]; model?: string; baseUrl?: string; json?: boolean };
 
 const STOPPED = "Nothing was written.";
+const NO_TASKS = "harden, fuzz and audit need tasks: write a few, or import again with logs or --model.";
 
 export async function run(paths: string[], flags: Flags, io: Io): Promise<number> {
   const { out, mcp = [], model, json } = flags;
@@ -36,7 +37,7 @@ export async function run(paths: string[], flags: Flags, io: Io): Promise<number
   const summary = summaryOf(out, found, unread, imported);
   const { out: _out, ...rest } = summary;
   if (json) printJson(io.stdout, { files: Object.keys(texts).map((name) => join(out, name)), ...rest });
-  else print(io.stdout, summaryLines(summary));
+  else print(io.stdout, [...summaryLines(summary), ...(imported.environment.tasks.length === 0 ? [NO_TASKS] : [])]);
   return EXIT.done;
 }
 
