@@ -310,7 +310,7 @@ describe("settings", () => {
     });
     expect(await mama("harden", "support-desk", "--epsilon", 0)).toMatchObject({
       code: 2,
-      stderr: expect.stringContaining("--epsilon cannot be 0"),
+      stderr: expect.stringContaining('--epsilon cannot be "0"'),
     });
   });
 });
