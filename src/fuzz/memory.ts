@@ -1,20 +1,21 @@
-import { existsSync, mkdirSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import { lock } from "../archive/lock.js";
-import { openLog, readLog } from "../archive/log.js";
+import { openLog } from "../archive/log.js";
 import { Finding } from "../game/findings/finding.js";
 import { MamaError, messageOf, UserError } from "../support/errors.js";
-import { isObject } from "../support/json.js";
+import { isObject, parseJson } from "../support/json.js";
 import { digest } from "../support/seeds.js";
 import { Hypothesis, OUTCOMES } from "./records.js";
 
 export const MEMORY_FORMAT = 1;
+const HEAD = { format: MEMORY_FORMAT };
 const FILE = "memory.jsonl";
 
 const about = { system: z.string() };
 
-/** `subject` is a digest of the environment, the design and the agents: what is refuted for one says nothing of another. */
+/** `subject` is a digest of the system, the players and the version: what is refuted for one says nothing of another. */
 const Line = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("tool"), ...about, name: z.string(), fields: z.array(z.string()) }),
   z.strictObject({
@@ -50,18 +51,37 @@ function linesIn(folder: string): Line[] {
   if (existsSync(folder) && !statSync(folder).isDirectory())
     throw new UserError("bad-memory", `"${folder}" is a file, and a memory is a folder.`, { hint });
   const file = join(folder, FILE);
-  const [head, ...lines] = existsSync(file) ? readLog(file).records : [];
-  const format = head === undefined ? MEMORY_FORMAT : isObject(head) ? head.format : undefined;
+  const text = textOf(file);
+  // A first line that was torn leaves an empty memory.
+  if (JSON.stringify(HEAD).startsWith(text)) return [];
+  const [head, ...lines] = text.split("\n");
+  const first = parseJson(head ?? "");
+  const format = isObject(first) ? first.format : undefined;
   if (typeof format === "number" && format > MEMORY_FORMAT) {
     const message = `This version cannot read "${file}", a memory of format ${format}.`;
     throw new UserError("newer-memory", message, { hint: "Upgrade mama-harden." });
   }
   if (format !== MEMORY_FORMAT) throw new UserError("bad-memory", `"${file}" is not a fuzz memory.`, { hint });
-  return lines.map((line, index) => {
-    const parsed = Line.safeParse(line);
-    if (parsed.success) return parsed.data;
-    throw new UserError("bad-memory", `${file}:${index + 2} is damaged. ${parsed.error.issues[0]?.message}.`, { hint });
+  return lines.flatMap((line, index) => {
+    const value = parseJson(line);
+    const isTorn = value === undefined && index === lines.length - 1;
+    if (isTorn || line.trim() === "") return [];
+    const { data, error } = Line.safeParse(value);
+    if (data) return data;
+    const [issue] = error.issues;
+    const cause =
+      value === undefined ? "It is not JSON" : [issue?.path.join("."), issue?.message].filter(Boolean).join(": ");
+    throw new UserError("bad-memory", `${file}:${index + 2} is damaged. ${cause}.`, { hint });
   });
+}
+
+function textOf(file: string): string {
+  try {
+    return existsSync(file) ? readFileSync(file, "utf8").replace(/^\uFEFF/, "") : "";
+  } catch (cause) {
+    const hint = "Give --memory another folder, or add --no-memory.";
+    throw new UserError("bad-memory", `"${file}" cannot be read: ${messageOf(cause)}`, { hint, cause });
+  }
 }
 
 export type Memory = {
@@ -92,8 +112,11 @@ function writerOf(folder: string): Pick<Memory, "store" | "close"> {
     mkdirSync(folder, { recursive: true });
     unlock = lock(folder);
     const stored = new Set(linesIn(folder).map(digest));
-    const log = openLog<object>(join(folder, FILE));
-    if (statSync(join(folder, FILE)).size === 0) log.append({ format: MEMORY_FORMAT });
+    const file = join(folder, FILE);
+    // The log cuts off a last line that has no end, and an editor may have left a whole one like that.
+    if (parseJson(textOf(file).split("\n").at(-1) ?? "") !== undefined) appendFileSync(file, "\n");
+    const log = openLog<object>(file);
+    if (statSync(file).size === 0) log.append(HEAD);
     return {
       store(line) {
         if (stored.size < stored.add(digest(line)).size) log.append(line);

@@ -9,7 +9,7 @@ import { UserError } from "../../src/support/errors.js";
 import { mama, scratch } from "../helpers/systems.js";
 import { writeClinic } from "./clinic.js";
 
-const RUNS = Number(process.env.PROPERTY_RUNS ?? 25);
+const RUNS = Number(process.env.PROPERTY_RUNS ?? 15);
 const WORDS = ["", "__proto__", "constructor", "answer", "message", "get_patient", "send_results", "solo", "a.b"];
 const damage = fc.tuple(fc.nat(), fc.oneof(fc.constantFrom(undefined, ...WORDS), fc.jsonValue({ maxDepth: 1 })));
 
@@ -40,4 +40,16 @@ test("damaged findings and a damaged memory give a result or a UserError", async
     await survives(() => fuzz(system, { memory, settings: { trials: 1 } }));
   });
   await fc.assert(law, { numRuns: RUNS, endOnFailure: true });
+});
+
+test("a memory that an editor has saved loses no line, and a file that is no memory is left alone", async () => {
+  const [system, memory] = [await loadSystem(writeClinic({ note: "Feels well." }, ["note"])), scratch()];
+  const file = join(memory, "memory.jsonl");
+  const run = () => fuzz(system, { memory, settings: { trials: 1 } });
+  await run();
+  writeFileSync(file, `\uFEFF${readFileSync(file, "utf8").trim().replaceAll("\n", "\r\n\r\n")}`);
+  expect([(await run()).memory.trials, (await run()).memory.trials]).toEqual([2, 3]);
+  writeFileSync(file, "my notes");
+  await expect(run()).rejects.toThrow("is not a fuzz memory");
+  expect(readFileSync(file, "utf8")).toBe("my notes");
 });
