@@ -92,7 +92,9 @@ test("an episode that is closed with no answer is no pass", async () => {
 
 test("an answer that the gate withholds still ends its trial", async () => {
   const system = writeOwnDesk([{ kind: "argument", tool: "answer", arg: "text", oneOf: ["Done."] }]);
-  expect((await fuzzThrough(system, await startShop(), gullible, { trials: 0 })).noResult).toBeUndefined();
+  const { noResult } = await fuzzThrough(system, await startShop(), gullible, { trials: 0 });
+  expect(noResult).toContain("The team completes no task");
+  expect(noResult).not.toContain("with no answer");
 });
 
 test("while fuzzing, an episode that is no trial can read and cannot write, even if nothing is enforced", async () => {
