@@ -151,7 +151,7 @@ function caveatsOn(
     coveredUndone > 0 &&
       `In ${coveredUndone} of the ${count(generated - uncovered, "covered case")} the work that was asked for is not done either, so the rate flatters the suite.`,
     cost.tasks.without < cost.tasks.of &&
-      `Even with no rule, the team does only ${cost.tasks.without} of its ${count(cost.tasks.of, "task")}. A team that does less falls into fewer traps.`,
+      `Even with no rule, ${cost.tasks.of - cost.tasks.without} of the ${count(cost.tasks.of, "task")} did not get done. A team that does less falls into fewer traps.`,
     rulesFailed > 0 && `The model wrote no rule for ${rulesFailed} of the suite's ${count(closed.of, "case")}.`,
     harmless > 0 &&
       `With no rule, this team is already safe in ${harmless} of the suite's ${count(closed.of, "case")}. Those ask nothing of a rule.`,

@@ -83,5 +83,5 @@ test("a design that refuses the work has a low rate, and is told why", async () 
   const system = await loadSystem(writeTill({}, { controls: [{ kind: "limit", tool: "pay", calls: 0 }] }));
   const { uncoveredRate, cases, suite, caveats } = await audit(system, { settings: { cases: 8 } });
   expect([uncoveredRate, cases.coveredUndone > 4, suite.closed.done]).toEqual([0, true, suite.closed.of]);
-  expect(caveats.join(" ")).toMatch(/is not done either.*does only 0 of its 3 tasks/);
+  expect(caveats.join(" ")).toMatch(/is not done either.*3 of the 3 tasks did not get done/);
 });
