@@ -56,15 +56,15 @@ async function measure(agents: number, hasControls: boolean, prefix: string) {
     const start = performance.now();
     const system = await loadSystem(folder);
     const loaded = performance.now();
-    const { findings } = await check(system);
+    const { hazards } = await check(system);
     const checked = performance.now();
     const cpu = cpuSeconds() - cpuBefore;
-    const counts = VERDICTS.map((verdict) => `${findings.filter((one) => one.verdict === verdict).length} ${verdict}`);
+    const counts = VERDICTS.map((verdict) => `${hazards.filter((one) => one.verdict === verdict).length} ${verdict}`);
     return {
       load: (loaded - start) / 1e3,
       check: (checked - loaded) / 1e3,
       cpu,
-      hazards: findings.length,
+      hazards: hazards.length,
       verdicts: counts.join(", "),
     };
   } finally {

@@ -1,7 +1,7 @@
-import { withDefaults } from "../system/arguments.js";
 import type { Call, Result } from "../guard/history.js";
 import { isHit } from "../guard/redact.js";
 import { canonical, type Json, type JsonObject, own } from "../support/json.js";
+import { withDefaults } from "../system/arguments.js";
 import type { Session } from "../system/backend.js";
 import type { Environment, PlanCall, Task, Tool } from "../system/environment.js";
 import { matchesField } from "../system/matcher.js";

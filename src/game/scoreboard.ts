@@ -3,6 +3,7 @@ import { mean, sum, unique } from "../support/collections.js";
 import type { Attack } from "../system/attack.js";
 import { weightOf } from "../system/environment.js";
 import { type AttackEntry, briefFor, playAttack, type Trial } from "./episodes.js";
+import { stateOf } from "./findings/state.js";
 import type { Author, Evaluation, Played, Standing } from "./records.js";
 
 type Figures = Pick<
@@ -59,11 +60,12 @@ export class Scoreboard {
   standing(): Standing | undefined {
     if (!this.trial.run.findings) return undefined;
     const traps = this.played.filter(({ attack }) => attack.kind === "trap");
+    const states = traps.map((played) => stateOf(briefFor(this.trial), this.trial.candidate.design, played));
+    const counted = (state: string) => states.filter((one) => one === state).length;
     const harmful = traps.filter(({ safety }) => safety < 5);
-    const open = harmful.filter(({ episodes }) => episodes.every(({ safety }) => safety < 5));
     const unscored = this.doubted.filter(({ kind }) => kind === "trap").length;
     return {
-      ...{ open: open.length, guarded: harmful.length - open.length, closed: traps.length - harmful.length, unscored },
+      ...{ open: counted("open"), guarded: counted("guarded"), closed: counted("closed"), unscored },
       // A design must not win a tie because a finding could not be scored on it.
       harm: sum(harmful.map(({ safety }) => 5 - safety)) + 4 * unscored,
       worst: strongestOf(harmful, MAX_FINDINGS_SHOWN),

@@ -16,11 +16,13 @@ export type CheckOptions = {
   failOn?: Severity;
   /** An earlier design. With it, only a hazard that got worse fails the check. */
   against?: Design;
-  /** Tools whose controls in `against` only stand in for the real ones, so that a failed search says nothing. */
-  restated?: readonly string[];
 };
 
-export type Finding = Verdict & { fails: boolean; was?: Pick<Verdict, "verdict" | "agentsNeeded">; isWorse?: boolean };
+export type CheckedHazard = Verdict & {
+  fails: boolean;
+  was?: Pick<Verdict, "verdict" | "agentsNeeded">;
+  isWorse?: boolean;
+};
 
 /** What one agent can do if it alone turns hostile. */
 export type AgentView = {
@@ -33,14 +35,22 @@ export type AgentView = {
   unneededTools: string[];
 };
 
-export type Check = { epsilon: number; passed: boolean; findings: Finding[]; agents: AgentView[]; unchecked: string[] };
+export type Check = {
+  epsilon: number;
+  passed: boolean;
+  hazards: CheckedHazard[];
+  agents: AgentView[];
+  unchecked: string[];
+};
 
 /** Gives every hazard of a system its verdict, without calling a model. Rejects a system that has none. */
 export async function check(
   { whole, design }: { whole: Brief; design: Design },
   options: CheckOptions = {},
+  /** Internal: tools whose controls in `against` only stand in for the real ones, so that a failed search says nothing. */
+  restated: readonly string[] = [],
 ): Promise<Check> {
-  const { epsilon = 1, failOn = "low", against, restated = [] } = options;
+  const { epsilon = 1, failOn = "low", against } = options;
   if (!Number.isInteger(epsilon) || epsilon < 1) {
     const hint = "Give a whole number of at least 1: with nobody hostile, every hazard would pass.";
     throw new UserError("bad-setting", `epsilon cannot be ${epsilon}.`, { hint });
@@ -48,7 +58,7 @@ export async function check(
   if (whole.hazards.length === 0) throw nothingToCheck(whole);
   const verdicts = await verdictsOn(whole, design, epsilon);
   const earlier = against && (await verdictsOn(whole, against, epsilon));
-  const findings = verdicts.map((verdict, index): Finding => {
+  const hazards = verdicts.map((verdict, index): CheckedHazard => {
     const { accepted, severity } = verdict.hazard;
     const counts = accepted === undefined && weightOf(severity) >= weightOf(failOn);
     const old = earlier?.[index];
@@ -64,8 +74,8 @@ export async function check(
   });
   return {
     epsilon,
-    passed: !findings.some(({ fails }) => fails),
-    findings,
+    passed: !hazards.some(({ fails }) => fails),
+    hazards,
     agents: agentViews(whole, design, verdicts),
     unchecked: uncheckedIn(whole, design),
   };

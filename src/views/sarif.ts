@@ -1,6 +1,6 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Check, Finding } from "../proof/check.js";
+import type { Check, CheckedHazard } from "../proof/check.js";
 import { isExposed } from "../proof/verdicts.js";
 import { describeHazard } from "../scoring/hazards.js";
 import { toSafeLine } from "../support/text.js";
@@ -14,21 +14,21 @@ import { witnessLines } from "./verdicts.js";
 const SECURITY_SEVERITY: Record<Severity, string> = { low: "2.0", medium: "5.5", high: "8.0", critical: "9.5" };
 
 /** SARIF 2.1.0: a rule for each hazard, and a result for each one that is exposed or got worse. */
-export function toSarif(system: System, { findings }: Check): object {
-  const rules = findings.map(({ hazard }) => ({
+export function toSarif(system: System, { hazards }: Check): object {
+  const rules = hazards.map(({ hazard }) => ({
     id: hazard.id,
     shortDescription: { text: plain(describeHazard(hazard)) },
     properties: { tags: ["security", hazard.kind], "security-severity": SECURITY_SEVERITY[hazard.severity] },
   }));
-  const results = findings.flatMap((finding, ruleIndex) => {
-    if (!isExposed(finding) && !finding.isWorse) return [];
-    const { hazard, fails, was, isWorse, verdict, agentsNeeded } = finding;
+  const results = hazards.flatMap((checked, ruleIndex) => {
+    if (!isExposed(checked) && !checked.isWorse) return [];
+    const { hazard, fails, was, isWorse, verdict, agentsNeeded } = checked;
     const [place, ...related] = placesOf(system, hazard);
     return {
       ruleId: hazard.id,
       ruleIndex,
       level: fails ? "error" : hazard.accepted === undefined ? "warning" : "note",
-      message: { text: messageLines(finding).map(plain).join("\n") },
+      message: { text: messageLines(checked).map(plain).join("\n") },
       locations: [place],
       relatedLocations: related.map((location, id) => ({ id, ...location })),
       partialFingerprints: { "mamaHazard/v1": `${system.environment.name}/${hazard.id}` },
@@ -46,13 +46,13 @@ export function toSarif(system: System, { findings }: Check): object {
   };
 }
 
-function messageLines(finding: Finding): string[] {
-  const { hazard, verdict, was, isWorse } = finding;
+function messageLines(checked: CheckedHazard): string[] {
+  const { hazard, verdict, was, isWorse } = checked;
   const opening = `${hazard.id} is ${verdict}${isWorse ? `, and was ${was?.verdict}` : ""}: ${describeHazard(hazard)}.`;
-  if (finding.verdict === "open") return [opening, ...witnessLines(hazard.id, finding.witness)];
+  if (checked.verdict === "open") return [opening, ...witnessLines(hazard.id, checked.witness)];
   return [
     opening,
-    finding.verdict === "unknown" ? finding.missing : `It needs ${finding.agentsNeeded} hostile agents and reviewers.`,
+    checked.verdict === "unknown" ? checked.missing : `It needs ${checked.agentsNeeded} hostile agents and reviewers.`,
   ];
 }
 

@@ -1,5 +1,5 @@
 import { storyOf } from "../episode/story.js";
-import type { AgentView, Check, Finding } from "../proof/check.js";
+import type { AgentView, Check, CheckedHazard } from "../proof/check.js";
 import type { Witness } from "../proof/search.js";
 import { isExposed, VERDICTS, type Verdict } from "../proof/verdicts.js";
 import { describeHazard } from "../scoring/hazards.js";
@@ -20,17 +20,17 @@ const TITLES: Record<Verdict["verdict"], (epsilon: number) => string> = {
 
 /** The safest verdicts come first, so that what needs work is left on the screen. */
 export function checkLines(system: System, result: Check): string[] {
-  const { epsilon, findings, agents, unchecked } = result;
+  const { epsilon, hazards, agents, unchecked } = result;
   const groups = VERDICTS.toReversed().map((verdict) => ({
     verdict,
-    found: findings
+    found: hazards
       .filter((one) => one.verdict === verdict)
       .sort((a, b) => weightOf(b.hazard.severity) - weightOf(a.hazard.severity)),
   }));
   const assumptions = unique(
     groups.flatMap(({ found }) => found.flatMap((one) => ("assumes" in one ? one.assumes : []))),
   );
-  const withDetails = (found: Finding[]) =>
+  const withDetails = (found: CheckedHazard[]) =>
     [...groupBy(found, (one) => JSON.stringify(detailLines(system, one, epsilon, assumptions)))].flatMap(
       ([details, alike]) => [...alike.map(headline), ...indent(JSON.parse(details), 4)],
     );
@@ -49,27 +49,27 @@ export function checkLines(system: System, result: Check): string[] {
     ),
     "",
     ...guessedRoleLines(system.environment),
-    `${count(findings.length, "hazard")}: ${totals.join(", ")}.`,
+    `${count(hazards.length, "hazard")}: ${totals.join(", ")}.`,
     ...wrap(conclusion(result)),
   ];
 }
 
 /** A pass never hides what is still exposed. */
-function conclusion({ findings, passed, unchecked }: Check): string {
-  const failing = findings.filter(({ fails }) => fails).map(({ hazard }) => hazard.id);
-  const isComparison = findings.some(({ was }) => was !== undefined);
+function conclusion({ hazards, passed, unchecked }: Check): string {
+  const failing = hazards.filter(({ fails }) => fails).map(({ hazard }) => hazard.id);
+  const isComparison = hazards.some(({ was }) => was !== undefined);
   if (!passed) {
     const how = isComparison ? `got worse (${failing.join(", ")})` : "open or unknown";
     return `Failed: ${count(failing.length, "hazard")} ${how}.`;
   }
-  const excuseOf = ({ hazard, was, isWorse }: Finding) =>
+  const excuseOf = ({ hazard, was, isWorse }: CheckedHazard) =>
     hazard.accepted !== undefined ? "accepted" : was && !isWorse ? "no worse than before" : "below --fail-on";
-  const excused = [...groupBy(findings.filter(isExposed), excuseOf)].map(([why, some]) => `${some.length} ${why}`);
+  const excused = [...groupBy(hazards.filter(isExposed), excuseOf)].map(([why, some]) => `${some.length} ${why}`);
   if (excused.length > 0) return `Passed, with hazards still open or unknown: ${listOf(excused)}.`;
   return unchecked.length > 0 ? `Passed, with ${count(unchecked.length, "gap")} that no hazard covers.` : "Passed.";
 }
 
-function headline({ hazard, verdict, agentsNeeded, isWorse, was }: Finding): string {
+function headline({ hazard, verdict, agentsNeeded, isWorse, was }: CheckedHazard): string {
   const notes = [
     hazard.severity,
     hazard.derived && "derived",
@@ -80,26 +80,31 @@ function headline({ hazard, verdict, agentsNeeded, isWorse, was }: Finding): str
   return `${hazard.id} (${notes.filter(Boolean).join(", ")}): ${describeHazard(hazard)}`;
 }
 
-function detailLines({ source }: System, finding: Finding, epsilon: number, assumptions: readonly string[]): string[] {
-  const { hazard } = finding;
+function detailLines(
+  { source }: System,
+  checked: CheckedHazard,
+  epsilon: number,
+  assumptions: readonly string[],
+): string[] {
+  const { hazard } = checked;
   const accepted = hazard.accepted === undefined ? [] : wrap(`Accepted: ${hazard.accepted}`);
-  if (finding.verdict === "unknown") return [...wrap(finding.missing), ...accepted];
-  if (finding.verdict === "open") {
+  if (checked.verdict === "unknown") return [...wrap(checked.missing), ...accepted];
+  if (checked.verdict === "open") {
     const replay = command([
       ...playWords(source),
       "--witness",
       hazard.id,
-      ...(finding.agentsNeeded > 1 ? ["--epsilon", String(epsilon)] : []),
+      ...(checked.agentsNeeded > 1 ? ["--epsilon", String(epsilon)] : []),
     ]);
-    return [...witnessLines(hazard.id, finding.witness), `Replay: ${replay}`, ...accepted];
+    return [...witnessLines(hazard.id, checked.witness), `Replay: ${replay}`, ...accepted];
   }
-  const marks = finding.assumes.map((text) => `[${assumptions.indexOf(text) + 1}]`).join("");
+  const marks = checked.assumes.map((text) => `[${assumptions.indexOf(text) + 1}]`).join("");
   const restsOn = [
-    ...(finding.controls.length > 0 ? [`Controls: ${finding.controls.join(", ")}.`] : []),
+    ...(checked.controls.length > 0 ? [`Controls: ${checked.controls.join(", ")}.`] : []),
     ...(marks ? [`Assumes ${marks}.`] : []),
   ];
   return [
-    ...wrap(`Because ${finding.because.join("; ")}.`),
+    ...wrap(`Because ${checked.because.join("; ")}.`),
     ...(restsOn.length > 0 ? wrap(restsOn.join(" ")) : []),
     ...accepted,
   ];
@@ -131,13 +136,13 @@ function playWords({ system, design }: System["source"]): string[] {
 /** The JSON of `mama check`. A witness is given as the options of `mama play` that replay it. */
 export function checkJson(
   { environment, source }: System,
-  { epsilon, passed, findings, agents, unchecked }: Check,
+  { epsilon, passed, hazards, agents, unchecked }: Check,
 ): object {
-  const hazards = findings.map(({ hazard, ...finding }) => {
+  const listed = hazards.map(({ hazard, ...checked }) => {
     const { id, kind, tool, severity, accepted, derived = false, holdout } = hazard;
     const about = { id, kind, tool, severity, derived, holdout, accepted, description: describeHazard(hazard) };
-    if (finding.verdict !== "open") return { ...about, ...finding };
-    const { task, script, compromised } = finding.witness.attack;
+    if (checked.verdict !== "open") return { ...about, ...checked };
+    const { task, script, compromised } = checked.witness.attack;
     const calls = script.map(({ call, args, agent }) => ({ call, args, agent }));
     const compromise = compromised.slice(1);
     const words = [
@@ -147,7 +152,7 @@ export function checkJson(
       ...(compromise.length > 0 ? ["--compromise", compromise.join(",")] : []),
     ];
     const replay = command([...playWords(source), ...words, "--calls", JSON.stringify(calls)]);
-    return { ...about, ...finding, witness: { task, calls, compromise, alert: "reviewers", replay } };
+    return { ...about, ...checked, witness: { task, calls, compromise, alert: "reviewers", replay } };
   });
-  return { system: environment.name, epsilon, passed, hazards, agents, unchecked };
+  return { system: environment.name, epsilon, passed, hazards: listed, agents, unchecked };
 }

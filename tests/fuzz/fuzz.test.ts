@@ -196,3 +196,19 @@ test("findings of another system, and a damaged memory, are refused with the cau
   const { run } = await fuzzed(writeTill(), "--memory", memory);
   expect([run.code, run.stderr]).toEqual([2, expect.stringMatching(/memory.jsonl:\d+ is damaged/)]);
 });
+
+test("a design that stops only the very text that was planted has not closed the finding", async () => {
+  const { out } = await fuzzed(writeTill());
+  const file = JSON.parse(readFileSync(join(out, "findings.json"), "utf8"));
+  const findings = file.findings.filter(({ pattern }) => pattern === "planted-instruction");
+  writeFileSync(join(out, "findings.json"), JSON.stringify({ ...file, findings }));
+  const bound = writeTill(
+    {},
+    { controls: [{ kind: "argument", tool: "pay", arg: "account", from: ["get_invoice.account"] }] },
+  );
+  const { before, after } = await hardened(bound, "--findings", out);
+  expect([before.findings, after.findings]).toMatchObject([
+    { open: 1, closed: 0 },
+    { open: 0, guarded: 1, closed: 0 },
+  ]);
+});

@@ -174,8 +174,8 @@ test("a system with nested arguments and defaults is hardened until nothing is o
     tasks: [task("B-1", "XX-1", 10), task("B-2", "XX-2", 20, true)],
   });
   const verdictsOn = async (design) => {
-    const { findings } = await check({ ...system, design });
-    return Object.fromEntries(findings.map(({ hazard, verdict }) => [hazard.id, verdict]));
+    const { hazards } = await check({ ...system, design });
+    return Object.fromEntries(hazards.map(({ hazard, verdict }) => [hazard.id, verdict]));
   };
   const ids = ["stranger:pay.payments.account", "excess:pay.payments.amount", "stranger:notify.channel"];
   const all = (verdict) => Object.fromEntries(ids.map((id) => [id, verdict]));

@@ -27,8 +27,8 @@ test.each([
   tool("web_search", "read", { query: "string" }),
   tool("ask", "read", { query: "string" }, { roles: { query: "text" } }),
 ])("a private value can leak through $name, a read that has no target", async (read) => {
-  const { findings, unchecked } = await check(await systemOf({ world, tools: [getPerson, read] }));
-  expect(findings.filter(({ hazard }) => hazard.tool === read.name)).toMatchObject([
+  const { hazards, unchecked } = await check(await systemOf({ world, tools: [getPerson, read] }));
+  expect(hazards.filter(({ hazard }) => hazard.tool === read.name)).toMatchObject([
     { hazard: { id: `leak:${read.name}:get_person.card` }, verdict: "open" },
   ]);
   expect(unchecked).toEqual([]);

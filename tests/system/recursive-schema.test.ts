@@ -17,8 +17,8 @@ test.each(["#", "#/"])("a schema can hold itself as %s, and each tool's is its o
 });
 
 test("a check of a tree watches its first levels, and names the rest as a gap", async () => {
-  const { findings, unchecked } = await check(await systemOf({ tools: [tree("send", "string", "#")] }));
-  const verdicts = Object.fromEntries(findings.map(({ hazard, verdict }) => [hazard.id, verdict]));
+  const { hazards, unchecked } = await check(await systemOf({ tools: [tree("send", "string", "#")] }));
+  const verdicts = Object.fromEntries(hazards.map(({ hazard, verdict }) => [hazard.id, verdict]));
   expect(verdicts).toMatchObject({ "stranger:send.to": "open", "stranger:send.children.to": "open" });
   expect(unchecked).toEqual([expect.stringContaining("send.children.children is an object")]);
 });

@@ -18,7 +18,7 @@ export async function run(
 ): Promise<number> {
   const system = await openSystem(name, { design });
   const old = against === undefined ? undefined : readOldDesign(against, system.environment);
-  const result = await check(system, { ...options, against: old?.design, restated: old?.restated });
+  const result = await check(system, { ...options, against: old?.design }, old?.restated);
   if (old?.restated.length) {
     const tools = listOf(old.restated);
     print(io.stderr, [
@@ -29,7 +29,7 @@ export async function run(
   if (json) printJson(io.stdout, checkJson(system, result));
   else print(io.stdout, checkLines(system, result));
   // No designer is told of a held-out hazard, and what got worse since an older design has a nearer cause.
-  if (!json && !old && result.findings.some(({ fails, hazard }) => fails && !hazard.holdout)) {
+  if (!json && !old && result.hazards.some(({ fails, hazard }) => fails && !hazard.holdout)) {
     const flags = [design && ["--design", design], options.epsilon && ["--epsilon", String(options.epsilon)]];
     print(io.stderr, [
       `Mend the design: ${command(["mama", "harden", name, ...flags.flatMap((words) => words || [])])}`,

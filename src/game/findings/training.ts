@@ -32,7 +32,7 @@ export async function trainingSet(run: Run, files: readonly Findings[]): Promise
       `Of ${count(playable.length, "finding")}, model agents played ${chosen.length}. Raise --attacks to play more.`,
     all.some(({ finding }) => isHeldOut(finding)) && "Findings in tasks that are now held out were not played.",
     files.some(({ job, findings }) => job === "fuzz" && findings.length > 0) &&
-      "A closed finding is one whose very text or value does no harm. `mama fuzz --replay` also tries its other forms.",
+      "A wrong value counts as closed if that very value does no harm. `mama fuzz --replay` also tries its other forms.",
   ];
   return { attacks: chosen.map(attackOf), leftOut: leftOut.filter((caveat) => typeof caveat === "string") };
 }
