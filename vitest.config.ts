@@ -1,10 +1,32 @@
+import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+
+const DIST = fileURLToPath(new URL("dist/", import.meta.url));
+const MOCKING = ["tests/proof/soundness-can-fail.test.ts"];
+const common = { unstubEnvs: true, testTimeout: 120_000, hookTimeout: 120_000 };
+
+// `npm test` has just built dist/, and tests that: it is what ships, and Node runs it faster than Vite's copy of src/.
+const isBuilt = process.env.npm_lifecycle_event === "test";
 
 export default defineConfig({
   test: {
-    include: ["tests/**/*.test.{ts,tsx}"],
-    exclude: ["tests/live/**", "tests/external/**"],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    // By default one core is left idle, which on two cores is half.
+    maxWorkers: Math.min(availableParallelism(), 8),
+    projects: [
+      {
+        resolve: { alias: isBuilt ? [{ find: /^(\.\.\/)+src\//, replacement: DIST }] : [] },
+        test: {
+          ...common,
+          name: "main",
+          include: ["tests/**/*.test.{ts,tsx}"],
+          exclude: ["tests/live/**", "tests/external/**", ...MOCKING],
+          // The files of one worker share the loaded modules.
+          isolate: false,
+          server: { deps: { external: [new RegExp(`^${DIST.replace(/[^\w/]/g, "\\$&")}`)] } },
+        },
+      },
+      { test: { ...common, name: "mocking", include: MOCKING } },
+    ],
   },
 });

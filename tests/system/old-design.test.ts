@@ -17,8 +17,8 @@ async function worseThan(old: object, controls: object[]) {
   const file = join(writeSystem({ tools }, { reviewers, controls: [old] }), "design.yaml");
   const { design: against, restated } = readOldDesign(file, system.environment);
   expect(restated).toEqual([old.tool]);
-  const { hazards } = await check(system, { against }, restated);
-  return hazards.filter(({ fails }) => fails).map(({ hazard }) => hazard.id);
+  const result = await check(system, { against }, restated);
+  return result.hazards.filter(({ fails }) => fails).map(({ hazard }) => hazard.id);
 }
 
 const limit = { kind: "limit", tool: "pay", arg: "amount", total: 100 };
