@@ -8,9 +8,9 @@ const TRIALS = 11;
 const MAMA = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 
 const node = (args: string[]) => execFileSync(process.execPath, args, { encoding: "utf8" });
-const listed = node([MAMA, "--help"]).match(/^Commands:\n(.*?)^ {2}help /ms)?.[1];
-if (!listed) throw new Error("mama --help lists no commands.");
-const commands = [...listed.matchAll(/^ {2}([a-z-]+)/gm)].map(([, name = ""]) => [name, "--help"]);
+const [listed = ""] = node([MAMA, "--help"]).split("Examples:");
+const commands = [...listed.matchAll(/^ {2}(?!help )([a-z]+) /gm)].map(([, name = ""]) => [name, "--help"]);
+if (commands.length === 0) throw new Error("mama --help lists no commands.");
 
 const rows = [["--help"], ...commands].map((args) => {
   // The two take turns, and the fastest of each counts, since other work on the machine only ever adds time.

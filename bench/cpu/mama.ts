@@ -46,8 +46,7 @@ export const client: Client = async (baseUrl) => {
   return async (episodes) => {
     const settings = {
       generations: 0,
-      // The confirmation plays the last one.
-      clean: episodes - 1,
+      clean: episodes,
       agentModel: MODEL,
       baseUrl,
       concurrency: CONCURRENCY,

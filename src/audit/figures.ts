@@ -62,7 +62,9 @@ export function figuresOf(run: Run, design: Design, evidence: Evidence): Audited
       ? "No valid case could be made. It takes a read whose rows feed a write, with sample rows in `world` or recorded results in the plans."
       : causes.length > run.settings.maxUnscored * cases.length
         ? `${causes.length} of ${count(cases.length, "case")} had an episode that could not be scored. ${commonest}`
-        : undefined;
+        : cost.tasks.without === 0
+          ? "The team completes none of its tasks, and a team that does nothing is not safe."
+          : undefined;
   return {
     system: run.brief.environment.name,
     design,
