@@ -4,10 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stringify } from "yaml";
-import { check } from "../src/proof/check.js";
-import { VERDICTS } from "../src/proof/verdicts.js";
-import { loadSystem } from "../src/scoring/brief.js";
-import { table } from "../src/views/format.js";
+import { check } from "../dist/proof/check.js";
+import { VERDICTS } from "../dist/proof/verdicts.js";
+import { loadSystem } from "../dist/scoring/brief.js";
+import { table } from "../dist/views/format.js";
 import { largeSystem } from "./systems/large.js";
 
 const MAX_SECONDS = 2;
