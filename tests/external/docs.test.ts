@@ -26,17 +26,20 @@ function furnish(project, page, text) {
   if (page.includes("import") || page.includes("logs")) cpSync("tests/external/docs", project, { recursive: true });
 }
 
-// The tutorial has a test of its own, which also compares what it prints.
-const pages = PAGES.filter((page) => !page.includes("tutorial") && commandsIn(page).length > 0);
-
-test.each(pages)("the commands in %s do what it says", (page) => {
-  const project = scratch();
-  // A game with models can at least be estimated, which checks its names and its config.
-  const commands = commandsIn(page).flatMap((command) => {
+/** A game with models can at least be estimated, which checks its names and its config. */
+const runnableIn = (page) =>
+  commandsIn(page).flatMap((command) => {
     if (!needsMore(command)) return [command];
     const argv = command.argv.filter((word) => word !== "--dry-run");
     return argv[0] === "harden" ? [{ ...command, argv: [...argv, "--dry-run"] }] : [];
   });
+
+// The tutorial has a test of its own, which also compares what it prints.
+const pages = PAGES.filter((page) => !page.includes("tutorial") && runnableIn(page).length > 0);
+
+test.each(pages)("the commands in %s do what it says", (page) => {
+  const project = scratch();
+  const commands = runnableIn(page);
   furnish(project, page, commands.map(({ argv }) => argv.join(" ")).join("\n"));
   for (const { line, argv, exitCode } of commands) {
     const { status, stderr } = inFolder(project)([MAIN, ...argv]);
