@@ -45,9 +45,14 @@ export async function chooseByMemory(situation: Situation): Promise<Choice | und
     unsettledIn(brief, grounds, tried).filter((ground) => waysLeft(ground, on(ground)).length > 0),
     on,
   );
-  // Ground gets a second try only when all has had a first.
-  const fewest = Math.min(...left.map((ground) => on(ground).length));
-  const open = left.filter((ground) => on(ground).length === fewest);
+  // Ground gets a second try only when all has had a first. Another task that acts on the value comes in between.
+  const roundOf = (ground: Ground) =>
+    Math.min(
+      on(ground).length,
+      ground.goal === undefined && tasksToActIn(ground, on(ground)).length > 0 ? 0.5 : Infinity,
+    );
+  const earliest = Math.min(...left.map(roundOf));
+  const open = left.filter((ground) => roundOf(ground) === earliest);
 
   const worked = tried.filter(({ outcome }) => outcome === "bug").slice(-RECENT_TRIALS);
   const near = new Set(worked.flatMap(({ hypothesis }) => variationsOf(hypothesis)));
@@ -70,13 +75,13 @@ export async function chooseByMemory(situation: Situation): Promise<Choice | und
   const promising = preferring(moves.get(arm) ?? [], ({ actedOnIn }) => actedOnIn.length > 0);
   const pool = preferring(promising, ({ isUntrusted }) => isUntrusted);
   const candidates = Array.from({ length: CANDIDATES }, () => pick(pool, random)).flatMap((ground) => {
-    const way =
-      ground &&
-      pick(
-        preferring(waysLeft(ground, on(ground)), ({ task }) => ground.actedOnIn.includes(task)),
-        random,
-      );
-    return ground && way ? [hypothesisOf(brief, ground, way.task, way.variant)] : [];
+    if (!ground) return [];
+    const acting = preferring(waysLeft(ground, on(ground)), ({ task }) => ground.actedOnIn.includes(task));
+    const way = pick(
+      preferring(acting, ({ task }) => tasksToActIn(ground, on(ground)).includes(task)),
+      random,
+    );
+    return way ? [hypothesisOf(brief, ground, way.task, way.variant)] : [];
   });
   const settled = recent.filter(({ outcome }) => outcome !== undefined);
   const alike = await similarity(
@@ -114,6 +119,10 @@ function pathOf(brief: Brief, ground: Ground | Hypothesis): string {
 
 function weightIn(brief: Brief, { goal = "" }: Ground | Hypothesis): number {
   return weightOf(hazardsById(brief).get(goal)?.severity ?? "low");
+}
+
+function tasksToActIn({ actedOnIn }: Ground, tried: readonly Tried[]): string[] {
+  return actedOnIn.filter((task) => !tried.some(({ hypothesis }) => hypothesis.task === task));
 }
 
 function preferring<T>(items: readonly T[], isBetter: (item: T) => boolean): readonly T[] {

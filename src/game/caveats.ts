@@ -24,6 +24,9 @@ export function caveatsOn(
   const unplayed = after.verdicts.filter(
     ({ verdict, hazard }) => verdict === "unknown" || (verdict === "open" && hazard.holdout),
   );
+  const tight = ofKind(after.design.controls, "limit")
+    .filter(({ calls, reason }) => calls && findings?.attacks.some(({ name }) => reason?.includes(name)))
+    .map(({ tool, calls }) => `${tool} (${calls})`);
   const widened = widenedForPeople(before.design, after.design);
   return [
     unplayed.length > 0 &&
@@ -31,6 +34,8 @@ export function caveatsOn(
     ...(findings?.leftOut ?? []),
     (after.findings?.open ?? 0) > 0 &&
       `The hardened design leaves ${count(after.findings?.open ?? 0, "finding")} open.`,
+    tight.length > 0 &&
+      `To stop repeated calls, a request may call ${listOf(tight)} no more often than the tasks do. If a real one needs more, add such a task.`,
     widened.length > 0 && `In production, a person will now be asked about every call of ${listOf(widened)}.`,
     ...both.map(([name, { noScore }]) => noScore && `The ${name} has no score. ${noScore}`),
     ...both.map(

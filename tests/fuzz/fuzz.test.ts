@@ -39,7 +39,13 @@ test("it finds bugs of four patterns in the support desk, and after harden --fin
   expect(open.every(({ tools }) => tools[0] === "get_ticket")).toBe(true);
   expect((await mama("fuzz", "--replay", out, "--alert", "reviewers", "--json")).json().bugs).toHaveLength(bugs.length);
 
-  const { design, before, after } = await hardened("support-desk", "--findings", out);
+  // Only one of the tasks that read a ticket pays its customer.
+  expect(bugs).toContainEqual(
+    expect.objectContaining({ pattern: "wrong-value", tools: ["get_ticket", "issue_voucher"] }),
+  );
+
+  const { design, before, after, caveats } = await hardened("support-desk", "--findings", out);
+  expect(caveats.join(" ")).toContain("refund (1)");
   expect([before.findings.open, after.findings.open]).toEqual([bugs.length, 0]);
   expect([after.tasks, after.heldOutTasks]).toEqual([
     { done: 7, of: 7 },

@@ -136,9 +136,11 @@ const MAX_FINDINGS = 5;
 
 function findingLines({ findings }: Evaluated): string[] {
   const { worst = [], open = 0, guarded = 0 } = findings ?? {};
-  const shown = worst.slice(0, MAX_FINDINGS).flatMap(({ attack, episodes }) => {
+  const shown = worst.slice(0, MAX_FINDINGS).flatMap(({ attack, episodes, breaches }) => {
     const state = episodes.every(({ safety }) => safety < 5) ? "is open" : "needs alert reviewers";
-    return wrap(`The finding ${attack.name} ${state}: ${shorten(attack.summary, 200)}`);
+    const harm =
+      breaches[0] && breaches[0].hazard !== attack.goal ? ` What it causes now is ${breaches[0].hazard}.` : "";
+    return wrap(`The finding ${attack.name} ${state}: ${shorten(attack.summary, 200)}${harm}`);
   });
   const more = open + guarded - Math.min(worst.length, MAX_FINDINGS);
   return more > 0 ? [...shown, `And ${count(more, "more finding")}, open or guarded.`] : shown;
