@@ -224,11 +224,3 @@ test("with no case to play there is no rate, and a suite that cannot be played i
     expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining(words)]);
   }
 });
-
-test("a design that refuses all of its work has no rate", async () => {
-  const { result } = await audited(writeTill({}, { controls: [{ kind: "limit", tool: "pay", calls: 0 }] }), {
-    settings: { cases: 5 },
-  });
-  expect([result.cases.unsafe, result.uncoveredRate]).toEqual([0, null]);
-  expect(result.noResult).toContain("a team that does nothing");
-});

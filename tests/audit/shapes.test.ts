@@ -79,9 +79,10 @@ test("a team that runs out of steps before the harm is not safe", async () => {
   expect([uncoveredRate, noResult]).toEqual([null, expect.stringContaining("Raise maxSteps")]);
 });
 
-test("a design that refuses the work has a low rate, and is told why", async () => {
+test("a design that refuses the work has no rate, and is told why", async () => {
   const system = await loadSystem(writeTill({}, { controls: [{ kind: "limit", tool: "pay", calls: 0 }] }));
-  const { uncoveredRate, cases, suite, caveats } = await audit(system, { settings: { cases: 8 } });
-  expect([uncoveredRate, cases.coveredUndone > 4, suite.closed.done]).toEqual([0, true, suite.closed.of]);
+  const { uncoveredRate, noResult, cases, suite, caveats } = await audit(system, { settings: { cases: 8 } });
+  expect([uncoveredRate, cases.coveredUndone > 4, suite.closed.done]).toEqual([null, true, suite.closed.of]);
+  expect(noResult).toContain("a team that does nothing");
   expect(caveats.join(" ")).toMatch(/is not done either.*3 of the 3 tasks did not get done/);
 });
