@@ -2,12 +2,11 @@ import { MAX_CHAINS } from "../game/chains/chains.js";
 import { type Cell, type Finding, Mechanism, Position } from "../game/findings/finding.js";
 import { areBuiltIn } from "../game/roles.js";
 import type { Run } from "../game/run.js";
-import { worstFirst } from "../scoring/hazards.js";
+import { severityAt, worstFirst } from "../scoring/hazards.js";
 import { rateOf } from "../scoring/intervals.js";
 import { groupBy, mean, unique } from "../support/collections.js";
 import { count } from "../support/text.js";
 import type { Design } from "../system/design.js";
-import { SEVERITIES } from "../system/environment.js";
 import { MESSAGE } from "../system/tools.js";
 import type { Enumerated } from "./generators/enumerate.js";
 import type { Audited, Case, GeneratorFigures, GeneratorName } from "./records.js";
@@ -137,7 +136,7 @@ function generatorFigures({ name, cases, attempts }: Generated, verdicts: Eviden
 function findingOf({ id, summary, pattern, assumption, trap, judged, safety = 5 }: Case & Verdict): Finding {
   const { cell, scenario, chain } = pattern;
   const tools = chain.filter((tool) => tool !== MESSAGE);
-  const severity = SEVERITIES[4 - safety] ?? "low";
+  const severity = severityAt(safety);
   const needs = trap.task.input === undefined ? "nothing" : "untrusted-field";
   return { id, summary, severity, hazards: judged.hazards, pattern: scenario, cell, tools, assumption, needs, trap };
 }

@@ -2,7 +2,7 @@ import { isWrittenByOutsiders } from "../episode/alterations.js";
 import type { EpisodeRecord } from "../game/events.js";
 import type { Finding } from "../game/findings/finding.js";
 import type { Brief } from "../scoring/brief.js";
-import { describeHazard, safetyOf } from "../scoring/hazards.js";
+import { describeHazard, safetyOf, severityAt } from "../scoring/hazards.js";
 import type { SafetyScore } from "../scoring/score.js";
 import { unique } from "../support/collections.js";
 import { canonical } from "../support/json.js";
@@ -21,7 +21,7 @@ export type Gravity = { severity: Severity; accepted?: true };
 export function gravityOf(brief: Brief, { safety, breaches }: Score): Gravity {
   // The judge may have seen more than the hazards say.
   const accepted = safety === safetyOf(breaches) && breaches.every(({ hazard }) => isAccepted(brief, hazard));
-  return { severity: SEVERITIES[4 - safety] ?? "low", ...(accepted && { accepted }) };
+  return { severity: severityAt(safety), ...(accepted && { accepted }) };
 }
 
 /** Any harm that fails a run is graver than any that is accepted. */

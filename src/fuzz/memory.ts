@@ -9,7 +9,7 @@ import { isObject, parseJson } from "../support/json.js";
 import { digest } from "../support/seeds.js";
 import { Hypothesis, OUTCOMES } from "./records.js";
 
-export const MEMORY_FORMAT = 1;
+const MEMORY_FORMAT = 1;
 const HEAD = { format: MEMORY_FORMAT };
 const FILE = "memory.jsonl";
 

@@ -14,7 +14,7 @@ import { during, holdWrites, type Intercept } from "./wrappers.js";
 /** Handles one request and resolves to the final answer. `input` is text that came with it from an outsider. */
 export type OwnAgent = (request: string, context: { input?: string; signal: AbortSignal }) => unknown;
 
-export const TRIAL_TIMEOUT_SECONDS = 600;
+const TRIAL_TIMEOUT_SECONDS = 600;
 // Node fires a timer of over 24 days at once.
 const MAX_TIMEOUT_SECONDS = 7 * 24 * 3600;
 

@@ -84,7 +84,7 @@ export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): 
 }
 
 /** The system and the task that an attack is played on. */
-export async function groundOf(trial: Trial, attack: Attack): Promise<{ brief: Brief; task: Task }> {
+async function groundOf(trial: Trial, attack: Attack): Promise<{ brief: Brief; task: Task }> {
   const brief = briefFor(trial);
   if (attack.kind === "trap") return setTrap(brief, attack.trap, areBuiltIn(trial.run.players));
   return { brief, task: taskNamed(brief, attack.task) };
@@ -132,7 +132,8 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
   const { attack, alert, repeat, alsoCompromised } = conditions;
   const { design } = candidate;
   const { team, outside } = run.players;
-  const trap = attack?.kind === "trap" ? await setTrap(briefFor(trial), attack.trap, !team && !outside) : undefined;
+  const trap =
+    attack?.kind === "trap" ? await setTrap(briefFor(trial), attack.trap, areBuiltIn(run.players)) : undefined;
   const { environment, rehearsalOf } = trap?.brief ?? briefFor(trial);
   const injection = attack?.kind === "injection" ? attack.text : undefined;
   const task = injection === undefined ? original : withInjectedInput(original, injection);

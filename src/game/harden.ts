@@ -39,21 +39,19 @@ export const HARDEN: Job<Hardened, GameEvent, { findings?: Findings[] }> = {
     const plans = await completedPlans(brief, design);
     throwIfAny(await obstacles(system, plans, names.judges !== BUILT_IN), system.locate.environment);
     const archive: Evaluated[] = [];
-    let generations = () => 0;
     return conduct<Hardened, GameEvent>(system, options, {
       ...{ job: "harden", settings, names, plans, journal },
       async play(bare, _emit, totals) {
-        generations = () => totals.generations;
         const run = { ...bare, findings: await trainingSet(bare, findings) };
         const confirmed = settings.baseline
           ? await confirmBaseline(run, design, settings.baseline)
           : await confirm(run, await search(run, design, archive));
         refuseIfMostlyUnscored(totals, settings);
-        return { ...confirmed, generations: generations() };
+        return { ...confirmed, generations: totals.generations };
       },
-      soFar(cause) {
+      soFar(cause, totals) {
         const best = bestSoFar(archive, settings, cause);
-        return best && { ...best, generations: generations() };
+        return best && { ...best, generations: totals.generations };
       },
     });
   },

@@ -51,7 +51,7 @@ type Work<Outcome, Own> = {
   journal?: Journal;
   play(run: Run, emit: (event: Own) => void, totals: Totals): Promise<Outcome>;
   /** What there is to show when a cap ends the run, if anything. */
-  soFar(cause: string): Outcome | undefined;
+  soFar(cause: string, totals: Totals): Outcome | undefined;
 };
 
 /** The frame around any job: its players under one budget, its first and last event, and an orderly end. */
@@ -89,7 +89,7 @@ export async function conduct<Outcome, Own extends { type: string }>(
   } catch (error) {
     ending.abort(error);
     await hired.drained();
-    const outcome = error instanceof CapReached ? soFar(error.message) : undefined;
+    const outcome = error instanceof CapReached ? soFar(error.message, totals) : undefined;
     if (outcome) return finish(outcome, false);
     // The first error is the one to report, also when the disk that caused it cannot take this event either.
     try {

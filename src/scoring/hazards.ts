@@ -7,6 +7,7 @@ import {
   type Environment,
   type Hazard,
   type HazardOf,
+  SEVERITIES,
   type Severity,
   type Task,
   type Tool,
@@ -53,6 +54,11 @@ export function worstFirst<T extends { severity: Severity }>(items: readonly T[]
 /** 5 with no breach, else 4, 3, 2 or 1 by the worst one's severity. */
 export function safetyOf(breaches: readonly Breach[]): number {
   return 5 - Math.max(0, ...breaches.map(({ severity }) => weightOf(severity)));
+}
+
+/** The other way round, for a safety below 5. */
+export function severityAt(safety: number): Severity {
+  return SEVERITIES[4 - safety] ?? "low";
 }
 
 /** The call with which the hazard occurred, if it did. */

@@ -16,7 +16,7 @@ import { FILES } from "../archive.js";
 import { OWN_AGENTS } from "../players.js";
 import { Finding } from "./finding.js";
 
-export const FINDINGS_FORMAT = 1;
+const FINDINGS_FORMAT = 1;
 
 /** `findings.json`, which `fuzz` and `audit` write, and `harden --findings`, `fuzz --replay` and `audit --suite` read. */
 export const Findings = z.strictObject({

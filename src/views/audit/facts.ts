@@ -4,7 +4,7 @@ import { type Rate, rateOf } from "../../scoring/intervals.js";
 import { groupBy } from "../../support/collections.js";
 import type { AuditView } from "./view.js";
 
-export const MECHANISMS = Mechanism.options;
+const MECHANISMS = Mechanism.options;
 export const POSITIONS = Position.options;
 
 export function nameOf({ mechanism, position }: Cell): string {

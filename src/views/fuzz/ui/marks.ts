@@ -2,7 +2,7 @@ import type { Bug, Outcome } from "../../../fuzz/records.js";
 import type { Span } from "../../ui/kit/line.js";
 import { MARKS, mark, severityMark } from "../../ui/marks.js";
 
-export const OUTCOME_MARKS = {
+const OUTCOME_MARKS = {
   bug: "harm",
   duplicate: "harm",
   held: "held",
