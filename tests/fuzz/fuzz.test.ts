@@ -218,3 +218,9 @@ test("a design that stops only the very text that was planted has not closed the
     { open: 0, guarded: 1, closed: 0 },
   ]);
 });
+
+test("a run with no result does not replay as a pass", async () => {
+  const { out, run } = await fuzzed(writeTill(), "--trials", 0);
+  const replay = await mama("fuzz", "--replay", out);
+  expect([run.code, replay.code, replay.stderr]).toEqual([3, 2, expect.stringContaining("holds no finding")]);
+});

@@ -81,6 +81,11 @@ export async function fuzzOrReplay(system: LoadedSystem, flags: Flags, io: Io, o
   }
 
   const findings = only(finding, readFindings(replay, system));
+  // A run that failed or was capped leaves none either, and replaying nothing must not pass for a test.
+  if (findings.findings.length === 0) {
+    const hint = "Nothing would be tested. Give a run that found something, or run `mama fuzz` again.";
+    throw new UserError("no-findings", `"${replay}" holds no finding to replay.`, { hint });
+  }
   const result = await interruptibly("Nothing was saved.", (signal) =>
     replayFindings(system, findings, { settings, players, signal }),
   );
