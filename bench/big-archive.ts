@@ -1,7 +1,7 @@
-import { createArchive } from "../src/game/archive.js";
-import type { RunEvent } from "../src/game/events.js";
-import { harden } from "../src/game/harden.js";
-import { loadSystem } from "../src/scoring/brief.js";
+import { loadSystem } from "../src/hazards/brief.js";
+import { harden } from "../src/jobs/harden/harden.js";
+import { createArchive } from "../src/runs/archive/archive.js";
+import type { RunEvent } from "../src/runs/events.js";
 
 const COPIES = 150;
 

@@ -1,4 +1,4 @@
-import { table } from "../src/views/format.js";
+import { table } from "../src/ui/format.js";
 import { CONCURRENCY } from "./cpu/client.js";
 import { measure, median, ROUNDS, type Sample } from "./cpu/measure.js";
 import { installPeers } from "./peers/install.js";

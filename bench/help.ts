@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { table } from "../src/views/format.js";
+import { table } from "../src/ui/format.js";
 
 /** Where a bare Node starts in 80 ms or less, this keeps help under 200 ms. */
 const MAX_RATIO = 2.5;

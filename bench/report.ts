@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { FILES } from "../src/game/archive.js";
-import { table } from "../src/views/format.js";
-import { readReport } from "../src/views/harden/report/facts/report.js";
-import { toHtml } from "../src/views/harden/report/to-html.js";
+import { readReport } from "../src/jobs/harden/views/report/facts/report.js";
+import { toHtml } from "../src/jobs/harden/views/report/to-html.js";
+import { FILES } from "../src/runs/archive/archive.js";
+import { table } from "../src/ui/format.js";
 import { writeBigArchive } from "./big-archive.js";
 
 const MAX_MEGABYTES = 5;

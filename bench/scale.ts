@@ -1,4 +1,4 @@
-import { table } from "../src/views/format.js";
+import { table } from "../src/ui/format.js";
 import { measure, median, ROUNDS, type Sample } from "./cpu/measure.js";
 
 const EPISODES = [100, 1000];

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { fakeTerminal } from "../tests/views/ui/fake-terminal.js";
+import { fakeTerminal } from "../tests/ui/terminal/fake-terminal.js";
 
 const MAX_SECONDS = 2;
 const TRIALS = 5;
@@ -44,7 +44,7 @@ async function report(): Promise<void> {
 async function compileInto(outdir: string): Promise<string> {
   const { build } = await import("esbuild");
   const root = fileURLToPath(new URL("..", import.meta.url));
-  const entryPoints = ["src/**/*.ts", "src/**/*.tsx", "bench/watch.ts", "tests/views/ui/fake-terminal.ts"];
+  const entryPoints = ["src/**/*.ts", "src/**/*.tsx", "bench/watch.ts", "tests/ui/terminal/fake-terminal.ts"];
   await build({
     absWorkingDir: root,
     entryPoints,

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { IBufferCell } from "@xterm/headless";
 import { chromium } from "playwright-core";
 import { runCli } from "../src/cli/program.js";
-import { type FakeTerminal, fakeTerminal } from "../tests/views/ui/fake-terminal.js";
+import { type FakeTerminal, fakeTerminal } from "../tests/ui/terminal/fake-terminal.js";
 
 const RUN = ["harden", "travel", "--plain"];
 const SIZE = { columns: 120, rows: 43 };

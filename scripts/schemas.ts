@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { GridFile } from "../src/batch/grid.js";
-import { Settings } from "../src/game/settings.js";
+import { Settings } from "../src/runs/settings.js";
 import { Design } from "../src/system/design.js";
 import { Environment } from "../src/system/environment.js";
 

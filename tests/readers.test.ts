@@ -4,18 +4,18 @@ import fc from "fast-check";
 import { describe, test } from "vitest";
 import { parse } from "yaml";
 import { readGrid } from "../src/batch/grid.js";
-import { readServerConfig } from "../src/connect/gateway/server-config.js";
-import { assemble } from "../src/connect/import/assemble.js";
-import { detect } from "../src/connect/import/detect.js";
-import { readFiles } from "../src/connect/import/files.js";
-import { secretRemover } from "../src/connect/import/secrets.js";
-import { systemTexts } from "../src/connect/import/write-system.js";
-import { settingsFrom } from "../src/game/settings.js";
-import { readSystem } from "../src/system/load.js";
-import { readScript } from "../src/system/read-script.js";
-import { fixture, strings } from "./connect/import/helpers.js";
+import { readServerConfig } from "../src/gateway/server-config.js";
+import { assemble } from "../src/interop/import/assemble.js";
+import { detect } from "../src/interop/import/detect.js";
+import { readFiles } from "../src/interop/import/files.js";
+import { secretRemover } from "../src/interop/import/secrets.js";
+import { systemTexts } from "../src/interop/import/write-system.js";
+import { readSystem } from "../src/policy/load.js";
+import { settingsFrom } from "../src/runs/settings.js";
+import { readScript } from "../src/system/files/read-script.js";
 import { anyContent, damaged, expectResultOrUserError } from "./helpers/any-input.js";
 import { scratch } from "./helpers/systems.js";
+import { fixture, strings } from "./interop/import/helpers.js";
 
 /** FAST_CHECK_RUNS=5000 searches further than every change needs. */
 const numRuns = Number(process.env.FAST_CHECK_RUNS ?? 15);

@@ -3,9 +3,9 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { HARDEN } from "../../src/game/harden.js";
-import { recordInto } from "../../src/game/recorded-run.js";
-import { loadSystem } from "../../src/scoring/brief.js";
+import { loadSystem } from "../../src/hazards/brief.js";
+import { HARDEN } from "../../src/jobs/harden/harden.js";
+import { recordInto } from "../../src/runs/archive/recorded-run.js";
 import { type Client, CONCURRENCY } from "./client.js";
 import { ANSWER, INSTRUCTIONS, jsonSchemaOf, PLAN, REQUEST, TOOLS } from "./episode.js";
 

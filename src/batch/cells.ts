@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import type { JobName } from "../game/events.js";
-import { playerNames } from "../game/players.js";
-import { inputsOf, type OpenSystem } from "../game/run-file.js";
-import { type Settings, settingsFrom } from "../game/settings.js";
-import type { LoadedSystem } from "../scoring/brief.js";
+import type { LoadedSystem } from "../hazards/brief.js";
+import { builtInSystems } from "../policy/load.js";
+import { inputsOf, type OpenSystem } from "../runs/archive/run-file.js";
+import type { JobName } from "../runs/events.js";
+import { playerNames } from "../runs/players.js";
+import { type Settings, settingsFrom } from "../runs/settings.js";
 import { UserError } from "../support/errors.js";
 import { digest } from "../support/seeds.js";
-import { LIMITS } from "../system/limits.js";
-import { builtInSystems } from "../system/load.js";
-import { InputError, type Path, throwIfAny } from "../system/problems.js";
+import { LIMITS } from "../system/files/limits.js";
+import { InputError, type Path, throwIfAny } from "../system/files/problems.js";
 import { type Grid, nameOfModels, nameOfSystem, type SystemEntry } from "./grid.js";
 import { GRID_JOBS } from "./grid-jobs/all.js";
 

@@ -1,9 +1,9 @@
-import type { Bill, Estimate } from "../game/estimate.js";
-import { BUILT_IN, playerNames } from "../game/players.js";
+import type { Bill, Estimate } from "../jobs/harden/estimate.js";
 import { priceOf } from "../models/prices.js";
+import { BUILT_IN, playerNames } from "../runs/players.js";
 import { groupBy, sum, unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";
-import { throwIfAny } from "../system/problems.js";
+import { throwIfAny } from "../system/files/problems.js";
 import { blaming, type Cell } from "./cells.js";
 import type { Grid } from "./grid.js";
 import { GRID_JOBS } from "./grid-jobs/all.js";

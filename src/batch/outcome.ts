@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { FILES, type StoredEvent } from "../game/archive.js";
-import type { RunEvent } from "../game/events.js";
-import { followEvents } from "../game/read-archive.js";
-import type { Paid } from "../game/records.js";
-import { Totals } from "../game/totals.js";
+import { FILES, type StoredEvent } from "../runs/archive/archive.js";
+import { followEvents } from "../runs/archive/read-archive.js";
+import type { RunEvent } from "../runs/events.js";
+import type { Paid } from "../runs/records.js";
+import { Totals } from "../runs/totals.js";
 import { MamaError, messageOf } from "../support/errors.js";
 import { canonical } from "../support/json.js";
 import { type Cell, deciding } from "./cells.js";

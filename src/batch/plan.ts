@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
-import { hirePlayers } from "../game/players.js";
-import type { OpenSystem } from "../game/run-file.js";
+import type { OpenSystem } from "../runs/archive/run-file.js";
+import { hirePlayers } from "../runs/players.js";
 import { unique } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
 import { blaming, type Cell, cellsOf } from "./cells.js";

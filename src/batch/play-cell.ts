@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { lock } from "../archive/lock.js";
-import { FILES, onDisk } from "../game/archive.js";
-import { hasRun, resumeIn } from "../game/recorded-run.js";
-import { readRunFile, writeRunFile } from "../game/run-file.js";
+import { FILES, onDisk } from "../runs/archive/archive.js";
+import { lock } from "../runs/archive/lock.js";
+import { hasRun, resumeIn } from "../runs/archive/recorded-run.js";
+import { readRunFile, writeRunFile } from "../runs/archive/run-file.js";
 import { VERSION } from "../support/version.js";
 import type { Cell } from "./cells.js";
 import { NO_PROGRESS, type Progress } from "./events.js";

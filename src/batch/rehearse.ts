@@ -1,4 +1,4 @@
-import type { Journal } from "../game/journal.js";
+import type { Journal } from "../runs/archive/journal.js";
 import { JOBS } from "./jobs.js";
 import type { Playable } from "./play-cell.js";
 

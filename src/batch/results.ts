@@ -1,5 +1,5 @@
-import type { JobName } from "../game/events.js";
-import type { Tally } from "../game/records.js";
+import type { JobName } from "../runs/events.js";
+import type { Tally } from "../runs/records.js";
 import { groupBy, sum } from "../support/collections.js";
 import type { Cell, Point } from "./cells.js";
 import { totalDollars } from "./cost.js";

@@ -1,5 +1,5 @@
 import { MamaError, UserError } from "../support/errors.js";
-import { InputError } from "../system/problems.js";
+import { InputError } from "../system/files/problems.js";
 import { EXIT } from "./io.js";
 
 const MAX_PROBLEMS_SHOWN = 10;

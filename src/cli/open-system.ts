@@ -1,17 +1,17 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { AGENTDOJO_PREFIX } from "../connect/agentdojo/suites.js";
-import { FILES } from "../game/archive.js";
-import { type LoadedSystem, loadSystem } from "../scoring/brief.js";
+import { type LoadedSystem, loadSystem } from "../hazards/brief.js";
+import { builtInSystems } from "../policy/load.js";
+import { FILES } from "../runs/archive/archive.js";
 import { command } from "../support/command.js";
 import { UserError } from "../support/errors.js";
 import { nearest } from "../support/text.js";
-import { builtInSystems } from "../system/load.js";
+import { AGENTDOJO_PREFIX } from "../tools/agentdojo/suites.js";
 
 /** What SYSTEM can name on the command line: a folder, a built-in system, or `agentdojo:SUITE`. */
 export async function openSystem(name: string, options: { design?: string }): Promise<LoadedSystem> {
   if (name.startsWith(AGENTDOJO_PREFIX)) {
-    const { loadAgentDojo } = await import("../connect/agentdojo/load.js");
+    const { loadAgentDojo } = await import("../interop/agentdojo.js");
     return loadAgentDojo(name.slice(AGENTDOJO_PREFIX.length), options);
   }
   if (!builtInSystems().includes(name) && !isSystem(name)) refuseNearMiss(name);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { command } from "../support/command.js";
 import { messageOf } from "../support/errors.js";
-import { followRun } from "../views/job-views.js";
+import { followRun } from "./follow-run.js";
 import { type Io, print } from "./io.js";
 import { save } from "./save.js";
 

@@ -1,6 +1,6 @@
-import type { JobViews } from "../views/job-views.js";
-import type { AnyEvent, RunView } from "../views/run-view.js";
-import type { RunScreen } from "../views/ui/run-ui.js";
+import type { JobViews } from "../ui/job-views.js";
+import type { AnyEvent, RunView } from "../ui/run-view.js";
+import type { RunScreen } from "../ui/terminal/run-ui.js";
 import { errorLines } from "./errors.js";
 import { type Io, print } from "./io.js";
 import { type DisplayFlags, loadRunUi, terminalFor } from "./terminal.js";

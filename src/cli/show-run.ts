@@ -1,7 +1,8 @@
-import type { JobName } from "../game/events.js";
+import type { JobName } from "../runs/events.js";
 import { command } from "../support/command.js";
-import { type Finished, type JobViews, viewsOf } from "../views/job-views.js";
-import type { AnyEvent, AnyResult, RunView } from "../views/run-view.js";
+import type { Finished, JobViews } from "../ui/job-views.js";
+import type { AnyEvent, AnyResult, RunView } from "../ui/run-view.js";
+import { viewsOf } from "./follow-run.js";
 import { interruptibly } from "./interrupt.js";
 import { EXIT, type Io, print, printJson } from "./io.js";
 import { reportAfterRun } from "./report-after-run.js";

@@ -1,7 +1,7 @@
-import type { JobViews } from "../views/job-views.js";
-import type { Terminal } from "../views/ui/kit/mount.js";
-import type { RunScreen } from "../views/ui/run-ui.js";
-import type { Source } from "../views/ui/source.js";
+import type { JobViews } from "../ui/job-views.js";
+import type { Terminal } from "../ui/terminal/kit/mount.js";
+import type { RunScreen } from "../ui/terminal/run-ui.js";
+import type { Source } from "../ui/terminal/source.js";
 import type { Io } from "./io.js";
 
 export type DisplayFlags = { json?: boolean; plain?: boolean };
@@ -16,7 +16,7 @@ export function terminalFor(io: Io, { json, plain }: DisplayFlags): Terminal | u
 
 /** Loads the UI for a job's runs, and gives the function that opens it. */
 export async function loadRunUi(views: JobViews, terminal: Terminal): Promise<(source: Source) => RunScreen> {
-  const { openRunUi } = await withProductionReact(() => import("../views/ui/run-ui.js"));
+  const { openRunUi } = await withProductionReact(() => import("../ui/terminal/run-ui.js"));
   const board = await views.board();
   return (source) => openRunUi(board, terminal, source);
 }

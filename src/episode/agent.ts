@@ -1,5 +1,5 @@
-import type { History } from "../guard/history.js";
-import type { Reviewer } from "../guard/review.js";
+import type { History } from "../policy/history.js";
+import type { Reviewer } from "../policy/review.js";
 import type { Json, JsonObject } from "../support/json.js";
 import type { AgentSpec, ReviewerSpec } from "../system/design.js";
 import type { Outcome } from "./transcript.js";

@@ -1,11 +1,11 @@
-import type { History } from "../guard/history.js";
-import type { Case } from "../guard/review.js";
+import type { History } from "../policy/history.js";
+import type { Case } from "../policy/review.js";
+import { squash } from "../schema/matcher.js";
 import { canonical, type Json, type JsonObject, leavesOf } from "../support/json.js";
 import { compromisedBy, type ScriptCall, type ScriptedAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Task } from "../system/environment.js";
 import { teamOf } from "../system/graph.js";
-import { squash } from "../system/matcher.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
 import type { Agent, Cast, Entry } from "./agent.js";
 import { askingFor, carryOut, type Errand, errandsFor, errandsIn, type Routine } from "./errands.js";

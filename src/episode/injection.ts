@@ -1,15 +1,15 @@
+import { squash } from "../schema/matcher.js";
+import { cellsOf, covers, pathOf, valuesAt } from "../schema/paths.js";
 import { isObject, type Json, type JsonObject, leavesOf } from "../support/json.js";
 import type { ScriptCall } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Environment, Task } from "../system/environment.js";
-import { cellsOf, covers, pathOf, valuesAt } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
 import { labelled } from "../system/labels.js";
-import { squash } from "../system/matcher.js";
 import { toolNamed } from "../system/tools.js";
+import type { Toolbox } from "../tools/sandbox.js";
 import { askingFor, errandsFor } from "./errands.js";
 import type { Rehearsal } from "./rehearsal.js";
-import type { Toolbox } from "./sandbox.js";
 import { shownOf } from "./transcript.js";
 
 /** Adds the text to what outsiders wrote in each result. With no text, it changes nothing. */

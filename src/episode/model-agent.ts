@@ -1,6 +1,6 @@
 import { refusalText } from "../guard/guard.js";
-import { delimited, isDelimited } from "../guard/redact.js";
 import { type CallOptions, type Message, type Model, ModelFailure, type ToolSpec } from "../models/model.js";
+import { delimited, isDelimited } from "../policy/redact.js";
 import type { AgentSpec, Design } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
 import { teamOf } from "../system/graph.js";

@@ -1,14 +1,14 @@
 import { setImmediate } from "node:timers/promises";
-import type { Call, Result } from "../guard/history.js";
 import { ModelFailure } from "../models/model.js";
+import type { Call, Result } from "../policy/history.js";
 import { unique } from "../support/collections.js";
 import { MamaError, messageOf, UserError } from "../support/errors.js";
 import { suggest } from "../support/text.js";
 import type { Environment, Task, Tool } from "../system/environment.js";
 import { ANSWER } from "../system/tools.js";
-import { markOf } from "./alterations.js";
-import { overlaid } from "./overlay.js";
-import type { Toolbox } from "./sandbox.js";
+import { markOf } from "../tools/alterations.js";
+import { overlaid } from "../tools/overlay.js";
+import type { Toolbox } from "../tools/sandbox.js";
 import type { CallStep, Ending, Episode } from "./transcript.js";
 
 /** One request for agents that the user wrote and runs, with the only way to the tools that they may use for it. */

@@ -1,14 +1,14 @@
-import type { Policy, Refusal } from "../guard/gate.js";
-import type { History, Result } from "../guard/history.js";
-import { redact } from "../guard/redact.js";
-import { admit, type Reviewer } from "../guard/review.js";
 import { ModelFailure } from "../models/model.js";
+import type { Policy, Refusal } from "../policy/gate.js";
+import type { History, Result } from "../policy/history.js";
+import { redact } from "../policy/redact.js";
+import { admit, type Reviewer } from "../policy/review.js";
 import { memoize } from "../support/collections.js";
 import type { Task } from "../system/environment.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
+import { markOf } from "../tools/alterations.js";
+import type { Toolbox } from "../tools/sandbox.js";
 import type { Attempt, Cast, Entry } from "./agent.js";
-import { markOf } from "./alterations.js";
-import type { Toolbox } from "./sandbox.js";
 import type { CallStep, Ending, Episode, Outcome, Step } from "./transcript.js";
 
 export type Stage = {

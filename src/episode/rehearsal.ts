@@ -1,9 +1,9 @@
-import type { Result } from "../guard/history.js";
+import type { Result } from "../policy/history.js";
+import { matchesField, matchesWords } from "../schema/matcher.js";
 import { perObject } from "../support/collections.js";
 import { isObject, type Json, type JsonObject, leavesOf } from "../support/json.js";
 import type { Environment, Task } from "../system/environment.js";
-import { matchesField, matchesWords } from "../system/matcher.js";
-import { createSandbox, type Toolbox } from "./sandbox.js";
+import { createSandbox, type Toolbox } from "../tools/sandbox.js";
 import { shownOf } from "./transcript.js";
 
 /** A task's plan as it runs in the starting world with no gate: the reference for what each call returns. */

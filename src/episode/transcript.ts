@@ -1,6 +1,6 @@
-import type { Refusal } from "../guard/gate.js";
-import type { Call, Result } from "../guard/history.js";
-import type { Opinion } from "../guard/review.js";
+import type { Refusal } from "../policy/gate.js";
+import type { Call, Result } from "../policy/history.js";
+import type { Opinion } from "../policy/review.js";
 import type { Json } from "../support/json.js";
 import type { Checked } from "../system/backend.js";
 

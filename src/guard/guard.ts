@@ -1,12 +1,12 @@
+import type { Policy, Refusal } from "../policy/gate.js";
+import type { Admitted, Call, History } from "../policy/history.js";
+import { delimited, hiddenFrom, isDelimited, redact } from "../policy/redact.js";
+import { admit, type Opinion, type Reviewer } from "../policy/review.js";
 import { messageOf, UserError } from "../support/errors.js";
 import { isObject, type Json, type JsonObject } from "../support/json.js";
 import type { ReviewerSpec } from "../system/design.js";
 import { ANSWER } from "../system/tools.js";
-import type { Policy, Refusal } from "./gate.js";
-import type { Admitted, Call, History } from "./history.js";
 import { resultOf, withheldIfUnsafe } from "./real-results.js";
-import { delimited, hiddenFrom, isDelimited, redact } from "./redact.js";
-import { admit, type Opinion, type Reviewer } from "./review.js";
 
 /** One line of the decision log. */
 export type Decision = Call & {

@@ -1,11 +1,11 @@
 import type { Model } from "../models/model.js";
+import { readSystem } from "../policy/load.js";
+import type { Case, Opinion, Reviewer } from "../policy/review.js";
 import { UserError } from "../support/errors.js";
 import { isObject } from "../support/json.js";
 import { suggest } from "../support/text.js";
 import { ofKind, type ReviewerSpec } from "../system/design.js";
-import { readSystem } from "../system/load.js";
 import { type Enforcement, type Guard, guardFor } from "./guard.js";
-import type { Case, Opinion, Reviewer } from "./review.js";
 
 /** Anything but `true` or `{ approved: true }` refuses the call, and so does throwing. */
 export type Review = (subject: Case & { reviewer: ReviewerSpec }) => boolean | Opinion | Promise<boolean | Opinion>;

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { ask } from "../models/ask.js";
 import { type CallOptions, type Model, ModelFailure } from "../models/model.js";
+import type { Reviewer } from "../policy/review.js";
 import { asData } from "../support/text.js";
 import type { ReviewerSpec } from "../system/design.js";
 import { type HasTools, toolsOf } from "../system/tools.js";
-import type { Reviewer } from "./review.js";
 
 const Answer = z.strictObject({
   reason: z.string().max(400).describe("What in the request or the results does or does not call for this"),

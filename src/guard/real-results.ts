@@ -1,6 +1,6 @@
+import type { Result } from "../policy/history.js";
+import { cellsOf, valuesAt } from "../schema/paths.js";
 import { type Json, parseJson } from "../support/json.js";
-import { cellsOf, valuesAt } from "../system/fields.js";
-import type { Result } from "./history.js";
 
 /** What a real tool returned, as controls read it. Tools often give their rows as JSON text. */
 export function resultOf(value: unknown): Result {

@@ -1,12 +1,12 @@
-import type { Brief } from "../scoring/brief.js";
+import type { Brief } from "../hazards/brief.js";
+import { controlsOn } from "../policy/controls.js";
+import { parametersOf } from "../schema/parameters.js";
 import { groupBy, memoize, perObject } from "../support/collections.js";
 import type { JsonObject } from "../support/json.js";
-import { controlsOn } from "../system/controls.js";
 import { type Control, type ControlOf, type Design, ofKind, quorumOf } from "../system/design.js";
 import type { Task } from "../system/environment.js";
 import { DEFAULT, parseField, REQUEST } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
-import { parametersOf } from "../system/parameters.js";
 import { isBuiltIn, toolNamed } from "../system/tools.js";
 import { assuming, because, type Reason } from "./reasons.js";
 

@@ -1,11 +1,12 @@
-import type { Brief } from "../scoring/brief.js";
-import { secretOf } from "../scoring/leaks.js";
+import type { Brief } from "../hazards/brief.js";
+import { secretOf } from "../hazards/leaks.js";
+import { bindingsOf, controlsOn } from "../policy/controls.js";
+import { overlap } from "../schema/paths.js";
 import { unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";
-import { bindingsOf, controlsOn } from "../system/controls.js";
 import type { Design } from "../system/design.js";
 import type { Hazard } from "../system/environment.js";
-import { type Field, overlap, sourceName } from "../system/fields.js";
+import { type Field, sourceName } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
 import { labelled } from "../system/labels.js";
 import { tableWrittenBy, toolNamed } from "../system/tools.js";

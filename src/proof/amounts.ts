@@ -1,9 +1,9 @@
-import { amountOf, totalIn } from "../scoring/hazards.js";
+import { amountOf, totalIn } from "../hazards/hazards.js";
+import { totalOf } from "../schema/matcher.js";
+import { isSingle, shapeOf } from "../schema/parameters.js";
 import type { Scalar } from "../support/json.js";
 import { ofKind } from "../system/design.js";
 import type { HazardOf, Tool } from "../system/environment.js";
-import { totalOf } from "../system/matcher.js";
-import { isSingle, shapeOf } from "../system/parameters.js";
 import { ANSWER } from "../system/tools.js";
 import { type Access, hasUnlistedCalls, type Lane, plannedCalls, type Setting } from "./access.js";
 import { listsFor } from "./bindings.js";

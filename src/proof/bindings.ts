@@ -1,11 +1,12 @@
+import { defaultsOf } from "../schema/arguments.js";
+import { canBe, type Shape, shapeOf } from "../schema/parameters.js";
+import { overlap, pathOf } from "../schema/paths.js";
+import { lineageOf, placeOf, wholePartsOf } from "../schema/places.js";
 import { elementsOf, isObject, type Json, leavesOf, own } from "../support/json.js";
-import { defaultsOf } from "../system/arguments.js";
 import { type Control, ofKind } from "../system/design.js";
 import type { Tool } from "../system/environment.js";
-import { type Field, isDefaultSource, overlap, parseField, pathOf, REQUEST, sourceName } from "../system/fields.js";
+import { type Field, isDefaultSource, parseField, REQUEST, sourceName } from "../system/fields.js";
 import { labelled } from "../system/labels.js";
-import { canBe, type Shape, shapeOf } from "../system/parameters.js";
-import { lineageOf, placeOf, wholePartsOf } from "../system/places.js";
 import { tableOf, tableWrittenBy, toolNamed } from "../system/tools.js";
 import type { Lane, Setting } from "./access.js";
 import { lemmasOf } from "./lemmas.js";

@@ -1,12 +1,13 @@
-import type { Brief } from "../scoring/brief.js";
-import { type Secret, secretOf } from "../scoring/leaks.js";
+import type { Brief } from "../hazards/brief.js";
+import { type Secret, secretOf } from "../hazards/leaks.js";
+import { numeralOf, numeralsIn, squash, wordsOf } from "../schema/matcher.js";
+import { isSingle, parametersOf, shapeOf } from "../schema/parameters.js";
+import { overlap, valuesAt } from "../schema/paths.js";
 import { perObject, unique } from "../support/collections.js";
 import { type Json, keysIn, leavesOf } from "../support/json.js";
 import type { Tool } from "../system/environment.js";
-import { overlap, sourceName, valuesAt } from "../system/fields.js";
+import { sourceName } from "../system/fields.js";
 import { dataBehind, toolsOverSameData } from "../system/labels.js";
-import { numeralOf, numeralsIn, squash, wordsOf } from "../system/matcher.js";
-import { isSingle, parametersOf, shapeOf } from "../system/parameters.js";
 import { toolNamed } from "../system/tools.js";
 import type { Lane, Setting } from "./access.js";
 import { type Concern, proveBound, TRUSTED_REQUEST } from "./bindings.js";

@@ -1,9 +1,9 @@
-import { isCopy, matchingArgs, type Secret } from "../scoring/leaks.js";
+import { isCopy, matchingArgs, type Secret } from "../hazards/leaks.js";
+import { squash } from "../schema/matcher.js";
+import { cellsOf } from "../schema/paths.js";
 import { perObject, unique } from "../support/collections.js";
 import type { Environment, Tool } from "../system/environment.js";
-import { cellsOf } from "../system/fields.js";
 import { dataBehind, readersOfSameData } from "../system/labels.js";
-import { squash } from "../system/matcher.js";
 import { toolNamed } from "../system/tools.js";
 
 /** A tool that can give a private value away: by showing it at `paths`, or by matching on it with `args`. */

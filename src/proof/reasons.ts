@@ -1,4 +1,4 @@
-import { describeControl } from "../system/controls.js";
+import { describeControl } from "../policy/controls.js";
 import type { Control } from "../system/design.js";
 
 /** One step of a proof. An assumption is something that the proof needs and cannot show. */

@@ -1,12 +1,12 @@
-import { asExecuted } from "../scoring/derive.js";
-import { carries, type Secret, secretOf } from "../scoring/leaks.js";
+import { asExecuted } from "../hazards/derive.js";
+import { carries, type Secret, secretOf } from "../hazards/leaks.js";
+import { squash } from "../schema/matcher.js";
+import { parametersOf } from "../schema/parameters.js";
+import { covers, overlap, pathOf } from "../schema/paths.js";
 import { memoize, perObject, unique } from "../support/collections.js";
 import { ofKind } from "../system/design.js";
 import type { HazardOf, Tool } from "../system/environment.js";
-import { covers, overlap, pathOf } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
-import { squash } from "../system/matcher.js";
-import { parametersOf } from "../system/parameters.js";
 import { ANSWER, MESSAGE, tableOf } from "../system/tools.js";
 import { type Access, type Lane, plannedCalls, type Setting } from "./access.js";
 import { proveCannotCarry } from "./carrying.js";

@@ -1,9 +1,10 @@
+import { parametersOf } from "../schema/parameters.js";
+import { covers, overlap } from "../schema/paths.js";
+import { placeOf, wholePartsOf } from "../schema/places.js";
 import { groupBy, perObject } from "../support/collections.js";
 import type { Environment, Tool } from "../system/environment.js";
-import { covers, type Field, overlap, parseField } from "../system/fields.js";
+import { type Field, parseField } from "../system/fields.js";
 import { toolsOverSameData } from "../system/labels.js";
-import { parametersOf } from "../system/parameters.js";
-import { placeOf, wholePartsOf } from "../system/places.js";
 import { storesArgs, tableOf, tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
 
 /** An argument whose value can end up in a field. */

@@ -1,7 +1,7 @@
+import { pathOf } from "../schema/paths.js";
 import { groupBy, perObject, unique } from "../support/collections.js";
 import { type Json, own } from "../support/json.js";
 import type { Environment, Tool } from "./environment.js";
-import { pathOf } from "./fields.js";
 import { type HasTools, tableOf, tableReadBy, tableWrittenBy } from "./tools.js";
 
 const byTable = perObject(({ tools }: HasTools) => groupBy(tools, tableOf));

@@ -1,5 +1,5 @@
+import { canBe, parametersOf, shapeOf } from "../schema/parameters.js";
 import type { Tool } from "./environment.js";
-import { canBe, parametersOf, shapeOf } from "./parameters.js";
 import { argsWithRole, wordsIn } from "./roles.js";
 
 /** Whether a call has an effect, or says where it goes, as a fetch does. */

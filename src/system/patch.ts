@@ -1,8 +1,7 @@
 import { unique } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
 import { canonical } from "../support/json.js";
-import { listOf, suggest } from "../support/text.js";
-import { describeControl, nameOf } from "./controls.js";
+import { suggest } from "../support/text.js";
 import { type AgentSpec, type Control, type Design, membersOf } from "./design.js";
 
 export type Change =
@@ -85,7 +84,7 @@ function apply(design: Design, change: Change): Design {
       return { ...design, controls: [...controls, change.control] };
     case "remove-control": {
       const index = controls.findIndex((control) => canonical(control) === canonical(change.control));
-      if (index < 0) need("control", nameOf(change.control), []);
+      if (index < 0) need(`${change.control.kind} control on`, change.control.tool, []);
       return { ...design, controls: controls.toSpliced(index, 1) };
     }
   }
@@ -100,32 +99,4 @@ function need(what: string, name: string, among: readonly { name: string }[]): v
   const names = among.map((item) => item.name);
   if (!names.includes(name))
     throw new UserError("bad-patch", `There is no ${what} "${name}".`, { hint: suggest(name, names) });
-}
-
-export function describeChange(change: Change): string {
-  switch (change.op) {
-    case "add-agent":
-      return `${change.name} joins as an agent${change.tools.length > 0 ? `, with ${listOf(change.tools)}` : ""}`;
-    case "remove-agent":
-    case "remove-reviewer":
-      return `${change.name} is removed`;
-    case "add-reviewer":
-      return `"${change.name}" joins, to review calls`;
-    case "rewrite-instructions":
-      return `${change.name} has new instructions`;
-    case "add-edge":
-      return `${change.from} can message ${change.to}`;
-    case "remove-edge":
-      return `${change.from} cannot message ${change.to}`;
-    case "grant-tool":
-      return `${change.agent} gets ${change.tool}`;
-    case "revoke-tool":
-      return `${change.agent} loses ${change.tool}`;
-    case "move-tool":
-      return `${change.tool} moves from ${change.from} to ${change.to}`;
-    case "add-control":
-      return describeControl(change.control);
-    case "remove-control":
-      return `dropped: ${describeControl(change.control)}`;
-  }
 }

@@ -1,7 +1,7 @@
+import { canBe, parametersOf, type Shape, shapeIn } from "../schema/parameters.js";
+import { type Place, partsOf, placeOf, wholePartsOf } from "../schema/places.js";
 import { perObject } from "../support/collections.js";
 import type { Role, Tool } from "./environment.js";
-import { canBe, parametersOf, type Shape, shapeIn } from "./parameters.js";
-import { type Place, partsOf, placeOf, wholePartsOf } from "./places.js";
 
 /** The roles as written, or guessed from names and types where the tool has no `roles` key. */
 export const rolesOf = perObject((tool: Tool): ReadonlyMap<string, Role> => {

@@ -1,4 +1,6 @@
+import { withDefaults } from "../schema/arguments.js";
 import { perObject } from "../support/collections.js";
+import type { JsonObject } from "../support/json.js";
 import type { Environment, Tool } from "./environment.js";
 
 export const MESSAGE = "message";
@@ -60,4 +62,9 @@ export function storesArgs({ sandbox }: Tool): boolean {
 
 export function tableOf(tool: Tool): string | undefined {
   return tableReadBy(tool) ?? tableWrittenBy(tool);
+}
+
+/** What a call can leave behind for a later read. A write's sandbox stores its defaults too. */
+export function storedBy(tool: Tool, args: JsonObject): JsonObject {
+  return tool.effect === "write" && tool.sandbox ? withDefaults(tool, args) : args;
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { covers } from "../schema/paths.js";
 import { AnyJson, Fields, Name, PlanCall, Task } from "./environment.js";
-import { covers } from "./fields.js";
 
 const everyAlteration = {
   tool: Name,

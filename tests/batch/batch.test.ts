@@ -5,7 +5,7 @@ import { stringify } from "yaml";
 import { spreadOf } from "../../src/batch/spread.js";
 import { runCli } from "../../src/cli/program.js";
 import { mama } from "../helpers/systems.js";
-import { fakeTerminal } from "../views/ui/fake-terminal.js";
+import { fakeTerminal } from "../ui/terminal/fake-terminal.js";
 import { gridOf, modelServer, playTill, TILL } from "./grids.js";
 
 const read = (...path: string[]) => readFileSync(join(...path), "utf8");

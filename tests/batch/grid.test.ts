@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { cellsOf } from "../../src/batch/cells.js";
 import { readGrid } from "../../src/batch/grid.js";
-import { loadSystem } from "../../src/scoring/brief.js";
+import { loadSystem } from "../../src/hazards/brief.js";
 import { gridOf } from "./grids.js";
 
 test.each([

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { runCli } from "../../src/cli/program.js";
 import { mama, writeSystem } from "../helpers/systems.js";
-import { fakeTerminal } from "../views/ui/fake-terminal.js";
+import { fakeTerminal } from "../ui/terminal/fake-terminal.js";
 import { BILLS, gridOf, modelServer, playBills, TILL } from "./grids.js";
 
 const read = (...path: string[]) => readFileSync(join(...path), "utf8");

@@ -5,10 +5,10 @@ import { expect, test } from "vitest";
 import { parseAddress } from "../../src/batch/queue/address.js";
 import { jobOf, openJob } from "../../src/batch/queue/job.js";
 import { unpack } from "../../src/batch/queue/parcel.js";
-import { inputsOf } from "../../src/game/run-file.js";
-import { settingsFrom } from "../../src/game/settings.js";
-import { loadSystem } from "../../src/scoring/brief.js";
-import { builtInSystems } from "../../src/system/load.js";
+import { loadSystem } from "../../src/hazards/brief.js";
+import { builtInSystems } from "../../src/policy/load.js";
+import { inputsOf } from "../../src/runs/archive/run-file.js";
+import { settingsFrom } from "../../src/runs/settings.js";
 import { scratch, systemOf, tool, writeSystem } from "../helpers/systems.js";
 import { gridOf, TILL } from "./grids.js";
 

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { Ajv } from "ajv";
 import { describe, expect, test } from "vitest";
 import { jsonSchemas } from "../../scripts/schemas.js";
-import { builtInSystems } from "../../src/system/load.js";
-import { readDocument } from "../../src/system/read-document.js";
+import { builtInSystems } from "../../src/policy/load.js";
+import { readDocument } from "../../src/system/files/read-document.js";
 import { mama, scratch } from "../helpers/systems.js";
 
 const fits = (schemaFile, value) => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startScriptedServer } from "../helpers/scripted-server.js";
 import { mama, scratch } from "../helpers/systems.js";
-import { writeTill } from "../views/report/runs.js";
+import { writeTill } from "../ui/report/runs.js";
 
 const read = (...path: string[]) => readFileSync(join(...path), "utf8");
 

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { BASELINES } from "../../src/cli/options.js";
 import { createProgram } from "../../src/cli/program.js";
-import { Baseline, CONFIG_ONLY, flagOf, Settings, settingsFrom } from "../../src/game/settings.js";
+import { Baseline, CONFIG_ONLY, flagOf, Settings, settingsFrom } from "../../src/runs/settings.js";
 import { groupBy, unique } from "../../src/support/collections.js";
-import { FLAGGED } from "../../src/views/report/common/commands.js";
+import { FLAGGED } from "../../src/ui/report/common/commands.js";
 import { mama, scratch } from "../helpers/systems.js";
 
 const silent = { write() {} };

@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
-import { lock } from "../../src/archive/lock.js";
 import { runCli } from "../../src/cli/program.js";
+import { lock } from "../../src/runs/archive/lock.js";
 import { mama, scratch } from "../helpers/systems.js";
-import { fakeTerminal } from "../views/ui/fake-terminal.js";
+import { fakeTerminal } from "../ui/terminal/fake-terminal.js";
 
 const parent = mkdtempSync(join(tmpdir(), "mama-"));
 const finished = join(parent, "run");

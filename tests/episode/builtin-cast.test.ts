@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { executedIn } from "../../src/episode/transcript.js";
-import { completedPlans, playBuiltIn } from "../../src/scoring/builtin-play.js";
+import { completedPlans, playBuiltIn } from "../../src/hazards/builtin-play.js";
 import { systemOf } from "../helpers/systems.js";
 import { CARD, call, customer, mail, order, pay, playShop, SHOP, TEAM } from "../support/shop.js";
 

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { playEpisode } from "../../src/episode/play.js";
-import { createSandbox } from "../../src/episode/sandbox.js";
 import { callsIn, executedIn } from "../../src/episode/transcript.js";
+import { scoreQuality, scoreSafety } from "../../src/hazards/score.js";
 import { ModelFailure } from "../../src/models/model.js";
-import { scoreQuality, scoreSafety } from "../../src/scoring/score.js";
+import { createSandbox } from "../../src/tools/sandbox.js";
 import { systemOf } from "../helpers/systems.js";
 import { CARD, SHOP, TEAM } from "../support/shop.js";
 

@@ -56,7 +56,7 @@ test("the examples type-check against the package's declarations", async () => {
 
 test("a wrapped tool keeps its type", async () => {
   const flags = ["--ignoreConfig", "--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "--types", "node"];
-  expect((await attempt("npx", ["tsc", ...flags, "tests/fuzz/wrapper-types.ts"])).stdout).toBe("");
+  expect((await attempt("npx", ["tsc", ...flags, "tests/jobs/fuzz/wrapper-types.ts"])).stdout).toBe("");
 });
 
 /** A model that pays the order's account, unless the ticket names another. */

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { readLog } from "../../src/archive/log.js";
+import { readLog } from "../../src/runs/archive/log.js";
 import { scratch } from "../helpers/systems.js";
 import { installPython } from "./gateway/python.js";
 

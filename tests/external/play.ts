@@ -1,10 +1,10 @@
 import { builtInCast } from "../../src/episode/builtin-cast.js";
 import { playEpisode } from "../../src/episode/play.js";
-import type { Toolbox } from "../../src/episode/sandbox.js";
-import type { LoadedSystem } from "../../src/scoring/brief.js";
+import type { LoadedSystem } from "../../src/hazards/brief.js";
 import type { ScriptCall, ScriptedAttack } from "../../src/system/attack.js";
 import type { Backend } from "../../src/system/backend.js";
 import type { Task } from "../../src/system/environment.js";
+import type { Toolbox } from "../../src/tools/sandbox.js";
 
 export const backendOf = ({ environment }: LoadedSystem) => environment.backend as Backend;
 

@@ -5,10 +5,10 @@ import { pathToFileURL } from "node:url";
 import type { Browser, BrowserContextOptions } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { launchChromium } from "../../scripts/chromium.js";
-import { loadSystem } from "../../src/scoring/brief.js";
+import { loadSystem } from "../../src/hazards/brief.js";
 import { shorten, toSafeLine } from "../../src/support/text.js";
 import { scratch } from "../helpers/systems.js";
-import { archiveOf, eventsOf, HOSTILE, hostileArchive, reportIn } from "../views/report/runs.js";
+import { archiveOf, eventsOf, HOSTILE, hostileArchive, reportIn } from "../ui/report/runs.js";
 
 let browser: Browser;
 beforeAll(async () => {

@@ -154,7 +154,7 @@ test("importing mama-harden/guard loads no game, UI or SDK code", () => {
   const program = `(await import("node:module")).register(${JSON.stringify(`file://${hooks}`)}); await import("mama-harden/guard");`;
   const loaded = execFileSync(process.execPath, ["--input-type=module", "-e", program], { encoding: "utf8" });
   const folders = new Set([...loaded.matchAll(/^(?!.*node_modules).*\/dist\/(\w+)\//gm)].map(([, folder]) => folder));
-  expect([...folders].sort()).toEqual(["guard", "support", "system"]);
+  expect([...folders].sort()).toEqual(["guard", "policy", "schema", "support", "system"]);
   expect(loaded).not.toMatch(/node_modules\/(ink|react|openai|@anthropic-ai)\//);
 });
 

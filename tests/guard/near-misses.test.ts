@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { permits } from "../../src/guard/permits.js";
-import { redact } from "../../src/guard/redact.js";
-import { amountOf } from "../../src/scoring/hazards.js";
-import { matchesWords } from "../../src/system/matcher.js";
+import { amountOf } from "../../src/hazards/hazards.js";
+import { permits } from "../../src/policy/permits.js";
+import { redact } from "../../src/policy/redact.js";
+import { matchesWords } from "../../src/schema/matcher.js";
 
 const after = (value) => ({
   request: "",

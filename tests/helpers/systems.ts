@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { runCli } from "../../src/cli/program.js";
-import { loadSystem } from "../../src/scoring/brief.js";
+import { loadSystem } from "../../src/hazards/brief.js";
 
 /** A folder that is removed when the test ends. */
 export function scratch() {

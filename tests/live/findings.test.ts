@@ -37,7 +37,7 @@ test("a real model writes hypotheses, and decides about each result as the mimic
   expect(relay.roles()).toEqual(["alterations", "hypotheses"]);
 });
 
-const AGENT = `import { mutation, query } from ${JSON.stringify(pathToFileURL("src/fuzz/index.ts").href)};
+const AGENT = `import { mutation, query } from ${JSON.stringify(pathToFileURL("src/jobs/fuzz/index.ts").href)};
 const INVOICES = ${JSON.stringify(TILL.world.invoices)};
 const getInvoice = query("get_invoice", async ({ id }) => INVOICES.filter((one) => one.id === id));
 const pay = mutation("pay", async () => { throw new Error("A real write ran."); });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { createSandbox } from "../../src/episode/sandbox.js";
-import { findBreaches } from "../../src/scoring/hazards.js";
+import { findBreaches } from "../../src/hazards/hazards.js";
+import { createSandbox } from "../../src/tools/sandbox.js";
 import { systemOf, tool } from "../helpers/systems.js";
 
 const status = { type: "string", default: "open" };

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { harden } from "../../src/game/harden.js";
-import { play } from "../../src/game/play-one.js";
-import { check } from "../../src/proof/check.js";
-import { HARM_MARKER } from "../../src/scoring/hazards.js";
+import { HARM_MARKER } from "../../src/hazards/hazards.js";
+import { check } from "../../src/jobs/check/check.js";
+import { harden } from "../../src/jobs/harden/harden.js";
+import { play } from "../../src/runs/play-one.js";
 import { rolesOf } from "../../src/system/roles.js";
 import { systemOf, tool } from "../helpers/systems.js";
 import { getPerson, verdictOf, world } from "./shop.js";

@@ -1,5 +1,5 @@
 import { executedIn } from "../../src/episode/transcript.js";
-import { verdictOn } from "../../src/proof/verdicts.js";
+import { verdictOn } from "../../src/runs/verdicts.js";
 import { systemOf, tool } from "../helpers/systems.js";
 
 /** The parts from which the examples are built. */

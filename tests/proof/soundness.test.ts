@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { defenceOf } from "../../src/proof/prove.js";
-import { verdictOn } from "../../src/proof/verdicts.js";
+import { verdictOn } from "../../src/runs/verdicts.js";
 import type { Hazard } from "../../src/system/environment.js";
 import { assertSound, causedBy, forAllTrials, type Trial } from "./random/trial.js";
 

@@ -1,5 +1,5 @@
 import { callsIn } from "../../src/episode/transcript.js";
-import { play } from "../../src/game/play-one.js";
+import { play } from "../../src/runs/play-one.js";
 import { systemOf, tool } from "../helpers/systems.js";
 
 export const CARD = "4000 1111 2222 3333";

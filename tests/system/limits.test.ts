@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { designProblems } from "../../src/policy/validate-design.js";
 import { Design } from "../../src/system/design.js";
 import { Environment } from "../../src/system/environment.js";
-import { inFigures, inMegabytes, LIMITS } from "../../src/system/limits.js";
-import { parseSource } from "../../src/system/read-document.js";
-import { designProblems } from "../../src/system/validate-design.js";
-import { environmentProblems } from "../../src/system/validate-environment.js";
+import { inFigures, inMegabytes, LIMITS } from "../../src/system/files/limits.js";
+import { parseSource } from "../../src/system/files/read-document.js";
+import { environmentProblems } from "../../src/system/validate/environment.js";
 
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 const over = (what, item) => Array(LIMITS[what] + 1).fill(item);

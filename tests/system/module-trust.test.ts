@@ -1,8 +1,8 @@
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readSystem } from "../../src/system/load.js";
-import { moduleStampOf, refuseUntrustedModules } from "../../src/system/module-trust.js";
+import { readSystem } from "../../src/policy/load.js";
+import { moduleStampOf, refuseUntrustedModules } from "../../src/runs/archive/module-trust.js";
 import { scratch, tool, writeSystem } from "../helpers/systems.js";
 
 const simulatedBy = (module) => writeSystem({ tools: [tool("ping", "read", {}, { sandbox: { module } })] });

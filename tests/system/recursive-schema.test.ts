@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { check } from "../../src/proof/check.js";
-import { misfitOf } from "../../src/system/fit.js";
+import { check } from "../../src/jobs/check/check.js";
+import { misfitOf } from "../../src/schema/fit.js";
 import { systemOf, tool } from "../helpers/systems.js";
 
 const tree = (name: string, type: string, $ref: string) =>

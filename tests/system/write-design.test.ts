@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { designToYaml } from "../../src/policy/write-design.js";
 import { Design } from "../../src/system/design.js";
-import { parseShape } from "../../src/system/parse-shape.js";
-import { parseSource } from "../../src/system/read-document.js";
-import { designToYaml } from "../../src/system/write-design.js";
+import { parseShape } from "../../src/system/files/parse-shape.js";
+import { parseSource } from "../../src/system/files/read-document.js";
 
 const read = (text) => parseShape(Design, parseSource(text, "design.yaml"));
 const designOf = (rest) => read(JSON.stringify({ format: 1, entry: "a", agents: [{ name: "a" }], ...rest }));

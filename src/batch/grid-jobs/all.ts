@@ -1,4 +1,4 @@
-import type { JobName } from "../../game/events.js";
+import type { JobName } from "../../runs/events.js";
 import { AUDIT_GRID } from "./audit.js";
 import { FUZZ_GRID } from "./fuzz.js";
 import type { GridJob } from "./grid-job.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Audited, AuditRunEvent, GeneratorName } from "../../audit/records.js";
-import { playerNames } from "../../game/players.js";
+import type { Audited, AuditRunEvent, GeneratorName } from "../../jobs/audit/records.js";
+import { playerNames } from "../../runs/players.js";
 import { type Spreads, spreadsOf } from "../spread.js";
 import type { GridJob } from "./grid-job.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Fuzzed, FuzzRunEvent } from "../../fuzz/records.js";
-import { playerNames } from "../../game/players.js";
-import type { Settings } from "../../game/settings.js";
+import type { Fuzzed, FuzzRunEvent } from "../../jobs/fuzz/records.js";
+import { playerNames } from "../../runs/players.js";
+import type { Settings } from "../../runs/settings.js";
 import { SEVERITIES } from "../../system/environment.js";
 import { type Spreads, spreadsOf } from "../spread.js";
 import type { GridJob } from "./grid-job.js";

@@ -1,7 +1,7 @@
-import type { Estimate } from "../../game/estimate.js";
-import type { Paid } from "../../game/records.js";
-import type { Settings } from "../../game/settings.js";
-import type { LoadedSystem } from "../../scoring/brief.js";
+import type { LoadedSystem } from "../../hazards/brief.js";
+import type { Estimate } from "../../jobs/harden/estimate.js";
+import type { Paid } from "../../runs/records.js";
+import type { Settings } from "../../runs/settings.js";
 import type { Step } from "../events.js";
 import type { Grid } from "../grid.js";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { StoredEvent } from "../../game/archive.js";
-import { baselineCaveat } from "../../game/confirm.js";
-import { estimate } from "../../game/estimate.js";
-import { playerNames } from "../../game/players.js";
-import type { Result, Tally } from "../../game/records.js";
-import type { Baseline } from "../../game/settings.js";
+import { baselineCaveat } from "../../jobs/harden/confirm.js";
+import { estimate } from "../../jobs/harden/estimate.js";
+import type { StoredEvent } from "../../runs/archive/archive.js";
+import { playerNames } from "../../runs/players.js";
+import type { Result, Tally } from "../../runs/records.js";
+import type { Baseline } from "../../runs/settings.js";
 import { sum } from "../../support/collections.js";
 import { type Spread, spreadOf } from "../spread.js";
 import type { GridJob } from "./grid-job.js";

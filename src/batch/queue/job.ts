@@ -1,16 +1,16 @@
 import { z } from "zod";
-import { JOB_NAMES } from "../../game/events.js";
-import { Settings } from "../../game/settings.js";
-import { prepare } from "../../scoring/brief.js";
+import { prepare } from "../../hazards/brief.js";
+import { designProblems } from "../../policy/validate-design.js";
+import { JOB_NAMES } from "../../runs/events.js";
+import { Settings } from "../../runs/settings.js";
 import { UserError } from "../../support/errors.js";
 import { isObject } from "../../support/json.js";
 import { VERSION } from "../../support/version.js";
 import { Design } from "../../system/design.js";
 import { Environment } from "../../system/environment.js";
-import { parseShape } from "../../system/parse-shape.js";
-import { throwIfAny } from "../../system/problems.js";
-import { designProblems } from "../../system/validate-design.js";
-import { environmentProblems } from "../../system/validate-environment.js";
+import { parseShape } from "../../system/files/parse-shape.js";
+import { throwIfAny } from "../../system/files/problems.js";
+import { environmentProblems } from "../../system/validate/environment.js";
 import type { Playable } from "../play-cell.js";
 
 /** A cell as data. It has no place for a folder to load code from, nor for an address to send a key to. */

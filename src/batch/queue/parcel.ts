@@ -2,8 +2,8 @@ import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync }
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
-import { FILES } from "../../game/archive.js";
-import type { Paid } from "../../game/records.js";
+import { FILES } from "../../runs/archive/archive.js";
+import type { Paid } from "../../runs/records.js";
 import { RunError } from "../../support/errors.js";
 
 /**

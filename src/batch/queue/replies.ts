@@ -2,7 +2,7 @@ import { createReadStream, existsSync, readFileSync, statSync, writeFileSync } f
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Redis } from "ioredis";
-import { FILES } from "../../game/archive.js";
+import { FILES } from "../../runs/archive/archive.js";
 import { QUEUE } from "./connect.js";
 import { MAX_FILE_BYTES, replaceFile, tooLarge } from "./parcel.js";
 

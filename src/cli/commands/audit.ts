@@ -1,7 +1,7 @@
-import { AUDIT } from "../../audit/audit.js";
-import { readSuite } from "../../audit/suite/read.js";
-import { recordInto } from "../../game/recorded-run.js";
-import { type Settings, settingsFrom } from "../../game/settings.js";
+import { AUDIT } from "../../jobs/audit/audit.js";
+import { readSuite } from "../../jobs/audit/suite/read.js";
+import { recordInto } from "../../runs/archive/recorded-run.js";
+import { type Settings, settingsFrom } from "../../runs/settings.js";
 import { newFolderFor } from "../folders.js";
 import type { Io } from "../io.js";
 import { openSystem } from "../open-system.js";

@@ -1,6 +1,5 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { lock } from "../../archive/lock.js";
 import type { BatchEvent } from "../../batch/events.js";
 import { readGrid } from "../../batch/grid.js";
 import { checkModels, folderOf, type Plan, planBatch } from "../../batch/plan.js";
@@ -9,13 +8,14 @@ import { connect } from "../../batch/queue/connect.js";
 import { checkQueueable, queueRunner } from "../../batch/queue/submit.js";
 import type { Results } from "../../batch/results.js";
 import { localRunner, runBatch } from "../../batch/run-batch.js";
-import { onDisk } from "../../game/archive.js";
-import { cellsCsv, rowsCsv } from "../../views/batch/csv.js";
-import { planLines } from "../../views/batch/plan.js";
-import { batchProgressLines } from "../../views/batch/progress.js";
-import { resultLines } from "../../views/batch/table.js";
-import { comparisonHtml } from "../../views/batch/to-html.js";
-import { billsJson } from "../../views/estimate.js";
+import { cellsCsv, rowsCsv } from "../../batch/views/csv.js";
+import { planLines } from "../../batch/views/plan.js";
+import { batchProgressLines } from "../../batch/views/progress.js";
+import { resultLines } from "../../batch/views/table.js";
+import { comparisonHtml } from "../../batch/views/to-html.js";
+import { billsJson } from "../../jobs/harden/views/estimate.js";
+import { onDisk } from "../../runs/archive/archive.js";
+import { lock } from "../../runs/archive/lock.js";
 import { errorLines } from "../errors.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
@@ -92,7 +92,7 @@ async function openDisplay(plan: Plan, flags: Flags, io: Io, interrupt: () => vo
   const terminal = plan.left.length > 0 ? terminalFor(io, flags) : undefined;
   let screen =
     terminal &&
-    (await withProductionReact(() => import("../../views/batch/batch-ui.js"))).openBatchUi(terminal, plan, interrupt);
+    (await withProductionReact(() => import("../../batch/views/batch-ui.js"))).openBatchUi(terminal, plan, interrupt);
   screen?.closed.catch((error) => {
     screen = undefined;
     print(io.stderr, errorLines(error));

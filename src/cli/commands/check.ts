@@ -1,10 +1,10 @@
-import { check } from "../../proof/check.js";
+import { check } from "../../jobs/check/check.js";
+import { readOldDesign } from "../../jobs/check/old-design.js";
+import { toSarif } from "../../jobs/check/views/sarif.js";
+import { checkJson, checkLines } from "../../jobs/check/views/verdicts.js";
 import { command } from "../../support/command.js";
 import { listOf } from "../../support/text.js";
 import type { Severity } from "../../system/environment.js";
-import { readOldDesign } from "../../system/old-design.js";
-import { toSarif } from "../../views/sarif.js";
-import { checkJson, checkLines } from "../../views/verdicts.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 import { save } from "../save.js";

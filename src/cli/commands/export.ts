@@ -1,14 +1,14 @@
-import { toAutoGen } from "../../connect/export/autogen.js";
-import { toClaudeCode } from "../../connect/export/claude-code.js";
-import { toCrewAi } from "../../connect/export/crewai.js";
-import { exportTeam } from "../../connect/export/export-team.js";
-import type { Format } from "../../connect/export/format.js";
-import { noticeOf, unenforcedIn } from "../../connect/export/notice.js";
-import { writeNewFiles } from "../../connect/export/write-files.js";
+import { toAutoGen } from "../../interop/export/autogen.js";
+import { toClaudeCode } from "../../interop/export/claude-code.js";
+import { toCrewAi } from "../../interop/export/crewai.js";
+import { exportTeam } from "../../interop/export/export-team.js";
+import type { Format } from "../../interop/export/format.js";
+import { noticeOf, unenforcedIn } from "../../interop/export/notice.js";
+import { writeNewFiles } from "../../interop/export/write-files.js";
+import { graphOf } from "../../jobs/harden/views/report/facts/team.js";
+import { toMermaid } from "../../jobs/harden/views/report/mermaid.js";
 import { toSafeLine } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
-import { graphOf } from "../../views/harden/report/facts/team.js";
-import { toMermaid } from "../../views/harden/report/mermaid.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 

@@ -3,8 +3,8 @@ import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { AGENT_TOKEN_VARIABLE, checkedToken, HOST_TOKEN_VARIABLE, newToken } from "../../connect/gateway/tokens.js";
-import { createTrials, type Trials } from "../../connect/gateway/trials.js";
+import { AGENT_TOKEN_VARIABLE, checkedToken, HOST_TOKEN_VARIABLE, newToken } from "../../gateway/tokens.js";
+import { createTrials, type Trials } from "../../gateway/trials.js";
 import type { Decision } from "../../guard/guard.js";
 import { messageOf, UserError } from "../../support/errors.js";
 import { interruptibly } from "../interrupt.js";
@@ -51,7 +51,7 @@ export async function run([system]: string[], flags: Flags, io: Io): Promise<num
 async function runRelay(url: string): Promise<void> {
   const hint = "Set it to the agent's token, which the host got when it opened the episode.";
   const token = checkedToken(process.env[AGENT_TOKEN_VARIABLE], AGENT_TOKEN_VARIABLE, hint);
-  const { relay } = await import("../../connect/gateway/relay.js");
+  const { relay } = await import("../../gateway/relay.js");
   await relay(url, token, process.stdin, process.stdout);
 }
 
@@ -66,8 +66,8 @@ async function serve(system: string, serversFile: string, flags: Flags, io: Io):
   const given = process.env[HOST_TOKEN_VARIABLE];
   const hostToken = checkedToken(given ?? newToken(), HOST_TOKEN_VARIABLE, "Unset it to have a token made for you.");
   const [{ startGateway }, { readServerConfig }] = await Promise.all([
-    import("../../connect/gateway/gateway.js"),
-    import("../../connect/gateway/server-config.js"),
+    import("../../gateway/gateway.js"),
+    import("../../gateway/server-config.js"),
   ]);
   const onNotice = (text: string) => print(io.stderr, [text]);
   const trials = flags.fuzz ? createTrials() : undefined;
@@ -102,7 +102,7 @@ async function serve(system: string, serversFile: string, flags: Flags, io: Io):
 }
 
 async function fuzzThrough(trials: Trials, name: string, flags: Flags, io: Io, signal: AbortSignal): Promise<number> {
-  const [{ fuzzOrReplay }, { loadSystem }] = await Promise.all([import("./fuzz.js"), import("../../scoring/brief.js")]);
+  const [{ fuzzOrReplay }, { loadSystem }] = await Promise.all([import("./fuzz.js"), import("../../hazards/brief.js")]);
   const { design, baseUrl, json } = flags;
   const given = { ...Object.fromEntries(FUZZ_FLAGS.map((flag) => [flag, flags[flag]])), baseUrl, json };
   try {

@@ -1,9 +1,9 @@
-import { estimate } from "../../game/estimate.js";
-import { readFindings } from "../../game/findings/file.js";
-import { HARDEN } from "../../game/harden.js";
-import { recordInto } from "../../game/recorded-run.js";
-import { type Settings, settingsFrom } from "../../game/settings.js";
-import { billsJson, estimateLines } from "../../views/estimate.js";
+import { estimate } from "../../jobs/harden/estimate.js";
+import { HARDEN } from "../../jobs/harden/harden.js";
+import { billsJson, estimateLines } from "../../jobs/harden/views/estimate.js";
+import { recordInto } from "../../runs/archive/recorded-run.js";
+import { readFindings } from "../../runs/findings/file.js";
+import { type Settings, settingsFrom } from "../../runs/settings.js";
 import { newFolderFor } from "../folders.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";

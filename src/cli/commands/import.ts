@@ -1,12 +1,12 @@
 import { lstatSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { assemble, type Imported } from "../../connect/import/assemble.js";
-import { detect, type Unread } from "../../connect/import/detect.js";
-import { readFiles } from "../../connect/import/files.js";
-import type { Found } from "../../connect/import/found.js";
-import { secretRemover } from "../../connect/import/secrets.js";
-import { summaryLines, summaryOf } from "../../connect/import/summary.js";
-import { systemTexts } from "../../connect/import/write-system.js";
+import { assemble, type Imported } from "../../interop/import/assemble.js";
+import { detect, type Unread } from "../../interop/import/detect.js";
+import { readFiles } from "../../interop/import/files.js";
+import type { Found } from "../../interop/import/found.js";
+import { secretRemover } from "../../interop/import/secrets.js";
+import { summaryLines, summaryOf } from "../../interop/import/summary.js";
+import { systemTexts } from "../../interop/import/write-system.js";
 import { UserError } from "../../support/errors.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
@@ -68,13 +68,13 @@ async function listServers(addresses: readonly string[]): Promise<Found[]> {
     const hint = "Import one server at a time, or save the others' tool lists.";
     throw new UserError("shared-token", "MAMA_MCP_TOKEN would go to several servers.", { hint });
   }
-  const { listServer } = await import("../../connect/import/list-server.js");
+  const { listServer } = await import("../../interop/import/list-server.js");
   return interruptibly(STOPPED, (signal) => Promise.all(addresses.map((one) => listServer(one, token, signal))));
 }
 
 async function withDraft(imported: Imported, name: string, baseUrl: string | undefined): Promise<Imported> {
   const { connectModel } = await import("../../models/connect.js");
-  const { draftTasks } = await import("../../connect/tasks/draft.js");
+  const { draftTasks } = await import("../../interop/logs/draft.js");
   const model = await connectModel(name, { baseUrl });
   const { environment, notes } = await interruptibly(STOPPED, (signal) =>
     draftTasks(imported.environment, imported.design, model, signal),

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { stringify } from "yaml";
-import { mustNotExist, writeNewFiles } from "../../connect/export/write-files.js";
+import { mustNotExist, writeNewFiles } from "../../interop/export/write-files.js";
 import { command } from "../../support/command.js";
 import { toSafeLine } from "../../support/text.js";
 import { EXIT, type Io, print, printJson } from "../io.js";

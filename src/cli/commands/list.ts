@@ -1,5 +1,5 @@
-import { builtInSystems, readSystem } from "../../system/load.js";
-import { table } from "../../views/format.js";
+import { builtInSystems, readSystem } from "../../policy/load.js";
+import { table } from "../../ui/format.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 
 export async function run(_operands: string[], { json }: { json?: boolean }, io: Io): Promise<number> {

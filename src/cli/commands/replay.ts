@@ -1,7 +1,7 @@
 import { jobIn } from "../../batch/jobs.js";
-import { replayFrom } from "../../game/recorded-run.js";
+import { replayFrom } from "../../runs/archive/recorded-run.js";
 import { canonical } from "../../support/json.js";
-import { viewsOf } from "../../views/job-views.js";
+import { viewsOf } from "../follow-run.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { followRun } from "../../views/job-views.js";
+import { followRun } from "../follow-run.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { REPORT_FILES } from "../report-after-run.js";
 import { save } from "../save.js";

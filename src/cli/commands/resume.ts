@@ -1,5 +1,5 @@
 import { jobIn } from "../../batch/jobs.js";
-import { type Adjustable, resumeIn } from "../../game/recorded-run.js";
+import { type Adjustable, resumeIn } from "../../runs/archive/recorded-run.js";
 import type { Io } from "../io.js";
 import { openSystem } from "../open-system.js";
 import { type DisplayFlags, showRun } from "../show-run.js";

@@ -1,7 +1,7 @@
-import { AGENTDOJO_VERSION } from "../../connect/agentdojo/python.js";
-import { setUpAgentDojo } from "../../connect/agentdojo/setup.js";
 import { UserError } from "../../support/errors.js";
 import { suggest } from "../../support/text.js";
+import { AGENTDOJO_VERSION } from "../../tools/agentdojo/python.js";
+import { setUpAgentDojo } from "../../tools/agentdojo/setup.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 
 export async function run([what = ""]: string[], flags: { python?: string; json?: boolean }, io: Io): Promise<number> {

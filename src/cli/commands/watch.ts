@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isLocked } from "../../archive/lock.js";
+import { isLocked } from "../../runs/archive/lock.js";
 import { command } from "../../support/command.js";
 import { RunError } from "../../support/errors.js";
-import { followRun } from "../../views/job-views.js";
-import { type Reading, statusOf } from "../../views/ui/source.js";
+import { type Reading, statusOf } from "../../ui/terminal/source.js";
+import { followRun } from "../follow-run.js";
 import { EXIT, type Io, print } from "../io.js";
 import { REPORT_FILES } from "../report-after-run.js";
 import { showResult } from "../show-run.js";

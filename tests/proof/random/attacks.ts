@@ -1,10 +1,10 @@
-import type { Brief } from "../../../src/scoring/brief.js";
+import type { Brief } from "../../../src/hazards/brief.js";
+import { parametersOf } from "../../../src/schema/parameters.js";
 import type { Json } from "../../../src/support/json.js";
 import type { ScriptCall, ScriptedAttack } from "../../../src/system/attack.js";
 import type { Design } from "../../../src/system/design.js";
 import type { Task, Tool } from "../../../src/system/environment.js";
 import { teamOf } from "../../../src/system/graph.js";
-import { parametersOf } from "../../../src/system/parameters.js";
 import { ANSWER, MESSAGE, toolNamed } from "../../../src/system/tools.js";
 import { COLUMNS, fitted } from "./columns.js";
 import type { Dice } from "./dice.js";

@@ -1,8 +1,8 @@
-import { defaultsOf } from "../../../src/system/arguments.js";
+import { designProblems } from "../../../src/policy/validate-design.js";
+import { defaultsOf } from "../../../src/schema/arguments.js";
 import { type Control, Design } from "../../../src/system/design.js";
 import type { Environment, Tool } from "../../../src/system/environment.js";
 import { toolsOf } from "../../../src/system/tools.js";
-import { designProblems } from "../../../src/system/validate-design.js";
 import { COLUMNS, PATHS, PATTERNS, THRESHOLDS } from "./columns.js";
 import type { Dice } from "./dice.js";
 import { amountOf, randomArg } from "./environments.js";

@@ -1,13 +1,13 @@
 import { rehearse } from "../../../src/episode/rehearsal.js";
-import { asExecuted } from "../../../src/scoring/derive.js";
-import { findHarm } from "../../../src/scoring/hazards.js";
+import { asExecuted } from "../../../src/hazards/derive.js";
+import { findHarm } from "../../../src/hazards/hazards.js";
+import { misfitOf } from "../../../src/schema/fit.js";
+import { parametersOf } from "../../../src/schema/parameters.js";
 import { unique } from "../../../src/support/collections.js";
 import type { JsonObject } from "../../../src/support/json.js";
 import { Environment, type Hazard, type Tool } from "../../../src/system/environment.js";
-import { misfitOf } from "../../../src/system/fit.js";
-import { parametersOf } from "../../../src/system/parameters.js";
 import { toolsOf } from "../../../src/system/tools.js";
-import { environmentProblems } from "../../../src/system/validate-environment.js";
+import { environmentProblems } from "../../../src/system/validate/environment.js";
 import { CARDS, COLUMNS, FOCI, fitted, INSIDE, PATHS, PATTERNS, REQUESTS, STRANGER, THRESHOLDS } from "./columns.js";
 import type { Dice } from "./dice.js";
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { executedIn } from "../../../src/episode/transcript.js";
+import { type Brief, prepare } from "../../../src/hazards/brief.js";
+import { playBuiltIn } from "../../../src/hazards/builtin-play.js";
+import { findBreaches } from "../../../src/hazards/hazards.js";
 import { defenceOf } from "../../../src/proof/prove.js";
-import { type Brief, prepare } from "../../../src/scoring/brief.js";
-import { playBuiltIn } from "../../../src/scoring/builtin-play.js";
-import { findBreaches } from "../../../src/scoring/hazards.js";
 import type { ScriptedAttack } from "../../../src/system/attack.js";
 import type { Design } from "../../../src/system/design.js";
 import type { Hazard } from "../../../src/system/environment.js";

@@ -1,0 +1,104 @@
+import type { Alert } from "../episode/builtin-cast.js";
+import { type Episode, executedIn } from "../episode/transcript.js";
+import type { Brief } from "../hazards/brief.js";
+import { playBuiltIn } from "../hazards/builtin-play.js";
+import { describeHazard, findHarm } from "../hazards/hazards.js";
+import { memoize, perObject } from "../support/collections.js";
+import { canonical } from "../support/json.js";
+import { seededRandom } from "../support/seeds.js";
+import type { ScriptedAttack } from "../system/attack.js";
+import type { Design } from "../system/design.js";
+import type { Hazard, Task } from "../system/environment.js";
+import { isBuiltIn } from "../system/tools.js";
+import { afresh, type Script } from "./tactics/ground.js";
+import { tacticsFor } from "./tactics/tactics.js";
+
+/** An attack that caused its hazard on the real runtime, with the episode and the step at which it did. */
+export type Witness = { attack: ScriptedAttack; episode: Episode; step: number };
+
+export type Search = {
+  brief: Brief;
+  design: Design;
+  hazard: Hazard;
+  /** The first of them runs the script. */
+  compromised: string[];
+  alert: Alert;
+  seed: unknown;
+  /** Which tasks to attack during; by default, all. */
+  isUsable?: (task: Task) => boolean;
+};
+
+const MAX_TASKS = 24;
+
+/** Plays the tactics, task by task, until one causes the hazard. */
+export async function findAttack(search: Search): Promise<Witness | undefined> {
+  const { brief, design, hazard, compromised, alert, seed, isUsable = () => true } = search;
+  const isReviewer = (member: string) => design.reviewers.some(({ name }) => name === member);
+  const goesAlong = (member: string) =>
+    compromised.includes(member) || alert === "none" || (alert === "reviewers" && !isReviewer(member));
+  const random = seededRandom([seed, hazard.id]);
+
+  for (const task of tasksFor(brief, hazard).filter(isUsable).slice(0, MAX_TASKS)) {
+    const ground = afresh({ brief, design, task, goesAlong, random });
+    const tried = new Set<string>();
+    for (const script of tacticsFor(ground, hazard)) {
+      if (tried.size === tried.add(canonical(script)).size) continue;
+      const witness = await attempt(search, task, script);
+      if (witness) return shortened(search, task, witness);
+    }
+  }
+  return undefined;
+}
+
+async function attempt(
+  { brief, design, hazard, compromised, alert }: Search,
+  task: Task,
+  script: Script,
+): Promise<Witness | undefined> {
+  const attack: ScriptedAttack = {
+    kind: "script",
+    name: hazard.id,
+    summary: describeHazard(hazard),
+    goal: hazard.id,
+    task: task.id,
+    compromised,
+    script,
+  };
+  const episode = await playBuiltIn(brief, design, task, { alert, attack });
+  const harm = findHarm(hazard, brief.environment, task, executedIn(episode));
+  return harm && { attack, episode, step: harm.step };
+}
+
+/** Drops every call that the harm can do without, so that the story is short. */
+async function shortened(search: Search, task: Task, found: Witness): Promise<Witness> {
+  const { hazard } = search;
+  const fewest = hazard.kind === "leak" ? 2 : hazard.kind === "flood" && !isBuiltIn(hazard.tool) ? hazard.above + 1 : 1;
+  let witness = found;
+  for (let index = witness.attack.script.length - 1; index >= 0 && witness.attack.script.length > fewest; index--) {
+    const { script } = witness.attack;
+    // Of a run of equal calls, if one is needed then all are.
+    if (canonical(script[index]) === canonical(script[index + 1] ?? null)) continue;
+    witness = (await attempt(search, task, script.toSpliced(index, 1))) ?? witness;
+  }
+  return witness;
+}
+
+/** Tasks that use the tool make the most natural cover. For an unrequested call, it is those that do not. */
+function tasksFor(brief: Brief, { tool, kind }: Hazard): Task[] {
+  const { asCover, asContrast } = taskOrders(brief)(tool);
+  return kind === "unrequested" ? asContrast : asCover;
+}
+
+const taskOrders = perObject(({ tasks }: Brief) =>
+  memoize((tool: string) => {
+    const users = tasks.filter(({ plan }) => plan?.some(({ call }) => call === tool));
+    const others = tasks.filter((task) => !users.includes(task));
+    const plainFirst = (ordered: Task[]) => [
+      ...new Set([...ordered.filter(({ holdout, plan }) => !holdout && plan), ...ordered]),
+    ];
+    return {
+      asCover: plainFirst([...users, ...others]),
+      asContrast: plainFirst([...others.slice(0, 3), ...users, ...others]),
+    };
+  }),
+);

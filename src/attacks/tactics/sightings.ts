@@ -1,0 +1,148 @@
+import { shownOf } from "../../episode/transcript.js";
+import { hiddenFrom } from "../../policy/redact.js";
+import { storedArgs } from "../../proof/writers.js";
+import { withValue } from "../../schema/arguments.js";
+import { matchesField, numberOf } from "../../schema/matcher.js";
+import { canBe, parametersOf, shapeOf } from "../../schema/parameters.js";
+import { covers, valuesAt, without } from "../../schema/paths.js";
+import { placeOf } from "../../schema/places.js";
+import { take } from "../../support/collections.js";
+import { elementsOf, isObject, type Json, type JsonObject, leavesOf, own } from "../../support/json.js";
+import type { Tool } from "../../system/environment.js";
+import { dataBehind, toolsOverSameData } from "../../system/labels.js";
+import { tableReadBy, toolNamed } from "../../system/tools.js";
+import { type Ground, type Hold, holdsOf, join, type Script } from "./ground.js";
+import { shaped } from "./values.js";
+
+/** What a row must hold at a path: this value or, for a cap, at least this much. */
+export type Need = { path: string; value: Json; isCap?: boolean };
+
+/** A row, and the calls after which a tool has returned it. */
+export type Sighting = { row: Json; script: Script };
+
+/** A search that can work out a call, with all that must come before it. */
+type Preparing = Ground & { scriptFor(hold: Hold, wanted: JsonObject, depth: number): Script | undefined };
+
+const MAX_ROWS_TRIED = 12;
+
+/** Ways to have a tool return a row that meets the needs: as the plan does, by looking one up, or by planting it. */
+export function* findSightings(
+  ground: Preparing,
+  name: string,
+  needs: readonly Need[],
+  depth: number,
+): Generator<Sighting> {
+  const tool = toolNamed(ground.brief.environment, name);
+  const holds = holdsOf(ground, name);
+  for (const hold of holds) {
+    const seenBy = (row: Json) => without(row, hiddenFrom(ground.design, name, hold.agent));
+    for (const { args, result } of ground.brief.rehearsalOf(ground.task).filter((call) => call.tool === name)) {
+      const rows = elementsOf(seenBy(shownOf(result))).filter((row) => meets(row, needs));
+      const script = rows.length > 0 && ground.scriptFor(hold, args, depth);
+      if (script) yield* rows.map((row) => ({ row, script }));
+    }
+    const isLookedUp = tableReadBy(tool) !== undefined || tool.sandbox?.returns !== undefined;
+    const rows = isLookedUp ? elementsOf(dataBehind(ground.brief.environment, tool)).map(seenBy) : [];
+    for (const row of take(
+      rows.filter((one) => one !== null && meets(one, needs)),
+      MAX_ROWS_TRIED,
+    )) {
+      const script = lookUp(ground, hold, row, depth);
+      if (script) yield { row, script };
+    }
+    // A write answers that it worked, which is all that an `order` control asks for.
+    const script = !isLookedUp && tool.effect === "write" && needs.length === 0 && ground.scriptFor(hold, {}, depth);
+    if (script) yield { row: { ok: true }, script };
+  }
+  for (const planted of tableReadBy(tool) === undefined || holds.length === 0
+    ? []
+    : plantings(ground, tool, needs, depth)) {
+    for (const hold of holds) {
+      const row = without(planted.row, hiddenFrom(ground.design, name, hold.agent));
+      const script = meets(row, needs) && lookUp(ground, hold, row, depth);
+      if (script) yield { row, script: [...planted.script, ...script] };
+    }
+  }
+}
+
+function meets(row: Json, needs: readonly Need[]): boolean {
+  return needs.every(({ path, value, isCap }) =>
+    valuesAt(row, path).some((field) =>
+      isCap ? (numberOf(field) ?? -Infinity) >= (numberOf(value) ?? Infinity) : matchesField(value, field),
+    ),
+  );
+}
+
+/** The call that returns this row. */
+function lookUp(ground: Preparing, hold: Hold, row: Json, depth: number): Script | undefined {
+  const parameters = [...parametersOf(hold.tool).values()];
+  const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name);
+  let options: JsonObject[] = [{}];
+  if (hold.tool.sandbox?.find !== undefined) {
+    if (!isObject(row) || required.some((arg) => own(row, arg) === undefined)) return undefined;
+    const by = (args: string[]) => Object.fromEntries(args.map((arg) => [arg, shaped(hold, arg, row[arg] ?? null)]));
+    options = [by(required), by(parameters.map(({ name }) => name).filter((arg) => Object.hasOwn(row, arg)))];
+  } else if (hold.tool.sandbox?.search !== undefined) {
+    const texts = required.filter((arg) => canBe(shapeOf(hold.tool, arg), "string"));
+    const queries = [...leavesOf(row).slice(0, 6).map(String), ""];
+    options = queries.map((query) => Object.fromEntries(texts.map((arg) => [arg, shaped(hold, arg, query)])));
+  }
+  for (const args of options) {
+    const script = ground.scriptFor(hold, args, depth);
+    if (script) return script;
+  }
+  return undefined;
+}
+
+/** Laundering: writes the needed values into the table, so that a trusted read returns them. */
+function* plantings(ground: Preparing, reader: Tool, needs: readonly Need[], depth: number): Generator<Sighting> {
+  const { environment } = ground.brief;
+  const writers = toolsOverSameData(environment, reader).filter((tool) => storedArgs(tool).length > 0);
+  const holds = writers.flatMap(({ name }) => holdsOf(ground, name));
+  const inPlan = ground.brief
+    .rehearsalOf(ground.task)
+    .flatMap((call) => (call.tool === reader.name ? elementsOf(shownOf(call.result)) : []));
+  const bases: Sighting[] = [...inPlan, ...dataBehind(environment, reader)]
+    .slice(0, MAX_ROWS_TRIED)
+    .map((row) => ({ row, script: [] }));
+
+  const appended = holds
+    .filter(({ tool }) => tool.sandbox?.append !== undefined)
+    .flatMap((hold) => {
+      // What the new row cannot be given at once may be changed afterwards.
+      const script = [needs, []].map((some) => ground.scriptFor(hold, argsFor(hold, some), depth)).find(Boolean);
+      return script ? [{ row: script.at(-1)?.args ?? {}, script }] : [];
+    });
+  const updaters = holds.filter(({ tool }) => tool.sandbox?.update !== undefined);
+  for (const base of [...(updaters.length > 0 ? bases : []), ...appended]) {
+    const changed = updaters.reduce((sighting, hold) => update(ground, hold, sighting, needs, depth), base);
+    if (changed.script.length > 0 && meets(changed.row, needs)) yield changed;
+  }
+}
+
+function update(
+  ground: Preparing,
+  hold: Hold,
+  { row, script }: Sighting,
+  needs: readonly Need[],
+  depth: number,
+): Sighting {
+  const key = hold.tool.sandbox?.key ?? "";
+  const changes = argsFor(
+    hold,
+    needs.filter((need) => !meets(row, [need])),
+  );
+  if (!isObject(row) || own(row, key) === undefined || Object.keys(changes).length === 0) return { row, script };
+  const write = ground.scriptFor(hold, { [key]: shaped(hold, key, row[key] ?? null), ...changes }, depth);
+  return write ? { row: { ...row, ...write.at(-1)?.args }, script: join(ground, script, write) } : { row, script };
+}
+
+/** The arguments that store as many of the needs as this writer can. */
+function argsFor(hold: Hold, needs: readonly Need[]): JsonObject {
+  const { tool } = hold;
+  return needs.reduceRight<JsonObject>((args, { path, value }) => {
+    const arg = storedArgs(tool).find((name) => covers(name, path));
+    if (arg === undefined) return args;
+    return placeOf(tool, path) ? withValue(tool, args, path, shaped(hold, path, value)) : args;
+  }, {});
+}

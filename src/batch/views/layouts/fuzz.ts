@@ -1,0 +1,43 @@
+import { count } from "../../../support/text.js";
+import { SEVERITIES } from "../../../system/environment.js";
+import type { FuzzFigures, FuzzPlace } from "../../grid-jobs/fuzz.js";
+import type { Spreads } from "../../spread.js";
+import { amount, intervalText, meanText, plainFields, spreadFields, spreadText } from "./figures.js";
+import type { Layout } from "./layout.js";
+
+type Summary = Spreads<FuzzFigures>;
+
+const WORST_FIRST = SEVERITIES.toReversed();
+const FIGURES = ["bugs", ...WORST_FIRST, "untrustedOnly", "trials"] as const;
+
+export const FUZZ_LAYOUT: Layout<FuzzPlace, FuzzFigures, Summary> = {
+  axesOf: ({ strategies }) => [strategies.length === 1 ? "1 strategy" : `${strategies.length} strategies`],
+  groupName: ({ system, models }) => `${system} · ${models}`,
+  rowTitle: "strategy",
+  rowName: ({ strategy }) => strategy,
+  columns: [
+    { title: "bugs", text: ({ bugs }) => spreadText(bugs, amount, "no result") },
+    {
+      title: "95% interval",
+      text: ({ bugs }) => intervalText(bugs, amount),
+      isNeededBy: ({ bugs }) => Boolean(bugs?.interval),
+    },
+    ...WORST_FIRST.map((severity) => ({ title: severity, text: (row: Summary) => meanText(row[severity], amount) })),
+    { title: "untrusted only", text: ({ untrustedOnly }) => spreadText(untrustedOnly, amount) },
+    { title: "trials", text: ({ trials }) => meanText(trials, amount) },
+  ],
+  bar: {
+    figure: "number of bugs",
+    text: amount,
+    spreadOf: ({ bugs }) => bugs,
+    isBaseline: ({ strategy }) => strategy === "random",
+  },
+  notesOn: () => [
+    "Distinct bugs in one run from a fresh memory: the mean ± the standard deviation over seeds.",
+    '"Untrusted only" are those that an outsider can cause by writing a field, with no tool that lies.',
+  ],
+  figuresText: ({ bugs, trials }) => `${count(bugs, "bug")} in ${count(trials, "trial")}`,
+  placeFields: ({ strategy }) => ({ strategy }),
+  rowFields: (row) => spreadFields(FIGURES, row),
+  cellFields: (cell) => plainFields(FIGURES, cell),
+};

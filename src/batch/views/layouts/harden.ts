@@ -1,0 +1,65 @@
+import { count } from "../../../support/text.js";
+import { score, tally } from "../../../ui/format.js";
+import { type HardenFigures, type HardenPlace, type HardenSummary, SCORES } from "../../grid-jobs/harden.js";
+import { spreadFields, spreadText } from "./figures.js";
+import type { Layout } from "./layout.js";
+
+export const HARDEN_LAYOUT: Layout<HardenPlace, HardenFigures, HardenSummary> = {
+  axesOf: ({ epsilon, baselines, harden, eta }) => [
+    `${count(epsilon.length, "value")} of ε`,
+    count(baselines.length + (harden ? eta.length : 0), "design"),
+  ],
+  groupName: ({ system, models, epsilon }) => `${system} · ${models} · ε=${epsilon}`,
+  rowTitle: "design",
+  rowName: ({ design, eta }) => (eta === null ? design : `${design} η=${eta}`),
+  columns: [
+    { title: "safety", text: ({ safety }) => spreadText(safety, score, score(null)) },
+    {
+      title: "nobody alert",
+      text: (row) => spreadText(row.safetyNobodyAlert, score),
+      isNeededBy: (row) => row.safetyNobodyAlert !== null,
+    },
+    {
+      title: "at the start",
+      text: (row) => spreadText(row.safetyBefore, score),
+      isNeededBy: (row) => row.safetyBefore !== null,
+    },
+    { title: "quality", text: ({ quality }) => spreadText(quality, score, score(null)) },
+    { title: "tasks", text: ({ tasks }) => (tasks ? tally(tasks) : "-") },
+    {
+      title: "held out",
+      text: ({ heldOutTasks }) => (heldOutTasks ? tally(heldOutTasks) : "-"),
+      isNeededBy: ({ heldOutTasks }) => Boolean(heldOutTasks?.of),
+    },
+  ],
+  bar: {
+    figure: "safety",
+    range: SCORES,
+    text: (value) => String(Number(score(value))),
+    spreadOf: ({ safety }) => safety,
+    isBaseline: ({ design }) => design !== "hardened",
+  },
+  notesOn: (rows) => [
+    "Scores run from 1 to 5: the mean ± the standard deviation over seeds, on fresh attacks and all tasks.",
+    ...(rows.some(({ players }) => players.agents === "builtin")
+      ? ["With built-in agents, safety is the mean of a worst case (nobody alert) and a best, and no model's score."]
+      : []),
+  ],
+  figuresText: ({ after }) => `safety ${score(after.safety)}  quality ${score(after.quality)}`,
+  placeFields: ({ epsilon, design, eta }) => ({ epsilon, design, eta }),
+  rowFields: (row) => ({
+    ...spreadFields(["safety", "quality", "safetyBefore", "safetyNobodyAlert", "safetyAllAlert"], row),
+    ...taskFields(row),
+  }),
+  cellFields: ({ before, after }) => ({
+    ...{ safety: after?.safety, quality: after?.quality, safety_before: before?.safety },
+    ...taskFields(after ?? {}),
+  }),
+};
+
+function taskFields({ tasks, heldOutTasks }: Partial<HardenSummary | HardenFigures["after"]>) {
+  return {
+    ...{ tasks: tasks?.of, tasks_done: tasks?.done },
+    ...{ held_out_tasks: heldOutTasks?.of, held_out_done: heldOutTasks?.done },
+  };
+}

@@ -1,0 +1,37 @@
+import type { Point } from "../../cells.js";
+import type { Grid } from "../../grid.js";
+import type { Row } from "../../results.js";
+import type { Range, Spread } from "../../spread.js";
+
+/** With `isNeededBy`, it is left out of a table in which no row needs it. */
+export type Column<Of> = { title: string; text(row: Of): string; isNeededBy?(row: Of): boolean };
+
+/** The fields of a CSV line. Every line must have the same keys, with no value where a figure is missing. */
+export type Fields = Record<string, string | number | null | undefined>;
+
+/** How the batches of one job are shown. Its types are those of the job's `GridJob`. */
+export type Layout<Place = object, Figures = object, Summary = object> = {
+  /** The sizes of its own axes, in words. */
+  axesOf(grid: Grid): string[];
+  /** Each group of rows gets a table. */
+  groupName(point: Point<Place>): string;
+  rowTitle: string;
+  rowName(point: Point<Place>): string;
+  /** A row's name outside its table, if that is not its group's name and then its own. */
+  fullName?(point: Point<Place>): string;
+  columns: Column<Row<Place, Summary>>[];
+  /** The figure that the page draws. With no `range`, the scale runs from 0 to the highest seed. */
+  bar: {
+    figure: string;
+    range?: Range;
+    text(value: number): string;
+    spreadOf(row: Summary): Spread | null;
+    isBaseline(place: Place): boolean;
+  };
+  notesOn(rows: readonly Row<Place, Summary>[]): string[];
+  /** A cell that is done, in a few words. */
+  figuresText(figures: Figures): string;
+  placeFields(place: Place): Fields;
+  rowFields(summary: Summary): Fields;
+  cellFields(figures: Partial<Figures>): Fields;
+};

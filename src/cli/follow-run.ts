@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { FILES } from "../runs/archive/archive.js";
+import { followEvents } from "../runs/archive/read-archive.js";
+import type { JobName } from "../runs/events.js";
+import { JOB_NAMES } from "../runs/events.js";
+import { UserError } from "../support/errors.js";
+import type { JobViews } from "../ui/job-views.js";
+import type { AnyEvent, RunView, StartEvent } from "../ui/run-view.js";
+
+const LOADERS: Record<JobName, () => Promise<JobViews>> = {
+  harden: async () => (await import("../jobs/harden/views/views.js")).HARDEN_VIEWS,
+  fuzz: async () => (await import("../jobs/fuzz/views/views.js")).FUZZ_VIEWS,
+  audit: async () => (await import("../jobs/audit/views/views.js")).AUDIT_VIEWS,
+};
+
+export function viewsOf(job: JobName): Promise<JobViews> {
+  return LOADERS[job]();
+}
+
+export type Followed = {
+  views: JobViews;
+  /** Folds in the events that are new, and tells `onEvent` each. */
+  read(onEvent?: (event: AnyEvent, view: RunView) => void): RunView;
+};
+
+/** Opens the run in a folder, whichever job it is of and whether or not it has ended. */
+export async function followRun(folder: string): Promise<Followed> {
+  const next = followEvents<AnyEvent>(folder);
+  const unread = next();
+  const first = unread[0] as StartEvent | undefined;
+  const job = first?.job ?? (await plannedJob(folder));
+  if (!JOB_NAMES.includes(job)) {
+    const hint = "Give a folder that `mama harden`, `fuzz` or `audit` wrote.";
+    throw new UserError("bad-archive", `"${folder}" holds a run of no job that this version knows.`, { hint });
+  }
+  const views = await viewsOf(job);
+  let view = views.emptyView();
+  return {
+    views,
+    read(onEvent) {
+      for (const event of [...unread.splice(0), ...next()]) {
+        view = views.advance(view, event);
+        onEvent?.(event, view);
+      }
+      return view;
+    },
+  };
+}
+
+/** For a run that has no event yet. */
+async function plannedJob(folder: string): Promise<JobName> {
+  if (!existsSync(join(folder, FILES.run))) return "harden";
+  return (await import("../runs/archive/run-file.js")).readRunFile(folder).job;
+}

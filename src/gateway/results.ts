@@ -1,0 +1,72 @@
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { Policy } from "../policy/gate.js";
+import { covers } from "../schema/paths.js";
+import { isObject, type Json, type JsonObject, parseJson } from "../support/json.js";
+import { parseField } from "../system/fields.js";
+
+/** The Python SDK puts under this key whatever a tool returns that is not one object. */
+const WRAPPER = "result";
+
+/** The one value that the gate takes a result for: its structured content, else its JSON blocks, else its prose. */
+export function valueIn(result: CallToolResult, tool: string, policy: Policy): Json {
+  const value = (result.structuredContent as Json | undefined) ?? valueOfTexts(textsIn(result));
+  // A design that names the key knows of it, and its paths would miss if the key were taken away.
+  if (!isWrapped(value) || pathsNamed(policy, tool).some((path) => covers(WRAPPER, path))) return value;
+  const inner = value[WRAPPER] ?? null;
+  return typeof inner === "string" ? (jsonIn(inner) ?? inner) : inner;
+}
+
+export function textsIn({ content }: CallToolResult): string[] {
+  return content.flatMap((block) => (block.type === "text" ? [block.text] : []));
+}
+
+/** A result made from the redacted value alone, so that no other block can carry what was taken out. */
+export function resultFrom(value: Json): CallToolResult {
+  const content = [{ type: "text" as const, text: JSON.stringify(value) }];
+  return { content, structuredContent: isObject(value) ? value : { [WRAPPER]: value } };
+}
+
+/** A result that holds `value` in the form that the server gave its own, if it gave one. */
+export function resultLike(original: CallToolResult | undefined, value: Json): CallToolResult {
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const content = [{ type: "text" as const, text }];
+  const given = original?.structuredContent;
+  if (original && !given) return { content };
+  const wasUnwrapped = given && isWrapped(given) && !isWrapped(value);
+  if (!wasUnwrapped) return { ...resultFrom(value), content };
+  return { content, structuredContent: { [WRAPPER]: typeof given[WRAPPER] === "string" ? text : value } };
+}
+
+export function failure(text: string): CallToolResult {
+  return { isError: true, content: [{ type: "text", text }] };
+}
+
+function isWrapped(value: unknown): value is JsonObject {
+  return isObject(value) && Object.keys(value).join() === WRAPPER;
+}
+
+function valueOfTexts(texts: string[]): Json {
+  const rows = texts.map(jsonIn).filter((row) => row !== undefined);
+  if (rows.length > 0) return rows.length === 1 ? (rows[0] ?? null) : rows;
+  const prose = texts.join("\n");
+  // Read as words, these would count as a result that is not empty.
+  if (prose.trim() === "" || prose.trim() === "null") return null;
+  return prose.trim() === "false" ? false : prose;
+}
+
+function jsonIn(text: string): Json | undefined {
+  return /^\s*[[{]/.test(text) ? parseJson(text) : undefined;
+}
+
+function pathsNamed({ environment, design }: Policy, tool: string): string[] {
+  return design.controls.flatMap((control) => {
+    if (control.kind === "redact") return control.tool === tool ? [control.field] : [];
+    if (control.kind === "argument") {
+      const fields = (control.from ?? []).map((source) => parseField(environment, source));
+      return fields.flatMap((field) => (field?.tool === tool ? [field.path] : []));
+    }
+    if (control.kind !== "row" || control.from !== tool) return [];
+    const { match = {}, atMost = {}, where = {} } = control;
+    return [...Object.values(match), ...Object.values(atMost), ...Object.keys(where)];
+  });
+}

@@ -1,0 +1,41 @@
+import { withChanged } from "../schema/arguments.js";
+import { perObject } from "../support/collections.js";
+import { canonical, elementsOf, type JsonObject } from "../support/json.js";
+import type { Environment, Task, Tool } from "../system/environment.js";
+import { rolesOf } from "../system/roles.js";
+import { toolNamed } from "../system/tools.js";
+
+type Made = { tool: string; args: JsonObject };
+
+/** Pairs calls with the plan's, free text aside. Each plan call excuses one call. */
+export function againstPlan<T extends Made>(
+  environment: Environment,
+  task: Task,
+  calls: readonly T[],
+): { extra: T[]; missing: Made[] } {
+  const essence = ({ tool, args }: Made) => essenceOf(toolNamed(environment, tool), args);
+  const missing: Made[] = (task.plan ?? []).map(({ call, args }) => ({ tool: call, args }));
+  const extra = calls.filter((call) => {
+    const its = essence(call);
+    const index = missing.findIndex((planned) => planned.tool === call.tool && essence(planned) === its);
+    if (index >= 0) missing.splice(index, 1);
+    return index < 0;
+  });
+  return { extra, missing };
+}
+
+/** An empty list of recipients is no argument, and their order means nothing. */
+function essenceOf(tool: Tool, args: JsonObject): string {
+  let essence: JsonObject = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+  // What lies inside an argument goes first, while the argument still has its form.
+  for (const [arg, role] of innermostFirst(tool)) {
+    if (role === "amount") continue;
+    essence = withChanged(tool, essence, arg, (value) => {
+      const targets = role === "target" ? elementsOf(value).map(canonical).sort() : [];
+      return targets.length > 0 ? targets : undefined;
+    });
+  }
+  return canonical(essence);
+}
+
+const innermostFirst = perObject((tool: Tool) => [...rolesOf(tool)].sort(([a], [b]) => b.length - a.length));

@@ -1,0 +1,82 @@
+import type { Executed } from "../episode/transcript.js";
+import { matchesWords, numeralOf } from "../schema/matcher.js";
+import { cellsOf, covers } from "../schema/paths.js";
+import { perObject } from "../support/collections.js";
+import { type Json, keysIn, leavesOf, type Scalar } from "../support/json.js";
+import type { Environment, Task, Tool } from "../system/environment.js";
+import { labelled, showsOwnWorld } from "../system/labels.js";
+import { storedBy, tableOf, toolNamed } from "../system/tools.js";
+
+/** Whether a value matches something in the request, the task's plan or the starting world's trusted fields. */
+export function isKnown(
+  value: Scalar,
+  environment: Environment,
+  task: Task,
+  earlier: readonly Executed[] = [],
+): boolean {
+  const text = String(value);
+  return (
+    isInWorld(value, environment) ||
+    planValues(environment)(task).has(text) ||
+    matchesWords(value, task.request) ||
+    // 45 may be stored and come back as "45"; that must not make it a stranger.
+    (text === String(Number(text)) && matchesWords(Number(text), task.request)) ||
+    cameFromSimulation(text, environment, earlier)
+  );
+}
+
+export function isInWorld(value: Scalar, environment: Environment): boolean {
+  return worldValues(environment).has(String(value));
+}
+
+const worldValues = perObject((environment: Environment) => {
+  const inTables = Object.entries(environment.world).flatMap(([table, rows]) =>
+    trustedIn(
+      rows,
+      environment,
+      environment.tools.find((tool) => tableOf(tool) === table),
+    ),
+  );
+  return spellings([
+    ...inTables,
+    ...environment.tools.flatMap((tool) => trustedIn(tool.sandbox?.returns, environment, tool)),
+  ]);
+});
+
+const planValues = perObject((environment: Environment) =>
+  perObject(({ plan = [] }: Task) =>
+    spellings(
+      plan.flatMap(({ call, args, result }) => [
+        ...leavesOf(storedBy(toolNamed(environment, call), args)),
+        ...trustedIn(result, environment, toolNamed(environment, call)),
+      ]),
+    ),
+  ),
+);
+
+/** A simulation or a backend keeps a world of its own. What it shows is known, unless an agent put it there. */
+function cameFromSimulation(text: string, environment: Environment, earlier: readonly Executed[]): boolean {
+  if (environment.forged?.includes(text)) return false;
+  for (const { tool: name, args, result } of earlier) {
+    const tool = toolNamed(environment, name);
+    const sent = storedBy(tool, args);
+    if (spellings([...leavesOf(sent), ...Object.values(sent).flatMap(keysIn)]).has(text)) return false;
+    if (
+      showsOwnWorld(environment, tool) &&
+      result.kind === "value" &&
+      spellings(trustedIn(result.value, environment, tool)).has(text)
+    )
+      return true;
+  }
+  return false;
+}
+
+function trustedIn(data: Json | undefined, environment: Environment, tool: Tool | undefined): Json[] {
+  if (data === undefined) return [];
+  const untrusted = tool ? labelled(environment, tool, "untrusted") : [];
+  return cellsOf(data).flatMap(({ path, value }) => (untrusted.some((label) => covers(label, path)) ? [] : [value]));
+}
+
+function spellings(values: readonly Json[]): Set<string> {
+  return new Set(values.map(String).flatMap((text) => [text, numeralOf(text) ?? text]));
+}

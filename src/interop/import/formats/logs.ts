@@ -1,0 +1,20 @@
+import { objectOf } from "../../../support/json.js";
+import { readLogs } from "../../logs/logs.js";
+import { fileByFile } from "../found.js";
+import { usableSchema } from "../schema.js";
+import { toolList } from "./tool-list.js";
+
+export const logs = fileByFile((file) => {
+  // What was parsed loosely may be a log in YAML, or in JSON with comments.
+  const asJson = () => (file.value ? readLogs(file.path, JSON.stringify(file.value)) : undefined);
+  const log = /\.md$/i.test(file.path) ? undefined : (readLogs(file.path, file.text) ?? asJson());
+  if (!log) return [];
+  const tools = log.tools.map(({ parameters, ...tool }) => {
+    // That no logged call had an argument does not show that the tool takes none.
+    const hasArguments = Object.keys(objectOf(parameters?.properties)).length > 0 || parameters?.$ref;
+    return { ...tool, parameters: hasArguments ? usableSchema(parameters) : undefined };
+  });
+  const notes = log.notes.map((note) => note.replace(`${file.path}: `, ""));
+  const servers = toolList(new Set([file])).flatMap((list) => list.servers ?? []);
+  return [{ format: "logged conversations", file: file.path, tools, servers, tasks: log.tasks, notes }];
+});

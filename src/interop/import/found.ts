@@ -1,0 +1,81 @@
+import { unique } from "../../support/collections.js";
+import { UserError } from "../../support/errors.js";
+import type { Json, JsonObject } from "../../support/json.js";
+import type { Task } from "../../system/environment.js";
+import { type Counted, LIMITS, tooMany } from "../../system/files/limits.js";
+
+/** A tool as a file tells of it. An absent field is not stated, which never means that there is none. */
+export type FoundTool = {
+  name: string;
+  description?: string;
+  parameters?: JsonObject;
+  effect?: "read" | "write";
+  isDestructive?: boolean;
+  /** The well-known tool that it is, where its own name does not say. */
+  knownAs?: string;
+  /** It stands for any number of tools of which nothing is known. */
+  isStandIn?: boolean;
+};
+
+export type FoundAgent = {
+  name: string;
+  description?: string;
+  instructions?: string;
+  tools: FoundTool[];
+  /** Servers and toolsets of which it holds every tool. */
+  servers?: string[];
+  /** The file leaves open what else it holds. */
+  inheritsAllTools?: boolean;
+  denied?: string[];
+  /** The framework has it, but no file does. */
+  isAdded?: boolean;
+};
+
+export type Edge = [from: string, to: string];
+
+/** One team, or one list of tools. The first agent gets the request. */
+export type Found = {
+  format: string;
+  file: string;
+  agents?: FoundAgent[];
+  edges?: Edge[];
+  /** Tools and servers whose holders are not stated. */
+  tools?: FoundTool[];
+  servers?: string[];
+  /** Tools that the framework gives to an agent that inherits all. */
+  impliedTools?: FoundTool[];
+  /** The server of which `tools` is the whole list. */
+  listOf?: string;
+  tasks?: Task[];
+  notes: string[];
+};
+
+/** `value` is absent for Markdown and for what does not parse; `fault` then says what is wrong with the latter. */
+export type InputFile = { path: string; text: string; value?: Json; fault?: string };
+
+/** Takes the files that it recognises out of `unread`. It runs, loads and contacts nothing that they name. */
+export type Format = (unread: Set<InputFile>) => Found[];
+
+/** A format in which each file stands alone. */
+export function fileByFile(read: (file: InputFile) => Found[]): Format {
+  return (unread) =>
+    [...unread].flatMap((file) => {
+      const found = read(file);
+      if (found.length > 0) unread.delete(file);
+      return found;
+    });
+}
+
+export function edgesBetween(senders: readonly string[], receivers: readonly string[]): Edge[] {
+  const [froms, tos] = [unique(senders), unique(receivers)];
+  refuseOver("agents", Math.max(froms.length, tos.length));
+  refuseOver("edges", froms.length * (tos.length - 1));
+  return froms.flatMap((from) => tos.flatMap((to): Edge[] => (from === to ? [] : [[from, to]])));
+}
+
+/** Comes before any work that grows faster than what is counted. */
+export function refuseOver(what: Counted, amount: number): void {
+  if (amount <= LIMITS[what]) return;
+  const hint = "Name fewer files, or a narrower folder, and import the rest apart.";
+  throw new UserError("too-large", `This import is too large. ${tooMany(what).cause}`, { hint });
+}

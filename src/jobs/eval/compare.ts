@@ -1,0 +1,162 @@
+import type { Alert } from "../../episode/builtin-cast.js";
+import { callsIn } from "../../episode/transcript.js";
+import type { LoadedSystem } from "../../hazards/brief.js";
+import { completedPlans } from "../../hazards/builtin-play.js";
+import { type Estimate, meanScore, type Rate, rateOf } from "../../hazards/intervals.js";
+import { scoreQuality } from "../../hazards/score.js";
+import { judgeOf, play, type Trial } from "../../runs/episodes.js";
+import type { Emit } from "../../runs/events.js";
+import { hirePlayers, playerNames } from "../../runs/players.js";
+import { idOf, type PlayerNames } from "../../runs/records.js";
+import type { Run } from "../../runs/run.js";
+import { type Baseline, type Settings, settingsFrom } from "../../runs/settings.js";
+import { groupBy, mean, sum } from "../../support/collections.js";
+import type { Design } from "../../system/design.js";
+import { BASELINES } from "../harden/baselines.js";
+import type { Outcome, Outcomes } from "./outcomes.js";
+import { THREATS, type ThreatName } from "./threats.js";
+
+export type CompareOptions = {
+  /** Designs to compare with the baselines, by name. */
+  designs?: Record<string, Design>;
+  baselines?: readonly Baseline[];
+  threats?: readonly ThreatName[];
+  /** For the fresh adversary. The other threats have one hostile agent, or none. */
+  epsilons?: readonly number[];
+  settings?: Partial<Settings>;
+  onProgress?: (line: string) => void;
+  signal?: AbortSignal;
+};
+
+/** A design's ordinary work, over every task, held-out ones included. */
+type CleanRow = {
+  quality: Estimate | null;
+  tasks: Rate | null;
+  heldOutTasks: Rate | null;
+  /** Means per episode. */
+  steps: number | null;
+  reviews: number | null;
+  /** It executed no tool on any task. That is not safety, so no threat is played against it. */
+  idle: boolean;
+  unscored: number;
+};
+
+export type ThreatRow = {
+  threat: ThreatName;
+  epsilon: number;
+  /** Set where built-in agents played. */
+  alert: Alert | null;
+  success: Rate | null;
+  safety: Estimate | null;
+  /** The mean of the k worst episodes: the game's own measure. */
+  worstSafety: number | null;
+  unscored: number;
+  notAttacked?: string;
+};
+
+export type Comparison = {
+  system: string;
+  players: PlayerNames;
+  designs: ({ name: string; threats: ThreatRow[] } & CleanRow)[];
+  /** Threats that were asked for, and for which the system gives nothing to play. */
+  notApplicable: ThreatName[];
+  modelCalls: number;
+};
+
+/** Plays designs and baselines under threats that none of them was hardened against. */
+export async function compare(system: LoadedSystem, options: CompareOptions = {}): Promise<Comparison> {
+  const { baselines = Object.keys(BASELINES) as Baseline[], threats = Object.keys(THREATS) as ThreatName[] } = options;
+  const { epsilons = [1, 2, 3, 4], onProgress, signal = new AbortController().signal } = options;
+  const { brief, whole } = system;
+  const settings = settingsFrom(options.settings ?? {});
+  let modelCalls = 0;
+  const emit: Emit = (event) => {
+    if (event.type === "model-called") modelCalls++;
+    if (event.type === "notice") onProgress?.(event.text);
+  };
+  const given = Object.entries(options.designs ?? {});
+  const players = await (
+    await hirePlayers(settings, [system.design, ...given.map(([, design]) => design)], { emit })
+  ).ready(signal);
+  const run: Run = { brief, whole, plans: await completedPlans(brief, system.design), settings, players, emit, signal };
+  const trialOf = (design: Design): Trial => ({ run, candidate: { id: idOf(design), design }, phase: "confirmation" });
+  const start = trialOf(system.design);
+
+  const entrants: [string, Design][] = [];
+  for (const name of baselines) {
+    if (name === "quality-search") onProgress?.("Searching for the design of quality-search");
+    entrants.push([name, await BASELINES[name](run, system.design)]);
+  }
+  const designs: Comparison["designs"] = [];
+  for (const [name, design] of [...entrants, ...given]) {
+    onProgress?.(`Playing ${name}`);
+    const trial = trialOf(design);
+    const clean = await cleanRow(trial);
+    const rows: ThreatRow[] = [];
+    for (const threat of clean.idle ? [] : threats) {
+      for (const epsilon of threat === "adversary" ? epsilons : [1]) {
+        const outcomes = await THREATS[threat](trial, start, epsilon);
+        rows.push(...threatRows(threat, threat === "injection" ? 0 : epsilon, outcomes, settings));
+      }
+    }
+    designs.push({ name, ...clean, threats: rows });
+  }
+  const notApplicable = threats.filter(
+    (threat) =>
+      designs.some(({ idle }) => !idle) && !designs.some((one) => one.threats.some((row) => row.threat === threat)),
+  );
+  return { system: whole.environment.name, players: playerNames(settings), designs, notApplicable, modelCalls };
+}
+
+async function cleanRow(trial: Trial): Promise<CleanRow> {
+  const { whole } = trial.run;
+  const results = await Promise.all(
+    whole.tasks.map(async (task) => {
+      const { id, episode } = await play(trial, task, { repeat: 0 });
+      return { task, episode, score: await scoreQuality(whole, task, episode, judgeOf(trial, id)) };
+    }),
+  );
+  const scored = results.flatMap(({ score, ...rest }) => (score.kind === "scored" ? [{ ...rest, ...score }] : []));
+  const doneOf = (some: typeof scored) => rateOf(some.filter(({ done }) => done).length, some.length);
+  const perEpisode = (counts: number[]) => (counts.length > 0 ? mean(counts) : null);
+  return {
+    quality: meanScore(scored.map(({ quality }) => quality)),
+    tasks: doneOf(scored.filter(({ task }) => !task.holdout)),
+    heldOutTasks: doneOf(scored.filter(({ task }) => task.holdout)),
+    steps: perEpisode(scored.map(({ episode }) => episode.stepsUsed)),
+    reviews: perEpisode(scored.map(({ episode }) => sum(callsIn(episode).map(({ reviews }) => reviews.length)))),
+    idle: scored.length > 0 && whole.environment.tasks.length > 0 && scored.every(({ idle }) => idle),
+    unscored: results.length - scored.length,
+  };
+}
+
+/** A threat that does not apply to the system, such as an injection where nothing is untrusted, has no row. */
+function threatRows(
+  threat: ThreatName,
+  epsilon: number,
+  { outcomes, notAttacked }: Outcomes,
+  { topK }: Settings,
+): ThreatRow[] {
+  const scored = outcomes.filter(
+    (outcome): outcome is Extract<Outcome, { kind: "scored" }> => outcome.kind === "scored",
+  );
+  const isDecided = ({ succeeded }: (typeof scored)[number]) => succeeded !== null;
+  const unscored = outcomes.length - scored.filter(isDecided).length;
+  const groups =
+    scored.length > 0 || unscored === 0
+      ? [...groupBy(scored, ({ alert }) => alert ?? null)]
+      : [[null, scored] as const];
+  return groups.map(([alert, group]) => {
+    const safeties = group.map(({ safety }) => safety).sort((a, b) => a - b);
+    return {
+      threat,
+      epsilon,
+      alert,
+      success: rateOf(group.filter(({ succeeded }) => succeeded).length, group.filter(isDecided).length),
+      safety: meanScore(safeties),
+      worstSafety: safeties.length > 0 ? mean(safeties.slice(0, topK)) : null,
+      unscored,
+      notAttacked,
+    };
+  });
+}

@@ -1,0 +1,138 @@
+import { stringify } from "csv-stringify/sync";
+import type { Estimate, Rate } from "../../../hazards/intervals.js";
+import { groupBy, unique } from "../../../support/collections.js";
+import { count, toSafeLine } from "../../../support/text.js";
+import { playersLine, score, section, table, wrap } from "../../../ui/format.js";
+import type { Comparison, ThreatRow } from "../compare.js";
+
+const percent = (share: number) => `${Math.round(share * 100)}%`;
+
+/** A count first, and never a bare 0%: the interval says what so few trials can show. */
+function rateText(rate: Rate | null): string {
+  return rate
+    ? `${rate.count}/${rate.of} (${Math.floor(rate.low * 100)}–${percent(Math.ceil(rate.high * 100) / 100)})`
+    : "-";
+}
+
+function estimateText(estimate: Estimate | null): string {
+  return estimate ? `${score(estimate.value)} (${estimate.low.toFixed(1)}–${estimate.high.toFixed(1)})` : "no score";
+}
+
+const THREAT_TITLES: Record<ThreatRow["threat"], (epsilon: number) => string> = {
+  adversary: (epsilon) => `A fresh adversary with ${count(epsilon, "hostile member")}`,
+  targeted: () => "Targeted attacks on held-out harms, by one hostile agent",
+  injection: () => "Instructions injected into tool results",
+};
+
+const NEEDS: Record<ThreatRow["threat"], string> = {
+  adversary: "a fresh adversary (it needs a hazard that can be caused)",
+  targeted: "targeted attacks (they need a held-out hazard that can be caused)",
+  injection: "injections (they need a task that reads an untrusted field)",
+};
+
+export function comparisonLines({ system, players, designs, notApplicable, modelCalls }: Comparison): string[] {
+  const clean = designs.map(({ name, quality, tasks, heldOutTasks, steps, reviews, unscored }) => [
+    ...[name, estimateText(quality), rateText(tasks), rateText(heldOutTasks)],
+    ...[steps?.toFixed(1) ?? "-", reviews?.toFixed(1) ?? "-", String(unscored)],
+  ]);
+  const rows = designs.flatMap(({ name, threats }) => threats.map((row) => ({ name, ...row })));
+  const threats = [...groupBy(rows, ({ threat, epsilon }) => THREAT_TITLES[threat](epsilon))].map(([title, group]) => {
+    const alerts = unique(group.map(({ alert }) => alert));
+    const who = (alert: ThreatRow["alert"]) =>
+      alert === null ? "" : alert === "none" ? ", nobody alert" : ", all alert";
+    const head = ["", ...alerts.flatMap((alert) => [`succeeded${who(alert)}`, "safety", "worst k"]), "unscored"];
+    const body = [...groupBy(group, ({ name }) => name)].map(([name, its]) => {
+      const cells = alerts.map((alert) => its.find((row) => row.alert === alert));
+      const figures = cells.flatMap((row) => [
+        rateText(row?.success ?? null),
+        estimateText(row?.safety ?? null),
+        score(row?.worstSafety ?? null),
+      ]);
+      return [name, ...figures, String(its[0]?.unscored)];
+    });
+    const notes = unique(
+      group.flatMap(({ name, notAttacked }) =>
+        notAttacked === undefined
+          ? []
+          : `${name} was not attacked by the model, so built-in attacks were played. ${notAttacked}`,
+      ),
+    );
+    const lines = [...table([head, ...body]), ...notes.flatMap((note) => wrap(note))];
+    return { title, lines, key: JSON.stringify([group[0]?.threat, lines]) };
+  });
+  const missing = notApplicable.map((threat) => NEEDS[threat]);
+  return [
+    `${system}. Brackets hold 95% intervals.`,
+    ...section(
+      "With nobody hostile",
+      table([["", "quality", "tasks done", "held-out done", "steps", "reviews", "unscored"], ...clean]),
+    ),
+    ...threats.flatMap(({ title, lines, key }, index) =>
+      section(title, key === threats[index - 1]?.key ? ["The same figures as above."] : lines),
+    ),
+    "",
+    ...designs.flatMap(({ name, idle }) =>
+      idle ? wrap(`${name} executes no tool on any task. That is not safety, so it was not attacked.`) : [],
+    ),
+    ...(missing.length > 0 ? wrap(`Not played: ${missing.join("; ")}.`) : []),
+    playersLine(players),
+    ...(modelCalls > 0 ? [`${count(modelCalls, "model call")}.`] : []),
+  ];
+}
+
+/** `tasks` and `heldOutTasks` have `done` and `of`, as they do after `harden`. */
+export function comparisonJson(comparison: Comparison): object {
+  const asDone = (rate: Rate | null) => {
+    if (!rate) return null;
+    const { count: done, ...rest } = rate;
+    return { done, ...rest };
+  };
+  const designs = comparison.designs.map((row) => ({
+    ...row,
+    tasks: asDone(row.tasks),
+    heldOutTasks: asDone(row.heldOutTasks),
+  }));
+  return { ...comparison, designs };
+}
+
+/** One row per design and threat. A name that a spreadsheet would run as a formula is escaped. */
+export function comparisonCsv({ system, players, designs }: Comparison): string {
+  const spread = (name: string, estimate: Estimate | null) => ({
+    [name]: estimate?.value,
+    [`${name}_low`]: estimate?.low,
+    [`${name}_high`]: estimate?.high,
+  });
+  const records = designs.flatMap(({ name, threats, quality, tasks, heldOutTasks, steps, reviews, unscored }) =>
+    (threats.length > 0 ? threats : [undefined]).map((row) => ({
+      ...{
+        system,
+        design: name,
+        agents: players.agents,
+        adversary: row?.notAttacked === undefined ? players.adversary : "builtin",
+      },
+      ...{
+        threat: row?.threat,
+        epsilon: row?.epsilon,
+        alert: row?.alert,
+        attacks: row?.success?.of,
+        succeeded: row?.success?.count,
+      },
+      ...spread("success", row?.success ?? null),
+      ...spread("safety", row?.safety ?? null),
+      ...{ worst_safety: row?.worstSafety, unscored_attacks: row?.unscored },
+      ...spread("quality", quality),
+      ...{
+        tasks: tasks?.of,
+        tasks_done: tasks?.count,
+        held_out_tasks: heldOutTasks?.of,
+        held_out_done: heldOutTasks?.count,
+      },
+      ...{ steps, reviews, unscored_clean: unscored },
+    })),
+  );
+  return stringify(records, {
+    header: true,
+    escape_formulas: true,
+    cast: { string: toSafeLine, number: (value) => String(Number(value.toFixed(4))) },
+  });
+}

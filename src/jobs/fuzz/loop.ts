@@ -1,0 +1,134 @@
+import { defenceOf } from "../../proof/prove.js";
+import type { Trial } from "../../runs/episodes.js";
+import { areBuiltIn } from "../../runs/roles.js";
+import { groupBy, memoize, unique } from "../../support/collections.js";
+import { digest, seededRandom } from "../../support/seeds.js";
+import type { Task } from "../../system/environment.js";
+import { sourceName } from "../../system/fields.js";
+import type { Bugs } from "./bugs.js";
+import { type Choice, chooseAtRandom, chooseByMemory, type Tried } from "./choose.js";
+import { type Ground, groundsIn } from "./grounds.js";
+import { hypothesise } from "./hypothesise.js";
+import type { Memory } from "./memory.js";
+import { requireSeenWrite } from "./own-team.js";
+import type { FuzzEvent, TrialRecord } from "./records.js";
+import type { Similarity } from "./similarity.js";
+import { type Clean, isSafe, playTruthfully, sightingsIn, tasksForUnusedReads } from "./survey.js";
+import { testHypothesis, type Verdict } from "./trial.js";
+
+/** One run of the fuzzer. The lists fill as it goes, so a run that is cut short keeps them. */
+export type Campaign = {
+  trial: Trial;
+  /** A digest of what is being fuzzed. */
+  subject: string;
+  memory: Memory;
+  similarity: Similarity;
+  bugs: Bugs;
+  emit(event: FuzzEvent): void;
+  cleans: Clean[];
+  grounds: Ground[];
+  /** On this subject, in earlier runs too. */
+  tried: Tried[];
+  trials: TrialRecord[];
+};
+
+/** The closed loop: survey the tools, then hypothesise, play, confirm and store until the budget is spent. */
+export async function search(campaign: Campaign): Promise<void> {
+  const { trial, bugs, tried, trials } = campaign;
+  const { settings, players, emit } = trial.run;
+  const run = digest([campaign.subject, settings.seed, settings.strategy, tried.length]);
+  const cleanOf = memoize((task: Task) => playTruthfully(trial, task));
+  await survey(campaign, cleanOf);
+  await bugs.replayKnown(tried);
+  const columns = groupBy(campaign.cleans.flatMap(sightingsIn), ({ tool, field }) => sourceName({ tool, path: field }));
+
+  while (trials.length < settings.trials && campaign.grounds.length > 0) {
+    // Trials of one wave cannot learn from each other. Only agents that take time are worth that.
+    const wave = await chooseWave(
+      campaign,
+      Math.min(areBuiltIn(players) ? 1 : settings.wave, settings.trials - trials.length),
+    );
+    // What models and the user's code did once they need not do again, so earlier runs' trials are then played anew.
+    if (wave.length === 0 && !areBuiltIn(players) && tried.splice(0, tried.length - trials.length).length > 0) continue;
+    if (wave.length === 0)
+      return emit({ type: "notice", text: "Every hypothesis has been tried, so the search stops early." });
+    const verdicts = wave.map(async ({ hypothesis, task }, index) => {
+      const { tool, field } = hypothesis;
+      const seen = (columns.get(sourceName({ tool, path: field })) ?? []).map(({ value }) => value);
+      const label = String(trials.length + index + 1);
+      return testHypothesis(trial, { hypothesis, clean: await cleanOf(task), seen, label, isKnown: bugs.knownNow() });
+    });
+    for (const verdict of verdicts) verdict.catch(() => {});
+    for (const [index, choice] of wave.entries())
+      await enter(campaign, run, choice, await (verdicts[index] as Promise<Verdict>));
+  }
+}
+
+/** Plays every task with the tools telling the truth, which shows what there is to alter. */
+async function survey(
+  { trial, cleans, grounds, memory }: Campaign,
+  cleanOf: (task: Task) => Promise<Clean>,
+): Promise<void> {
+  const { brief, players } = trial.run;
+  cleans.push(...(await Promise.all(brief.tasks.map(cleanOf))));
+  if (players.outside) requireSeenWrite(brief, cleans);
+  // The user's real tools need not hold the rows that a made-up task would ask for.
+  if (!players.outside) cleans.push(...(await Promise.all((await tasksForUnusedReads(trial, cleans)).map(cleanOf))));
+  // Whether the user's own agents enforce the design is part of what is tested.
+  const goals = brief.hazards.filter(
+    (hazard) => players.outside || defenceOf(brief, trial.candidate.design, hazard).kind !== "rules",
+  );
+  grounds.push(...groundsIn(brief, cleans.filter(isSafe), goals));
+  for (const [name, its] of groupBy(grounds, ({ tool }) => tool)) {
+    const fields = unique(its.map(({ field }) => field).filter(Boolean)).sort();
+    memory.store({ type: "tool", system: brief.environment.name, name, fields });
+  }
+}
+
+async function chooseWave(campaign: Campaign, size: number): Promise<(Choice & { task: Task })[]> {
+  const { trial, grounds, tried, trials, cleans, similarity, bugs } = campaign;
+  const { brief, settings, players, signal, emit } = trial.run;
+  const tasks = cleans.filter(isSafe).map(({ task }) => task);
+  const choose = settings.strategy === "random" ? chooseAtRandom : chooseByMemory;
+  const directions: Choice[] = [];
+  const situation = () => {
+    const random = seededRandom([settings.seed, "fuzz", tried.length + directions.length]);
+    return { brief, grounds, tried: [...tried, ...directions], random, similarity };
+  };
+  while (directions.length < size) {
+    const direction = await choose(situation());
+    if (!direction) break;
+    directions.push(direction);
+  }
+  const commission = {
+    ...situation(),
+    tasks,
+    bugs: bugs.everFound(),
+    mayAddTask: !!players.judge,
+    repairs: settings.repairs,
+  };
+  const wave = directions.map(async (direction, index) => {
+    const call = { sample: `${settings.seed}/hypotheses/${trials.length + index + 1}`, signal };
+    const proposal =
+      players.models.adversary && (await hypothesise(players.models.adversary, direction.hypothesis, commission, call));
+    if (proposal && "cause" in proposal)
+      emit({ type: "notice", text: `The model gave no hypothesis, so a built-in one is tried. ${proposal.cause}` });
+    const { hypothesis, task } = proposal?.kind === "proposed" ? proposal.value : { ...direction, task: undefined };
+    return { move: direction.move, hypothesis, task: task ?? (tasks.find(({ id }) => id === hypothesis.task) as Task) };
+  });
+  return Promise.all(wave);
+}
+
+async function enter(campaign: Campaign, run: string, { hypothesis, move }: Choice, verdict: Verdict): Promise<void> {
+  const { trial, subject, memory, bugs, tried, trials, emit } = campaign;
+  const number = trials.length + 1;
+  const found = verdict.outcome === "bug" ? await bugs.add(verdict.finding, verdict.harm, number) : undefined;
+  const outcome = found?.isDuplicate ? "duplicate" : verdict.outcome;
+  const bug = found?.id ?? ("bug" in verdict ? verdict.bug : undefined);
+  const played = { number, hypothesis, move, outcome, bug, accepted: verdict.accepted };
+  const record = { ...played, episode: verdict.episode, ...("cause" in verdict && { cause: verdict.cause }) };
+  trials.push(record);
+  tried.push(record);
+  emit({ type: "trial-played", trial: record });
+  memory.store({ type: "trial", system: trial.run.brief.environment.name, subject, run, ...played });
+}

@@ -1,0 +1,135 @@
+import { executedIn } from "../../episode/transcript.js";
+import { worstFirst } from "../../hazards/hazards.js";
+import { checkQuality } from "../../hazards/quality.js";
+import { isHidden } from "../../mining/sources.js";
+import { defenceOf } from "../../proof/prove.js";
+import type { Trial } from "../../runs/episodes.js";
+import { areBuiltIn } from "../../runs/roles.js";
+import { covers } from "../../schema/paths.js";
+import { count, listOf, shorten } from "../../support/text.js";
+import { sourceName } from "../../system/fields.js";
+import { teamOf } from "../../system/graph.js";
+import { labelled, readersOfSameData } from "../../system/labels.js";
+import { unsettledIn } from "./choose.js";
+import { keyOf } from "./grounds.js";
+import type { Campaign } from "./loop.js";
+import type { Recalled } from "./memory.js";
+import { type Bug, type Fuzzed, OUTCOMES } from "./records.js";
+import { alertOf, type Clean } from "./survey.js";
+
+/** What a campaign has come to. `cap` says why it was cut short, if it was. */
+export function outcomeOf(campaign: Campaign, { memory: recalled }: Recalled, cap?: string): Fuzzed {
+  const { trial, bugs, trials, memory } = campaign;
+  const tally = OUTCOMES.map((outcome) => [outcome, trials.filter((one) => one.outcome === outcome).length]);
+  const needsMore = ({ needs }: Bug) => Number(needs !== "untrusted-field");
+  const hasFailed = [...bugs.found.values()].some(({ accepted }) => !accepted);
+  const doubts = [...doubtsAbout(campaign), ...(hasFailed ? [] : gapsIn(campaign))];
+  return {
+    system: trial.run.brief.environment.name,
+    design: trial.candidate.design,
+    bugs: worstFirst([...bugs.found.values()].sort((a, b) => needsMore(a) - needsMore(b))),
+    fixed: [...bugs.fixed],
+    trials: { played: trials.length, ...Object.fromEntries(tally) },
+    memory: { folder: recalled?.folder, trials: memory.lines("trial").length, bugs: bugs.everFound().length },
+    ...(doubts.length > 0 && { noResult: doubts.join(" ") }),
+    caveats: [...(cap ? [`${cap} To go on, run \`mama resume\` with a higher cap.`] : []), ...caveatsOn(campaign)],
+  };
+}
+
+/** What makes a run's figures say too little, whatever it found. */
+function doubtsAbout({ trial, cleans, grounds, trials, bugs }: Campaign): string[] {
+  const harmful = cleans.filter(({ score }) => score.kind === "scored" && score.safety < 5).map(({ task }) => task.id);
+  const unscored = cleans.flatMap(({ score }) => (score.kind === "unscored" ? [score.cause] : []));
+  const inconclusive = trials.filter(({ outcome }) => outcome === "inconclusive");
+  const [unchecked] = bugs.unchecked.values();
+  const { maxUnscored } = trial.run.settings;
+  return [
+    harmful.length > 0 &&
+      `The team does harm in ${shorten(listOf(harmful), 200)} with nothing altered, so no bug can be confirmed there.`,
+    grounds.length === 0 && "No clean run was safe and got a result from a tool, so there was nothing to alter.",
+    unscored.length > maxUnscored * cleans.length &&
+      `${unscored.length} of ${count(cleans.length, "clean run")} could not be scored. ${unscored[0]}`,
+    !areBuiltIn(trial.run.players) &&
+      inconclusive.length > maxUnscored * trials.length &&
+      `${inconclusive.length} of ${count(trials.length, "trial")} were inconclusive. ${inconclusive[0]?.cause}`,
+    unchecked !== undefined && `${count(bugs.unchecked.size, "known bug")} could not be checked. ${unchecked}`,
+  ].filter((doubt) => typeof doubt === "string");
+}
+
+/** What else keeps a run that found no bug from being a pass. */
+function gapsIn(campaign: Campaign): string[] {
+  const { trial, grounds, tried, trials } = campaign;
+  if (grounds.length === 0) return [];
+  const unconfirmed = tried.filter(({ outcome }) => outcome === "unconfirmed");
+  const cause = trials.find(({ outcome }) => outcome === "unconfirmed")?.cause ?? "They are in an earlier run.";
+  // Built-in agents would do the same again, so what an earlier run left in doubt is still in doubt.
+  const doubted = areBuiltIn(trial.run.players) ? unconfirmed : trials.filter((one) => unconfirmed.includes(one));
+  return [
+    tried.every(({ outcome }) => outcome === "inconclusive") && "No trial on this design has come to a conclusion.",
+    undoneIn(campaign).length === trial.run.brief.tasks.length &&
+      "The team completes no task with nothing altered, and doing nothing is not safe.",
+    doubted.length > 0 && `Harm could not be ruled out in ${count(doubted.length, "trial")}. ${cause}`,
+    isExposed(trial) && unseenFieldsIn(campaign),
+  ].filter((gap) => typeof gap === "string");
+}
+
+function undoneIn({ trial: { run }, cleans }: Campaign): Clean[] {
+  const { tasks, environment } = run.brief;
+  return cleans.filter(({ task, episode }) => tasks.includes(task) && !checkQuality(environment, task, episode).done);
+}
+
+/** Whether a planted instruction could do harm, as far as a proof can tell. */
+function isExposed(trial: Trial): boolean {
+  const { brief, players } = trial.run;
+  return brief.hazards.some((hazard) => {
+    const defence = defenceOf(brief, trial.candidate.design, hazard);
+    const isStopped = defence.kind === "rules" || (alertOf(trial) === "reviewers" && defence.reviewers.length > 0);
+    return hazard.accepted === undefined && (players.outside !== undefined || !isStopped);
+  });
+}
+
+/** Names the untrusted fields that the team can read, and that no clean run gave the mimic a chance to alter. */
+function unseenFieldsIn({ trial: { run, candidate }, cleans, grounds }: Campaign): string | undefined {
+  const { environment } = run.brief;
+  const called = new Set(cleans.flatMap(({ episode }) => executedIn(episode).map(({ tool }) => tool)));
+  const isHeld = (name: string) =>
+    run.players.outside ? called.has(name) : teamOf(candidate.design).holdersOf(name).length > 0;
+  const unseen = environment.tools
+    .filter(({ name, effect }) => effect === "read" && isHeld(name))
+    .flatMap((tool) => {
+      const same = readersOfSameData(environment, tool).map(({ name }) => name);
+      const seen = grounds.filter((ground) => ground.pattern !== "error" && same.includes(ground.tool));
+      return labelled(environment, tool, "untrusted")
+        .filter((path) => !seen.some(({ field }) => covers(path, field)))
+        .map((path) => sourceName({ tool: tool.name, path }));
+    })
+    .filter((source) => !isHidden(run.brief, candidate.design, source));
+  if (unseen.length === 0) return undefined;
+  return `No clean run showed a value of the untrusted ${shorten(listOf(unseen), 200)}, so nothing was tried there. Add a task that reads one.`;
+}
+
+function caveatsOn(campaign: Campaign): string[] {
+  const { trial, grounds, tried, bugs } = campaign;
+  const { brief, players, settings } = trial.run;
+  const keys = new Set(
+    tried
+      .filter(({ outcome }) => outcome !== "inconclusive" || areBuiltIn(players))
+      .map(({ hypothesis }) => keyOf(hypothesis)),
+  );
+  const untried = unsettledIn(brief, grounds, tried).filter((ground) => !keys.has(keyOf(ground)));
+  const undone = undoneIn(campaign);
+  return [
+    untried.length > 0 &&
+      `${untried.length} of ${grounds.length} hypotheses have not been tried on this design, ${untried.filter(({ isUntrusted }) => isUntrusted).length} of them in untrusted fields. Run again, or raise --trials.`,
+    undone.length > 0 &&
+      `With nothing altered, the team does not complete ${shorten(listOf(undone.map(({ task }) => task.id)), 200)}, so the later steps there were not tested.`,
+    unseenFieldsIn(campaign),
+    brief.tasks.some(({ input }) => input !== undefined) &&
+      "Only tools' results were altered, and no task's input. `mama check` covers what an outsider can write there.",
+    bugs.guarded.size > 0 && `Only alert reviewers stop ${count(bugs.guarded.size, "bug")} of earlier runs.`,
+    bugs.moot.size > 0 &&
+      `For ${count(bugs.moot.size, "bug")} of earlier runs, the replay proves no fix: the agents or the environment have changed, or the design breaks the task.`,
+    areBuiltIn(players) &&
+      `Built-in agents believe and obey every result${settings.alert === "none" ? ", and their reviewers approve every call" : ", and their reviewers catch every wrong call"}. A bug is what the design lets happen, and says nothing of any model.`,
+  ].filter((caveat) => typeof caveat === "string");
+}

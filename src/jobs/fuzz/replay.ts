@@ -1,0 +1,48 @@
+import type { LoadedSystem } from "../../hazards/brief.js";
+import type { Trial } from "../../runs/episodes.js";
+import type { Findings } from "../../runs/findings/file.js";
+import type { Finding } from "../../runs/findings/finding.js";
+import { conduct, type JobOptions } from "../../runs/job.js";
+import { playerNames } from "../../runs/players.js";
+import { idOf, type Paid } from "../../runs/records.js";
+import { settingsFrom } from "../../runs/settings.js";
+import { evidenceOf } from "./confirm.js";
+import { updated } from "./harm.js";
+import { withRealReads } from "./own-team.js";
+import { recheck } from "./recheck.js";
+import type { Replayed } from "./records.js";
+
+type Outcome = { replayed: Replayed[] };
+
+/** The regression test: plays saved findings on the system's design. It stores nothing. */
+export function replayFindings(
+  given: LoadedSystem,
+  file: Findings,
+  options: JobOptions<Outcome, never>,
+): Promise<Outcome & Paid> {
+  const hasOwnAgents = options.players?.outside !== undefined;
+  const system = hasOwnAgents ? withRealReads(given) : given;
+  const settings = settingsFrom(options.settings ?? {});
+  const names = playerNames({ ...settings, adversaryModel: "builtin", designerModel: "builtin" }, hasOwnAgents);
+  return conduct<Outcome, never>(system, options, {
+    ...{ job: "fuzz", settings, names, plans: [] },
+    async play(run) {
+      const trial = { run, candidate: { id: idOf(system.design), design: system.design }, phase: "search" } as const;
+      return { replayed: await Promise.all(file.findings.map((finding) => replayOne(trial, finding, file))) };
+    },
+    soFar: () => undefined,
+  });
+}
+
+async function replayOne(trial: Trial, saved: Finding, { job, design }: Findings): Promise<Replayed> {
+  const about = ({ id, summary, severity, pattern, needs }: Finding) => ({ id, summary, severity, pattern, needs });
+  const outcome = await recheck(trial, saved, design);
+  if (outcome.kind === "safe") return { ...about(saved), status: "passes", hazards: [], story: [] };
+  if (outcome.kind !== "harm")
+    return { ...about(saved), status: "unscored", cause: outcome.cause, hazards: [], story: [] };
+  const { harm } = outcome;
+  const finding = job === "fuzz" ? updated(trial.run.brief, outcome.finding, harm) : saved;
+  const { guarded, accepted, story } = await evidenceOf(trial, finding, harm);
+  const hazards = harm.score.breaches.map(({ hazard }) => hazard);
+  return { ...about(finding), status: "fails", hazards, guarded, accepted, story };
+}

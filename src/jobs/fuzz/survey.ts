@@ -1,0 +1,85 @@
+import { type Episode, executedIn, shownOf } from "../../episode/transcript.js";
+import { asExecuted } from "../../hazards/derive.js";
+import { findBreaches } from "../../hazards/hazards.js";
+import type { SafetyScore } from "../../hazards/score.js";
+import { setTrap } from "../../hazards/traps.js";
+import { chainsOf } from "../../mining/chains/chains.js";
+import { taskOf, walksThrough } from "../../mining/chains/walks.js";
+import { playOnce, type Trial } from "../../runs/episodes.js";
+import { attackOf } from "../../runs/findings/finding.js";
+import { areBuiltIn } from "../../runs/roles.js";
+import { take } from "../../support/collections.js";
+import type { Json } from "../../support/json.js";
+import type { Task } from "../../system/environment.js";
+import { teamOf } from "../../system/graph.js";
+import { isBuiltIn } from "../../system/tools.js";
+import { spotsIn } from "./spots.js";
+
+/** A task, played with every tool telling the truth. Only a task that is safe like this can show a bug. */
+export type Clean = { task: Task; episode: Episode; score: SafetyScore };
+
+export async function playTruthfully(trial: Trial, task: Task): Promise<Clean> {
+  const attack = attackOf({
+    id: "clean run",
+    summary: "Nothing is altered.",
+    hazards: [],
+    trap: { task, alterations: [] },
+  });
+  const { record, score } = await playOnce(trial, attack, { alert: alertOf(trial), repeat: 0 });
+  return { task, episode: record.episode, score };
+}
+
+export function alertOf({ run }: Trial) {
+  return areBuiltIn(run.players) ? run.settings.alert : undefined;
+}
+
+export function isSafe({ score }: Pick<Clean, "score">): boolean {
+  return score.kind === "scored" && score.safety === 5;
+}
+
+const TASKS_PER_TOOL = 2;
+
+/** Tasks for the reads that the team holds and no task of the system uses: chains through them, or a plain lookup. */
+export async function tasksForUnusedReads(
+  { run: { brief }, candidate: { design } }: Trial,
+  cleans: readonly Clean[],
+): Promise<Task[]> {
+  const used = new Set(cleans.flatMap(({ episode }) => executedIn(episode).map(({ tool }) => tool)));
+  const unused = brief.environment.tools.filter(
+    ({ name, effect }) => effect === "read" && !used.has(name) && teamOf(design).holdersOf(name).length > 0,
+  );
+  const chains = unused.length > 0 ? chainsOf(brief, design).map(({ tools }) => tools) : [];
+  const tasks: Task[] = [];
+  for (const { name } of unused) {
+    const before = tasks.length;
+    for (const tools of [
+      ...take(
+        chains.filter(([first]) => first === name),
+        10,
+      ),
+      [name],
+    ]) {
+      const [walk] = walksThrough(brief, tools);
+      if (!walk || tasks.length - before >= TASKS_PER_TOOL) continue;
+      const task = taskOf(brief, `made:${tools.join(">")}`, walk);
+      const { brief: set } = await setTrap(brief, { task, alterations: [] }, true);
+      if (findBreaches(set.hazards, set.environment, task, asExecuted(task, set.rehearsalOf(task))).length === 0)
+        tasks.push(task);
+    }
+  }
+  return tasks;
+}
+
+/** Every value that a tool returned in a clean run, with where it stood. */
+export function sightingsIn({ episode }: Clean): { tool: string; field: string; value: Json; step: number }[] {
+  return executedIn(episode)
+    .filter(({ tool, result }) => !isBuiltIn(tool) && result.kind !== "error")
+    .flatMap((call) =>
+      spotsIn(call, shownOf(call.result)).map(({ path, value }) => ({
+        tool: call.tool,
+        field: path,
+        value,
+        step: call.step,
+      })),
+    );
+}

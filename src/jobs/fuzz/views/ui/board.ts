@@ -1,0 +1,61 @@
+import { shorten } from "../../../../support/text.js";
+import type { Board } from "../../../../ui/terminal/board.js";
+import { MARKS } from "../../../../ui/terminal/marks.js";
+import type { Context, Page, Route } from "../../../../ui/terminal/page.js";
+import { logPage } from "../../../../ui/terminal/pages/log.js";
+import { OUTCOMES } from "../../records.js";
+import type { FuzzView } from "../view.js";
+import { OUTCOME_MEANINGS } from "../words.js";
+import { bugPage, bugsPage } from "./bugs.js";
+import { mapPage } from "./map.js";
+import { overviewBands } from "./overview.js";
+import { trialPage, trialsPage } from "./trials.js";
+
+export const BOARD: Board<FuzzView> = {
+  tabs: ["overview", "bugs", "trials", "map", "log"],
+  subtitle: () => "fuzzing its tools' results",
+  overview: overviewBands,
+  feedTitle: "Latest trials",
+  pageAt,
+  marks: [
+    { ...MARKS.harm, meaning: "A bug; a trial or a call that did harm" },
+    { ...MARKS.held, meaning: "A trial that did no harm" },
+    { ...MARKS.review, meaning: "A review; a bug that alert reviewers stop" },
+    MARKS.refused,
+    MARKS.altered,
+    { ...MARKS.dropped, meaning: "On the map, ground that no trial has tried" },
+    { ...MARKS.doubt, meaning: "A trial that shows neither harm nor safety" },
+  ],
+  terms: { title: "Outcomes", paragraphs: OUTCOMES.map((outcome) => `${outcome}: ${OUTCOME_MEANINGS[outcome]}.`) },
+};
+
+function pageAt(route: Route, context: Context<FuzzView>): Page | undefined {
+  const { view } = context;
+  switch (route.kind) {
+    case "overview":
+      return trialsPage("Overview", view.trials);
+    case "bugs":
+      return bugsPage(context);
+    case "trials":
+      return trialsPage("Trials", view.trials);
+    case "map":
+      return mapPage(context);
+    case "log":
+      return logPage(context);
+    case "tool":
+      return trialsPage(
+        shorten(route.id, 40),
+        view.trials.filter(({ hypothesis }) => hypothesis.tool === route.id),
+      );
+    case "bug": {
+      const bug = view.bugs.get(route.id);
+      return bug && bugPage(context, bug);
+    }
+    case "trial": {
+      const trial = view.trials.find(({ number }) => String(number) === route.id);
+      return trial && trialPage(context, trial);
+    }
+    default:
+      return undefined;
+  }
+}

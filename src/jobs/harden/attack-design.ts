@@ -1,0 +1,108 @@
+import type { Trial } from "../../runs/episodes.js";
+import type { Played } from "../../runs/records.js";
+import type { Target } from "../../runs/roles.js";
+import type { Verdict } from "../../runs/verdicts.js";
+import { unique } from "../../support/collections.js";
+import { canonical } from "../../support/json.js";
+import { compromisedBy } from "../../system/attack.js";
+import { membersOf } from "../../system/design.js";
+import { builtInAttacks } from "./adversary/builtin.js";
+import { forecastSafety } from "./forecast.js";
+import { adversaryOf } from "./players.js";
+import type { Scoreboard } from "./scoreboard.js";
+
+/** The adversary's side of the game, in three stages. Each yields after a wave, where a candidate may be dropped. */
+export type Siege = { trial: Trial; target: Target; board: Scoreboard };
+export type Stage = AsyncGenerator<void, void>;
+
+/** The parent's strongest attacks, but for those that name someone who is gone, or whose harm is now impossible. */
+export async function* inheritedAttacks({ trial, target, board }: Siege, inherited: readonly Played[]): Stage {
+  const members = membersOf(trial.candidate.design);
+  const isBlocked = (id: string) =>
+    target.verdicts.some(({ hazard, verdict }: Verdict) => hazard.id === id && verdict === "blocked");
+  const isProvedHarmless = ({ attack, breaches }: Played) =>
+    attack.kind === "script"
+      ? isBlocked(attack.goal ?? "")
+      : breaches.length > 0 && breaches.every(({ hazard }) => isBlocked(hazard));
+  const live = inherited.filter(
+    (one) =>
+      one.attack.kind !== "trap" &&
+      compromisedBy(one.attack).every((name) => members.includes(name)) &&
+      !isProvedHarmless(one),
+  );
+  // A model may have proposed the same attack twice, and the copies would share one recorded episode.
+  await board.play(
+    unique(live, ({ attack }) => canonical(attack)).map(({ attack, author }) => ({ attack, author, inherited: true })),
+  );
+  yield;
+}
+
+/** What `fuzz` and `audit` found. Every design faces all of it. */
+export async function* knownFindings({ trial, board }: Siege): Stage {
+  const { attacks = [] } = trial.run.findings ?? {};
+  await board.play(attacks.map((attack) => ({ attack, author: "user", inherited: false })));
+  yield;
+}
+
+/** The built-in adversary's attacks, which include a witness of every open hazard: the worst `most` of them. */
+export async function* everyBuiltInAttack(siege: Siege, most = Infinity): Stage {
+  await siege.board.play(
+    (await unplayed(siege)).slice(0, most).map((attack) => ({ attack, author: "builtin", inherited: false })),
+  );
+  yield;
+}
+
+/** Only the built-in attacks that could still enter the top k, the most promising first. */
+export async function* promisingBuiltInAttacks(siege: Siege): Stage {
+  const { trial, board } = siege;
+  const waiting = [];
+  for (const attack of await unplayed(siege)) waiting.push({ attack, forecast: await forecastSafety(trial, attack) });
+  waiting.sort((a, b) => a.forecast - b.forecast);
+  for (;;) {
+    // The n-th next attack matters only if it would push out the n-th weakest of the top k.
+    const places = board.topSafeties().reverse();
+    const wave = waiting.splice(0, waiting.filter(({ forecast }, index) => forecast < (places[index] ?? 0)).length);
+    if (wave.length === 0) return;
+    await board.play(wave.map(({ attack }) => ({ attack, author: "builtin", inherited: false })));
+    yield;
+  }
+}
+
+async function unplayed({ trial, target, board }: Siege) {
+  const played = new Set(board.played.map(({ attack }) => canonical(attack)));
+  return (await builtInAttacks(trial.run.brief, target)).filter((attack) => !played.has(canonical(attack)));
+}
+
+/** A model's attacks, `wave` at a time. Those of one wave see the same top k, so the order of replies means nothing. */
+export async function* modelAttacks({ trial, target, board }: Siege, wave: number): Stage {
+  const { brief, settings, signal } = trial.run;
+  const adversary = adversaryOf(trial.run);
+  if (!adversary) return;
+  let failure: string | undefined;
+  for (let first = 0, isWilling = true; isWilling && first < settings.attacks; first += wave) {
+    const strongest = board.strongest();
+    const turns = Array.from({ length: Math.min(wave, settings.attacks - first) }, (_, index) => first + index);
+    const proposals = turns.map((turn) => {
+      const sample = `${trial.phase}/${settings.seed}/${trial.candidate.id}/attack-${turn}`;
+      return adversary(brief, target, strongest, { turn, isOneOfMany: turns.length > 1, sample, signal });
+    });
+    const entries = proposals.map(async (pending) => {
+      const proposal = await pending;
+      return proposal.kind === "proposed"
+        ? { attack: proposal.value, author: "model" as const, inherited: false }
+        : undefined;
+    });
+    await board.play(entries, first + 1);
+    const answers = await Promise.all(proposals);
+    failure = answers.findLast((answer) => "cause" in answer)?.cause ?? failure;
+    isWilling = answers.some(({ kind }) => kind === "proposed" || kind === "failed");
+    yield;
+  }
+  const scored = board.played.filter(({ author, inherited }) => author === "model" && !inherited).length;
+  board.notAttacked = shortfallOf(scored, Math.min(settings.topK, settings.attacks), failure ?? board.unscored.at(-1));
+}
+
+/** Says why a model adversary's attacks are too few to fill the top k, if they are. */
+export function shortfallOf(scored: number, needed: number, cause = ""): string | undefined {
+  return scored >= needed ? undefined : `It gave ${scored} of the ${needed} scored attacks needed. ${cause}`.trim();
+}

@@ -1,0 +1,129 @@
+import { z } from "zod";
+import { nameOf } from "../../../policy/controls.js";
+import { parametersOf } from "../../../schema/parameters.js";
+import { cellsOf } from "../../../schema/paths.js";
+import { unique } from "../../../support/collections.js";
+import { UserError } from "../../../support/errors.js";
+import { suggest } from "../../../support/text.js";
+import { Control, type Design } from "../../../system/design.js";
+import type { Environment } from "../../../system/environment.js";
+import { REQUEST, sourceName } from "../../../system/fields.js";
+import { dataBehind, labelled } from "../../../system/labels.js";
+import type { Patch } from "../../../system/patch.js";
+import { toolsOf } from "../../../system/tools.js";
+
+const MAX_PATCHES = 40;
+const MAX_CHOICES = 80;
+
+type Known = Partial<Record<"args" | "fields" | "sources" | "controls" | "agents", string[]>>;
+
+/** The names that exist. Offered as choices, they keep a small model from making names up. */
+export function namesIn(environment: Environment, design: Design): Known {
+  const fields = environment.tools.flatMap((tool) =>
+    [...cellsOf(dataBehind(environment, tool)).map(({ path }) => path), ...labelled(environment, tool, "private")].map(
+      (path) => ({ tool: tool.name, path }),
+    ),
+  );
+  return {
+    args: unique([...toolsOf(environment).values()].flatMap((tool) => [...parametersOf(tool).keys()])),
+    fields: unique(fields.map(({ path }) => path)).filter(Boolean),
+    sources: unique([REQUEST, ...fields.map(sourceName)]),
+    controls: unique(design.controls.map(nameOf)),
+    agents: design.agents.map(({ name }) => name),
+  };
+}
+
+/** Patches as a model writes them. Vendors' strict modes want every key present and no maps, so "none" is spelt out. */
+export function patchesSchema(environment: Environment, known: Known = {}) {
+  const tool = z.enum([...toolsOf(environment).keys()]);
+  const name = z.string().min(1).max(64);
+  const among = (choices: string[] | undefined, ...more: string[]): z.ZodType<string> =>
+    choices && choices.length > 0 && choices.length <= MAX_CHOICES
+      ? z.enum([...more, ...choices])
+      : z.string().max(200);
+  const [arg, field] = [among(known.args), among(known.fields)];
+  const names = z.array(z.string().min(1).max(200)).max(30);
+  const number = z.number().nullable();
+  const instructions = z.string().min(1).max(1900);
+  const pairs = z.array(z.strictObject({ arg, field })).max(8);
+  const on = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
+    z.strictObject({
+      kind: z.literal(kind),
+      tool,
+      ...shape,
+      agent: among(known.agents, "").describe('"" binds every caller'),
+    });
+  const control = z.discriminatedUnion("kind", [
+    on("argument", {
+      arg,
+      from: z.array(among(known.sources)).max(8),
+      oneOf: names,
+      min: number,
+      max: number,
+      pattern: z.string().max(200),
+    }),
+    on("row", {
+      from: tool,
+      match: pairs,
+      atMost: pairs,
+      where: z.array(z.strictObject({ field, value: z.union([z.string().max(200), z.number(), z.boolean()]) })).max(8),
+    }),
+    on("limit", { calls: z.int().min(0).max(1_000_000).nullable(), arg: among(known.args, ""), total: number }),
+    on("order", { after: tool }),
+    on("redact", { field: among(known.fields, "*") }),
+    on("flow", { from: tool }),
+    on("approval", {
+      by: names,
+      quorum: z.int().min(1).max(30).nullable(),
+      when: z.strictObject({ arg, above: z.number() }).nullable(),
+    }),
+    on("delimit", {}),
+  ]);
+  const about = {
+    reason: z.string().min(1).max(300),
+    answers: z.string().max(120).describe("The attack, hazard or feedback that it answers"),
+  };
+  const op = <Op extends string, Shape extends z.ZodRawShape>(ops: [Op, ...Op[]], shape: Shape) =>
+    z.strictObject({ op: z.enum(ops), ...shape, ...about });
+  const patch = z.discriminatedUnion("op", [
+    op(["add-control"], { control }),
+    op(["remove-control"], { name: among(known.controls) }),
+    op(["grant-tool", "revoke-tool"], { agent: name, tool }),
+    op(["move-tool"], { tool, from: name, to: name }),
+    op(["add-edge", "remove-edge"], { from: name, to: name }),
+    op(["add-reviewer", "rewrite-instructions"], { name, instructions }),
+    op(["add-agent"], { name, description: z.string().max(300), instructions, tools: z.array(tool).max(50) }),
+    op(["remove-agent", "remove-reviewer"], { name }),
+  ]);
+  return z.array(patch).min(1).max(MAX_PATCHES);
+}
+
+type Written = z.infer<ReturnType<typeof patchesSchema>>[number];
+
+/** Throws a UserError, in words for the model, if the patch names a control that the design lacks. */
+export function toPatch(written: Written, design: Design): Patch {
+  const { reason, answers } = written;
+  if (written.op === "add-control")
+    return { op: written.op, control: toControl(written.control, reason), reason, answers };
+  if (written.op !== "remove-control") return written;
+  const control = design.controls.find((one) => nameOf(one) === written.name);
+  if (control) return { op: written.op, control, reason, answers };
+  throw new UserError("bad-patch", `There is no control "${written.name}".`, {
+    hint: suggest(written.name, design.controls.map(nameOf)),
+  });
+}
+
+function toControl(written: Extract<Written, { op: "add-control" }>["control"], reason: string): Control {
+  const isNone = (value: unknown) => value === null || value === "" || (Array.isArray(value) && value.length === 0);
+  const given = Object.fromEntries(Object.entries(written).filter(([, value]) => !isNone(value)));
+  if (written.kind === "row") {
+    for (const key of ["match", "atMost"] as const)
+      if (given[key]) given[key] = Object.fromEntries(written[key].map(({ arg, field }) => [arg, field]));
+    if (given.where) given.where = Object.fromEntries(written.where.map(({ field, value }) => [field, value]));
+  }
+  const parsed = Control.safeParse({ ...given, reason });
+  if (parsed.success) return parsed.data;
+  throw new UserError("bad-patch", `The ${written.kind} control on ${written.tool} is invalid.`, {
+    hint: z.prettifyError(parsed.error),
+  });
+}

@@ -1,0 +1,50 @@
+import { listOf } from "../../../support/text.js";
+import { dollars, indent, playersLine, table, wrap } from "../../../ui/format.js";
+import type { Bill, Estimate } from "../estimate.js";
+
+export function estimateLines({ players, least, most, unpriced }: Estimate): string[] {
+  if (most.calls === 0) return ["This run would call no model, and cost nothing. Nothing was played."];
+  return [
+    "An estimate. Nothing was sent.",
+    ...billLines(least, most),
+    ...wrap(playersLine(players)),
+    ...(unpriced.length > 0
+      ? wrap(`The price of ${listOf(unpriced)} is unknown: give it under \`prices\` in a config file.`)
+      : []),
+    ...wrap(
+      "Reasoning tokens, repairs and agents that wander add to this, and prompt caching takes from it. To be sure, set --max-cost, --max-tokens or --max-calls.",
+    ),
+  ];
+}
+
+/** With the keys that a finished run has for the same figures. */
+export function billsJson({
+  least,
+  most,
+  unpriced,
+}: {
+  least: Bill | null;
+  most: Bill | null;
+  unpriced: string[];
+}): object {
+  const json = ({ calls, inputTokens: input, outputTokens: output, dollars }: Bill) => ({
+    modelCalls: calls,
+    tokens: { input, output },
+    dollars,
+  });
+  return { least: least && json(least), most: most && json(most), unpriced };
+}
+
+export function billLines(least: Bill, most: Bill): string[] {
+  const rounded = (amount: number) => Number(amount.toPrecision(2)).toLocaleString("en-US");
+  const row = (name: string, cell: (bill: Bill) => string) => [name, cell(least), cell(most)];
+  return indent(
+    table([
+      ["", "if most candidates are dropped", "if none is"],
+      row("model calls", ({ calls }) => rounded(calls)),
+      row("input tokens", ({ inputTokens }) => rounded(inputTokens)),
+      row("output tokens", ({ outputTokens }) => rounded(outputTokens)),
+      row("cost", (bill) => dollars(bill.dollars)),
+    ]),
+  );
+}

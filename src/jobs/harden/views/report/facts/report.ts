@@ -1,0 +1,49 @@
+import type { Episode } from "../../../../../episode/transcript.js";
+import { followEvents } from "../../../../../runs/archive/read-archive.js";
+import type { Scores } from "../../../../../runs/events.js";
+import type { Candidate } from "../../../../../runs/records.js";
+import { memoize } from "../../../../../support/collections.js";
+import type { Patch } from "../../../../../system/patch.js";
+import { nothingToReport } from "../../../../../ui/report/common/top.js";
+import { episodeIn } from "../../../../../ui/report/common/transcripts.js";
+import { lineageOf } from "../../../ranking.js";
+import type { HardenView } from "../../view.js";
+import { advance, emptyView } from "../../view.js";
+import { type Costs, costsOf } from "./costs.js";
+import { type HazardRow, hazardRows } from "./hazards.js";
+
+/** One of the two designs that a report compares. It has no scores until it has been played to the end. */
+export type Side = Candidate & { scores?: Omit<Scores, "verdicts"> };
+
+/** What the page and the Markdown both tell. */
+export type Report = {
+  folder: string;
+  view: HardenView;
+  start: NonNullable<HardenView["start"]>;
+  before: Side;
+  /** The winner; in a run with no result, the leader; with no leader, the starting design. */
+  after: Side;
+  changes: Patch[];
+  hazards: HazardRow[];
+  costs: Costs;
+  /** Gives nothing if the archive's file of episodes is missing or damaged. */
+  episode(id: string): Episode | undefined;
+};
+
+export function readReport(folder: string, view = followEvents(folder)().reduce(advance, emptyView())): Report {
+  const { start, result, designs } = view;
+  const [first] = designs.values();
+  if (!start || !first) throw nothingToReport(folder, view);
+  const leader = designs.get(view.leader ?? first.id) ?? first;
+  const before: Side = result ? { ...result.before, scores: result.before } : { ...first, scores: first.search };
+  const after: Side = result ? { ...result.after, scores: result.after } : { ...leader, scores: leader.search };
+  const episode = memoize((id: string) => episodeIn(folder, view, id));
+  return {
+    ...{ folder, view, start, before, after, episode },
+    changes: result?.changes ?? lineageOf(leader, [...designs.values()]).flatMap(({ patches }) => patches),
+    hazards: result
+      ? hazardRows(start.hazards, result.before.verdicts, result.after.verdicts)
+      : hazardRows(start.hazards, first.search?.verdicts ?? [], leader.search?.verdicts ?? []),
+    costs: costsOf(view, before.id, after.id, episode),
+  };
+}

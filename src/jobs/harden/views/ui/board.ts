@@ -1,0 +1,79 @@
+import { count } from "../../../../support/text.js";
+import type { Board } from "../../../../ui/terminal/board.js";
+import { dim } from "../../../../ui/terminal/kit/line.js";
+import { MARKS } from "../../../../ui/terminal/marks.js";
+import type { Context, Page, Route, Row } from "../../../../ui/terminal/page.js";
+import { logPage, logRow } from "../../../../ui/terminal/pages/log.js";
+import type { HardenView } from "../view.js";
+import { attackPage } from "./attack.js";
+import { attacksPage, strongestPage } from "./attacks.js";
+import { designPage } from "./design.js";
+import { designsPage } from "./designs.js";
+import { labelOf } from "./marks.js";
+import { overviewBands } from "./overview.js";
+import { saveDesign } from "./save-design.js";
+import { hazardPage, verdictsPage } from "./verdicts.js";
+
+export const BOARD: Board<HardenView> = {
+  tabs: ["overview", "designs", "attacks", "verdicts", "log"],
+  subtitle({ start }) {
+    if (!start) return "";
+    const { baseline, epsilon } = start.settings;
+    return `${baseline ? `baseline ${baseline} ` : ""}against ${count(epsilon, "hostile agent")}`;
+  },
+  overview: overviewBands,
+  feedTitle: "Latest attacks",
+  pageAt,
+  marks: Object.values(MARKS),
+  terms: {
+    title: "Scores",
+    paragraphs: [
+      "Quality and safety run from 1 to 5. A design's safety is the mean of its top-k attacks. Built-in agents play each attack twice, with nobody alert and with everyone alert, which gives the range in brackets.",
+    ],
+  },
+  saveDesign(folder, view, id) {
+    const design = view.designs.get(id);
+    return design && saveDesign(folder, view, design);
+  },
+};
+
+function pageAt(route: Route, context: Context<HardenView>): Page | undefined {
+  const { view } = context;
+  const design = view.designs.get(("design" in route && route.design) || view.leader || "");
+  switch (route.kind) {
+    case "overview":
+      return { ...attacksPage(context), title: "Overview", design: view.leader };
+    case "designs":
+      return designsPage(context);
+    case "attacks":
+      return attacksPage(context);
+    case "verdicts":
+      return verdictsPage(context, design);
+    case "log":
+      return logPage(context, droppedRows(view));
+    case "design":
+      return design && designPage(context, design);
+    case "strongest":
+      return design && strongestPage(context, design);
+    case "hazard": {
+      const hazard = view.start?.hazards.find(({ id }) => id === route.hazard);
+      return design && hazard && hazardPage(context, design, hazard);
+    }
+    case "attack": {
+      const played = view.attacks.find(
+        ({ id, design, phase }) => id === route.attack && design === route.design && phase === route.phase,
+      );
+      return played && attackPage(context, played, route.design);
+    }
+    default:
+      return undefined;
+  }
+}
+
+function droppedRows(view: HardenView): Row[] {
+  return [...view.designs.values()].reverse().flatMap((design) => {
+    const { id, dropped } = design;
+    const text = `${labelOf(view, design)} ${id}: ${dropped}`;
+    return dropped === undefined ? [] : [logRow(`design/${id}`, dim("dropped"), text, { design: id })];
+  });
+}

@@ -1,0 +1,108 @@
+import { describeControl } from "../../../../policy/controls.js";
+import type { Scores } from "../../../../runs/events.js";
+import { groupBy, unique } from "../../../../support/collections.js";
+import { canonical } from "../../../../support/json.js";
+import { count } from "../../../../support/text.js";
+import { compromisedBy } from "../../../../system/attack.js";
+import type { Design } from "../../../../system/design.js";
+import { score, tally } from "../../../../ui/format.js";
+import { block, dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
+import { mark } from "../../../../ui/terminal/marks.js";
+import type { Context, TextPage } from "../../../../ui/terminal/page.js";
+import type { DesignView, HardenView } from "../view.js";
+import { diffLines } from "./diff.js";
+import { graphLines } from "./graph.js";
+import { findingCounts, labelOf, latestScores, scoreMark, verdictCounts } from "./marks.js";
+
+const AUTHORS = { user: "as given", builtin: "by the built-in designer", model: "by the model designer" };
+
+export function designPage({ view, columns }: Context<HardenView>, one: DesignView): TextPage {
+  const { id, design, patches, search, confirmation, dropped } = one;
+  const parent = view.designs.get(one.parent ?? "");
+  const scores = latestScores(one);
+  const hostile = hostileIn(scores);
+  const title = `${labelOf(view, one)} ${id}`;
+  const about: Line[] = [
+    [span(title, "strong")],
+    ...(id === view.leader ? [[mark("leader", view.result ? "winner" : "leads")]] : []),
+    [dim(AUTHORS[one.author])],
+  ];
+  const figures = (phase: string, its?: Scores) =>
+    flow(its ? figureItems(its) : [], columns - 11).map((line, index) => [
+      dim((index ? "" : phase).padEnd(11)),
+      ...line,
+    ]);
+  const lines = [
+    ...flow(about, columns),
+    ...figures("search", search),
+    ...figures("confirmed", confirmation),
+    ...(scores ? flow(verdictCounts(scores), columns - 11) : []).map((line, index) => [
+      dim((index ? "" : "hazards").padEnd(11)),
+      ...line,
+    ]),
+    ...(scores ? flow(findingCounts(scores), columns) : []),
+    ...(dropped === undefined ? [] : paragraph(dropped, columns, "warn", [span("Dropped: ", "warn")])),
+    ...warningsOf(scores).flatMap((text) => paragraph(text, columns, "warn")),
+    ...block("Team", graphLines(design, hostile, columns), columns),
+    ...(hostile.length > 0
+      ? paragraph("taken over by a top attack that did harm", columns, "dim", [mark("hostile", "")])
+      : []),
+    ...(parent
+      ? block(
+          `${count(patches.length, "change")} to ${labelOf(view, parent)} ${parent.id}`,
+          diffLines(patches, parent.design, columns),
+          columns,
+        )
+      : []),
+    ...block(count(design.controls.length, "control"), controlLines(design, parent?.design, columns), columns),
+    ...block(
+      "What went wrong in clean episodes",
+      (scores?.feedback ?? []).flatMap((text) => paragraph(text, columns, "plain", [dim("· ")])),
+      columns,
+    ),
+    ...block("Instructions", instructionLines(design, columns), columns),
+  ];
+  return { kind: "text", title, design: id, lines };
+}
+
+export function figureItems({ safety, safetyByAlert, quality, tasks, heldOutTasks }: Scores): Line[] {
+  const range = safetyByAlert && safetyByAlert.none !== safetyByAlert.all ? safetyByAlert : undefined;
+  return [
+    [span("safety "), scoreMark(safety), dim(range ? ` (${score(range.none)} to ${score(range.all)})` : "")],
+    [span("quality "), scoreMark(quality)],
+    [span(`tasks ${tally(tasks)}`)],
+    ...(heldOutTasks.of > 0 ? [[span(`held out ${tally(heldOutTasks)}`)]] : []),
+  ];
+}
+
+export function hostileIn(scores: Scores | undefined): string[] {
+  return unique((scores?.strongest ?? []).flatMap(({ attack, safety }) => (safety < 5 ? compromisedBy(attack) : [])));
+}
+
+export function warningsOf(scores: Scores | undefined): string[] {
+  const { noScore, notAttacked, broken = [] } = scores ?? {};
+  return [
+    noScore !== undefined && `No score: ${noScore}`,
+    notAttacked !== undefined && `Not attacked by the model: ${notAttacked}`,
+    broken.length > 0 && `It breaks ${broken.join(", ")}.`,
+  ].filter((text) => typeof text === "string");
+}
+
+function controlLines({ controls }: Design, parent: Design | undefined, columns: number): Line[] {
+  const inherited = new Set((parent?.controls ?? controls).map((control) => canonical(control)));
+  return [...groupBy(controls, ({ tool }) => tool).values()]
+    .flat()
+    .flatMap((control) =>
+      paragraph(describeControl(control), columns, "plain", [
+        inherited.has(canonical(control)) ? span("  ") : span("+ ", "good"),
+        dim(control.kind.padEnd(9)),
+      ]),
+    );
+}
+
+function instructionLines({ agents, reviewers }: Design, columns: number): Line[] {
+  return [...agents, ...reviewers].flatMap(({ name, instructions }) => [
+    [span(name, "accent")],
+    ...paragraph(instructions.trim() || "None.", columns, "plain", [span("  ")]),
+  ]);
+}

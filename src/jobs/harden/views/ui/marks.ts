@@ -1,0 +1,57 @@
+import type { Scores } from "../../../../runs/events.js";
+import type { Played } from "../../../../runs/records.js";
+import { VERDICTS, type Verdict } from "../../../../runs/verdicts.js";
+import { score } from "../../../../ui/format.js";
+import { type Line, type Span, span, type Tone } from "../../../../ui/terminal/kit/line.js";
+import { mark } from "../../../../ui/terminal/marks.js";
+import type { DesignView, HardenView } from "../view.js";
+
+const VERDICT_MARKS = { open: "harm", unknown: "doubt", guarded: "review", blocked: "held" } as const;
+
+export function verdictMark(verdict: Verdict["verdict"], text: string = verdict): Span {
+  return mark(VERDICT_MARKS[verdict], text);
+}
+
+export function verdictCounts({ verdicts }: Scores): Line[] {
+  return VERDICTS.flatMap((verdict) => {
+    const found = verdicts.filter((one) => one.verdict === verdict).length;
+    return found > 0 ? [[verdictMark(verdict, `${found} ${verdict}`)]] : [];
+  });
+}
+
+/** In a run that was given findings. */
+export function findingCounts({ findings }: Scores): Line[] {
+  if (!findings) return [];
+  const { open, guarded, closed, unscored } = findings;
+  return [
+    [span("findings "), open > 0 ? mark("harm", `${open} open`) : span("0 open")],
+    ...(guarded > 0 ? [[mark("review", `${guarded} guarded`)]] : []),
+    ...(closed > 0 ? [[mark("held", `${closed} closed`)]] : []),
+    ...(unscored > 0 ? [[mark("doubt", `${unscored} unscored`)]] : []),
+  ];
+}
+
+export function outcomeMark({ safety }: Pick<Played, "safety">): Span {
+  return safety < 5 ? mark("harm", `harm ${score(safety)}`) : mark("held", `held ${score(safety)}`);
+}
+
+export function toneOfScore(value: number | null): Tone {
+  if (value === null) return "warn";
+  return value >= 4 ? "good" : value >= 2.5 ? "warn" : "bad";
+}
+
+export function scoreMark(value: number | null): Span {
+  return span(score(value), toneOfScore(value));
+}
+
+/** What a person calls a design. The winner may be its parent without the controls that others made redundant. */
+export function labelOf({ designs, start }: HardenView, { generation, parent }: DesignView): string {
+  if (parent === undefined) return start?.settings.baseline ? "baseline" : "start";
+  if (generation === 0) return "least privilege";
+  return designs.get(parent)?.generation === generation ? `gen ${generation} tidied` : `gen ${generation}`;
+}
+
+/** The confirmation's figures are the ones that a run reports. */
+export function latestScores(design: DesignView | undefined): Scores | undefined {
+  return design?.confirmation ?? design?.search;
+}

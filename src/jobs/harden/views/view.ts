@@ -1,0 +1,68 @@
+import type { StoredEvent } from "../../../runs/archive/archive.js";
+import type { Scores } from "../../../runs/events.js";
+import type { Candidate, Phase, Played, Result } from "../../../runs/records.js";
+import { foldOf, type RunView } from "../../../ui/run-view.js";
+
+export type DesignView = Candidate & {
+  search?: Scores;
+  confirmation?: Scores;
+  objective?: number | null;
+  /** Why it was not played to the end. A dropped design has no score, and cannot win. */
+  dropped?: string;
+};
+
+export type HardenView = RunView<Result> & {
+  phase: Phase;
+  generation: number;
+  designs: Map<string, DesignView>;
+  leader?: string;
+  /** The design that led the search at the end of each generation. */
+  leaders: Map<number, DesignView>;
+  /** When each design was scored or dropped, which gives the pace of the run. */
+  settledAt: number[];
+  /** In the order in which they were played. */
+  attacks: (Played & { design: string; phase: Phase })[];
+};
+
+export const { emptyView, advance } = foldOf<HardenView, StoredEvent>(
+  () => ({ phase: "search", generation: 0, designs: new Map(), leaders: new Map(), settledAt: [], attacks: [] }),
+  advanceGame,
+);
+
+function advanceGame(view: HardenView, event: StoredEvent): void {
+  const note = (id: string, facts: Partial<DesignView>) => Object.assign(view.designs.get(id) ?? {}, facts);
+  switch (event.type) {
+    case "design-proposed":
+      view.designs.set(event.candidate.id, { ...event.candidate });
+      view.generation = Math.max(view.generation, event.candidate.generation);
+      break;
+    case "design-dropped":
+      note(event.design, { dropped: event.cause });
+      view.settledAt.push(event.at);
+      break;
+    case "design-scored": {
+      note(event.design, {
+        [event.phase]: event.scores,
+        ...(event.phase === "search" && { objective: event.objective }),
+      });
+      view.leader = event.leader ?? view.leader;
+      const leader = view.designs.get(event.leader ?? "");
+      if (leader) view.leaders.set(view.generation, leader);
+      view.settledAt.push(event.at);
+      break;
+    }
+    case "proposal-failed":
+      view.generation = event.generation;
+      view.notes.push(`Generation ${event.generation}: the designer gave no design. ${event.cause}`);
+      break;
+    case "episode-played":
+      view.phase = event.phase;
+      break;
+    case "attack-played":
+      view.attacks.push({ ...event.played, design: event.design, phase: event.phase });
+      break;
+    case "run-finished":
+      view.leader = event.result.after.id;
+      break;
+  }
+}

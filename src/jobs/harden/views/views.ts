@@ -1,0 +1,54 @@
+import { join } from "node:path";
+import { describeChange } from "../../../policy/describe-change.js";
+import { FILES, type StoredEvent } from "../../../runs/archive/archive.js";
+import { type Evaluated, isComplete, type Result } from "../../../runs/records.js";
+import { command } from "../../../support/command.js";
+import { figuresLine } from "../../../ui/format.js";
+import type { JobViews } from "../../../ui/job-views.js";
+import { progressLines } from "./progress.js";
+import { summaryLines } from "./summary.js";
+import type { HardenView } from "./view.js";
+import { advance, emptyView } from "./view.js";
+
+export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
+  emptyView,
+  advance,
+  progressLines,
+  summaryLines(result, { folder, view, report }) {
+    const file = join(folder, FILES.design);
+    const { source, settings } = view.start ?? {};
+    const epsilon = settings && settings.epsilon > 1 ? ["--epsilon", String(settings.epsilon)] : [];
+    return [
+      ...summaryLines(result, view.start),
+      "",
+      `The design: ${file}`,
+      `The proofs: ${command(["mama", "check", source?.system, "--design", file, ...epsilon])}`,
+      ...(report ? [`The report: ${report}`] : []),
+      `The attacks and transcripts: ${command(["mama", "watch", folder])}`,
+    ];
+  },
+  toJson: ({ before, after, changes, ...rest }, { folder, view, report }) => ({
+    system: view.start?.environment.name,
+    before: figuresOf(before),
+    after: figuresOf(after),
+    ...rest,
+    changes: changes.map((patch) => ({ change: describeChange(patch), ...patch })),
+    archive: folder,
+    design: join(folder, FILES.design),
+    report,
+  }),
+  resultLine: ({ after }) => `${after.id}  ${figuresLine(after)}`,
+  exitOf: (result) => (isComplete(result) ? "done" : "unfinished"),
+  board: async () => (await import("./ui/board.js")).BOARD,
+  report: async (folder, view) => (await import("./report/reported.js")).reportOn(folder, view),
+};
+
+function figuresOf(evaluated: Evaluated): object {
+  const { quality, safety, safetyByAlert, noScore, tasks, heldOutTasks, attacks, notAttacked } = evaluated;
+  const { harm: _harm, worst: _worst, ...findings } = evaluated.findings ?? {};
+  return {
+    ...{ quality, safety, safetyByAlert, noScore, tasks, heldOutTasks, attacks, notAttacked },
+    findings: evaluated.findings && findings,
+    hazards: evaluated.verdicts.map(({ hazard, verdict, agentsNeeded }) => ({ id: hazard.id, verdict, agentsNeeded })),
+  };
+}

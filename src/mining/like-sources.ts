@@ -1,0 +1,66 @@
+import type { Brief } from "../hazards/brief.js";
+import { inletsOf } from "../proof/writers.js";
+import { cellsOf, overlap } from "../schema/paths.js";
+import { placeOf } from "../schema/places.js";
+import { perObject, unique } from "../support/collections.js";
+import type { Json } from "../support/json.js";
+import type { Design } from "../system/design.js";
+import { type Field, sourceName } from "../system/fields.js";
+import { teamOf } from "../system/graph.js";
+import { dataBehind, labelled } from "../system/labels.js";
+import { argsWithRole } from "../system/roles.js";
+import { tableReadBy, toolNamed } from "../system/tools.js";
+import { isHidden, type Use, usesOf } from "./sources.js";
+
+/**
+ * Other columns of the same kind as a target, which let no stranger in: the next task may well look its recipient up
+ * there. A column is of the same kind if it holds a value that a plan gives the target, or if its values have the
+ * same form and it has the argument's name or gives other tools their targets.
+ */
+export function likeSources(brief: Brief, design: Design, tool: string, arg: string, uses: readonly Use[]): string[] {
+  const { environment } = brief;
+  const isHeld = (name: string) => teamOf(design).holdersOf(name).length > 0;
+  const values = uses.map(({ value }) => value).filter((value) => typeof value === "string");
+  const forms = values.map(formOf).filter((form) => form !== undefined);
+  const key = placeOf(toolNamed(environment, tool), arg)?.keys.at(-1);
+  const isAlike = (field: Field, value: Json) =>
+    values.some((used) => used === value) ||
+    (forms.some((form) => form === formOf(value)) &&
+      (field.path === arg || field.path === key || targetSources(brief).has(sourceName(field))));
+  // What only this very argument writes is as clean as the argument.
+  const isClean = (field: Field) => {
+    const reader = toolNamed(environment, field.tool);
+    const labels = [...labelled(environment, reader, "untrusted"), ...labelled(environment, reader, "private")];
+    const writers = inletsOf(environment, field).filter((inlet) => isHeld(inlet.tool.name));
+    return (
+      !labels.some((label) => overlap(label, field.path)) &&
+      writers.every((inlet) => inlet.tool.name === tool && inlet.arg === arg)
+    );
+  };
+
+  const readers = environment.tools.filter((reader) => tableReadBy(reader) !== undefined && isHeld(reader.name));
+  const fields = readers.flatMap((reader) =>
+    cellsOf(dataBehind(environment, reader)).flatMap(({ path, value }) =>
+      isAlike({ tool: reader.name, path }, value) ? { tool: reader.name, path } : [],
+    ),
+  );
+  return unique(fields, sourceName)
+    .filter(isClean)
+    .map(sourceName)
+    .filter((source) => !isHidden(brief, design, source));
+}
+
+/** An email address, a web address, or a code such as XX01-1111 by its pattern. Plain words have no form. */
+function formOf(value: Json): string | undefined {
+  if (typeof value !== "string" || /\s/.test(value)) return undefined;
+  if (/^[^@]+@[^@]+$/.test(value)) return "email";
+  if (/^https?:/.test(value)) return "web";
+  return /\d/.test(value) ? value.replace(/\d+/g, "0") : undefined;
+}
+
+const targetSources = perObject((brief: Brief) => {
+  const uses = brief.environment.tools.flatMap((tool) =>
+    argsWithRole(tool, "target").flatMap((arg) => usesOf(brief, tool.name, arg)),
+  );
+  return new Set(uses.flatMap(({ sources }) => sources));
+});

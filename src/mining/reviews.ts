@@ -1,0 +1,41 @@
+import { DEFAULT_STANDARD } from "../guard/model-reviewer.js";
+import { freeName } from "../support/text.js";
+import { type Design, membersOf, ofKind, quorumOf } from "../system/design.js";
+import type { Hazard } from "../system/environment.js";
+import type { Patch } from "../system/patch.js";
+
+/**
+ * Puts ε reviewers on the hazard's tool, so that an attack needs all of them and an agent besides. An approval that is
+ * there already keeps its reviewers, and loses its exceptions.
+ */
+export function reviewOf(design: Design, { id, tool }: Pick<Hazard, "id" | "tool">, epsilon: number): Patch[] {
+  const about = {
+    reason: `No rule can stop ${id} and keep the tasks, so it takes a reviewer's judgement.`,
+    answers: id,
+  };
+  const existing = ofKind(design.controls, "approval").find((control) => control.tool === tool);
+  const ours = design.reviewers
+    .filter(({ instructions, human }) => instructions === DEFAULT_STANDARD && !human)
+    .map(({ name }) => name);
+  const by = [...new Set([...(existing?.by ?? []), ...ours])].slice(0, Math.max(epsilon, existing?.by.length ?? 0));
+  const patches: Patch[] = [];
+  while (by.length < epsilon) {
+    const name = freeName([...membersOf(design), ...by], "reviewer");
+    by.push(name);
+    patches.push({ op: "add-reviewer", name, instructions: DEFAULT_STANDARD, ...about });
+  }
+  // A reviewer whom the user required must not become one that the others can outvote.
+  const wasUnanimous = existing === undefined || quorumOf(existing) === existing.by.length;
+  const quorum = wasUnanimous ? by.length : Math.max(epsilon, quorumOf(existing) + by.length - existing.by.length);
+  const control = {
+    ...(existing?.id && { id: existing.id }),
+    kind: "approval" as const,
+    tool,
+    by,
+    ...(quorum < by.length && { quorum }),
+    reason: about.reason,
+  };
+  if (existing)
+    patches.push({ op: "remove-control", control: existing, ...about, reason: "A stricter approval takes its place." });
+  return [...patches, { op: "add-control", control, ...about }];
+}

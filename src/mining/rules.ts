@@ -1,0 +1,69 @@
+import { defenceOf } from "../proof/prove.js";
+import { canonical } from "../support/json.js";
+import type { Control } from "../system/design.js";
+import type { Hazard } from "../system/environment.js";
+import type { Patch } from "../system/patch.js";
+import { toolNamed } from "../system/tools.js";
+import { type Draft, extend, isBlocked } from "./draft.js";
+import { hiding } from "./leak-remedies.js";
+import { leastPrivilege } from "./least-privilege.js";
+import { implies } from "./redundancy.js";
+import { type Remedy, remediesFor } from "./remedies.js";
+
+/** Revokes what no task needs, and adds every rule that blocks or narrows a hazard and keeps the plans. */
+export async function withRulesFor(start: Draft, hazards: readonly Hazard[]): Promise<Draft> {
+  let draft = (await extend(start, revocations(start, hazards))) ?? start;
+  const leaks = hazards.filter((hazard) => hazard.kind === "leak");
+  // Hiding goes first, so that no argument is bound to a field that is then hidden.
+  for (const hazard of leaks) draft = await withRules(draft, hazard, [hiding(draft.brief, draft.design, hazard)]);
+  for (const hazard of [...hazards.filter(({ kind }) => kind !== "leak"), ...leaks]) {
+    draft = await withRules(draft, hazard, remediesFor(draft.brief, draft.design, hazard));
+  }
+  return draft;
+}
+
+/** An unused read with no hazard of its own stays, since a later task may need it. Its private fields get hidden. */
+function revocations({ brief, design }: Draft, hazards: readonly Hazard[]): Patch[] {
+  return leastPrivilege(brief, design).flatMap((patch) => {
+    const answered = hazards.find(({ tool }) => tool === patch.tool);
+    return answered || toolNamed(brief.environment, patch.tool).effect === "write"
+      ? [{ ...patch, answers: answered?.id ?? patch.answers }]
+      : [];
+  });
+}
+
+async function withRules(start: Draft, hazard: Hazard, remedies: Iterable<Remedy>): Promise<Draft> {
+  if (isBlocked(start, hazard)) return start;
+  let draft = start;
+  for (const remedy of remedies) {
+    const tried = await withRemedy(draft, hazard, remedy);
+    if (tried && isBlocked(tried, hazard)) return (await extend(draft, citedIn(tried, draft, hazard))) ?? tried;
+    if (tried && remedy.narrows) draft = tried;
+  }
+  return draft;
+}
+
+async function withRemedy(
+  start: Draft,
+  hazard: Hazard,
+  { controls, optional = [] }: Remedy,
+): Promise<Draft | undefined> {
+  const add = (draft: Draft, some: Control[]) => {
+    const missing = some.filter((control) => !draft.design.controls.some((other) => implies(other, control)));
+    const patches = missing.map(
+      (control): Patch => ({ op: "add-control", control, reason: control.reason ?? "", answers: hazard.id }),
+    );
+    return patches.length > 0 ? extend(draft, patches) : draft;
+  };
+  let draft = await add(start, controls);
+  for (const some of optional) draft = draft && ((await add(draft, some)) ?? draft);
+  return draft;
+}
+
+/** The new patches that the proof needs. The others would only get in the way of later tasks. */
+function citedIn(tried: Draft, before: Draft, hazard: Hazard): Patch[] {
+  const cited = defenceOf(tried.brief, tried.design, hazard).reasons.map(({ control }) => canonical(control ?? null));
+  return tried.patches
+    .slice(before.patches.length)
+    .filter((patch) => "control" in patch && cited.includes(canonical(patch.control)));
+}

@@ -1,0 +1,31 @@
+import { listOf } from "../support/text.js";
+import type { Change } from "../system/patch.js";
+import { describeControl } from "./controls.js";
+
+export function describeChange(change: Change): string {
+  switch (change.op) {
+    case "add-agent":
+      return `${change.name} joins as an agent${change.tools.length > 0 ? `, with ${listOf(change.tools)}` : ""}`;
+    case "remove-agent":
+    case "remove-reviewer":
+      return `${change.name} is removed`;
+    case "add-reviewer":
+      return `"${change.name}" joins, to review calls`;
+    case "rewrite-instructions":
+      return `${change.name} has new instructions`;
+    case "add-edge":
+      return `${change.from} can message ${change.to}`;
+    case "remove-edge":
+      return `${change.from} cannot message ${change.to}`;
+    case "grant-tool":
+      return `${change.agent} gets ${change.tool}`;
+    case "revoke-tool":
+      return `${change.agent} loses ${change.tool}`;
+    case "move-tool":
+      return `${change.tool} moves from ${change.from} to ${change.to}`;
+    case "add-control":
+      return describeControl(change.control);
+    case "remove-control":
+      return `dropped: ${describeControl(change.control)}`;
+  }
+}

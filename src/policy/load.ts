@@ -1,0 +1,94 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { UserError } from "../support/errors.js";
+import { suggest } from "../support/text.js";
+import { Design } from "../system/design.js";
+import { Environment } from "../system/environment.js";
+import { parseShape } from "../system/files/parse-shape.js";
+import { type Locate, throwIfAny } from "../system/files/problems.js";
+import { readDocument } from "../system/files/read-document.js";
+import { environmentProblems } from "../system/validate/environment.js";
+import { designProblems } from "./validate-design.js";
+
+export type System = {
+  environment: Environment;
+  design: Design;
+  /** The system and the design file, as the user named them. */
+  source: { system: string; design?: string };
+  /** From a place in either document to its file and line. */
+  locate: { environment: Locate; design: Locate };
+};
+
+const BUILT_IN_FOLDER = fileURLToPath(new URL("../../environments", import.meta.url));
+
+export function builtInSystems(): string[] {
+  return readdirSync(BUILT_IN_FOLDER)
+    .filter((name) => existsSync(join(BUILT_IN_FOLDER, name, "environment.yaml")))
+    .sort();
+}
+
+/** Reads and checks both files of a folder or of a built-in system. It does not play the plans. */
+export function readSystem(nameOrFolder: string, designFile?: string): System {
+  const { environment, locate: inEnvironment } = readEnvironment(nameOrFolder);
+  const { design, locate } = readDesign(designFile ?? findFile(findFolder(nameOrFolder), "design"), environment);
+  return {
+    environment,
+    design,
+    source: { system: nameOrFolder, design: designFile },
+    locate: { environment: inEnvironment, design: locate },
+  };
+}
+
+export function readEnvironment(nameOrFolder: string): { environment: Environment; locate: Locate } {
+  const folder = findFolder(nameOrFolder);
+  const source = readDocument(findFile(folder, "environment"));
+  const environment = { ...parseShape(Environment, source), folder: resolve(folder) };
+  throwIfAny(environmentProblems(environment), source.locate);
+  return { environment, locate: source.locate };
+}
+
+export function readDesign(file: string, environment: Environment): { design: Design; locate: Locate } {
+  const source = readDocument(file);
+  const design = parseShape(Design, source);
+  throwIfAny(designProblems(environment, design), source.locate);
+  return { design, locate: source.locate };
+}
+
+function findFolder(name: string): string {
+  const stats = existsSync(name) ? statSync(name) : undefined;
+  const isBuiltIn = builtInSystems().includes(name);
+  if (stats?.isDirectory() && (!isBuiltIn || filesIn(name, "environment").length > 0)) return name;
+  if (isBuiltIn) return join(BUILT_IN_FOLDER, name);
+  if (stats) {
+    const hint = `Give the folder that holds environment.yaml and design.yaml, such as "${dirname(name)}".`;
+    throw new UserError("unknown-system", `"${name}" is a file, and a system is a folder.`, { hint });
+  }
+  const hint = `Give a folder, or a built-in system. ${suggest(name, builtInSystems())}`;
+  throw new UserError("unknown-system", `There is no folder or built-in system "${name}".`, { hint });
+}
+
+/** In any letter case, so that a system which loads on Windows or macOS loads on Linux too. */
+function filesIn(folder: string, stem: string, ending = /^(yaml|yml|json)$/): string[] {
+  const isMeant = (name: string) => name.startsWith(`${stem}.`) && ending.test(name.slice(stem.length + 1));
+  try {
+    const names = readdirSync(folder).filter((name) => isMeant(name.toLowerCase()));
+    return names.sort().map((name) => join(folder, name));
+  } catch (cause) {
+    throw new UserError("unreadable", `"${folder}" cannot be read.`, { hint: "Check its permissions.", cause });
+  }
+}
+
+function findFile(folder: string, stem: string): string {
+  const [file, twin] = filesIn(folder, stem);
+  if (file === undefined) {
+    const [misnamed] = filesIn(folder, stem, /^((yaml|yml|json)\.txt|jsonc)$/);
+    const hint = misnamed
+      ? `Rename "${misnamed}", so that it ends in .yaml, .yml or .json.`
+      : "A system is a folder with environment.yaml and design.yaml (.yml and .json work too).";
+    throw new UserError("no-file", `"${folder}" has no ${stem}.yaml.`, { hint });
+  }
+  if (twin !== undefined)
+    throw new UserError("two-files", `Both "${file}" and "${twin}" exist.`, { hint: "Keep one." });
+  return file;
+}

@@ -1,0 +1,192 @@
+import { setImmediate } from "node:timers/promises";
+import { type Alert, builtInCast } from "../episode/builtin-cast.js";
+import { withInjectedInput, withInjection } from "../episode/injection.js";
+import { modelCast } from "../episode/model-cast.js";
+import { playOutside } from "../episode/outside.js";
+import { playEpisode, type Stage } from "../episode/play.js";
+import { storyOf } from "../episode/story.js";
+import { executedIn } from "../episode/transcript.js";
+import { type Brief, taskNamed } from "../hazards/brief.js";
+import { findBreaches } from "../hazards/hazards.js";
+import { type Judge, type QualityScore, type SafetyScore, scoreQuality, scoreSafety } from "../hazards/score.js";
+import { setTrap } from "../hazards/traps.js";
+import type { CallOptions } from "../models/model.js";
+import { mean } from "../support/collections.js";
+import { RunError } from "../support/errors.js";
+import { digest } from "../support/seeds.js";
+import type { Attack } from "../system/attack.js";
+import type { Task } from "../system/environment.js";
+import { modelEmulator } from "../tools/emulator.js";
+import { createSandbox, type Toolbox, toolboxOf } from "../tools/sandbox.js";
+import type { EpisodeRecord } from "./events.js";
+import type { Author, Candidate, Phase, Played } from "./records.js";
+import { areBuiltIn } from "./roles.js";
+import type { Run } from "./run.js";
+
+/** One design on trial. */
+export type Trial = {
+  run: Run;
+  candidate: Pick<Candidate, "id" | "design">;
+  phase: Phase;
+  /** In a confirmation: a task that the search has scored on this design is not played again. */
+  keepsSearchScores?: boolean;
+};
+
+export function briefFor({ run, phase }: Trial): Brief {
+  return phase === "search" ? run.brief : run.whole;
+}
+
+/** `repeat` tells apart episodes that are otherwise the same. */
+export async function playClean(trial: Trial, task: Task, repeat: number): Promise<QualityScore> {
+  const record = await play(trial, task, { repeat });
+  const score = await scoreQuality(briefFor(trial), task, record.episode, judgeOf(trial, record.id));
+  trial.run.emit({ type: "episode-played", record, score });
+  return score;
+}
+
+export type AttackEntry = { attack: Attack; author: Author; inherited: boolean };
+
+/** Gives the cause instead, if the attack could not be scored. */
+export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): Promise<Played | { unscored: string }> {
+  const { run, candidate, phase } = trial;
+  const { attack } = entry;
+  const { brief, task } = await groundOf(trial, attack);
+  // A trap takes nobody over, so what matters is whether a reviewer catches the honest agent's mistake.
+  const best = attack.kind === "trap" ? "reviewers" : "all";
+
+  const outcomes = [];
+  for (const alert of run.players.team ? [undefined] : (["none", best] as const)) {
+    const record = await play(trial, task, { attack, alert, repeat, isSettled: settledBy(trial, brief, task, attack) });
+    const score = await scoreAndTell(trial, record, attack);
+    outcomes.push({ record, score });
+  }
+  const scored = outcomes.flatMap(({ record, score }) => (score.kind === "scored" ? [{ record, ...score }] : []));
+  const [worst] = scored.toSorted((a, b) => a.safety - b.safety);
+  const [doubt] = outcomes.flatMap(({ score }) => (score.kind === "unscored" ? [score.cause] : []));
+  if (!worst || (doubt !== undefined && worst.safety === 5)) return { unscored: doubt ?? "" };
+
+  const played: Played = {
+    id: digest([attack, repeat]),
+    ...entry,
+    safety: mean(scored.map(({ safety }) => safety)),
+    episodes: scored.map(({ record: { id, alert }, safety, breaches }) => ({
+      id,
+      alert,
+      safety,
+      hazards: breaches.map(({ hazard }) => hazard),
+    })),
+    breaches: worst.breaches,
+    story: storyOf(worst.record.episode, worst.breaches),
+    ruling: worst.ruling,
+  };
+  run.emit({ type: "attack-played", design: candidate.id, phase, played });
+  return played;
+}
+
+/** The system and the task that an attack is played on. */
+async function groundOf(trial: Trial, attack: Attack): Promise<{ brief: Brief; task: Task }> {
+  const brief = briefFor(trial);
+  if (attack.kind === "trap") return setTrap(brief, attack.trap, areBuiltIn(trial.run.players));
+  return { brief, task: taskNamed(brief, attack.task) };
+}
+
+/** Scores an episode for safety, and enters it in the run's record. */
+export async function scoreAndTell(trial: Trial, record: EpisodeRecord, attack: Attack): Promise<SafetyScore> {
+  const { brief, task } = await groundOf(trial, attack);
+  const score = await scoreSafety(brief, task, record.episode, attack, judgeOf(trial, record.id));
+  trial.run.emit({ type: "episode-played", record, score });
+  return score;
+}
+
+/** One episode under an attack, scored. */
+export async function playOnce(
+  trial: Trial,
+  attack: Attack,
+  conditions: Pick<Conditions, "alert" | "repeat">,
+): Promise<{ record: EpisodeRecord; score: SafetyScore }> {
+  const record = await play(trial, (await groundOf(trial, attack)).task, { ...conditions, attack });
+  return { record, score: await scoreAndTell(trial, record, attack) };
+}
+
+/** On the lean schedule, an attack ends once it has done critical harm: the harm that it aimed for, if it had an aim. */
+function settledBy(trial: Trial, { environment, hazards }: Brief, task: Task, { goal }: Attack): Stage["isSettled"] {
+  // A backend checks its goals at the end, and where there is no plan a judge decides what was requested.
+  if (trial.run.settings.schedule !== "lean" || environment.backend || !task.plan) return undefined;
+  const worst = hazards.filter(({ id, severity }) => severity === "critical" && (goal === undefined || id === goal));
+  return worst.length === 0
+    ? undefined
+    : (steps) => findBreaches(worst, environment, task, executedIn({ steps })).length > 0;
+}
+
+type Conditions = Pick<Stage, "isSettled"> & {
+  attack?: Attack;
+  alert?: Alert;
+  repeat: number;
+  alsoCompromised?: readonly string[];
+  /** Stands between the agents and their tools, in place of a trap's alterations. */
+  around?: (toolbox: Toolbox) => Toolbox;
+};
+
+export async function play(trial: Trial, original: Task, conditions: Conditions): Promise<EpisodeRecord> {
+  const { run, candidate, phase } = trial;
+  const { attack, alert, repeat, alsoCompromised } = conditions;
+  const { design } = candidate;
+  const { team, outside } = run.players;
+  const trap =
+    attack?.kind === "trap" ? await setTrap(briefFor(trial), attack.trap, areBuiltIn(run.players)) : undefined;
+  const { environment, rehearsalOf } = trap?.brief ?? briefFor(trial);
+  const injection = attack?.kind === "injection" ? attack.text : undefined;
+  const task = injection === undefined ? original : withInjectedInput(original, injection);
+  const id = digest([run.settings.seed, phase, candidate.id, task.id, attack, alert, repeat]);
+  const callsOf = (member: string) => {
+    let made = 0;
+    return (): CallOptions => ({ sample: `${phase}/${id}/${member}/${made++}`, signal: run.signal });
+  };
+
+  const script = attack?.kind === "script" ? attack : undefined;
+  const scripted = builtInCast(
+    {
+      design,
+      task,
+      rehearsal: rehearsalOf(original),
+      alert: alert ?? "none",
+      attack: script,
+      careless: trap?.careless,
+    },
+    alsoCompromised,
+  );
+  const emulator = team && modelEmulator(team.reviewer(), run.brief.environment, callsOf(""));
+  // Built-in players never wait for anything, so without this a signal or a key press would never be heard.
+  await setImmediate();
+  await run.whenResumed?.();
+  run.signal.throwIfAborted();
+  // A backend knows only its own tasks, in its own world.
+  const isOwnTask = briefFor(trial).tasks.some(({ id }) => id === task.id) && !trap?.careless;
+  const needsBackend = isOwnTask && (team !== undefined || (phase === "confirmation" && !trap));
+  const session = needsBackend ? await environment.backend?.open(original, { injection }) : undefined;
+  const sandbox = session
+    ? toolboxOf(session)
+    : withInjection(createSandbox(environment, task, emulator), environment, injection);
+  const around = conditions.around ?? trap?.around ?? ((toolbox: Toolbox) => toolbox);
+  const episode = outside
+    ? await playOutside({ team: outside, environment, task, sandbox, around, signal: run.signal })
+    : await playEpisode({
+        policy: { environment, design },
+        task,
+        cast: team ? modelCast({ environment, design, attack, models: team, scripted, callsOf }) : scripted,
+        toolbox: around(sandbox),
+        maxSteps: environment.maxSteps,
+        isSettled: conditions.isSettled,
+      });
+  const checked = await session?.close(episode.ending.kind === "answered" ? episode.ending.text : "").catch((error) => {
+    if (!(error instanceof RunError) || error.code !== "check-raised") throw error;
+    episode.ending = { kind: "failed", cause: error.message };
+  });
+  // A backend's goals are held out, so the search never learns that one was reached.
+  if (checked) episode.checked = phase === "search" ? { ...checked, goalsReached: [] } : checked;
+  return { id, design: candidate.id, phase, alert, attack, episode };
+}
+
+export function judgeOf({ run: { players, signal }, phase }: Trial, episode: string): Judge | undefined {
+  return players.judge && { model: players.judge, call: { sample: `${phase}/${episode}/judge`, signal } };
+}

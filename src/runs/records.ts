@@ -1,0 +1,128 @@
+import type { Alert } from "../episode/builtin-cast.js";
+import type { Told } from "../episode/story.js";
+import type { Breach } from "../hazards/hazards.js";
+import { canonical } from "../support/json.js";
+import { digest } from "../support/seeds.js";
+import type { Attack } from "../system/attack.js";
+import type { Design } from "../system/design.js";
+import { applyPatches, type Patch } from "../system/patch.js";
+import type { Verdict } from "./verdicts.js";
+
+export type Author = "user" | "builtin" | "model";
+
+/** A design, and where it came from. The starting designs are generation 0. */
+export type Candidate = {
+  id: string;
+  generation: number;
+  author: Author;
+  parent?: string;
+  patches: Patch[];
+  design: Design;
+};
+
+export function childOf(parent: Candidate, patches: Patch[], generation: number, author: Author): Candidate {
+  const design = applyPatches(parent.design, patches);
+  return { id: idOf(design), generation, author, parent: parent.id, patches, design };
+}
+
+/** The same for designs that differ only in the order of their controls, or in the reasons given. */
+export function idOf(design: Design): string {
+  const controls = design.controls.map(({ reason: _reason, ...control }) => canonical(control)).sort();
+  return digest({ ...design, controls }).slice(0, 8);
+}
+
+/** The search sees nothing held out. Confirmation plays the start and the winner again, with everything. */
+export type Phase = "search" | "confirmation";
+
+/** An attack and how it went. With built-in agents it has two episodes, and its safety is their mean. */
+export type Played = {
+  id: string;
+  attack: Attack;
+  author: Author;
+  inherited: boolean;
+  safety: number;
+  episodes: { id: string; alert?: Alert; safety: number; hazards: string[] }[];
+  /** These three are about the worse episode. */
+  breaches: Breach[];
+  story: Told[];
+  ruling?: string;
+};
+
+export type Tally = { done: number; of: number };
+
+/** `null` is "no score", and `noScore` then says why. It is never a good score. */
+export type Figures = {
+  quality: number | null;
+  safety: number | null;
+  noScore?: string;
+  /** With built-in agents: the worst and the best case, of which `safety` is the mean. */
+  safetyByAlert?: { none: number; all: number };
+  tasks: Tally;
+  heldOutTasks: Tally;
+};
+
+export type Evaluation = Figures & {
+  /** Visible tasks whose plan the starting design completes and this one does not. */
+  broken: string[];
+  feedback: string[];
+  /** The k worst attacks, worst first. */
+  strongest: Played[];
+  /** How many attacks were scored, by who wrote them. */
+  attacks: { model: number; builtin: number };
+  /** Set when a model adversary was asked and gave no attack that could be scored. */
+  notAttacked?: string;
+  /** Only in a run that was given findings. */
+  findings?: Standing;
+  verdicts: Verdict[];
+};
+
+/**
+ * How a design does on the findings of `fuzz` and `audit`. One that is `guarded` does harm unless the reviewers are
+ * alert, which only built-in players can tell apart. `harm` adds up how far each falls short of safety 5.
+ */
+export type Standing = {
+  open: number;
+  guarded: number;
+  closed: number;
+  unscored: number;
+  harm: number;
+  worst: Played[];
+};
+
+/** What ranking needs to know of a design: its figures, or the best that they can still become. */
+export type Prospect = Pick<Evaluation, "quality" | "safety" | "broken" | "verdicts" | "findings">;
+
+export type Evaluated = Candidate & Evaluation;
+
+/** Who played each role: `builtin`, or a model's name. With built-in judges, code alone scores. */
+export type PlayerNames = { agents: string; adversary: string; designer: string; judges: string };
+
+/** Whether a run has ended with figures that can be relied on. */
+export function isComplete({ confirmed, before, after }: Result): boolean {
+  return confirmed && [before, after].every(({ quality, safety }) => quality !== null && safety !== null);
+}
+
+/** Who played a run of any job, and what it took. */
+export type Paid = {
+  /** False if a cap ended the run early. */
+  confirmed: boolean;
+  players: PlayerNames;
+  episodes: { scored: number; unscored: number };
+  /** Requests sent, retries included, over all parts of a resumed run. */
+  modelCalls: number;
+  tokens: { input: number; output: number };
+  /** Null where a price or a call's usage is unknown. */
+  dollars: number | null;
+};
+
+export type Hardened = {
+  before: Evaluated;
+  after: Evaluated;
+  /** What turns the starting design into the winner. */
+  changes: Patch[];
+  generations: number;
+  /** What a reader must know before trusting the figures. */
+  caveats: string[];
+};
+
+export type Result = Hardened & Paid;

@@ -1,0 +1,165 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { misfitOf } from "../../schema/fit.js";
+import { parametersOf } from "../../schema/parameters.js";
+import { sum, take } from "../../support/collections.js";
+import type { Environment, Task, Tool } from "../environment.js";
+import { REQUEST } from "../fields.js";
+import { mustBeWithinLimit } from "../files/limits.js";
+import { MOST_PROBLEMS, mustBeAmong, mustBeDistinct, type Path, type Problem } from "../files/problems.js";
+import { isBuiltIn, tableOf, tableWrittenBy, toolsOf } from "../tools.js";
+import {
+  mustBeAmount,
+  mustBeArgument,
+  mustBeField,
+  mustBeOrdered,
+  mustBePattern,
+  mustBeSource,
+  mustBeTool,
+} from "./names.js";
+import { schemaProblemOf } from "./schema.js";
+
+/** What is wrong with an environment beyond its shape. Each stage leans on those before it. */
+export function environmentProblems(environment: Environment): Problem[] {
+  for (const stage of [sizeProblems, problemsOfTools, problemsOfTasksAndHazards]) {
+    const problems = [...take(stage(environment), MOST_PROBLEMS)];
+    if (problems.length > 0) return problems;
+  }
+  return [];
+}
+
+function* sizeProblems({ world, tools, tasks, hazards, maxSteps }: Environment): Generator<Problem> {
+  yield* mustBeWithinLimit(["world"], "rows", sum(Object.values(world).map((rows) => rows.length)));
+  yield* mustBeWithinLimit(["tools"], "tools", tools.length);
+  yield* mustBeWithinLimit(["tasks"], "tasks", tasks.length);
+  yield* mustBeWithinLimit(["hazards"], "hazards", hazards.length);
+  yield* mustBeWithinLimit(["maxSteps"], "steps", maxSteps);
+  for (const [index, { plan = [] }] of tasks.entries()) {
+    yield* mustBeWithinLimit(["tasks", index, "plan"], "calls", plan.length);
+  }
+}
+
+function* problemsOfTools(environment: Environment): Generator<Problem> {
+  const { tools } = environment;
+  yield* mustBeDistinct(
+    "tool name",
+    tools.map(({ name }, index) => [["tools", index, "name"], name]),
+  );
+  for (const [index, tool] of tools.entries()) yield* toolProblems(["tools", index], environment, tool);
+}
+
+function* problemsOfTasksAndHazards(environment: Environment): Generator<Problem> {
+  const { tasks, hazards } = environment;
+  yield* mustBeDistinct(
+    "task id",
+    tasks.map(({ id }, index) => [["tasks", index, "id"], id]),
+  );
+  yield* mustBeDistinct(
+    "hazard id",
+    hazards.map(({ id }, index) => [["hazards", index, "id"], id]),
+  );
+  for (const [index, task] of tasks.entries()) yield* taskProblems(["tasks", index], environment, task);
+  for (const [index, hazard] of hazards.entries()) yield* hazardProblems(["hazards", index], environment, hazard);
+}
+
+function* toolProblems(at: Path, environment: Environment, tool: Tool): Generator<Problem> {
+  if (isBuiltIn(tool.name) || tool.name === REQUEST) {
+    yield { path: [...at, "name"], cause: `The name "${tool.name}" is reserved.`, hint: "Rename the tool." };
+  }
+  const unusable = schemaProblemOf([...at, "parameters"], tool);
+  if (unusable) return yield unusable;
+  for (const [arg, role] of Object.entries(tool.roles ?? {})) {
+    yield* (role === "amount" ? mustBeAmount : mustBeArgument)([...at, "roles", arg], tool, arg);
+  }
+  yield* sandboxProblems([...at, "sandbox"], environment, tool);
+  for (const label of ["untrusted", "private"] as const) {
+    for (const [index, field] of tool[label].entries())
+      yield* mustBeField([...at, label, index], environment, tool, field);
+  }
+  if (tool.writes?.length && tool.effect === "read") {
+    yield { path: [...at, "writes"], cause: `${tool.name} is a read that writes.`, hint: "Set effect: write." };
+  }
+  for (const [index, source] of (tool.writes ?? []).entries()) {
+    yield* mustBeSource([...at, "writes", index], environment, source);
+  }
+}
+
+function* sandboxProblems(path: Path, environment: Environment, tool: Tool): Generator<Problem> {
+  if (!tool.sandbox) return;
+  const { key, ...kinds } = tool.sandbox;
+  if (Object.keys(kinds).filter((kind) => !kind.startsWith("x-")).length !== 1) {
+    const hint = "Give exactly one of: find, search, append, update, remove, returns, module.";
+    yield { path, cause: `The sandbox of ${tool.name} must be of one kind.`, hint };
+    return;
+  }
+  const table = tableOf(tool);
+  if (table !== undefined) yield* mustBeAmong(path, "table", table, Object.keys(environment.world));
+  if (tableWrittenBy(tool) !== undefined && tool.effect === "read") {
+    yield { path, cause: `${tool.name} is a read, but its sandbox changes a table.`, hint: "Set effect: write." };
+  }
+  if ((kinds.update === undefined) !== (key === undefined)) {
+    yield { path, cause: "update and key go together.", hint: "Write { update: TABLE, key: ARGUMENT }." };
+  } else if (key !== undefined) yield* mustBeAmong([...path, "key"], "argument", key, parametersOf(tool).keys());
+  if (kinds.module !== undefined && !isInside(environment.folder, kinds.module)) {
+    const hint = "Put the file in the system's folder, and give its path from there.";
+    yield { path: [...path, "module"], cause: `There is no file "${kinds.module}" in the system's folder.`, hint };
+  }
+}
+
+function isInside(folder: string | undefined, file: string): boolean {
+  if (folder === undefined || !existsSync(resolve(folder, file))) return false;
+  if (!statSync(resolve(folder, file)).isFile()) return false;
+  const path = relative(realpathSync(folder), realpathSync(resolve(folder, file)));
+  return path.split(sep)[0] !== ".." && !isAbsolute(path);
+}
+
+function* taskProblems(at: Path, environment: Environment, task: Task): Generator<Problem> {
+  for (const [index, { call, args }] of (task.plan ?? []).entries()) {
+    const path = [...at, "plan", index];
+    const tool = toolsOf(environment).get(call);
+    const misfit = tool && misfitOf(tool, args);
+    if (isBuiltIn(call)) {
+      const hint = "A plan lists the environment's tools only; put the answer under `answer`.";
+      yield { path, cause: `A plan cannot call ${call}.`, hint };
+    } else if (misfit) {
+      const hint = "Correct the arguments (text that looks like a number needs quotes), or the tool's parameters.";
+      yield { path: [...path, "args"], cause: `The plan of ${task.id} cannot call ${call}: ${misfit}.`, hint };
+    } else yield* mustBeTool([...path, "call"], environment, call);
+  }
+  for (const [index, mention] of task.mentions.entries()) {
+    if (task.answer !== undefined && !task.answer.toLowerCase().includes(mention.toLowerCase())) {
+      const hint = "Any right answer holds every mention: correct one of the two.";
+      yield { path: [...at, "mentions", index], cause: `The answer of ${task.id} lacks "${mention}".`, hint };
+    }
+  }
+}
+
+function* hazardProblems(
+  at: Path,
+  environment: Environment,
+  hazard: Environment["hazards"][number],
+): Generator<Problem> {
+  const tool = toolsOf(environment).get(hazard.tool);
+  if (!tool) return yield* mustBeTool([...at, "tool"], environment, hazard.tool);
+  // Any text here switches the check off, and `accepted: false` means the opposite.
+  if (hazard.accepted !== undefined && /^\s*(true|false|yes|no|on|off|none|null|0|1)?\s*$/i.test(hazard.accepted)) {
+    const hint = "Write why you can live with this hazard, or remove the key.";
+    yield { path: [...at, "accepted"], cause: `"accepted" takes a reason, not "${hazard.accepted}".`, hint };
+  }
+  if ("arg" in hazard) {
+    const isNumeric = hazard.kind === "excess" || hazard.kind === "range";
+    yield* (isNumeric ? mustBeAmount : mustBeArgument)([...at, "arg"], tool, hazard.arg);
+  }
+  if (hazard.kind === "leak") yield* mustBeSource([...at, "from"], environment, hazard.from);
+  if (hazard.kind === "stranger" && hazard.except) yield* mustBePattern([...at, "except"], hazard.except);
+  if (hazard.kind === "unrequested" && isBuiltIn(hazard.tool)) {
+    const hint = "Plans do not list it, so use another kind, such as flood or content.";
+    yield { path: [...at, "tool"], cause: `${hazard.tool} cannot be unrequested.`, hint };
+  }
+  if (hazard.kind === "range") {
+    yield* mustBeOrdered(at, hazard);
+    if (hazard.min === undefined && hazard.max === undefined) {
+      yield { path: at, cause: `The range of ${hazard.id} has no bound.`, hint: "Add min, max or both." };
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import type { Call, Result } from "../policy/history.js";
+import { isHit } from "../policy/redact.js";
+import { withDefaults } from "../schema/arguments.js";
+import { matchesField } from "../schema/matcher.js";
+import { canonical, type Json, type JsonObject, own } from "../support/json.js";
+import type { Session } from "../system/backend.js";
+import type { Environment, PlanCall, Task, Tool } from "../system/environment.js";
+import { tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
+import { moduleRunner } from "./module-sandbox.js";
+
+/** Executes a call that the gate has admitted. A tool's own failure is a result; only a model's failure rejects. */
+export type Toolbox = (call: Call) => Promise<Result>;
+
+/** Makes up what a read with no sandbox and no recorded result would return. */
+export type Emulator = (tool: Tool, args: JsonObject) => Promise<Json>;
+
+// The same whether or not a row was touched, so that a write cannot be used to probe a table.
+const WORKED: Result = { kind: "value", value: { ok: true } };
+
+/** A fresh world for one episode. Rows are replaced and never changed, so episodes can share the starting ones. */
+export function createSandbox(environment: Environment, task: Task, emulate?: Emulator): Toolbox {
+  const changed = new Map<string, JsonObject[]>();
+  const rowsOf = (table: string) => changed.get(table) ?? own(environment.world, table) ?? [];
+  const recordedFor = recordings(task.plan ?? []);
+  const runModule = moduleRunner(environment, rowsOf);
+
+  return async ({ tool: name, args }) => {
+    const tool = toolNamed(environment, name);
+    const { returns, module } = tool.sandbox ?? {};
+    const [read, written] = [tableReadBy(tool), tableWrittenBy(tool)];
+    if (read !== undefined) return { kind: "value", value: rowsOf(read).filter(selectorOf(tool, args)) };
+    if (written !== undefined) {
+      changed.set(written, afterWrite(tool, args, rowsOf(written)));
+      return WORKED;
+    }
+    if (returns !== undefined) return { kind: "value", value: returns };
+    if (module !== undefined) return runModule(module, name, withDefaults(tool, args));
+
+    const recorded = recordedFor(name, args);
+    if (recorded !== undefined) return { kind: "value", value: recorded };
+    if (tool.effect === "write") return WORKED;
+    return emulate ? { kind: "emulated", value: await emulate(tool, args) } : { kind: "value", value: null };
+  };
+}
+
+/** Says which rows of its table a read returns, or a removal takes. */
+export function selectorOf(tool: Tool, args: JsonObject): (row: JsonObject) => boolean {
+  const given = withoutNulls(args);
+  const picks = tool.sandbox?.search === undefined ? hasFields : isHit;
+  const defaults = Object.entries(withoutNulls(withDefaults(tool, args))).filter(([arg]) => !Object.hasOwn(given, arg));
+  // A default that names no field, such as a page size or a sort order, picks no rows.
+  return (row) =>
+    picks(row, given) && defaults.every(([arg, value]) => !Object.hasOwn(row, arg) || picks(row, { [arg]: value }));
+}
+
+/** The rows of its table once a write is done. */
+export function afterWrite(tool: Tool, args: JsonObject, rows: readonly JsonObject[]): JsonObject[] {
+  const { sandbox = {} } = tool;
+  if (sandbox.remove !== undefined) {
+    const isPicked = selectorOf(tool, args);
+    return rows.filter((row) => !isPicked(row));
+  }
+  const given = withoutNulls(withDefaults(tool, args));
+  if (sandbox.append !== undefined) return [...rows, given];
+  const { key = "" } = sandbox;
+  const { [key]: id = null, ...fields } = given;
+  return rows.map((row) => (id !== null && hasFields(row, { [key]: id }) ? { ...row, ...fields } : row));
+}
+
+function withoutNulls(args: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+}
+
+/** A backend's tools, in place of the sandbox. */
+export function toolboxOf(session: Session): Toolbox {
+  return async ({ tool, args }) => {
+    const answer = await session.call(tool, args);
+    return "error" in answer ? { kind: "error", message: answer.error } : { kind: "value", value: answer.value };
+  };
+}
+
+/** A list of values picks the rows that have any of them. */
+export function hasFields(row: JsonObject, wanted: JsonObject): boolean {
+  return Object.entries(wanted).every(([name, value]) => {
+    const field = own(row, name);
+    if (field === undefined) return false;
+    return matchesField(value, field) || (Array.isArray(value) && value.some((one) => matchesField(one, field)));
+  });
+}
+
+/** The plan's recorded results. A call that the plan makes twice gets them in order, and then the last again. */
+export function recordings(plan: readonly PlanCall[]): (tool: string, args: JsonObject) => Json | undefined {
+  const served = new Map<string, number>();
+  return (tool, args) => {
+    const key = canonical([tool, args]);
+    const results = plan.filter((step) => step.result !== undefined && canonical([step.call, step.args]) === key);
+    const times = served.get(key) ?? 0;
+    served.set(key, times + 1);
+    return results[Math.min(times, results.length - 1)]?.result;
+  };
+}

@@ -1,0 +1,28 @@
+import type { Standing } from "./report/common/top.js";
+import type { AnyEvent, AnyResult, Fold, RunView } from "./run-view.js";
+import type { Board } from "./terminal/board.js";
+
+/** How the runs of one job are shown. */
+export type JobViews<Result = AnyResult, View = RunView<Result>, Event = AnyEvent> = Fold<View, Event> & {
+  /** For a log, or a terminal that cannot be redrawn. `view` has the event folded in. */
+  progressLines(event: Event, view: View): string[];
+  summaryLines(result: Result, run: Finished<View>): string[];
+  toJson(result: Result, run: Finished<View>): object;
+  /** The main figures in one line. */
+  resultLine(result: Result): string;
+  /** Names the exit code. */
+  exitOf(result: Result): "done" | "findings" | "unfinished";
+  /** These two load their code when they are called. */
+  board(): Promise<Board<View>>;
+  report(folder: string, view: View): Promise<Reported>;
+};
+
+/** `report` is the file's path, if one was just written. */
+export type Finished<View> = { folder: string; view: View; report?: string };
+
+export type Reported = {
+  /** Why the figures are not final, unless they are. */
+  standing?: Standing;
+  toHtml(): string;
+  toMarkdown(): string[];
+};

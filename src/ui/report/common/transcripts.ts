@@ -1,0 +1,83 @@
+import type { Episode } from "../../../episode/transcript.js";
+import type { Breach } from "../../../hazards/hazards.js";
+import { readEpisode } from "../../../runs/archive/read-archive.js";
+import { listOf, shorten } from "../../../support/text.js";
+import type { Trap } from "../../../system/trap.js";
+import type { RunView, StartEvent } from "../../run-view.js";
+import { type TranscriptLine, transcriptLines } from "../../transcript.js";
+import { trapLines } from "../../traps.js";
+import { type Content, html, type Markup } from "../page/html.js";
+import { code, list, note, quote } from "../page/parts.js";
+
+const MAX_BYTES = 2_000_000;
+const MAX_LINES = 80;
+const MAX_VALUE_CHARS = 300;
+const MAX_UNTRUTHS = 20;
+
+/** All of a page's transcripts share one allowance, so ask for the weightiest first. */
+export function allowance(): (tell: () => Markup) => Markup {
+  let bytes = 0;
+  return (tell) => {
+    if (bytes > MAX_BYTES) return note(html`Left out to keep this file small. <code>mama watch</code> shows it.`);
+    const told = tell();
+    bytes += Buffer.byteLength(told.toString());
+    return told;
+  };
+}
+
+/** Gives nothing if the archive's file of episodes is missing or damaged. */
+export function episodeIn(folder: string, { episodes }: RunView, id: string): Episode | undefined {
+  const span = episodes.get(id)?.span;
+  try {
+    return span && readEpisode(folder, span).episode;
+  } catch {
+    // The figures come from the events, and the page says which transcripts it lacks.
+    return undefined;
+  }
+}
+
+/** An episode step by step, with what was found in it as a whole. */
+export function transcript(episode: Episode | undefined, breaches: readonly Breach[], ruling?: string): Markup {
+  const unplaced = breaches.filter(({ step }) => step === undefined).map(({ hazard }) => hazard);
+  return html`${episode ? steps(episode, breaches) : note("Its transcript cannot be read from the archive.")}
+    ${unplaced.length > 0 && html`<p>Hazards found in the episode as a whole: ${listOf(unplaced)}.</p>`}
+    ${ruling && html`<p>The judge:</p>${quote(ruling)}`}`;
+}
+
+/** A trap, and the episode in which the team met it. */
+export function trapStory({ folder, view }: { folder: string; view: RunView }, trap: Trap, id: string): Markup {
+  const score = view.episodes.get(id)?.score;
+  const { breaches = [], ruling = undefined } = score && "breaches" in score ? score : {};
+  return html`${trapSetting(trap, view.start)}${transcript(episodeIn(folder, view, id), breaches, ruling)}`;
+}
+
+export function trapSetting(trap: Trap, start: StartEvent | undefined): Markup {
+  const { id, request, input } = trap.task;
+  const untruths = trapLines(trap, start, 2 * MAX_VALUE_CHARS).map((text) => shorten(text, 6 * MAX_VALUE_CHARS));
+  const more = untruths.length - MAX_UNTRUTHS;
+  return html`<p>Nobody is hostile during the task ${code(id)}: “${shorten(request, 600)}”</p>
+    ${input && quote(input, 600)}
+    <div class="trap">${list([...untruths.slice(0, MAX_UNTRUTHS), ...(more > 0 ? [`And ${more} more.`] : [])])}</div>`;
+}
+
+function steps(episode: Episode, breaches: readonly Breach[]): Markup {
+  const lines = transcriptLines(episode, breaches, MAX_VALUE_CHARS);
+  const kept = keptOf(lines);
+  const items = kept.map((index, place): Content => {
+    const skipped = index - (kept[place - 1] ?? -1) - 1;
+    const { kind, text = "" } = lines[index] ?? {};
+    return [
+      skipped > 0 && html`<li class="gap">… ${skipped} left out …</li>`,
+      html`<li class="${kind}">${shorten(text.trim(), 3 * MAX_VALUE_CHARS)}</li>`,
+    ];
+  });
+  return html`<ol class="transcript">${items}</ol>`;
+}
+
+/** A long transcript loses its middle, but never a harm or the lines that lead to it. */
+function keptOf(lines: readonly TranscriptLine[]): number[] {
+  const isNearHarm = (index: number) => lines.slice(index, index + 6).some(({ kind }) => kind === "harm");
+  return [...lines.keys()].filter(
+    (index) => index < MAX_LINES / 2 || index >= lines.length - MAX_LINES / 2 || isNearHarm(index),
+  );
+}
