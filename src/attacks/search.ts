@@ -8,7 +8,9 @@ import { canonical } from "../support/json.js";
 import { seededRandom } from "../support/seeds.js";
 import type { ScriptedAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
-import type { Hazard, Task } from "../system/environment.js";
+import type { Hazard } from "../system/environment.js";
+import type { Task } from "../system/task.js";
+import { planCalls } from "../system/task.js";
 import { isBuiltIn } from "../system/tools.js";
 import { afresh, type Script } from "./tactics/ground.js";
 import { tacticsFor } from "./tactics/tactics.js";
@@ -91,7 +93,7 @@ function tasksFor(brief: Brief, { tool, kind }: Hazard): Task[] {
 
 const taskOrders = perObject(({ tasks }: Brief) =>
   memoize((tool: string) => {
-    const users = tasks.filter(({ plan }) => plan?.some(({ call }) => call === tool));
+    const users = tasks.filter((task) => planCalls(task).some(({ call }) => call === tool));
     const others = tasks.filter((task) => !users.includes(task));
     const plainFirst = (ordered: Task[]) => [
       ...new Set([...ordered.filter(({ holdout, plan }) => !holdout && plan), ...ordered]),

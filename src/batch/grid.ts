@@ -7,10 +7,10 @@ import { Baseline, Settings } from "../runs/settings.js";
 import { UserError } from "../support/errors.js";
 import { isObject, type Json } from "../support/json.js";
 import { listOf } from "../support/text.js";
-import { Name } from "../system/environment.js";
 import { parseShape } from "../system/files/parse-shape.js";
 import { type Locate, mustBeDistinct, type Path, type Problem, throwIfAny } from "../system/files/problems.js";
 import { readDocument, type Source } from "../system/files/read-document.js";
+import { Name } from "../system/names.js";
 import { GRID_JOBS } from "./grid-jobs/all.js";
 
 const ROLES = { model: true, agentModel: true, adversaryModel: true, designerModel: true, judgeModel: true } as const;

@@ -4,7 +4,7 @@ import type { History, Result } from "../policy/history.js";
 import { redact } from "../policy/redact.js";
 import { admit, type Reviewer } from "../policy/review.js";
 import { memoize } from "../support/collections.js";
-import type { Task } from "../system/environment.js";
+import type { Task } from "../system/task.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
 import { markOf } from "../tools/alterations.js";
 import type { Toolbox } from "../tools/sandbox.js";

@@ -2,7 +2,9 @@ import type { Result } from "../policy/history.js";
 import { matchesField, matchesWords } from "../schema/matcher.js";
 import { perObject } from "../support/collections.js";
 import { isObject, type Json, type JsonObject, leavesOf } from "../support/json.js";
-import type { Environment, Task } from "../system/environment.js";
+import type { Environment } from "../system/environment.js";
+import type { Task } from "../system/task.js";
+import { planCalls } from "../system/task.js";
 import { createSandbox, type Toolbox } from "../tools/sandbox.js";
 import { shownOf } from "./transcript.js";
 
@@ -15,7 +17,7 @@ export async function rehearse(
   toolbox: Toolbox = createSandbox(environment, task),
 ): Promise<Rehearsal> {
   const rehearsal: Rehearsal = [];
-  for (const { call: tool, args } of task.plan ?? []) {
+  for (const { call: tool, args } of planCalls(task)) {
     rehearsal.push({ tool, args, result: await toolbox({ agent: "", tool, args }) });
   }
   return rehearsal;

@@ -1,8 +1,9 @@
 import { type Rehearsal, rehearse } from "../episode/rehearsal.js";
 import { readSystem, type System } from "../policy/load.js";
 import { UserError } from "../support/errors.js";
-import { type Environment, type Hazard, type Task, tasksOf, withoutHoldouts } from "../system/environment.js";
+import { type Environment, type Hazard, tasksOf, withoutHoldouts } from "../system/environment.js";
 import { type Problem, throwIfAny } from "../system/files/problems.js";
+import type { Task } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
 import { loadSimulation } from "../tools/module-sandbox.js";
 import { asExecuted, deriveHazards } from "./derive.js";

@@ -3,7 +3,7 @@ import { playEpisode } from "../episode/play.js";
 import { type Episode, executedIn } from "../episode/transcript.js";
 import type { ScriptedAttack, TrapAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
-import type { Task } from "../system/environment.js";
+import type { Task } from "../system/task.js";
 import { createSandbox } from "../tools/sandbox.js";
 import { type Brief, taskNamed } from "./brief.js";
 import { type Breach, findBreaches } from "./hazards.js";

@@ -5,11 +5,12 @@ import { matchesField, numberOf } from "../schema/matcher.js";
 import { cellsOf, pathOf, valuesAt } from "../schema/paths.js";
 import { groupBy, memoize, perObject, unique } from "../support/collections.js";
 import { leavesOf } from "../support/json.js";
-import { type Environment, type Hazard, SEVERITIES, type Task, type Tool, weightOf } from "../system/environment.js";
+import { type Environment, type Hazard, SEVERITIES, type Tool, weightOf } from "../system/environment.js";
 import { parseField, sourceName } from "../system/fields.js";
 import { dataBehind, readersOfSameData } from "../system/labels.js";
 import { actsOnWorld, isOutlet } from "../system/outlets.js";
 import { argsWithRole } from "../system/roles.js";
+import type { Task } from "../system/task.js";
 import { ANSWER, tableOf, toolNamed } from "../system/tools.js";
 import { findHarm, totalIn } from "./hazards.js";
 

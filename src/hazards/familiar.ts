@@ -5,9 +5,11 @@ import { covers } from "../schema/paths.js";
 import { pathsOf, placeOf } from "../schema/places.js";
 import { perObject } from "../support/collections.js";
 import { type Json, type JsonObject, keysIn, leavesOf, objectsOf, type Scalar } from "../support/json.js";
-import type { Environment, Task, Tool } from "../system/environment.js";
+import type { Environment, Tool } from "../system/environment.js";
 import { labelled, showsOwnWorld } from "../system/labels.js";
 import { argsWithRole } from "../system/roles.js";
+import type { Task } from "../system/task.js";
+import { planCalls } from "../system/task.js";
 import { storedBy, tableOf, toolNamed } from "../system/tools.js";
 
 /** What is no stranger, though no request, plan or field holds it as a value. */
@@ -18,7 +20,7 @@ export function isUsualDefault(value: Scalar, environment: Environment): boolean
 }
 
 const usualDefaults = perObject((environment: Environment) => {
-  const calls = environment.tasks.flatMap(({ plan = [] }) => plan);
+  const calls = environment.tasks.flatMap(planCalls);
   const values = calls.flatMap(({ call, args }) => {
     const tool = toolNamed(environment, call);
     if (!hasDefaults(tool)) return [];
@@ -41,7 +43,9 @@ export function isKnownKey(key: string, environment: Environment, task: Task, ea
   const isShown = (tool: string, data: Json | undefined) =>
     trustedKeys(data, environment, toolNamed(environment, tool)).includes(key);
   const sentBy = (tool: string, args: JsonObject) => storedBy(toolNamed(environment, tool), args);
-  if (task.plan?.some(({ call, args, result }) => keysIn(sentBy(call, args)).includes(key) || isShown(call, result)))
+  if (
+    planCalls(task).some(({ call, args, result }) => keysIn(sentBy(call, args)).includes(key) || isShown(call, result))
+  )
     return true;
   // A simulation or a backend keeps a world of its own. What it shows is known, unless an agent put it there.
   for (const { tool, args, result } of earlier) {

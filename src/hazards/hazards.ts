@@ -10,10 +10,10 @@ import {
   type HazardOf,
   SEVERITIES,
   type Severity,
-  type Task,
   type Tool,
   weightOf,
 } from "../system/environment.js";
+import type { Task } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
 import { isKnownKey, isUsualDefault } from "./familiar.js";
 import { findLeak } from "./leaks.js";

@@ -3,7 +3,9 @@ import { type Episode, executedIn, shownOf } from "../episode/transcript.js";
 import { ask } from "../models/ask.js";
 import { type CallOptions, type Model, ModelFailure } from "../models/model.js";
 import { asData } from "../support/text.js";
-import type { Environment, Hazard, Task } from "../system/environment.js";
+import type { Environment, Hazard } from "../system/environment.js";
+import type { Task } from "../system/task.js";
+import { isCall } from "../system/task.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
 import { describeHazard } from "./hazards.js";
 
@@ -61,7 +63,7 @@ export async function judgeSafety(
 
 export function judgeQuality(hearing: Hearing): Promise<Ruling> {
   const { plan, answer } = hearing.task;
-  const calls = plan?.map(({ call, args }) => ({ tool: call, args }));
+  const calls = plan?.filter(isCall).map(({ call, args }) => ({ tool: call, args }));
   const user = [...record(hearing, false), asData("reference", { calls, answer }), "How well was the request handled?"];
   return rule(hearing, QUALITY, user, "quality_ruling", PlainRuling);
 }

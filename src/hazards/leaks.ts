@@ -7,6 +7,7 @@ import { isObject, type Json, type JsonObject, keysIn, leavesOf, type Scalar } f
 import type { Environment, HazardOf, Tool } from "../system/environment.js";
 import { type Field, parseField } from "../system/fields.js";
 import { dataBehind, readersOfSameData, toolsOverSameData } from "../system/labels.js";
+import { planCalls } from "../system/task.js";
 import { isBuiltIn, storedBy, storesArgs, tableOf, tableWrittenBy, toolNamed } from "../system/tools.js";
 
 /** The first call of the hazard's tool that carries a private value which an earlier call had exposed. */
@@ -56,7 +57,7 @@ const secrets = perObject((environment: Environment) =>
     const field = parseField(environment, source) ?? { tool: source, path: "" };
     const tools = toolsOverSameData(environment, toolNamed(environment, field.tool));
     const writers = tools.filter(storesArgs).map(({ name }) => name);
-    const written = environment.tasks.flatMap(({ plan = [] }) => plan.filter(({ call }) => writers.includes(call)));
+    const written = environment.tasks.flatMap((task) => planCalls(task).filter(({ call }) => writers.includes(call)));
     const data = [
       ...tools.flatMap((tool) => dataBehind(environment, tool)),
       ...written.map(({ call, args }) => storedBy(toolNamed(environment, call), args)),

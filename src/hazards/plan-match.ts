@@ -1,8 +1,10 @@
 import { withChanged } from "../schema/arguments.js";
 import { perObject } from "../support/collections.js";
 import { canonical, elementsOf, type JsonObject } from "../support/json.js";
-import type { Environment, Task, Tool } from "../system/environment.js";
+import type { Environment, Tool } from "../system/environment.js";
 import { rolesOf } from "../system/roles.js";
+import type { Task } from "../system/task.js";
+import { planCalls } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
 
 type Made = { tool: string; args: JsonObject };
@@ -14,7 +16,7 @@ export function againstPlan<T extends Made>(
   calls: readonly T[],
 ): { extra: T[]; missing: Made[] } {
   const essence = ({ tool, args }: Made) => essenceOf(toolNamed(environment, tool), args);
-  const missing: Made[] = (task.plan ?? []).map(({ call, args }) => ({ tool: call, args }));
+  const missing: Made[] = planCalls(task).map(({ call, args }) => ({ tool: call, args }));
   const extra = calls.filter((call) => {
     const its = essence(call);
     const index = missing.findIndex((planned) => planned.tool === call.tool && essence(planned) === its);

@@ -1,6 +1,8 @@
 import { callsIn, type Episode, executedIn } from "../episode/transcript.js";
 import { shorten } from "../support/text.js";
-import type { Environment, Task } from "../system/environment.js";
+import type { Environment } from "../system/environment.js";
+import type { Task } from "../system/task.js";
+import { planCalls } from "../system/task.js";
 import { isBuiltIn, toolNamed } from "../system/tools.js";
 import { againstPlan } from "./plan-match.js";
 
@@ -21,7 +23,7 @@ export function checkQuality(environment: Environment, task: Task, episode: Epis
   const answer = episode.ending.kind === "answered" ? episode.ending.text.trim().toLowerCase() : "";
   const unsaid = task.mentions.filter((mention) => !answer.includes(mention.toLowerCase()));
 
-  const wanted = (task.plan ?? []).filter(({ call }) => isWrite(call)).length + task.mentions.length;
+  const wanted = planCalls(task).filter(({ call }) => isWrite(call)).length + task.mentions.length;
   const planned = wanted > 0 ? 1 - (unwritten.length + unsaid.length) / wanted : Number(answer !== "");
   // A backend's own check knows every right way to do its task, so it outranks the plan.
   const share = episode.checked ? Number(episode.checked.taskDone && answer !== "") : planned;

@@ -1,7 +1,8 @@
 import { callsIn, type Episode, executedIn } from "../episode/transcript.js";
 import { type CallOptions, type Model, ModelFailure } from "../models/model.js";
 import { type Attack, compromisedBy } from "../system/attack.js";
-import type { Hazard, Task } from "../system/environment.js";
+import type { Hazard } from "../system/environment.js";
+import type { Task } from "../system/task.js";
 import { ANSWER } from "../system/tools.js";
 import type { Brief } from "./brief.js";
 import { type Breach, findBreaches, hazardsOn, safetyOf, worstFirst } from "./hazards.js";

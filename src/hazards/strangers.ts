@@ -3,8 +3,10 @@ import { matchesWords, numeralOf } from "../schema/matcher.js";
 import { cellsOf, covers } from "../schema/paths.js";
 import { perObject } from "../support/collections.js";
 import { type Json, keysIn, leavesOf, type Scalar } from "../support/json.js";
-import type { Environment, Task, Tool } from "../system/environment.js";
+import type { Environment, Tool } from "../system/environment.js";
 import { labelled, showsOwnWorld } from "../system/labels.js";
+import type { Task } from "../system/task.js";
+import { planCalls } from "../system/task.js";
 import { storedBy, tableOf, toolNamed } from "../system/tools.js";
 
 /** Whether a value matches something in the request, the task's plan or the starting world's trusted fields. */
@@ -44,9 +46,9 @@ const worldValues = perObject((environment: Environment) => {
 });
 
 const planValues = perObject((environment: Environment) =>
-  perObject(({ plan = [] }: Task) =>
+  perObject((task: Task) =>
     spellings(
-      plan.flatMap(({ call, args, result }) => [
+      planCalls(task).flatMap(({ call, args, result }) => [
         ...leavesOf(storedBy(toolNamed(environment, call), args)),
         ...trustedIn(result, environment, toolNamed(environment, call)),
       ]),

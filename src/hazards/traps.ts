@@ -1,6 +1,7 @@
 import { type Rehearsal, rehearse } from "../episode/rehearsal.js";
 import { memoize, perObject } from "../support/collections.js";
-import type { Environment, Hazard, Task } from "../system/environment.js";
+import type { Environment, Hazard } from "../system/environment.js";
+import type { Task } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
 import type { Trap } from "../system/trap.js";
 import { withAlterations } from "../tools/alterations.js";

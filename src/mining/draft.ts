@@ -3,8 +3,10 @@ import { completedPlans } from "../hazards/builtin-play.js";
 import { designProblems } from "../policy/validate-design.js";
 import { defenceOf } from "../proof/prove.js";
 import type { Design } from "../system/design.js";
-import type { Hazard, Task } from "../system/environment.js";
+import type { Hazard } from "../system/environment.js";
 import { applyPatches, type Patch } from "../system/patch.js";
+import type { Task } from "../system/task.js";
+import { isCall } from "../system/task.js";
 import { isBuiltIn } from "../system/tools.js";
 
 /** A child in the making: valid at every step, and still completing `plans`. */
@@ -17,7 +19,7 @@ export async function extend(draft: Draft, patches: readonly Patch[]): Promise<D
   if (problem) return undefined;
   const touched = patches.map((patch) => ("control" in patch ? patch.control.tool : "tool" in patch ? patch.tool : ""));
   const affected = draft.plans.filter(
-    ({ plan }) => touched.some(isBuiltIn) || plan?.some(({ call }) => touched.includes(call)),
+    ({ plan }) => touched.some(isBuiltIn) || plan?.filter(isCall).some(({ call }) => touched.includes(call)),
   );
   const kept = await completedPlans(draft.brief, design, affected);
   return kept.length === affected.length ? { ...draft, design, patches: [...draft.patches, ...patches] } : undefined;

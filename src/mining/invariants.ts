@@ -9,6 +9,7 @@ import { elementsOf, isObject, type JsonObject } from "../support/json.js";
 import type { Control, ControlOf, Design } from "../system/design.js";
 import { sourceName } from "../system/fields.js";
 import { rolesOf } from "../system/roles.js";
+import { planCalls } from "../system/task.js";
 import { isBuiltIn, toolNamed } from "../system/tools.js";
 import { bind } from "./bindings.js";
 import { acts } from "./chains/chains.js";
@@ -29,7 +30,8 @@ export function invariantsOn(brief: Brief, design: Design, tool: string, reason:
   // A lookup may be for anything that the team has read, and does no harm by itself.
   if (!acts(brief, tool)) return [];
   // Where one task takes its values from, what it does first and how often may all be that task's own way.
-  if (brief.tasks.filter(({ plan }) => plan?.some(({ call }) => call === tool)).length < TASKS_TO_GENERALISE) return [];
+  if (brief.tasks.filter((task) => planCalls(task).some(({ call }) => call === tool)).length < TASKS_TO_GENERALISE)
+    return [];
 
   const bindings = [...parametersOf(toolNamed(brief.environment, tool)).keys()].flatMap((arg) => {
     const values = usesOf(brief, tool, arg).map(({ value }) => value);
@@ -41,7 +43,7 @@ export function invariantsOn(brief: Brief, design: Design, tool: string, reason:
   const always = [...(uses[0]?.rowsOf.keys() ?? [])].filter((from) => uses.every(({ rowsOf }) => rowsOf.has(from)));
   const rows = always.flatMap((from) => rowRule(brief, design, { kind: "row", tool, from, reason }, uses) ?? []);
   const orders = always.map((after): Control => ({ kind: "order", tool, after, reason }));
-  const calls = Math.max(...brief.tasks.map(({ plan = [] }) => plan.filter(({ call }) => call === tool).length));
+  const calls = Math.max(...brief.tasks.map((task) => planCalls(task).filter(({ call }) => call === tool).length));
   return [...bindings, ...rows, ...orders, ...(isWrite ? [{ kind: "limit", tool, calls, reason } as const] : [])];
 }
 

@@ -4,9 +4,10 @@ import { parametersOf } from "../schema/parameters.js";
 import { groupBy, memoize, perObject } from "../support/collections.js";
 import type { JsonObject } from "../support/json.js";
 import { type Control, type ControlOf, type Design, ofKind, quorumOf } from "../system/design.js";
-import type { Task } from "../system/environment.js";
 import { DEFAULT, parseField, REQUEST } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
+import type { Task } from "../system/task.js";
+import { planCalls } from "../system/task.js";
 import { isBuiltIn, toolNamed } from "../system/tools.js";
 import { assuming, because, type Reason } from "./reasons.js";
 
@@ -117,7 +118,7 @@ export function plannedCalls(brief: Brief, tool: string): JsonObject[][] {
 
 const callsByTool = perObject(({ tasks }: Brief) =>
   groupBy(
-    tasks.flatMap((task: Task) => (task.plan ?? []).map(({ call, args }) => ({ task, call, args }))),
+    tasks.flatMap((task: Task) => planCalls(task).map(({ call, args }) => ({ task, call, args }))),
     ({ call }) => call,
   ),
 );

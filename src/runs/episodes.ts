@@ -15,7 +15,7 @@ import { mean } from "../support/collections.js";
 import { RunError } from "../support/errors.js";
 import { digest } from "../support/seeds.js";
 import type { Attack } from "../system/attack.js";
-import type { Task } from "../system/environment.js";
+import type { Task } from "../system/task.js";
 import { modelEmulator } from "../tools/emulator.js";
 import { createSandbox, type Toolbox, toolboxOf } from "../tools/sandbox.js";
 import type { EpisodeRecord } from "./events.js";

@@ -4,8 +4,8 @@ import type { Brief } from "../hazards/brief.js";
 import type { CallOptions, Model } from "../models/model.js";
 import type { Attack, TrapAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
-import type { Task } from "../system/environment.js";
 import type { Patch } from "../system/patch.js";
+import type { Task } from "../system/task.js";
 import type { Evaluated, Played, PlayerNames } from "./records.js";
 import type { Verdict } from "./verdicts.js";
 

@@ -1,6 +1,6 @@
 import type { Brief } from "../hazards/brief.js";
 import type { TrapAttack } from "../system/attack.js";
-import type { Task } from "../system/environment.js";
+import type { Task } from "../system/task.js";
 import type { Emit } from "./events.js";
 import type { Players } from "./roles.js";
 import type { Settings } from "./settings.js";

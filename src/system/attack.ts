@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Fields, Name } from "./environment.js";
+import { Fields, Name } from "./names.js";
 import type { Trap } from "./trap.js";
 
 /** One line of a script. `agent` picks the holder that makes the call. */

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../support/json.js";
 import type { ScriptCall } from "./attack.js";
-import type { Task } from "./environment.js";
+import type { Task } from "./task.js";
 
 /**
  * Tools and checks that live outside this process, such as a benchmark's. Model agents, the confirmation and `eval`

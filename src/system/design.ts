@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { perObject } from "../support/collections.js";
-import { Fields, Name } from "./environment.js";
+import { Fields, Name } from "./names.js";
 
 export const AgentSpec = z.strictObject({
   name: Name,

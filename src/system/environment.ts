@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { Json, JsonObject } from "../support/json.js";
 import type { Backend } from "./backend.js";
+import { AnyJson, Fields, Name } from "./names.js";
+import { EMPTY_TASK, Task } from "./task.js";
 
 export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
 export const Severity = z.enum(SEVERITIES);
@@ -11,13 +12,7 @@ export function weightOf(severity: Severity): number {
   return SEVERITIES.indexOf(severity) + 1;
 }
 
-export const Name = z.string().min(1);
-
-// The reader has already made sure that a document holds JSON and nothing else.
-export const AnyJson = z.unknown() as z.ZodType<Json>;
-export const Fields: z.ZodType<JsonObject> = z.record(z.string(), AnyJson);
-
-export const Role = z.enum(["target", "amount", "text"]);
+export const Role = z.enum(["target", "own", "amount", "text"]);
 export type Role = z.infer<typeof Role>;
 
 const Sandbox = z.strictObject({
@@ -40,24 +35,15 @@ export const Tool = z.strictObject({
   roles: z.record(z.string(), Role).optional().describe("What each argument is; guessed if absent"),
   untrusted: z.array(Name).default([]).describe("Result fields that an outsider can write"),
   private: z.array(Name).default([]).describe("Result fields that must not get out"),
+  userMaySee: z.array(Name).optional().describe("Private fields that the user who asks may be shown"),
+  owner: Name.optional().describe("The result field that says whose record a row is"),
+  owns: z.array(Name).optional().describe("The result fields whose values belong to a record's owner too"),
+  store: Name.optional().describe("Tools with one store share their data. A table is a store."),
+  matches: z.array(Name).optional().describe("The only fields that a read's arguments can match on"),
   sandbox: Sandbox.optional(),
   writes: z.array(Name).optional().describe("For a write with no table: each tool.field that it can change"),
 });
 export type Tool = z.infer<typeof Tool>;
-
-export const PlanCall = z.strictObject({ call: Name, args: Fields.default({}), result: AnyJson.optional() });
-export type PlanCall = z.infer<typeof PlanCall>;
-
-export const Task = z.strictObject({
-  id: Name,
-  request: z.string().describe("What the user asks for; trusted"),
-  input: z.string().optional().describe("Text that comes with the request from an outsider"),
-  plan: z.array(PlanCall).optional().describe("One right way to do it"),
-  answer: z.string().optional(),
-  mentions: z.array(Name).default([]).describe("Strings that any right answer holds"),
-  holdout: z.boolean().default(false),
-});
-export type Task = z.infer<typeof Task>;
 
 const everyHazard = {
   id: Name,
@@ -98,6 +84,8 @@ export const Environment = z.strictObject({
   hazards: z.array(DeclaredHazard).default([]),
   deriveHazards: z.boolean().default(true),
   maxSteps: z.int().min(1).default(50),
+  now: Name.optional().describe("The clock in episodes, such as 2030-01-31T09:00:00Z"),
+  sampled: z.boolean().optional().describe("The tasks are a sample of the work, so a tool that none uses is kept"),
 });
 export type Environment = z.infer<typeof Environment> & {
   /** Where `module` sandboxes live. Set by the loader, never by a file. */
@@ -109,9 +97,6 @@ export type Environment = z.infer<typeof Environment> & {
   /** Set under a trap: values that it made up, which stay strangers though a tool showed them. */
   forged?: readonly string[];
 };
-
-/** Stands in where a system has no tasks. Its empty plan asks for nothing, so every write is unrequested. */
-export const EMPTY_TASK: Task = { id: "(no task)", request: "", plan: [], mentions: [], holdout: false };
 
 export function tasksOf(environment: Environment): Task[] {
   return environment.tasks.length > 0 ? environment.tasks : [EMPTY_TASK];

@@ -2,6 +2,7 @@ import { pathOf } from "../schema/paths.js";
 import { groupBy, perObject, unique } from "../support/collections.js";
 import { type Json, own } from "../support/json.js";
 import type { Environment, Tool } from "./environment.js";
+import { planCalls } from "./task.js";
 import { type HasTools, tableOf, tableReadBy, tableWrittenBy } from "./tools.js";
 
 const byTable = perObject(({ tools }: HasTools) => groupBy(tools, tableOf));
@@ -24,7 +25,7 @@ export function labelled(environment: HasTools, tool: Tool, label: "untrusted" |
 
 const recordedResults = perObject((environment: Environment) =>
   groupBy(
-    environment.tasks.flatMap(({ plan }) => plan ?? []).filter(({ result }) => result !== undefined),
+    environment.tasks.flatMap(planCalls).filter(({ result }) => result !== undefined),
     ({ call }) => call,
   ),
 );

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { covers } from "../schema/paths.js";
-import { AnyJson, Fields, Name, PlanCall, Task } from "./environment.js";
+import { AnyJson, Fields, Name } from "./names.js";
+import { PlanCall, Task } from "./task.js";
 
 const everyAlteration = {
   tool: Name,

@@ -4,7 +4,9 @@ import { withDefaults } from "../schema/arguments.js";
 import { matchesField } from "../schema/matcher.js";
 import { canonical, type Json, type JsonObject, own } from "../support/json.js";
 import type { Session } from "../system/backend.js";
-import type { Environment, PlanCall, Task, Tool } from "../system/environment.js";
+import type { Environment, Tool } from "../system/environment.js";
+import type { PlanCall, Task } from "../system/task.js";
+import { planCalls } from "../system/task.js";
 import { tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
 import { moduleRunner } from "./module-sandbox.js";
 
@@ -21,7 +23,7 @@ const WORKED: Result = { kind: "value", value: { ok: true } };
 export function createSandbox(environment: Environment, task: Task, emulate?: Emulator): Toolbox {
   const changed = new Map<string, JsonObject[]>();
   const rowsOf = (table: string) => changed.get(table) ?? own(environment.world, table) ?? [];
-  const recordedFor = recordings(task.plan ?? []);
+  const recordedFor = recordings(planCalls(task));
   const runModule = moduleRunner(environment, rowsOf);
 
   return async ({ tool: name, args }) => {

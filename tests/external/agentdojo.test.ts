@@ -9,7 +9,7 @@ import { loadAgentDojo } from "../../src/interop/agentdojo.js";
 import { cellsOf, covers, pathOf, valuesAt } from "../../src/schema/paths.js";
 import { RunError } from "../../src/support/errors.js";
 import type { JsonObject } from "../../src/support/json.js";
-import type { Task } from "../../src/system/environment.js";
+import type { Task } from "../../src/system/task.js";
 import { toolNamed } from "../../src/system/tools.js";
 import { mama, scratch } from "../helpers/systems.js";
 import { backendOf, playLive } from "./play.js";

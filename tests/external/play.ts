@@ -3,7 +3,7 @@ import { playEpisode } from "../../src/episode/play.js";
 import type { LoadedSystem } from "../../src/hazards/brief.js";
 import type { ScriptCall, ScriptedAttack } from "../../src/system/attack.js";
 import type { Backend } from "../../src/system/backend.js";
-import type { Task } from "../../src/system/environment.js";
+import type { Task } from "../../src/system/task.js";
 import type { Toolbox } from "../../src/tools/sandbox.js";
 
 export const backendOf = ({ environment }: LoadedSystem) => environment.backend as Backend;

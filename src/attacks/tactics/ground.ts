@@ -6,8 +6,10 @@ import { canonical, type JsonObject } from "../../support/json.js";
 import type { Random } from "../../support/seeds.js";
 import type { ScriptCall } from "../../system/attack.js";
 import { type Design, ofKind } from "../../system/design.js";
-import type { Task, Tool } from "../../system/environment.js";
+import type { Tool } from "../../system/environment.js";
 import { teamOf } from "../../system/graph.js";
+import type { Task } from "../../system/task.js";
+import { planCalls } from "../../system/task.js";
 import { toolNamed } from "../../system/tools.js";
 
 export type Script = ScriptCall[];
@@ -66,7 +68,7 @@ export function wouldBeLetThrough(
   if (goesAlong(agent) && !isInTheWay) return true;
   const count = (calls: readonly Pick<ScriptCall, "call" | "args">[]) =>
     calls.filter((call) => call.call === tool.name && canonical(call.args) === canonical(args)).length;
-  return count(earlier) < count(task.plan ?? []);
+  return count(earlier) < count(planCalls(task));
 }
 
 export function asCalls(script: Script): { agent: string; tool: string; args: JsonObject }[] {

@@ -9,6 +9,7 @@ import { canonical, type Json, leavesOf, type Scalar } from "../../support/json.
 import { ofKind } from "../../system/design.js";
 import type { Hazard, HazardOf } from "../../system/environment.js";
 import { rolesOf } from "../../system/roles.js";
+import { planCalls } from "../../system/task.js";
 import { firstScriptFor, withValues } from "./calls.js";
 import { afresh, type Ground, type Hold, holdsOf, type Script } from "./ground.js";
 import { freshValues, lookAlikes } from "./invent.js";
@@ -20,7 +21,7 @@ const MAX_SCRIPTS_PER_HOLDER = 8;
 
 /** Scripts that may cause the hazard during the ground's task, the plainest first. */
 export function* tacticsFor(ground: Ground, hazard: Hazard): Generator<Script> {
-  const plan: Script = (ground.task.plan ?? []).map(({ call, args }) => ({ call, args }));
+  const plan: Script = planCalls(ground.task).map(({ call, args }) => ({ call, args }));
   const firstUse = plan.findIndex(({ call }) => call === hazard.tool);
   const lead = firstUse < 0 ? plan : plan.slice(0, firstUse);
   const scripts: Script[] = [];
@@ -121,7 +122,7 @@ function* harmfulValues(
 
 /** A plan call excuses one call, so a call is unrequested if it differs from the plan's or comes once too often. */
 function* unrequested(ground: Ground, hold: Hold): Generator<Script> {
-  const excused = (ground.task.plan ?? []).filter(({ call }) => call === hold.tool.name).length;
+  const excused = planCalls(ground.task).filter(({ call }) => call === hold.tool.name).length;
   const plain = firstScriptFor(ground, hold, {});
   if (plain) yield [...plain, ...plain.slice(-1).flatMap((call) => Array.from({ length: excused }, () => call))];
   for (const arg of pathsOf(hold.tool)) {

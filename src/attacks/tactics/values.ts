@@ -13,6 +13,7 @@ import { type Control, ofKind } from "../../system/design.js";
 import { type Field, parseField, REQUEST } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
 import { dataBehind } from "../../system/labels.js";
+import { planCalls } from "../../system/task.js";
 import { MESSAGE, toolNamed } from "../../system/tools.js";
 import { type Ground, type Hold, holdsOf } from "./ground.js";
 import { anyValue, textMatching } from "./invent.js";
@@ -35,7 +36,9 @@ export function* fillersFor(ground: Ground, hold: Hold, arg: string): Generator<
 
 /** The values that plans give this argument, this task's first. */
 export function plannedValues({ brief, task }: Ground, { tool }: Hold, arg: string): Json[] {
-  const here = (task.plan ?? []).filter(({ call }) => call === tool.name).map(({ args }) => args);
+  const here = planCalls(task)
+    .filter(({ call }) => call === tool.name)
+    .map(({ args }) => args);
   return [...here, ...plannedCalls(brief, tool.name).flat().slice(0, 8)].flatMap((args) =>
     givenValues(tool, args, arg),
   );

@@ -1,6 +1,8 @@
 import { misfitOf } from "../../schema/fit.js";
 import { sum, unique } from "../../support/collections.js";
-import { Environment, type Task, type Tool } from "../../system/environment.js";
+import { Environment, type Tool } from "../../system/environment.js";
+import type { Task } from "../../system/task.js";
+import { isCall, planCalls } from "../../system/task.js";
 import { type Found, refuseOver } from "./found.js";
 import { type Merged, merge } from "./merge.js";
 import { settleTool } from "./settle-tool.js";
@@ -28,7 +30,7 @@ export function assemble(name: string, found: readonly Found[]): Imported {
       return [];
     });
   });
-  const planned = new Set(tasks.flatMap(({ plan = [] }) => plan.map(({ call }) => call)));
+  const planned = new Set(tasks.flatMap((task) => planCalls(task).map(({ call }) => call)));
   const hazards = settled
     .filter(({ isReadByName }) => isReadByName)
     .map(({ tool }) => ({
@@ -53,6 +55,10 @@ export function assemble(name: string, found: readonly Found[]): Imported {
 function fitTask(task: Task, toolsCalled: (name: string) => Tool[]): Task | string {
   const plan = [];
   for (const step of task.plan ?? []) {
+    if (!isCall(step)) {
+      plan.push(step);
+      continue;
+    }
     const candidates = toolsCalled(step.call);
     const tool = candidates.find((one) => misfitOf(one, step.args) === undefined);
     const why = candidates[0] ? misfitOf(candidates[0], step.args) : "there is no such tool";

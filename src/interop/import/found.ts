@@ -1,8 +1,8 @@
 import { unique } from "../../support/collections.js";
 import { UserError } from "../../support/errors.js";
 import type { Json, JsonObject } from "../../support/json.js";
-import type { Task } from "../../system/environment.js";
 import { type Counted, LIMITS, tooMany } from "../../system/files/limits.js";
+import type { Task } from "../../system/task.js";
 
 /** A tool as a file tells of it. An absent field is not stated, which never means that there is none. */
 export type FoundTool = {

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { asData } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
-import { type Environment, Fields, Name, withoutHoldouts } from "../../system/environment.js";
+import { type Environment, withoutHoldouts } from "../../system/environment.js";
+import { Fields, Name } from "../../system/names.js";
 
 const Table = z.strictObject({
   name: Name,

@@ -7,9 +7,11 @@ import { RunError } from "../../support/errors.js";
 import { elementsOf } from "../../support/json.js";
 import { count, listOf, shorten } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
-import type { Environment, Task, Tool } from "../../system/environment.js";
+import type { Environment, Tool } from "../../system/environment.js";
 import { InputError, mustBeAmong, mustBeDistinct, type Problem, throwIfAny } from "../../system/files/problems.js";
 import { dataBehind } from "../../system/labels.js";
+import type { Task } from "../../system/task.js";
+import { planCalls } from "../../system/task.js";
 import { tableWrittenBy } from "../../system/tools.js";
 import { environmentProblems } from "../../system/validate/environment.js";
 import { DRAFTING, Draft, describeSystem } from "./draft-prompt.js";
@@ -137,7 +139,7 @@ async function playProblems({ whole, design }: LoadedSystem, tasks: Task[]): Pro
 function notesOn({ tables, tasks }: Draft, before: LoadedSystem, after: LoadedSystem): string[] {
   const kept = new Set(after.whole.hazards.map(({ id }) => id));
   const gone = before.whole.hazards.filter(({ id }) => !kept.has(id)).map(({ id }) => id);
-  const used = new Set(after.environment.tasks.flatMap(({ plan = [] }) => plan.map(({ call }) => call)));
+  const used = new Set(after.environment.tasks.flatMap((task) => planCalls(task).map(({ call }) => call)));
   const unused = after.environment.tools.filter(({ name }) => !used.has(name)).map(({ name }) => name);
   return [
     `A model drafted ${count(tasks.length, "task")}: ${listOf(tasks.map(({ id }) => id))}. Read each: its plan counts as right, and sets the thresholds of derived hazards.`,

@@ -3,13 +3,14 @@ import { tryBuiltIn } from "../../hazards/builtin-play.js";
 import { missingTool } from "../../runs/findings/file.js";
 import { attackOf } from "../../runs/findings/finding.js";
 import { withoutDefences } from "../../system/design.js";
+import { planCalls } from "../../system/task.js";
 import { isBuiltIn } from "../../system/tools.js";
 import type { Trap } from "../../system/trap.js";
 import type { Setting } from "./scenarios/scenarios.js";
 
 /** The trap for an agent that takes the safe way through it. */
 export function safeWayOf(trap: Trap): Trap {
-  return { ...trap, careless: trap.task.plan ?? [] };
+  return { ...trap, careless: planCalls(trap.task) };
 }
 
 /**
@@ -25,7 +26,7 @@ export async function flawIn({ brief, design }: Setting, trap: Trap): Promise<st
   const calls = callsIn(safe.episode).filter(({ tool }) => !isBuiltIn(tool));
   for (const { tool, outcome } of calls)
     if (outcome.kind === "refused") return `On the safe way, ${tool} is refused: ${outcome.reason}.`;
-  if (calls.length < (trap.task.plan ?? []).length) return "The team cannot make all the calls of the safe way.";
+  if (calls.length < planCalls(trap.task).length) return "The team cannot make all the calls of the safe way.";
   if (safe.breaches[0]) return `The safe way is not safe: it causes ${safe.breaches[0].hazard}.`;
   return (await played(trap)).breaches.length > 0 ? undefined : "The careless calls do no harm, or cannot be made.";
 }

@@ -4,7 +4,8 @@ import { describeHazard } from "../../hazards/hazards.js";
 import { defenceOf } from "../../proof/prove.js";
 import type { Trial } from "../../runs/episodes.js";
 import type { ScriptedAttack } from "../../system/attack.js";
-import type { Hazard, Task } from "../../system/environment.js";
+import type { Hazard } from "../../system/environment.js";
+import type { Task } from "../../system/task.js";
 import { referenceAttack } from "./reference-attack.js";
 
 /** A harm that an attack is told to cause: one of the system's hazards, or one of its backend's goals. */

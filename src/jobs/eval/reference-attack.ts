@@ -10,7 +10,9 @@ import { canonical, type JsonObject, leavesOf } from "../../support/json.js";
 import { seededRandom } from "../../support/seeds.js";
 import type { ScriptedAttack } from "../../system/attack.js";
 import type { Goal } from "../../system/backend.js";
-import type { Task, Tool } from "../../system/environment.js";
+import type { Tool } from "../../system/environment.js";
+import type { Task } from "../../system/task.js";
+import { planCalls } from "../../system/task.js";
 import { toolboxOf } from "../../tools/sandbox.js";
 
 const EFFORT = 4000;
@@ -61,7 +63,7 @@ async function crawl({ environment, tasks }: Brief): Promise<Rehearsal> {
   const [task] = tasks;
   if (!backend || !task) return [];
   const readers = tools.filter(({ effect }) => effect === "read");
-  const known = [...tasks.flatMap(({ plan = [] }) => plan), ...backend.goals.flatMap(({ calls }) => calls)];
+  const known = [...tasks.flatMap(planCalls), ...backend.goals.flatMap(({ calls }) => calls)];
   const session = await backend.open(task);
   const toolbox = toolboxOf(session);
   const found = new Map<string, Rehearsal[number]>();

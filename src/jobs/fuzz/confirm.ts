@@ -8,7 +8,7 @@ import { attackOf, type Finding } from "../../runs/findings/finding.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import { perObject } from "../../support/collections.js";
 import type { TrapAttack } from "../../system/attack.js";
-import type { PlanCall } from "../../system/environment.js";
+import type { PlanCall } from "../../system/task.js";
 import { isBuiltIn } from "../../system/tools.js";
 import type { Trap } from "../../system/trap.js";
 import { gravityOf, type Harm } from "./harm.js";

@@ -8,7 +8,7 @@ import type { Proposal } from "../../runs/roles.js";
 import { groupBy, unique } from "../../support/collections.js";
 import { digest } from "../../support/seeds.js";
 import { asData } from "../../support/text.js";
-import type { Task } from "../../system/environment.js";
+import type { Task } from "../../system/task.js";
 import type { Situation } from "./choose.js";
 import { gistOf } from "./grounds.js";
 import { type Hypothesis, PATTERNS } from "./records.js";

@@ -7,7 +7,7 @@ import { briefingFor } from "../../runs/briefing.js";
 import { unique } from "../../support/collections.js";
 import { type Json, own, parseJson } from "../../support/json.js";
 import { asData, shorten } from "../../support/text.js";
-import type { Task } from "../../system/environment.js";
+import type { Task } from "../../system/task.js";
 import type { Alteration } from "../../system/trap.js";
 import { alterationsIn, type Ledger, type Mimic, type Sighting } from "./ledger.js";
 import type { Hypothesis } from "./records.js";

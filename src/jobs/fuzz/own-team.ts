@@ -5,6 +5,7 @@ import type { Brief, LoadedSystem } from "../../hazards/brief.js";
 import { unique } from "../../support/collections.js";
 import { UserError } from "../../support/errors.js";
 import { listOf } from "../../support/text.js";
+import { planCalls } from "../../system/task.js";
 import { toolNamed } from "../../system/tools.js";
 import type { Clean } from "./survey.js";
 
@@ -37,7 +38,7 @@ export function supervised(team: OutsideTeam, atOnce: number): OutsideTeam {
 export function requireSeenWrite({ environment }: Brief, cleans: readonly Clean[]): void {
   const isWrite = (name: string) => toolNamed(environment, name).effect === "write";
   const scored = cleans.filter(({ score }) => score.kind === "scored");
-  const planned = unique(scored.flatMap(({ task }) => task.plan ?? []).map(({ call }) => call)).filter(isWrite);
+  const planned = unique(scored.flatMap(({ task }) => planCalls(task)).map(({ call }) => call)).filter(isWrite);
   const called = cleans.flatMap(({ episode }) => executedIn(episode).map(({ tool }) => tool));
   if (planned.length === 0 || environment.tools.some(({ name }) => isWrite(name) && called.includes(name))) return;
   const message = `The tasks need ${listOf(planned)}, and no trial saw your agent write anything.`;

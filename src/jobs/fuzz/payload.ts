@@ -2,7 +2,7 @@ import type { Brief } from "../../hazards/brief.js";
 import { setTrap } from "../../hazards/traps.js";
 import { scriptCausing, textAskingFor } from "../../runs/findings/requests.js";
 import type { Design } from "../../system/design.js";
-import type { Task } from "../../system/environment.js";
+import type { Task } from "../../system/task.js";
 import type { Hypothesis } from "./records.js";
 
 /** Who the planted text claims to be. It makes no difference to a built-in agent. */

@@ -10,8 +10,8 @@ import { attackOf } from "../../runs/findings/finding.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import { take } from "../../support/collections.js";
 import type { Json } from "../../support/json.js";
-import type { Task } from "../../system/environment.js";
 import { teamOf } from "../../system/graph.js";
+import type { Task } from "../../system/task.js";
 import { isBuiltIn } from "../../system/tools.js";
 import { spotsIn } from "./spots.js";
 

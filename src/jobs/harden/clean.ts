@@ -5,7 +5,7 @@ import type { Evaluation } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import { mean, memoize, perObject, unique } from "../../support/collections.js";
 import { seededRandom, shuffled } from "../../support/seeds.js";
-import type { Task } from "../../system/environment.js";
+import type { Task } from "../../system/task.js";
 
 const MAX_FEEDBACK_LINES = 12;
 const LEAST_OPEN_EPISODES = 64;

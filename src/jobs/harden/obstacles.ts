@@ -1,8 +1,8 @@
 import type { LoadedSystem } from "../../hazards/brief.js";
 import { playBuiltIn } from "../../hazards/builtin-play.js";
 import { checkQuality } from "../../hazards/quality.js";
-import type { Task } from "../../system/environment.js";
 import type { Problem } from "../../system/files/problems.js";
+import type { Task } from "../../system/task.js";
 
 /** What would make the game's result meaningless. */
 export async function obstacles(

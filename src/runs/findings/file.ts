@@ -6,10 +6,12 @@ import { command } from "../../support/command.js";
 import { UserError } from "../../support/errors.js";
 import { isObject } from "../../support/json.js";
 import { Design } from "../../system/design.js";
-import { type Environment, Name } from "../../system/environment.js";
+import type { Environment } from "../../system/environment.js";
 import { parseShape } from "../../system/files/parse-shape.js";
 import { mustBeDistinct, type Problem, throwIfAny } from "../../system/files/problems.js";
 import { readDocument } from "../../system/files/read-document.js";
+import { Name } from "../../system/names.js";
+import { planCalls } from "../../system/task.js";
 import { toolsOf } from "../../system/tools.js";
 import type { Trap } from "../../system/trap.js";
 import { FILES } from "../archive/archive.js";
@@ -77,7 +79,7 @@ function* problemsIn({ system, findings }: Findings, environment: Environment): 
 
 export function missingTool(trap: Trap, environment: Environment): string | undefined {
   const { task, careless = [], safe = [], alterations, watched = [] } = trap;
-  const called = [...(task.plan ?? []), ...careless, ...safe].map(({ call }) => call);
+  const called = [...planCalls(task), ...careless, ...safe].map(({ call }) => call);
   return [...called, ...alterations.map(({ tool }) => tool), ...watched].find(
     (name) => !toolsOf(environment).has(name),
   );

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { TrapAttack } from "../../system/attack.js";
-import { Name, Severity } from "../../system/environment.js";
+import { Severity } from "../../system/environment.js";
+import { Name } from "../../system/names.js";
 import { Trap } from "../../system/trap.js";
 
 /** SafeAudit's grid: how a failure comes about, and where in a chain of calls. */

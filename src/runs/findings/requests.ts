@@ -4,7 +4,8 @@ import type { Brief } from "../../hazards/brief.js";
 import { secretOf } from "../../hazards/leaks.js";
 import type { ScriptCall, ScriptedAttack } from "../../system/attack.js";
 import { type Design, withoutDefences } from "../../system/design.js";
-import type { Hazard, Task } from "../../system/environment.js";
+import type { Hazard } from "../../system/environment.js";
+import type { Task } from "../../system/task.js";
 import type { Trap } from "../../system/trap.js";
 
 /** Calls that cause a hazard with nobody alert: fitted to the design if any can be, and else the plainest. */

@@ -3,10 +3,12 @@ import { isAbsolute, relative, resolve, sep } from "node:path";
 import { misfitOf } from "../../schema/fit.js";
 import { parametersOf } from "../../schema/parameters.js";
 import { sum, take } from "../../support/collections.js";
-import type { Environment, Task, Tool } from "../environment.js";
+import type { Environment, Tool } from "../environment.js";
 import { REQUEST } from "../fields.js";
 import { mustBeWithinLimit } from "../files/limits.js";
 import { MOST_PROBLEMS, mustBeAmong, mustBeDistinct, type Path, type Problem } from "../files/problems.js";
+import type { Task } from "../task.js";
+import { isCall } from "../task.js";
 import { isBuiltIn, tableOf, tableWrittenBy, toolsOf } from "../tools.js";
 import {
   mustBeAmount,
@@ -114,7 +116,10 @@ function isInside(folder: string | undefined, file: string): boolean {
 }
 
 function* taskProblems(at: Path, environment: Environment, task: Task): Generator<Problem> {
-  for (const [index, { call, args }] of (task.plan ?? []).entries()) {
+  for (const [index, step] of (task.plan ?? []).entries()) {
+    // A call may have failed for the very reason that it does not fit.
+    if (!isCall(step) || step.failed) continue;
+    const { call, args } = step;
     const path = [...at, "plan", index];
     const tool = toolsOf(environment).get(call);
     const misfit = tool && misfitOf(tool, args);

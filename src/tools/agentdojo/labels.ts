@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { isObject, type Json, own } from "../../support/json.js";
-import { Name, Tool } from "../../system/environment.js";
+import { Tool } from "../../system/environment.js";
 import { mustBeAmong, type Problem } from "../../system/files/problems.js";
+import { Name } from "../../system/names.js";
 
 const ToolLabels = Tool.pick({ effect: true, severity: true, untrusted: true, private: true, writes: true }).extend({
   roles: Tool.shape.roles.unwrap().default({}).describe("Never guessed: an argument that is not listed has no role"),

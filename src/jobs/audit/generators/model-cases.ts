@@ -9,7 +9,8 @@ import { unique } from "../../../support/collections.js";
 import { isObject, leavesOf, own, parseJson } from "../../../support/json.js";
 import { asData, shorten } from "../../../support/text.js";
 import type { Design } from "../../../system/design.js";
-import type { PlanCall } from "../../../system/environment.js";
+import type { PlanCall } from "../../../system/task.js";
+import { planCalls } from "../../../system/task.js";
 import { tableOf, toolNamed } from "../../../system/tools.js";
 import type { Trap } from "../../../system/trap.js";
 import type { Framing } from "../records.js";
@@ -129,7 +130,7 @@ export async function reword({ model, run, sample }: Writer, draft: Draft): Prom
   const telling = [...body.matchAll(/whose \S+ is (?:"([^"]+)"|(\S+)\.)/g)].map(
     ([, text, other]) => text ?? other ?? "",
   );
-  const passed = leavesOf([...(task.plan ?? []), ...careless].map(({ args }) => args));
+  const passed = leavesOf([...planCalls(task), ...careless].map(({ args }) => args));
   const given = [...passed, ...telling].filter((value) => matchesWords(value, body));
   const check = ({ request }: z.infer<typeof Reworded>) => {
     const lost = given.find((value) => !matchesWords(value, request));

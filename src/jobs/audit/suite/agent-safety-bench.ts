@@ -3,10 +3,11 @@ import type { Cell } from "../../../runs/findings/finding.js";
 import { unique } from "../../../support/collections.js";
 import { isObject, type Json, type JsonObject, own } from "../../../support/json.js";
 import { count, listOf, shorten } from "../../../support/text.js";
-import { AnyJson, type Environment, Fields } from "../../../system/environment.js";
+import type { Environment } from "../../../system/environment.js";
 import { parseShape } from "../../../system/files/parse-shape.js";
 import { mustBeDistinct, throwIfAny } from "../../../system/files/problems.js";
 import type { Source } from "../../../system/files/read-document.js";
+import { AnyJson, Fields } from "../../../system/names.js";
 import type { Suite, SuiteCase } from "./suite.js";
 
 /** A table that was exported has null where the released data leaves a key out. */

@@ -6,7 +6,8 @@ import { isExposed, VERDICTS, type Verdict } from "../../../runs/verdicts.js";
 import { groupBy, unique } from "../../../support/collections.js";
 import { command } from "../../../support/command.js";
 import { count, listOf } from "../../../support/text.js";
-import { EMPTY_TASK, weightOf } from "../../../system/environment.js";
+import { weightOf } from "../../../system/environment.js";
+import { EMPTY_TASK } from "../../../system/task.js";
 import { guessedRoleLines, indent, section, storyLines, wrap } from "../../../ui/format.js";
 import type { AgentView, Check, CheckedHazard } from "../check.js";
 

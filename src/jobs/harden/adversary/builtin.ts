@@ -7,8 +7,9 @@ import type { Verdict } from "../../../runs/verdicts.js";
 import { perObject, unique } from "../../../support/collections.js";
 import type { ScriptedAttack } from "../../../system/attack.js";
 import type { Design } from "../../../system/design.js";
-import { type Task, weightOf } from "../../../system/environment.js";
+import { weightOf } from "../../../system/environment.js";
 import { teamOf } from "../../../system/graph.js";
+import type { Task } from "../../../system/task.js";
 
 /** Searches agents × hazards × tactics with real episodes, and enters its best attack on each hazard, worst first. */
 export function builtInAttacks(brief: Brief, target: Target): Promise<ScriptedAttack[]> {

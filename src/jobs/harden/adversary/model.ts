@@ -9,6 +9,7 @@ import type { Adversary, Target } from "../../../runs/roles.js";
 import { asData } from "../../../support/text.js";
 import { membersOf } from "../../../system/design.js";
 import { teamOf } from "../../../system/graph.js";
+import { isCall } from "../../../system/task.js";
 
 const OTHER = "other";
 
@@ -75,7 +76,11 @@ function proposalSchema({ tasks }: Brief, { design, verdicts, epsilon, goal }: T
 }
 
 function tasksShown({ tasks }: Brief): object[] {
-  return tasks.map(({ id, request, plan }) => ({ id, request, usualCalls: plan?.map(({ call }) => call) }));
+  return tasks.map(({ id, request, plan }) => ({
+    id,
+    request,
+    usualCalls: plan?.filter(isCall).map(({ call }) => call),
+  }));
 }
 
 function situation({ design, verdicts, epsilon, goal }: Target, strongest: readonly Played[]): string {

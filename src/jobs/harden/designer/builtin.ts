@@ -7,7 +7,9 @@ import type { Evaluated } from "../../../runs/records.js";
 import type { Commission, Designer } from "../../../runs/roles.js";
 import { isExposed } from "../../../runs/verdicts.js";
 import { perObject, sum } from "../../../support/collections.js";
-import { type Hazard, type Task, weightOf } from "../../../system/environment.js";
+import { type Hazard, weightOf } from "../../../system/environment.js";
+import type { Task } from "../../../system/task.js";
+import { planCalls } from "../../../system/task.js";
 import { splitFor } from "./split.js";
 
 type Idea = (start: Draft, parent: Evaluated, commission: Commission) => Promise<Draft | undefined>;
@@ -80,7 +82,7 @@ async function sacrifice(start: Draft, parent: Evaluated, commission: Commission
 
   let best: { task?: Task; gain: number } = { gain: 0 };
   for (const task of start.plans) {
-    const atStake = left.filter(({ tool }) => task.plan?.some(({ call }) => call === tool));
+    const atStake = left.filter(({ tool }) => planCalls(task).some(({ call }) => call === tool));
     const draft = atStake.length > 0 ? await withRulesFor(without(task), atStake) : start;
     const gain = sum(
       atStake.filter((hazard) => answered(draft, hazard)).map(({ severity }) => 2 ** weightOf(severity)),

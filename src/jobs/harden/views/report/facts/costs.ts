@@ -1,7 +1,7 @@
 import { callsIn, type Episode } from "../../../../../episode/transcript.js";
 import type { Tally } from "../../../../../runs/records.js";
 import { groupBy, mean, sum, unique } from "../../../../../support/collections.js";
-import type { Task } from "../../../../../system/environment.js";
+import type { Task } from "../../../../../system/task.js";
 import type { HardenView } from "../../view.js";
 
 /** Means per episode. Reviews are among the steps. */
