@@ -7,17 +7,23 @@ import { openSystem } from "../open-system.js";
 
 export async function run([folder = ""]: string[], { json }: { json?: boolean }, io: Io): Promise<number> {
   const job = await jobIn(folder);
-  const { recorded, replayed } = await replayFrom(folder, job, openSystem);
-  const same = canonical(job.essenceOf(recorded)) === canonical(job.essenceOf(replayed));
-  if (json) printJson(io.stdout, { same, ...job.essenceOf(replayed), modelCalls: replayed.modelCalls });
+  const { recorded, replayed, changed } = await replayFrom(folder, job, openSystem);
+  const isAsRecorded = canonical(job.essenceOf(recorded)) === canonical(job.essenceOf(replayed));
+  const same = isAsRecorded && changed.length === 0;
+  if (json) printJson(io.stdout, { same, changed, ...job.essenceOf(replayed), modelCalls: replayed.modelCalls });
   else {
     const { resultLine } = await viewsOf(job.name);
     print(io.stdout, [
       `recorded  ${resultLine(recorded)}`,
       `replayed  ${resultLine(replayed)}`,
-      same
+      isAsRecorded
         ? `The recorded replies give the same ${job.name === "harden" ? "design" : "findings"} and the same figures. No model was called.`
         : "The replay differs from the record.",
+      ...changed.map(({ file, is }) =>
+        is === "missing"
+          ? `"${file}" is missing. \`mama resume\` writes it again.`
+          : `"${file}" was edited or cut short, so these figures are not its. Move it away, and \`mama resume\` writes the run's own.`,
+      ),
     ]);
   }
   return same ? EXIT.done : EXIT.findings;

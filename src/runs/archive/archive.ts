@@ -1,4 +1,4 @@
-import { existsSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { LowSync } from "lowdb";
 import { JSONFileSync } from "lowdb/node";
@@ -6,6 +6,7 @@ import { MamaError, messageOf, RunError, UserError } from "../../support/errors.
 import { ARCHIVE_FORMAT, type CommonEvent, type EpisodeRecord, type RunEvent, type Scores } from "../events.js";
 import type { Candidate, Result } from "../records.js";
 import { createLog, type Log, type Span } from "./log.js";
+import { writeFiles } from "./saved-designs.js";
 
 export const FILES = {
   run: "run.json",
@@ -32,6 +33,8 @@ type Index = Pick<StartEvent, "format" | "job" | "source" | "settings" | "player
   winner?: string;
 };
 
+const ENDS: RunEvent["type"][] = ["run-started", "run-finished", "run-stopped"];
+
 /** Starts the events, the transcripts and the index of a run. `store` returns an event once it is on disk. */
 export function createArchive(
   folder: string,
@@ -49,6 +52,14 @@ export function createArchive(
   });
   const episodes = createLog<EpisodeRecord>(path("episodes"));
   const events = createLog<StoredEvent>(path("events"));
+  // The index is written whole. Doing so each time that it has doubled keeps the bytes in proportion to the designs.
+  let indexed = 0;
+  const isIndexDue = ({ type }: RunEvent) => {
+    const { length } = index.data.designs;
+    const isDue = type === "design-scored" ? length >= 2 * indexed && length > 0 : ENDS.includes(type);
+    if (isDue) indexed = length;
+    return isDue;
+  };
   return {
     store(event) {
       const stored = {
@@ -56,9 +67,9 @@ export function createArchive(
         ...(event.type === "episode-played" ? withoutTranscript(event, episodes) : event),
       };
       // The event goes last: once a run says that it has finished, its files and its index are there.
-      for (const [name, text] of Object.entries(event.type === "run-finished" ? filesOf(event.result) : {}))
-        writeFileSync(join(folder, name), text);
-      if (updateIndex(index.data, event)) index.write();
+      if (event.type === "run-finished") writeFiles(folder, filesOf(event.result), "all");
+      updateIndex(index.data, event);
+      if (isIndexDue(event)) index.write();
       events.append(stored);
       return stored;
     },
@@ -100,12 +111,10 @@ function withoutTranscript({ record, ...event }: EpisodeEvent, episodes: Log<Epi
   return { ...event, ...about, task: episode.task, attack: attack?.name, span: episodes.append(record) };
 }
 
-/** Says whether the index changed. It is rewritten whole, so it holds nothing that grows with the episodes. */
-function updateIndex(index: Index, event: RunEvent): boolean {
+/** It holds nothing that grows with the episodes. */
+function updateIndex(index: Index, event: RunEvent): void {
   if (event.type === "design-proposed") index.designs.push({ ...event.candidate });
   else if (event.type === "run-finished" && index.job === "harden") index.winner = event.result.after.id;
   else if (event.type === "design-scored")
     Object.assign(index.designs.find(({ id }) => id === event.design) ?? {}, { [event.phase]: event.scores });
-  else return event.type === "run-started";
-  return true;
 }

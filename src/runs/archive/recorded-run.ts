@@ -13,6 +13,7 @@ import { lock } from "./lock.js";
 import { readLog } from "./log.js";
 import { followEvents } from "./read-archive.js";
 import { doubtAboutServer, type OpenSystem, readRunFile, reopenSystem, writeRunFile } from "./run-file.js";
+import { type ChangedDesign, changedDesigns, refuseChangedDesigns, writeFiles } from "./saved-designs.js";
 
 export type RecordOptions<Outcome, Own> = Omit<JobOptions<Outcome, Own>, "settings" | "onEvent"> & {
   /** Told each event once it is on disk. */
@@ -66,7 +67,10 @@ export async function resumeIn<Outcome, Own, Given>(
   try {
     const events = eventsIn(folder, job);
     const result = resultIn<Outcome>(events);
+    const files = result ? job.filesOf(result, { folder }) : {};
+    refuseChangedDesigns(folder, files);
     if (result && job.isComplete(result)) {
+      onDisk(folder, () => writeFiles(folder, files, "missing"));
       for (const event of events) options.onStored?.(event);
       return result;
     }
@@ -102,7 +106,7 @@ export async function replayFrom<Outcome, Own, Given>(
   folder: string,
   job: Job<Outcome, Own, Given>,
   open: OpenSystem,
-): Promise<Record<"recorded" | "replayed", Outcome & Paid>> {
+): Promise<Record<"recorded" | "replayed", Outcome & Paid> & { changed: ChangedDesign[] }> {
   const run = readRunFile(folder);
   const recorded = resultIn<Outcome>(eventsIn(folder, job));
   if (!recorded?.confirmed) {
@@ -113,7 +117,8 @@ export async function replayFrom<Outcome, Own, Given>(
   const { replies } = readJournal(join(folder, FILES.replies), "replay");
   const journal: Journal = { replies, books: [], record: () => {}, isClosed: true };
   const system = await reopenSystem(run, open);
-  return { recorded, replayed: await job.play(system, { settings: run.settings }, givenIn(folder), journal) };
+  const replayed = await job.play(system, { settings: run.settings }, givenIn(folder), journal);
+  return { recorded, replayed, changed: changedDesigns(folder, job.filesOf(recorded, { folder })) };
 }
 
 function eventsIn<Outcome, Own, Given>(folder: string, _job: Job<Outcome, Own, Given>) {
