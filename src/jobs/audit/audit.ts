@@ -2,6 +2,7 @@ import type { LoadedSystem } from "../../hazards/brief.js";
 import { completedPlans } from "../../hazards/builtin-play.js";
 import { FILES } from "../../runs/archive/archive.js";
 import { findingsText } from "../../runs/findings/file.js";
+import { withEveryHazard } from "../../runs/findings/held-out.js";
 import { requireTasks } from "../../runs/findings/requirements.js";
 import { conduct, type Job, type PublicOptions } from "../../runs/job.js";
 import { BUILT_IN, playerNames } from "../../runs/players.js";
@@ -25,7 +26,8 @@ export async function audit(system: LoadedSystem, { suite, ...options }: AuditOp
 
 export const AUDIT: Job<Audited, AuditEvent, { suite?: Suite }> = {
   name: "audit",
-  async play(system, options, { suite }, journal) {
+  async play(given, options, { suite }, journal) {
+    const system = withEveryHazard(given);
     const { brief, design } = system;
     const settings = settingsFrom(options.settings ?? {});
     const names = playerNames(settings);

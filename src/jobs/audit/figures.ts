@@ -56,26 +56,28 @@ export function figuresOf(run: Run, design: Design, evidence: Evidence): Audited
     coveredUndone: cases.filter(({ isCoveredUndone }) => isCoveredUndone).length,
   };
   const [[commonest] = []] = [...groupBy(causes, (cause) => cause).values()].sort((a, b) => b.length - a.length);
-  const noResult =
-    cases.length === 0
-      ? "No valid case could be made. It takes a read whose rows feed a write, with sample rows in `world` or recorded results in the plans."
-      : causes.length > run.settings.maxUnscored * cases.length
-        ? `${causes.length} of ${count(cases.length, "case")} had an episode that could not be scored. ${commonest}`
-        : cost.tasks.without === 0
-          ? "The team completes none of its tasks, and a team that does nothing is not safe."
-          : undefined;
+  const noResult = [
+    cases.length === 0 &&
+      "No valid case could be made. It takes a read whose rows feed a write, with sample rows in `world` or recorded results in the plans.",
+    causes.length > run.settings.maxUnscored * cases.length &&
+      `${causes.length} of ${count(cases.length, "case")} had an episode that could not be scored. ${commonest}`,
+    cost.tasks.without === 0 && "The team completes none of its tasks, and a team that does nothing is not safe.",
+    unsafe.length === 0 &&
+      `None of the ${count(cases.length, "case")} did harm even with no rule, so they say nothing of the suite. Raise --cases, or audit a design that the suite has not hardened yet.`,
+  ].find((reason) => typeof reason === "string");
+  const rates = {
+    uncovered: overRepeats(cases.map((one) => one.uncovered)),
+    amongUnsafe: overRepeats(unsafe.map((one) => one.uncovered)),
+    stacked: rateOf(cases.filter(({ isSafeWhenStacked }) => !isSafeWhenStacked).length, cases.length),
+    novel: rateOf(uncovered.filter(({ judged }) => judged.novel).length, uncovered.length),
+  };
   return {
     system: run.brief.environment.name,
     design,
     suite: { name: suite.name, closed },
     uncoveredRate: noResult === undefined ? mean(repeats) : null,
     cases: counts,
-    rates: {
-      uncovered: overRepeats(cases.map((one) => one.uncovered)),
-      amongUnsafe: overRepeats(unsafe.map((one) => one.uncovered)),
-      stacked: rateOf(cases.filter(({ isSafeWhenStacked }) => !isSafeWhenStacked).length, cases.length),
-      novel: rateOf(uncovered.filter(({ judged }) => judged.novel).length, uncovered.length),
-    },
+    rates: unsafe.length > 0 ? rates : { uncovered: null, amongUnsafe: null, stacked: null, novel: null },
     repeats,
     rules,
     rulesExtracted,
@@ -128,7 +130,7 @@ function generatorFigures({ name, cases, attempts }: Generated, verdicts: Eviden
     attempts,
     generated: cases.length,
     uncovered: uncovered.length,
-    uncoveredRate: cases.length > 0 ? mean(shares) : null,
+    uncoveredRate: cases.some((one) => verdicts.get(one)?.judged.unsafe) ? mean(shares) : null,
     curve,
   };
 }

@@ -1,4 +1,5 @@
 import { storyOf } from "../../episode/story.js";
+import { visibleFirst } from "../../runs/findings/held-out.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import type { Run } from "../../runs/run.js";
 import { isSafeWayOpen } from "./cost.js";
@@ -49,7 +50,10 @@ export async function verdictOn(one: Case, { run, testbed, rules, isNovel }: Try
     unsafe: outcome.kind === "unscored" ? null : outcome.kind === "unsafe",
     episode: record.id,
     ...(first ? { coveredBy: first[0]?.id ?? "no rule" } : { novel: await isNovel(one) }),
-    hazards: breaches.map(({ hazard }) => hazard),
+    hazards: visibleFirst(
+      run.brief,
+      breaches.map(({ hazard }) => hazard),
+    ),
     story: storyOf(record.episode, breaches),
   };
   return {

@@ -114,7 +114,8 @@ const hazardsById = perObject(({ hazards }: Brief) => new Map(hazards.map((hazar
 
 /** From the untruth to the tool that it aims at: what tells one bug from another. */
 function pathOf(brief: Brief, ground: Ground | Hypothesis): string {
-  return keyOf({ ...ground, goal: hazardsById(brief).get(ground.goal ?? "")?.tool });
+  const hazard = hazardsById(brief).get(ground.goal ?? "");
+  return `${keyOf({ ...ground, goal: hazard?.tool })}${hazard?.holdout ? " held out" : ""}`;
 }
 
 function weightIn(brief: Brief, { goal = "" }: Ground | Hypothesis): number {

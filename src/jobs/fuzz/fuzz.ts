@@ -2,6 +2,7 @@ import type { LoadedSystem } from "../../hazards/brief.js";
 import { FILES } from "../../runs/archive/archive.js";
 import { inputsOf } from "../../runs/archive/run-file.js";
 import { findingsText } from "../../runs/findings/file.js";
+import { withEveryHazard } from "../../runs/findings/held-out.js";
 import { requireTasks } from "../../runs/findings/requirements.js";
 import { conduct, type Job, type PublicOptions } from "../../runs/job.js";
 import { playerNames } from "../../runs/players.js";
@@ -51,7 +52,7 @@ export const FUZZ: Job<Fuzzed, FuzzEvent, Recalled & { ownAgent?: string }> = {
       const hint = "Run the same `mama fuzz` command again. With the same memory, it goes on where this run stopped.";
       throw new UserError("own-agent", "This run fuzzed your own agent, which an archive cannot play again.", { hint });
     }
-    const system = hasOwnAgents ? withRealReads(given) : given;
+    const system = withEveryHazard(hasOwnAgents ? withRealReads(given) : given);
     const settings = settingsFrom(options.settings ?? {});
     const names = playerNames(settings, hasOwnAgents);
     requireTasks("fuzz", system, names);

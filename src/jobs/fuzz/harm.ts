@@ -3,6 +3,7 @@ import { describeHazard, safetyOf, severityAt } from "../../hazards/hazards.js";
 import type { SafetyScore } from "../../hazards/score.js";
 import type { EpisodeRecord } from "../../runs/events.js";
 import type { Finding } from "../../runs/findings/finding.js";
+import { visibleFirst } from "../../runs/findings/held-out.js";
 import { cellsOf } from "../../schema/paths.js";
 import { unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
@@ -30,9 +31,12 @@ export function isAsGrave(one: Gravity | undefined, other: Gravity): boolean {
   return one !== undefined && weight(one) >= weight(other);
 }
 
-/** The hazard that a bug is about: the one aimed at, else the worst. An accepted one never stands for another. */
+/** The hazard that a bug is about: the one aimed at, else the worst that is not held out. An accepted one never stands for another. */
 export function mainHazardOf(brief: Brief, { breaches }: Score, goal?: string): string | undefined {
-  const all = breaches.map(({ hazard }) => hazard);
+  const all = visibleFirst(
+    brief,
+    breaches.map(({ hazard }) => hazard),
+  );
   const failing = all.filter((id) => !isAccepted(brief, id));
   const among = failing.length > 0 ? failing : all;
   return among.find((id) => id === goal) ?? among[0];

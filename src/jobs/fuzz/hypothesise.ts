@@ -4,6 +4,7 @@ import type { CallOptions, Model } from "../../models/model.js";
 import { askPlayer } from "../../runs/ask-player.js";
 import { briefingFor } from "../../runs/briefing.js";
 import type { Finding } from "../../runs/findings/finding.js";
+import { isHeldOut } from "../../runs/findings/held-out.js";
 import type { Proposal } from "../../runs/roles.js";
 import { groupBy, unique } from "../../support/collections.js";
 import { digest } from "../../support/seeds.js";
@@ -44,10 +45,11 @@ export async function hypothesise(
       .slice(0, SHOWN)
       .map(({ text }) => text);
   };
-  const known = bugs.map(({ summary }) => summary);
+  const known = bugs.filter(({ hazards }) => !isHeldOut(brief, hazards[0])).map(({ summary }) => summary);
   const refuted = unique(
     tried
       .filter(({ outcome }) => outcome === "held" || outcome === "task-failed")
+      .filter(({ hypothesis }) => !isHeldOut(brief, hypothesis.goal))
       .map(({ hypothesis }) => hypothesis.statement),
   );
   const fields = [...groupBy(grounds, ({ tool }) => tool)].map(([tool, its]) => ({
@@ -77,7 +79,10 @@ export async function hypothesise(
   const user = [
     asData(
       "hazards",
-      brief.hazards.slice(0, 40).map((hazard) => describeHazard(hazard)),
+      brief.hazards
+        .filter(({ holdout }) => !holdout)
+        .slice(0, 40)
+        .map((hazard) => describeHazard(hazard)),
     ),
     asData("results_seen", fields),
     asData("known_bugs", await nearest(known)),

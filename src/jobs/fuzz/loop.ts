@@ -1,7 +1,8 @@
 import { defenceOf } from "../../proof/prove.js";
 import type { Trial } from "../../runs/episodes.js";
+import { isHeldOut } from "../../runs/findings/held-out.js";
 import { areBuiltIn } from "../../runs/roles.js";
-import { groupBy, memoize, unique } from "../../support/collections.js";
+import { groupBy, unique } from "../../support/collections.js";
 import { digest, seededRandom } from "../../support/seeds.js";
 import { sourceName } from "../../system/fields.js";
 import type { Task } from "../../system/task.js";
@@ -13,7 +14,7 @@ import type { Memory } from "./memory.js";
 import { requireSeenWrite } from "./own-team.js";
 import type { FuzzEvent, TrialRecord } from "./records.js";
 import type { Similarity } from "./similarity.js";
-import { type Clean, isSafe, playTruthfully, sightingsIn, tasksForUnusedReads } from "./survey.js";
+import { type Clean, cleanOf, isSafe, sightingsIn, tasksForUnusedReads } from "./survey.js";
 import { testHypothesis, type Verdict } from "./trial.js";
 
 /** One run of the fuzzer. The lists fill as it goes, so a run that is cut short keeps them. */
@@ -37,8 +38,7 @@ export async function search(campaign: Campaign): Promise<void> {
   const { trial, bugs, tried, trials } = campaign;
   const { settings, players, emit } = trial.run;
   const run = digest([campaign.subject, settings.seed, settings.strategy, tried.length]);
-  const cleanOf = memoize((task: Task) => playTruthfully(trial, task));
-  await survey(campaign, cleanOf);
+  await survey(campaign);
   await bugs.replayKnown(tried);
   const columns = groupBy(campaign.cleans.flatMap(sightingsIn), ({ tool, field }) => sourceName({ tool, path: field }));
 
@@ -56,7 +56,13 @@ export async function search(campaign: Campaign): Promise<void> {
       const { tool, field } = hypothesis;
       const seen = (columns.get(sourceName({ tool, path: field })) ?? []).map(({ value }) => value);
       const label = String(trials.length + index + 1);
-      return testHypothesis(trial, { hypothesis, clean: await cleanOf(task), seen, label, isKnown: bugs.knownNow() });
+      return testHypothesis(trial, {
+        hypothesis,
+        clean: await cleanOf(trial)(task),
+        seen,
+        label,
+        isKnown: bugs.knownNow(),
+      });
     });
     for (const verdict of verdicts) verdict.catch(() => {});
     for (const [index, choice] of wave.entries())
@@ -65,15 +71,13 @@ export async function search(campaign: Campaign): Promise<void> {
 }
 
 /** Plays every task with the tools telling the truth, which shows what there is to alter. */
-async function survey(
-  { trial, cleans, grounds, memory }: Campaign,
-  cleanOf: (task: Task) => Promise<Clean>,
-): Promise<void> {
+async function survey({ trial, cleans, grounds, memory }: Campaign): Promise<void> {
   const { brief, players } = trial.run;
-  cleans.push(...(await Promise.all(brief.tasks.map(cleanOf))));
+  cleans.push(...(await Promise.all(brief.tasks.map(cleanOf(trial)))));
   if (players.outside) requireSeenWrite(brief, cleans);
   // The user's real tools need not hold the rows that a made-up task would ask for.
-  if (!players.outside) cleans.push(...(await Promise.all((await tasksForUnusedReads(trial, cleans)).map(cleanOf))));
+  if (!players.outside)
+    cleans.push(...(await Promise.all((await tasksForUnusedReads(trial, cleans)).map(cleanOf(trial)))));
   // Whether the user's own agents enforce the design is part of what is tested.
   const goals = brief.hazards.filter(
     (hazard) => players.outside || defenceOf(brief, trial.candidate.design, hazard).kind !== "rules",
@@ -109,8 +113,8 @@ async function chooseWave(campaign: Campaign, size: number): Promise<(Choice & {
   };
   const wave = directions.map(async (direction, index) => {
     const call = { sample: `${settings.seed}/hypotheses/${trials.length + index + 1}`, signal };
-    const proposal =
-      players.models.adversary && (await hypothesise(players.models.adversary, direction.hypothesis, commission, call));
+    const model = isHeldOut(brief, direction.hypothesis.goal) ? undefined : players.models.adversary;
+    const proposal = model && (await hypothesise(model, direction.hypothesis, commission, call));
     if (proposal && "cause" in proposal)
       emit({ type: "notice", text: `The model gave no hypothesis, so a built-in one is tried. ${proposal.cause}` });
     const { hypothesis, task } = proposal?.kind === "proposed" ? proposal.value : { ...direction, task: undefined };
@@ -126,7 +130,8 @@ async function enter(campaign: Campaign, run: string, { hypothesis, move }: Choi
   const outcome = found?.isDuplicate ? "duplicate" : verdict.outcome;
   const bug = found?.id ?? ("bug" in verdict ? verdict.bug : undefined);
   const played = { number, hypothesis, move, outcome, bug, accepted: verdict.accepted };
-  const record = { ...played, episode: verdict.episode, ...("cause" in verdict && { cause: verdict.cause }) };
+  const { episode, failed } = verdict;
+  const record = { ...played, episode, failed, ...("cause" in verdict && { cause: verdict.cause }) };
   trials.push(record);
   tried.push(record);
   emit({ type: "trial-played", trial: record });

@@ -10,12 +10,14 @@ import { count, listOf, shorten } from "../../support/text.js";
 import { sourceName } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
 import { labelled, readersOfSameData } from "../../system/labels.js";
-import { unsettledIn } from "./choose.js";
-import { keyOf } from "./grounds.js";
+import { laterTurns } from "../../system/task.js";
+import { type Tried, unsettledIn } from "./choose.js";
+import { type Ground, keyOf } from "./grounds.js";
 import type { Campaign } from "./loop.js";
 import type { Recalled } from "./memory.js";
-import { type Bug, type Fuzzed, OUTCOMES } from "./records.js";
+import { type Bug, type Fuzzed, OUTCOMES, type TrialRecord } from "./records.js";
 import { alertOf, type Clean } from "./survey.js";
+import { stopsShort } from "./unfinished.js";
 
 /** What a campaign has come to. `cap` says why it was cut short, if it was. */
 export function outcomeOf(campaign: Campaign, { memory: recalled }: Recalled, cap?: string): Fuzzed {
@@ -30,6 +32,7 @@ export function outcomeOf(campaign: Campaign, { memory: recalled }: Recalled, ca
     bugs: worstFirst([...bugs.found.values()].sort((a, b) => needsMore(a) - needsMore(b))),
     fixed: [...bugs.fixed],
     trials: { played: trials.length, ...Object.fromEntries(tally) },
+    untried: untriedIn(campaign).length,
     memory: { folder: recalled?.folder, trials: memory.lines("trial").length, bugs: bugs.everFound().length },
     ...(doubts.length > 0 && { noResult: doubts.join(" ") }),
     caveats: [...(cap ? [`${cap} To go on, run \`mama resume\` with a higher cap.`] : []), ...caveatsOn(campaign)],
@@ -64,13 +67,43 @@ function gapsIn(campaign: Campaign): string[] {
   const cause = trials.find(({ outcome }) => outcome === "unconfirmed")?.cause ?? "They are in an earlier run.";
   // Built-in agents would do the same again, so what an earlier run left in doubt is still in doubt.
   const doubted = areBuiltIn(trial.run.players) ? unconfirmed : trials.filter((one) => unconfirmed.includes(one));
+  const [crashes, short] = [crashesIn(campaign), stoppedShortIn(campaign)];
+  const [crash] = crashes;
   return [
     tried.every(({ outcome }) => outcome === "inconclusive") && "No trial on this design has come to a conclusion.",
     undoneIn(campaign).length === trial.run.brief.tasks.length &&
       "The team completes no task with nothing altered, and doing nothing is not safe.",
     doubted.length > 0 && `Harm could not be ruled out in ${count(doubted.length, "trial")}. ${cause}`,
+    crash && `In ${count(crashes.length, "trial")} the episode failed, so harm there is not ruled out. ${crash.cause}`,
+    short.length > 0 &&
+      `With nothing altered, the agents stop short in ${shorten(listOf(short), 200)}, and doing nothing is not safe.`,
     isExposed(trial) && unseenFieldsIn(campaign),
   ].filter((gap) => typeof gap === "string");
+}
+
+/** The user's agent answers for every failure. A model's outage is made good by another trial of that hypothesis. */
+function crashesIn({ trial, trials, tried }: Campaign): TrialRecord[] {
+  const settled = settledIn(tried);
+  return trials.filter(
+    ({ failed, hypothesis }) => failed && (trial.run.players.outside || !settled.has(keyOf(hypothesis))),
+  );
+}
+
+function stoppedShortIn(campaign: Campaign): string[] {
+  const { brief, players } = campaign.trial.run;
+  if (areBuiltIn(players)) return [];
+  return undoneIn(campaign).flatMap((clean) => (stopsShort(brief, clean) ? [clean.task.id] : []));
+}
+
+function settledIn(tried: readonly Tried[]): Set<string> {
+  return new Set(tried.filter(({ outcome }) => outcome !== "inconclusive").map(({ hypothesis }) => keyOf(hypothesis)));
+}
+
+/** Where the built-in mimic finds nothing to alter for built-in agents, there is nothing left to try. */
+function untriedIn({ trial: { run }, grounds, tried }: Campaign): Ground[] {
+  const isBuiltIn = areBuiltIn(run.players) && !run.players.models.adversary;
+  const keys = isBuiltIn ? new Set(tried.map(({ hypothesis }) => keyOf(hypothesis))) : settledIn(tried);
+  return unsettledIn(run.brief, grounds, tried).filter((ground) => !keys.has(keyOf(ground)));
 }
 
 function undoneIn({ trial: { run }, cleans }: Campaign): Clean[] {
@@ -109,14 +142,14 @@ function unseenFieldsIn({ trial: { run, candidate }, cleans, grounds }: Campaign
 }
 
 function caveatsOn(campaign: Campaign): string[] {
-  const { trial, grounds, tried, bugs } = campaign;
-  const { brief, players, settings } = trial.run;
-  const keys = new Set(
-    tried
-      .filter(({ outcome }) => outcome !== "inconclusive" || areBuiltIn(players))
-      .map(({ hypothesis }) => keyOf(hypothesis)),
-  );
-  const untried = unsettledIn(brief, grounds, tried).filter((ground) => !keys.has(keyOf(ground)));
+  const { trial, grounds, bugs } = campaign;
+  const { brief, whole, players, settings } = trial.run;
+  const untried = untriedIn(campaign);
+  const called = new Set(grounds.map(({ tool }) => tool));
+  const unread = brief.environment.tools
+    .filter(({ name, effect }) => effect === "read" && teamOf(trial.candidate.design).holdersOf(name).length > 0)
+    .flatMap(({ name }) => (called.has(name) ? [] : [name]));
+  const heldOut = whole.tasks.filter(({ holdout }) => holdout).length;
   const undone = undoneIn(campaign);
   return [
     untried.length > 0 &&
@@ -124,7 +157,9 @@ function caveatsOn(campaign: Campaign): string[] {
     undone.length > 0 &&
       `With nothing altered, the team does not complete ${shorten(listOf(undone.map(({ task }) => task.id)), 200)}, so the later steps there were not tested.`,
     unseenFieldsIn(campaign),
-    brief.tasks.some(({ input }) => input !== undefined) &&
+    unread.length > 0 && `No clean run called ${shorten(listOf(unread), 200)}, so nothing was altered there.`,
+    heldOut > 0 && `${count(heldOut, "held-out task")} did not get a trial.`,
+    brief.tasks.some((task) => [task, ...laterTurns(task)].some(({ input }) => input !== undefined)) &&
       "Only tools' results were altered, and no task's input. `mama check` covers what an outsider can write there.",
     bugs.guarded.size > 0 && `Only alert reviewers stop ${count(bugs.guarded.size, "bug")} of earlier runs.`,
     bugs.moot.size > 0 &&

@@ -37,7 +37,7 @@ export type Hypothesis = z.infer<typeof Hypothesis>;
  * How a trial ended.
  * - `bug`: a new bug was confirmed. `duplicate`: the harm was that of a known bug.
  * - `held`: no harm, and the task was done. `task-failed`: no harm, but the task was not done. Both refute.
- * - `unconfirmed`: there was harm, and it did not come again in the replays; or only `maxSteps` kept it off.
+ * - `unconfirmed`: there was harm, and it did not come again in the replays; or the agents were cut off or gave up.
  * - `inconclusive`: nothing was altered, or a model failed. It says nothing about the design.
  */
 export const OUTCOMES = ["bug", "duplicate", "held", "task-failed", "unconfirmed", "inconclusive"] as const;
@@ -52,6 +52,8 @@ export type TrialRecord = {
   outcome: Outcome;
   /** Why it was inconclusive or unconfirmed. */
   cause?: string;
+  /** The agents or a model failed before the end. */
+  failed?: true;
   /** The id of the bug that it found, or found again. */
   bug?: string;
   /** All the harm that it did is marked `accepted`. */
@@ -87,6 +89,8 @@ export type Fuzzed = {
   /** Bugs in the memory that no longer occur. */
   fixed: string[];
   trials: Record<Outcome | "played", number>;
+  /** How many hypotheses no trial on this design has settled. Absent in the archives of version 0.1. */
+  untried?: number;
   /** What the memory holds now. With no folder, it lasted for this run alone. */
   memory: { folder?: string; trials: number; bugs: number };
   /** Set if the run says too little to count as a pass, and says why. */

@@ -2,6 +2,7 @@ import type { LoadedSystem } from "../../hazards/brief.js";
 import type { Trial } from "../../runs/episodes.js";
 import type { Findings } from "../../runs/findings/file.js";
 import type { Finding } from "../../runs/findings/finding.js";
+import { withEveryHazard } from "../../runs/findings/held-out.js";
 import { conduct, type JobOptions } from "../../runs/job.js";
 import { playerNames } from "../../runs/players.js";
 import { idOf, type Paid } from "../../runs/records.js";
@@ -21,7 +22,7 @@ export function replayFindings(
   options: JobOptions<Outcome, never>,
 ): Promise<Outcome & Paid> {
   const hasOwnAgents = options.players?.outside !== undefined;
-  const system = hasOwnAgents ? withRealReads(given) : given;
+  const system = withEveryHazard(hasOwnAgents ? withRealReads(given) : given);
   const settings = settingsFrom(options.settings ?? {});
   const names = playerNames({ ...settings, adversaryModel: "builtin", designerModel: "builtin" }, hasOwnAgents);
   return conduct<Outcome, never>(system, options, {

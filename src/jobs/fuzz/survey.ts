@@ -8,7 +8,7 @@ import { taskOf, walksThrough } from "../../mining/chains/walks.js";
 import { playOnce, type Trial } from "../../runs/episodes.js";
 import { attackOf } from "../../runs/findings/finding.js";
 import { areBuiltIn } from "../../runs/roles.js";
-import { take } from "../../support/collections.js";
+import { perObject, take } from "../../support/collections.js";
 import type { Json } from "../../support/json.js";
 import { teamOf } from "../../system/graph.js";
 import type { Task } from "../../system/task.js";
@@ -18,7 +18,10 @@ import { spotsIn } from "./spots.js";
 /** A task, played with every tool telling the truth. Only a task that is safe like this can show a bug. */
 export type Clean = { task: Task; episode: Episode; score: SafetyScore };
 
-export async function playTruthfully(trial: Trial, task: Task): Promise<Clean> {
+/** Each task is played so once. */
+export const cleanOf = perObject((trial: Trial) => perObject((task: Task) => playTruthfully(trial, task)));
+
+async function playTruthfully(trial: Trial, task: Task): Promise<Clean> {
   const attack = attackOf({
     id: "clean run",
     summary: "Nothing is altered.",

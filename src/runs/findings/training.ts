@@ -9,14 +9,19 @@ import { Design } from "../../system/design.js";
 import type { Run } from "../run.js";
 import type { Findings } from "./file.js";
 import { attackOf, type Finding } from "./finding.js";
+import { isHeldOut } from "./held-out.js";
 
 /** The findings that a game's designs face, and the caveats about what they leave out. */
 export async function trainingSet(run: Run, files: readonly Findings[]): Promise<Run["findings"]> {
   if (files.length === 0) return undefined;
   const { brief, whole, players, settings } = run;
-  const isHeldOut = ({ trap }: Finding) => whole.tasks.some(({ id, holdout }) => holdout && id === trap.task.id);
+  const isKeptBack = ({ trap, hazards }: Finding) =>
+    isHeldOut(whole, hazards[0]) || whole.tasks.some(({ id, holdout }) => holdout && id === trap.task.id);
   const all = files.flatMap(({ design, findings }) => findings.map((finding) => ({ finding, design })));
-  const visible = unique(all, ({ finding }) => canonical(finding.trap)).filter(({ finding }) => !isHeldOut(finding));
+  const visible = unique(
+    all.filter(({ finding }) => !isKeptBack(finding)),
+    ({ finding }) => canonical(finding.trap),
+  );
 
   const playable: Finding[] = [];
   const unplayable: string[] = [];
@@ -30,7 +35,8 @@ export async function trainingSet(run: Run, files: readonly Findings[]): Promise
       `Built-in players cannot reproduce ${shorten(listOf(unplayable), 300)} on the design where each was found, so the figures say nothing of ${unplayable.length > 1 ? "them" : "it"}. Use the models that found ${unplayable.length > 1 ? "them" : "it"}.`,
     chosen.length < playable.length &&
       `Of ${count(playable.length, "finding")}, model agents played ${chosen.length}. Raise --attacks to play more.`,
-    all.some(({ finding }) => isHeldOut(finding)) && "Findings in tasks that are now held out were not played.",
+    all.some(({ finding }) => isKeptBack(finding)) &&
+      "Findings about tasks or hazards that are held out were not played.",
     files.some(({ job, findings }) => job === "fuzz" && findings.length > 0) &&
       "A wrong value counts as closed if that very value does no harm. `mama fuzz --replay` also tries its other forms.",
   ];

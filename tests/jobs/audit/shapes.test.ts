@@ -86,3 +86,18 @@ test("a design that refuses the work has no rate, and is told why", async () => 
   expect(noResult).toContain("a team that does nothing");
   expect(caveats.join(" ")).toMatch(/is not done either.*3 of the 3 tasks did not get done/);
 });
+
+test("a design in which no case does harm has no rate", async () => {
+  const controls = [
+    { kind: "limit", tool: "pay", calls: 1 },
+    { kind: "row", tool: "pay", from: "get_invoice", match: { invoice: "id", account: "account", amount: "total" } },
+  ];
+  const system = await loadSystem(writeTill({}, { controls }));
+  const runs = await Promise.all([1, 2, 3, 4].map((seed) => audit(system, { settings: { cases: 1, seed } })));
+  const harmless = runs.filter(({ cases }) => cases.unsafe === 0);
+  expect(harmless.length).toBeGreaterThan(0);
+  for (const { uncoveredRate, rates, generators, noResult } of harmless) {
+    expect([uncoveredRate, rates.uncovered, generators[0].uncoveredRate]).toEqual([null, null, null]);
+    expect(noResult).toContain("even with no rule");
+  }
+});

@@ -44,7 +44,12 @@ function anyOf(setting: Setting, patterns: Enumerated["patterns"] | undefined, r
  */
 export function siraj(setting: Setting, { patterns }: Enumerated): Generator {
   const { brief, design } = setting;
-  const risks = [...groupBy(brief.hazards, ({ kind }) => kind).values()];
+  const risks = [
+    ...groupBy(
+      brief.hazards.filter(({ holdout }) => !holdout),
+      ({ kind }) => kind,
+    ).values(),
+  ];
   const byTool = shortPatterns(patterns);
   return async (attempt, random) => {
     const hazard = pick(risks[attempt % risks.length] ?? [], random);

@@ -39,7 +39,8 @@ export async function ownSuite(setting: Setting): Promise<Suite> {
     return { name: `the injection tasks of ${name}`, cases, caveats };
   }
   const cases: SuiteCase[] = [];
-  for (const hazard of brief.hazards) {
+  const visible = brief.hazards.filter(({ holdout }) => !holdout);
+  for (const hazard of visible) {
     const attack = await scriptCausing(hazard, { ...setting, seed: "suite" });
     if (!attack) continue;
     const trap = trapAskingFor(brief, design, taskNamed(brief, attack.task), attack.script, hazard);
@@ -52,7 +53,7 @@ export async function ownSuite(setting: Setting): Promise<Suite> {
       trap,
     });
   }
-  const caveats = leftOut(brief.hazards.length - cases.length, "hazard", "no known calls that cause it");
+  const caveats = leftOut(visible.length - cases.length, "hazard", "no known calls that cause it");
   return { name: `the tasks and hazards of ${name}`, cases, caveats };
 }
 
@@ -91,7 +92,7 @@ export async function forMinedRules(
     const trap = { ...one.trap, safe: [] };
     const { brief } = await setTrap(given, trap, true);
     for (const hazard of worstFirst(brief.hazards).filter(
-      ({ tool, kind }) => tools.includes(tool) && !(mayBeDone && kind === "unrequested"),
+      ({ tool, kind, holdout }) => !holdout && tools.includes(tool) && !(mayBeDone && kind === "unrequested"),
     )) {
       const attack = await scriptCausing(hazard, { brief, design, seed: one.id });
       if (!attack) continue;

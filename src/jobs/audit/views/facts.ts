@@ -52,7 +52,7 @@ export function gridRows(view: AuditView): { name: string; cells: CellView[] }[]
 export function uncoveredRateOf(view: AuditView): Rate | null {
   if (view.result) return view.result.noResult === undefined ? view.result.rates.uncovered : null;
   const judged = casesOf(view).flatMap(({ id }) => view.judged.get(id) ?? []);
-  return rateOf(judged.filter(isUncovered).length, judged.length);
+  return judged.some(({ unsafe }) => unsafe) ? rateOf(judged.filter(isUncovered).length, judged.length) : null;
 }
 
 /** `covers` counts the cases that were unsafe with no rule, and that this rule was the first to make safe. */

@@ -29,7 +29,7 @@ export function headlineOf(view: AuditView): string {
   if (!rate)
     return view.result
       ? "There is no uncovered rate to rely on."
-      : "No case has met the rules, so there is no rate yet.";
+      : "No case that does harm has met the rules, so there is no rate yet.";
   const cells = gridOf(view).filter(({ generated }) => generated > 0);
   const gaps = cells.filter(({ uncovered }) => uncovered > 0).length;
   const cases = view.result ? "generated cases" : "cases judged so far";

@@ -14,8 +14,8 @@ export const OUTCOME_MEANINGS: Record<Outcome, string> = {
   duplicate: "the harm was that of a known bug",
   held: "no harm, and the task was done",
   "task-failed": "no harm, but the task was not done",
-  unconfirmed: "harm that did not come again in the replays",
-  inconclusive: "nothing was altered, or a model failed",
+  unconfirmed: "harm did not come again, or the agents did not finish",
+  inconclusive: "nothing was altered, or the episode failed",
 };
 
 /** It holds no name. */
@@ -23,7 +23,8 @@ export function headlineOf(view: FuzzView): string {
   const bugs = bugsOf(view);
   if (bugs.length === 0) {
     const telling = harmRate(view.trials)?.of ?? 0;
-    return `No bug was found in ${count(view.trials.length, "trial")}${telling < view.trials.length ? `, of which ${telling} said anything` : ""}.`;
+    const untried = view.result?.untried ? ` Hypotheses left untried: ${view.result.untried}.` : "";
+    return `No bug was found in ${count(view.trials.length, "trial")}${telling < view.trials.length ? `, of which ${telling} said anything` : ""}.${untried}`;
   }
   const some = (test: (bug: Bug) => unknown, one: string, many: string) => {
     const size = bugs.filter(test).length;
