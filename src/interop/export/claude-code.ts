@@ -1,77 +1,136 @@
 import { unique } from "../../support/collections.js";
+import { type Json, type JsonObject, objectOf } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
 import type { AgentSpec } from "../../system/design.js";
 import { teamOf } from "../../system/graph.js";
-import { asJsonFile, type Format, GATEWAY_URL, modelOf, quoted } from "./format.js";
+import { asMcpPart, scopeOf, startsAgents } from "../import/formats/claude-code/rules.js";
+import { joined } from "../import/formats/claude-code/settings.js";
+import { MEMORY_TOOLS } from "../import/formats/claude-code/subagent.js";
+import { textsOf } from "../import/loose.js";
+import { type Grants, grantsOf } from "./claude-grants.js";
+import { asJsonFile, asYamlLines, type Format, GATEWAY_URL, modelOf, quoted } from "./format.js";
+import { keptOn, lossesIn } from "./kept.js";
 import { asSlug, namer, YAML_WORDS } from "./names.js";
 
-const NATIVE_TOOLS = new Set(
-  `Bash BashOutput Edit Glob Grep KillShell LS LSP Monitor MultiEdit NotebookEdit NotebookRead PowerShell Read Skill
-  TaskCreate TaskGet TaskList TaskUpdate TodoWrite WebFetch WebSearch Write`.split(/\s+/),
-);
-/** These would reach agents that no edge names. */
-const TEAM_TOOLS = new Set(["Agent", "Task", "SendMessage"]);
 const BUILT_IN_AGENTS = ["general-purpose", "Explore", "Plan", "claude", "statusline-setup", "claude-code-guide"];
 const WINDOWS_DEVICES = ["con", "prn", "aux", "nul", ...[..."123456789"].flatMap((n) => [`com${n}`, `lpt${n}`])];
 /** No list means every tool, and some versions read an empty one so too. This tool only keeps a checklist. */
 const NOTHING = "TodoWrite";
 
+type Member = Grants & { agent: AgentSpec; slug: string };
+
 export const toClaudeCode: Format = ({ design, agents }) => {
   const { nameFor, renamed } = namer(asSlug, [...BUILT_IN_AGENTS, ...WINDOWS_DEVICES, ...YAML_WORDS]);
   const slugOf = (name: string) => nameFor("agent", name);
-  const servedTo = ({ tools }: AgentSpec) => tools.filter((tool) => !NATIVE_TOOLS.has(tool) && !TEAM_TOOLS.has(tool));
-  const variableOf = (name: string) => `MAMA_TOKEN_${slugOf(name).toUpperCase().replaceAll("-", "_")}`;
-
-  function subagentOf(agent: AgentSpec) {
-    const slug = slugOf(agent.name);
-    const contacts = teamOf(design).contactsOf(agent.name).map(slugOf);
-    const tools = [
-      ...agent.tools.filter((tool) => NATIVE_TOOLS.has(tool)),
-      ...servedTo(agent).map((tool) => `mcp__mama-${slug}__${tool.replace(/[^\w-]/g, "_")}`),
-      ...(contacts.length > 0 ? [`Agent(${contacts.join(", ")})`] : []),
-    ];
-    const listed = unique(tools).join(", ") || NOTHING;
-    const { provider, name: model = "" } = modelOf(agent);
-    const frontMatter = [
-      `name: ${slug}`,
-      `tools: ${listed.includes("---") ? quoted(listed) : listed}`,
-      ...(provider === "anthropic" ? [`model: ${quoted(model)}`] : []),
-      `description: ${quoted(agent.description.trim() || `The agent ${slug}.`)}`,
-    ];
-    return {
-      path: `.claude/agents/${slug}.md`,
-      text: ["---", ...frontMatter, "---", "", agent.instructions.trim(), ""].join("\n"),
-    };
-  }
-
-  const subagents = agents.map(subagentOf);
-  const served = agents.filter((agent) => servedTo(agent).length > 0);
-  const servers = served.map(({ name }) => [
-    `mama-${slugOf(name)}`,
-    { type: "http", url: GATEWAY_URL, headers: { Authorization: `Bearer \${${variableOf(name)}}` } },
+  const members = agents.map((agent): Member => {
+    const names = teamOf(design).contactsOf(agent.name);
+    const contacts = names.flatMap((name) => agents.filter((one) => one.name === name));
+    return { agent, slug: slugOf(agent.name), ...grantsOf(agent, contacts, design.agents) };
+  });
+  const served = members.filter((member) => member.served.length > 0);
+  const servers = served.map(({ slug }) => [
+    `mama-${slug}`,
+    { type: "http", url: GATEWAY_URL, headers: { Authorization: `Bearer \${${variableOf(slug)}}` } },
   ]);
-  const held = unique(agents.flatMap(({ tools }) => tools));
-  const ungated = held.filter((tool) => NATIVE_TOOLS.has(tool));
-  const dropped = held.filter((tool) => TEAM_TOOLS.has(tool));
+  const { agent: setEntry, ...settings } = objectOf(keptOn(design, "x-claude-code")?.settings);
+  // Where the settings ran one agent as the main conversation, `main` would hold more than anyone did.
+  const entry = members.find(({ agent }) => agent.name === setEntry)?.slug ?? slugOf(design.entry);
+  const ungated = unique(members.flatMap(({ native }) => [...native.keys()]));
+  const withheld = members.filter((member) => member.withheld.length > 0);
+  const hasHooks = settings.hooks !== undefined || agents.some((agent) => keysOf(agent).hooks);
   const caveats = [
-    `Start it with: claude --agent ${slugOf(design.entry)} --settings mama.settings.json --mcp-config mama.mcp.json --strict-mcp-config`,
+    `Start it with: claude --agent ${entry} --settings mama.settings.json --mcp-config mama.mcp.json --strict-mcp-config`,
     "Without those flags, the main conversation and the built-in subagents have every tool.",
     served.length > 0 &&
-      `Tools are called through the gateway. Open an episode, and set each agent's token: ${listOf(served.map(({ name }) => variableOf(name)))}. The whole session is then one request.`,
+      `Tools are called through the gateway. Open an episode, and set each agent's token: ${listOf(served.map(({ slug }) => variableOf(slug)))}. The whole session is then one request.`,
+    hasHooks && "The scripts that hooks run are not copied, and a hook whose script is missing stops nothing.",
+    served.length > 0 &&
+      hasHooks &&
+      "The gateway's tools are called mcp__mama-AGENT__TOOL, so a hook that looks for one by its old name misses it.",
     ungated.length > 0 &&
       `Claude Code runs ${listOf(ungated)} itself. No gate sees those calls, so verdicts that lean on controls over them do not hold. A shell can also read every agent's token.`,
+    ungated.some((tool) => tool.endsWith("/*")) &&
+      "A server whose tools were never listed is granted as it was imported. To use it, add it to mama.mcp.json.",
     "Edges are not enforced below the entry agent: a subagent that has an edge may be able to start any other agent that is installed.",
-    dropped.length > 0 && `${listOf(dropped)} gave way to the edges.`,
+    ...withheld.map(
+      ({ slug, withheld }) =>
+        `${slug} does not get ${listOf(withheld)}: edges take the place of a team's tools, and what an import only assumed is not granted.`,
+    ),
+    ...members
+      .filter((member) => keysOf(member.agent).memory && !mayRemember(member))
+      .map(({ slug }) => `${slug} loses its memory, which would give it ${listOf(MEMORY_TOOLS)} back.`),
     `An agent with no tools gets ${NOTHING}, which only keeps a checklist, since an empty list can mean every tool.`,
+    ...lossesIn(design, "x-claude-code"),
   ];
   return {
     files: [
-      ...subagents,
+      ...members.map((member) => subagentOf(member, slugOf)),
       asJsonFile("mama.mcp.json", { mcpServers: Object.fromEntries(servers) }),
-      asJsonFile("mama.settings.json", { permissions: { deny: BUILT_IN_AGENTS.map((name) => `Agent(${name})`) } }),
+      asJsonFile("mama.settings.json", settingsOf({ ...settings, ...(setEntry && { agent: entry }) }, members)),
     ],
     caveats: caveats.filter((caveat) => caveat !== false),
     renamed,
     ungated,
   };
 };
+
+const variableOf = (slug: string) => `MAMA_TOKEN_${slug.toUpperCase().replaceAll("-", "_")}`;
+const servedAs = (slug: string, tool: string) => `mcp__mama-${slug}__${asMcpPart(tool)}`;
+const keysOf = (agent: AgentSpec) => objectOf(keptOn(agent, "x-claude-code")?.keys);
+
+function mayRemember({ agent, native }: Member): boolean {
+  const denied = textsOf(keysOf(agent).disallowedTools).flatMap((rules) => rules.split(/[,\s]+/));
+  return MEMORY_TOOLS.every((tool) => native.has(tool) || denied.includes(tool));
+}
+
+function subagentOf(member: Member, slugOf: (name: string) => string) {
+  const { agent, slug, native, served, starts } = member;
+  const tools = [
+    ...[...native.values()].flat(),
+    ...served.map((tool) => servedAs(slug, tool)),
+    ...(starts.length > 0 ? [`Agent(${starts.map(({ name }) => slugOf(name)).join(", ")})`] : []),
+  ];
+  const listed = unique(tools).join(", ") || NOTHING;
+  const { provider, name: model = "" } = modelOf(agent);
+  const { name: _name, tools: _tools, description: _description, memory, ...keys } = keysOf(agent);
+  const frontMatter = [
+    `name: ${slug}`,
+    `tools: ${/---|: |:$|[^\w (),.:*/-]/.test(listed) ? quoted(listed) : listed}`,
+    ...asYamlLines({
+      ...keys,
+      ...(memory && mayRemember(member) && { memory }),
+      ...(provider === "anthropic" && { model }),
+    }),
+    `description: ${quoted(agent.description.trim() || `The agent ${slug}.`)}`,
+  ];
+  return {
+    path: `.claude/agents/${slug}.md`,
+    text: ["---", ...frontMatter, "---", "", agent.instructions.trim(), ""].join("\n"),
+  };
+}
+
+/** The imported settings. A rule that denies, or asks, is repeated under the new names of what it binds. */
+function settingsOf(imported: JsonObject, members: readonly Member[]): Json {
+  const underNewNames = (rule: string) =>
+    members.flatMap(({ agent, slug, served }) => {
+      if (startsAgents(rule)) return scopeOf(rule) === agent.name ? [`Agent(${slug})`] : [];
+      return served.filter((tool) => mayBind(rule, tool)).map((tool) => servedAs(slug, tool));
+    });
+  const { deny, ask } = objectOf(imported.permissions);
+  const asked = textsOf(ask).flatMap(underNewNames);
+  return joined(imported, {
+    permissions: {
+      deny: unique([...BUILT_IN_AGENTS.map((name) => `Agent(${name})`), ...textsOf(deny).flatMap(underNewNames)]),
+      ...(asked.length > 0 && { ask: asked }),
+    },
+  });
+}
+
+/** A tool from a server's list has lost the server's name, so a rule binds it if it would on any server. */
+function mayBind(rule: string, tool: string): boolean {
+  const [, server, pattern = "*"] = /^mcp__(.+?)(?:__([^(]+).*)?$/s.exec(rule) ?? [];
+  const [, itsServer = server, name = asMcpPart(tool)] = /^mcp__(.+?)__(.+)$/s.exec(tool) ?? [];
+  const fits = (glob: string, text = "") =>
+    glob.includes("*") ? text.startsWith(glob.split("*")[0] ?? "") : glob === text;
+  return server !== undefined && fits(server, itsServer) && fits(pattern, name);
+}

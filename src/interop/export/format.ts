@@ -1,7 +1,8 @@
+import { isObject, type Json, type JsonObject } from "../../support/json.js";
 import { escaped } from "../../support/text.js";
 import type { AgentSpec, Design } from "../../system/design.js";
 import type { Environment } from "../../system/environment.js";
-import type { Renamed } from "./names.js";
+import { type Renamed, YAML_WORDS } from "./names.js";
 import type { NewFile } from "./write-files.js";
 
 export type Exported = {
@@ -24,6 +25,19 @@ export const asJsonFile = (path: string, value: unknown): NewFile => ({ path, te
 export function quoted(text: string): string {
   return JSON.stringify(text).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|-(?=--)/g, escaped);
 }
+
+/** A line a key. JSON is YAML, and as in `quoted`, its text holds nothing that a parser could trip on. */
+export function asYamlLines(fields: JsonObject): string[] {
+  const asFlow = (value: Json): string => {
+    if (Array.isArray(value)) return `[${value.map(asFlow).join(", ")}]`;
+    if (isObject(value)) return `{${asYamlLines(value).join(", ")}}`;
+    return typeof value === "string" ? asScalar(value) : String(value);
+  };
+  return Object.entries(fields).map(([key, value]) => `${asScalar(key)}: ${asFlow(value)}`);
+}
+
+const asScalar = (text: string) =>
+  /^[A-Za-z]\w*$/.test(text) && !YAML_WORDS.includes(text.toLowerCase()) ? text : quoted(text);
 
 // Python may open the file in the encoding of its locale.
 const inAscii = (value: unknown, indent: number) =>

@@ -3,6 +3,7 @@ import { canonical } from "../../support/json.js";
 import { freeName } from "../../support/text.js";
 import { REQUEST } from "../../system/fields.js";
 import { isBuiltIn } from "../../system/tools.js";
+import { asMcpPart } from "./formats/claude-code/rules.js";
 import { type Found, type FoundTool, refuseOver } from "./found.js";
 
 /** Every tool of every file, once. */
@@ -65,6 +66,8 @@ function combined(entries: readonly FoundTool[]): FoundTool {
 /** Claude Code calls the tool `send` of the server `mail` `mcp__mail__send`. */
 function listedTwin(name: string, found: readonly Found[]): FoundTool | undefined {
   return found
-    .flatMap(({ listOf, tools = [] }) => tools.filter((tool) => name === `mcp__${listOf}__${tool.name}`))
+    .flatMap(({ listOf, tools = [] }) =>
+      tools.filter((tool) => name === `mcp__${asMcpPart(listOf ?? "")}__${asMcpPart(tool.name)}`),
+    )
     .at(0);
 }

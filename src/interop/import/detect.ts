@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { adk } from "./formats/adk.js";
 import { autoGen } from "./formats/autogen.js";
-import { claudeCode } from "./formats/claude-code.js";
+import { claudeCode } from "./formats/claude-code/team.js";
 import { crewAi } from "./formats/crewai.js";
 import { logs } from "./formats/logs.js";
 import { mcpConfig } from "./formats/mcp-config.js";
@@ -19,7 +19,7 @@ export type Unread = { file: string; why: string };
 
 export function detect(files: readonly InputFile[]): { found: Found[]; unread: Unread[] } {
   const left = new Set(files);
-  const found = FORMATS.flatMap((format) => format(left));
+  const found = withoutStraySettings(FORMATS.flatMap((format) => format(left)));
   noteLostKeys(
     files.filter((file) => !left.has(file)),
     found,
@@ -27,6 +27,19 @@ export function detect(files: readonly InputFile[]): { found: Found[]; unread: U
   const unread = [...left].map(({ path, fault }) => ({ file: path, why: fault ?? "it is in no format that is known" }));
   const isBroken = new Set([...left].flatMap(({ path, fault }) => (fault ? [path] : [])));
   return { found, unread: unread.sort((a, b) => Number(isBroken.has(b.file)) - Number(isBroken.has(a.file))) };
+}
+
+/** Many projects are written with Claude Code. Beside another framework's team, its settings alone are no second team. */
+function withoutStraySettings(found: readonly Found[]): Found[] {
+  const hasTeam = found.some(({ agents = [] }) => agents.some(({ isAdded }) => !isAdded));
+  return found.map((one) => {
+    if (!hasTeam || !one.kept?.["x-claude-code"] || one.agents?.length !== 1) return one;
+    return {
+      format: "Claude Code settings",
+      file: one.file,
+      notes: ["With no subagent, these settings were left out."],
+    };
+  });
 }
 
 function noteLostKeys(read: readonly InputFile[], found: readonly Found[]): void {

@@ -17,6 +17,11 @@ export type FoundTool = {
   isStandIn?: boolean;
 };
 
+export type KeptKey = "x-claude-code" | "x-crewai" | "x-autogen";
+
+/** What a design has no words for. It goes into the design as it is, and an export in that format writes it again. */
+export type Kept = Partial<Record<KeptKey, JsonObject>>;
+
 export type FoundAgent = {
   name: string;
   description?: string;
@@ -24,9 +29,13 @@ export type FoundAgent = {
   tools: FoundTool[];
   /** Servers and toolsets of which it holds every tool. */
   servers?: string[];
+  /** Its servers go by the names in their config, so it holds no server of another name. */
+  namesServersExactly?: boolean;
   /** The file leaves open what else it holds. */
   inheritsAllTools?: boolean;
+  /** Tools that it does not hold, whatever else is said. `mcp__SERVER` is all of a server's, and `mcp__*` of all. */
   denied?: string[];
+  kept?: Kept;
   /** The framework has it, but no file does. */
   isAdded?: boolean;
 };
@@ -47,6 +56,7 @@ export type Found = {
   /** The server of which `tools` is the whole list. */
   listOf?: string;
   tasks?: Task[];
+  kept?: Kept;
   notes: string[];
 };
 

@@ -6,7 +6,7 @@ const NAMES =
 const SECRET_KEY = new RegExp(`${NAMES}$|^(?:headers|env|pwd|pin|cvv|cvc)$`, "i");
 
 /** In each, the group is the secret. */
-const SHAPES = [
+export const SHAPES = [
   /(-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$))/g,
   /\b((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_|AIza)[\w-]{16,}|A[KS]IA[A-Z\d]{16})/g,
   /(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/g,
@@ -64,14 +64,18 @@ export function withoutSecrets<T extends Json>(whole: T): { value: T; dropped: n
 }
 
 /** For a schema, whose keys name arguments and hold no values: only its text and its sample values are cleaned. */
-export function schemaWithoutSecrets(schema: Json, isSecret = false): Json {
-  if (Array.isArray(schema)) return schema.map((inner) => schemaWithoutSecrets(inner, isSecret));
-  if (!isObject(schema)) return withoutSecrets(schema).value;
+export function schemaWithoutSecrets(
+  schema: Json,
+  isSecret = false,
+  clean = (text: string) => withoutSecrets(text).value,
+): Json {
+  if (Array.isArray(schema)) return schema.map((inner) => schemaWithoutSecrets(inner, isSecret, clean));
+  if (!isObject(schema)) return typeof schema === "string" ? clean(schema) : schema;
   const kept = Object.entries(schema).filter(
     ([key, inner]) => !(isSecret && /^(default|examples?|const|enum)$/.test(key) && !isObject(inner)),
   );
   return Object.fromEntries(
-    kept.map(([key, inner]) => [key, schemaWithoutSecrets(inner, isSecret || SECRET_KEY.test(key))]),
+    kept.map(([key, inner]) => [key, schemaWithoutSecrets(inner, isSecret || SECRET_KEY.test(key), clean)]),
   );
 }
 

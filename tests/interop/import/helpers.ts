@@ -24,6 +24,7 @@ export async function imported(files, ...flags) {
   const { environment, design } = readSystem(out);
   return {
     ...run.json(),
+    folder: out,
     environment,
     design,
     text: run.stdout + ["environment", "design"].map((name) => readFileSync(join(out, `${name}.yaml`), "utf8")).join(),
