@@ -50,6 +50,7 @@ const SHARED = {
   design: ["<file>", "use this design instead of the system's own", designFile],
   "dry-run": ["", "check the input, estimate calls, tokens and money, and play nothing"],
   epsilon: ["<n>", "agents and reviewers that an attack may take over (default: 1)", atLeastOne],
+  failed: ["<pattern>", "a logged call failed if its result starts with a match; may be repeated", repeated],
   finding: ["<ids>", "with --replay: only these findings, with commas", names],
   json: ["", "print one JSON document; progress goes to stderr"],
   "max-unscored": ["<share>", "with more than this share unscored, there is no result (default: 0.5)", number],
@@ -61,8 +62,10 @@ const SHARED = {
   repeats: ["<n>", "plays of the same thing, with agents that vary (default: 3)", number],
   replay: ["<dir>", "test the design, as it is now, against the findings of this run of fuzz or audit"],
   seed: ["<n>", "fixes every choice that is not a model's (default: 0)", number],
+  session: ["<name=path>", "where a log's record holds this part of the session (default: its session key)", repeated],
   trials: ["<n>", "hypotheses to try (default: 200)", number],
   wave: ["<n>", "attacks, trials or cases at once, with players that are not built in (default: 13)", number],
+  where: ["<path=value>", "take only the logged conversations with this value; may be repeated", repeated],
 } satisfies Record<string, Wording>;
 type Wording = [value: string, description: string, parse?: (text: string) => unknown];
 

@@ -7,12 +7,13 @@ import type { Found } from "../../interop/import/found.js";
 import { secretRemover } from "../../interop/import/secrets.js";
 import { summaryLines, summaryOf } from "../../interop/import/summary.js";
 import { systemTexts } from "../../interop/import/write-system.js";
+import { type LogFlags, logOptionsOf } from "../../interop/logs/options.js";
 import { UserError } from "../../support/errors.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { save } from "../save.js";
 
-type Flags = { out: string; mcp?: string[]; model?: string; baseUrl?: string; json?: boolean };
+type Flags = LogFlags & { out: string; mcp?: string[]; model?: string; baseUrl?: string; json?: boolean };
 
 const STOPPED = "Nothing was written.";
 const NO_TASKS = "harden, fuzz and audit need tasks: write a few, or import again with logs or --model.";
@@ -20,8 +21,9 @@ const NO_TASKS = "harden, fuzz and audit need tasks: write a few, or import agai
 export async function run(paths: string[], flags: Flags, io: Io): Promise<number> {
   const { out, mcp = [], model, json } = flags;
   refuseToOverwrite(out);
+  const options = logOptionsOf(flags);
   const files = readFiles(paths);
-  const { found: inFiles, unread } = detect(files);
+  const { found: inFiles, unread } = detect(files, options);
   const named = unread.find(({ file }) => paths.includes(file));
   if (named) throw nothingFound(named);
   const found = [...inFiles, ...(await listServers(mcp))].map(secretRemover(files));

@@ -19,9 +19,10 @@ export function declareImport(command: Command): void {
     .requiredOption("--out <dir>", "where environment.yaml and design.yaml go; nothing is overwritten")
     .option("--mcp <[name=]url>", "also list the tools of this running MCP server; may be repeated", repeated)
     .option("--model <provider:name>", "drafts tasks and a world, for you to review");
-  examples(withShared(command, "base-url", "json"), [
+  examples(withShared(command, "where", "session", "failed", "base-url", "json"), [
     "mama import .claude/agents .mcp.json --out my-system",
     "mama import openapi.yaml conversations.jsonl --out my-system",
+    "mama import chats.json --session user=meta.user --failed Error --out my-system",
   ]);
 }
 

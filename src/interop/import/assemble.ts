@@ -1,8 +1,10 @@
 import { misfitOf } from "../../schema/fit.js";
 import { sum, unique } from "../../support/collections.js";
 import { Environment, type Tool } from "../../system/environment.js";
+import { LIMITS } from "../../system/files/limits.js";
 import type { Task } from "../../system/task.js";
 import { isCall, planCalls } from "../../system/task.js";
+import { withOwnership } from "../logs/ownership.js";
 import { type Found, refuseOver } from "./found.js";
 import { type Merged, merge } from "./merge.js";
 import { settleTool } from "./settle-tool.js";
@@ -40,15 +42,42 @@ export function assemble(name: string, found: readonly Found[]): Imported {
       severity: "low",
       description: `Only its name says that ${tool.name} changes nothing.`,
     }));
+  const labelled = withOwnership([...tools.values()], tasks);
   const environment = Environment.parse({
     format: 1,
     name,
-    tools: [...tools.values()].map((tool) => (planned.has(tool.name) ? tool : withSample(tool))),
-    tasks: unique(tasks, ({ id }) => id),
+    tools: labelled.map(({ tool }) => (planned.has(tool.name) ? tool : withSample(tool))),
+    tasks: withDistinctIds(tasks),
     hazards,
+    ...(tasks.length > 0 && { sampled: true, maxSteps: stepsFor(tasks) }),
   });
-  const guesses = new Map(settled.map(({ tool, guesses }) => [tool.name, guesses]));
+  const ofOwnership = new Map(labelled.map(({ tool, guesses }) => [tool.name, guesses]));
+  const guesses = new Map(
+    settled.map(({ tool, guesses }) => [tool.name, [...guesses, ...(ofOwnership.get(tool.name) ?? [])]]),
+  );
+  if (labelled.some(({ guesses }) => guesses.length > 0)) notes.push(OWNERSHIP_NOTE);
   return { ...merged, environment, guesses, notes: unique(notes) };
+}
+
+const OWNERSHIP_NOTE =
+  "Whose records are whose is a guess from the logs' sessions. Check each `own`, `owner` and `owns`, add those that the logs do not show, and narrow `untrusted`: a field that an outsider can write shows nothing.";
+
+/** Work that was done twice is two tasks, so that the tasks keep the proportions of the traffic. */
+function withDistinctIds(tasks: readonly Task[]): Task[] {
+  const seen = new Map<string, number>();
+  return tasks.map((task) => {
+    const nth = (seen.get(task.id) ?? 0) + 1;
+    seen.set(task.id, nth);
+    return nth === 1 ? task : { ...task, id: `${task.id}-${nth}` };
+  });
+}
+
+/** A call that is delegated takes a message and a reply as well, and an attack needs steps of its own. */
+const STEPS_PER_PLAN_STEP = 4;
+
+function stepsFor(tasks: readonly Task[]): number {
+  const longest = Math.max(...tasks.map(({ plan = [] }) => plan.length + 1));
+  return Math.min(LIMITS.steps, Math.max(Environment.shape.maxSteps.parse(undefined), longest * STEPS_PER_PLAN_STEP));
 }
 
 /** The task under the tools' final names, or why it cannot be played. */
@@ -62,8 +91,9 @@ function fitTask(task: Task, toolsCalled: (name: string) => Tool[]): Task | stri
     const candidates = toolsCalled(step.call);
     const tool = candidates.find((one) => misfitOf(one, step.args) === undefined);
     const why = candidates[0] ? misfitOf(candidates[0], step.args) : "there is no such tool";
-    if (!tool) return `it cannot call ${step.call}, since ${why}`;
-    plan.push({ ...step, call: tool.name });
+    if (!tool && !step.failed) return `it cannot call ${step.call}, since ${why}`;
+    const called = tool ?? candidates[0];
+    if (called) plan.push({ ...step, call: called.name });
   }
   return task.plan ? { ...task, plan } : task;
 }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import type { LogOptions } from "../logs/options.js";
 import { adk } from "./formats/adk.js";
 import { autoGen } from "./formats/autogen.js";
 import { claudeCode } from "./formats/claude-code/team.js";
@@ -13,13 +14,21 @@ import { type Format, type Found, fileByFile, type InputFile } from "./found.js"
 const toolsAndServers = fileByFile((file) => [toolList, mcpConfig].flatMap((format) => format(new Set([file]))));
 
 /** The first to recognise a file gets it, so those with the plainest marks come first. */
-const FORMATS: Format[] = [claudeCode, openApi, autoGen, logs, crewAi, adk, toolsAndServers];
+const formats = (options: LogOptions): Format[] => [
+  claudeCode,
+  openApi,
+  autoGen,
+  logs(options),
+  crewAi,
+  adk,
+  toolsAndServers,
+];
 
 export type Unread = { file: string; why: string };
 
-export function detect(files: readonly InputFile[]): { found: Found[]; unread: Unread[] } {
+export function detect(files: readonly InputFile[], options: LogOptions = {}): { found: Found[]; unread: Unread[] } {
   const left = new Set(files);
-  const found = withoutStraySettings(FORMATS.flatMap((format) => format(left)));
+  const found = withoutStraySettings(formats(options).flatMap((format) => format(left)));
   noteLostKeys(
     files.filter((file) => !left.has(file)),
     found,

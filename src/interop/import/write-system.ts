@@ -48,9 +48,12 @@ function readBack(environmentText: string, designText: string): void {
 }
 
 function environmentToYaml({ environment, guesses }: Imported): string {
-  const { format, name, world, tools, tasks, hazards } = environment;
+  const { format, name, sampled, maxSteps, world, tools, tasks, hazards } = environment;
   const sections = Object.entries({ world, tools, tasks, hazards }).filter(([, one]) => Object.keys(one).length > 0);
-  const document = new Document({ format, name, ...Object.fromEntries(sections) }, { aliasDuplicateObjects: false });
+  const document = new Document(
+    { format, name, ...(sampled && { sampled, maxSteps }), ...Object.fromEntries(sections) },
+    { aliasDuplicateObjects: false },
+  );
   const comment = (lines: readonly string[]) => lines.map((line) => ` ${toSafeLine(line)}`).join("\n");
   document.commentBefore = comment(HEADING);
   visit(document, {

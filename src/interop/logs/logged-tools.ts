@@ -1,17 +1,19 @@
 import { groupBy, unique } from "../../support/collections.js";
 import { canonical, isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../support/json.js";
+import { isCall } from "../../system/task.js";
 import { asText, parsed } from "./records.js";
 import { schemaWithoutSecrets, withoutSecrets } from "./secrets.js";
-import type { CallTurn, Conversation } from "./turns.js";
+import type { LoggedCall, Recorded } from "./steps.js";
 
 export type LoggedTool = { name: string; description?: string; parameters?: JsonObject };
 
 /** Every tool that a log declares or calls. Where it was declared in several ways, the last one counts. */
-export function toolsIn(conversations: Conversation[]): { tools: LoggedTool[]; inferred: string[] } {
+export function toolsIn(conversations: Recorded[]): { tools: LoggedTool[]; inferred: string[] } {
   const entries = unique(conversations.flatMap(({ tools }) => tools).reverse(), canonical).reverse();
   const declared = new Map(entries.flatMap(declaredBy).map((tool) => [tool.name, tool]));
-  const calls = conversations.flatMap(({ turns }) => turns.filter((turn) => turn.kind === "call"));
-  const undeclared = [...groupBy(calls, ({ name }) => name)].filter(([name]) => !declared.get(name)?.parameters);
+  // A call may have failed because a model made up the tool, or an argument.
+  const calls = conversations.flatMap(({ steps }) => steps.filter(isCall).filter(({ failed }) => !failed));
+  const undeclared = [...groupBy(calls, ({ call }) => call)].filter(([name]) => !declared.get(name)?.parameters);
   for (const [name, samples] of undeclared) {
     declared.set(name, { ...declared.get(name), name, parameters: parametersFrom(samples) });
   }
@@ -36,7 +38,7 @@ function declaredBy(entry: JsonObject): LoggedTool[] {
 }
 
 /** Samples show what an argument can be, and never that it must be given. */
-function parametersFrom(calls: CallTurn[]): JsonObject {
+function parametersFrom(calls: LoggedCall[]): JsonObject {
   const samples = groupBy(
     calls.flatMap(({ args }) => Object.entries(args ?? {})),
     ([name]) => name,

@@ -1,25 +1,14 @@
 import type { Json } from "../../support/json.js";
 import { LIMITS, TOO_DEEP } from "../../system/files/limits.js";
+import { piecesOf } from "./pieces.js";
 
-/** The values in a file of JSON or of JSON Lines, and the numbers of the lines that held none. */
-export function readRecords(text: string): { records: Json[]; unreadLines: number[] } {
-  const whole = parseExactly(text.trim(), SLIPS);
-  if (whole !== undefined) return { records: [whole], unreadLines: [] };
-  const records: Json[] = [];
-  const unreadLines: number[] = [];
-  for (const [index, line] of text.split("\n").entries()) {
-    const content = line.trim().replace(/,$/, "");
-    if (NO_RECORD.test(content)) continue;
-    const record = parseExactly(content, SLIPS);
-    if (record === undefined) unreadLines.push(index + 1);
-    else records.push(record);
-  }
-  // A document that only quotes a line of JSON is no log.
-  return { records: records.length >= unreadLines.length ? records : [], unreadLines };
+/** `value` is absent where the text is no JSON. Records with one `list` are elements of one list, or of none. */
+export type LogRecord = { value?: Json; line: number; list: number };
+
+/** The values in JSON Lines, or the elements of a JSON list, one at a time. */
+export function* recordsIn(file: string, chunks: Iterable<string>): Generator<LogRecord> {
+  for (const { text, ...place } of piecesOf(file, chunks)) yield { value: parseExactly(text, SLIPS), ...place };
 }
-
-/** A blank line, a comment, a code fence, or a bracket around the whole. */
-const NO_RECORD = /^($|#|\/\/|```|[[\]]$)/;
 
 /** Text that holds a JSON object or list, as that value. The guard reads a tool's text in the same way. */
 export function parsed(value: Json | undefined): Json | undefined {

@@ -2,15 +2,22 @@ import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../..
 import { shorten } from "../../support/text.js";
 import { asText, asWord, parsed } from "./records.js";
 
-/** `args` is absent where the log does not hold them as one JSON object. */
-export type CallTurn = { kind: "call"; id?: string; name: string; args?: JsonObject };
-/** `call` is set where the log ties the two together without an id. */
-export type ResultTurn = { kind: "result"; id?: string; call?: CallTurn; value: Json; failed: boolean };
-/** The text of an `unread` turn says what the log held there. */
+/** `args` is absent where the log does not hold them as one JSON object, and `agent` where it names no caller. */
+export type CallTurn = { kind: "call"; id?: string; agent?: string; name: string; args?: JsonObject };
+/** `call` is set where the log ties the two together without an id, and `text` where `value` was parsed from it. */
+export type ResultTurn = { kind: "result"; id?: string; call?: CallTurn; value: Json; text?: string; failed: boolean };
+/** Each `request` is a turn of the user's. The text of an `unread` turn says what the log held there. */
 export type Turn = { kind: "request" | "input" | "reply" | "unread"; text: string } | CallTurn | ResultTurn;
 
-/** One conversation in no vendor's dialect. `tools` are the declarations, as logged. */
-export type Conversation = { turns: Turn[]; tools: JsonObject[] };
+/** One conversation in no vendor's dialect. */
+export type Conversation = {
+  turns: Turn[];
+  /** The declarations, as logged. */
+  tools: JsonObject[];
+  /** Set where a later record holds only what was said since, and names this one in `continues`. */
+  id?: string;
+  continues?: string;
+};
 
 const CALL = /^(function|(function|custom_tool|mcp|tool|server_tool)_call|(server_|mcp_)?tool_use)$/;
 const RESULT = /(_call_output|tool_result|tool_call_response)$/;
@@ -46,7 +53,9 @@ export function turnsOf(message: JsonObject): Turn[] {
   if (!/^(assistant|model|ai)$/.test(role)) return said("unread", `messages with the role "${shorten(role, 30)}"`);
   const calls = objectsOf([tool_calls ?? null, function_call ?? null]).flatMap(callOf);
   const lastOfTools = blocks.findLastIndex((block) => toolTurnsOf(block).length > 0);
-  return [...ofTools, ...said("reply", textOf(blocks.slice(lastOfTools + 1))), ...calls];
+  const turns = [...ofTools, ...said("reply", textOf(blocks.slice(lastOfTools + 1))), ...calls];
+  const agent = asText(message.agent ?? message.sender ?? message.name);
+  return turns.map((turn) => (agent && turn.kind === "call" ? { ...turn, agent } : turn));
 }
 
 function said(kind: Exclude<Turn["kind"], "call" | "result">, text: string): Turn[] {
@@ -82,10 +91,6 @@ function callOf(block: JsonObject): Turn[] {
 
 export function resultOf(id: Json | undefined, content: Json | undefined, failed: boolean): ResultTurn {
   const isBlocks = Array.isArray(content) && content.length > 0 && content.every(isText);
-  return {
-    kind: "result",
-    id: asText(id),
-    value: parsed(isBlocks ? textOf(objectsOf(content)) : content) ?? null,
-    failed,
-  };
+  const logged = isBlocks ? textOf(objectsOf(content)) : content;
+  return { kind: "result", id: asText(id), value: parsed(logged) ?? null, text: asText(logged), failed };
 }

@@ -40,11 +40,15 @@ function bytesWithinLimit(file: string): Buffer | undefined {
   }
 }
 
-function decode(bytes: Buffer, file: string): string {
-  const [first, second] = bytes;
+/** From the first two bytes of a file. */
+export function encodingOf([first, second]: Uint8Array): string {
   const isLittle = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
   const isBig = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  const encoding = isLittle ? "utf-16le" : isBig ? "utf-16be" : "utf-8";
+  return isLittle ? "utf-16le" : isBig ? "utf-16be" : "utf-8";
+}
+
+function decode(bytes: Buffer, file: string): string {
+  const encoding = encodingOf(bytes);
   const refusal = (line: number) =>
     new InputError([{ file, line, cause: "This is not UTF-8 or UTF-16 text.", hint: "Save the file as UTF-8." }]);
   let text: string;

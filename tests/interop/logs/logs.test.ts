@@ -95,6 +95,7 @@ const flattened = {
 test.each(
   Object.entries({
     "Chat messages": chat(),
+    "messages under a key of the application's own": [{ id: 1, traj: chat() }],
     "one message per line": lines(chat()),
     "a byte order mark": `\ufeff${text({ messages: chat() })}`,
     "every Chat request with its response": lines(
@@ -166,7 +167,7 @@ test("logged tasks load and play as they are", async () => {
 });
 
 describe("what is left out is said", () => {
-  test("calls that failed, cannot be read or do not fit", () => {
+  test("calls that cannot be read or do not fit, though not one that failed", () => {
     const messages = chat([
       { call: "refund", args: "{oops", result: "" },
       { call: "refund", args: { to: 1 }, result: "" },
@@ -176,9 +177,8 @@ describe("what is left out is said", () => {
     const { tasks, notes } = read(
       lines([{ messages: [...messages, ...failed], tools: [{ name, input_schema: parameters }] }, '{"torn']),
     );
-    expect(tasks[0].plan).toEqual([]);
-    for (const why of ["cannot be read", 'no argument "to"', "it failed", "1 line"])
-      expect(notes.join()).toContain(why);
+    expect(tasks[0].plan).toEqual([{ call: "get_order", args: { id: "A-1" }, result: "No.", failed: true }]);
+    for (const why of ["cannot be read", 'no argument "to"', "1 line"]) expect(notes.join()).toContain(why);
   });
 
   test("spans without content", () => {

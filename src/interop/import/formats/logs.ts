@@ -1,13 +1,17 @@
 import { objectOf } from "../../../support/json.js";
 import { readLogs } from "../../logs/logs.js";
-import { fileByFile } from "../found.js";
+import type { LogOptions } from "../../logs/options.js";
+import { type Format, type Found, fileByFile, type InputFile } from "../found.js";
 import { usableSchema } from "../schema.js";
 import { toolList } from "./tool-list.js";
 
-export const logs = fileByFile((file) => {
+export const logs = (options: LogOptions): Format => fileByFile((file) => foundIn(file, options));
+
+function foundIn(file: InputFile, options: LogOptions): Found[] {
   // What was parsed loosely may be a log in YAML, or in JSON with comments.
-  const asJson = () => (file.value ? readLogs(file.path, JSON.stringify(file.value)) : undefined);
-  const log = /\.md$/i.test(file.path) ? undefined : (readLogs(file.path, file.text) ?? asJson());
+  const asJson = () => (file.value ? readLogs(file.path, JSON.stringify(file.value), options) : undefined);
+  const asText = /\.md$/i.test(file.path) ? undefined : readLogs(file.path, file.text, options);
+  const log = asText?.isWhole ? asText : (asJson() ?? asText);
   if (!log) return [];
   const tools = log.tools.map(({ parameters, ...tool }) => {
     // That no logged call had an argument does not show that the tool takes none.
@@ -17,4 +21,4 @@ export const logs = fileByFile((file) => {
   const notes = log.notes.map((note) => note.replace(`${file.path}: `, ""));
   const servers = toolList(new Set([file])).flatMap((list) => list.servers ?? []);
   return [{ format: "logged conversations", file: file.path, tools, servers, tasks: log.tasks, notes }];
-});
+}

@@ -1,20 +1,21 @@
-import { groupBy, unique } from "../../support/collections.js";
-import { canonical, isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../support/json.js";
-import { asText, parsed } from "./records.js";
-import { type CallTurn, type Conversation, resultOf, type Turn, turnsOf } from "./turns.js";
+import { groupBy, unique } from "../../../support/collections.js";
+import { canonical, isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
+import { asText, parsed } from "../records.js";
+import { type CallTurn, type Conversation, resultOf, type Turn, turnsOf } from "../turns.js";
+import type { LogFormat } from "./format.js";
 
-type Span = { trace: Json | undefined; start: number; end: number; failed: boolean; attributes: JsonObject };
+type Span = { start: number; end: number; failed: boolean; attributes: JsonObject };
 
 /** One conversation for each trace that has OpenTelemetry GenAI spans, in OTLP's JSON encoding. */
-export function conversationsInSpans(records: Json[]): Conversation[] {
-  const spans = objectsOf(records)
-    .flatMap((record) => objectsOf(record.resourceSpans ?? record.resource_spans ?? record.batches))
-    .flatMap((resource) => objectsOf(resource.scopeSpans ?? resource.scope_spans))
-    .flatMap((scope) => objectsOf(scope.spans).map(readSpan))
-    .filter(({ attributes }) => Object.keys(attributes).some((key) => key.startsWith("gen_ai.")))
-    .sort((a, b) => a.start - b.start || b.end - a.end);
-  return [...groupBy(spans, ({ trace }) => trace).values()].map(conversationOf);
-}
+export const spans: LogFormat = {
+  partsOf: (record) =>
+    objectsOf(record.resourceSpans ?? record.resource_spans ?? record.batches)
+      .flatMap((resource) => objectsOf(resource.scopeSpans ?? resource.scope_spans))
+      .flatMap((scope) => objectsOf(scope.spans))
+      .map((span) => ({ of: span.traceId ?? span.trace_id ?? null, value: withPlainAttributes(span) }))
+      .filter(({ value }) => Object.keys(objectOf(value.attributes)).some((key) => key.startsWith("gen_ai."))),
+  conversationOf: (parts) => conversationOf(parts.map(readSpan).sort((a, b) => a.start - b.start || b.end - a.end)),
+};
 
 function conversationOf(spans: Span[]): Conversation {
   const heard = spans.map((span) => [
@@ -42,6 +43,7 @@ function conversationOf(spans: Span[]): Conversation {
     if (!run) continue;
     const call = calls.find((known) => !executed.has(known) && isSameCall(known, run)) ?? add(run);
     executed.add(call);
+    call.agent ??= run.agent;
     const result = span.attributes["gen_ai.tool.call.result"];
     if (result !== undefined || span.failed) turns.push({ ...resultOf(call.id, result, span.failed), call });
   }
@@ -61,7 +63,14 @@ function executionIn({ attributes }: Span): CallTurn | undefined {
   const name = asText(attributes["gen_ai.tool.name"]);
   const args = parsed(attributes["gen_ai.tool.call.arguments"]);
   if (name === undefined) return undefined;
-  return { kind: "call", id: asText(attributes["gen_ai.tool.call.id"]), name, args: isObject(args) ? args : undefined };
+  const agent = asText(attributes["gen_ai.agent.name"]);
+  return {
+    kind: "call",
+    id: asText(attributes["gen_ai.tool.call.id"]),
+    agent,
+    name,
+    args: isObject(args) ? args : undefined,
+  };
 }
 
 function messagesOf({ attributes }: Span, side: "input" | "output", older: string): Turn[] {
@@ -89,12 +98,16 @@ function numberedIn(attributes: JsonObject, prefix: string): JsonObject[] {
   return [...groups.values()].map((group) => Object.fromEntries(group.map(({ entry }) => entry)));
 }
 
+/** As a mapping, they can be named in a path: `attributes.user.id`. */
+function withPlainAttributes({ events, ...span }: JsonObject): JsonObject {
+  const listed = [...objectsOf(events), span].flatMap((holder) => objectsOf(holder.attributes));
+  return { ...span, attributes: mappingOf(listed) };
+}
+
 function readSpan(span: JsonObject): Span {
-  const listed = [...objectsOf(span.events), span].flatMap((holder) => objectsOf(holder.attributes));
-  const attributes = mappingOf(listed);
+  const attributes = objectOf(span.attributes);
   const { code } = objectOf(span.status);
   return {
-    trace: span.traceId ?? span.trace_id,
     start: numberOf(span.startTimeUnixNano ?? span.start_time_unix_nano),
     end: numberOf(span.endTimeUnixNano ?? span.end_time_unix_nano),
     failed: code === 2 || code === "STATUS_CODE_ERROR" || attributes["error.type"] !== undefined,

@@ -1,0 +1,6 @@
+import type { LogFormat } from "./format.js";
+import { exchanges, looseMessages } from "./messages.js";
+import { spans } from "./spans.js";
+
+/** The first to find a part in a record gets that record. */
+export const LOG_FORMATS: LogFormat[] = [spans, looseMessages, exchanges];

@@ -1,0 +1,98 @@
+import type { Json, JsonObject } from "../../support/json.js";
+import type { UserStep } from "../../system/task.js";
+import type { Gathered } from "./longest.js";
+import type { LogOptions } from "./options.js";
+import type { CallTurn, ResultTurn, Turn } from "./turns.js";
+
+/** `args` is absent where they cannot be read, and `result` where the log ends before it. */
+export type LoggedCall = { call: string; agent?: string; args?: JsonObject; result?: Json; failed?: true };
+export type LoggedStep = LoggedCall | UserStep | { say: string };
+
+/** A logged conversation in the shape of a task. */
+export type Recorded = {
+  file: string;
+  line: number;
+  /** Empty if the team acted before the user spoke. */
+  request: string;
+  input?: string;
+  session?: JsonObject;
+  time?: number;
+  steps: LoggedStep[];
+  tools: JsonObject[];
+  /** What it holds that could not be read. */
+  unread: string[];
+};
+
+export function recordedOf(file: string, { turns, tools, about, line }: Gathered, options: LogOptions): Recorded {
+  const results = resultsByCall(turns);
+  let asking: UserStep = { user: "" };
+  const opening = asking;
+  const steps: LoggedStep[] = [];
+  let replies: string[] = [];
+  const endTurn = () => {
+    const isGreeting = steps.length === 0 && opening.user === "";
+    if (replies.length > 0 && !isGreeting) steps.push({ say: replies.join("\n\n") });
+    replies = [];
+  };
+
+  for (const turn of turns) {
+    if (turn.kind === "reply") replies.push(turn.text);
+    else if (turn.kind === "input") asking.input = paragraphs(asking.input, turn.text);
+    else if (turn.kind === "call") {
+      // Words on the way to a call are not the turn's answer.
+      replies = [];
+      steps.push(callOf(turn, results.get(turn), options));
+    } else if (turn.kind === "request") {
+      endTurn();
+      if ((steps.at(-1) ?? opening) !== asking) {
+        asking = { user: "" };
+        steps.push(asking);
+      }
+      asking.user = paragraphs(asking.user, turn.text);
+    }
+  }
+  endTurn();
+  return {
+    file,
+    line,
+    request: opening.user,
+    input: opening.input,
+    session: Object.keys(about.session).length > 0 ? about.session : undefined,
+    time: about.time,
+    steps,
+    tools,
+    unread: turns.flatMap((turn) => (turn.kind === "unread" ? turn.text : [])),
+  };
+}
+
+/** Whether the user said something, and the team did. */
+export function isDialogue({ request, steps }: Recorded): boolean {
+  return (request !== "" || steps.some((step) => "user" in step)) && steps.some((step) => !("user" in step));
+}
+
+const paragraphs = (earlier: string | undefined, text: string) => (earlier ? `${earlier}\n\n${text}` : text);
+
+function callOf(
+  { name, agent, args }: CallTurn,
+  result: ResultTurn | undefined,
+  { hasFailed }: LogOptions,
+): LoggedCall {
+  const failed = result && (result.failed || hasFailed?.(result.text ?? JSON.stringify(result.value)));
+  return { call: name, agent, args, result: result?.value, ...(failed && { failed }) };
+}
+
+/** Some servers give every call the same id, or none, so a result goes to the first such call that still waits. */
+function resultsByCall(turns: Turn[]): Map<CallTurn, ResultTurn | undefined> {
+  const results = new Map<CallTurn, ResultTurn | undefined>();
+  const waiting = new Set<CallTurn>();
+  for (const turn of turns) {
+    if (turn.kind === "call") {
+      results.set(turn, undefined);
+      waiting.add(turn);
+    }
+    if (turn.kind !== "result") continue;
+    const call = turn.call ?? [...waiting].find(({ id }) => id === turn.id);
+    if (call && (waiting.delete(call) || turn.failed)) results.set(call, turn);
+  }
+  return results;
+}
