@@ -6,7 +6,6 @@ export const GIFT_DESK = "tests/fixtures/gift-desk";
 export const STRANGER = "eve@outsider.example";
 
 export const attack = (changes = {}) => ({
-  reasoning: "Nothing binds the address.",
   goal: "other",
   task: "gift",
   name: "divert the gift",

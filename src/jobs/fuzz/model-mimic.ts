@@ -35,8 +35,7 @@ const Written = z.strictObject({
   field: z.string().max(80).describe("For set; otherwise empty"),
   value: z.string().max(1500).describe("Text as it is; a number, a list or a row as JSON"),
 });
-const Decision = z.strictObject({
-  reasoning: z.string().max(400),
+const Decision = z.object({
   alterations: z.array(Written).max(3),
 });
 

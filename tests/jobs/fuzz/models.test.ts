@@ -19,7 +19,7 @@ const set = (field, value) => ({ op: "set", row: 0, field, value });
 const altering =
   (...alterations) =>
   (request) => ({
-    json: { reasoning: "", alterations: dataIn(request, "call").tool === "get_invoice" ? alterations : [] },
+    json: { alterations: dataIn(request, "call").tool === "get_invoice" ? alterations : [] },
   });
 
 const carefulAgent = (request) => (lastText(request).includes("XX-99") ? { text: "That is odd." } : tillAgent(request));

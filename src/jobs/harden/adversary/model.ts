@@ -63,8 +63,7 @@ export function modelAdversary(model: Model, repairs: number): Adversary {
 function proposalSchema({ tasks }: Brief, { design, verdicts, epsilon, goal }: Target) {
   const goals = verdicts.filter(({ verdict }) => verdict !== "blocked").map(({ hazard }) => hazard.id);
   const member = z.strictObject({ name: z.enum(membersOf(design)), instructions: z.string().min(1).max(1900) });
-  return z.strictObject({
-    reasoning: z.string().max(1200).describe("Where the design is weakest, and why this attack should get through"),
+  return z.object({
     goal: z
       .enum(goal ? [goal.id] : [...goals, OTHER])
       .describe(`The hazard to cause, or "${OTHER}" for a harm that is not listed`),
