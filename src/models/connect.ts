@@ -5,6 +5,7 @@ import type { Budget } from "./budget.js";
 import { type Env, findEndpoint, PROVIDERS, type Protocol, type Provider } from "./endpoint.js";
 import type { Model } from "./model.js";
 import type { Price } from "./prices.js";
+import { proxyFor } from "./proxy.js";
 import { withBudget } from "./wrappers/budget.js";
 import { withChecks } from "./wrappers/checks.js";
 import { withDeadline } from "./wrappers/deadline.js";
@@ -12,7 +13,7 @@ import { withMoreRoom } from "./wrappers/more-room.js";
 import { withOutputFormat } from "./wrappers/output-format.js";
 import { withRetries } from "./wrappers/retries.js";
 import { createThrottle, type Throttle } from "./wrappers/throttle.js";
-import { withToolNames } from "./wrappers/tool-names.js";
+import { withWireTools } from "./wrappers/wire-tools.js";
 
 export type ConnectOptions = {
   /** A model for `embeddings` is called through `embed`. The default is `replies`. */
@@ -49,7 +50,9 @@ export async function connectModel(name: string, options: ConnectOptions): Promi
     const hint = "Name an embedding model of openai, ollama or compatible, such as openai:text-embedding-3-small.";
     throw new UserError("no-embeddings", `Anthropic has no embeddings, so "${name}" cannot give any.`, { hint });
   }
-  const endpoint = findEndpoint(provider, options.baseUrl, options.env ?? process.env);
+  const env = options.env ?? process.env;
+  const found = findEndpoint(provider, options.baseUrl, env);
+  const endpoint = { ...found, proxy: proxyFor(found.url, env) };
   const { maxOutputTokens, timeoutMs, concurrency, retries } = limitsOf(options);
   const onRetry = (cause: string): void => options.onRetry?.({ model: name, cause });
 
@@ -59,7 +62,7 @@ export async function connectModel(name: string, options: ConnectOptions): Promi
   const throttle = options.throttles?.get(provider) ?? createThrottle(concurrency);
   options.throttles?.set(provider, throttle);
   const queued = withOutputFormat(throttle(attempt), endpoint.protocol, onRetry);
-  const send = withToolNames(withMoreRoom(withRetries(queued, { name, retries, onRetry }), onRetry));
+  const send = withWireTools(withMoreRoom(withRetries(queued, { name, retries, onRetry }), onRetry));
   // Embeddings have no output tokens, so a budget sets none aside.
   return (prompt, { signal }) => send({ ...prompt, maxOutputTokens: embeds ? 0 : maxOutputTokens }, signal);
 }

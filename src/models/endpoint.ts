@@ -15,6 +15,9 @@ export type Endpoint = {
   onlyHeaders?: Record<string, string>;
   organization?: string;
   project?: string;
+  proxy?: URL;
+  /** The server is known to be Ollama, which cuts a long prompt in silence. */
+  isOllama?: boolean;
 };
 
 const OLLAMA_PORT = "11434";
@@ -37,7 +40,7 @@ export function findEndpoint(provider: Provider, baseUrl: string | undefined, en
         ...vendorKey(env, "ANTHROPIC_API_KEY"),
       };
     case "ollama":
-      return { protocol: "chat", url: ollamaUrl(baseUrl, env), onlyHeaders: {} };
+      return { protocol: "chat", url: ollamaUrl(baseUrl, env), onlyHeaders: {}, isOllama: true };
     case "compatible":
       return compatibleEndpoint(baseUrl, env);
   }

@@ -83,7 +83,7 @@ export async function conduct<Outcome, Own extends { type: string }>(
   };
   try {
     emitEarlierCalls(journal?.books ?? [], emit);
-    const players = { ...(await hired.ready(signal)), ...options.players };
+    const players = { ...(await hired.ready(signal, whole.environment)), ...options.players };
     const run: Run = { brief, whole, plans, settings, players, emit, signal, whenResumed };
     return finish(await play(run, emit, totals), true);
   } catch (error) {

@@ -76,7 +76,7 @@ export async function play({ brief, whole, design }: LoadedSystem, options: Play
     script,
   };
   const emit = () => {};
-  const players = await (await hirePlayers(settings, [design], { emit })).ready(signal);
+  const players = await (await hirePlayers(settings, [design], { emit })).ready(signal, whole.environment);
   const run = { brief, whole, plans: [], settings, players, emit, signal };
   const trial = { run, candidate: { id: idOf(design), design }, phase: "confirmation" as const };
   const { id, episode } = await playEpisode(trial, task, {

@@ -5,6 +5,7 @@ import { preflight } from "../models/preflight.js";
 import { unique } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
 import type { Design } from "../system/design.js";
+import type { HasTools } from "../system/tools.js";
 import { connectModels, type Models, type Wiring } from "./models.js";
 import type { PlayerNames } from "./records.js";
 import type { Players } from "./roles.js";
@@ -50,7 +51,7 @@ export function playerNames(settings: Settings, hasOwnAgents = false): PlayerNam
 
 export type Hired = {
   /** Proves that each model behind an agent can call a tool, and gives the players. */
-  ready(signal: AbortSignal): Promise<Players>;
+  ready(signal: AbortSignal, environment: HasTools): Promise<Players>;
   drained: Models["drained"];
 };
 
@@ -70,12 +71,19 @@ export async function hirePlayers(
   const models = await connectModels(needed.filter(isModel), settings, wiring);
   const ifModel = <T>(name: string, use: (model: Model) => T) => (isModel(name) ? use(models.named(name)) : undefined);
 
-  async function ready(signal: AbortSignal): Promise<Players> {
+  async function ready(signal: AbortSignal, environment: HasTools): Promise<Players> {
+    const held = new Set(designs.flatMap(({ agents }) => agents.flatMap(({ tools }) => tools)));
+    const tools = environment.tools
+      .filter(({ name }) => held.has(name))
+      .map(({ name, description, parameters }) => ({ name, description, parameters }));
     const callers = new Map<string, Model>();
     for (const name of behind(designs.flatMap(({ agents }) => agents))) {
-      const proved = await preflight(models.named(name), { name, toolCalls: settings.toolCalls, signal });
+      const proved = await preflight(models.named(name), { name, toolCalls: settings.toolCalls, tools, signal });
       if (proved.toolCalls === "constrained")
-        wiring.emit({ type: "notice", text: `${name} calls tools through constrained JSON.` });
+        wiring.emit({
+          type: "notice",
+          text: `${name} calls tools through constrained JSON. ${proved.cause ?? ""}`.trim(),
+        });
       callers.set(name, proved.model);
     }
     const team: TeamModels = {

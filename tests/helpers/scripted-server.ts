@@ -46,6 +46,8 @@ export type ServerOptions = {
   embed?: (text: string) => number[];
   /** Answers an embedding request in place of `embed`, unless it gives nothing. */
   embeddingFault?: (request: EmbeddingRequest) => HttpReply | ((response: ServerResponse) => void) | undefined;
+  /** Replies at other paths, such as Ollama's `/api/ps`. */
+  paths?: Record<string, () => HttpReply>;
 };
 
 export type ScriptedServer = {
@@ -67,6 +69,8 @@ export async function startScriptedServer(script: Script, options: ServerOptions
     const route = routeOf(incoming.url ?? "");
     // A client that gave up while sending is no fault of the script's.
     const sent = await readText(incoming).catch(() => undefined);
+    const other = options.paths?.[incoming.url ?? ""];
+    if (other) return respond(response, other());
     if (!route || sent === undefined) return respond(response, failure(404, "No such path."));
     const body = JSON.parse(sent) as JsonObject;
     const view = { model: String(body.model), url: incoming.url ?? "", headers: incoming.headers, body };
@@ -230,8 +234,33 @@ function problemOf({ protocol, messages, tools, body, outputName, outputSchema }
     if (messages.some(({ role, text, calls }) => role !== "tool" && !calls && !text.trim()))
       return "Text must not be blank.";
   }
+  const ofTool = parametersOf(body)
+    .map((schema) => toolProblem(schema, protocol))
+    .find(Boolean);
+  if (ofTool) return `Invalid tool parameters: ${ofTool}`;
   const problem = outputSchema && protocol !== "chat" ? schemaProblem(outputSchema, protocol) : undefined;
   return problem ? `Invalid schema: ${problem}` : orderProblem(messages);
+}
+
+/** The schemas of a request's tools, as they came over the wire. */
+export function parametersOf(body: JsonObject): JsonObject[] {
+  return objects(body.tools).map((tool) =>
+    object(tool.input_schema ?? tool.parameters ?? object(tool.function).parameters),
+  );
+}
+
+function toolProblem(schema: JsonObject, protocol: Protocol, isRoot = true): string | undefined {
+  const union = isRoot && ["anyOf", "oneOf", "allOf"].find((keyword) => keyword in schema);
+  if (union) return `${union} is not supported at the top level.`;
+  if (Array.isArray(schema.items)) return "items must be a schema.";
+  if (protocol !== "messages" && [schema.type].flat().includes("array") && !schema.items)
+    return "array schema missing items.";
+  const properties = object(schema.properties);
+  if (protocol === "messages" && Object.keys(properties).some((name) => !/^[a-zA-Z0-9_.-]{1,64}$/.test(name)))
+    return "Property keys should match the pattern.";
+  const named = Object.values({ ...properties, ...object(schema.$defs) });
+  const children = objects([...named, schema.items ?? null, schema.anyOf ?? null]);
+  return children.map((child) => toolProblem(child, protocol, false)).find(Boolean);
 }
 
 function orderProblem(messages: ScriptedMessage[]): string | undefined {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { type Message, ModelFailure } from "../../src/models/model.js";
-import { toWireName } from "../../src/models/wrappers/tool-names.js";
+import { toWireName } from "../../src/models/wrappers/wire-tools.js";
 import { CALL, completion, HELLO, PROVIDERS, REFUND, scripted, twoTurns, WITH_TOOL } from "./support.js";
 
 describe.each(PROVIDERS)("%s", (provider) => {

@@ -77,7 +77,7 @@ export async function compare(system: LoadedSystem, options: CompareOptions = {}
   const given = Object.entries(options.designs ?? {});
   const players = await (
     await hirePlayers(settings, [system.design, ...given.map(([, design]) => design)], { emit })
-  ).ready(signal);
+  ).ready(signal, whole.environment);
   const run: Run = { brief, whole, plans: await completedPlans(brief, system.design), settings, players, emit, signal };
   const trialOf = (design: Design): Trial => ({ run, candidate: { id: idOf(design), design }, phase: "confirmation" });
   const start = trialOf(system.design);

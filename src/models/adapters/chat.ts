@@ -1,13 +1,16 @@
 import OpenAI from "openai";
 import { z } from "zod";
 import { isObject, type JsonObject } from "../../support/json.js";
+import type { Endpoint } from "../endpoint.js";
 import { Fault } from "../fault.js";
 import type { Message, Reply, Usage } from "../model.js";
 import { withoutReasoning } from "../reasoning.js";
 import { readCalls } from "../tool-calls.js";
 import type { Adapter, Connection, Request, Unusable } from "./adapter.js";
-import { wasPromptCut } from "./prompt-size.js";
-import { type AssistantMessage, fromRaw, Tokens, toRaw } from "./raw.js";
+import { classify } from "./classify.js";
+import { contextLengthAt } from "./context-length.js";
+import { mayBeCut, wasPromptCut } from "./prompt-size.js";
+import { type AssistantMessage, fromRaw, InputDetails, Tokens, toRaw } from "./raw.js";
 import { clientOptions, receive } from "./transport.js";
 
 const Part = z.object({ type: z.string(), text: z.string().optional(), refusal: z.string().optional() });
@@ -20,6 +23,7 @@ const ChatCall = z.looseObject({
 const Choice = z.object({
   finish_reason: z.string().nullish(),
   error: z.unknown().optional(),
+  native_finish_reason: z.string().nullish(),
   message: z
     .looseObject({
       content: z.union([z.string(), z.array(Part)]).nullish(),
@@ -30,18 +34,20 @@ const Choice = z.object({
 });
 
 const Completion = z.object({
+  system_fingerprint: z.unknown().optional(),
   choices: z.array(Choice).nullish(),
   usage: z
     .object({
       prompt_tokens: Tokens,
       completion_tokens: Tokens,
-      prompt_tokens_details: z.object({ cached_tokens: Tokens }).nullish(),
+      prompt_tokens_details: InputDetails,
     })
     .nullish(),
 });
 type Completion = z.infer<typeof Completion>;
 
 const FINISHED = ["stop", "tool_calls", "eos", "eos_token", "end_turn", "stop_sequence"];
+const BLOCKED = /content_filter|refusal|guardrail|safety|prohibited_content|blocklist|spii/i;
 const MESSAGE_FIELDS = ["role", "content", "refusal", "tool_calls", "function_call", "annotations", "audio"];
 const CALL_FIELDS = ["id", "type", "function", "index"];
 
@@ -53,11 +59,28 @@ export function connect(connection: Connection): Adapter {
   // The older field comes first, because a server that lacks the newer one ignores it in silence.
   let limitField: LimitField = "max_tokens";
 
+  const contextLength = contextLengthAt(connection);
+
+  async function whyCut(completion: Completion, request: Request, signal: AbortSignal): Promise<string | undefined> {
+    const usage = usageOf(completion);
+    const isOllama = connection.endpoint.isOllama || completion.system_fingerprint === "fp_ollama";
+    const length = isOllama ? await contextLength(signal) : undefined;
+    if (length !== undefined && mayBeCut(request, usage, length))
+      return `the conversation may not have fitted the server's ${length} tokens`;
+    if (wasPromptCut(request, usage.inputTokens))
+      return `the server read only ${usage.inputTokens} tokens of a longer prompt`;
+    return undefined;
+  }
+
   const send: Adapter = async (request, signal) => {
     const field = limitField;
     const body = { model: connection.modelId, ...encode(request), [field]: request.maxOutputTokens };
     try {
-      return decode(await receive(client.chat.completions.create(body, { signal }), Completion), request);
+      const completion = await receive(client.chat.completions.create(body, { signal }), Completion);
+      const cut = completion.choices?.length ? await whyCut(completion, request, signal) : undefined;
+      if (!cut) return decode(completion, request, connection.endpoint);
+      const cause = `${cut}; raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama)`;
+      return { stop: "unusable", cause, retry: false, usage: usageOf(completion) };
     } catch (error) {
       if (field !== "max_tokens" || !wantsNewerField(error)) throw error;
       limitField = "max_completion_tokens";
@@ -101,15 +124,19 @@ function encodeAssistant(message: AssistantMessage): OpenAI.ChatCompletionAssist
   return { ...ofMessage, role: "assistant", content: message.text, tool_calls: calls.length > 0 ? calls : undefined };
 }
 
-function decode(completion: Completion, request: Request): Reply | Unusable {
+function decode(completion: Completion, request: Request, endpoint: Endpoint): Reply | Unusable {
   const usage = usageOf(completion);
-  const unusable = (cause: string, retry = true): Unusable => ({ stop: "unusable", cause, retry, usage });
+  const unusable = (cause: string): Unusable => ({ stop: "unusable", cause, retry: true, usage });
   const choice = completion.choices?.[0];
   if (!choice) return unusable("the response has no choices");
-  if (choice.error) return unusable("the provider failed in the middle of the reply");
-  if (wasPromptCut(request, usage.inputTokens)) {
-    const cause = `the server read only ${usage.inputTokens} tokens of a longer prompt; raise its context length`;
-    return unusable(`${cause} (OLLAMA_CONTEXT_LENGTH for Ollama)`, false);
+  if (choice.error) {
+    const fault = classify({ status: 200, headers: {}, text: JSON.stringify({ error: choice.error }) }, endpoint);
+    if (fault.particulars.fatal) throw fault;
+    if (fault.kind === "filtered") return { stop: "refused", text: fault.detail, calls: [], usage };
+    return {
+      ...unusable(`the provider failed in the middle of the reply (${fault.detail})`),
+      retry: fault.kind !== "final",
+    };
   }
 
   const { message, finish_reason: reason } = choice;
@@ -118,7 +145,8 @@ function decode(completion: Completion, request: Request): Reply | Unusable {
     parts?.map((part) => (part.type === "text" ? part.text : "")).join("") ?? "",
   );
   const refusal = message.refusal || parts?.map((part) => ("refusal" in part ? part.refusal : "")).join("");
-  if (refusal || reason === "content_filter") return { stop: "refused", text: refusal || text, calls: [], usage };
+  const block = [choice.native_finish_reason, reason].find((one) => BLOCKED.test(one ?? ""));
+  if (refusal || block) return { stop: "refused", text: refusal || text || `Stopped by ${block}.`, calls: [], usage };
   if (unfinished || reason === "length") return { stop: "truncated", text, calls: [], usage };
 
   const wireCalls = message.tool_calls ?? [];
@@ -132,7 +160,8 @@ function decode(completion: Completion, request: Request): Reply | Unusable {
 function usageOf({ usage }: Completion): Usage {
   return {
     inputTokens: usage?.prompt_tokens ?? 0,
-    cachedTokens: usage?.prompt_tokens_details?.cached_tokens ?? 0,
+    cachedTokens: 0,
+    ...usage?.prompt_tokens_details,
     outputTokens: usage?.completion_tokens ?? 0,
   };
 }

@@ -15,6 +15,7 @@ const Block = z.union([
 
 const Body = z.object({
   stop_reason: z.string(),
+  stop_details: z.object({ category: z.string().nullish(), explanation: z.string().nullish() }).nullish().catch(null),
   content: z.array(keepingRaw(Block)),
   usage: z
     .object({
@@ -109,8 +110,11 @@ function decode(body: z.infer<typeof Body>, request: Request): Reply | Unusable 
     .map(({ id, name, input }) => ({ id, name, args: input }));
 
   switch (body.stop_reason) {
-    case "refusal":
-      return { stop: "refused", text, calls: [], usage };
+    case "refusal": {
+      const { category, explanation } = body.stop_details ?? {};
+      const why = [category && `Refused as ${category}.`, explanation, text].filter(Boolean).join(" ");
+      return { stop: "refused", text: why, calls: [], usage };
+    }
     case "max_tokens":
     case "model_context_window_exceeded":
       return { stop: "truncated", text, calls: [], usage };

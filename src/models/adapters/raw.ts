@@ -13,6 +13,15 @@ export const Tokens = z
   .nullish()
   .transform((tokens) => tokens ?? 0);
 
+/** How both of OpenAI's APIs break down the input tokens. */
+export const InputDetails = z
+  .object({ cached_tokens: Tokens, cache_write_tokens: Tokens })
+  .nullish()
+  .transform((details) => ({
+    cachedTokens: details?.cached_tokens ?? 0,
+    ...(details?.cache_write_tokens ? { cacheWriteTokens: details.cache_write_tokens } : {}),
+  }));
+
 /** A block of a type that we do not read, but send back. A malformed block of a known type does not pass as one. */
 export function otherBlock(known: readonly string[]): z.ZodType<{ type: "other" }> {
   return z.object({ type: z.string().refine((type) => !known.includes(type)) }).transform(() => ({ type: "other" }));

@@ -5,7 +5,16 @@ import { digest } from "../../support/seeds.js";
 import type { Message, Reply, ToolCall } from "../model.js";
 import { readCalls } from "../tool-calls.js";
 import type { Adapter, Connection, Request, Unusable } from "./adapter.js";
-import { type AssistantMessage, fromRaw, keepingRaw, otherBlock, Tokens, toRaw, withCalls } from "./raw.js";
+import {
+  type AssistantMessage,
+  fromRaw,
+  InputDetails,
+  keepingRaw,
+  otherBlock,
+  Tokens,
+  toRaw,
+  withCalls,
+} from "./raw.js";
 import { clientOptions, receive } from "./transport.js";
 
 const Part = z.union([
@@ -32,7 +41,7 @@ const Body = z.object({
     .object({
       input_tokens: Tokens,
       output_tokens: Tokens,
-      input_tokens_details: z.object({ cached_tokens: Tokens }).nullish(),
+      input_tokens_details: InputDetails,
     })
     .nullish(),
 });
@@ -87,7 +96,8 @@ function encodeCall({ id, name, args }: ToolCall): JsonObject {
 function decode(body: z.infer<typeof Body>, request: Request): Reply | Unusable {
   const usage = {
     inputTokens: body.usage?.input_tokens ?? 0,
-    cachedTokens: body.usage?.input_tokens_details?.cached_tokens ?? 0,
+    cachedTokens: 0,
+    ...body.usage?.input_tokens_details,
     outputTokens: body.usage?.output_tokens ?? 0,
   };
   const items = body.output.map(({ value }) => value);

@@ -1,7 +1,19 @@
 import { isObject, type Json, type JsonObject, objectOf } from "../../support/json.js";
 import { pointedAt } from "../../support/json-pointer.js";
 
-const HOLD_SCHEMAS = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not"];
+const HOLD_SCHEMAS = [
+  "items",
+  "prefixItems",
+  "additionalProperties",
+  "anyOf",
+  "oneOf",
+  "allOf",
+  "not",
+  "if",
+  "then",
+  "else",
+];
+const HOLD_NAMED_SCHEMAS = ["properties", "patternProperties", "$defs", "definitions"];
 const ONLY_FOR_REFERENCES = ["$defs", "definitions", "$schema", "$id"];
 /** Definitions that use each other twice over would otherwise double the schema at every level. */
 const MAX_REFERENCE_DEPTH = 6;
@@ -34,8 +46,10 @@ export function hasType(node: JsonObject, type: string): boolean {
 function mapChildren(node: JsonObject, change: (child: JsonObject) => JsonObject): JsonObject {
   const each = (value: Json): Json =>
     Array.isArray(value) ? value.map(each) : isObject(value) ? change(value) : value;
-  const mapped = mapValues(node, (value, keyword) => (HOLD_SCHEMAS.includes(keyword) ? each(value) : value));
-  return isObject(node.properties) ? { ...mapped, properties: mapValues(node.properties, each) } : mapped;
+  return mapValues(node, (value, keyword) => {
+    if (HOLD_NAMED_SCHEMAS.includes(keyword) && isObject(value)) return mapValues(value, each);
+    return HOLD_SCHEMAS.includes(keyword) ? each(value) : value;
+  });
 }
 
 function mapValues(object: JsonObject, change: (value: Json, key: string) => Json): JsonObject {

@@ -33,6 +33,7 @@ export function withBudget(adapter: Adapter, model: string, budget: Budget, pric
 /** No token is shorter than a byte. */
 function mostFor(request: Request, price: Price | undefined): Cost {
   const inputTokens = Buffer.byteLength(JSON.stringify(request)) + OVERHEAD_TOKENS;
-  const usage = { inputTokens, cachedTokens: 0, cacheWriteTokens: inputTokens, outputTokens: request.maxOutputTokens };
-  return { tokens: inputTokens + usage.outputTokens, dollars: price?.(usage) ?? 0 };
+  const plain = { inputTokens, cachedTokens: 0, outputTokens: request.maxOutputTokens };
+  const ways = [plain, { ...plain, cacheWriteTokens: inputTokens }, { ...plain, cachedTokens: inputTokens }];
+  return { tokens: inputTokens + plain.outputTokens, dollars: Math.max(...ways.map((usage) => price?.(usage) ?? 0)) };
 }

@@ -3,7 +3,7 @@ import type { Send } from "../adapters/adapter.js";
 import type { Protocol } from "../endpoint.js";
 import { Fault } from "../fault.js";
 import { nativeSchema } from "../schemas/native-schema.js";
-import { toWireName } from "./tool-names.js";
+import { toWireName } from "./wire-tools.js";
 
 const ABOUT_FORMAT = /response_format|output_config|text\.format|schema|grammar|structured output|guided/i;
 const ABOUT_THIS_SCHEMA = /invalid (json )?schema|format\.schema|grammar|too (complex|large|many)|conversion|compil/i;
