@@ -3,7 +3,8 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
 import { memoize, perObject } from "../support/collections.js";
 import { messageOf } from "../support/errors.js";
-import { isObject, type Json, type JsonObject } from "../support/json.js";
+import { isLongInteger } from "../support/exact-numbers.js";
+import { isObject, type Json, type JsonObject, leavesOf } from "../support/json.js";
 import { undeclaredIn, withValue } from "./arguments.js";
 import { placeOf } from "./places.js";
 import type { Signature } from "./schema.js";
@@ -15,6 +16,8 @@ export function misfitOf(tool: Signature, args: JsonObject): string | undefined 
   const declared = parametersOf(tool);
   const undeclared = Object.keys(args).find((name) => !declared.has(name)) ?? undeclaredIn(tool, args);
   if (undeclared !== undefined) return `it has no argument "${undeclared}"`;
+  const rounded = leavesOf(args).find((leaf) => typeof leaf === "number" && Math.abs(leaf) > Number.MAX_SAFE_INTEGER);
+  if (rounded !== undefined) return `${rounded} may have lost digits, as it is beyond 2^53; give every digit, as text`;
   const [error] = errorsIn(tool, args);
   return error && explain(error);
 }
@@ -36,11 +39,27 @@ function errorsIn(tool: Signature, args: JsonObject): Misfit[] {
   const validate = validatorOf(tool);
   const ofWhole = (message: string) => [{ instancePath: "", message, params: {} }];
   try {
-    return validate(args) ? [] : (validate.errors ?? ofWhole("does not fit the schema"));
+    if (validate(args)) return [];
+    const errors = validate.errors ?? ofWhole("does not fit the schema");
+    const counted = withLongIntegers(args, errors);
+    return counted && validate(counted) ? [] : errors;
   } catch (error) {
     if (error instanceof PatternTimeout) return ofWhole("takes too long to check against a pattern");
     throw error;
   }
+}
+
+/** An integer beyond 2^53 is held as its digits, and is a number wherever the schema asks for one. */
+function withLongIntegers(args: JsonObject, errors: Misfit[]): Json | undefined {
+  if (!leavesOf(args).some(isLongInteger)) return undefined;
+  const wanted = new Set(errors.filter(({ params }) => /integer|number/.test(params.type)).map((e) => e.instancePath));
+  const convert = (value: Json, at: string): Json => {
+    if (typeof value !== "object" || !value) return wanted.has(at) && isLongInteger(value) ? Number(value) : value;
+    if (Array.isArray(value)) return value.map((element, index) => convert(element, `${at}/${index}`));
+    const below = (key: string) => `${at}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`;
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, convert(inner, below(key))]));
+  };
+  return convert(args, "");
 }
 
 /** Why the tool's `parameters` are no usable JSON Schema, if they are not. */

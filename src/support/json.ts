@@ -1,3 +1,5 @@
+import { quoteNumbers } from "./exact-numbers.js";
+
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 export type Scalar = string | number | boolean;
@@ -48,10 +50,12 @@ export function canonical(value: unknown): string {
   );
 }
 
-/** Undefined if the text is not JSON. */
+/** Undefined if the text is not JSON. A number that JavaScript would round becomes the text of its digits. */
 export function parseJson(text: string): Json | undefined {
   try {
-    return JSON.parse(text);
+    const value = JSON.parse(text);
+    const exact = quoteNumbers(text);
+    return exact === text ? value : JSON.parse(exact);
   } catch {
     return undefined;
   }
