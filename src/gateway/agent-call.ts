@@ -1,4 +1,4 @@
-import { type CallToolResult, McpError } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/server";
 import { refusalText } from "../guard/guard.js";
 import type { Policy } from "../policy/gate.js";
 import { hiddenFrom } from "../policy/redact.js";
@@ -49,10 +49,10 @@ export async function callAs(
     const route = routes.get(tool);
     if (!route) throw new ToolFailure(`No server offers ${tool}.`);
     const { trial } = episode;
-    const sent = trial ? callInTrial(trial, { agent, tool, args: checked }, route, policy) : route(checked);
-    received = await sent.catch((error: unknown) => {
-      throw error instanceof McpError ? new ToolFailure(error.message) : error;
-    });
+    const send = () => route.send(checked, AbortSignal.any(signals));
+    const delivery = await (trial ? callInTrial(trial, { agent, tool, args: checked }, send, policy) : send());
+    if (delivery.kind !== "answered") throw new Error("cause" in delivery ? delivery.cause : "too large");
+    received = delivery.result;
     // Thrown, so that the guard takes nothing in it for a source.
     if (received.isError) throw new ToolFailure(textsIn(received).join("\n") || `${tool} failed.`);
     const value = valueIn(received, tool, policy);

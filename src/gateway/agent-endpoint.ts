@@ -1,18 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import {
-  CallToolRequestSchema,
-  CancelledNotificationSchema,
-  ListToolsRequestSchema,
-  type Tool,
-} from "@modelcontextprotocol/sdk/types.js";
-import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
+import { createMcpHandler, Server } from "@modelcontextprotocol/server";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
+import { unmarkNumbers } from "../support/exact-numbers.js";
 import { VERSION } from "../support/version.js";
-import { teamOf } from "../system/graph.js";
 import { callAs, type Switchboard } from "./agent-call.js";
 import type { Seat } from "./episodes.js";
 import { departureOf, HttpError, readJson } from "./http.js";
+import { toolsHeldBy } from "./tool-list.js";
 
 // Each server would otherwise build an Ajv of its own.
 const jsonSchemaValidator = new AjvJsonSchemaValidator();
@@ -25,36 +19,30 @@ export async function serveAgent(
   switchboard: Switchboard,
 ): Promise<void> {
   if (request.method !== "POST") throw new HttpError(405, "MCP requests are sent with POST.");
-  const departure = departureOf(response);
-  const body = await readJson(request);
-  const about = { name: "mama-gateway", version: VERSION };
-  const server = new Server(about, { capabilities: { tools: {} }, jsonSchemaValidator });
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolsHeldBy(seat.agent, switchboard) }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, { requestId }) =>
-    seat.cancellations.during(requestId, (cancelled) =>
-      callAs(
-        seat,
-        { tool: params.name, args: params.arguments ?? {}, withdrawals: [departure, cancelled] },
-        switchboard,
-      ),
-    ),
-  );
-  server.setNotificationHandler(CancelledNotificationSchema, ({ params }) =>
-    seat.cancellations.cancel(params.requestId),
-  );
-  departure.addEventListener("abort", () => void server.close());
-  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
-  await server.connect(transport);
-  await transport.handleRequest(request, response, body);
+  const signal = departureOf(response);
+  const parsedBody = await readJson(request);
+  const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [name, String(value)]);
+  const asked = new Request("http://localhost/mcp", { method: "POST", headers, signal });
+  const reply = await createMcpHandler(() => serverFor(seat, switchboard, signal)).fetch(asked, { parsedBody });
+  reply.headers.delete("content-length");
+  response.writeHead(reply.status, Object.fromEntries(reply.headers)).flushHeaders();
+  // The SDK writes each message as one chunk.
+  for await (const chunk of reply.body ?? []) response.write(unmarkNumbers(Buffer.from(chunk).toString()));
+  response.end();
 }
 
-/** As the environment describes them: that is what was tested, and a server's own words could carry an attack. */
-function toolsHeldBy(agent: string, { policy, routes }: Switchboard): Tool[] {
-  return policy.environment.tools
-    .filter(({ name }) => routes.has(name) && teamOf(policy.design).holds(agent, name))
-    .map(({ name, description, parameters }) => ({
-      name,
-      description,
-      inputSchema: { ...parameters, type: "object" },
-    }));
+function serverFor(seat: Seat, switchboard: Switchboard, departure: AbortSignal): Server {
+  const about = { name: "mama-gateway", version: VERSION };
+  const server = new Server(about, { capabilities: { tools: {} }, jsonSchemaValidator });
+  const tools = toolsHeldBy(seat.agent, switchboard);
+  server.setRequestHandler("tools/list", () => ({ tools }));
+  server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {} } }, { mcpReq }) => {
+    const result = await seat.cancellations.during(mcpReq.id, (cancelled) =>
+      callAs(seat, { tool: name, args, withdrawals: [departure, cancelled] }, switchboard),
+    );
+    return server.projectCallToolResult(result, tools.find((tool) => tool.name === name)?.outputSchema);
+  });
+  server.setNotificationHandler("notifications/cancelled", ({ params }) => seat.cancellations.cancel(params.requestId));
+  departure.addEventListener("abort", () => void server.close());
+  return server;
 }

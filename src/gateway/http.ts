@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { markNumbers, unmarkNumbers } from "../support/exact-numbers.js";
 
 const MAX_BODY_BYTES = 2 ** 20;
 const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
@@ -36,14 +37,14 @@ export async function readJson(request: IncomingMessage): Promise<unknown> {
   }
   if (bytes > MAX_BODY_BYTES) throw new HttpError(413, "The body is over 1 MB.");
   try {
-    return JSON.parse(Buffer.concat(chunks).toString("utf8"));
+    return JSON.parse(markNumbers(Buffer.concat(chunks).toString("utf8")));
   } catch {
     throw new HttpError(400, "The body is not JSON.");
   }
 }
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  const text = JSON.stringify(body);
+  const text = unmarkNumbers(JSON.stringify(body));
   response.writeHead(status, {
     "content-type": "application/json",
     "cache-control": "no-store",

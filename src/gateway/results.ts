@@ -1,6 +1,7 @@
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Policy } from "../policy/gate.js";
 import { covers } from "../schema/paths.js";
+import { markNumbers, unmarkNumbers } from "../support/exact-numbers.js";
 import { isObject, type Json, type JsonObject, parseJson } from "../support/json.js";
 import { parseField } from "../system/fields.js";
 
@@ -22,17 +23,17 @@ export function textsIn({ content }: CallToolResult): string[] {
 
 /** A result made from the redacted value alone, so that no other block can carry what was taken out. */
 export function resultFrom(value: Json): CallToolResult {
-  const content = [{ type: "text" as const, text: JSON.stringify(value) }];
+  const content = [{ type: "text" as const, text: unmarkNumbers(JSON.stringify(value)) }];
   return { content, structuredContent: isObject(value) ? value : { [WRAPPER]: value } };
 }
 
 /** A result that holds `value` in the form that the server gave its own, if it gave one. */
 export function resultLike(original: CallToolResult | undefined, value: Json): CallToolResult {
-  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const text = typeof value === "string" ? value : unmarkNumbers(JSON.stringify(value));
   const content = [{ type: "text" as const, text }];
   const given = original?.structuredContent;
   if (original && !given) return { content };
-  const wasUnwrapped = given && isWrapped(given) && !isWrapped(value);
+  const wasUnwrapped = isWrapped(given) && !isWrapped(value);
   if (!wasUnwrapped) return { ...resultFrom(value), content };
   return { content, structuredContent: { [WRAPPER]: typeof given[WRAPPER] === "string" ? text : value } };
 }
@@ -55,7 +56,7 @@ function valueOfTexts(texts: string[]): Json {
 }
 
 function jsonIn(text: string): Json | undefined {
-  return /^\s*[[{]/.test(text) ? parseJson(text) : undefined;
+  return /^\s*[[{]/.test(text) && parseJson(text) !== undefined ? parseJson(markNumbers(text)) : undefined;
 }
 
 function pathsNamed({ environment, design }: Policy, tool: string): string[] {

@@ -4,12 +4,10 @@ import { isObject, type Json, leavesOf, own } from "../support/json.js";
 import { booleanOf } from "../system/files/parse-shape.js";
 import { InputError, type Path } from "../system/files/problems.js";
 import { readDocument, type Source } from "../system/files/read-document.js";
+import type { ServerAddress } from "../tools/mcp/transports.js";
 import { HOST_TOKEN_VARIABLE } from "./tokens.js";
 
-export type ServerConfig = { name: string } & (
-  | { kind: "stdio"; command: string; args: string[]; env: Record<string, string>; cwd?: string }
-  | { kind: "http"; url: URL; headers: Record<string, string> }
-);
+export type ServerConfig = { name: string } & ServerAddress;
 
 type Variables = Readonly<Record<string, string | undefined>>;
 

@@ -1,59 +1,109 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { type CallToolResult, CallToolResultSchema, ListToolsResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import {
+  type CallToolResult,
+  ProtocolError,
+  SdkErrorCode,
+  SdkHttpError,
+  type Tool,
+} from "@modelcontextprotocol/client";
+import { unique } from "../support/collections.js";
 import { messageOf, RunError } from "../support/errors.js";
 import type { JsonObject } from "../support/json.js";
-import { pagesOf } from "../support/pages.js";
-import { VERSION } from "../support/version.js";
+import { connectTo, type ToolClient } from "../tools/mcp/client.js";
+import { TOO_LARGE } from "../tools/mcp/lines.js";
 import type { ServerConfig } from "./server-config.js";
+
+/** What became of a call. A `cause` may quote an address or a path, so it is for the operator alone. */
+export type Delivery =
+  | { kind: "answered"; result: CallToolResult }
+  /** The server answered with more than the gateway takes. */
+  | { kind: "too-large" }
+  /** It is certain that the server did not run it. */
+  | { kind: "unsent"; cause: string }
+  | { kind: "unknown"; cause: string };
 
 /** One of the user's MCP servers. */
 export type Upstream = {
   name: string;
-  tools: string[];
-  /** Rejects if the server gives no result. A call is never sent twice, since the first may have taken effect. */
-  call(tool: string, args: JsonObject): Promise<CallToolResult>;
+  tools: Tool[];
+  /** Never rejects. A call that may have taken effect is never sent again. */
+  call(tool: Tool, args: JsonObject, withdrawn: AbortSignal): Promise<Delivery>;
   close(): Promise<void>;
 };
 
+type Connection = { client: ToolClient; running: Set<Promise<unknown>>; checked?: Promise<void> };
+
+const LEAST_CONNECT_MS = 60_000;
+const MOST_PING_MS = 5000;
+
 export async function connectUpstream(config: ServerConfig, timeoutSeconds: number): Promise<Upstream> {
-  let connection: Promise<Client> | undefined;
+  const timeout = timeoutSeconds * 1000;
+  const clients = new Set<ToolClient>();
+  let current: Connection | undefined;
+  let connecting: Promise<Connection> | undefined;
   let isClosed = false;
 
-  /** A server that has gone away is connected anew by the next call. */
-  function connected(): Promise<Client> {
-    if (isClosed) return Promise.reject(new Error("The gateway is stopping."));
-    if (connection) return connection;
-    // It declares no capabilities, so a server can ask for no sampling, elicitation or roots.
-    const client = new Client({ name: "mama-gateway", version: VERSION });
-    const attempt = client.connect(transportTo(config)).then(() => client);
-    const forget = () => {
-      if (connection === attempt) connection = undefined;
-    };
-    client.onclose = forget;
-    attempt.catch(forget);
-    connection = attempt;
-    return attempt;
+  /** A server that has gone away, or hangs, is connected anew by the next call. */
+  async function connected(patience: number): Promise<Connection> {
+    await current?.checked;
+    if (isClosed) throw new Error("The gateway is stopping.");
+    if (current) return current;
+    connecting ??= connectTo(config, { timeout: patience })
+      .then((client) => {
+        clients.add(client);
+        client.onclose = () => {
+          clients.delete(client);
+          if (current?.client === client) current = undefined;
+        };
+        current = { client, running: new Set() };
+        return current;
+      })
+      .finally(() => (connecting = undefined));
+    return connecting;
   }
 
-  async function call(name: string, args: JsonObject): Promise<CallToolResult> {
-    const client = await connected();
-    const request = { method: "tools/call", params: { name, arguments: args } } as const;
-    return client.request(request, CallToolResultSchema, { timeout: timeoutSeconds * 1000 }).catch(async (error) => {
-      const isSessionLost = error instanceof StreamableHTTPError && (error.code === 404 || error.code === 400);
-      if (isSessionLost) await client.close();
-      throw error;
-    });
+  /** New calls get a new connection. The calls of other episodes on this one are left to finish. */
+  function retire(connection: Connection): void {
+    if (current !== connection) return;
+    current = undefined;
+    void Promise.allSettled(connection.running).then(() => connection.client.close().catch(() => {}));
+  }
+
+  async function call(tool: Tool, args: JsonObject, withdrawn: AbortSignal, isRetry = false): Promise<Delivery> {
+    const connection = await connected(Math.max(timeout, 2 * MOST_PING_MS)).catch(messageOf);
+    if (typeof connection === "string") return { kind: "unsent", cause: connection };
+    if (withdrawn.aborted) return { kind: "unsent", cause: "it was withdrawn" };
+    const { client, running } = connection;
+    const reply = client.run(tool, args, { timeout });
+    running.add(reply);
+    try {
+      return { kind: "answered", result: await reply };
+    } catch (error) {
+      if (isSessionLost(error, client)) {
+        retire(connection);
+        return isRetry ? { kind: "unsent", cause: messageOf(error) } : call(tool, args, withdrawn, true);
+      }
+      // A slow tool is no reason to restart a server, so it is asked whether it is still there.
+      if (codeOf(error) === SdkErrorCode.RequestTimeout || error instanceof SdkHttpError) {
+        connection.checked = client.isAlive(Math.min(timeout, MOST_PING_MS)).then((isAlive) => {
+          if (!isAlive) retire(connection);
+        });
+      }
+      return deliveryOf(error);
+    } finally {
+      running.delete(reply);
+    }
   }
 
   async function close(): Promise<void> {
     isClosed = true;
-    await connection?.then((client) => client.close()).catch(() => {});
+    await connecting?.catch(() => {});
+    await Promise.allSettled([...clients].map((client) => client.close()));
   }
 
   try {
-    return { name: config.name, tools: await toolNames(await connected()), call, close };
+    const patience = Math.max(timeout, LEAST_CONNECT_MS);
+    const tools = await (await connected(patience)).client.tools({ timeout: patience });
+    return { name: config.name, tools: unique(tools, ({ name }) => name), call, close };
   } catch (cause) {
     await close();
     throw new RunError("no-server", `The MCP server "${config.name}" did not list its tools: ${messageOf(cause)}`, {
@@ -63,18 +113,22 @@ export async function connectUpstream(config: ServerConfig, timeoutSeconds: numb
   }
 }
 
-/** A command inherits only the SDK's short list of harmless variables, such as PATH and HOME. */
-function transportTo(config: ServerConfig) {
-  return config.kind === "http"
-    ? new StreamableHTTPClientTransport(config.url, { requestInit: { headers: config.headers } })
-    : new StdioClientTransport({ command: config.command, args: config.args, env: config.env, cwd: config.cwd });
+/** The specification asks for 404, and many servers answer 400. Neither has looked at the call. */
+function isSessionLost(error: unknown, client: ToolClient): boolean {
+  if (!(error instanceof SdkHttpError) || client.transport?.sessionId === undefined) return false;
+  return error.status === 404 || (error.status === 400 && /session|not initialized/i.test(error.message));
 }
 
-async function toolNames(client: Client): Promise<string[]> {
-  if (!client.getServerCapabilities()?.tools) return [];
-  const names: string[] = [];
-  const pageAt = (cursor?: string) =>
-    client.request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema);
-  for await (const { tools } of pagesOf(pageAt)) names.push(...tools.map(({ name }) => name));
-  return names;
+function deliveryOf(error: unknown): Delivery {
+  const cause = messageOf(error);
+  if (codeOf(error) === TOO_LARGE) return { kind: "too-large" };
+  if (error instanceof ProtocolError)
+    return { kind: "answered", result: { isError: true, content: [{ type: "text", text: cause }] } };
+  const isTurnedAway = error instanceof SdkHttpError && [401, 403].includes(error.status);
+  const isUnreached = error instanceof Error && ["ECONNREFUSED", "ENOTFOUND"].includes(String(codeOf(error.cause)));
+  return { kind: isTurnedAway || isUnreached ? "unsent" : "unknown", cause };
+}
+
+function codeOf(error: unknown): unknown {
+  return error instanceof Error && "code" in error ? error.code : undefined;
 }

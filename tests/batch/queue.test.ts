@@ -2,13 +2,13 @@ import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { parseAddress } from "../../src/batch/queue/address.js";
 import { jobOf, openJob } from "../../src/batch/queue/job.js";
 import { unpack } from "../../src/batch/queue/parcel.js";
 import { loadSystem } from "../../src/hazards/brief.js";
 import { builtInSystems } from "../../src/policy/load.js";
 import { inputsOf } from "../../src/runs/archive/run-file.js";
 import { settingsFrom } from "../../src/runs/settings.js";
+import { parseAddress } from "../../src/support/redis-address.js";
 import { scratch, systemOf, tool, writeSystem } from "../helpers/systems.js";
 import { gridOf, TILL } from "./grids.js";
 

@@ -1,46 +1,19 @@
 import type { Redis } from "ioredis";
-import { messageOf, RunError, UserError } from "../../support/errors.js";
-import { type Address, withoutPassword } from "./address.js";
+import { UserError } from "../../support/errors.js";
+import { connectRedis } from "../../support/redis.js";
+import type { Address } from "../../support/redis-address.js";
 
 export const QUEUE = "mama";
 
 export type Connection = { bullmq: typeof import("bullmq"); redis: Redis; address: Address };
 
-const RETRY_MS = 1000;
-
 /** Fails at once if the server cannot be reached. Once it has been, commands wait for it to come back. */
 export async function connect(address: Address, onNotice: (text: string) => void): Promise<Connection> {
   const [bullmq, { Redis }] = await Promise.all([import("bullmq"), import("ioredis")]).catch(explainMissing);
-  let state: "new" | "up" | "down" = "new";
-  let failure: unknown;
-  const redis = new Redis({
-    ...address.options,
-    lazyConnect: true,
-    maxRetriesPerRequest: null,
-    retryStrategy: () => (state === "new" ? null : RETRY_MS),
-  });
-  redis.on("error", (error) => {
-    failure ??= error;
-  });
-  // A database that does not exist is only an event, after which the client would go on in database 0.
-  await redis
-    .connect()
-    .then(() => redis.select(address.options.db))
-    .catch((error) => {
-      redis.disconnect();
-      const cause = withoutPassword(address, messageOf(failure ?? error) || "nothing answered");
-      throw new RunError("no-queue", `The queue at ${address.shown} cannot be used: ${cause}`, {
-        hint: "Check that Redis is running there, and the password.",
-      });
-    });
-  state = "up";
-  redis.on("reconnecting", () => {
-    if (state === "up") onNotice(`The queue at ${address.shown} does not answer. Waiting for it.`);
-    state = "down";
-  });
-  redis.on("ready", () => {
-    if (state === "down") onNotice(`The queue at ${address.shown} is back.`);
-    state = "up";
+  const redis = await connectRedis(Redis, address, {
+    name: "queue",
+    options: { maxRetriesPerRequest: null },
+    onNotice,
   });
   return { bullmq, redis, address };
 }

@@ -1,12 +1,12 @@
 import { once } from "node:events";
-import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { logTo } from "../../gateway/decision-log.js";
 import { AGENT_TOKEN_VARIABLE, checkedToken, HOST_TOKEN_VARIABLE, newToken } from "../../gateway/tokens.js";
 import { createTrials, type Trials } from "../../gateway/trials.js";
-import type { Decision } from "../../guard/guard.js";
-import { messageOf, UserError } from "../../support/errors.js";
+import { UserError } from "../../support/errors.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import type { Flags as FuzzFlags } from "./fuzz.js";
@@ -133,16 +133,4 @@ function announce(url: string, tokenFile: string | undefined, { host, reportOnly
       `Agents connect to ${url}/mcp. Ctrl-C stops the gateway.`,
     ]);
   }
-}
-
-/** The file is opened for each line, so that it can be rotated. Arguments may be private, so only its owner reads it. */
-function logTo(file: string): (decision: Decision) => void {
-  const append = (text: string) => appendFileSync(file, text, { mode: 0o600 });
-  try {
-    append("");
-  } catch (cause) {
-    const hint = "Give --log a file in a folder that exists.";
-    throw new UserError("cannot-write", `"${file}" cannot be written: ${messageOf(cause)}`, { hint, cause });
-  }
-  return (decision) => append(`${JSON.stringify(decision)}\n`);
 }

@@ -1,7 +1,7 @@
-import { parseAddress } from "../../batch/queue/address.js";
 import { connect } from "../../batch/queue/connect.js";
 import { work } from "../../batch/queue/work.js";
 import { findEndpoint } from "../../models/endpoint.js";
+import { parseAddress } from "../../support/redis-address.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print } from "../io.js";
 
