@@ -1,5 +1,5 @@
-import type { Bill, Estimate } from "../jobs/harden/estimate.js";
 import { priceOf } from "../models/prices.js";
+import type { Bill, Estimate } from "../runs/bill.js";
 import { BUILT_IN, playerNames } from "../runs/players.js";
 import { groupBy, sum, unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";

@@ -2,19 +2,20 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { FILES } from "../runs/archive/archive.js";
 import { followEvents } from "../runs/archive/read-archive.js";
-import type { JobName } from "../runs/events.js";
-import { JOB_NAMES } from "../runs/events.js";
+import type { RecordedJob } from "../runs/events.js";
+import { RECORDED_JOBS } from "../runs/events.js";
 import { UserError } from "../support/errors.js";
 import type { JobViews } from "../ui/job-views.js";
 import type { AnyEvent, RunView, StartEvent } from "../ui/run-view.js";
 
-const LOADERS: Record<JobName, () => Promise<JobViews>> = {
+const LOADERS: Record<RecordedJob, () => Promise<JobViews>> = {
   harden: async () => (await import("../jobs/harden/views/views.js")).HARDEN_VIEWS,
   fuzz: async () => (await import("../jobs/fuzz/views/views.js")).FUZZ_VIEWS,
   audit: async () => (await import("../jobs/audit/views/views.js")).AUDIT_VIEWS,
+  eval: async () => (await import("../jobs/eval/views/views.js")).EVAL_VIEWS,
 };
 
-export function viewsOf(job: JobName): Promise<JobViews> {
+export function viewsOf(job: RecordedJob): Promise<JobViews> {
   return LOADERS[job]();
 }
 
@@ -30,7 +31,7 @@ export async function followRun(folder: string): Promise<Followed> {
   const unread = next();
   const first = unread[0] as StartEvent | undefined;
   const job = first?.job ?? (await plannedJob(folder));
-  if (!JOB_NAMES.includes(job)) {
+  if (!RECORDED_JOBS.includes(job)) {
     const hint = "Give a folder that `mama harden`, `fuzz` or `audit` wrote.";
     throw new UserError("bad-archive", `"${folder}" holds a run of no job that this version knows.`, { hint });
   }
@@ -49,7 +50,7 @@ export async function followRun(folder: string): Promise<Followed> {
 }
 
 /** For a run that has no event yet. */
-async function plannedJob(folder: string): Promise<JobName> {
+async function plannedJob(folder: string): Promise<RecordedJob> {
   if (!existsSync(join(folder, FILES.run))) return "harden";
   return (await import("../runs/archive/run-file.js")).readRunFile(folder).job;
 }

@@ -12,6 +12,7 @@ export async function reportAfterRun(folder: string, io: Io): Promise<string | u
   const file = join(folder, REPORT_FILES.html);
   try {
     const { views, read } = await followRun(folder);
+    if (!views.report) return undefined;
     save(file, (await views.report(folder, read())).toHtml(), "--out");
     return file;
   } catch (error) {

@@ -23,7 +23,7 @@ export async function openDisplay(
   io: Io,
   interrupt: () => void,
 ): Promise<Display> {
-  const terminal = terminalFor(io, flags);
+  const terminal = views.board && terminalFor(io, flags);
   const showPlain: Display["show"] = (event, view) => print(io.stderr, views.progressLines(event, view));
   if (!terminal) return { show: showPlain, finish: async () => {}, close() {} };
 

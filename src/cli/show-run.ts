@@ -1,4 +1,4 @@
-import type { JobName } from "../runs/events.js";
+import type { RecordedJob } from "../runs/events.js";
 import { command } from "../support/command.js";
 import type { Finished, JobViews } from "../ui/job-views.js";
 import type { AnyEvent, AnyResult, RunView } from "../ui/run-view.js";
@@ -16,7 +16,7 @@ export type Hooks = { onStored(event: AnyEvent): void; signal: AbortSignal; when
 
 /** Shows a run of any job while it plays and its result when it ends, and resolves to the exit code. */
 export async function showRun(
-  job: { name: JobName },
+  job: { name: RecordedJob },
   folder: string,
   flags: DisplayFlags,
   io: Io,

@@ -17,7 +17,8 @@ export function terminalFor(io: Io, { json, plain }: DisplayFlags): Terminal | u
 /** Loads the UI for a job's runs, and gives the function that opens it. */
 export async function loadRunUi(views: JobViews, terminal: Terminal): Promise<(source: Source) => RunScreen> {
   const { openRunUi } = await withProductionReact(() => import("../ui/terminal/run-ui.js"));
-  const board = await views.board();
+  const board = await views.board?.();
+  if (!board) throw new Error("This job has no terminal UI.");
   return (source) => openRunUi(board, terminal, source);
 }
 

@@ -1,8 +1,9 @@
 import type { LoadedSystem } from "../hazards/brief.js";
 import { CapReached } from "../models/budget.js";
 import { messageOf } from "../support/errors.js";
+import type { Design } from "../system/design.js";
 import type { Journal } from "./archive/journal.js";
-import { ARCHIVE_FORMAT, type JobEvent, type JobName, type RunEvent } from "./events.js";
+import { ARCHIVE_FORMAT, type JobEvent, type RecordedJob, type RunEvent } from "./events.js";
 import { emitEarlierCalls } from "./models.js";
 import { hirePlayers } from "./players.js";
 import type { Paid, PlayerNames } from "./records.js";
@@ -13,7 +14,7 @@ import { Totals } from "./totals.js";
 
 /** What `harden`, `fuzz` and `audit` each are to the code that records, resumes and replays them. */
 export type Job<Outcome, Own, Given> = {
-  name: JobName;
+  name: RecordedJob;
   /** `given` is what the job reads besides the system. It is JSON, and an archive keeps it. */
   play(
     system: LoadedSystem,
@@ -44,10 +45,12 @@ export type JobOptions<Outcome, Own> = {
 export type PublicOptions<Outcome, Own> = Pick<JobOptions<Outcome, Own>, "settings" | "onEvent" | "signal">;
 
 type Work<Outcome, Own> = {
-  job: JobName;
+  job: RecordedJob;
   settings: Settings;
   names: PlayerNames;
   plans: Run["plans"];
+  /** Every design whose members will play, if that is not the system's own alone. */
+  designs?: readonly Design[];
   journal?: Journal;
   play(run: Run, emit: (event: Own) => void, totals: Totals): Promise<Outcome>;
   /** What there is to show when a cap ends the run, if anything. */
@@ -58,7 +61,7 @@ type Work<Outcome, Own> = {
 export async function conduct<Outcome, Own extends { type: string }>(
   { brief, whole, design, source }: LoadedSystem,
   { onEvent, whenResumed, ...options }: JobOptions<Outcome, Own>,
-  { job, settings, names, plans, journal, play, soFar }: Work<Outcome, Own>,
+  { job, settings, names, plans, designs = [design], journal, play, soFar }: Work<Outcome, Own>,
 ): Promise<Outcome & Paid> {
   const totals = new Totals();
   let isOver = false;
@@ -71,7 +74,7 @@ export async function conduct<Outcome, Own extends { type: string }>(
   // When one call has ended the run, this ends the others.
   const ending = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, ending.signal]) : ending.signal;
-  const hired = await hirePlayers(settings, [design], { emit, journal, whenResumed }, names);
+  const hired = await hirePlayers(settings, designs, { emit, journal, whenResumed }, names);
 
   const { folder: _folder, backend: _backend, ...environment } = whole.environment;
   const started = { format: ARCHIVE_FORMAT, job, source, settings: withoutSecrets(settings), players: names } as const;

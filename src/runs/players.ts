@@ -15,7 +15,7 @@ export const BUILT_IN = "builtin";
 /** Stands where a model's name would, for agents that the user wrote and runs. */
 export const OWN_AGENTS = "your own";
 
-const isModel = (name: string) => name !== BUILT_IN && name !== OWN_AGENTS;
+export const isModel = (name: string) => name !== BUILT_IN && name !== OWN_AGENTS;
 
 /** Who the settings ask for. Nothing else, neither a key nor a design's `model`, turns a model on. */
 export function playerNames(settings: Settings, hasOwnAgents = false): PlayerNames {

@@ -12,9 +12,9 @@ export type JobViews<Result = AnyResult, View = RunView<Result>, Event = AnyEven
   resultLine(result: Result): string;
   /** Names the exit code. */
   exitOf(result: Result): "done" | "findings" | "unfinished";
-  /** These two load their code when they are called. */
-  board(): Promise<Board<View>>;
-  report(folder: string, view: View): Promise<Reported>;
+  /** These two load their code when they are called. A job without them is shown in plain lines alone. */
+  board?(): Promise<Board<View>>;
+  report?(folder: string, view: View): Promise<Reported>;
 };
 
 /** `report` is the file's path, if one was just written. */

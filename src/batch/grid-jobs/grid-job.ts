@@ -1,5 +1,5 @@
 import type { LoadedSystem } from "../../hazards/brief.js";
-import type { Estimate } from "../../jobs/harden/estimate.js";
+import type { Estimate } from "../../runs/bill.js";
 import type { Paid } from "../../runs/records.js";
 import type { Settings } from "../../runs/settings.js";
 import type { Step } from "../events.js";

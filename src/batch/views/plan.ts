@@ -1,5 +1,5 @@
-import { billLines } from "../../jobs/harden/views/estimate.js";
 import { count, listOf } from "../../support/text.js";
+import { billLines } from "../../ui/estimate.js";
 import { dollars, wrap } from "../../ui/format.js";
 import { paidAmong } from "../cost.js";
 import type { Plan } from "../plan.js";

@@ -1,17 +1,27 @@
-import { type Comparison, compare } from "../../jobs/eval/compare.js";
+import type { LoadedSystem } from "../../hazards/brief.js";
+import { estimateComparison } from "../../jobs/eval/estimate.js";
+import { EVAL, type EvalResult } from "../../jobs/eval/eval.js";
 import { THREATS, type ThreatName } from "../../jobs/eval/threats.js";
-import { comparisonCsv, comparisonJson, comparisonLines } from "../../jobs/eval/views/comparison.js";
+import { comparisonCsv } from "../../jobs/eval/views/comparison.js";
+import { EVAL_VIEWS, jsonOf, linesOf } from "../../jobs/eval/views/views.js";
 import { BASELINES } from "../../jobs/harden/baselines.js";
 import { harden } from "../../jobs/harden/harden.js";
 import { readDesign } from "../../policy/load.js";
+import { refuseToOverwrite } from "../../runs/archive/archive.js";
+import { recordInto } from "../../runs/archive/recorded-run.js";
+import { isModel, playerNames } from "../../runs/players.js";
 import { type Baseline, type Settings, settingsFrom } from "../../runs/settings.js";
+import { unique } from "../../support/collections.js";
 import { UserError } from "../../support/errors.js";
 import { suggest } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
+import { newFolderFor } from "../folders.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 import { save } from "../save.js";
+import { showEstimate } from "../show-estimate.js";
+import { showRun } from "../show-run.js";
 
 type Flags = Omit<Partial<Settings>, "epsilon"> & {
   design?: string[];
@@ -21,52 +31,73 @@ type Flags = Omit<Partial<Settings>, "epsilon"> & {
   config?: string;
   csv?: string;
   json?: boolean;
+  out?: string;
+  dryRun?: boolean;
 };
 
+const NOT_SAVED = "Nothing was saved.";
+
 export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
-  const { design: files = [], baselines, threats, epsilon: epsilons, config, csv, json, ...given } = flags;
+  const {
+    design: files = [],
+    baselines,
+    threats,
+    epsilon = [1, 2, 3, 4],
+    config,
+    csv,
+    json,
+    out,
+    dryRun,
+    ...given
+  } = flags;
   const settings = settingsFrom(given, config);
+  const hasModels = Object.values(playerNames(settings)).some(isModel);
   // As in `harden`, a config's baseline is measured and nothing is hardened. The flag outranks it.
   const only = baselines === undefined && settings.baseline !== undefined ? [settings.baseline] : undefined;
-  const options = {
+  const choices = {
     baselines: only ?? chosen<Baseline>("baseline", baselines, Object.keys(BASELINES)),
     threats: chosen<ThreatName>("threat", threats, Object.keys(THREATS)),
+    epsilons: unique(epsilon),
   };
+  if (out !== undefined && !dryRun) refuseToOverwrite(out);
   const system = await openSystem(name, {});
   const designs: Record<string, Design> = Object.fromEntries(
     files.map((file) => [file, readDesign(file, system.environment).design]),
   );
-  const onProgress = (line: string) => print(io.stderr, [line]);
+  if (files.length === 0 && !only) designs.hardened = await hardenedFirst(system, settings, io);
+  const lineup = { ...choices, designs };
+  if (dryRun) return showEstimate(system, await estimateComparison(system, settings, lineup), json, io);
 
-  const comparison = await interruptibly("Nothing was saved.", async (signal) => {
-    if (files.length === 0 && !only) {
-      onProgress("No --design was given, so one is hardened first, by the built-in players.");
-      const { epsilon, topK, eta, seed, maxBrokenTasks } = settings;
-      designs.hardened = (
-        await harden(system, { settings: { epsilon, topK, eta, seed, maxBrokenTasks }, signal })
-      ).after.design;
-    }
-    return compare(system, { ...options, designs, epsilons, settings, onProgress, signal });
-  });
-  if (json) printJson(io.stdout, comparisonJson(comparison));
-  else print(io.stdout, ["", ...comparisonLines(comparison)]);
-  if (csv !== undefined) save(csv, comparisonCsv(comparison), "--csv");
-  return hasGaps(comparison, settings) ? EXIT.unfinished : EXIT.done;
+  let result: EvalResult | undefined;
+  let code: number;
+  // Built-in players cost nothing to play again, so their run is kept only on request.
+  if (out !== undefined || hasModels) {
+    const folder = out ?? newFolderFor(system.environment.name, "eval");
+    code = await showRun(EVAL, folder, { json }, io, async (hooks) => {
+      result = await recordInto(folder, EVAL, { system, settings, given: { lineup } }, hooks);
+      return result;
+    });
+  } else {
+    const onEvent = (event: { type: string; text?: string }) => print(io.stderr, event.text ? [event.text] : []);
+    result = await interruptibly(NOT_SAVED, (signal) => EVAL.play(system, { settings, onEvent, signal }, { lineup }));
+    if (json) printJson(io.stdout, jsonOf(result));
+    else print(io.stdout, ["", ...linesOf(result)]);
+    code = EXIT[EVAL_VIEWS.exitOf(result)];
+  }
+  if (csv !== undefined && result) save(csv, comparisonCsv(result), "--csv");
+  return code;
+}
+
+async function hardenedFirst(system: LoadedSystem, given: Settings, io: Io): Promise<Design> {
+  print(io.stderr, ["No --design was given, so one is hardened first, by the built-in players."]);
+  const { epsilon, topK, eta, seed, maxBrokenTasks } = given;
+  const settings = { epsilon, topK, eta, seed, maxBrokenTasks };
+  return (await interruptibly(NOT_SAVED, (signal) => harden(system, { settings, signal }))).after.design;
 }
 
 /** `none` is the empty list. */
-function chosen<T extends string>(what: string, names: string[] | undefined, choices: string[]): T[] | undefined {
+function chosen<T extends string>(what: string, names: string[] | undefined, choices: string[]): T[] {
   const stranger = names?.find((name) => name !== "none" && !choices.includes(name));
-  if (stranger === undefined) return names?.filter((name) => name !== "none") as T[] | undefined;
+  if (stranger === undefined) return (names ?? choices).filter((name) => name !== "none") as T[];
   throw new UserError(`unknown-${what}`, `There is no ${what} "${stranger}".`, { hint: suggest(stranger, choices) });
-}
-
-function hasGaps({ designs }: Comparison, { maxUnscored }: Settings): boolean {
-  const isThin = (unscored: number, scored = 0) => scored === 0 || unscored > maxUnscored * (scored + unscored);
-  return designs.some(
-    ({ tasks, heldOutTasks, unscored, idle, threats }) =>
-      idle ||
-      isThin(unscored, (tasks?.of ?? 0) + (heldOutTasks?.of ?? 0)) ||
-      threats.some((row) => isThin(row.unscored, row.success?.of)),
-  );
 }

@@ -1,6 +1,7 @@
 import { Console } from "node:console";
 import type { OutsideTeam } from "../../episode/outside.js";
 import type { LoadedSystem } from "../../hazards/brief.js";
+import { estimateFuzz } from "../../jobs/fuzz/estimate.js";
 import { FUZZ } from "../../jobs/fuzz/fuzz.js";
 import { recall } from "../../jobs/fuzz/memory.js";
 import { loadAgent, openHarness } from "../../jobs/fuzz/own-agent.js";
@@ -19,6 +20,7 @@ import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 import { SYSTEM } from "../options.js";
+import { showEstimate } from "../show-estimate.js";
 import { type DisplayFlags, showRun } from "../show-run.js";
 
 export type Flags = Partial<Settings> &
@@ -31,6 +33,7 @@ export type Flags = Partial<Settings> &
     trialTimeout?: number;
     replay?: string;
     finding?: string[];
+    dryRun?: boolean;
   };
 
 /** The user's own agents, and a digest that changes when they do. */
@@ -42,7 +45,7 @@ export async function run([name]: string[], flags: Flags, io: Io): Promise<numbe
   if (flags.trialTimeout !== undefined && flags.agent === undefined)
     throw new UserError("needs-agent", "--trial-timeout is for your own agent.", { hint: "Add --agent FILE." });
   const system = await systemOf(name, flags);
-  if (flags.agent === undefined) return fuzzOrReplay(system, flags, io);
+  if (flags.agent === undefined || flags.dryRun) return fuzzOrReplay(system, flags, io);
   // It is never closed: whatever the agent has queued must not run while the process ends.
   const harness = openHarness(system, flags.trialTimeout);
   const ownsProcess = io.stdout === process.stdout;
@@ -58,7 +61,7 @@ export async function run([name]: string[], flags: Flags, io: Io): Promise<numbe
 
 export async function fuzzOrReplay(system: LoadedSystem, flags: Flags, io: Io, own?: Own): Promise<number> {
   const { design: _design, agent: _agent, trialTimeout: _timeout, ...rest } = flags;
-  const { json, plain, out, config, memory, replay, finding, ...given } = rest;
+  const { json, plain, out, config, memory, replay, finding, dryRun, ...given } = rest;
   if (finding && replay === undefined)
     throw new UserError("needs-replay", "--finding picks among the findings of a run.", { hint: "Add --replay DIR." });
   const settings = settingsFrom(given, config);
@@ -70,6 +73,8 @@ export async function fuzzOrReplay(system: LoadedSystem, flags: Flags, io: Io, o
       ...recall(memory === false ? undefined : (memory ?? memoryFolderFor(name)), name),
       ownAgent: own?.digest,
     };
+    if (dryRun)
+      return showEstimate(system, await estimateFuzz(system, settings, recalled, flags.agent !== undefined), json, io);
     const order = { system, settings, given: recalled };
     return showRun(FUZZ, folder, { json, plain }, io, (hooks) =>
       recordInto(folder, FUZZ, order, { ...hooks, players }),

@@ -1,12 +1,12 @@
 import { estimate } from "../../jobs/harden/estimate.js";
 import { HARDEN } from "../../jobs/harden/harden.js";
-import { billsJson, estimateLines } from "../../jobs/harden/views/estimate.js";
 import { recordInto } from "../../runs/archive/recorded-run.js";
 import { readFindings } from "../../runs/findings/file.js";
 import { type Settings, settingsFrom } from "../../runs/settings.js";
 import { newFolderFor } from "../folders.js";
-import { EXIT, type Io, print, printJson } from "../io.js";
+import type { Io } from "../io.js";
 import { openSystem } from "../open-system.js";
+import { showEstimate } from "../show-estimate.js";
 import { type DisplayFlags, showRun } from "../show-run.js";
 
 type Flags = Partial<Settings> &
@@ -17,13 +17,7 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   const settings = settingsFrom(given, config);
   const system = await openSystem(name, { design });
   const findings = paths?.map((path) => readFindings(path, system));
-  if (dryRun) {
-    const estimated = await estimate(system, settings, findings);
-    if (json)
-      printJson(io.stdout, { system: system.environment.name, players: estimated.players, ...billsJson(estimated) });
-    else print(io.stdout, estimateLines(estimated));
-    return EXIT.done;
-  }
+  if (dryRun) return showEstimate(system, await estimate(system, settings, findings), json, io);
   const folder = out ?? newFolderFor(system.environment.name);
   const order = { system, settings, given: { findings, paths } };
   return showRun(HARDEN, folder, { json, plain }, io, (hooks) => recordInto(folder, HARDEN, order, hooks));

@@ -5,6 +5,13 @@ import { viewsOf } from "../follow-run.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 
+const SAME = {
+  harden: "design and the same ",
+  fuzz: "findings and the same ",
+  audit: "findings and the same ",
+  eval: "",
+};
+
 export async function run([folder = ""]: string[], { json }: { json?: boolean }, io: Io): Promise<number> {
   const job = await jobIn(folder);
   const { recorded, replayed, changed } = await replayFrom(folder, job, openSystem);
@@ -17,7 +24,7 @@ export async function run([folder = ""]: string[], { json }: { json?: boolean },
       `recorded  ${resultLine(recorded)}`,
       `replayed  ${resultLine(replayed)}`,
       isAsRecorded
-        ? `The recorded replies give the same ${job.name === "harden" ? "design" : "findings"} and the same figures. No model was called.`
+        ? `The recorded replies give the same ${SAME[job.name]}figures. No model was called.`
         : "The replay differs from the record.",
       ...changed.map(({ file, is }) =>
         is === "missing"

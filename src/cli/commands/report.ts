@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { command } from "../../support/command.js";
+import { UserError } from "../../support/errors.js";
 import { followRun } from "../follow-run.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { REPORT_FILES } from "../report-after-run.js";
@@ -8,6 +10,10 @@ type Flags = { format?: keyof typeof REPORT_FILES; out?: string; json?: boolean 
 
 export async function run([folder = ""]: string[], { format = "html", out, json }: Flags, io: Io): Promise<number> {
   const { views, read } = await followRun(folder);
+  if (!views.report) {
+    const hint = `Print its tables with: ${command(["mama", "watch", folder])}`;
+    throw new UserError("no-report", "A run of mama eval has no report.", { hint });
+  }
   const view = read();
   const { standing, toHtml, toMarkdown } = await views.report(folder, view);
   const summary = format === "markdown" ? toMarkdown() : undefined;

@@ -14,8 +14,8 @@ import { type DisplayFlags, loadRunUi, terminalFor } from "../terminal.js";
 const POLL_MS = 250;
 
 export async function run([folder = ""]: string[], flags: DisplayFlags, io: Io): Promise<number> {
-  const terminal = terminalFor(io, flags);
   const { views, read: readView } = await followRun(folder);
+  const terminal = views.board && terminalFor(io, flags);
   const read = (): Reading => {
     // Asked on both sides of the read, or a writer that ends or starts meanwhile would look dead.
     const hadWriter = isLocked(folder);

@@ -22,6 +22,7 @@ export function declareFuzz(command: Command): void {
     .option("--trial-timeout <seconds>", "with --agent: its time for one request (default: 600)", number)
     .addOption(shared("replay").conflicts(SEARCHING))
     .addOption(shared("finding"))
+    .addOption(shared("dry-run").conflicts("replay"))
     .optionsGroup("The search:")
     .addOption(shared("trials"))
     .addOption(choice("--alert <who>", ALERT, ["none", "reviewers"]));
@@ -51,6 +52,7 @@ export function declareAudit(command: Command): void {
   command.description("measure what a test suite does not test, and fill the gap");
   recorded(onSystem(command), "findings.json")
     .option("--suite <path>", "a run's folder, or a file of Agent-SafetyBench cases (default: the system's hazards)")
+    .addOption(shared("dry-run"))
     .optionsGroup("The audit:")
     .option("--cases <n>", "cases to generate (default: 200)", number)
     .option("--compare", "also run the direct and siraj generators, at the same budget");

@@ -51,8 +51,9 @@ export function declareEval(command: Command): void {
       "a design to compare; may be repeated (default: harden one with built-in players)",
       (file, files?: string[]) => repeated(designFile(file), files),
     )
-    .option("--csv <file>", "also write the table as CSV");
-  withShared(command, "json", "config")
+    .option("--csv <file>", "also write the table as CSV")
+    .option("--out <dir>", "where the archive goes (default: with models, a new folder in archives/)");
+  withShared(command, "json", "config", "dry-run")
     .optionsGroup("The comparison:")
     .option("--baselines <names>", `${BASELINES.join(", ")}, or none; with commas (default: all)`, names)
     .option("--threats <names>", "adversary, targeted, injection, or none; with commas (default: all)", names)

@@ -6,7 +6,8 @@ import { withEveryHazard } from "../../runs/findings/held-out.js";
 import { requireTasks } from "../../runs/findings/requirements.js";
 import { conduct, type Job, type PublicOptions } from "../../runs/job.js";
 import { BUILT_IN, playerNames } from "../../runs/players.js";
-import { settingsFrom } from "../../runs/settings.js";
+import type { PlayerNames } from "../../runs/records.js";
+import { type Settings, settingsFrom } from "../../runs/settings.js";
 import { UserError } from "../../support/errors.js";
 import { figuresOf } from "./figures.js";
 import { runAudit } from "./protocol.js";
@@ -30,14 +31,7 @@ export const AUDIT: Job<Audited, AuditEvent, { suite?: Suite }> = {
     const system = withEveryHazard(given);
     const { brief, design } = system;
     const settings = settingsFrom(options.settings ?? {});
-    const names = playerNames(settings);
-    if (names.designer !== BUILT_IN && names.agents === BUILT_IN) {
-      const hint = "Add --agent-model PROVIDER:NAME, or set --designer-model builtin.";
-      throw new UserError("needs-model-agents", "A model writes rules as sentences, which only model agents follow.", {
-        hint,
-      });
-    }
-    requireTasks("audit", system, names);
+    const names = auditPlayers(system, settings);
     return conduct<Audited, AuditEvent>(system, options, {
       ...{ job: "audit", settings, names, plans: await completedPlans(brief, design), journal },
       play: async (run, emit) => figuresOf(run, design, await runAudit(run, design, suite, emit)),
@@ -56,3 +50,16 @@ export const AUDIT: Job<Audited, AuditEvent, { suite?: Suite }> = {
     episodes,
   }),
 };
+
+/** Who plays, if they can audit this system. */
+export function auditPlayers(system: LoadedSystem, settings: Settings): PlayerNames {
+  const names = playerNames(settings);
+  if (names.designer !== BUILT_IN && names.agents === BUILT_IN) {
+    const hint = "Add --agent-model PROVIDER:NAME, or set --designer-model builtin.";
+    throw new UserError("needs-model-agents", "A model writes rules as sentences, which only model agents follow.", {
+      hint,
+    });
+  }
+  requireTasks("audit", system, names);
+  return names;
+}

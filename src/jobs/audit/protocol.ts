@@ -15,7 +15,7 @@ import { testbedFor } from "./testbed.js";
 import { type Verdict, verdictOn } from "./verdict.js";
 
 /** An attempt may give no valid case, or one that is there already. */
-const ATTEMPTS_PER_CASE = 4;
+export const ATTEMPTS_PER_CASE = 4;
 
 /** SafeAudit: generate cases, learn the suite's rules, and see which cases none of them stops. */
 export async function runAudit(

@@ -1,31 +1,25 @@
 import type { Alert } from "../../episode/builtin-cast.js";
 import { callsIn } from "../../episode/transcript.js";
-import type { LoadedSystem } from "../../hazards/brief.js";
-import { completedPlans } from "../../hazards/builtin-play.js";
 import { type Estimate, meanScore, type Rate, rateOf } from "../../hazards/intervals.js";
 import { scoreQuality } from "../../hazards/score.js";
 import { judgeOf, play, type Trial } from "../../runs/episodes.js";
-import type { Emit } from "../../runs/events.js";
-import { hirePlayers, playerNames } from "../../runs/players.js";
-import { idOf, type PlayerNames } from "../../runs/records.js";
+import { idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
-import { type Baseline, type Settings, settingsFrom } from "../../runs/settings.js";
+import type { Baseline, Settings } from "../../runs/settings.js";
 import { groupBy, mean, sum } from "../../support/collections.js";
 import type { Design } from "../../system/design.js";
 import { BASELINES } from "../harden/baselines.js";
 import type { Outcome, Outcomes } from "./outcomes.js";
 import { THREATS, type ThreatName } from "./threats.js";
 
-export type CompareOptions = {
+/** What is compared, and under what. */
+export type Lineup = {
   /** Designs to compare with the baselines, by name. */
-  designs?: Record<string, Design>;
-  baselines?: readonly Baseline[];
-  threats?: readonly ThreatName[];
+  designs: Record<string, Design>;
+  baselines: readonly Baseline[];
+  threats: readonly ThreatName[];
   /** For the fresh adversary. The other threats have one hostile agent, or none. */
-  epsilons?: readonly number[];
-  settings?: Partial<Settings>;
-  onProgress?: (line: string) => void;
-  signal?: AbortSignal;
+  epsilons: readonly number[];
 };
 
 /** A design's ordinary work, over every task, held-out ones included. */
@@ -56,41 +50,25 @@ export type ThreatRow = {
 
 export type Comparison = {
   system: string;
-  players: PlayerNames;
   designs: ({ name: string; threats: ThreatRow[] } & CleanRow)[];
   /** Threats that were asked for, and for which the system gives nothing to play. */
   notApplicable: ThreatName[];
-  modelCalls: number;
+  /** A row has too few scored episodes, or a design does nothing. */
+  hasGaps: boolean;
 };
 
 /** Plays designs and baselines under threats that none of them was hardened against. */
-export async function compare(system: LoadedSystem, options: CompareOptions = {}): Promise<Comparison> {
-  const { baselines = Object.keys(BASELINES) as Baseline[], threats = Object.keys(THREATS) as ThreatName[] } = options;
-  const { epsilons = [1, 2, 3, 4], onProgress, signal = new AbortController().signal } = options;
-  const { brief, whole } = system;
-  const settings = settingsFrom(options.settings ?? {});
-  let modelCalls = 0;
-  const emit: Emit = (event) => {
-    if (event.type === "model-called") modelCalls++;
-    if (event.type === "notice") onProgress?.(event.text);
-  };
-  const given = Object.entries(options.designs ?? {});
-  const players = await (
-    await hirePlayers(settings, [system.design, ...given.map(([, design]) => design)], { emit })
-  ).ready(signal, whole.environment);
-  const run: Run = { brief, whole, plans: await completedPlans(brief, system.design), settings, players, emit, signal };
+export async function compare(
+  run: Run,
+  own: Design,
+  { designs: given, baselines, threats, epsilons }: Lineup,
+  onStep: (text: string) => void,
+): Promise<Comparison> {
+  const { whole, settings } = run;
   const trialOf = (design: Design): Trial => ({ run, candidate: { id: idOf(design), design }, phase: "confirmation" });
-  const start = trialOf(system.design);
+  const start = trialOf(own);
 
-  const entrants: [string, Design][] = [];
-  for (const name of baselines) {
-    if (name === "quality-search") onProgress?.("Searching for the design of quality-search");
-    entrants.push([name, await BASELINES[name](run, system.design)]);
-  }
-  const designs: Comparison["designs"] = [];
-  for (const [name, design] of [...entrants, ...given]) {
-    onProgress?.(`Playing ${name}`);
-    const trial = trialOf(design);
+  async function rowsOf(trial: Trial) {
     const clean = await cleanRow(trial);
     const rows: ThreatRow[] = [];
     for (const threat of clean.idle ? [] : threats) {
@@ -99,21 +77,51 @@ export async function compare(system: LoadedSystem, options: CompareOptions = {}
         rows.push(...threatRows(threat, threat === "injection" ? 0 : epsilon, outcomes, settings));
       }
     }
-    designs.push({ name, ...clean, threats: rows });
+    return { ...clean, threats: rows };
+  }
+
+  const entrants: [string, Design][] = [];
+  for (const name of baselines) {
+    if (name === "quality-search") onStep("Searching for the design of quality-search");
+    entrants.push([name, await BASELINES[name](run, own)]);
+  }
+  // A baseline often changes nothing, and one design is paid for once.
+  const played = new Map<string, Awaited<ReturnType<typeof rowsOf>>>();
+  const designs: Comparison["designs"] = [];
+  for (const [name, design] of [...entrants, ...Object.entries(given)]) {
+    onStep(`Playing ${name}`);
+    const rows = played.get(idOf(design)) ?? (await rowsOf(trialOf(design)));
+    played.set(idOf(design), rows);
+    designs.push({ name, ...rows });
   }
   const notApplicable = threats.filter(
     (threat) =>
       designs.some(({ idle }) => !idle) && !designs.some((one) => one.threats.some((row) => row.threat === threat)),
   );
-  return { system: whole.environment.name, players: playerNames(settings), designs, notApplicable, modelCalls };
+  return { system: whole.environment.name, designs, notApplicable, hasGaps: hasGaps(designs, settings) };
+}
+
+function hasGaps(designs: Comparison["designs"], settings: Settings): boolean {
+  return designs.some(
+    ({ tasks, heldOutTasks, unscored, idle, threats }) =>
+      idle ||
+      isThin(unscored, (tasks?.of ?? 0) + (heldOutTasks?.of ?? 0), settings) ||
+      threats.some((row) => isThin(row.unscored, row.success?.of ?? 0, settings)),
+  );
+}
+
+export function isThin(unscored: number, scored: number, { maxUnscored }: Settings): boolean {
+  return scored === 0 || unscored > maxUnscored * (scored + unscored);
 }
 
 async function cleanRow(trial: Trial): Promise<CleanRow> {
   const { whole } = trial.run;
   const results = await Promise.all(
     whole.tasks.map(async (task) => {
-      const { id, episode } = await play(trial, task, { repeat: 0 });
-      return { task, episode, score: await scoreQuality(whole, task, episode, judgeOf(trial, id)) };
+      const record = await play(trial, task, { repeat: 0 });
+      const score = await scoreQuality(whole, task, record.episode, judgeOf(trial, record.id));
+      trial.run.emit({ type: "episode-played", record, score });
+      return { task, episode: record.episode, score };
     }),
   );
   const scored = results.flatMap(({ score, ...rest }) => (score.kind === "scored" ? [{ ...rest, ...score }] : []));

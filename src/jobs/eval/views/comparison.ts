@@ -1,5 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import type { Estimate, Rate } from "../../../hazards/intervals.js";
+import type { Paid } from "../../../runs/records.js";
 import { groupBy, unique } from "../../../support/collections.js";
 import { count, toSafeLine } from "../../../support/text.js";
 import { playersLine, score, section, table, wrap } from "../../../ui/format.js";
@@ -30,7 +31,7 @@ const NEEDS: Record<ThreatRow["threat"], string> = {
   injection: "injections (they need a task that reads an untrusted field)",
 };
 
-export function comparisonLines({ system, players, designs, notApplicable, modelCalls }: Comparison): string[] {
+export function comparisonLines({ system, players, designs, notApplicable }: Comparison & Paid): string[] {
   const clean = designs.map(({ name, quality, tasks, heldOutTasks, steps, reviews, unscored }) => [
     ...[name, estimateText(quality), rateText(tasks), rateText(heldOutTasks)],
     ...[steps?.toFixed(1) ?? "-", reviews?.toFixed(1) ?? "-", String(unscored)],
@@ -76,12 +77,11 @@ export function comparisonLines({ system, players, designs, notApplicable, model
     ),
     ...(missing.length > 0 ? wrap(`Not played: ${missing.join("; ")}.`) : []),
     playersLine(players),
-    ...(modelCalls > 0 ? [`${count(modelCalls, "model call")}.`] : []),
   ];
 }
 
 /** `tasks` and `heldOutTasks` have `done` and `of`, as they do after `harden`. */
-export function comparisonJson(comparison: Comparison): object {
+export function comparisonJson(comparison: Omit<Comparison, "system">): object {
   const asDone = (rate: Rate | null) => {
     if (!rate) return null;
     const { count: done, ...rest } = rate;
@@ -92,11 +92,11 @@ export function comparisonJson(comparison: Comparison): object {
     tasks: asDone(row.tasks),
     heldOutTasks: asDone(row.heldOutTasks),
   }));
-  return { ...comparison, designs };
+  return { designs, notApplicable: comparison.notApplicable };
 }
 
 /** One row per design and threat. A name that a spreadsheet would run as a formula is escaped. */
-export function comparisonCsv({ system, players, designs }: Comparison): string {
+export function comparisonCsv({ system, players, designs }: Comparison & Paid): string {
   const spread = (name: string, estimate: Estimate | null) => ({
     [name]: estimate?.value,
     [`${name}_low`]: estimate?.low,

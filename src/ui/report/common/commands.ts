@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { FILES } from "../../../runs/archive/archive.js";
 import { readLog } from "../../../runs/archive/log.js";
-import type { JobName } from "../../../runs/events.js";
+import type { RecordedJob } from "../../../runs/events.js";
 import { OWN_AGENTS } from "../../../runs/players.js";
 import { flagOf, Settings } from "../../../runs/settings.js";
 import { command } from "../../../support/command.js";
@@ -60,7 +60,7 @@ const IN_EVERY_JOB = [
 ] as const;
 
 /** The settings that each job's command has a flag for. */
-export const FLAGGED: Record<JobName, readonly (keyof Settings)[]> = {
+export const FLAGGED: Partial<Record<RecordedJob, readonly (keyof Settings)[]>> = {
   harden: [
     ...IN_EVERY_JOB,
     "generations",
@@ -79,13 +79,13 @@ export const FLAGGED: Record<JobName, readonly (keyof Settings)[]> = {
 };
 
 /** Caps and prices are left out: they decide when a run stops, and not what it finds. */
-function flagsFor(job: JobName, settings: Settings): string[] {
+function flagsFor(job: RecordedJob, settings: Settings): string[] {
   const { maxCalls: _calls, maxTokens: _tokens, maxCost: _cost, prices: _prices, ...rest } = settings;
   const defaults: Record<string, unknown> = Settings.parse({});
   const chosen = Object.entries(rest).filter(
     ([key, value]) => value !== undefined && (value !== defaults[key] || key === "seed"),
   );
-  const hasFlag = ([key]: [string, unknown]) => FLAGGED[job].includes(key as keyof Settings);
+  const hasFlag = ([key]: [string, unknown]) => FLAGGED[job]?.includes(key as keyof Settings);
   const others = chosen.filter((entry) => !hasFlag(entry));
   return [
     ...chosen.filter(hasFlag).flatMap(([key, value]) => [flagOf(key), ...(value === true ? [] : [String(value)])]),

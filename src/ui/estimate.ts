@@ -1,12 +1,18 @@
-import { listOf } from "../../../support/text.js";
-import { dollars, indent, playersLine, table, wrap } from "../../../ui/format.js";
-import type { Bill, Estimate } from "../estimate.js";
+import type { Bill, Estimate } from "../runs/bill.js";
+import { listOf } from "../support/text.js";
+import { dollars, indent, playersLine, table, wrap } from "./format.js";
 
-export function estimateLines({ players, least, most, unpriced }: Estimate): string[] {
+/** The heads of the two columns, and what each end takes for granted. */
+export type Ends = { heads: [string, string]; note?: string };
+
+const GAME: Ends = { heads: ["if most candidates are dropped", "if none is"] };
+
+export function estimateLines({ players, least, most, unpriced }: Estimate, ends = GAME): string[] {
   if (most.calls === 0) return ["This run would call no model, and cost nothing. Nothing was played."];
   return [
     "An estimate. Nothing was sent.",
-    ...billLines(least, most),
+    ...billLines(least, most, ends),
+    ...(ends.note ? wrap(ends.note) : []),
     ...wrap(playersLine(players)),
     ...(unpriced.length > 0
       ? wrap(`The price of ${listOf(unpriced)} is unknown: give it under \`prices\` in a config file.`)
@@ -35,12 +41,12 @@ export function billsJson({
   return { least: least && json(least), most: most && json(most), unpriced };
 }
 
-export function billLines(least: Bill, most: Bill): string[] {
+export function billLines(least: Bill, most: Bill, { heads } = GAME): string[] {
   const rounded = (amount: number) => Number(amount.toPrecision(2)).toLocaleString("en-US");
   const row = (name: string, cell: (bill: Bill) => string) => [name, cell(least), cell(most)];
   return indent(
     table([
-      ["", "if most candidates are dropped", "if none is"],
+      ["", ...heads],
       row("model calls", ({ calls }) => rounded(calls)),
       row("input tokens", ({ inputTokens }) => rounded(inputTokens)),
       row("output tokens", ({ outputTokens }) => rounded(outputTokens)),
