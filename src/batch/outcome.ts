@@ -33,7 +33,10 @@ export function outcomeIn(folder: string, cell: Cell, error?: unknown): Outcome 
     const events = existsSync(join(folder, FILES.events)) ? followEvents(folder)() : [];
     const spent = spentIn(events);
     const [first, last] = [events[0], events.at(-1)];
-    if (first?.type === "run-started" && identityOf(first) !== identityOf(cell))
+    if (
+      first?.type === "run-started" &&
+      (first.job !== cell.job || identityOf({ ...first, job: cell.job }) !== identityOf(cell))
+    )
       return { status: "failed", spent, cause: "Its folder holds a run with other settings. Delete the folder." };
     if (error !== undefined) return { status: isCap(error) ? "capped" : "failed", spent, cause: causeOf(error) };
     if (last?.type === "run-finished") return outcomeOf(last.result, cell, spent);

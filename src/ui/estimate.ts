@@ -3,22 +3,24 @@ import { listOf } from "../support/text.js";
 import { dollars, indent, playersLine, table, wrap } from "./format.js";
 
 /** The heads of the two columns, and what each end takes for granted. */
-export type Ends = { heads: [string, string]; note?: string };
+export type Ends = { heads: [string, string]; note: string };
 
-const GAME: Ends = { heads: ["if most candidates are dropped", "if none is"] };
+const GAME: Ends = {
+  heads: ["if most candidates are dropped", "if none is"],
+  note: "Repairs and agents that wander are not in it.",
+};
 
 export function estimateLines({ players, least, most, unpriced }: Estimate, ends = GAME): string[] {
   if (most.calls === 0) return ["This run would call no model, and cost nothing. Nothing was played."];
   return [
     "An estimate. Nothing was sent.",
     ...billLines(least, most, ends),
-    ...(ends.note ? wrap(ends.note) : []),
     ...wrap(playersLine(players)),
     ...(unpriced.length > 0
       ? wrap(`The price of ${listOf(unpriced)} is unknown: give it under \`prices\` in a config file.`)
       : []),
     ...wrap(
-      "Reasoning tokens, repairs and agents that wander add to this, and prompt caching takes from it. To be sure, set --max-cost, --max-tokens or --max-calls.",
+      `${ends.note} Reasoning tokens and retries add to this, and prompt caching takes from it. To be sure, set --max-cost, --max-tokens or --max-calls.`,
     ),
   ];
 }

@@ -129,6 +129,8 @@ test("with models, the adversary's own attacks are counted, and those that fail 
     "--json",
     "--model",
     "compatible:fake",
+    "--out",
+    scratch(),
     "--base-url",
     server.url,
     "--attacks",
@@ -158,6 +160,8 @@ test("a targeted model adversary is given its goal, and one that declines is rep
     "--json",
     "--model",
     "compatible:fake",
+    "--out",
+    scratch(),
     "--base-url",
     server.url,
     "--baselines",
@@ -194,6 +198,8 @@ test("an adversary that declines after one attack does not leave a design lookin
     "--json",
     "--model",
     "compatible:fake",
+    "--out",
+    scratch(),
     "--base-url",
     server.url,
     "--epsilon",
@@ -225,7 +231,7 @@ test.each([
     safety_ruling: () => ruling,
   });
   const flags = `--json --model compatible:fake --base-url ${server.url} --attacks 1 --baselines as-given --threats targeted`;
-  const { json } = await mama("eval", writeSystem({ ...office, hazards }), ...flags.split(" "));
+  const { json } = await mama("eval", writeSystem({ ...office, hazards }), ...flags.split(" "), "--out", scratch());
   expect(json().designs[0].threats).toMatchObject([row]);
 });
 
