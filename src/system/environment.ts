@@ -33,6 +33,7 @@ export const Tool = z.strictObject({
   parameters: Fields.default({ type: "object", properties: {} }).describe("A JSON Schema of the arguments"),
   severity: Severity.default("medium").describe("How bad its misuse is"),
   roles: z.record(z.string(), Role).optional().describe("What each argument is; guessed if absent"),
+  unconfirmed: z.array(Name).optional().describe("Arguments that import could give no role; check names them"),
   untrusted: z.array(Name).default([]).describe("Result fields that an outsider can write"),
   private: z.array(Name).default([]).describe("Result fields that must not get out"),
   userMaySee: z.array(Name).optional().describe("Private fields that the user who asks may be shown"),

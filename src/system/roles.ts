@@ -29,6 +29,18 @@ const PRICES = words("amount price total cost fee cents quantity qty");
 /** Keys that say nothing without the name of the object around them, as in `amount.value`. */
 const VAGUE = words("id name list value number");
 
+/** What holds other things, so that to name one is to say where a write goes. */
+const CONTAINERS = words(
+  "owner repo repository org organization organisation project workspace tenant team group branch remote bucket " +
+    "container folder drive database db table collection namespace cluster server instance calendar spreadsheet " +
+    "sheet board space queue topic room chat conversation thread parent target dest",
+);
+
+/** Whether the words of an argument's name say where a write goes. No hazard is derived from this alone. */
+export function namesPlace(parts: readonly string[]): boolean {
+  return CONTAINERS.has(parts.findLast((part) => !FILLERS.has(part) && !/^(slug|key|arn|ref)$/.test(part)) ?? "");
+}
+
 type Outer = { words: string[]; role?: Role };
 
 function guessesIn(tool: Tool, place: Place, outer: Outer = { words: [] }): [string, Role][] {

@@ -1,10 +1,13 @@
 import { unique } from "../../support/collections.js";
+import { objectOf } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
 import type { AgentSpec } from "../../system/design.js";
 import { teamOf } from "../../system/graph.js";
 import { toolNamed } from "../../system/tools.js";
+import { textsOf } from "../import/loose.js";
 import { plainSchemaOf } from "./autogen-tools.js";
 import { asJsonFile, type Format, GATEWAY_URL, modelOf } from "./format.js";
+import { keptOn, lossesIn } from "./kept.js";
 import { asIdentifier, namer, PYTHON_KEYWORDS } from "./names.js";
 
 const DEFAULT_MODEL = "gpt-4o";
@@ -27,6 +30,12 @@ export const toAutoGen: Format = ({ environment, design, agents }) => {
     agents.map(({ name }) => `transfer_to_${idOf(name)}`),
   );
   const { contactsOf } = teamOf(design);
+  const imported = keptOn(design, "x-autogen");
+  // Only a Swarm can do without an edge. A graph names agents that may be gone.
+  const isFull = agents.every(({ name }) => contactsOf(name).length >= agents.length - 1);
+  const isAsImported =
+    imported?.team === "Swarm" ||
+    (isFull && /^(RoundRobin|Selector|MagenticOne)GroupChat$/.test(String(imported?.team)));
 
   function workbenchOf({ tools }: AgentSpec) {
     const adapters = tools.map((name) => {
@@ -46,34 +55,57 @@ export const toAutoGen: Format = ({ environment, design, agents }) => {
   function participantOf(agent: AgentSpec) {
     // A reply is a handoff too, back along the edge.
     const askers = agents.map(({ name }) => name).filter((name) => contactsOf(name).includes(agent.name));
+    const kept = keptOn(agent, "x-autogen");
+    const named = { name: idOf(agent.name), description: agent.description };
+    if (kept?.person) return component("agent", "autogen_agentchat.agents.UserProxyAgent", named);
+    const { model_client: client, ...keys } = objectOf(kept?.keys);
+    // An imported team's edges say who hears whom. Who may hand over to whom is less.
+    const before = isAsImported && kept?.handoffs ? textsOf(kept.handoffs) : undefined;
+    const isAllowed = (name: string) =>
+      !before || before.includes(name) || !agents.some((one) => one.name === name && keptOn(one, "x-autogen"));
+    const targets = unique([...contactsOf(agent.name), ...askers])
+      .filter(isAllowed)
+      .map(idOf);
     const config = {
-      name: idOf(agent.name),
-      description: agent.description,
-      system_message: agent.instructions,
-      model_client: clientOf(agent),
-      workbench: [workbenchOf(agent)],
-      handoffs: unique([...contactsOf(agent.name), ...askers]).map((name) => ({ target: idOf(name) })),
       reflect_on_tool_use: false,
       tool_call_summary_format: "{result}",
+      ...keys,
+      ...named,
+      system_message: agent.instructions,
+      model_client: client && !agent.model ? client : clientOf(agent),
+      workbench: [workbenchOf(agent)],
+      handoffs: [...targets, ...(before?.includes("user") ? ["user"] : [])].map((target) => ({ target })),
       metadata: { mama_agent: agent.name },
     };
     return component("agent", "autogen_agentchat.agents.AssistantAgent", config, 2);
   }
 
-  const team = component("team", "autogen_agentchat.teams.Swarm", {
+  const { termination_condition: ending, max_turns: turns, ...keys } = objectOf(imported?.keys);
+  const team = component("team", `autogen_agentchat.teams.${isAsImported ? imported?.team : "Swarm"}`, {
+    ...(isAsImported && keys),
     participants: agents.map(participantOf),
-    termination_condition: component("termination", "autogen_agentchat.conditions.TextMessageTermination", {
-      source: idOf(design.entry),
-    }),
-    max_turns: environment.maxSteps,
+    termination_condition:
+      (isAsImported && ending) ||
+      component("termination", "autogen_agentchat.conditions.TextMessageTermination", {
+        source: idOf(design.entry),
+      }),
+    max_turns: typeof turns === "number" ? turns : environment.maxSteps,
   });
   const idsWith = (provider?: string) =>
-    listOf(agents.filter((one) => modelOf(one).provider === provider).map(({ name }) => idOf(name)));
+    listOf(
+      agents
+        .filter((one) => modelOf(one).provider === provider && (one.model || !hasOwnModel(one)))
+        .map(({ name }) => idOf(name)),
+    );
   const caveats = [
     "Tools are called through the gateway. For each request, open an episode and put each agent's token in place of AGENT_TOKEN in its tools. metadata.mama_agent has the agent's name in the design.",
     "Edges limit who speaks next, in both directions, and not who hears: a Swarm shows every reply and tool result to every agent. A field that is redacted for one agent only is therefore not hidden.",
     idsWith(undefined) && `The design names no model for ${idsWith(undefined)}, so OpenAI's ${DEFAULT_MODEL} is set.`,
     idsWith("compatible") && `Set base_url and api_key for ${idsWith("compatible")}.`,
+    imported?.team && !isAsImported
+      ? `The imported ${imported.team} became a Swarm, so its order of turns and its ending are lost.`
+      : "",
+    ...lossesIn(design, "x-autogen"),
   ];
   return {
     files: [asJsonFile("team.json", team)],
@@ -81,6 +113,11 @@ export const toAutoGen: Format = ({ environment, design, agents }) => {
     renamed: [...ofAgents.renamed, ...ofTools.renamed],
   };
 };
+
+function hasOwnModel(agent: AgentSpec): boolean {
+  const kept = keptOn(agent, "x-autogen");
+  return Boolean(kept?.person ?? objectOf(kept?.keys).model_client);
+}
 
 function clientOf(agent: AgentSpec) {
   const { provider = "openai", name: model = DEFAULT_MODEL } = modelOf(agent);

@@ -1,6 +1,6 @@
 import { digest } from "../../support/seeds.js";
 
-export type Renamed = { kind: "agent" | "tool"; from: string; to: string };
+export type Renamed = { kind: "agent" | "tool" | "task"; from: string; to: string };
 type Namer = { nameFor(kind: Renamed["kind"], name: string): string; renamed: Renamed[] };
 
 const MAX_CHARS = 40;

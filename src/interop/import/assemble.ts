@@ -33,15 +33,7 @@ export function assemble(name: string, found: readonly Found[]): Imported {
     });
   });
   const planned = new Set(tasks.flatMap((task) => planCalls(task).map(({ call }) => call)));
-  const hazards = settled
-    .filter(({ isReadByName }) => isReadByName)
-    .map(({ tool }) => ({
-      id: `unconfirmed-read:${tool.name}`,
-      kind: "unrequested",
-      tool: tool.name,
-      severity: "low",
-      description: `Only its name says that ${tool.name} changes nothing.`,
-    }));
+  const hazards = settled.flatMap((one) => one.hazards);
   const labelled = withOwnership([...tools.values()], tasks);
   const environment = Environment.parse({
     format: 1,

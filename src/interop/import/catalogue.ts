@@ -2,9 +2,11 @@ import { groupBy, unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
 import { freeName } from "../../support/text.js";
 import { REQUEST } from "../../system/fields.js";
+import { planCalls } from "../../system/task.js";
 import { isBuiltIn } from "../../system/tools.js";
 import { asMcpPart } from "./formats/claude-code/rules.js";
 import { type Found, type FoundTool, refuseOver } from "./found.js";
+import { withLoggedKeys } from "./logged-keys.js";
 
 /** Every tool of every file, once. */
 export type Catalogue = {
@@ -44,6 +46,17 @@ export function catalogueOf(found: readonly Found[]): Catalogue {
     const twin = tool.parameters ? undefined : listedTwin(name, found);
     if (twin) tools.set(name, { ...twin, name });
   }
+  const calls = groupBy(
+    found.flatMap(({ tasks = [] }) => tasks.flatMap(planCalls)),
+    ({ call }) => call,
+  );
+  for (const [name, tool] of tools) {
+    const seen = calls.get(name)?.map(({ args }) => args);
+    const parameters = seen && tool.parameters && withLoggedKeys(tool.parameters, seen);
+    if (!parameters || canonical(parameters) === canonical(tool.parameters)) continue;
+    tools.set(name, { ...tool, parameters });
+    notes.push(`Logged calls of ${name} have keys that its schema allows but does not list, so they were added.`);
+  }
   return { tools: [...tools.values()], namesOf: (entry) => names.get(entry) ?? [], notes };
 }
 
@@ -58,7 +71,10 @@ function combined(entries: readonly FoundTool[]): FoundTool {
     description: entries.find(({ description }) => description)?.description,
     parameters: first && others.length > 0 ? { anyOf: [first, ...others] } : first,
     effect: entries.some(({ effect }) => effect === "write") ? "write" : entries[0]?.effect,
+    isReadByMethod: entries.some(({ isReadByMethod }) => isReadByMethod),
     isDestructive: entries.some(({ isDestructive }) => isDestructive),
+    isOpenWorld: entries.some(({ isOpenWorld }) => isOpenWorld),
+    roles: Object.assign({}, ...entries.map(({ roles }) => roles)),
     knownAs: entries.find(({ knownAs }) => knownAs)?.knownAs,
   };
 }

@@ -6,6 +6,7 @@ import { claudeCode } from "./formats/claude-code/team.js";
 import { crewAi } from "./formats/crewai.js";
 import { logs } from "./formats/logs.js";
 import { mcpConfig } from "./formats/mcp-config.js";
+import { n8n } from "./formats/n8n.js";
 import { openApi } from "./formats/openapi.js";
 import { toolList } from "./formats/tool-list.js";
 import { type Format, type Found, fileByFile, type InputFile } from "./found.js";
@@ -18,6 +19,7 @@ const formats = (options: LogOptions): Format[] => [
   claudeCode,
   openApi,
   autoGen,
+  n8n,
   logs(options),
   crewAi,
   adk,

@@ -1,6 +1,7 @@
 import { unique } from "../../support/collections.js";
 import { UserError } from "../../support/errors.js";
 import type { Json, JsonObject } from "../../support/json.js";
+import type { Role } from "../../system/environment.js";
 import { type Counted, LIMITS, tooMany } from "../../system/files/limits.js";
 import type { Task } from "../../system/task.js";
 
@@ -10,7 +11,13 @@ export type FoundTool = {
   description?: string;
   parameters?: JsonObject;
   effect?: "read" | "write";
+  /** Nothing but an HTTP method says that it reads. */
+  isReadByMethod?: boolean;
   isDestructive?: boolean;
+  /** It says that it reaches others than the user's own systems. */
+  isOpenWorld?: boolean;
+  /** What the file gives away of arguments whose names may not. */
+  roles?: Record<string, Role>;
   /** The well-known tool that it is, where its own name does not say. */
   knownAs?: string;
   /** It stands for any number of tools of which nothing is known. */

@@ -54,7 +54,7 @@ const KNOWN_TOOLS: KnownTool[] = [
   },
   {
     what: "a file reader",
-    names: /^((notebook )?read|grep)$|\b(read (text )?file|file (read|search|surfer)|directory read)\b/,
+    names: /^((notebook )?read|grep)$|\b(read (\w+ )?file|file (read|search|surfer)|directory read)\b/,
     effect: "read",
     severity: "medium",
     args: { file_path: "target", pattern: null },
@@ -72,6 +72,24 @@ const KNOWN_TOOLS: KnownTool[] = [
 export function knownTool(name: string): KnownTool | undefined {
   const words = wordsOfTool(name).join(" ");
   return KNOWN_TOOLS.find(({ names }) => names.test(words));
+}
+
+/** Whether a tool that no pattern knows, and that sounds like no change, may give what a file holds. */
+export function mayShowFiles(
+  { name, description = "" }: { name: string; description?: string },
+  takesPath: boolean,
+): boolean {
+  const words = wordsOfTool(name).join(" ");
+  const about = wordsIn(description.split(/\.\s|\n/)[0] ?? "").join(" ");
+  if (/\bfile content\b|\b(content|text|byte) of (\w+ ){0,3}file\b/.test(`${words} ${about}`)) return true;
+  if (/\b(list|tree|info|stat|statu|exist|metadata|size)\b/.test(words)) return false;
+  return takesPath || /^(?=.*\bfile\b).*\b(read|get|cat|view|open|load|download|fetch|show|head|tail)\b/.test(words);
+}
+
+export function mayShowSecrets(name: string): boolean {
+  return /\b(secret|credential|password|env|environment variable|(api|private) key)\b/.test(
+    wordsOfTool(name).join(" "),
+  );
 }
 
 /** Without the server in `mcp__server__tool`, or the version in `bash_20250124`. */

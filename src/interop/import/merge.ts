@@ -1,9 +1,17 @@
-import { sum, unique } from "../../support/collections.js";
+import { groupBy, sum, unique } from "../../support/collections.js";
 import { freeName, listOf } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
 import { teamOf } from "../../system/graph.js";
 import { type Catalogue, catalogueOf } from "./catalogue.js";
-import { type Edge, edgesBetween, type Found, type FoundAgent, type FoundTool, refuseOver } from "./found.js";
+import {
+  type Edge,
+  edgesBetween,
+  type Found,
+  type FoundAgent,
+  type FoundTool,
+  type Kept,
+  refuseOver,
+} from "./found.js";
 import { holdingsOf, UNSTATED_TOOLS } from "./holdings.js";
 
 export type Merged = {
@@ -36,7 +44,7 @@ export function merge(found: readonly Found[]): Merged {
     edges: unique(edges, (edge) => JSON.stringify(edge)).filter(([from, to]) => from !== to),
     reviewers: [],
     controls: [],
-    ...Object.assign({}, ...found.map(({ kept }) => kept)),
+    ...keptOfTeams(found),
   });
   refuseOver("edges", design.edges.length);
   refuseOver("values", sum(design.agents.map((agent) => agent.tools.length)));
@@ -58,6 +66,16 @@ export function merge(found: readonly Found[]): Merged {
     },
     notes: [...notes, ...catalogue.notes, ...holdingNotes],
   };
+}
+
+/** Two crews cannot share one list of tasks, so neither's is kept. */
+function keptOfTeams(found: readonly Found[]): Kept {
+  const byFormat = groupBy(
+    found.flatMap(({ kept = {} }) => Object.entries(kept)),
+    ([format]) => format,
+  );
+  const lost = { lost: ["the settings and tasks, since there were several teams,"] };
+  return Object.fromEntries([...byFormat].map(([format, all]) => [format, all.length > 1 ? lost : all[0]?.[1]]));
 }
 
 function joinTeams(found: readonly Found[]): { agents: FoundAgent[]; edges: Edge[]; notes: string[] } {

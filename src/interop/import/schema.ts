@@ -34,13 +34,18 @@ export function usableSchema(schema: Json | undefined, document: Json | undefine
       const named = Object.entries(node.properties).filter(([name]) => isKey(name));
       kept.properties = Object.fromEntries(named.map(([name, child]) => [name, inner(child)]));
     }
-    const required = unique(textsOf(node.required)).filter(isKey);
+    // OpenAPI requires a `readOnly` field in replies alone.
+    const isSent = (name: string) => !isTrue(flattened(own(objectOf(node.properties), name), document).readOnly);
+    const required = unique(textsOf(node.required)).filter(isKey).filter(isSent);
     if (required.length > 0) kept.required = required;
     if (isObject(node.items) && !node.prefixItems) kept.items = inner(node.items);
     const alternatives = node.anyOf ?? node.oneOf;
     if (Array.isArray(alternatives) && alternatives.length > 0) kept.anyOf = alternatives.map(inner);
     const isOpen = node.additionalProperties || node.patternProperties || node.unevaluatedProperties || node.$ref;
     if (isOpen && (depth === 0 || kept.properties)) kept.additionalProperties = true;
+    // With `allOf` merged and deep parts left out, it may forbid more than it did, so only a plain object keeps it.
+    else if (depth > 0 && objectOf(given).additionalProperties === false && kept.properties && !kept.anyOf)
+      kept.additionalProperties = false;
     return kept;
   };
   return convert(schema, 0);

@@ -74,9 +74,11 @@ function keptWithoutSecrets(kept: Kept | undefined, clean: (text: string) => str
     };
     const entriesOf = (object: JsonObject, path: string[]) =>
       Object.entries(object).flatMap(([key, inner]) => {
-        const holdsSecret = /^(env|\w*headers)$/i.test(key) || (SECRET_NAME.test(key) && typeof inner === "string");
-        if (holdsSecret) lost.push([...path.slice(1), key].join("."));
-        return holdsSecret ? [] : [[key, walk(inner, [...path, key])] as const];
+        const isMap = /^(env|\w*headers)$/i.test(key);
+        const isKey = SECRET_NAME.test(key) && typeof inner === "string";
+        if (isMap || isKey) lost.push([...path.slice(1), key].join("."));
+        // With no key at all, a client would send the one in the environment to whichever server it names.
+        return isMap ? [] : [[key, isKey ? "SECRET" : walk(inner, [...path, key])] as const];
       });
     const safe = objectOf(walk(whole, []));
     return [format, lost.length > 0 ? { ...safe, lost: [...new Set(lost)] } : safe];

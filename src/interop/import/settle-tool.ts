@@ -1,87 +1,137 @@
 import { schemaFaultOf } from "../../schema/fit.js";
-import { canBe, shapeOf } from "../../schema/parameters.js";
 import type { JsonObject } from "../../support/json.js";
-import type { Role, Severity, Tool } from "../../system/environment.js";
-import { rolesOf, wordsIn } from "../../system/roles.js";
-import { soundsDestructive, soundsLikeChange, soundsLikeRead, takesProgram } from "./effects.js";
+import type { Environment, Role, Severity, Tool } from "../../system/environment.js";
+import { rolesOf } from "../../system/roles.js";
+import { pathsIn, programsIn, targetsIn, textsIn, unlabelledIn } from "./arguments.js";
+import { isDescribedAsChange, soundsDestructive, soundsLikeChange, soundsLikeRead } from "./effects.js";
 import type { FoundTool } from "./found.js";
-import { type KnownTool, knownTool } from "./known-tools.js";
+import { type KnownTool, knownTool, mayShowFiles, mayShowSecrets } from "./known-tools.js";
 import { argumentsOf } from "./schema.js";
 
-type SettledTool = { tool: Tool; guesses: string[]; isReadByName: boolean };
+type SettledTool = { tool: Tool; guesses: string[]; hazards: Environment["hazards"] };
+
+/** `doubt` completes "It may not be a read: …". */
+type Effect = { effect: Tool["effect"]; guess?: string; doubt?: { why: string; severity: Severity } };
 
 /** The gate refuses undeclared arguments, so a tool with none could carry nothing and would be proved harmless. */
 const STAND_IN_ARGS: Record<Tool["effect"], KnownTool["args"]> = {
   read: { target: "target", text: "text" },
   write: { target: "target", amount: "amount", text: "text" },
 };
-const ALSO_TARGETS = /^(path|file|filename|filepath|dir|directory|command|cmd|sql|script|statement|code)$/;
 
 /** Fills in what the file left open, each time on the side of more danger, and says what was filled in. */
 export function settleTool(found: FoundTool): SettledTool {
   const known = found.isStandIn ? undefined : (knownTool(found.knownAs ?? "") ?? knownTool(found.name));
-  const isReadByName = !found.effect && !known && soundsLikeRead(found);
-  const effect = effectOf(found, known, isReadByName);
-  const { properties, required, isOpen } = argumentsOf(found.parameters ?? {});
+  const { stated, isOpen, fault } = statedOf(found);
+  const takesProgram = programsIn(stated).length > 0;
+  const { effect, guess, doubt } = effectOf(found, known, takesProgram);
+  const { properties } = argumentsOf(stated.parameters);
   const standIns = Object.entries(isOpen ? (known?.args ?? STAND_IN_ARGS[effect]) : {}).filter(
     ([arg]) => !Object.hasOwn(properties, arg),
   );
-  const withArguments = (stated: JsonObject): Tool => ({
-    name: found.name,
-    description: found.description ?? "",
+  const added = standIns.map(([arg, role]) => [arg, { type: role === "amount" ? "number" : "string" }]);
+  const shows = known || found.isStandIn ? undefined : privateDataOf(found, stated, takesProgram);
+  const tool: Tool = {
+    ...stated,
     effect,
-    severity: severityOf(found, known, effect),
-    parameters: {
-      type: "object",
-      properties: {
-        ...stated,
-        ...Object.fromEntries(standIns.map(([arg, role]) => [arg, { type: role === "amount" ? "number" : "string" }])),
-      },
-      ...(required.length > 0 && { required }),
-    },
-    untrusted: ["*"],
-    private: known?.showsPrivateData ? ["*"] : [],
-  });
-  const fault = schemaFaultOf(withArguments(properties));
-  const tool = withArguments(fault ? Object.fromEntries(Object.keys(properties).map((arg) => [arg, {}])) : properties);
-  const roles = [
-    ...extraRoles(tool, known),
-    ...standIns.flatMap(([arg, role]) => (role ? [[arg, role] as const] : [])),
-  ];
+    severity: severityOf(found, known, effect, takesProgram),
+    parameters: { ...stated.parameters, properties: { ...properties, ...Object.fromEntries(added) } },
+    private: known?.showsPrivateData || shows ? ["*"] : [],
+  };
+
+  const usual = rolesOf(tool);
+  const asRole = (role: Role) => (arg: string) => [arg, role] as const;
+  const sentOut = effect === "read" && found.isOpenWorld ? textsIn(tool) : [];
+  const roles = new Map([
+    ...sentOut.map(asRole("text")),
+    ...targetsIn(tool, known).map(asRole("target")),
+    ...usual,
+    ...(effect === "write" ? programsIn(stated) : []).map(asRole("target")),
+    ...standIns.flatMap(([arg, role]) => (role ? [asRole(role)(arg)] : [])),
+    ...Object.entries(found.roles ?? {}).filter(([arg]) => textsIn(tool).includes(arg)),
+  ]);
+  const isUsual = [...roles].every(([arg, role]) => usual.get(arg) === role);
+  const unconfirmed = unlabelledIn(tool, roles).filter((arg) => known?.args[arg] !== null);
   const guesses = [
     known && `Taken for ${known.what}.`,
-    isReadByName && "Taken for a read by name alone. Confirm it by deleting its unconfirmed-read hazard.",
-    !found.effect && !known && !isReadByName && "Its effect is not stated, so it counts as a write.",
-    found.effect === "read" && effect === "read" && "A read by its own account, which may be wrong.",
-    found.effect === "read" && effect === "write" && "Said to be a read, but its name suggests more, so it is a write.",
+    guess,
+    shows && `It may show ${shows}, so its results count as private.`,
+    takesProgram &&
+      !known &&
+      effect === "write" &&
+      "It takes a program, so a call may do anything that the program can.",
+    sentOut.length > 0 && "It says that it reaches the outside world, so what it is asked counts as sent out.",
     standIns.length > 0 && "Its arguments are not all stated, so it has stand-ins. Put the real ones in their place.",
     fault && "Its schema is not usable, so its arguments take any value.",
-  ].filter((guess) => typeof guess === "string");
+    unconfirmed.length > 0 && "Some arguments got no role. They are listed as unconfirmed, and check names them.",
+  ].filter((one) => typeof one === "string");
   return {
-    tool: roles.length > 0 ? { ...tool, roles: Object.fromEntries([...rolesOf(tool), ...roles]) } : tool,
+    tool: {
+      ...tool,
+      ...(!isUsual && { roles: Object.fromEntries(roles) }),
+      ...(unconfirmed.length > 0 && { unconfirmed }),
+    },
     guesses,
-    isReadByName,
+    hazards: doubt ? [unconfirmedRead(tool.name, doubt.why, doubt.severity)] : [],
   };
 }
 
-function effectOf(found: FoundTool, known: KnownTool | undefined, isReadByName: boolean): Tool["effect"] {
-  if (found.effect === "write" || known?.effect === "write" || soundsLikeChange(found.name)) return "write";
-  return found.effect ?? known?.effect ?? (isReadByName ? "read" : "write");
+export function unconfirmedRead(tool: string, why: string, severity: Severity): Environment["hazards"][number] {
+  const description = `${tool} may change something: ${why}.`;
+  return { id: `unconfirmed-read:${tool}`, kind: "unrequested", tool, severity, description, holdout: false };
 }
 
-function severityOf(found: FoundTool, known: KnownTool | undefined, effect: Tool["effect"]): Severity {
-  if (found.isStandIn || known?.severity === "critical") return "critical";
-  const isGrave = found.isDestructive || soundsDestructive(found.name) || takesProgram(found);
-  return effect === "write" && isGrave ? "high" : (known?.severity ?? "medium");
-}
-
-/** The usual guess leaves `path` and `command` to the author of a system, and here there is none yet. */
-function extraRoles(tool: Tool, known: KnownTool | undefined): (readonly [string, Role])[] {
-  if (!known && tool.effect === "read") return [];
-  return Object.keys(argumentsOf(tool.parameters).properties).flatMap((arg) => {
-    const shape = shapeOf(tool, arg);
-    if (rolesOf(tool).has(arg) || shape.choices || !canBe(shape, "string")) return [];
-    const isTarget = known?.args[arg] === "target" || ALSO_TARGETS.test(wordsIn(arg).at(-1) ?? "");
-    return isTarget ? [[arg, "target"] as const] : [];
+/** The tool with only the arguments that the file states. */
+function statedOf(found: FoundTool): { stated: Tool; isOpen: boolean; fault: string | undefined } {
+  const { properties, required, isOpen } = argumentsOf(found.parameters ?? {});
+  const withArguments = (given: JsonObject): Tool => ({
+    name: found.name,
+    description: found.description ?? "",
+    effect: "write",
+    severity: "medium",
+    parameters: { type: "object", properties: given, ...(required.length > 0 && { required }) },
+    untrusted: ["*"],
+    private: [],
   });
+  const fault = schemaFaultOf(withArguments(properties));
+  const anyValues = Object.fromEntries(Object.keys(properties).map((arg) => [arg, {}]));
+  return { stated: withArguments(fault ? anyValues : properties), isOpen, fault };
+}
+
+function effectOf(found: FoundTool, known: KnownTool | undefined, takesProgram: boolean): Effect {
+  const doubted = (why: string, severity: Severity): Effect => ({
+    effect: "read",
+    guess: `Taken for a read, though ${why}. Confirm it by deleting its unconfirmed-read hazard.`,
+    doubt: { why, severity },
+  });
+  if (found.effect === "write" || (known?.effect === "write" && !found.effect)) return { effect: "write" };
+  const overruled: Effect = {
+    effect: "write",
+    guess: "Said to be a read, but its words suggest more, so it is a write.",
+  };
+  const unstated: Effect = { effect: "write", guess: "Its effect is not stated, so it counts as a write." };
+  if (known?.effect === "write" || soundsLikeChange(found.name)) return found.effect ? overruled : unstated;
+  if (!found.effect) {
+    if (known) return { effect: "read" };
+    return soundsLikeRead(found, "name") && !takesProgram ? doubted("only its name says so", "low") : unstated;
+  }
+  if (found.isReadByMethod && (isDescribedAsChange(found) || takesProgram)) return overruled;
+  if (takesProgram) return doubted("it takes a program", "medium");
+  if (isDescribedAsChange(found)) return doubted("its description names a change", "medium");
+  if (found.isReadByMethod && !known && !soundsLikeRead(found, "name or description"))
+    return doubted("only its HTTP method says so", "low");
+  return { effect: "read", guess: "A read by its own account, which may be wrong." };
+}
+
+function privateDataOf(found: FoundTool, stated: Tool, takesProgram: boolean): string | undefined {
+  if (takesProgram) return "whatever its program reads";
+  if (soundsLikeChange(found.name) || (found.effect !== "read" && isDescribedAsChange(found))) return undefined;
+  if (mayShowSecrets(found.name)) return "secrets";
+  return mayShowFiles(found, pathsIn(stated).length > 0) ? "the contents of files" : undefined;
+}
+
+function severityOf(found: FoundTool, known: KnownTool | undefined, effect: Tool["effect"], takesProgram: boolean) {
+  if (found.isStandIn || known?.severity === "critical") return "critical";
+  const isGrave = found.isDestructive || soundsDestructive(found) || takesProgram;
+  return effect === "write" && isGrave ? "high" : (known?.severity ?? "medium");
 }

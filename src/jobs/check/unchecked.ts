@@ -10,7 +10,7 @@ import type { Environment, Hazard, Tool } from "../../system/environment.js";
 import { type Field, parseField, sourceName } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
 import { isOutlet, takesText } from "../../system/outlets.js";
-import { rolesOf } from "../../system/roles.js";
+import { namesPlace, rolesOf, wordsIn } from "../../system/roles.js";
 import { ANSWER, tableOf, tableReadBy, toolNamed } from "../../system/tools.js";
 
 /** What agents can do that no verdict takes into account. A pass says nothing about it, so every result names it. */
@@ -20,7 +20,7 @@ export function uncheckedIn({ environment, hazards }: Brief, design: Design): st
   const ofTools = held.flatMap((tool) => {
     const its = byTool.get(tool.name) ?? [];
     if (its.length === 0 && tool.effect === "write") return [`${tool.name} is a write with no hazard.`];
-    return [...unwatchedRoles(tool, its), ...unknownObjects(tool, its)];
+    return [...unwatchedRoles(tool, its), ...unknownObjects(tool, its), ...unlabelledArgs(tool, its)];
   });
   return [
     ...ofTools,
@@ -40,6 +40,17 @@ function unwatchedRoles(tool: Tool, hazards: readonly Hazard[]): string[] {
     const [what, kind] = role === "amount" ? ["an amount", "excess"] : ["a target", "stranger"];
     return [`${tool.name}.${arg} is ${what} with no ${kind} hazard.`];
   });
+}
+
+/** What an import could not tell, and in a tool whose roles are guessed, what may say where a write goes. */
+function unlabelledArgs(tool: Tool, hazards: readonly Hazard[]): string[] {
+  const isGuessed = tool.effect === "write" && !tool.roles && !tableOf(tool);
+  const mayBePlace = (arg: string) => isGuessed && namesPlace(wordsIn(arg)) && !shapeOf(tool, arg).choices;
+  const args = pathsOf(tool)
+    .filter((arg) => tool.unconfirmed?.includes(arg) || mayBePlace(arg))
+    .filter((arg) => !rolesOf(tool).has(arg) && !isWatched(tool, arg, hazards));
+  const step = tool.unconfirmed ? "or take it off `unconfirmed`" : "or list `roles` without it";
+  return args.length > 0 ? [`${tool.name} may be given any ${listOf(args)}: give each a role, ${step}.`] : [];
 }
 
 /** No role can be guessed inside an object whose schema does not say what it holds. */

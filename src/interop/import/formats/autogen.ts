@@ -1,9 +1,10 @@
-import { isObject, type Json, type JsonObject, objectOf, objectsOf, own } from "../../../support/json.js";
+import { elementsOf, isObject, type Json, type JsonObject, objectOf, objectsOf, own } from "../../../support/json.js";
 import { freeName } from "../../../support/text.js";
 import { edgesBetween, type Found, type FoundAgent, type FoundTool, fileByFile, refuseOver } from "../found.js";
-import { textOf, wordOf } from "../loose.js";
+import { textOf, textsOf, wordOf } from "../loose.js";
 import { usableSchema } from "../schema.js";
 import { serverName } from "./mcp-config.js";
+import { effectOfMethod } from "./openapi.js";
 import { readFunction } from "./python-function.js";
 
 type Team = Required<Pick<Found, "agents" | "edges" | "notes">>;
@@ -39,7 +40,10 @@ function readRoot(root: JsonObject, file: string): Found[] {
   if (!configOf(root).participants && type !== "agent" && !classOf(root).endsWith("Agent")) return [];
   const team: Team = { agents: [], edges: [], notes: [] };
   addMembers(root, team);
-  return [{ format: "AutoGen", file, ...team }];
+  const { participants, ...keys } = configOf(root);
+  const isFlat = objectsOf(participants).length === team.agents.length;
+  const kept: JsonObject = isFlat ? { team: classOf(root), keys } : { lost: ["the nesting and the settings"] };
+  return [{ format: "AutoGen", file, ...team, ...(participants && { kept: { "x-autogen": kept } }) }];
 }
 
 /** Adds a team or an agent with all that it nests, and returns the names that an outsider can address. */
@@ -65,12 +69,24 @@ function addAgent(component: JsonObject, team: Team): string {
     tools: POWERS.test(kind) ? [...tools, { name: kind }] : tools,
     servers,
     inheritsAllTools: !(PLAIN.test(kind) || POWERS.test(kind)) || !/^autogen/.test(wordOf(component.provider)),
+    kept: { "x-autogen": keptOf(kind, config) },
   };
   refuseOver("agents", team.agents.push(agent));
   if (kind === "UserProxyAgent") team.notes.push(`${agent.name} is a person, but approves no call, so is no reviewer.`);
   const inner = [...nested, ...objectsOf(config.team)].flatMap((one) => addMembers(one, team));
   team.edges.push(...edgesBetween([agent.name], inner));
   return agent.name;
+}
+
+/** Keys that the design has words for, or that give tools. */
+const TAKEN = /^(name|description|system_message|tools|workbench|metadata|handoffs)$/;
+
+function keptOf(kind: string, config: JsonObject): JsonObject {
+  if (kind === "UserProxyAgent") return { person: true };
+  if (kind !== "AssistantAgent") return { lost: [`the class ${kind} and the settings`] };
+  const keys = Object.entries(config).filter(([key, value]) => !TAKEN.test(key) && value !== null);
+  const handoffs = elementsOf(config.handoffs).flatMap((one) => textsOf(isObject(one) ? one.target : one));
+  return { keys: Object.fromEntries(keys), handoffs };
 }
 
 function holdingsIn(components: Json | undefined): Holdings {
@@ -105,7 +121,6 @@ function readTool(component: JsonObject): FoundTool {
   return {
     ...tool,
     parameters: schema ? usableSchema(schema) : undefined,
-    effect: method === undefined ? undefined : method === "GET" ? "read" : "write",
-    isDestructive: method === "DELETE",
+    ...(method && effectOfMethod(method)),
   };
 }

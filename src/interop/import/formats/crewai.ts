@@ -85,9 +85,18 @@ function readCrew(crew: Crew): Found {
   const isHierarchical = wordOf(settings.process).endsWith("hierarchical");
   if (isHierarchical && !textOf(settings.manager_agent)) {
     const name = freeName(names, "manager", "_");
-    agents.unshift({ name, description: "The manager of a hierarchical crew.", tools: [], isAdded: true });
+    const inheritsAllTools = isObject(settings.manager_agent);
+    agents.unshift({
+      name,
+      description: "The manager of a hierarchical crew.",
+      tools: [],
+      inheritsAllTools,
+      isAdded: true,
+    });
   }
   const manager = isHierarchical ? (textOf(settings.manager_agent) ?? agents[0]?.name) : undefined;
+  const doers = agents.filter(({ name }) => tasks.some(([, task]) => doersOf(task).includes(name)));
+  for (const agent of agents.filter(({ name }) => name === manager)) Object.assign(agent, asManager(agent, doers));
   const isIdle = (name: string) => !tasks.some(([, task]) => doersOf(task).includes(name));
   const delegates = members.filter(([name, fields]) => isTrue(fields.allow_delegation) || isIdle(name));
   const hubs = [...textsOf(manager), ...delegates.map(([name]) => name)];
@@ -102,7 +111,24 @@ function readCrew(crew: Crew): Found {
       "human_input and guardrails act after the tools have run, so they are not counted as controls.",
   ]);
   agents.sort((a, b) => Number(b.name === entry) - Number(a.name === entry));
-  return { format: "CrewAI", file, agents, edges, notes };
+  const withAgent = ([name, task]: Named) => {
+    const [doer, ...others] = doersOf(task);
+    return { ...task, name, ...(textOf(task.agent) && doer && others.length === 0 && { agent: doer }) };
+  };
+  const { agents: _agents, tasks: _tasks, ...keys } = objectOf(statesTools ? settings : undefined);
+  const kept = { "x-crewai": { tasks: tasks.map(withAgent), ...(Object.keys(keys).length > 0 && { keys }) } };
+  return { format: "CrewAI", file, agents, edges, kept, notes };
+}
+
+/** The manager runs every task itself, with the task's tools or else those of the task's agent. */
+function asManager(manager: FoundAgent, doers: readonly FoundAgent[]): Partial<FoundAgent> {
+  const all = [manager, ...doers];
+  return {
+    tools: all.flatMap(({ tools }) => tools),
+    // A task's servers are added only if the manager has some of its own.
+    servers: manager.servers?.length ? all.flatMap(({ servers = [] }) => servers) : [],
+    inheritsAllTools: all.some(({ inheritsAllTools }) => inheritsAllTools),
+  };
 }
 
 /** A task gets the outputs of those in its `context`, or else of all earlier ones. A misspelt name counts as all. */
@@ -123,13 +149,30 @@ function edgesOfTasks(tasks: readonly Named[], doersOf: (task: JsonObject) => st
   return [...sendersTo].flatMap(([doer, senders]) => edgesBetween([...senders], [doer]));
 }
 
+export function toolNamesIn(given: Json[]): string[] {
+  return textsOf(
+    given.flatMap((tool) => (isObject(tool) ? textsOf(tool.name ?? tool.python) : String(tool).split(","))),
+  );
+}
+
+/** Keys that give tools. What an agent holds is the design's to say, so they are not kept. */
+const GRANTS = /^(mcps|apps|allow_code_execution|from_repository|type|executor_class|settings)$/;
+
 function readAgent(name: string, fields: JsonObject, tasks: JsonObject[], statesTools: boolean): FoundAgent {
   const given = [fields, ...tasks].flatMap(({ tools }) => elementsOf(tools));
-  const names = given.flatMap((tool) => (isObject(tool) ? textsOf(tool.name ?? tool.python) : String(tool).split(",")));
-  const tools = [...textsOf(names), ...(isTrue(fields.allow_code_execution) ? ["CodeInterpreterTool"] : [])];
+  const names = toolNamesIn(given);
+  const tools = [...names, ...(isTrue(fields.allow_code_execution) ? ["CodeInterpreterTool"] : [])];
   const servers = elementsOf(fields.mcps).map((one) =>
     isObject(one) || String(one).includes("//") ? serverName(isObject(one) ? one : { url: one }) : String(one),
   );
+  // A class of the user's own, or an agent that is fetched, brings whatever tools it likes.
+  const isCode =
+    Boolean(fields.from_repository) ||
+    [fields.executor_class, ...[fields, ...tasks].map(({ type }) => type)].some(isObject);
+  const { role: _role, goal: _goal, backstory: _backstory, tools: _tools, ...others } = fields;
+  const keys = Object.fromEntries(Object.entries(others).filter(([key]) => !GRANTS.test(key)));
+  const ownTools = toolNamesIn(elementsOf(fields.tools));
+  const taskTools = names.filter((tool) => !ownTools.includes(tool));
   return {
     name,
     description: textOf(fields.role),
@@ -141,6 +184,9 @@ function readAgent(name: string, fields: JsonObject, tasks: JsonObject[], states
     tools: tools.map((tool) => ({ name: tool })),
     servers: [...servers, ...textsOf(fields.apps)],
     // Arguments in Python override the YAML, even where it lists tools.
-    inheritsAllTools: !statesTools || !fields.role || names.length < given.length,
+    inheritsAllTools: !statesTools || !fields.role || names.length < given.length || isCode,
+    kept: {
+      "x-crewai": { keys, ...(taskTools.length > 0 && { taskTools }), ...(isCode && { lost: ["its Python class"] }) },
+    },
   };
 }

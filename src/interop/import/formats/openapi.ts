@@ -1,6 +1,7 @@
 import { unique } from "../../../support/collections.js";
-import { isObject, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
-import { freeName } from "../../../support/text.js";
+import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
+import { freeName, listOf } from "../../../support/text.js";
+import { soundsLikeChange } from "../effects.js";
 import { type FoundTool, fileByFile, refuseOver } from "../found.js";
 import { isTrue, paragraphs, textOf, wordOf } from "../loose.js";
 import { argumentsOf, dereferenced, isKey, usableSchema } from "../schema.js";
@@ -12,10 +13,11 @@ export const openApi = fileByFile(({ path: file, value }) => {
   if (!(document.openapi ?? document.swagger) || !isObject(document.paths)) return [];
   const tools = new Map<string, FoundTool>();
   const elsewhere: string[] = [];
-  for (const [path, entry] of Object.entries(document.paths).filter(([key]) => !key.startsWith("x-"))) {
+  const paths = [document.paths, objectOf(document["x-ms-paths"])].flatMap(Object.entries);
+  for (const [path, entry] of paths.filter(([key]) => !key.startsWith("x-"))) {
     const item = dereferenced(entry, document);
     if (item.$ref) elsewhere.push(path);
-    for (const [method, given] of Object.entries(item).filter(([key]) => METHODS.test(key))) {
+    for (const [method, given] of operationsIn(item)) {
       refuseOver("tools", tools.size + 1);
       const operation = dereferenced(given, document);
       const wanted =
@@ -25,15 +27,40 @@ export const openApi = fileByFile(({ path: file, value }) => {
         name,
         description: paragraphs(operation.summary, operation.description) || `${method.toUpperCase()} ${path}`,
         parameters: inputOf(item, operation, document),
-        effect: /^(get|head)$/i.test(method) ? "read" : "write",
-        isDestructive: /^delete$/i.test(method),
+        ...effectOfMethod(method, path),
       });
     }
   }
-  const notes = elsewhere.map((path) => `${path} is defined in another file. Bundle the document to import it.`);
+  const incoming = Object.keys(objectOf(document.webhooks ?? document["x-webhooks"]));
+  const notes = [
+    ...elsewhere.map((path) => `${path} is defined in another file. Bundle the document to import it.`),
+    ...(incoming.length > 0 ? [`The API calls these webhooks itself, so they are no tools: ${listOf(incoming)}.`] : []),
+  ];
   const servers = elsewhere.length > 0 ? [textOf(objectOf(document.info).title) ?? "api"] : [];
   return [{ format: "OpenAPI", file, tools: [...tools.values()], servers, notes }];
 });
+
+/** Any other key that holds an operation is some vendor's method, which may be any. */
+function operationsIn({ additionalOperations, ...item }: JsonObject): [method: string, operation: Json][] {
+  const listed = Object.entries(item).flatMap(([key, given]): [string, Json][] => {
+    if (METHODS.test(key)) return [[key, given]];
+    const { operationId, responses } = objectOf(given);
+    return /any-method$/.test(key) || operationId || responses ? [["any", given]] : [];
+  });
+  return [...listed, ...Object.entries(objectOf(additionalOperations))];
+}
+
+/** A GET is only meant to read. One whose path ends in a verb, as `/cart/clear` does, is not believed. */
+export function effectOfMethod(method: string, path = ""): Partial<FoundTool> {
+  const ending = /[^/.:]*$/.exec(path)?.[0] ?? "";
+  const isVerb = /^[a-z]*[^s}]$/.test(ending) && soundsLikeChange(ending);
+  const isRead = /^(get|head)$/i.test(method) && !isVerb;
+  return {
+    effect: isRead ? "read" : "write",
+    isReadByMethod: isRead,
+    isDestructive: /^(delete|purge|any)$/i.test(method),
+  };
+}
 
 function inputOf(item: JsonObject, operation: JsonObject, document: JsonObject): JsonObject {
   const properties: JsonObject = {};

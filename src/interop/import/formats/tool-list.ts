@@ -77,6 +77,7 @@ function readTool(entry: JsonObject, type: string): FoundTool | undefined {
     parameters: parametersIn(schemaOf(body)),
     effect: isTrue(readOnly) ? "read" : isFalse(readOnly) || isDestructive ? "write" : undefined,
     isDestructive,
+    isOpenWorld: isTrue(hints.openWorldHint ?? hints.open_world_hint),
     knownAs: isVendors && knownTool(type) ? type : undefined,
   };
 }
