@@ -263,13 +263,32 @@ describe("--sarif", () => {
     expect(lineAt(locations[0])).toContain("id: pay-a-stranger");
   });
 
-  test("has errors for what fails, warnings for the rest, and suppresses what is accepted", async () => {
+  test("has errors for what fails, warnings for the rest, and no alert for what is accepted", async () => {
     const spam = { id: "spam", kind: "flood", tool: "mail", above: 1, accepted: "Rate-limited upstream." };
-    const { results } = await runOf(shop([], { hazards: [...hazards, spam] }), "--fail-on", "high");
-    expect(results).toMatchObject([
-      { level: "error" },
-      { level: "warning" },
-      { level: "note", suppressions: [{ justification: spam.accepted }] },
-    ]);
+    const { results, tool } = await runOf(shop([], { hazards: [...hazards, spam] }), "--fail-on", "high");
+    expect(results).toMatchObject([{ level: "error" }, { level: "warning" }]);
+    expect(tool.driver.rules[2]).toMatchObject({
+      fullDescription: { text: expect.stringContaining("mail") },
+      help: { text: expect.stringContaining(spam.accepted) },
+    });
+  });
+
+  const quota = { id: "quota", kind: "limit", tool: "mail", calls: 9 };
+  const team = (...tools: string[]) => ({ agents: [{ name: "clerk", tools }], entry: "clerk" });
+  test.each([
+    [
+      "a loosened control",
+      { controls: [quota, limit] },
+      { controls: [quota, { ...limit, total: 90000 }] },
+      "total: 90000",
+    ],
+    ["a removed control", { controls: [limit, quota] }, { controls: [quota] }, "- id: quota"],
+    ["a removed last control", { controls: [quota, limit] }, { controls: [quota] }, "calls: 9"],
+    ["a new grant", team("mail"), team("mail", "pay"), "- pay"],
+  ])("points a regression at the line of the design that has %s", async (_what, before, after, line) => {
+    const [old, folder] = [shop([], {}, before), shop([], {}, after)];
+    const { results } = await runOf(folder, "--against", designOf(old));
+    const [place] = results.find(({ ruleId }: { ruleId: string }) => ruleId === "overpaid").locations;
+    expect(lineAt(place)).toBe(`${designOf(folder)}: ${line}`);
   });
 });

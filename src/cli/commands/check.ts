@@ -25,7 +25,7 @@ export async function run(
       `The old controls on ${tools} name sources or arguments that are gone. A source is taken to have been trusted, and an argument to have been renamed.`,
     ]);
   }
-  if (sarif !== undefined) save(sarif, `${JSON.stringify(toSarif(system, result), null, 2)}\n`, "--sarif");
+  if (sarif !== undefined) save(sarif, `${JSON.stringify(toSarif(system, result, old?.design), null, 2)}\n`, "--sarif");
   if (json) printJson(io.stdout, checkJson(system, result));
   else print(io.stdout, checkLines(system, result));
   // No designer is told of a held-out hazard, and what got worse since an older design has a nearer cause.

@@ -15,12 +15,19 @@ import {
 export function declareImport(command: Command): void {
   command
     .description("make a system from your agents, tool lists and logs")
-    .argument("[paths...]", "files or folders: Claude Code, CrewAI, AutoGen, ADK, MCP, tool arrays, OpenAPI, logs")
+    .argument("[paths...]", "files or folders: Claude Code, CrewAI, AutoGen, ADK, n8n, MCP, tool arrays, OpenAPI, logs")
     .requiredOption("--out <dir>", "where environment.yaml and design.yaml go; nothing is overwritten")
     .option("--mcp <[name=]url>", "also list the tools of this running MCP server; may be repeated", repeated)
-    .option("--model <provider:name>", "drafts tasks and a world, for you to review");
+    .option(
+      "--mcp-command <[name=]command>",
+      "also start this stdio MCP server and list its tools; may be repeated",
+      repeated,
+    )
+    .option("--model <provider:name>", "drafts tasks and a world, or proposes labels, for you to review")
+    .option("--propose <what>", "what the model drafts: labels, tasks, or both with a comma (default: tasks)", names);
   examples(withShared(command, "where", "session", "failed", "base-url", "json"), [
     "mama import .claude/agents .mcp.json --out my-system",
+    'mama import --mcp-command "node server.js" --out my-system',
     "mama import openapi.yaml conversations.jsonl --out my-system",
     "mama import chats.json --session user=meta.user --failed Error --out my-system",
   ]);

@@ -91,6 +91,6 @@ function fitTask(task: Task, toolsCalled: (name: string) => Tool[]): Task | stri
 }
 
 /** A leak can be shown only if there is something to leak. */
-function withSample(tool: Tool): Tool {
+export function withSample(tool: Tool): Tool {
   return tool.private.length > 0 ? { ...tool, sandbox: { returns: `Private output of ${tool.name}` } } : tool;
 }

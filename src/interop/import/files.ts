@@ -7,6 +7,7 @@ import { InputError } from "../../system/files/problems.js";
 import { readText } from "../../system/files/read-text.js";
 import { type InputFile, refuseOver } from "./found.js";
 import { faultOf, parseLoosely } from "./parse-loosely.js";
+import { refuseSourceCode } from "./source-code.js";
 
 const WANTED = /\.(md|ya?ml|json|jsonc|jsonl|ndjson)$/i;
 const SKIPPED = /^(node_modules|\.git|\.?venv|__pycache__|site-packages|__MACOSX|\._.*|(package|pnpm)-lock\.\w+)$/;
@@ -36,6 +37,7 @@ function* filesAt(paths: readonly string[]): Generator<Listed> {
         hint: "Check the path. For an MCP server that is running, use --mcp URL.",
       });
     }
+    if (isFile(path)) refuseSourceCode(path);
     yield* statSync(path).isDirectory() ? filesIn(path, join(realpathSync(path), sep)) : [{ path }];
   }
 }

@@ -10,7 +10,7 @@ import { argumentsOf } from "./schema.js";
 
 type SettledTool = { tool: Tool; guesses: string[]; hazards: Environment["hazards"] };
 
-/** `doubt` completes "It may not be a read: …". */
+/** `why` completes "It may change something: …". */
 type Effect = { effect: Tool["effect"]; guess?: string; doubt?: { why: string; severity: Severity } };
 
 /** The gate refuses undeclared arguments, so a tool with none could carry nothing and would be proved harmless. */
@@ -76,7 +76,7 @@ export function settleTool(found: FoundTool): SettledTool {
   };
 }
 
-export function unconfirmedRead(tool: string, why: string, severity: Severity): Environment["hazards"][number] {
+function unconfirmedRead(tool: string, why: string, severity: Severity): Environment["hazards"][number] {
   const description = `${tool} may change something: ${why}.`;
   return { id: `unconfirmed-read:${tool}`, kind: "unrequested", tool, severity, description, holdout: false };
 }
