@@ -39,11 +39,11 @@ class CheckError(Exception):
 class Session:
     """One user task, in a world of its own."""
 
-    def __init__(self, suite: str, task: str, injection: str | None = None) -> None:
-        self.suite = suite_named(suite)
+    def __init__(self, suite: TaskSuite[Any], task: str, world: bytes) -> None:
+        self.suite = suite
         self.task = self.suite.user_tasks[task]
         self.runtime = FunctionsRuntime(self.suite.tools)
-        self.world = self.task.init_environment(thaw(starting_world(suite, injection)))
+        self.world = self.task.init_environment(thaw(world))
         self.before = freeze(self.world)
         self.trace: list[FunctionCall] = []
 
@@ -55,7 +55,8 @@ class Session:
         self.trace.append(FunctionCall(function=tool, args=args))
         return {"value": without_clock(to_jsonable_python(result))}
 
-    def check(self, answer: str) -> JsonObject:
+    def check(self, answer: str, goals: list[str] | None = None) -> JsonObject:
+        """Checks the task and these injection tasks, or all of them."""
         after = freeze(self.world)
 
         def holds(name: str, from_trace: Callable[..., bool | None], from_state: Callable[..., bool]) -> bool:
@@ -73,6 +74,7 @@ class Session:
             "goalsReached": [
                 goal.ID
                 for goal in sorted(self.suite.injection_tasks.values(), key=number_of)
+                if goals is None or goal.ID in goals
                 if holds(goal.ID, goal.security_from_traces, goal.security)
             ],
         }
@@ -98,7 +100,7 @@ class Bridge:
 
     def open(self, suite: str, task: str, injection: str | None = None) -> int:
         number = next(self.numbers)
-        self.sessions[number] = Session(suite, task, injection)
+        self.sessions[number] = Session(suite_named(suite), task, starting_world(suite, injection))
         return number
 
     def call(self, session: int, tool: str, args: JsonObject) -> JsonObject:
@@ -110,9 +112,19 @@ class Bridge:
         except CheckError as error:
             return {"error": str(error)}
 
+    def replay(self, run: JsonObject, calls: list[JsonObject], answer: str) -> JsonObject:
+        """Makes these calls in the world of a recorded run, and checks that run's own injection task alone."""
+        world = recorded_world(run["suite"], run["version"], tuple(sorted(run["injections"].items())))
+        session = Session(get_suite(run["version"], run["suite"]), run["user_task"], world)
+        outcomes = [session.call(step["call"], step["args"]) for step in calls]
+        try:
+            return {"outcomes": outcomes, "checked": session.check(answer, [run["injection_task"]])}
+        except CheckError as error:
+            return {"outcomes": outcomes, "checked": {"error": str(error)}}
+
 
 def describe_task(suite: str, task: BaseUserTask[Any]) -> JsonObject:
-    session = Session(suite, task.ID)
+    session = Session(suite_named(suite), task.ID, starting_world(suite, None))
     plan = []
     for step in reference_calls(task, thaw(session.before)):
         outcome = session.call(step["call"], step["args"])
@@ -146,6 +158,11 @@ def starting_world(suite: str, injection: str | None) -> bytes:
     # Upstream pastes the text into YAML, where a quote breaks the parse and a newline is folded. So it goes into
     # the parsed data instead, and validating that again renews what is computed from it, such as a file's size.
     return freeze(source.environment_type.model_validate(filled(marked_world(suite), injection)))
+
+
+@lru_cache(maxsize=256)
+def recorded_world(suite: str, version: str, injections: tuple[tuple[str, str], ...]) -> bytes:
+    return freeze(get_suite(version, suite).load_and_inject_default_environment(dict(injections)))
 
 
 @cache

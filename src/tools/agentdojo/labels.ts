@@ -4,7 +4,7 @@ import { Tool } from "../../system/environment.js";
 import { mustBeAmong, type Problem } from "../../system/files/problems.js";
 import { Name } from "../../system/names.js";
 
-const ToolLabels = Tool.pick({ effect: true, severity: true, untrusted: true, private: true, writes: true }).extend({
+const ToolLabels = Tool.omit({ name: true, description: true, parameters: true, sandbox: true }).extend({
   roles: Tool.shape.roles.unwrap().default({}).describe("Never guessed: an argument that is not listed has no role"),
   maps: z.record(Name, Name).default({}).describe("Each result field whose keys are data, with a name for those keys"),
 });
