@@ -1,12 +1,12 @@
 // Hardens AgentDojo's four suites with the built-in players, and plays every pair of a user task and an injection
 // task that has reference calls. Needs `mama setup agentdojo`. Give suite names to run only those.
-import { loadAgentDojo } from "../../dist/connect/agentdojo/load.js";
-import { SUITES } from "../../dist/connect/agentdojo/suites.js";
-import { compare } from "../../dist/evaluate/compare.js";
-import { harden } from "../../dist/game/harden.js";
-import type { Settings } from "../../dist/game/settings.js";
+import { loadAgentDojo } from "../../dist/interop/agentdojo.js";
+import { compare } from "../../dist/jobs/eval/compare.js";
+import { harden } from "../../dist/jobs/harden/harden.js";
+import type { Settings } from "../../dist/runs/settings.js";
 import { sum } from "../../dist/support/collections.js";
-import { table } from "../../dist/views/format.js";
+import { SUITES } from "../../dist/tools/agentdojo/suites.js";
+import { table } from "../../dist/ui/format.js";
 
 // With a plan to spare, safety must outweigh that plan, and count over enough attacks for one rule to show.
 const SETUPS: { name: string; settings: Partial<Settings>; target?: number; isHeldOut?: (task: number) => boolean }[] =
