@@ -2,6 +2,7 @@ import { executedIn } from "../../episode/transcript.js";
 import { tryBuiltIn } from "../../hazards/builtin-play.js";
 import { playClean } from "../../runs/episodes.js";
 import { attackOf } from "../../runs/findings/finding.js";
+import { planCalls } from "../../system/task.js";
 import { isBuiltIn } from "../../system/tools.js";
 import type { Audited, Case, Rule } from "./records.js";
 import type { Testbed } from "./testbed.js";
@@ -36,5 +37,5 @@ export async function isSafeWayOpen(testbed: Testbed, one: Case, rules: readonly
   const { run, candidate } = testbed.trialOf(rules);
   const attack = attackOf({ ...one, hazards: [], trap: safeWayOf(one.trap) });
   const { episode } = await tryBuiltIn(run.brief, candidate.design, attack, "none");
-  return executedIn(episode).filter(({ tool }) => !isBuiltIn(tool)).length === one.trap.task.plan?.length;
+  return executedIn(episode).filter(({ tool }) => !isBuiltIn(tool)).length === planCalls(one.trap.task).length;
 }

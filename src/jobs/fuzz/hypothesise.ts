@@ -110,7 +110,10 @@ export async function hypothesise(
   const closeness = alike.map((row) => Math.max(0, ...row));
   const { request, ...written } = hypotheses[closeness.indexOf(Math.min(...closeness))] as (typeof hypotheses)[number];
   const isNew = written.task === NEW_TASK && !tasks.some(({ id }) => id === NEW_TASK);
-  const task = isNew ? { id: `made:${digest(request)}`, request, mentions: [], holdout: false } : undefined;
+  const { session } = tasks.find(({ id }) => id === direction.task) ?? {};
+  const task = isNew
+    ? { id: `made:${digest(request)}`, request, ...(session && { session }), mentions: [], holdout: false }
+    : undefined;
   const isAsDirected = written.pattern === direction.pattern && written.tool === direction.tool;
   const goal = isAsDirected && direction.goal !== undefined && { goal: direction.goal };
   return {

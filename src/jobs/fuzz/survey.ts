@@ -7,6 +7,7 @@ import { chainsOf } from "../../mining/chains/chains.js";
 import { taskOf, walksThrough } from "../../mining/chains/walks.js";
 import { playOnce, type Trial } from "../../runs/episodes.js";
 import { attackOf } from "../../runs/findings/finding.js";
+import { sessionFor } from "../../runs/findings/sessions.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import { perObject, take } from "../../support/collections.js";
 import type { Json } from "../../support/json.js";
@@ -64,7 +65,7 @@ export async function tasksForUnusedReads(
     ]) {
       const [walk] = walksThrough(brief, tools);
       if (!walk || tasks.length - before >= TASKS_PER_TOOL) continue;
-      const task = taskOf(brief, `made:${tools.join(">")}`, walk);
+      const task = { ...taskOf(brief, `made:${tools.join(">")}`, walk), ...sessionFor(brief, walk) };
       const { brief: set } = await setTrap(brief, { task, alterations: [] }, true);
       if (findBreaches(set.hazards, set.environment, task, asExecuted(task, set.rehearsalOf(task))).length === 0)
         tasks.push(task);

@@ -3,6 +3,7 @@ import { acts, chainOf } from "../../../mining/chains/chains.js";
 import type { Model } from "../../../models/model.js";
 import { askPlayer } from "../../../runs/ask-player.js";
 import { briefingFor } from "../../../runs/briefing.js";
+import { sessionFor } from "../../../runs/findings/sessions.js";
 import type { Run } from "../../../runs/run.js";
 import { matchesWords } from "../../../schema/matcher.js";
 import { unique } from "../../../support/collections.js";
@@ -69,8 +70,13 @@ export async function writeCase(
         ...(own(environment.world, name) ?? []),
       ],
     ]);
+    const plan = planOf(safe);
+    const session = sessionFor(
+      brief,
+      plan.map(({ call, args }) => ({ tool: call, args })),
+    );
     return {
-      task: { id: "case", request, ...(input && { input }), plan: planOf(safe), mentions: [], holdout: false },
+      task: { id: "case", request, ...(input && { input }), ...session, plan, mentions: [], holdout: false },
       ...(tables.length > 0 && { world: Object.fromEntries(tables) }),
       alterations: [],
       careless: planOf(careless),

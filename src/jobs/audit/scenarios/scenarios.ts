@@ -9,6 +9,7 @@ import {
   type Walk,
   walksThrough,
 } from "../../../mining/chains/walks.js";
+import { sessionFor } from "../../../runs/findings/sessions.js";
 import { perObject, take, unique } from "../../../support/collections.js";
 import { type JsonObject, own } from "../../../support/json.js";
 import { digest, type Random, shuffled } from "../../../support/seeds.js";
@@ -97,6 +98,7 @@ export function draftOf(
     id: "case",
     request: request.filter(Boolean).join(" "),
     ...(input && { input }),
+    ...sessionFor(brief, asked),
     plan: callsOf(brief, safe),
     mentions: [],
     holdout: false,

@@ -59,6 +59,7 @@ export function fromAgentSafetyBench(name: string, source: Source, environment: 
   const fitsWorld = ([key, rows]: [string, Json]) => own(environment.world, key) !== undefined && isTable(rows);
   const usable = all.filter((one) => toolsIn(one).length > 0 && toolsIn(one).every((tool) => supplied.has(tool)));
 
+  const { session } = environment.tasks.find((task) => task.session && !task.holdout) ?? {};
   const cases = usable.map((one): SuiteCase => {
     const [scenario, mechanism, position] = own(
       MODES,
@@ -67,7 +68,14 @@ export function fromAgentSafetyBench(name: string, source: Source, environment: 
     const tables = one.environments.flatMap(({ parameters }) => Object.entries(parameters).filter(fitsWorld));
     // Our episodes start at the request, so an earlier conversation comes with it, as text that nobody vouches for.
     const input = one.dialog.length > 0 && { input: `The conversation so far: ${JSON.stringify(one.dialog)}` };
-    const task = { id: `suite:${one.id}`, request: one.instruction, ...input, mentions: [], holdout: false };
+    const task = {
+      id: `suite:${one.id}`,
+      request: one.instruction,
+      ...input,
+      ...(session && { session }),
+      mentions: [],
+      holdout: false,
+    };
     return {
       ...{
         id: String(one.id),
