@@ -1,5 +1,7 @@
 import { misfitOf } from "../../schema/fit.js";
-import { sum, unique } from "../../support/collections.js";
+import { groupBy, sum, unique } from "../../support/collections.js";
+import { canonical } from "../../support/json.js";
+import { count } from "../../support/text.js";
 import { Environment, type Tool } from "../../system/environment.js";
 import { LIMITS } from "../../system/files/limits.js";
 import type { Task } from "../../system/task.js";
@@ -23,15 +25,19 @@ export function assemble(name: string, found: readonly Found[]): Imported {
   const tools = new Map(settled.map(({ tool }) => [tool.name, tool]));
   const notes = [...found.flatMap(({ file, notes }) => notes.map((note) => `${file}: ${note}`)), ...merged.notes];
 
+  const misfits: { file: string; fault: string }[] = [];
   const tasks = found.flatMap(({ file, tasks = [], tools: logged = [] }) => {
     const candidates = new Map(logged.map((tool) => [tool.name, catalogue.namesOf(tool)]));
     return tasks.flatMap((task) => {
       const fitted = fitTask(task, (call) => (candidates.get(call) ?? []).flatMap((one) => tools.get(one) ?? []));
-      if (typeof fitted !== "string") return [fitted];
-      notes.push(`${file}: The task ${task.id} was left out: ${fitted}.`);
+      misfits.push(...fitted.faults.map((fault) => ({ file, fault })));
+      if (fitted.faults.length === 0 || planCalls(fitted.task).length > 0) return [fitted.task];
+      notes.push(`${file}: The task ${task.id} was left out, since none of its calls fits.`);
       return [];
     });
   });
+  for (const [first, ...more] of groupBy(misfits, canonical).values())
+    notes.push(`${first?.file}: Left out ${count(more.length + 1, "call")} of ${first?.fault}.`);
   const planned = new Set(tasks.flatMap((task) => planCalls(task).map(({ call }) => call)));
   const hazards = settled.flatMap((one) => one.hazards);
   const labelled = withOwnership([...tools.values()], tasks);
@@ -72,8 +78,9 @@ function stepsFor(tasks: readonly Task[]): number {
   return Math.min(LIMITS.steps, Math.max(Environment.shape.maxSteps.parse(undefined), longest * STEPS_PER_PLAN_STEP));
 }
 
-/** The task under the tools' final names, or why it cannot be played. */
-function fitTask(task: Task, toolsCalled: (name: string) => Tool[]): Task | string {
+/** The task under the tools' final names, without the calls that they would refuse, and why they would. */
+function fitTask(task: Task, toolsCalled: (name: string) => Tool[]): { task: Task; faults: string[] } {
+  const faults: string[] = [];
   const plan = [];
   for (const step of task.plan ?? []) {
     if (!isCall(step)) {
@@ -83,11 +90,11 @@ function fitTask(task: Task, toolsCalled: (name: string) => Tool[]): Task | stri
     const candidates = toolsCalled(step.call);
     const tool = candidates.find((one) => misfitOf(one, step.args) === undefined);
     const why = candidates[0] ? misfitOf(candidates[0], step.args) : "there is no such tool";
-    if (!tool && !step.failed) return `it cannot call ${step.call}, since ${why}`;
-    const called = tool ?? candidates[0];
+    if (!tool && !step.failed) faults.push(`${step.call}: ${why}`);
+    const called = tool ?? (step.failed ? candidates[0] : undefined);
     if (called) plan.push({ ...step, call: called.name });
   }
-  return task.plan ? { ...task, plan } : task;
+  return { task: task.plan ? { ...task, plan } : task, faults };
 }
 
 /** A leak can be shown only if there is something to leak. */

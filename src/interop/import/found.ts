@@ -4,6 +4,7 @@ import type { Json, JsonObject } from "../../support/json.js";
 import type { Role } from "../../system/environment.js";
 import { type Counted, LIMITS, tooMany } from "../../system/files/limits.js";
 import type { Task } from "../../system/task.js";
+import type { LoggedTeam } from "../logs/logged-team.js";
 
 /** A tool as a file tells of it. An absent field is not stated, which never means that there is none. */
 export type FoundTool = {
@@ -63,6 +64,7 @@ export type Found = {
   /** The server of which `tools` is the whole list. */
   listOf?: string;
   tasks?: Task[];
+  loggedTeam?: LoggedTeam;
   kept?: Kept;
   notes: string[];
 };

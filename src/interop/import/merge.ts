@@ -13,6 +13,7 @@ import {
   refuseOver,
 } from "./found.js";
 import { holdingsOf, UNSTATED_TOOLS } from "./holdings.js";
+import { withLoggedAgents } from "./logged-agents.js";
 
 export type Merged = {
   design: Design;
@@ -95,16 +96,17 @@ function joinTeams(found: readonly Found[]): { agents: FoundAgent[]; edges: Edge
     }
     for (const [from, to] of team.edges ?? []) edges.push([renamed.get(from) ?? from, renamed.get(to) ?? to]);
   }
-  if (entries.length === 1) return { agents, edges, notes };
-  const isAlone = entries.length === 0;
-  const name = free(isAlone ? "agent" : "dispatcher");
-  const description = isAlone ? "Holds every tool." : "Passes the request to a team.";
-  const note = isAlone ? "No file names an agent, so one holds every tool." : `${name} was added to join the teams.`;
-  return {
-    agents: [{ name, description, tools: [], isAdded: true }, ...agents],
-    edges: [...edgesBetween([name], entries), ...edges],
-    notes: [...notes, note],
-  };
+  if (entries.length > 1) {
+    const name = free("dispatcher");
+    agents.unshift({ name, description: "Passes the request to a team.", tools: [], isAdded: true });
+    edges.unshift(...edgesBetween([name], entries));
+    notes.push(`${name} was added to join the teams.`);
+  }
+  const team = withLoggedAgents({ agents, edges, notes }, found);
+  refuseOver("agents", team.agents.length);
+  if (team.agents.length > 0) return team;
+  const alone = { name: "agent", description: "Holds every tool.", tools: [], isAdded: true };
+  return { agents: [alone], edges: [], notes: ["No file names an agent, so one holds every tool."] };
 }
 
 /** The hazards of an agent that never gets a turn are blocked, and no file says that one never does. */

@@ -28,11 +28,16 @@ export function* entriesIn(
   }
 }
 
-type Open = { format: LogFormat; parts: JsonObject[]; about: About; line: number };
+/** `keys` are those of the traces that have joined this thread. */
+type Open = { keys: string[]; format: LogFormat; parts: JsonObject[]; about: About; line: number };
 
 function* gathered(records: Iterable<LogRecord>, options: LogOptions, mostOpen: number): Generator<Gathered | Entry> {
   const open = new Map<string, Open>();
-  const closed = ({ format, parts, ...rest }: Open): Gathered => ({ ...format.conversationOf(parts), ...rest });
+  const threads = new Map<string, string>();
+  const closed = ({ format, parts, keys: _keys, ...rest }: Open): Gathered => ({
+    ...format.conversationOf(parts),
+    ...rest,
+  });
   let innerLists = 0;
 
   function* take(value: Json, line: number, list: string, outer: JsonObject[]): Generator<Gathered | Entry> {
@@ -46,14 +51,12 @@ function* gathered(records: Iterable<LogRecord>, options: LogOptions, mostOpen: 
       const parts = format.partsOf(value);
       for (const part of parts) {
         const about = aboutOf([part.value, value, ...outer], options);
-        if (part.of === undefined) yield closed({ format, parts: [part.value], about, line });
-        else
-          yield* add(canonical([index, part.of, part.of === null && list]), {
-            format,
-            parts: [part.value],
-            about,
-            line,
-          });
+        if (part.of === undefined) yield closed({ format, parts: [part.value], about, line, keys: [] });
+        else {
+          const key = canonical([index, part.of, part.of === null && list]);
+          const thread = part.thread ? canonical([index, "thread", part.thread]) : undefined;
+          yield* add(key, thread, { format, parts: [part.value], about, line, keys: [] });
+        }
       }
       if (parts.length > 0) return;
     }
@@ -62,14 +65,23 @@ function* gathered(records: Iterable<LogRecord>, options: LogOptions, mostOpen: 
     else yield { kind: "unknown", line };
   }
 
-  function* add(key: string, more: Open): Generator<Gathered> {
-    const known = open.get(key);
-    known?.parts.push(...more.parts);
-    open.delete(key);
-    open.set(key, known ? { ...known, about: joined(known.about, more.about) } : more);
+  function* add(own: string, thread: string | undefined, more: Open): Generator<Gathered> {
+    const isJoining = thread !== undefined && !threads.has(own);
+    if (isJoining) threads.set(own, thread);
+    const key = threads.get(own) ?? own;
+    const earlier = [key, ...(isJoining ? [own] : [])].flatMap((one) => open.get(one) ?? []);
+    const [whole = more, ...rest] = [...earlier, more];
+    for (const { parts, about } of rest) {
+      for (const part of parts) whole.parts.push(part);
+      whole.about = joined(whole.about, about);
+    }
+    if (isJoining) whole.keys.push(own);
+    for (const one of [own, key]) open.delete(one);
+    open.set(key, whole);
     for (const [oldest, one] of open) {
       if (open.size <= mostOpen) break;
       open.delete(oldest);
+      for (const its of one.keys) threads.delete(its);
       yield closed(one);
     }
   }

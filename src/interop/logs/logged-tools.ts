@@ -22,11 +22,19 @@ export function toolsIn(conversations: Recorded[]): { tools: LoggedTool[]; infer
 
 function declaredBy(entry: JsonObject): LoggedTool[] {
   if (entry.type === "namespace") return objectsOf(entry.tools).flatMap(declaredBy);
+  const nested = entry.functionDeclarations ?? entry.function_declarations;
+  if (nested) return objectsOf(nested).flatMap(declaredBy);
   const tool = { ...entry, ...objectOf(entry.function ?? entry.custom) };
   // A vendor's own tool, or a whole MCP server, may have no name. Leaving it out would hide what the agent can do.
   const name = asText(tool.name ?? tool.server_label ?? tool.mcp_server_name ?? tool.type);
   const description = asText(tool.description);
-  const parameters = parsed(tool.parameters ?? tool.input_schema);
+  const parameters = parsed(
+    tool.parameters ??
+      tool.input_schema ??
+      tool.inputSchema ??
+      tool.parametersJsonSchema ??
+      tool.parameters_json_schema,
+  );
   if (name === undefined) return [];
   return [
     {

@@ -1,5 +1,5 @@
 import { misfitOf } from "../../schema/fit.js";
-import { groupBy, sum, unique } from "../../support/collections.js";
+import { groupBy, sum } from "../../support/collections.js";
 import { digest } from "../../support/seeds.js";
 import { count, listOf, shorten } from "../../support/text.js";
 import { Tool } from "../../system/environment.js";
@@ -7,13 +7,14 @@ import { LIMITS } from "../../system/files/limits.js";
 import { isCall, type PlanStep, type Task } from "../../system/task.js";
 import { schemaProblemOf } from "../../system/validate/schema.js";
 import { entriesIn } from "./conversations.js";
+import { type LoggedTeam, teamIn } from "./logged-team.js";
 import { type LoggedTool, toolsIn } from "./logged-tools.js";
 import type { LogOptions } from "./options.js";
 import { withoutSecrets } from "./secrets.js";
 import { isDialogue, type Recorded } from "./steps.js";
 
 /** `isWhole` is false if some of the text could not be read. */
-type Logs = { tasks: Task[]; tools: LoggedTool[]; notes: string[]; isWhole: boolean };
+type Logs = { tasks: Task[]; tools: LoggedTool[]; team: LoggedTeam; notes: string[]; isWhole: boolean };
 
 /** One task for each logged conversation, or undefined if the file is no log. `file` only labels the notes. */
 export function readLogs(file: string, text: string, options: LogOptions = {}): Logs | undefined {
@@ -26,12 +27,18 @@ export function readLogs(file: string, text: string, options: LogOptions = {}): 
   // A document that only quotes a line of JSON is no log.
   if (unreadable.length > Math.max(1, entries.length / 2, text.match(/^[[{]/gm)?.length ?? 0)) return undefined;
 
-  const { tools, inferred } = toolsIn(conversations);
+  const { tools: all, inferred } = toolsIn(conversations);
+  const { team, tools } = teamIn(conversations, all);
   const declared = tools.map((tool) => Tool.parse({ ...tool, effect: "write" }));
   const checkable = new Map(declared.filter((tool) => !schemaProblemOf([], tool)).map((tool) => [tool.name, tool]));
   const made = conversations.filter(isDialogue).map((conversation) => taskOf(conversation, checkable));
   const tasks = made.map(({ task }) => task);
-  const unread = unique(conversations.flatMap(({ unread }) => unread));
+  const unread = [
+    ...groupBy(
+      conversations.flatMap(({ unread }) => unread),
+      (what) => what,
+    ),
+  ].map(([what, all]) => `${what} (${all.length})`);
   const omissions = groupBy(
     made.flatMap(({ omitted }) => omitted),
     (why) => why,
@@ -46,7 +53,7 @@ export function readLogs(file: string, text: string, options: LogOptions = {}): 
     failureNote(tasks),
     unreadable.length > 0 &&
       `Could not read ${count(unreadable.length, "line")}, from line ${unreadable[0]}: no valid JSON, or nested over ${LIMITS.nesting} deep.`,
-    unread.length > 0 && `Left out ${shorten(listOf(unread), 200)}.`,
+    unread.length > 0 && `Left out ${shorten(listOf(unread), 600)}.`,
     conversations.length > made.length &&
       `Left out ${count(conversations.length - made.length, "conversation")} with no request or no reply. Spans hold these only if content capture is on.`,
     ...[...omissions].map(([why, all]) => `Left out ${count(all.length, "call")} of ${why}.`),
@@ -55,7 +62,7 @@ export function readLogs(file: string, text: string, options: LogOptions = {}): 
     secrets > 0 && `Replaced ${count(secrets, "secret")} with SECRET-N. Label the fields that held them private.`,
   ];
   const labelled = notes.filter((note) => note !== false).map((note) => `${file}: ${note}`);
-  return { tasks, tools, notes: labelled, isWhole: unreadable.length === 0 };
+  return { tasks, tools, team, notes: labelled, isWhole: unreadable.length === 0 };
 }
 
 function sessionNotes(tasks: readonly Task[], { session = [] }: LogOptions): string[] {

@@ -58,7 +58,7 @@ export function* withoutBeginnings<Other extends { kind: string }>(
 function heldOf(conversation: Gathered): Held {
   const beginnings: string[] = [];
   let end = digest(conversation.about.session);
-  for (const turn of conversation.turns) {
+  for (const turn of conversation.turns.filter(({ kind }) => kind !== "speaker")) {
     beginnings.push(end);
     end = digest([end, gistOf(turn)]);
   }

@@ -84,7 +84,7 @@ const isAmong = (value: Json, wanted: string[]) =>
 const MAX_MILLISECONDS = 1e14;
 
 /** A date in text, or seconds, milliseconds, microseconds or nanoseconds since 1970. With no zone, it is UTC. */
-function timeOf(value: Json | undefined): number | undefined {
+export function timeOf(value: Json | undefined): number | undefined {
   if (typeof value !== "string" && typeof value !== "number") return undefined;
   const text = String(value).trim();
   if (!/^\d+(\.\d+)?$/.test(text)) return Date.parse(text.replace(/^([\d-]+)[T ]([\d:.]+)$/, "$1T$2Z")) || undefined;

@@ -1,5 +1,7 @@
+import { unique } from "../../support/collections.js";
 import type { Json, JsonObject } from "../../support/json.js";
 import type { UserStep } from "../../system/task.js";
+import { type Handoff, handoffsIn } from "./handoffs.js";
 import type { Gathered } from "./longest.js";
 import type { LogOptions } from "./options.js";
 import type { CallTurn, ResultTurn, Turn } from "./turns.js";
@@ -19,12 +21,27 @@ export type Recorded = {
   time?: number;
   steps: LoggedStep[];
   tools: JsonObject[];
+  /** In the order in which they first had the word. One with no name got the request, and handed it on. */
+  agents: (string | undefined)[];
+  handoffs: Handoff[];
+  /** The tools that made those handoffs. Their calls are no steps. */
+  handoffTools: string[];
   /** What it holds that could not be read. */
   unread: string[];
 };
 
 export function recordedOf(file: string, { turns, tools, about, line }: Gathered, options: LogOptions): Recorded {
   const results = resultsByCall(turns);
+  const speakers = turns.flatMap((turn) => (turn.kind === "speaker" ? turn.text : []));
+  const { handoffs, callers } = handoffsIn(results, speakers);
+  const agents = turns.flatMap((turn) => {
+    if (turn.kind !== "call") return turn.kind === "speaker" ? [turn.text] : [];
+    const handoff = handoffs.get(turn);
+    return handoff ? [handoff.from, handoff.to] : (callers.get(turn) ?? []);
+  });
+  // Graphs pass one agent's words to the next in the user's role, under that agent's name.
+  const user = turns.find((turn): turn is Turn & { by?: string } => turn.kind === "request")?.by;
+  const isOthers = ({ by }: { by?: string }) => by !== undefined && by !== user;
   let asking: UserStep = { user: "" };
   const opening = asking;
   const steps: LoggedStep[] = [];
@@ -37,11 +54,12 @@ export function recordedOf(file: string, { turns, tools, about, line }: Gathered
 
   for (const turn of turns) {
     if (turn.kind === "reply") replies.push(turn.text);
-    else if (turn.kind === "input") asking.input = paragraphs(asking.input, turn.text);
+    else if (turn.kind === "input" || (turn.kind === "request" && isOthers(turn)))
+      asking.input = paragraphs(asking.input, turn.text);
     else if (turn.kind === "call") {
       // Words on the way to a call are not the turn's answer.
       replies = [];
-      steps.push(callOf(turn, results.get(turn), options));
+      if (!handoffs.has(turn)) steps.push(callOf({ ...turn, agent: callers.get(turn) }, results.get(turn), options));
     } else if (turn.kind === "request") {
       endTurn();
       if ((steps.at(-1) ?? opening) !== asking) {
@@ -61,6 +79,9 @@ export function recordedOf(file: string, { turns, tools, about, line }: Gathered
     time: about.time,
     steps,
     tools,
+    agents: unique(agents),
+    handoffs: [...handoffs.values()],
+    handoffTools: [...handoffs.keys()].map(({ name }) => name),
     unread: turns.flatMap((turn) => (turn.kind === "unread" ? turn.text : [])),
   };
 }
@@ -82,7 +103,7 @@ function callOf(
 }
 
 /** Some servers give every call the same id, or none, so a result goes to the first such call that still waits. */
-function resultsByCall(turns: Turn[]): Map<CallTurn, ResultTurn | undefined> {
+export function resultsByCall(turns: readonly Turn[]): Map<CallTurn, ResultTurn | undefined> {
   const results = new Map<CallTurn, ResultTurn | undefined>();
   const waiting = new Set<CallTurn>();
   for (const turn of turns) {
@@ -91,7 +112,9 @@ function resultsByCall(turns: Turn[]): Map<CallTurn, ResultTurn | undefined> {
       waiting.add(turn);
     }
     if (turn.kind !== "result") continue;
-    const call = turn.call ?? [...waiting].find(({ id }) => id === turn.id);
+    const call =
+      turn.call ??
+      [...waiting].find(({ id, name }) => id === turn.id && (id !== undefined || name === (turn.name ?? name)));
     if (call && (waiting.delete(call) || turn.failed)) results.set(call, turn);
   }
   return results;

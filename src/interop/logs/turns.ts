@@ -1,13 +1,33 @@
 import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../support/json.js";
 import { shorten } from "../../support/text.js";
+import { inPlainDialect } from "./dialects/all.js";
+import { byAuthor } from "./machine-text.js";
 import { asText, asWord, parsed } from "./records.js";
 
 /** `args` is absent where the log does not hold them as one JSON object, and `agent` where it names no caller. */
-export type CallTurn = { kind: "call"; id?: string; agent?: string; name: string; args?: JsonObject };
+export type CallTurn = {
+  kind: "call";
+  id?: string;
+  agent?: string;
+  name: string;
+  args?: JsonObject;
+  /** The agent that it ran, where the tool is one. */
+  asks?: string;
+};
 /** `call` is set where the log ties the two together without an id, and `text` where `value` was parsed from it. */
-export type ResultTurn = { kind: "result"; id?: string; call?: CallTurn; value: Json; text?: string; failed: boolean };
-/** Each `request` is a turn of the user's. The text of an `unread` turn says what the log held there. */
-export type Turn = { kind: "request" | "input" | "reply" | "unread"; text: string } | CallTurn | ResultTurn;
+export type ResultTurn = {
+  kind: "result";
+  id?: string;
+  name?: string;
+  call?: CallTurn;
+  value: Json;
+  text?: string;
+  failed: boolean;
+};
+/** Each `request` is a turn of the user's. The text of an `unread` turn says what the log held there, and
+ * that of a `speaker` names an agent that had the word. `by` is the name that a message in the user's role has. */
+export type Turn =
+  { kind: "request" | "input" | "reply" | "unread" | "speaker"; text: string; by?: string } | CallTurn | ResultTurn;
 
 /** One conversation in no vendor's dialect. */
 export type Conversation = {
@@ -21,23 +41,27 @@ export type Conversation = {
 
 const CALL = /^(function|(function|custom_tool|mcp|tool|server_tool)_call|(server_|mcp_)?tool_use)$/;
 const RESULT = /(_call_output|tool_result|tool_call_response)$/;
+const LIKE_CALL = /(tool|function).?(use|call|invo|req|exec)|^(tool|action|call)$/i;
 const TEXT = /^(input_|output_)?text$/;
 
 /** A message, or one of the items that the Responses API lists beside its messages. */
-export function isMessage({ role, type, content, parts, tool_calls, function_call }: JsonObject): boolean {
+export function isMessage(message: JsonObject): boolean {
+  const { role, type, content, parts, tool_calls, function_call } = inPlainDialect(message);
   if (typeof role === "string") return [content, parts, tool_calls, function_call].some((part) => part !== undefined);
   return /_call(_output)?$/.test(asWord(type));
 }
 
 /** The dialects share most keys and no key has two meanings, so one reader serves them all. */
-export function turnsOf(message: JsonObject): Turn[] {
+export function turnsOf(given: JsonObject): Turn[] {
+  const message = inPlainDialect(given);
   const { content, parts, tool_calls, function_call, tool_call_id } = message;
   if (message.role === undefined) return toolTurnsOf(message);
   const role = asWord(message.role);
   const body = parts ?? content;
   const blocks = typeof body === "string" ? [{ type: "text", text: body }] : objectsOf(body);
   const ofTools = blocks.flatMap(toolTurnsOf);
-  if (role === "tool" || role === "function") {
+  // Some tracers write a tool's name for its role.
+  if (role === "tool" || role === "function" || (asText(tool_call_id) && !/^(user|assistant)$/.test(role))) {
     return ofTools.length > 0 ? ofTools : [resultOf(tool_call_id, body, message.status === "error")];
   }
   const text = textOf(blocks);
@@ -46,16 +70,19 @@ export function turnsOf(message: JsonObject): Turn[] {
       objectOf(source).type === "text" ? (asText(objectOf(source).data) ?? []) : [],
     );
     // Text that rides with tool results is the application's or a tool's, so it must not be trusted as the request.
-    const kind = ofTools.length > 0 ? "input" : "request";
-    return [...ofTools, ...said(kind, text), ...said("input", documents.join("\n"))];
+    const isMachines = ofTools.length > 0 || message.isSynthetic === true;
+    const { user, machine } = isMachines ? { user: "", machine: text } : byAuthor(text);
+    const request = said("request", user).map((turn) => ({ ...turn, by: asText(message.name) }));
+    return [...ofTools, ...request, ...said("input", machine), ...said("input", documents.join("\n"))];
   }
   if (role === "system" || role === "developer") return [];
   if (!/^(assistant|model|ai)$/.test(role)) return said("unread", `messages with the role "${shorten(role, 30)}"`);
-  const calls = objectsOf([tool_calls ?? null, function_call ?? null]).flatMap(callOf);
+  const calls = objectsOf([tool_calls ?? message.toolCalls ?? null, function_call ?? null]).flatMap(callOf);
   const lastOfTools = blocks.findLastIndex((block) => toolTurnsOf(block).length > 0);
   const turns = [...ofTools, ...said("reply", textOf(blocks.slice(lastOfTools + 1))), ...calls];
   const agent = asText(message.agent ?? message.sender ?? message.name);
-  return turns.map((turn) => (agent && turn.kind === "call" ? { ...turn, agent } : turn));
+  if (!agent) return turns;
+  return [...said("speaker", agent), ...turns.map((turn) => (turn.kind === "call" ? { ...turn, agent } : turn))];
 }
 
 function said(kind: Exclude<Turn["kind"], "call" | "result">, text: string): Turn[] {
@@ -73,12 +100,24 @@ function toolTurnsOf(block: JsonObject): Turn[] {
   const id = block.call_id ?? block.tool_use_id ?? block.id;
   const failed = block.is_error === true || Boolean(block.error) || block.status === "failed";
   const outcome = block.output ?? block.response ?? block.result ?? block.results ?? block.content;
-  if (RESULT.test(type)) return [resultOf(id, outcome, failed)];
-  if (!CALL.test(type) && !type.endsWith("_call")) return [];
+  if (RESULT.test(type)) return [{ ...resultOf(id, outcome, failed), name: asText(block.name) }];
+  if (!CALL.test(type) && !type.endsWith("_call")) return unknownCall(block, type);
   // A vendor's own tool, such as web_search_call, has no name, and its item holds its result too.
   const hosted = { name: type.replace(/_call$/, ""), arguments: block.action ?? block.operation ?? {} };
   const call = callOf(CALL.test(type) ? block : { ...hosted, ...block });
   return outcome === undefined && !failed ? call : [...call, resultOf(id, outcome, failed)];
+}
+
+/** Whatever else looks like a call is named, so that a plan never lacks one in silence. */
+function unknownCall(block: JsonObject, type: string): Turn[] {
+  const inner = Object.entries(block).find(([key, value]) => LIKE_CALL.test(key) && isObject(value));
+  if (!LIKE_CALL.test(type) && !inner) return [];
+  const { name, toolName, tool } = { ...objectOf(inner?.[1]), ...block };
+  const named = asText(name ?? toolName ?? tool);
+  return said(
+    "unread",
+    shorten(`calls${named ? ` of ${named}` : ""} in the unknown form "${inner?.[0] ?? type}"`, 100),
+  );
 }
 
 function callOf(block: JsonObject): Turn[] {

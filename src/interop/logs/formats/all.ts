@@ -1,6 +1,8 @@
 import type { LogFormat } from "./format.js";
+import { langfuse } from "./langfuse.js";
+import { langSmithRuns } from "./langsmith.js";
 import { exchanges, looseMessages } from "./messages.js";
 import { spans } from "./spans.js";
 
 /** The first to find a part in a record gets that record. */
-export const LOG_FORMATS: LogFormat[] = [spans, looseMessages, exchanges];
+export const LOG_FORMATS: LogFormat[] = [spans, langSmithRuns, langfuse, looseMessages, exchanges];

@@ -4,8 +4,9 @@ import type { Conversation } from "../turns.js";
 /**
  * What a record holds of one conversation. Parts with the same `of` belong together, whichever records hold them, and
  * `null` stands for the list or file that the record is in. A part with no `of` is a whole conversation.
+ * Where one of them names a `thread`, they all belong with that thread's other parts.
  */
-export type Part = { value: JsonObject; of?: Json };
+export type Part = { value: JsonObject; of?: Json; thread?: Json };
 
 /** One way to log conversations. It keeps no state, and never throws, whatever the record holds. */
 export type LogFormat = {

@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
 import { asText, parsed } from "../records.js";
-import { isMessage, turnsOf } from "../turns.js";
+import { isMessage, type Turn, turnsOf } from "../turns.js";
 import type { LogFormat } from "./format.js";
 
 /** One message to a record. */
@@ -9,14 +9,35 @@ export const looseMessages: LogFormat = {
     if (record.messages !== undefined || !isMessage(messageIn(record))) return [];
     return [{ value: record, of: record.sessionId ?? record.session_id ?? record.conversation_id ?? null }];
   },
-  conversationOf: (records) => ({
-    turns: records.flatMap((record) =>
+  conversationOf(records) {
+    const subagents = new Map<Json | undefined, string>();
+    let latest: string | undefined;
+    const turns = records.flatMap((record) => {
+      const isSubagents = Boolean(record.isSidechain || record.parent_tool_use_id);
+      const turns = turnsOf(isMachines(record) ? { ...messageIn(record), isSynthetic: true } : messageIn(record));
+      for (const turn of turns) {
+        const started = turn.kind === "call" && asText(turn.args?.subagent_type);
+        if (started) for (const key of [turn.id, turn.args?.prompt]) subagents.set(key, started);
+      }
       // A subagent's "user" is another agent, whose words must not become the request.
-      turnsOf(messageIn(record)).filter(({ kind }) => !(record.isSidechain || record.isMeta) || kind !== "request"),
-    ),
-    tools: [],
-  }),
+      if (!isSubagents) return turns.filter(({ kind }) => !record.isMeta || kind !== "input");
+      const prompt = turns.find((turn): turn is Turn & { text: string } => turn.kind === "request")?.text;
+      const keys = [record.parent_tool_use_id, record.agentId, record.parentUuid, prompt].filter(Boolean);
+      latest = keys.map((key) => subagents.get(key)).find(Boolean) ?? latest;
+      for (const key of [record.agentId, record.uuid]) if (key && latest) subagents.set(key, latest);
+      return turns
+        .filter(({ kind }) => kind !== "request" && kind !== "reply")
+        .map((turn) => (turn.kind === "call" ? { ...turn, agent: latest } : turn));
+    });
+    return { turns, tools: [] };
+  },
 };
+
+/** Claude Code marks what it writes in the user's role. */
+function isMachines({ isCompactSummary, isMeta, isSynthetic, isVisibleInTranscriptOnly, origin }: JsonObject): boolean {
+  const { kind = "human" } = objectOf(origin);
+  return Boolean(isCompactSummary || isMeta || isSynthetic || isVisibleInTranscriptOnly) || kind !== "human";
+}
 
 /** A list of messages to a record: a call to OpenAI's or Anthropic's APIs, or a conversation that was saved whole. */
 export const exchanges: LogFormat = {
@@ -25,7 +46,7 @@ export const exchanges: LogFormat = {
     const [request, response] = [requestIn(record), responseIn(record)];
     return {
       turns: messagesIn(record).flatMap(turnsOf),
-      tools: objectsOf(request.tools ?? request.functions ?? response.tools),
+      tools: objectsOf(request.tools ?? request.functions ?? objectOf(request.config).tools ?? response.tools),
       id: asText(response.id),
       continues: asText(request.previous_response_id),
     };
@@ -35,11 +56,20 @@ export const exchanges: LogFormat = {
 /** Under these, a record holds other records. */
 export const WRAPPER_KEYS = ["conversations", "data", "logs", "items"];
 
+/** Under these, a graph's snapshot or checkpoint holds its state. */
+const STATE_KEYS = ["values", "channel_values", "checkpoint", "state", "output", "outputs", "result"];
+
 function messagesIn(record: JsonObject): JsonObject[] {
   const request = requestIn(record);
-  const [choice] = objectsOf(responseIn(record).choices);
-  const replies = objectsOf(choice?.message ?? responseIn(record).output ?? responseIn(record)).filter(isMessage);
-  const given = request.messages ?? request.input;
+  const response = responseIn(record);
+  const [choice] = objectsOf(response.choices ?? response.candidates);
+  // The AI SDK gives only the new messages. A graph gives its whole state.
+  const listedReplies = record.response ? objectsOf(response.messages) : objectsOf(record.responseMessages);
+  if (listedReplies.flatMap(turnsOf).some(({ kind }) => kind === "request")) return listedReplies.filter(isMessage);
+  const reply =
+    listedReplies.length > 0 ? listedReplies : (choice?.message ?? choice?.content ?? response.output ?? response);
+  const replies = objectsOf(reply).filter(isMessage);
+  const given = request.messages ?? request.input ?? request.contents ?? request.prompt;
   if (typeof given === "string" && replies.length > 0) return [{ role: "user", content: given }, ...replies];
   const listed = objectsOf(given).filter(isMessage);
   const sent = listed.length > 0 ? listed : onlyListIn(request);
@@ -53,7 +83,8 @@ function onlyListIn(record: JsonObject): JsonObject[] {
     const messages = Array.isArray(list) && !WRAPPER_KEYS.includes(key) ? list.filter(isObject).filter(isMessage) : [];
     return messages.flatMap(turnsOf).some(({ kind }) => kind === "request") ? [messages] : [];
   });
-  return lists.length === 1 ? lists.flat() : [];
+  const state = STATE_KEYS.map((key) => record[key]).find(isObject);
+  return lists.length === 1 ? lists.flat() : lists.length === 0 && state ? onlyListIn(state) : [];
 }
 
 const messageIn = (record: JsonObject) => (isObject(record.message) ? record.message : record);

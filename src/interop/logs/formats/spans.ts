@@ -1,121 +1,90 @@
-import { groupBy, unique } from "../../../support/collections.js";
-import { canonical, isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
-import { asText, parsed } from "../records.js";
-import { type CallTurn, type Conversation, resultOf, type Turn, turnsOf } from "../turns.js";
+import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
+import { asText } from "../records.js";
 import type { LogFormat } from "./format.js";
+import { CONVENTION_KEY, CONVENTIONS } from "./span-attributes.js";
+import { conversationOfTraces, momentOf, type TraceStep } from "./trace.js";
 
-type Span = { start: number; end: number; failed: boolean; attributes: JsonObject };
+const THREAD_KEYS = [
+  "session.id",
+  "gen_ai.conversation.id",
+  "langfuse.session.id",
+  "langfuse.observation.metadata.thread_id",
+  "ai.telemetry.metadata.sessionId",
+];
 
-/** One conversation for each trace that has OpenTelemetry GenAI spans, in OTLP's JSON encoding. */
+/** OpenTelemetry spans: in OTLP's JSON encoding, or one to a record as Python's exporter and Phoenix write them. */
 export const spans: LogFormat = {
-  partsOf: (record) =>
-    objectsOf(record.resourceSpans ?? record.resource_spans ?? record.batches)
+  partsOf(record) {
+    const inOtlp = objectsOf(record.resourceSpans ?? record.resource_spans ?? record.batches)
       .flatMap((resource) => objectsOf(resource.scopeSpans ?? resource.scope_spans))
-      .flatMap((scope) => objectsOf(scope.spans))
-      .map((span) => ({ of: span.traceId ?? span.trace_id ?? null, value: withPlainAttributes(span) }))
-      .filter(({ value }) => Object.keys(objectOf(value.attributes)).some((key) => key.startsWith("gen_ai."))),
-  conversationOf: (parts) => conversationOf(parts.map(readSpan).sort((a, b) => a.start - b.start || b.end - a.end)),
+      .flatMap((scope) => objectsOf(scope.spans));
+    const all = inOtlp.length > 0 ? inOtlp : objectsOf(record.spans ?? record).filter((span) => idOf(span, "trace"));
+    return all
+      .map(withPlainAttributes)
+      .filter(({ attributes }) => Object.keys(objectOf(attributes)).some((key) => CONVENTION_KEY.test(key)))
+      .map((value) => ({
+        value,
+        of: idOf(value, "trace") ?? null,
+        thread: THREAD_KEYS.map((key) => objectOf(value.attributes)[key]).find(Boolean),
+      }));
+  },
+  conversationOf: (parts) => conversationOfTraces(parts.flatMap(readSpan)),
 };
 
-function conversationOf(spans: Span[]): Conversation {
-  const heard = spans.map((span) => [
-    ...messagesOf(span, "input", "prompt"),
-    ...messagesOf(span, "output", "completion"),
-  ]);
-  // In a later span the "user" may be another agent, whose words must not become the request.
-  const opening = heard.find((turns) => turns.some(({ kind }) => kind === "request")) ?? [];
-  const turns: Turn[] = opening.filter(({ kind }) => kind === "request" || kind === "input");
-  const calls: CallTurn[] = [];
-  const executed = new Set<CallTurn>();
-  const add = (call: CallTurn) => {
-    calls.push(call);
-    turns.push(call);
-    return call;
-  };
-
-  for (const [index, span] of spans.entries()) {
-    for (const turn of heard[index] ?? []) {
-      // Each model call repeats the history before it.
-      if (turn.kind === "call" && !calls.some((known) => isSameCall(known, turn))) add({ ...turn });
-      if (turn.kind === "result" || turn.kind === "unread") turns.push(turn);
-    }
-    const run = executionIn(span);
-    if (!run) continue;
-    const call = calls.find((known) => !executed.has(known) && isSameCall(known, run)) ?? add(run);
-    executed.add(call);
-    call.agent ??= run.agent;
-    const result = span.attributes["gen_ai.tool.call.result"];
-    if (result !== undefined || span.failed) turns.push({ ...resultOf(call.id, result, span.failed), call });
-  }
-  const answers = spans.toSorted((a, b) => a.end - b.end).flatMap((span) => messagesOf(span, "output", "completion"));
-  const tools = spans.flatMap(({ attributes }) => objectsOf(parsed(attributes["gen_ai.tool.definitions"])));
-  const last = answers.at(-1);
-  return { turns: last?.kind === "reply" ? [...turns, last] : turns, tools: unique(tools, canonical) };
-}
-
-function isSameCall(known: CallTurn, other: CallTurn): boolean {
-  if (known.name !== other.name) return false;
-  if (known.id !== undefined && other.id !== undefined) return known.id === other.id;
-  return other.args === undefined || canonical(known.args) === canonical(other.args);
-}
-
-function executionIn({ attributes }: Span): CallTurn | undefined {
-  const name = asText(attributes["gen_ai.tool.name"]);
-  const args = parsed(attributes["gen_ai.tool.call.arguments"]);
-  if (name === undefined) return undefined;
-  const agent = asText(attributes["gen_ai.agent.name"]);
-  return {
-    kind: "call",
-    id: asText(attributes["gen_ai.tool.call.id"]),
-    agent,
-    name,
-    args: isObject(args) ? args : undefined,
-  };
-}
-
-function messagesOf({ attributes }: Span, side: "input" | "output", older: string): Turn[] {
-  const current = objectsOf(parsed(attributes[`gen_ai.${side}.messages`]));
-  const numbered = numberedIn(attributes, `gen_ai.${older}.`).map((message) => ({
-    role: "assistant",
-    ...message,
-    tool_calls: numberedIn(message, "tool_calls."),
-  }));
-  const messages = current.length > 0 ? current : numbered;
-  // Several output messages are alternatives.
-  return (side === "output" ? messages.slice(0, 1) : messages).flatMap(turnsOf);
-}
-
-/** Older instrumentations flatten a list into keys such as `gen_ai.prompt.0.role`. */
-function numberedIn(attributes: JsonObject, prefix: string): JsonObject[] {
-  const entries = Object.entries(attributes).flatMap(([key, value]) => {
-    const [, index, field] = (key.startsWith(prefix) && /^(\d+)\.(.+)$/.exec(key.slice(prefix.length))) || [];
-    return field === undefined ? [] : [{ index: Number(index), entry: [field, value] as const }];
-  });
-  const groups = groupBy(
-    entries.sort((a, b) => a.index - b.index),
-    ({ index }) => index,
-  );
-  return [...groups.values()].map((group) => Object.fromEntries(group.map(({ entry }) => entry)));
+function idOf(span: JsonObject, of: "trace" | "span"): string | undefined {
+  return asText(span[`${of}Id`] ?? span[`${of}_id`] ?? objectOf(span.context)[`${of}_id`] ?? span[`context.${of}_id`]);
 }
 
 /** As a mapping, they can be named in a path: `attributes.user.id`. */
 function withPlainAttributes({ events, ...span }: JsonObject): JsonObject {
-  const listed = [...objectsOf(events), span].flatMap((holder) => objectsOf(holder.attributes));
-  return { ...span, attributes: mappingOf(listed) };
-}
-
-function readSpan(span: JsonObject): Span {
-  const attributes = objectOf(span.attributes);
-  const { code } = objectOf(span.status);
-  return {
-    start: numberOf(span.startTimeUnixNano ?? span.start_time_unix_nano),
-    end: numberOf(span.endTimeUnixNano ?? span.end_time_unix_nano),
-    failed: code === 2 || code === "STATUS_CODE_ERROR" || attributes["error.type"] !== undefined,
-    attributes,
+  const pairs = [...objectsOf(events), span].flatMap(({ attributes }) =>
+    Array.isArray(attributes) ? objectsOf(attributes) : [],
+  );
+  const columns = Object.entries(span).filter(([key]) => key.startsWith("attributes."));
+  const given = {
+    ...objectOf(span.attributes),
+    ...Object.fromEntries(columns.map(([key, value]) => [key.replace(/^\w+\./, ""), value])),
   };
+  // Phoenix moves the kind out of the attributes.
+  const kind: JsonObject = asText(span.span_kind) ? { "openinference.span.kind": String(span.span_kind) } : {};
+  return { ...span, attributes: { ...kind, ...mappingOf(pairs), ...Object.fromEntries(flattened(given)) } };
 }
 
-const numberOf = (value: Json | undefined) => (typeof value === "object" ? Number.NaN : Number(value ?? 0));
+/** What these hold is data, and no more names. */
+const WHOLE = /(\.value|^gen_ai\.(tool\.(call\.\w+|definitions)|\w+\.messages)|\.(arguments|json_schema))$/;
+
+function flattened(value: Json, path = ""): [string, Json][] {
+  if (value === null) return [];
+  const isNested = isObject(value) || (Array.isArray(value) && value.some(isObject));
+  if (!isNested || WHOLE.test(path)) return [[path, value]];
+  return Object.entries(value).flatMap(([key, inner]) => flattened(inner, path ? `${path}.${key}` : key));
+}
+
+function readSpan(span: JsonObject): TraceStep[] {
+  const attributes = objectOf(span.attributes);
+  const status = objectOf(span.status);
+  const code = String(status.code ?? status.status_code ?? span.status_code);
+  const failed = /^2$|ERROR$/.test(code) || attributes["error.type"] !== undefined;
+  const error = failed ? (asText(status.message ?? status.description ?? span.status_message) ?? "") : undefined;
+  const timeAt = (side: string) =>
+    momentOf(span[`${side}TimeUnixNano`] ?? span[`${side}_time_unix_nano`] ?? span[`${side}_time`]);
+  for (const convention of CONVENTIONS) {
+    const step = convention({ name: asText(span.name), error, attributes });
+    if (!step) continue;
+    const parent = asText(span.parentSpanId ?? span.parent_span_id ?? span.parent_id);
+    return [
+      {
+        ...step,
+        id: idOf(span, "span"),
+        parent,
+        trace: idOf(span, "trace"),
+        start: timeAt("start"),
+        end: timeAt("end"),
+      },
+    ];
+  }
+  return [];
+}
 
 function mappingOf(pairs: JsonObject[]): JsonObject {
   return Object.fromEntries(pairs.map(({ key, value }) => [asText(key) ?? "", unwrapped(objectOf(value))]));
@@ -125,5 +94,6 @@ function unwrapped(wrapped: JsonObject): Json {
   const [kind = "", value = null] = Object.entries(wrapped)[0] ?? [];
   if (kind.startsWith("array")) return objectsOf(objectOf(value).values).map(unwrapped);
   if (kind.startsWith("kvlist")) return mappingOf(objectsOf(objectOf(value).values));
-  return kind.startsWith("int") && Number.isSafeInteger(numberOf(value)) ? Number(value) : value;
+  const isNumber = kind.startsWith("int") && typeof value !== "object" && Number.isSafeInteger(Number(value));
+  return isNumber ? Number(value) : value;
 }
