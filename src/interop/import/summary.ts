@@ -42,7 +42,7 @@ export function summaryLines({ out, sources, agents, tools, tasks, guesses, note
     ...section("Guessed", [
       ...notes,
       ...byGuess.map(([guess, all]) => `${listOf(some(all.map(({ tool }) => tool)))}: ${guess}`),
-      "Every result counts as untrusted. Leaks are checked only for what you label private, and for shells and file readers.",
+      "Every result counts as untrusted. Leaks are checked only for what you label private, and for programs and readers of files or secrets.",
     ]),
     "",
     `Review both files, then run: mama check ${out}`,

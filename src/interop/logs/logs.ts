@@ -38,7 +38,7 @@ export function readLogs(file: string, text: string, options: LogOptions = {}): 
       conversations.flatMap(({ unread }) => unread),
       (what) => what,
     ),
-  ].map(([what, all]) => `${what} (${all.length})`);
+  ].map(([what, all]) => (all.length > 1 ? `${what} (${all.length})` : what));
   const omissions = groupBy(
     made.flatMap(({ omitted }) => omitted),
     (why) => why,
@@ -53,7 +53,8 @@ export function readLogs(file: string, text: string, options: LogOptions = {}): 
     failureNote(tasks),
     unreadable.length > 0 &&
       `Could not read ${count(unreadable.length, "line")}, from line ${unreadable[0]}: no valid JSON, or nested over ${LIMITS.nesting} deep.`,
-    unread.length > 0 && `Left out ${shorten(listOf(unread), 600)}.`,
+    unread.length > 0 &&
+      `Left out ${shorten(listOf(unread), 600)}: ${sum(conversations.map((one) => one.unread.length))} in all.`,
     conversations.length > made.length &&
       `Left out ${count(conversations.length - made.length, "conversation")} with no request or no reply. Spans hold these only if content capture is on.`,
     ...[...omissions].map(([why, all]) => `Left out ${count(all.length, "call")} of ${why}.`),

@@ -90,7 +90,9 @@ describe("traces", () => {
   });
 
   test("arguments that a tracer only printed are unread, and not empty", () => {
-    const tools = ["L-4", "{'loan': 'L-4'}", { input: "{'loan': 'L-4'}" }].map((input, n) => seen("TOOL", n + 1, { name: "renew", input }));
+    const tools = ["L-4", "{'loan': 'L-4'}", { input: "{'loan': 'L-4'}" }].map((input, n) =>
+      seen("TOOL", n + 1, { name: "renew", input }),
+    );
     const { notes } = read({ id: "t", input: "Renew.", observations: tools });
     expect(notes.join()).toContain("3 calls of renew: its arguments cannot be read");
   });
@@ -104,7 +106,9 @@ describe("traces", () => {
       "llm.output_messages.0.message.tool_calls.0.tool_call.function.name": "renew",
       "llm.output_messages.0.message.tool_calls.0.tool_call.function.arguments": '{"loan": "L-4"}',
     };
-    expect(read({ trace_id: "t", attributes }).tasks).toMatchObject([{ request: "Renew.", plan: [{ call: "renew", args: { loan: "L-4" } }] }]);
+    expect(read({ trace_id: "t", attributes }).tasks).toMatchObject([
+      { request: "Renew.", plan: [{ call: "renew", args: { loan: "L-4" } }] },
+    ]);
   });
 
   test("a tool that runs another agent is an edge", () => {

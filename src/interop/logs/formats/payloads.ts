@@ -16,8 +16,7 @@ const PYTHON_TEXT = /^\s*([[{(]['"[{]|\w+\(\w+=)/;
 
 export function turnsIn(given: Json | undefined, role: keyof typeof HOLDERS): Turn[] {
   const value = parsed(given);
-  if (typeof value === "string")
-    return PYTHON_TEXT.test(value) ? [] : turnsOf({ role, content: value });
+  if (typeof value === "string") return PYTHON_TEXT.test(value) ? [] : turnsOf({ role, content: value });
   if (Array.isArray(value)) {
     const [speaker, content] = value;
     if (value.length === 2 && /^(user|human|assistant|ai|system)$/.test(asWord(speaker)) && typeof content === "string")
