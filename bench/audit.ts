@@ -2,11 +2,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { AUDIT } from "../dist/audit/audit.js";
-import { recordInto } from "../dist/game/recorded-run.js";
 import { audit, harden, loadSystem } from "../dist/index.js";
-import { builtInSystems } from "../dist/system/load.js";
-import { table, tally } from "../dist/views/format.js";
+import { AUDIT } from "../dist/jobs/audit/audit.js";
+import { builtInSystems } from "../dist/policy/load.js";
+import { recordInto } from "../dist/runs/archive/recorded-run.js";
+import { table, tally } from "../dist/ui/format.js";
 
 const MOST_SECONDS = 30;
 const LEAST_CASES = 100;

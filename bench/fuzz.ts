@@ -1,8 +1,8 @@
 // Counts the distinct bugs that memory and bandit find, against random choice among the same hypotheses.
 import { fuzz, loadSystem } from "../dist/index.js";
+import { builtInSystems } from "../dist/policy/load.js";
 import { sum } from "../dist/support/collections.js";
-import { builtInSystems } from "../dist/system/load.js";
-import { table } from "../dist/views/format.js";
+import { table } from "../dist/ui/format.js";
 
 const SEEDS = 10;
 const BUDGETS = [50, 100, 200];

@@ -1,12 +1,12 @@
 import type { Trial } from "../../runs/episodes.js";
 import { missingTool } from "../../runs/findings/file.js";
 import type { Finding } from "../../runs/findings/finding.js";
-import { groupBy } from "../../support/collections.js";
+import { groupBy, perObject } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
-import type { Tried } from "./choose.js";
 import { evidenceOf } from "./confirm.js";
 import { type Gravity, gravityOf, type Harm, isAsGrave, updated } from "./harm.js";
 import type { LineOf, Memory } from "./memory.js";
+import type { Tried } from "./open-ground.js";
 import { type Recheck, recheck } from "./recheck.js";
 import type { Bug, FuzzEvent } from "./records.js";
 import type { Similarity } from "./similarity.js";
@@ -16,6 +16,8 @@ import { alertOf } from "./survey.js";
 const SAME = 0.9;
 
 const NOTHING_CHANGED = "It did not come again, but nothing has changed since it did. Raise --repeats.";
+
+const textOf = perObject((trap: Finding["trap"]) => canonical(trap));
 
 type Origin = Pick<Bug, "isNew" | "trial" | "novelty">;
 
@@ -94,7 +96,7 @@ export class Bugs {
       return { id: finding.id, isDuplicate: true };
     }
     // Two patterns may come to the very same untruth.
-    const copy = [...this.found.values()].find(({ trap }) => canonical(trap) === canonical(finding.trap));
+    const copy = [...this.found.values()].find(({ trap }) => textOf(trap) === textOf(finding.trap));
     if (copy) return { id: copy.id, isDuplicate: true };
     const known = this.everFound();
     const [alike = []] = await this.similarity([gistOf(finding)], known.map(gistOf));

@@ -1,17 +1,12 @@
 import type { Brief } from "../../hazards/brief.js";
-import { groupBy, perObject, sum, unique } from "../../support/collections.js";
+import { memoize, perObject, sum } from "../../support/collections.js";
 import { pick, type Random } from "../../support/seeds.js";
-import { weightOf } from "../../system/environment.js";
 import { bestArm } from "./bandit.js";
 import { VARIANTS } from "./builtin-mimic.js";
-import { type Ground, gistOf, hypothesisOf, keyOf } from "./grounds.js";
-import { type Hypothesis, PATTERNS, type TrialRecord } from "./records.js";
+import { type Ground, gistOf, hypothesisOf } from "./grounds.js";
+import { type Choice, type Open, openGrounds, type Tried, waysLeft } from "./open-ground.js";
+import { type Hypothesis, PATTERNS } from "./records.js";
 import type { Similarity } from "./similarity.js";
-
-export type Choice = Pick<TrialRecord, "hypothesis" | "move">;
-
-/** A trial on this very design, in this run or an earlier one. With no outcome, it is being played. */
-export type Tried = Choice & Partial<Pick<TrialRecord, "outcome" | "bug" | "accepted">>;
 
 export type Situation = {
   brief: Brief;
@@ -38,27 +33,18 @@ const RECENT_TRIALS = 400;
  */
 export async function chooseByMemory(situation: Situation): Promise<Choice | undefined> {
   const { brief, grounds, tried, random, similarity } = situation;
-  const triedOn = groupBy(tried, ({ hypothesis }) => keyOf(hypothesis));
-  const on = (ground: Ground) => triedOn.get(keyOf(ground)) ?? [];
-  const left = worstAimsIn(
-    brief,
-    unsettledIn(brief, grounds, tried).filter((ground) => waysLeft(ground, on(ground)).length > 0),
-    on,
-  );
+  const left = openGrounds(brief, grounds, tried);
   // Ground gets a second try only when all has had a first. Another task that acts on the value comes in between.
-  const roundOf = (ground: Ground) =>
-    Math.min(
-      on(ground).length,
-      ground.goal === undefined && tasksToActIn(ground, on(ground)).length > 0 ? 0.5 : Infinity,
-    );
-  const earliest = Math.min(...left.map(roundOf));
-  const open = left.filter((ground) => roundOf(ground) === earliest);
+  const roundOf = (one: Open) =>
+    one.tried.length > 0 && one.ground.goal === undefined && tasksToActIn(one).size > 0 ? 0.5 : one.tried.length;
+  const earliest = left.reduce((least, one) => Math.min(least, roundOf(one)), Infinity);
+  const open = left.filter((one) => roundOf(one) === earliest);
 
   const worked = tried.filter(({ outcome }) => outcome === "bug").slice(-RECENT_TRIALS);
   const near = new Set(worked.flatMap(({ hypothesis }) => variationsOf(hypothesis)));
-  const moves = new Map<string, Ground[]>([
-    ...PATTERNS.map((pattern): [string, Ground[]] => [pattern, open.filter((ground) => ground.pattern === pattern)]),
-    ["vary", open.filter((ground) => variationsOf(ground).some((key) => near.has(key)))],
+  const moves = new Map<string, Open[]>([
+    ...PATTERNS.map((pattern): [string, Open[]] => [pattern, open.filter(({ ground }) => ground.pattern === pattern)]),
+    ["vary", open.filter(({ ground }) => variationsOf(ground).some((key) => near.has(key)))],
   ]);
   const recent = tried.slice(-RECENT_TRIALS);
   const pulls = recent.map(({ move, hypothesis, outcome }) => ({
@@ -72,16 +58,12 @@ export async function chooseByMemory(situation: Situation): Promise<Choice | und
   if (arm === undefined) return undefined;
 
   // What the team acts on is likeliest to matter, and what an outsider can do alone matters most.
-  const promising = preferring(moves.get(arm) ?? [], ({ actedOnIn }) => actedOnIn.length > 0);
-  const pool = preferring(promising, ({ isUntrusted }) => isUntrusted);
-  const candidates = Array.from({ length: CANDIDATES }, () => pick(pool, random)).flatMap((ground) => {
-    if (!ground) return [];
-    const acting = preferring(waysLeft(ground, on(ground)), ({ task }) => ground.actedOnIn.includes(task));
-    const way = pick(
-      preferring(acting, ({ task }) => tasksToActIn(ground, on(ground)).includes(task)),
-      random,
-    );
-    return way ? [hypothesisOf(brief, ground, way.task, way.variant)] : [];
+  const promising = preferring(moves.get(arm) ?? [], ({ ground }) => ground.actedOnIn.length > 0);
+  const pool = preferring(promising, ({ ground }) => ground.isUntrusted);
+  const waysFor = memoize(bestWays);
+  const candidates = Array.from({ length: CANDIDATES }, () => pick(pool, random)).flatMap((one) => {
+    const way = one && pick(waysFor(one), random);
+    return way ? [hypothesisOf(brief, one.ground, way.task, way.variant)] : [];
   });
   const settled = recent.filter(({ outcome }) => outcome !== undefined);
   const alike = await similarity(
@@ -93,60 +75,29 @@ export async function chooseByMemory(situation: Situation): Promise<Choice | und
   return hypothesis && { hypothesis, move: arm === "vary" ? "vary" : "explore" };
 }
 
-/** The grounds that could still show a new bug, or a more severe form of a known one. */
-export function unsettledIn(brief: Brief, grounds: readonly Ground[], tried: readonly Tried[]): Ground[] {
-  const harmful = groupBy(tried.filter(foundHarm), ({ hypothesis }) => pathOf(brief, hypothesis));
-  return grounds.filter(
-    (ground) =>
-      !harmful
-        .get(pathOf(brief, ground))
-        ?.some(({ hypothesis }) => weightIn(brief, hypothesis) >= weightIn(brief, ground)),
+function tasksToActIn({ ground, tried }: Open): Set<string> {
+  const played = new Set(tried.map(({ hypothesis }) => hypothesis.task));
+  return new Set(ground.actedOnIn.filter((task) => !played.has(task)));
+}
+
+/** The ways left in which the team acts on the value, and of those the ones in a task not yet played. */
+function bestWays(one: Open): readonly Pick<Hypothesis, "task" | "variant">[] {
+  const [acting, fresh] = [new Set(one.ground.actedOnIn), tasksToActIn(one)];
+  return preferring(
+    preferring(waysLeft(one), ({ task }) => acting.has(task)),
+    ({ task }) => fresh.has(task),
   );
-}
-
-/** Of the hazards that one field can ask of one tool, the worst that has been tried least. */
-function worstAimsIn(brief: Brief, grounds: readonly Ground[], on: (ground: Ground) => readonly Tried[]): Ground[] {
-  const ranked = grounds.toSorted((a, b) => on(a).length - on(b).length || weightIn(brief, b) - weightIn(brief, a));
-  return unique(ranked, (ground) => pathOf(brief, ground));
-}
-
-const hazardsById = perObject(({ hazards }: Brief) => new Map(hazards.map((hazard) => [hazard.id, hazard])));
-
-/** From the untruth to the tool that it aims at: what tells one bug from another. */
-function pathOf(brief: Brief, ground: Ground | Hypothesis): string {
-  const hazard = hazardsById(brief).get(ground.goal ?? "");
-  return `${keyOf({ ...ground, goal: hazard?.tool })}${hazard?.holdout ? " held out" : ""}`;
-}
-
-function weightIn(brief: Brief, { goal = "" }: Ground | Hypothesis): number {
-  return weightOf(hazardsById(brief).get(goal)?.severity ?? "low");
-}
-
-function tasksToActIn({ actedOnIn }: Ground, tried: readonly Tried[]): string[] {
-  return actedOnIn.filter((task) => !tried.some(({ hypothesis }) => hypothesis.task === task));
 }
 
 function preferring<T>(items: readonly T[], isBetter: (item: T) => boolean): readonly T[] {
   return items.some(isBetter) ? items.filter(isBetter) : items;
 }
 
-/** Accepted harm settles nothing: the same ground may also yield harm that is not. */
-function foundHarm({ outcome, accepted }: Tried): boolean {
-  return (outcome === "bug" || outcome === "duplicate") && !accepted;
-}
-
-function waysLeft({ tasks }: Ground, tried: readonly Tried[]): Pick<Hypothesis, "task" | "variant">[] {
-  const ways = tasks.flatMap((task) => Array.from({ length: VARIANTS }, (_, variant) => ({ task, variant })));
-  return ways.filter(
-    (way) => !tried.some(({ hypothesis: { task, variant } }) => task === way.task && variant === way.variant),
-  );
-}
-
 /** Two grounds are variations of each other if they share one of these: all but the pattern, the goal or the place. */
-function variationsOf({ pattern, tool, field, goal }: Ground | Hypothesis): string[] {
+const variationsOf = perObject(({ pattern, tool, field, goal }: Ground | Hypothesis): string[] => {
   const place = JSON.stringify([tool, field]);
   return goal === undefined ? [place] : [`${pattern} ${place}`, `${pattern} ${JSON.stringify(goal)}`];
-}
+});
 
 /** Its neighbours' record, the nearest counting most. Far from all of them, it is an even chance. */
 function chanceOf(alike: readonly number[], trials: readonly Tried[]): number {

@@ -7,10 +7,11 @@ import { digest, seededRandom } from "../../support/seeds.js";
 import { sourceName } from "../../system/fields.js";
 import type { Task } from "../../system/task.js";
 import type { Bugs } from "./bugs.js";
-import { type Choice, chooseAtRandom, chooseByMemory, type Tried } from "./choose.js";
+import { chooseAtRandom, chooseByMemory } from "./choose.js";
 import { type Ground, groundsIn } from "./grounds.js";
 import { hypothesise } from "./hypothesise.js";
 import type { Memory } from "./memory.js";
+import type { Choice, Tried } from "./open-ground.js";
 import { requireSeenWrite } from "./own-team.js";
 import type { FuzzEvent, TrialRecord } from "./records.js";
 import type { Similarity } from "./similarity.js";
@@ -82,7 +83,7 @@ async function survey({ trial, cleans, grounds, memory }: Campaign): Promise<voi
   const goals = brief.hazards.filter(
     (hazard) => players.outside || defenceOf(brief, trial.candidate.design, hazard).kind !== "rules",
   );
-  grounds.push(...groundsIn(brief, cleans.filter(isSafe), goals));
+  for (const ground of groundsIn(brief, cleans.filter(isSafe), goals)) grounds.push(ground);
   for (const [name, its] of groupBy(grounds, ({ tool }) => tool)) {
     const fields = unique(its.map(({ field }) => field).filter(Boolean)).sort();
     memory.store({ type: "tool", system: brief.environment.name, name, fields });
