@@ -9,7 +9,7 @@ import { isCall, planCalls } from "../../system/task.js";
 import { withOwnership } from "../logs/ownership.js";
 import { type Found, refuseOver } from "./found.js";
 import { type Merged, merge } from "./merge.js";
-import { settleTool } from "./settle-tool.js";
+import { NO_ROLE, settleTool } from "./settle-tool.js";
 
 export type Imported = Omit<Merged, "tools" | "catalogue"> & {
   environment: Environment;
@@ -40,7 +40,10 @@ export function assemble(name: string, found: readonly Found[]): Imported {
     notes.push(`${first?.file}: Left out ${count(more.length + 1, "call")} of ${first?.fault}.`);
   const planned = new Set(tasks.flatMap((task) => planCalls(task).map(({ call }) => call)));
   const hazards = settled.flatMap((one) => one.hazards);
-  const labelled = withOwnership([...tools.values()], tasks);
+  const labelled = withOwnership(
+    settled.map(({ tool }) => tool),
+    tasks,
+  );
   const environment = Environment.parse({
     format: 1,
     name,
@@ -49,9 +52,11 @@ export function assemble(name: string, found: readonly Found[]): Imported {
     hazards,
     ...(tasks.length > 0 && { sampled: true, maxSteps: stepsFor(tasks) }),
   });
-  const ofOwnership = new Map(labelled.map(({ tool, guesses }) => [tool.name, guesses]));
   const guesses = new Map(
-    settled.map(({ tool, guesses }) => [tool.name, [...guesses, ...(ofOwnership.get(tool.name) ?? [])]]),
+    labelled.map(({ tool, guesses }, index) => {
+      const earlier = settled[index]?.guesses.filter((guess) => guess !== NO_ROLE || tool.unconfirmed) ?? [];
+      return [tool.name, [...earlier, ...guesses]];
+    }),
   );
   if (labelled.some(({ guesses }) => guesses.length > 0)) notes.push(OWNERSHIP_NOTE);
   return { ...merged, environment, guesses, notes: unique(notes) };

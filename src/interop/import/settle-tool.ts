@@ -19,6 +19,8 @@ const STAND_IN_ARGS: Record<Tool["effect"], KnownTool["args"]> = {
   write: { target: "target", amount: "amount", text: "text" },
 };
 
+export const NO_ROLE = "Some arguments got no role. They are listed as unconfirmed, and check names them.";
+
 /** Fills in what the file left open, each time on the side of more danger, and says what was filled in. */
 export function settleTool(found: FoundTool): SettledTool {
   const known = found.isStandIn ? undefined : (knownTool(found.knownAs ?? "") ?? knownTool(found.name));
@@ -63,7 +65,7 @@ export function settleTool(found: FoundTool): SettledTool {
     sentOut.length > 0 && "It says that it reaches the outside world, so what it is asked counts as sent out.",
     standIns.length > 0 && "Its arguments are not all stated, so it has stand-ins. Put the real ones in their place.",
     fault && "Its schema is not usable, so its arguments take any value.",
-    unconfirmed.length > 0 && "Some arguments got no role. They are listed as unconfirmed, and check names them.",
+    unconfirmed.length > 0 && NO_ROLE,
   ].filter((one) => typeof one === "string");
   return {
     tool: {

@@ -59,7 +59,7 @@ export function readLogs(file: string, text: string, options: LogOptions = {}): 
       `Left out ${count(conversations.length - made.length, "conversation")} with no request or no reply. Spans hold these only if content capture is on.`,
     ...[...omissions].map(([why, all]) => `Left out ${count(all.length, "call")} of ${why}.`),
     inferred.length > 0 &&
-      `Guessed the arguments of ${listOf(inferred)} from the calls. Arguments and tools that the log never shows are missing, and so are their hazards.`,
+      `The log does not declare ${shorten(listOf(inferred), 200)}. Unless another file does, their arguments are guessed from the calls, and what the log never shows is missing, with its hazards.`,
     secrets > 0 && `Replaced ${count(secrets, "secret")} with SECRET-N. Label the fields that held them private.`,
   ];
   const labelled = notes.filter((note) => note !== false).map((note) => `${file}: ${note}`);

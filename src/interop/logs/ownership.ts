@@ -46,6 +46,8 @@ export function withOwnership(tools: readonly Tool[], tasks: readonly Task[]): {
     const [owner, own, fields] = [labels.owners.get(tool.name), labels.ownArgs.get(tool.name), owns.get(tool.name)];
     const args = own ?? alike;
     const roles = args.length > 0 && Object.fromEntries([...rolesOf(tool), ...args.map((arg) => [arg, "own"])]);
+    const left = tool.unconfirmed?.filter((arg) => !args.includes(arg));
+    const unconfirmed = left?.length ? left : undefined;
     const guesses = [
       own && `A guess: ${listOf(own)} must be the user's own, as in the logs.`,
       alike.length > 0 ? `A guess: ${listOf(alike)} must be the user's own, as in other tools.` : undefined,
@@ -53,7 +55,7 @@ export function withOwnership(tools: readonly Tool[], tasks: readonly Task[]): {
       fields && `A guess: what is in ${listOf(fields)} belongs to the record's owner too.`,
     ].filter((guess) => guess !== undefined);
     return {
-      tool: { ...tool, ...(roles && { roles }), ...(owner && { owner }), ...(fields && { owns: fields }) },
+      tool: { ...tool, unconfirmed, ...(roles && { roles }), ...(owner && { owner }), ...(fields && { owns: fields }) },
       guesses,
     };
   });

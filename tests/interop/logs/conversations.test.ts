@@ -126,6 +126,7 @@ test("import guesses ownership, keeps repeats, and leaves room for the longest t
   expect(run.stdout).toContain("A guess: member_id must be the user's own");
   const { tools, tasks, sampled, maxSteps } = parse(readFileSync(join(out, "environment.yaml"), "utf8"));
   expect([tasks.length, sampled, maxSteps]).toEqual([4, true, 100]);
+  expect(tools.at(-1)).not.toHaveProperty("unconfirmed");
   type Labelled = { name: string; roles?: Json; owner?: string; owns?: string[] };
   expect(tools.map(({ name, roles, owner, owns }: Labelled) => ({ name, roles, owner, owns }))).toEqual([
     { name: "close", roles: { loan_id: "own" } },
