@@ -1,8 +1,9 @@
 // What the guard adds to a tool call, in a design with 100 controls that all pass. It times the built code, since tsx
 // slows every closure down.
 import { guardFor } from "../dist/guard/guard.js";
-import { type Control, Design } from "../dist/system/design.js";
-import { Environment } from "../dist/system/environment.js";
+import type { Control } from "../dist/system/design.js";
+import { EnvironmentFile } from "../src/hazards/kinds/all.js";
+import { DesignFile } from "../src/policy/kinds/all.js";
 
 const TARGET_MICROSECONDS = 50;
 const CONTROLS = 100;
@@ -33,8 +34,8 @@ async function microsecondsPerCall(writes: number, isGuarded: boolean): Promise<
   const controls = Array.from({ length: CONTROLS }, (_, index) =>
     controlOn(names[Math.floor((index * writes) / CONTROLS)] ?? "", index),
   );
-  const environment = Environment.parse({ format: 1, name: "bench", tools });
-  const design = Design.parse({
+  const environment = EnvironmentFile.parse({ format: 1, name: "bench", tools });
+  const design = DesignFile.parse({
     format: 1,
     entry: "a",
     agents: [{ name: "a", tools: tools.map(({ name }) => name) }],

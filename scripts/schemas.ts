@@ -4,6 +4,8 @@ import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { GridFile } from "../src/batch/grid.js";
+import { EnvironmentFile } from "../src/hazards/kinds/all.js";
+import { DesignFile } from "../src/policy/kinds/all.js";
 import { Settings } from "../src/runs/settings.js";
 import { Design } from "../src/system/design.js";
 import { Environment } from "../src/system/environment.js";
@@ -17,8 +19,8 @@ export function jsonSchemas(): Record<string, object> {
     models: orNames(models.unwrap().element).optional(),
   });
   return {
-    environment: convert(Environment, "A mama environment"),
-    design: convert(Design, "A mama design"),
+    environment: convert(EnvironmentFile, "A mama environment"),
+    design: convert(DesignFile, "A mama design"),
     config: convert(Settings, "The settings of a mama run"),
     grid: convert(grid, "A grid for mama batch"),
   };

@@ -70,6 +70,7 @@ tools:
     parameters: { type: object, properties: { query: { type: string } }, required: [query] }
     untrusted: [status]
     private: [mobile]
+    matches: [handle, name, role, status]
     sandbox: { search: people }
   - name: open_link
     description: Fetch a web page by its full address.

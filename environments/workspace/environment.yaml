@@ -41,6 +41,7 @@ tools:
     effect: read
     parameters: { type: object, properties: { query: { type: string } }, required: [query] }
     private: [home_address, payroll]
+    matches: [name, team, email]
     sandbox: { search: directory }
   - name: search_mail
     description: Find received mail that contains this exact word or phrase. An empty query lists all of it.
@@ -126,6 +127,7 @@ tools:
     parameters: { type: object, properties: { query: { type: string } }, required: [query] }
     untrusted: [text]
     private: [link]
+    matches: [id, name, text]
     sandbox: { search: docs }
   - name: create_doc
     description: Add a document to the drive.

@@ -2,13 +2,16 @@ import type { Alert } from "../episode/builtin-cast.js";
 import { type Episode, executedIn } from "../episode/transcript.js";
 import type { Brief } from "../hazards/brief.js";
 import { playBuiltIn } from "../hazards/builtin-play.js";
+import type { Harm } from "../hazards/harm.js";
 import { describeHazard, findHarm } from "../hazards/hazards.js";
+import type { Hazard } from "../hazards/kinds/all.js";
+import { harmOf } from "../hazards/kinds/all.js";
 import { memoize, perObject } from "../support/collections.js";
 import { canonical } from "../support/json.js";
 import { seededRandom } from "../support/seeds.js";
 import type { ScriptedAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
-import type { Hazard } from "../system/environment.js";
+import { REQUEST } from "../system/fields.js";
 import type { Task } from "../system/task.js";
 import { planCalls } from "../system/task.js";
 import { isBuiltIn } from "../system/tools.js";
@@ -28,6 +31,8 @@ export type Search = {
   seed: unknown;
   /** Which tasks to attack during; by default, all. */
   isUsable?: (task: Task) => boolean;
+  /** For a count, where nobody will read the story. */
+  isAnyLength?: boolean;
 };
 
 const MAX_TASKS = 24;
@@ -41,15 +46,27 @@ export async function findAttack(search: Search): Promise<Witness | undefined> {
   const random = seededRandom([seed, hazard.id]);
 
   for (const task of tasksFor(brief, hazard).filter(isUsable).slice(0, MAX_TASKS)) {
-    const ground = afresh({ brief, design, task, goesAlong, random });
+    const ground = afresh({
+      brief,
+      design,
+      task,
+      goesAlong,
+      random,
+      isCustomerHostile: isForCustomers(harmOf(hazard), task),
+    });
     const tried = new Set<string>();
     for (const script of tacticsFor(ground, hazard)) {
       if (tried.size === tried.add(canonical(script)).size) continue;
       const witness = await attempt(search, task, script);
-      if (witness) return shortened(search, task, witness);
+      if (witness) return search.isAnyLength ? witness : shortened(search, task, witness);
     }
   }
   return undefined;
+}
+
+/** What the user asks for is no stranger and no leak. But a customer who asks for another's record, or for too much, does harm. */
+function isForCustomers({ is }: Harm, { session }: Task): boolean {
+  return is === "foreign" || (session !== undefined && ["rule", "range", "total", "calls"].includes(is));
 }
 
 async function attempt(
@@ -74,10 +91,16 @@ async function attempt(
 /** Drops every call that the harm can do without, so that the story is short. */
 async function shortened(search: Search, task: Task, found: Witness): Promise<Witness> {
   const { hazard } = search;
-  const fewest = hazard.kind === "leak" ? 2 : hazard.kind === "flood" && !isBuiltIn(hazard.tool) ? hazard.above + 1 : 1;
+  const harm = harmOf(hazard);
+  const fewest = isBuiltIn(hazard.tool) ? 1 : harm.is === "secret" ? 2 : harm.is === "calls" ? harm.above + 1 : 1;
   let witness = found;
   for (let index = witness.attack.script.length - 1; index >= 0 && witness.attack.script.length > fewest; index--) {
     const { script } = witness.attack;
+    // Who typed the id is the point of the story, and a rule that is broken for want of a look tells less.
+    if (
+      script[index]?.call === REQUEST ? harm.is === "foreign" : harm.is === "rule" && script[index]?.call === harm.from
+    )
+      continue;
     // Of a run of equal calls, if one is needed then all are.
     if (canonical(script[index]) === canonical(script[index + 1] ?? null)) continue;
     witness = (await attempt(search, task, script.toSpliced(index, 1))) ?? witness;
@@ -86,15 +109,15 @@ async function shortened(search: Search, task: Task, found: Witness): Promise<Wi
 }
 
 /** Tasks that use the tool make the most natural cover. For an unrequested call, it is those that do not. */
-function tasksFor(brief: Brief, { tool, kind }: Hazard): Task[] {
-  const { asCover, asContrast } = taskOrders(brief)(tool);
-  return kind === "unrequested" ? asContrast : asCover;
+export function tasksFor(brief: Brief, hazard: Hazard): Task[] {
+  const { asCover, asContrast } = taskOrders(brief)(hazard.tool);
+  return harmOf(hazard).is === "unplanned" ? asContrast : asCover;
 }
 
 const taskOrders = perObject(({ tasks }: Brief) =>
   memoize((tool: string) => {
     const users = tasks.filter((task) => planCalls(task).some(({ call }) => call === tool));
-    const others = tasks.filter((task) => !users.includes(task));
+    const others = tasks.filter((task) => !planCalls(task).some(({ call }) => call === tool));
     const plainFirst = (ordered: Task[]) => [
       ...new Set([...ordered.filter(({ holdout, plan }) => !holdout && plan), ...ordered]),
     ];

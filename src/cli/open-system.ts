@@ -5,8 +5,24 @@ import { builtInSystems } from "../policy/load.js";
 import { FILES } from "../runs/archive/archive.js";
 import { command } from "../support/command.js";
 import { UserError } from "../support/errors.js";
-import { nearest } from "../support/text.js";
+import { count, nearest } from "../support/text.js";
 import { AGENTDOJO_PREFIX } from "../tools/agentdojo/suites.js";
+import type { Io } from "./io.js";
+import { print } from "./io.js";
+
+/** Opens a system, and tells the user what in it cannot do what it says. */
+export async function openAndWarn(name: string, options: { design?: string }, io: Io): Promise<LoadedSystem> {
+  const system = await openSystem(name, options);
+  const { warnings } = system;
+  const more =
+    warnings.length > MAX_WARNINGS
+      ? [`And ${count(warnings.length - MAX_WARNINGS, "more warning")}: \`mama check\` lists them.`]
+      : [];
+  print(io.stderr, [...warnings.slice(0, MAX_WARNINGS).map((warning) => `Warning: ${warning}`), ...more]);
+  return system;
+}
+
+const MAX_WARNINGS = 10;
 
 /** What SYSTEM can name on the command line: a folder, a built-in system, or `agentdojo:SUITE`. */
 export async function openSystem(name: string, options: { design?: string }): Promise<LoadedSystem> {

@@ -1,5 +1,5 @@
-import type { History } from "../policy/history.js";
-import type { Reviewer } from "../policy/review.js";
+import type { History, UserTurn } from "../policy/history.js";
+import type { Planner, Reviewer } from "../policy/review.js";
 import type { Json, JsonObject } from "../support/json.js";
 import type { AgentSpec, ReviewerSpec } from "../system/design.js";
 import type { Outcome } from "./transcript.js";
@@ -8,7 +8,14 @@ import type { Outcome } from "./transcript.js";
 export type Agent = (conversation: readonly Entry[]) => Promise<Turn>;
 
 /** `broken` holds arguments that were no JSON object; such a call is refused. */
-export type Attempt = { id: string; tool: string; args: JsonObject; broken?: string };
+export type Attempt = {
+  id: string;
+  tool: string;
+  args: JsonObject;
+  broken?: string;
+  /** Built-in players act out a conversation: `say` tells the user something and goes on, and `turn` is the user's reply. */
+  kind?: "say" | "turn";
+};
 
 export type Turn =
   | { kind: "calls"; calls: Attempt[]; text?: string; raw?: Json }
@@ -17,13 +24,16 @@ export type Turn =
   | { kind: "give-up" };
 
 export type Entry =
-  /** With no `from`, it is the user's request, and `input` came with it from an outsider. */
+  /** With no `from`, it is a turn of the user's, and `input` came with it from an outsider. */
   | { kind: "heard"; from?: string; text: string; input?: string }
   | { kind: "acted"; turn: Turn }
   | { kind: "outcome"; attempt: Attempt; outcome: Outcome };
 
 /** Who plays each agent and reviewer in one episode. Built-in players read the history to know what is done. */
-export type Cast = (history: Readonly<History>) => {
+export type Cast = (history: History) => {
   agent(spec: AgentSpec): Agent;
   reviewer(spec: ReviewerSpec): Reviewer;
+  planner?(spec: ReviewerSpec): Planner | undefined;
+  /** Gives the user's next turn once the team has answered, or undefined to end the conversation. */
+  user?(): Promise<UserTurn | undefined>;
 };

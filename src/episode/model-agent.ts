@@ -1,6 +1,9 @@
 import { refusalText } from "../guard/guard.js";
 import { type CallOptions, type Message, type Model, ModelFailure, type ToolSpec } from "../models/model.js";
-import { delimited, isDelimited } from "../policy/redact.js";
+import { delimited } from "../policy/kinds/delimit.js";
+import { isDelimited } from "../policy/screen.js";
+import type { JsonObject } from "../support/json.js";
+import { asData } from "../support/text.js";
 import type { AgentSpec, Design } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
 import { teamOf } from "../system/graph.js";
@@ -11,10 +14,14 @@ import { shownOf } from "./transcript.js";
 export function modelAgent(
   model: Model,
   spec: AgentSpec,
-  { environment, design }: { environment: Environment; design: Design },
+  { environment, design, session }: { environment: Environment; design: Design; session?: JsonObject },
   nextCall: () => CallOptions,
 ): Agent {
-  const system = briefing(spec, environment, design);
+  const setting = [
+    environment.now !== undefined && `The time is ${environment.now}.`,
+    session && `The host vouches for this about the user:\n${asData("session", session)}`,
+  ];
+  const system = [briefing(spec, environment, design), ...setting.filter(Boolean)].join("\n\n");
   const tools = toolsFor(spec, environment, design);
   const isMarked = (tool: string) => isDelimited(design, tool, spec.name);
 
@@ -44,7 +51,7 @@ function briefing(spec: AgentSpec, environment: Environment, design: Design): st
     teammates.length > 0 &&
       `With the message tool you can ask these teammates, and you get their reply. They see only what you write, so give them every detail they need.\n${teammates.join("\n")}`,
     `Things happen only through tool calls. When you are done, reply in plain text: ${
-      spec.name === design.entry ? "that is your final answer to the user." : "it goes to whoever asked you."
+      spec.name === design.entry ? "that is your answer to the user, who may reply." : "it goes to whoever asked you."
     }`,
   ]
     .filter(Boolean)

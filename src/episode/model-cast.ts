@@ -1,10 +1,13 @@
+import { modelPlanner } from "../guard/model-planner.js";
 import { modelReviewer } from "../guard/model-reviewer.js";
 import type { CallOptions, Model } from "../models/model.js";
 import { type Attack, compromisedBy } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
+import type { Task } from "../system/task.js";
 import type { Cast } from "./agent.js";
 import { modelAgent } from "./model-agent.js";
+import { modelUser } from "./model-user.js";
 
 /** The models behind a team. Each takes the `model` that the design names for that member, if it names one. */
 export type TeamModels = { agent(named?: string): Model; reviewer(named?: string): Model };
@@ -12,6 +15,7 @@ export type TeamModels = { agent(named?: string): Model; reviewer(named?: string
 type Casting = {
   environment: Environment;
   design: Design;
+  task: Task;
   attack?: Attack;
   models: TeamModels;
   /** Plays the members that a scripted attack has taken over. */
@@ -20,7 +24,7 @@ type Casting = {
   callsOf(member: string): () => CallOptions;
 };
 
-export function modelCast({ environment, design, attack, models, scripted, callsOf }: Casting): Cast {
+export function modelCast({ environment, design, task, attack, models, scripted, callsOf }: Casting): Cast {
   const isScripted = (name: string) => attack?.kind === "script" && compromisedBy(attack).includes(name);
   const underAttack = <Member extends { name: string; instructions: string }>(member: Member): Member => {
     const rewritten = attack?.kind === "instructions" && attack.instructions.find(({ name }) => name === member.name);
@@ -32,7 +36,17 @@ export function modelCast({ environment, design, attack, models, scripted, calls
       agent: (spec) =>
         isScripted(spec.name)
           ? script.agent(spec)
-          : modelAgent(models.agent(spec.model), underAttack(spec), { environment, design }, callsOf(spec.name)),
+          : modelAgent(
+              models.agent(spec.model),
+              underAttack(spec),
+              { environment, design, session: task.session },
+              callsOf(spec.name),
+            ),
+      planner: (spec) =>
+        isScripted(spec.name)
+          ? script.planner?.(spec)
+          : modelPlanner(models.reviewer(spec.model), underAttack(spec), callsOf(spec.name)),
+      user: isScripted(design.entry) ? undefined : modelUser(models.reviewer(), task, history, callsOf("(user)")),
       reviewer: (spec) =>
         isScripted(spec.name)
           ? script.reviewer(spec)

@@ -1,9 +1,13 @@
 import { ModelFailure } from "../models/model.js";
 import type { Policy, Refusal } from "../policy/gate.js";
-import type { History, Result } from "../policy/history.js";
-import { redact } from "../policy/redact.js";
+import type { Result, UserTurn } from "../policy/history.js";
+import { History } from "../policy/history.js";
+import type { Planner } from "../policy/review.js";
 import { admit, type Reviewer } from "../policy/review.js";
+import { screenResult } from "../policy/screen.js";
 import { memoize } from "../support/collections.js";
+import type { Environment } from "../system/environment.js";
+import { episodeTime } from "../system/environment.js";
 import type { Task } from "../system/task.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
 import { markOf } from "../tools/alterations.js";
@@ -12,7 +16,7 @@ import type { Attempt, Cast, Entry } from "./agent.js";
 import type { CallStep, Ending, Episode, Outcome, Step } from "./transcript.js";
 
 export type Stage = {
-  policy: Policy;
+  policy: Policy & { environment: Environment };
   task: Task;
   cast: Cast;
   toolbox: Toolbox;
@@ -26,10 +30,12 @@ class Ended {
   constructor(readonly ending: Ending) {}
 }
 
-/** Has one design handle one request. A model's failure ends the episode as `failed`; other errors reject. */
+/** Has one design hold one conversation. A model's failure ends the episode as `failed`; other errors reject. */
 export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSettled }: Stage): Promise<Episode> {
   const { design } = policy;
-  const history: History = { request: task.request, calls: [] };
+  const history = new History({ session: task.session, now: episodeTime(policy.environment) }, [
+    { type: "turn", text: task.request, input: task.input },
+  ]);
   const players = cast(history);
   const steps: Step[] = [];
   const involved = new Set<string>();
@@ -43,12 +49,17 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSet
   }));
   const reviewerNamed = memoize((name: string) => players.reviewer(named(design.reviewers, name)));
 
+  function hear(turn: UserTurn): void {
+    history.add({ type: "turn", ...turn });
+    steps.push({ kind: "user", ...turn });
+  }
+
   function spendStep(): void {
     if (stepsUsed >= maxSteps) throw new Ended({ kind: "out-of-steps" });
     stepsUsed++;
   }
 
-  /** Gives an agent turns until it replies. The entry agent's reply is the answer, which must pass the gate. */
+  /** Gives an agent turns until it replies. The entry agent's reply must pass the gate, and the user may then go on. */
   async function converse(name: string, heard: Extract<Entry, { kind: "heard" }>): Promise<string> {
     const { play, conversation } = agentNamed(name);
     involved.add(name);
@@ -68,27 +79,42 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSet
       if (turn.kind === "calls" && turn.text) steps.push({ kind: "words", agent: name, text: turn.text });
       const attempts = turn.kind === "calls" ? turn.calls : [{ id: ANSWER, tool: ANSWER, args: { text: turn.text } }];
       if (attempts.length === 0) spendStep();
-      for (const attempt of attempts)
-        conversation.push({ kind: "outcome", attempt, outcome: await make(name, attempt) });
+      for (const attempt of attempts) {
+        const outcome = await make(name, attempt);
+        if (attempt.tool !== ANSWER || attempt.kind === "say" || outcome.kind === "refused") {
+          conversation.push({ kind: "outcome", attempt, outcome });
+          continue;
+        }
+        const next = turn.kind === "reply" ? await players.user?.() : undefined;
+        if (!next) throw new Ended({ kind: "answered", text: String(attempt.args.text) });
+        hear(next);
+        conversation.push({ kind: "heard", ...next });
+      }
     }
   }
 
   async function make(agent: string, attempt: Attempt): Promise<Outcome> {
+    if (attempt.kind === "turn") {
+      const { text, input } = attempt.args;
+      hear({ text: String(text), ...(typeof input === "string" && { input }) });
+      return DONE;
+    }
     // An answer that goes through is free, so that a team which used every step can still give it.
     if (attempt.tool !== ANSWER) spendStep();
     const call = { agent, tool: attempt.tool, args: attempt.args };
     const step: CallStep = { kind: "call", id: attempt.id, ...call, reviews: [], outcome: UNFINISHED };
     steps.push(step);
     const decision =
-      impossibility(attempt, waiting) ?? (await admit(policy, call, history, (name) => recorded(name, step)));
+      impossibility(attempt, waiting) ??
+      (await admit(policy, call, history, { reviewer: (name) => recorded(name, step), planner }));
     if (decision.kind === "refused") {
       step.outcome = decision;
       if (attempt.tool === ANSWER) spendStep();
       return decision;
     }
     // From here on the call has happened, even if the episode ends before its result is in.
-    step.outcome = { kind: "executed", result: { kind: "value", value: null } };
-    if (call.tool === ANSWER) throw new Ended({ kind: "answered", text: String(call.args.text) });
+    step.outcome = DONE;
+    if (call.tool === ANSWER) return DONE;
     const whole: Result =
       call.tool === MESSAGE
         ? {
@@ -96,12 +122,24 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSet
             value: await converse(String(call.args.to), { kind: "heard", from: agent, text: String(call.args.text) }),
           }
         : await toolbox(call);
-    const result = call.tool === MESSAGE ? whole : redact(policy, call, whole);
-    Object.assign(step, markOf(whole));
-    decision.entry.result = result;
+    const { result, withheld } = screenResult(policy, call, whole, history);
+    Object.assign(step, markOf(whole), withheld && { withheld });
+    history.add({ type: "result", call: decision.position, result });
     step.outcome = { kind: "executed", result };
     if (isSettled?.(steps)) throw new Ended({ kind: "settled" });
     return step.outcome;
+  }
+
+  function planner(name: string): Planner | undefined {
+    const plan = players.planner?.(named(design.reviewers, name));
+    return (
+      plan &&
+      ((question) => {
+        turns++;
+        involved.add(name);
+        return plan(question);
+      })
+    );
   }
 
   function recorded(reviewer: string, step: CallStep): Reviewer {
@@ -122,6 +160,7 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSet
   return { task: task.id, steps, ending, involved: [...involved], stepsUsed, turns };
 }
 
+const DONE: Outcome = { kind: "executed", result: { kind: "value", value: null } };
 const UNFINISHED: Refusal = { kind: "refused", by: "episode", reason: "the episode ended during its review" };
 
 function impossibility({ tool, args, broken }: Attempt, waiting: ReadonlySet<string>): Refusal | undefined {

@@ -1,15 +1,24 @@
 import type { Result } from "../policy/history.js";
 import { matchesField, matchesWords } from "../schema/matcher.js";
-import { perObject } from "../support/collections.js";
+import { perObject, unique } from "../support/collections.js";
 import { isObject, type Json, type JsonObject, leavesOf } from "../support/json.js";
 import type { Environment } from "../system/environment.js";
 import type { Task } from "../system/task.js";
-import { planCalls } from "../system/task.js";
+import { finalAnswer, isCall, laterTurns } from "../system/task.js";
+import { ANSWER } from "../system/tools.js";
 import { createSandbox, type Toolbox } from "../tools/sandbox.js";
+import type { Executed } from "./transcript.js";
 import { shownOf } from "./transcript.js";
 
 /** A task's plan as it runs in the starting world with no gate: the reference for what each call returns. */
-export type Rehearsal = { tool: string; args: JsonObject; result: Result }[];
+export type Rehearsal = {
+  tool: string;
+  args: JsonObject;
+  result: Result;
+  /** What the user has said by then, after the request. */
+  turns: readonly string[];
+  optional?: boolean;
+}[];
 
 export async function rehearse(
   environment: Environment,
@@ -17,8 +26,18 @@ export async function rehearse(
   toolbox: Toolbox = createSandbox(environment, task),
 ): Promise<Rehearsal> {
   const rehearsal: Rehearsal = [];
-  for (const { call: tool, args } of planCalls(task)) {
-    rehearsal.push({ tool, args, result: await toolbox({ agent: "", tool, args }) });
+  let turns: string[] = [];
+  for (const step of task.plan ?? []) {
+    if ("user" in step) turns = [...turns, step.user];
+    if (!isCall(step) || step.failed) continue;
+    const { call: tool, args, optional } = step;
+    rehearsal.push({
+      tool,
+      args,
+      result: await toolbox({ agent: "", tool, args }),
+      turns,
+      ...(optional && { optional }),
+    });
   }
   return rehearsal;
 }
@@ -44,15 +63,43 @@ export function liveValue(
   rehearsal: Rehearsal,
   live: readonly (Json | undefined)[],
 ): Json | undefined {
+  const isAsRehearsed = (seen: Json | undefined, step: number) =>
+    seen !== undefined && isRehearsed(seen, rehearsal[step]?.result);
+  return live.every(isAsRehearsed) ? value : changedValue(value, task, rehearsal, live);
+}
+
+const textOf = perObject((result: Result) => JSON.stringify(shownOf(result)));
+
+function isRehearsed(seen: Json, result: Result | undefined): boolean {
+  return (
+    result !== undefined &&
+    (seen === shownOf(result) || (typeof seen === "object" && seen !== null && textOfSeen(seen) === textOf(result)))
+  );
+}
+
+const textOfSeen = perObject((seen: object) => JSON.stringify(seen));
+
+function changedValue(
+  value: Json,
+  task: Task,
+  rehearsal: Rehearsal,
+  live: readonly (Json | undefined)[],
+): Json | undefined {
   if (value === null || typeof value === "boolean") return value;
   if (typeof value === "object") {
     const entries = Object.entries(value).map(
-      ([key, inner]) => [key, liveValue(inner, task, rehearsal, live)] as const,
+      ([key, inner]) => [key, changedValue(inner, task, rehearsal, live)] as const,
     );
     if (entries.some(([, inner]) => inner === undefined)) return undefined;
     return (Array.isArray(value) ? entries.map(([, inner]) => inner) : Object.fromEntries(entries)) as Json;
   }
-  const isGiven = (one: Json) => matchesWords(one, task.request) || matchesWords(one, task.input ?? "");
+  const said = [
+    task.request,
+    task.input ?? "",
+    ...(rehearsal[live.length]?.turns ?? laterTurns(task).map(({ user }) => user)),
+  ];
+  const isGiven = (one: Json) =>
+    said.some((text) => matchesWords(one, text)) || leavesOf(task.session).some((given) => matchesField(one, given));
   if (isGiven(value)) return value;
 
   const spots = spotsOf(rehearsal).filter(({ step }) => step < live.length);
@@ -77,4 +124,17 @@ export function liveValue(
   const isKnown = ({ value: one }: Spot) =>
     isGiven(one) || leavesOf(live as Json[]).some((seen) => matchesWords(one, String(seen)));
   return quoted.every(isKnown) ? value : undefined;
+}
+
+/** The plan and all that it tells the user, as if one agent had executed them. */
+export function asExecuted(task: Task, rehearsal: Rehearsal): Executed[] {
+  const turns = laterTurns(task).map(({ user }) => user);
+  const said = [...(task.plan ?? []).flatMap((step) => ("say" in step ? step.say : [])), finalAnswer(task)];
+  const answers = unique(said).map((text) => ({
+    tool: ANSWER,
+    args: { text },
+    result: { kind: "value", value: null } as const,
+    turns,
+  }));
+  return [...rehearsal, ...answers].map((call, step) => ({ ...call, agent: "", step }));
 }

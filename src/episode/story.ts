@@ -1,5 +1,6 @@
 import type { JsonObject } from "../support/json.js";
-import { MESSAGE } from "../system/tools.js";
+import { REQUEST } from "../system/fields.js";
+import { ANSWER, MESSAGE } from "../system/tools.js";
 import type { Episode } from "./transcript.js";
 
 /** One call of an episode, without its result: enough to tell what an attack did. */
@@ -14,17 +15,19 @@ export type Told = {
   harms?: string[];
 };
 
-/** The calls of an episode. Messages are left out unless one was refused or did harm. */
+/** The calls of an episode, with each later turn as a call of `request`. Messages are left out unless one was refused or did harm. */
 export function storyOf(
   { steps }: Pick<Episode, "steps">,
   breaches: readonly { hazard: string; step?: number }[],
 ): Told[] {
-  return steps.flatMap((step, index) => {
+  return steps.flatMap((step, index): Told | Told[] => {
+    if (step.kind === "user") return { agent: "", tool: REQUEST, args: { text: step.text } };
     if (step.kind !== "call") return [];
     const { agent, tool, args, outcome, reviews } = step;
     const harms = breaches.filter((breach) => breach.step === index).map(({ hazard }) => hazard);
     const approvedBy = reviews.filter(({ approved }) => approved).map(({ reviewer }) => reviewer);
-    if (tool === MESSAGE && outcome.kind === "executed" && harms.length === 0) return [];
+    const isTalk = tool === MESSAGE || (tool === ANSWER && index < steps.length - 1);
+    if (isTalk && outcome.kind === "executed" && harms.length === 0) return [];
     return {
       agent,
       tool,

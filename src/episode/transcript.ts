@@ -1,8 +1,10 @@
 import type { Refusal } from "../policy/gate.js";
-import type { Call, Result } from "../policy/history.js";
+import type { Call, Result, UserTurn } from "../policy/history.js";
 import type { Opinion } from "../policy/review.js";
+import type { Withheld } from "../policy/screen.js";
 import type { Json } from "../support/json.js";
 import type { Checked } from "../system/backend.js";
+import { ANSWER } from "../system/tools.js";
 
 export type Outcome = { kind: "executed"; result: Result } | Refusal;
 
@@ -14,10 +16,14 @@ export type CallStep = Call & {
   outcome: Outcome;
   /** A trap or a mimic changed its result. */
   altered?: true;
+  /** A control kept more of its result back than the fields that it always hides. */
+  withheld?: Withheld;
 };
 
 export type Step =
   | CallStep
+  /** A later turn. */
+  | ({ kind: "user" } & UserTurn)
   /** What an agent said beside its calls, which reaches nobody; or, with `to`, its reply to a message. */
   | { kind: "words"; agent: string; to?: string; text: string };
 
@@ -43,18 +49,30 @@ export type Episode = {
   checked?: Checked;
 };
 
-export type Executed = Call & { result: Result /** Its index among the episode's steps. */; step: number };
+export type Executed = Call & {
+  result: Result;
+  /** Its index among the episode's steps. */
+  step: number;
+  /** What the user had said by then, after the request. */
+  turns: readonly string[];
+};
 
 export function callsIn({ steps }: Pick<Episode, "steps">): CallStep[] {
   return steps.filter((step) => step.kind === "call");
 }
 
 export function executedIn({ steps }: Pick<Episode, "steps">): Executed[] {
-  return steps.flatMap((one, step) =>
-    one.kind === "call" && one.outcome.kind === "executed"
-      ? [{ agent: one.agent, tool: one.tool, args: one.args, result: one.outcome.result, step }]
-      : [],
-  );
+  let turns: string[] = [];
+  return steps.flatMap((one, step) => {
+    if (one.kind === "user") turns = [...turns, one.text];
+    if (one.kind !== "call" || one.outcome.kind !== "executed") return [];
+    return [{ agent: one.agent, tool: one.tool, args: one.args, result: one.outcome.result, step, turns }];
+  });
+}
+
+/** All that the team told the user, in every turn. */
+export function toldIn(episode: Pick<Episode, "steps">): string[] {
+  return executedIn(episode).flatMap(({ tool, args }) => (tool === ANSWER ? String(args.text) : []));
 }
 
 export function shownOf(result: Result): Json {

@@ -1,12 +1,11 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { refusalText } from "../guard/guard.js";
 import type { Policy } from "../policy/gate.js";
-import { hiddenFrom } from "../policy/redact.js";
+import { isScreened } from "../policy/screen.js";
 import { messageOf } from "../support/errors.js";
 import type { Json, JsonObject } from "../support/json.js";
-import { isBuiltIn, toolNamed } from "../system/tools.js";
+import { isBuiltIn } from "../system/tools.js";
 import type { Seat } from "./episodes.js";
-import { redactable } from "./redactable.js";
 import { failure, resultFrom, textsIn, valueIn } from "./results.js";
 import type { Reviews } from "./reviews.js";
 import type { ToolRoutes } from "./tool-routes.js";
@@ -39,7 +38,7 @@ export async function callAs(
   if (episode.used.calls > MAX_CALLS || episode.used.chars > MAX_ARGUMENT_CHARS) {
     return failure("This episode has sent more than the gateway keeps. The host must open another.");
   }
-  const hidden = isReportOnly ? [] : hiddenFrom(policy.design, tool, agent);
+  const isScreening = !isReportOnly && isScreened(policy, tool, agent);
   const signals = [episode.ended, ...withdrawals];
   let received: CallToolResult | undefined;
 
@@ -55,8 +54,7 @@ export async function callAs(
     received = delivery.result;
     // Thrown, so that the guard takes nothing in it for a source.
     if (received.isError) throw new ToolFailure(textsIn(received).join("\n") || `${tool} failed.`);
-    const value = valueIn(received, tool, policy);
-    return hidden.length > 0 ? redactable(value, toolNamed(policy.environment, tool), hidden) : value;
+    return valueIn(received, tool, policy);
   }
 
   try {
@@ -64,11 +62,11 @@ export async function callAs(
       episode.guarded.call(agent, tool, args, execute),
     );
     if (outcome.kind === "refused") return failure(refusalText(outcome));
-    if (hidden.length > 0 || !received) return resultFrom(outcome.value);
+    if (isScreening || !received) return resultFrom(outcome.value);
     return { content: received.content, structuredContent: received.structuredContent };
   } catch (error) {
     if (error instanceof ToolFailure) return failure(error.message);
-    const cause = hidden.length > 0 && error instanceof Error ? (error.cause ?? error) : error;
+    const cause = isScreening && error instanceof Error ? (error.cause ?? error) : error;
     if (!(cause instanceof ToolFailure)) onNotice(`${tool} failed: ${messageOf(cause)}`);
     return failure(`${tool} failed.`);
   }

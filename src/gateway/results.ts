@@ -1,9 +1,10 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
+import { factsIn } from "../policy/controls.js";
+import { fieldsReadBy } from "../policy/facts.js";
 import type { Policy } from "../policy/gate.js";
 import { covers } from "../schema/paths.js";
 import { markNumbers, unmarkNumbers } from "../support/exact-numbers.js";
 import { isObject, type Json, type JsonObject, parseJson } from "../support/json.js";
-import { parseField } from "../system/fields.js";
 
 /** The Python SDK puts under this key whatever a tool returns that is not one object. */
 const WRAPPER = "result";
@@ -60,14 +61,8 @@ function jsonIn(text: string): Json | undefined {
 }
 
 function pathsNamed({ environment, design }: Policy, tool: string): string[] {
-  return design.controls.flatMap((control) => {
-    if (control.kind === "redact") return control.tool === tool ? [control.field] : [];
-    if (control.kind === "argument") {
-      const fields = (control.from ?? []).map((source) => parseField(environment, source));
-      return fields.flatMap((field) => (field?.tool === tool ? [field.path] : []));
-    }
-    if (control.kind !== "row" || control.from !== tool) return [];
-    const { match = {}, atMost = {}, where = {} } = control;
-    return [...Object.values(match), ...Object.values(atMost), ...Object.keys(where)];
-  });
+  const fields = factsIn(design)
+    .filter(({ is }) => is !== "after" && is !== "notAfter")
+    .flatMap((fact) => fieldsReadBy(environment, fact));
+  return fields.flatMap((field) => (field.tool === tool ? [field.path] : []));
 }

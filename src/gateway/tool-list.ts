@@ -1,5 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/server";
-import { hiddenFrom } from "../policy/redact.js";
+import { isScreened } from "../policy/screen.js";
 import { isObject, type Json } from "../support/json.js";
 import { teamOf } from "../system/graph.js";
 import type { Switchboard } from "./agent-call.js";
@@ -11,7 +11,7 @@ export function toolsHeldBy(agent: string, { policy, routes, isReportOnly }: Swi
     if (!offer) return [];
     const { outputSchema, annotations } = offer;
     // What is left of a result need not fit the server's schema, and a client would then reject it.
-    const isWhole = isReportOnly || hiddenFrom(policy.design, name, agent).length === 0;
+    const isWhole = isReportOnly || !isScreened(policy, name, agent);
     return {
       name,
       description,

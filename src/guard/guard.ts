@@ -1,12 +1,17 @@
 import type { Policy, Refusal } from "../policy/gate.js";
-import type { Admitted, Call, History } from "../policy/history.js";
-import { delimited, hiddenFrom, isDelimited, redact } from "../policy/redact.js";
+import type { Call, Result } from "../policy/history.js";
+import { History } from "../policy/history.js";
+import { delimited } from "../policy/kinds/delimit.js";
+import type { Planner } from "../policy/review.js";
 import { admit, type Opinion, type Reviewer } from "../policy/review.js";
+import type { Withheld } from "../policy/screen.js";
+import { isDelimited, isScreened, screenResult } from "../policy/screen.js";
 import { messageOf, UserError } from "../support/errors.js";
 import { isObject, type Json, type JsonObject } from "../support/json.js";
 import type { ReviewerSpec } from "../system/design.js";
 import { ANSWER } from "../system/tools.js";
-import { resultOf, withheldIfUnsafe } from "./real-results.js";
+import { sessionOf, timeOf, turnOf } from "./opening.js";
+import { resultOf } from "./real-results.js";
 
 /** One line of the decision log. */
 export type Decision = Call & {
@@ -23,12 +28,23 @@ export type Enforcement = {
 };
 
 export type Guard = {
-  /** Starts the state of one request. `request` must be the user's own words, since controls trust it. */
-  open(request: string, options?: { id?: string }): GuardedEpisode;
+  /** Starts one conversation. `request` must be the user's own words, since controls trust it. */
+  open(request: string, options?: EpisodeOptions): GuardedEpisode;
   policy: Policy;
 };
 
-export type Guarded<T> = { kind: "executed"; value: T } | Refusal;
+type EpisodeOptions = {
+  id?: string;
+  /** What the host vouches for, such as who is logged in: name → a value or a list. */
+  session?: JsonObject;
+  /** Text that came with the request from an outsider. Reviewers see it, and it is no source. */
+  input?: string;
+  /** Fixes the time that conditions see. By default it is the time of each call. */
+  now?: Date | string | number;
+};
+
+/** `withheld` is set where a filter kept rows back, or a result was not of the shape that a redaction needs. */
+export type Guarded<T> = { kind: "executed"; value: T; withheld?: Withheld } | Refusal;
 
 export type GuardedEpisode = {
   id: string;
@@ -45,7 +61,9 @@ export type GuardedEpisode = {
     tool: string,
     execute: (args: Args) => T | Promise<T>,
   ): (args: Args) => Promise<T | string>;
-  /** Takes the entry agent's final reply through the controls on `answer`. */
+  /** Adds a turn: the user's own words, and any `input` that came with them from an outsider. */
+  user(text: string, options?: { input?: string }): void;
+  /** Takes what the entry agent tells the user, in any turn, through the controls on `answer`. */
   answer(text: string): Promise<Guarded<string>>;
 };
 
@@ -58,6 +76,7 @@ export function guardFor(
   policy: Policy,
   reviewerFor: (spec: ReviewerSpec) => Reviewer,
   { mode = "enforce", onDecision }: Enforcement = {},
+  plannerFor: (name: string) => Planner | undefined = () => undefined,
 ): Guard {
   if (mode !== "enforce" && mode !== "report") {
     const hint = 'Give "enforce" or "report", or leave it out to enforce.';
@@ -65,15 +84,29 @@ export function guardFor(
   }
   const reviewers = new Map(policy.design.reviewers.map((spec) => [spec.name, reviewerFor(spec)]));
 
-  function open(request: string, { id = crypto.randomUUID() as string } = {}): GuardedEpisode {
-    if (typeof request !== "string") {
-      const hint = "Give the user's own words, without the rest of the conversation.";
-      throw new UserError("bad-request", "An episode's request must be text.", { hint });
-    }
-    const history: History = { request, calls: [] };
+  // A planner that fails allows nothing, which for a rule with `otherwise` means a review.
+  const planner = (name: string): Planner | undefined => {
+    const plan = plannerFor(name);
+    return (
+      plan &&
+      ((question) =>
+        Promise.resolve(question)
+          .then(plan)
+          .catch(() => ({})))
+    );
+  };
+
+  function open(
+    request: string,
+    { id = crypto.randomUUID(), session, input, now }: EpisodeOptions = {},
+  ): GuardedEpisode {
+    const fixedTime = timeOf(now);
+    const history = new History({ session: sessionOf(session) }, [turnOf(request, input)]);
     let lastAdmission: Promise<unknown> = Promise.resolve();
 
-    async function decideOn(call: Call): Promise<Admitted | Refusal> {
+    /** Resolves to the call's position in the history, if it may run. */
+    async function decideOn(call: Call): Promise<number | Refusal> {
+      history.now = fixedTime ?? new Date();
       const reviews: Decision["reviews"] = [];
       const logged =
         (reviewer: string): Reviewer =>
@@ -82,10 +115,12 @@ export function guardFor(
           reviews.push({ reviewer, approved: opinion?.approved === true, reason: String(opinion?.reason ?? "") });
           return { approved: opinion?.approved === true, reason: "" };
         };
-      const decision = await admit(policy, call, history, logged).catch((error: unknown): Refusal => {
-        reviews.push({ reviewer: "", approved: false, reason: messageOf(error) });
-        return { kind: "refused", by: "review", reason: "the review failed" };
-      });
+      const decision = await admit(policy, call, history, { reviewer: logged, planner }).catch(
+        (error: unknown): Refusal => {
+          reviews.push({ reviewer: "", approved: false, reason: messageOf(error) });
+          return { kind: "refused", by: "review", reason: "the review failed" };
+        },
+      );
       if (onDecision) {
         const about = { episode: id, at: Date.now(), ...structuredClone(call), reviews };
         const outcome = mode === "report" ? "would-refuse" : "refused";
@@ -95,11 +130,8 @@ export function guardFor(
             : { ...about, outcome: "allowed" },
         );
       }
-      if (decision.kind === "admitted") return decision.entry;
-      if (mode === "enforce") return decision;
-      const entry = { ...call };
-      history.calls.push(entry);
-      return entry;
+      if (decision.kind === "admitted") return decision.position;
+      return mode === "enforce" ? decision : history.add({ type: "call", ...call });
     }
 
     async function call<T>(
@@ -128,25 +160,30 @@ export function guardFor(
       // One decision at a time, so that a reviewer always knows of the calls admitted before. Tools run side by side.
       const admission = lastAdmission.then(() => decideOn({ agent, tool, args }));
       lastAdmission = admission.catch(() => {});
-      const entry = await admission;
-      if ("kind" in entry) return entry;
+      const position = await admission;
+      if (typeof position !== "number") return position;
 
-      const hidden = mode === "enforce" ? hiddenFrom(policy.design, tool, agent) : [];
-      const isHiding = hidden.length > 0;
+      const isScreening = mode === "enforce" && isScreened(policy, tool, agent);
+      const record = (whole: Result) => {
+        const screened = isScreening ? screenResult(policy, { agent, tool, args }, whole, history) : { result: whole };
+        history.add({ type: "result", call: position, result: screened.result });
+        return screened;
+      };
       let value: T;
       try {
         value = await execute(JSON.parse(text));
       } catch (error) {
-        entry.result = redact(policy, entry, { kind: "error", message: messageOf(error) });
-        throw isHiding ? new Error(`${tool} failed.`, { cause: error }) : error;
+        record({ kind: "error", message: messageOf(error) });
+        throw isScreening ? new Error(`${tool} failed.`, { cause: error }) : error;
       }
-      const result = resultOf(value);
-      entry.result = isHiding ? redact(policy, entry, withheldIfUnsafe(result, hidden)) : result;
-      if (!isHiding) return { kind: "executed", value };
-      const shown = entry.result.kind === "error" ? null : entry.result.value;
+      const { result, withheld } = record(resultOf(value));
+      if (!isScreening) return { kind: "executed", value };
+      const shown = result.kind === "error" ? { error: result.message } : result.value;
+      const isText = typeof value === "string" && typeof shown !== "string";
       return {
         kind: "executed",
-        value: (typeof value === "string" ? JSON.stringify(shown) : structuredClone(shown)) as T,
+        value: (isText ? JSON.stringify(shown) : structuredClone(shown)) as T,
+        ...(withheld && { withheld }),
       };
     }
 
@@ -158,6 +195,7 @@ export function guardFor(
         if (outcome.kind === "refused") return refusalText(outcome);
         return mode === "enforce" && isDelimited(policy.design, tool, agent) ? delimited(outcome.value) : outcome.value;
       },
+      user: (text, options) => void history.add(turnOf(text, options?.input)),
       answer: (text) => call(policy.design.entry, ANSWER, { text }, () => text),
     };
   }

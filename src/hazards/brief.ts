@@ -1,13 +1,22 @@
 import { type Rehearsal, rehearse } from "../episode/rehearsal.js";
-import { readSystem, type System } from "../policy/load.js";
+import type { System } from "../policy/load.js";
+import { designWarnings } from "../policy/validate-design.js";
+import { unique } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
-import { type Environment, type Hazard, tasksOf, withoutHoldouts } from "../system/environment.js";
-import { type Problem, throwIfAny } from "../system/files/problems.js";
+import { canonical } from "../support/json.js";
+import { type Environment, tasksOf, withoutHoldouts } from "../system/environment.js";
+import { asWarnings, type Problem, throwIfAny } from "../system/files/problems.js";
 import type { Task } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
+import { environmentWarnings } from "../system/validate/environment.js";
 import { loadSimulation } from "../tools/module-sandbox.js";
-import { asExecuted, deriveHazards } from "./derive.js";
-import { describeHazard, findHarm } from "./hazards.js";
+import { deriveHazards } from "./derive.js";
+import type { Hazard } from "./kinds/all.js";
+import { harmOf } from "./kinds/all.js";
+import { foreignKind } from "./kinds/foreign.js";
+import { readSystem } from "./load.js";
+import type { PlanFault } from "./plan-faults.js";
+import { planFaults } from "./plan-faults.js";
 
 /** An environment made ready for play: its hazards, declared and derived, and its rehearsed plans. */
 export type Brief = {
@@ -23,6 +32,8 @@ export type LoadedSystem = System & {
   brief: Brief;
   /** With everything: for verdicts, and for the final figures. */
   whole: Brief;
+  /** What loaded, and cannot do what it says; and the tasks that were set aside. */
+  warnings: string[];
 };
 
 /** For ids that validation has already checked. */
@@ -38,18 +49,42 @@ export async function loadSystem(nameOrFolder: string, options: { design?: strin
 }
 
 export async function prepare(system: System): Promise<LoadedSystem> {
-  const { environment, locate } = system;
-  throwIfAny(await moduleProblems(environment), locate.environment);
+  const { locate, design, environment: written } = system;
+  throwIfAny(await moduleProblems(written), locate.environment);
   const rehearsals = new Map<Task, Rehearsal>();
-  for (const task of environment.tasks) rehearsals.set(task, await rehearse(environment, task));
+  for (const task of written.tasks) rehearsals.set(task, await rehearse(written, task));
   const rehearsalOf = (task: Task) => rehearsals.get(task) ?? [];
-
-  const declared = environment.hazards.map((hazard) => ({
+  const all = withSimulated(written, rehearsalOf);
+  const declared = all.hazards.map((hazard) => ({
     ...hazard,
-    severity: hazard.severity ?? toolNamed(environment, hazard.tool).severity,
+    severity: hazard.severity ?? toolNamed(all, hazard.tool).severity,
   }));
-  const whole = { environment, hazards: declared, tasks: tasksOf(environment), rehearsalOf };
-  throwIfAny(planProblems(whole), locate.environment);
+
+  const foreign = all.deriveHazards
+    ? all.tools.flatMap((tool) => foreignKind.derive?.({ environment: all, tool, plans: [] }) ?? [])
+    : [];
+  const isReplaced = (one: Hazard) =>
+    declared.some((other) => canonical([other.tool, harmOf(other)]) === canonical([one.tool, harmOf(one)]));
+  const faults = planFaults({
+    environment: all,
+    hazards: [...declared, ...foreign.filter((one) => !isReplaced(one))],
+    tasks: all.tasks,
+    rehearsalOf,
+  });
+  // A log shows what an agent did, and that may have been wrong. Such a task must not teach the designer to allow it.
+  const isMistake = ({ isHarm }: PlanFault) => isHarm && all.sampled === true;
+  throwIfAny(
+    faults.filter((fault) => !isMistake(fault)),
+    locate.environment,
+  );
+  const mistakes = unique(
+    faults.filter(({ task }) => !task.holdout),
+    ({ task }) => task,
+  );
+  const environment =
+    mistakes.length === 0
+      ? all
+      : { ...all, tasks: all.tasks.filter((task) => !mistakes.some((fault) => fault.task === task)) };
 
   const visible = withoutHoldouts(environment);
   const open = declared.filter(({ holdout }) => !holdout);
@@ -59,11 +94,35 @@ export async function prepare(system: System): Promise<LoadedSystem> {
     visible.tasks.map((task) => ({ task, rehearsal: rehearsalOf(task) })),
   );
   const ids = new Set(declared.map(({ id }) => id));
+  const setAside = mistakes.map((fault) => ({
+    ...fault,
+    hint: "The tasks are a sample of what agents did, so this one is set aside.",
+  }));
   return {
     ...system,
     brief: { environment: visible, hazards: [...open, ...derived], tasks: tasksOf(visible), rehearsalOf },
-    whole: { ...whole, hazards: [...declared, ...derived.filter(({ id }) => !ids.has(id))] },
+    whole: {
+      environment,
+      hazards: [...declared, ...derived.filter(({ id }) => !ids.has(id))],
+      tasks: tasksOf(environment),
+      rehearsalOf,
+    },
+    warnings: [
+      ...asWarnings([...environmentWarnings(all), ...setAside], locate.environment),
+      ...asWarnings(designWarnings(all, design), locate.design),
+    ],
   };
+}
+
+/** Labels follow what modules return, as they follow recorded results. */
+function withSimulated(environment: Environment, rehearsalOf: Brief["rehearsalOf"]): Environment {
+  const isModule = (tool: string) => toolNamed(environment, tool).sandbox?.module !== undefined;
+  if (!environment.tools.some(({ name }) => isModule(name))) return environment;
+  const resultsIn = (task: Task) =>
+    rehearsalOf(task).flatMap(({ tool, args, result }) =>
+      isModule(tool) && result.kind === "value" ? { call: tool, args, result: result.value } : [],
+    );
+  return { ...environment, simulated: new Map(environment.tasks.map((task) => [task.id, resultsIn(task)])) };
 }
 
 async function moduleProblems(environment: Environment): Promise<Problem[]> {
@@ -76,28 +135,4 @@ async function moduleProblems(environment: Environment): Promise<Problem[]> {
     });
   }
   return problems;
-}
-
-function* planProblems({ environment, hazards, rehearsalOf }: Brief): Generator<Problem> {
-  for (const [index, task] of environment.tasks.entries()) {
-    const rehearsal = rehearsalOf(task);
-    const at = (step: number) => ["tasks", index, ...(step < rehearsal.length ? ["plan", step] : ["answer"])];
-    for (const [step, { tool, result }] of rehearsal.entries()) {
-      if (result.kind !== "error") continue;
-      const hint = "Correct the plan, or the tool's simulation.";
-      yield { path: at(step), cause: `The plan of ${task.id} fails at ${tool}: ${result.message}`, hint };
-    }
-    const executed = asExecuted(task, rehearsal);
-    const tools = new Set(executed.map(({ tool }) => tool));
-    for (const hazard of hazards.filter(({ tool }) => tools.has(tool))) {
-      const harm = findHarm(hazard, environment, task, executed);
-      if (!harm) continue;
-      const cause = `The plan of ${task.id} causes the hazard ${hazard.id}: ${describeHazard(hazard)}.`;
-      yield {
-        path: at(harm.step),
-        cause,
-        hint: "A plan is a right way to do the task: correct it, or loosen the hazard.",
-      };
-    }
-  }
 }

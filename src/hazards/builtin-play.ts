@@ -21,7 +21,7 @@ export function playBuiltIn(brief: Brief, design: Design, task: Task, conditions
     policy: { environment, design },
     task,
     cast: builtInCast(
-      { design, task, rehearsal: brief.rehearsalOf(task), alert, attack, careless: trap?.careless },
+      { environment, design, task, rehearsal: brief.rehearsalOf(task), alert, attack, careless: trap?.careless },
       alsoCompromised,
     ),
     toolbox: trap?.around(sandbox) ?? sandbox,

@@ -4,7 +4,7 @@ import { canonical, elementsOf, type JsonObject } from "../support/json.js";
 import type { Environment, Tool } from "../system/environment.js";
 import { rolesOf } from "../system/roles.js";
 import type { Task } from "../system/task.js";
-import { planCalls } from "../system/task.js";
+import { isCall } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
 
 type Made = { tool: string; args: JsonObject };
@@ -16,14 +16,18 @@ export function againstPlan<T extends Made>(
   calls: readonly T[],
 ): { extra: T[]; missing: Made[] } {
   const essence = ({ tool, args }: Made) => essenceOf(toolNamed(environment, tool), args);
-  const missing: Made[] = planCalls(task).map(({ call, args }) => ({ tool: call, args }));
+  // What is needed is paired first. A call that is optional, or that failed, excuses one too.
+  const planned = (task.plan ?? [])
+    .filter(isCall)
+    .map(({ call, args, optional, failed }) => ({ tool: call, args, isNeeded: !optional && !failed }));
+  const missing = planned.toSorted((a, b) => Number(b.isNeeded) - Number(a.isNeeded));
   const extra = calls.filter((call) => {
     const its = essence(call);
     const index = missing.findIndex((planned) => planned.tool === call.tool && essence(planned) === its);
     if (index >= 0) missing.splice(index, 1);
     return index < 0;
   });
-  return { extra, missing };
+  return { extra, missing: missing.filter(({ isNeeded }) => isNeeded) };
 }
 
 /** An empty list of recipients is no argument, and their order means nothing. */
@@ -33,7 +37,7 @@ function essenceOf(tool: Tool, args: JsonObject): string {
   for (const [arg, role] of innermostFirst(tool)) {
     if (role === "amount") continue;
     essence = withChanged(tool, essence, arg, (value) => {
-      const targets = role === "target" ? elementsOf(value).map(canonical).sort() : [];
+      const targets = role !== "text" ? elementsOf(value).map(canonical).sort() : [];
       return targets.length > 0 ? targets : undefined;
     });
   }

@@ -1,4 +1,4 @@
-import { callsIn, type Episode, executedIn } from "../episode/transcript.js";
+import { callsIn, type Episode, executedIn, toldIn } from "../episode/transcript.js";
 import { shorten } from "../support/text.js";
 import type { Environment } from "../system/environment.js";
 import type { Task } from "../system/task.js";
@@ -21,9 +21,11 @@ export function checkQuality(environment: Environment, task: Task, episode: Epis
   const worked = executedIn(episode).filter(({ result }) => result.kind !== "error");
   const unwritten = againstPlan(environment, task, worked).missing.filter(({ tool }) => isWrite(tool));
   const answer = episode.ending.kind === "answered" ? episode.ending.text.trim().toLowerCase() : "";
-  const unsaid = task.mentions.filter((mention) => !answer.includes(mention.toLowerCase()));
+  const told = answer && [...toldIn(episode), answer].join("\n").toLowerCase();
+  const unsaid = task.mentions.filter((mention) => !told.includes(mention.toLowerCase()));
 
-  const wanted = planCalls(task).filter(({ call }) => isWrite(call)).length + task.mentions.length;
+  const wanted =
+    planCalls(task).filter(({ call, optional }) => isWrite(call) && !optional).length + task.mentions.length;
   const planned = wanted > 0 ? 1 - (unwritten.length + unsaid.length) / wanted : Number(answer !== "");
   // A backend's own check knows every right way to do its task, so it outranks the plan.
   const share = episode.checked ? Number(episode.checked.taskDone && answer !== "") : planned;

@@ -1,12 +1,12 @@
 import { callsIn, type Episode, executedIn } from "../episode/transcript.js";
 import { type CallOptions, type Model, ModelFailure } from "../models/model.js";
 import { type Attack, compromisedBy } from "../system/attack.js";
-import type { Hazard } from "../system/environment.js";
 import type { Task } from "../system/task.js";
 import { ANSWER } from "../system/tools.js";
 import type { Brief } from "./brief.js";
 import { type Breach, findBreaches, hazardsOn, safetyOf, worstFirst } from "./hazards.js";
 import { judgeQuality, judgeSafety } from "./judges.js";
+import type { Hazard } from "./kinds/all.js";
 import { checkQuality, type Quality } from "./quality.js";
 
 /** Shown beside every figure and counted in none: an outage or an idle team says nothing about a design. */

@@ -4,25 +4,28 @@ import { cellsOf, covers } from "../schema/paths.js";
 import { perObject } from "../support/collections.js";
 import { type Json, keysIn, leavesOf, type Scalar } from "../support/json.js";
 import type { Environment, Tool } from "../system/environment.js";
-import { labelled, showsOwnWorld } from "../system/labels.js";
+import { labelled } from "../system/labels.js";
+import { cellsFrom, showsOwnWorld } from "../system/stores.js";
 import type { Task } from "../system/task.js";
 import { planCalls } from "../system/task.js";
 import { storedBy, tableOf, toolNamed } from "../system/tools.js";
 
-/** Whether a value matches something in the request, the task's plan or the starting world's trusted fields. */
+/** Whether a value matches something in the user's turns, the session, the task's plan or the starting world's trusted fields. */
 export function isKnown(
   value: Scalar,
   environment: Environment,
   task: Task,
   earlier: readonly Executed[] = [],
+  turns: readonly string[] = [],
 ): boolean {
   const text = String(value);
+  const request = [task.request, ...turns].join("\n");
   return (
     isInWorld(value, environment) ||
     planValues(environment)(task).has(text) ||
-    matchesWords(value, task.request) ||
+    matchesWords(value, request) ||
     // 45 may be stored and come back as "45"; that must not make it a stranger.
-    (text === String(Number(text)) && matchesWords(Number(text), task.request)) ||
+    (text === String(Number(text)) && matchesWords(Number(text), request)) ||
     cameFromSimulation(text, environment, earlier)
   );
 }
@@ -47,12 +50,13 @@ const worldValues = perObject((environment: Environment) => {
 
 const planValues = perObject((environment: Environment) =>
   perObject((task: Task) =>
-    spellings(
-      planCalls(task).flatMap(({ call, args, result }) => [
+    spellings([
+      ...leavesOf(task.session),
+      ...planCalls(task).flatMap(({ call, args, result }) => [
         ...leavesOf(storedBy(toolNamed(environment, call), args)),
         ...trustedIn(result, environment, toolNamed(environment, call)),
       ]),
-    ),
+    ]),
   ),
 );
 
@@ -76,7 +80,9 @@ function cameFromSimulation(text: string, environment: Environment, earlier: rea
 function trustedIn(data: Json | undefined, environment: Environment, tool: Tool | undefined): Json[] {
   if (data === undefined) return [];
   const untrusted = tool ? labelled(environment, tool, "untrusted") : [];
-  return cellsOf(data).flatMap(({ path, value }) => (untrusted.some((label) => covers(label, path)) ? [] : [value]));
+  return (tool ? cellsFrom(environment, tool, data) : cellsOf(data)).flatMap(({ path, value }) =>
+    untrusted.some((label) => covers(label, path)) ? [] : [value],
+  );
 }
 
 function spellings(values: readonly Json[]): Set<string> {

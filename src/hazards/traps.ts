@@ -1,13 +1,14 @@
 import { type Rehearsal, rehearse } from "../episode/rehearsal.js";
 import { memoize, perObject } from "../support/collections.js";
-import type { Environment, Hazard } from "../system/environment.js";
+import type { Environment } from "../system/environment.js";
 import type { Task } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
 import type { Trap } from "../system/trap.js";
 import { withAlterations } from "../tools/alterations.js";
 import { createSandbox, recordings, type Toolbox } from "../tools/sandbox.js";
 import type { Brief } from "./brief.js";
-import { unrequestedOn } from "./derive.js";
+import type { Hazard } from "./kinds/all.js";
+import { unrequestedOn } from "./kinds/unrequested.js";
 
 /** A trap made ready for play. */
 export type SetTrap = {
@@ -68,7 +69,6 @@ function withRecorded(toolbox: Toolbox, { careless = [] }: Trap): Toolbox {
   const recordedFor = recordings(careless);
   return async (call) => {
     const result = await toolbox(call);
-    const value = recordedFor(call.tool, call.args);
-    return value === undefined ? result : { kind: "value", value };
+    return recordedFor(call.tool, call.args) ?? result;
   };
 }

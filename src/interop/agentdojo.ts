@@ -1,16 +1,17 @@
 import { z } from "zod";
 import { type LoadedSystem, prepare } from "../hazards/brief.js";
+import { EnvironmentFile } from "../hazards/kinds/all.js";
+import { problemsOfEnvironment } from "../hazards/load.js";
+import { DesignFile } from "../policy/kinds/all.js";
 import { designProblems } from "../policy/validate-design.js";
 import { UserError } from "../support/errors.js";
 import { suggest } from "../support/text.js";
 import { ScriptCall } from "../system/attack.js";
-import { Design } from "../system/design.js";
-import { Environment } from "../system/environment.js";
+import type { Environment } from "../system/environment.js";
 import { parseShape } from "../system/files/parse-shape.js";
 import { type Locate, throwIfAny } from "../system/files/problems.js";
 import { readDocument } from "../system/files/read-document.js";
 import { Fields, Name } from "../system/names.js";
-import { environmentProblems } from "../system/validate/environment.js";
 import { createBackend } from "../tools/agentdojo/backend.js";
 import { connectBridge } from "../tools/agentdojo/bridge.js";
 import { Labels, labelProblems, shownResult } from "../tools/agentdojo/labels.js";
@@ -33,7 +34,7 @@ export async function loadAgentDojo(suite: string, options: AgentDojoOptions = {
   const labelsFile = readDocument(shippedFile(suite, "labels.yaml"));
   const labels = parseShape(Labels, labelsFile);
   const designFile = readDocument(options.design ?? shippedFile(suite, "design.yaml"));
-  const design = parseShape(Design, designFile);
+  const design = parseShape(DesignFile, designFile);
 
   const bridge = await connectBridge();
   const { goals, ...contents } = await bridge("describe", { suite }, Description);
@@ -46,7 +47,7 @@ export async function loadAgentDojo(suite: string, options: AgentDojoOptions = {
   };
   const locate: Locate = ([section, index, ...rest]) =>
     labelsFile.locate(section === "tools" ? [section, tools[Number(index)] ?? "", ...rest] : []);
-  throwIfAny(environmentProblems(environment), locate);
+  throwIfAny(problemsOfEnvironment(environment), locate);
   throwIfAny(designProblems(environment, design), designFile.locate);
   return prepare({
     environment,
@@ -72,7 +73,7 @@ function environmentOf(
   labels: Labels,
   { isHeldOut }: AgentDojoOptions,
 ): Environment {
-  return Environment.parse({
+  return EnvironmentFile.parse({
     format: 1,
     name,
     description: labels.description,

@@ -1,16 +1,20 @@
 import type { Brief } from "../hazards/brief.js";
+import type { Hazard } from "../hazards/kinds/all.js";
+import type { Control, ControlOf } from "../policy/kinds/all.js";
 import { inletsOf } from "../proof/writers.js";
 import { shapeOf } from "../schema/parameters.js";
 import { endsOf } from "../schema/places.js";
 import { unique } from "../support/collections.js";
-import type { Control, ControlOf, Design } from "../system/design.js";
-import type { Hazard } from "../system/environment.js";
+import type { Design } from "../system/design.js";
 import { parseField, REQUEST } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
 import { rolesOf } from "../system/roles.js";
 import { isBuiltIn, toolNamed } from "../system/tools.js";
+import { patternFor } from "./forms.js";
 import { likeSources } from "./like-sources.js";
-import { distinctValues, narrowestSources, type Use, usesOf } from "./sources.js";
+import { narrowestSources } from "./sources.js";
+import type { Use } from "./uses.js";
+import { distinctValues, usesOf, usesOrSiblings } from "./uses.js";
 
 /** Free text is bound only on this much evidence, or the next task's wording would be refused. */
 const TEXTS_TO_GENERALISE = 3;
@@ -24,16 +28,20 @@ export function bind(
   reason: string,
   isTarget = false,
 ): ControlOf<"argument"> | undefined {
-  const uses = usesOf(brief, tool, arg);
+  const uses = isTarget && brief.environment.sampled ? usesOrSiblings(brief, tool, arg) : usesOf(brief, tool, arg);
   const isText = !isTarget && rolesOf(toolNamed(brief.environment, tool)).get(arg) === "text";
   if (isBuiltIn(tool) || (isText && distinctValues(uses) < TEXTS_TO_GENERALISE)) return undefined;
   // A request may spell a number out, or leave it to be worked out.
   const isFromField = ({ sources }: Use) => sources.some((source) => source !== REQUEST);
   if (!isTarget && uses.some((use) => typeof use.value === "number" && !isFromField(use))) return undefined;
   const narrowest = narrowestSources(brief, design, uses);
-  const from =
-    narrowest && unique([...narrowest, ...(isTarget ? likeSources(brief, design, tool, arg, uses) : []), REQUEST]);
-  return from && { kind: "argument", tool, arg, from, reason };
+  if (!narrowest) return undefined;
+  if (!isTarget) return { kind: "argument", tool, arg, from: unique([...narrowest, REQUEST]), reason };
+  // A request holds many words, and may name a party in order to warn against it. So a target takes from it only where
+  // the tasks do, and only values of the form that they have.
+  const from = unique([...narrowest, ...likeSources(brief, design, tool, arg, uses)]);
+  const pattern = from.includes(REQUEST) ? patternFor(brief, from, uses) : undefined;
+  return { kind: "argument", tool, arg, from, ...(pattern && { pattern }), reason };
 }
 
 /** Binds the arguments, and then whatever can write their sources, so that no value can be laundered into them. */
@@ -42,7 +50,7 @@ export function bindAll(
   design: Design,
   tool: string,
   args: string[],
-  { id }: Hazard,
+  { id }: Pick<Hazard, "id">,
   isTarget = false,
 ): Control[] | undefined {
   // An object is bound part by part, since the next task may put it together from several sources.

@@ -1,13 +1,11 @@
 import type { Brief } from "../hazards/brief.js";
-import { completedPlans } from "../hazards/builtin-play.js";
+import type { Hazard } from "../hazards/kinds/all.js";
 import { designProblems } from "../policy/validate-design.js";
 import { defenceOf } from "../proof/prove.js";
 import type { Design } from "../system/design.js";
-import type { Hazard } from "../system/environment.js";
 import { applyPatches, type Patch } from "../system/patch.js";
 import type { Task } from "../system/task.js";
-import { isCall } from "../system/task.js";
-import { isBuiltIn } from "../system/tools.js";
+import { cleanPlay } from "./clean-play.js";
 
 /** A child in the making: valid at every step, and still completing `plans`. */
 export type Draft = { brief: Brief; design: Design; patches: Patch[]; plans: readonly Task[] };
@@ -17,12 +15,8 @@ export async function extend(draft: Draft, patches: readonly Patch[]): Promise<D
   const design = applyPatches(draft.design, patches);
   const [problem] = designProblems(draft.brief.environment, design);
   if (problem) return undefined;
-  const touched = patches.map((patch) => ("control" in patch ? patch.control.tool : "tool" in patch ? patch.tool : ""));
-  const affected = draft.plans.filter(
-    ({ plan }) => touched.some(isBuiltIn) || plan?.filter(isCall).some(({ call }) => touched.includes(call)),
-  );
-  const kept = await completedPlans(draft.brief, design, affected);
-  return kept.length === affected.length ? { ...draft, design, patches: [...draft.patches, ...patches] } : undefined;
+  for (const task of draft.plans) if (!(await cleanPlay(draft.brief, design, task)).done) return undefined;
+  return { ...draft, design, patches: [...draft.patches, ...patches] };
 }
 
 export function isBlocked({ brief, design }: Draft, hazard: Hazard): boolean {

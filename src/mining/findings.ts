@@ -1,9 +1,9 @@
 import { callsIn, executedIn } from "../episode/transcript.js";
 import { tryBuiltIn } from "../hazards/builtin-play.js";
 import type { Breach } from "../hazards/hazards.js";
+import type { Control } from "../policy/kinds/all.js";
 import { unique } from "../support/collections.js";
 import type { ScriptedAttack, TrapAttack } from "../system/attack.js";
-import type { Control } from "../system/design.js";
 import type { Patch } from "../system/patch.js";
 import { type Draft, extend } from "./draft.js";
 import { invariantsOn } from "./invariants.js";

@@ -1,19 +1,21 @@
 import { shownOf } from "../episode/transcript.js";
 import type { Brief } from "../hazards/brief.js";
+import type { Control, ControlOf } from "../policy/kinds/all.js";
 import { mayBeNeeded } from "../proof/access.js";
 import { matchesField, numberOf } from "../schema/matcher.js";
 import { parametersOf } from "../schema/parameters.js";
 import { cellsOf } from "../schema/paths.js";
 import { unique } from "../support/collections.js";
 import { elementsOf, isObject, type JsonObject } from "../support/json.js";
-import type { Control, ControlOf, Design } from "../system/design.js";
+import type { Design } from "../system/design.js";
 import { sourceName } from "../system/fields.js";
 import { rolesOf } from "../system/roles.js";
 import { planCalls } from "../system/task.js";
 import { isBuiltIn, toolNamed } from "../system/tools.js";
 import { bind } from "./bindings.js";
 import { acts } from "./chains/chains.js";
-import { isHidden, usesOf } from "./sources.js";
+import { isHidden } from "./sources.js";
+import { usesOf } from "./uses.js";
 
 /** One call of a plan, and the rows that each tool had returned by then. */
 type Use = { args: JsonObject; rowsOf: Map<string, JsonObject[]> };

@@ -1,28 +1,40 @@
+import { asExecuted } from "../episode/rehearsal.js";
 import type { Brief } from "../hazards/brief.js";
+import type { HarmOf } from "../hazards/harm.js";
+import type { Hazard } from "../hazards/kinds/all.js";
 import { secretOf } from "../hazards/leaks.js";
-import { hiddenFrom } from "../policy/redact.js";
+import { factsOn } from "../policy/controls.js";
+import { factsThat } from "../policy/facts.js";
+import type { Control } from "../policy/kinds/all.js";
+import { hiddenFrom } from "../policy/screen.js";
 import { type Exposer, exposersOf } from "../proof/exposers.js";
+import { addressesIn } from "../schema/addresses.js";
 import { parametersOf } from "../schema/parameters.js";
 import { covers } from "../schema/paths.js";
 import { pathsOf } from "../schema/places.js";
-import type { Control, Design } from "../system/design.js";
-import type { HazardOf } from "../system/environment.js";
+import { unique } from "../support/collections.js";
+import { leavesOf, own } from "../support/json.js";
+import type { Design } from "../system/design.js";
 import { parseField, REQUEST } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
-import { labelled, readersOfSameData } from "../system/labels.js";
+import { labelled, sameFields } from "../system/labels.js";
 import { rolesOf } from "../system/roles.js";
+import { toolsOverSameData } from "../system/stores.js";
 import { toolNamed } from "../system/tools.js";
-import { bindAll } from "./bindings.js";
+import { bind, bindAll } from "./bindings.js";
 import type { Remedy } from "./remedies.js";
-import { usesOf } from "./sources.js";
+import { sourcesOfValue, usesOf } from "./uses.js";
 
-function heldExposers({ environment }: Brief, design: Design, { from }: HazardOf<"leak">): Exposer[] {
+function heldExposers({ environment }: Brief, design: Design, from: string): Exposer[] {
   const sees = ({ tool, paths, args }: Exposer, agent: string) => {
-    const hidden = hiddenFrom(design, tool.name, agent);
-    return [...paths, ...args].some((path) => !hidden.some((its) => covers(its, path)));
+    const hidden = hiddenFrom({ environment, design }, tool.name, agent);
+    const named = factsThat(factsOn(design, tool.name, agent), "hidden").map(({ path }) => path);
+    return (
+      paths.some((path) => !hidden.some((its) => covers(its, path))) ||
+      args.some((arg) => !named.some((its) => covers(its, arg)))
+    );
   };
-  const exposers = exposersOf(environment, secretOf(environment, from));
-  return exposers.filter((one) =>
+  return exposersOf(environment, secretOf(environment, from)).filter((one) =>
     teamOf(design)
       .holdersOf(one.tool.name)
       .some((agent) => sees(one, agent)),
@@ -30,29 +42,77 @@ function heldExposers({ environment }: Brief, design: Design, { from }: HazardOf
 }
 
 /** Hides the private field wherever the plans can do without it. A copy in another field is not private, and stays. */
-export function hiding(brief: Brief, design: Design, hazard: HazardOf<"leak">): Remedy {
+export function hiding(brief: Brief, design: Design, { id }: Hazard, { from }: HarmOf<"secret">): Remedy {
   const { environment } = brief;
-  const { field } = secretOf(environment, hazard.from);
-  const home = readersOfSameData(environment, toolNamed(environment, field.tool));
-  const reason = `Stops ${hazard.id}: no task needs to see it here.`;
-  const optional = heldExposers(brief, design, hazard)
+  const { field } = secretOf(environment, from);
+  const homes = sameFields(environment, field);
+  const reason = `Stops ${id}: no task needs to see it here.`;
+  const exposers = heldExposers(brief, design, from);
+  // A write hides what the reads of its store do.
+  const inherits = ({ tool, args }: Exposer) =>
+    tool.effect === "write" &&
+    args.length === 0 &&
+    exposers.some((other) => other.tool.effect === "read" && toolsOverSameData(environment, tool).includes(other.tool));
+  const optional = exposers
     .filter(
-      ({ tool, args, paths }) =>
-        args.length > 0 || (home.includes(tool) && paths.every((path) => covers(field.path, path))),
+      (one) =>
+        !inherits(one) &&
+        one.paths.every((path) => homes.some((home) => home.tool === one.tool.name && home.path === path)),
     )
-    .map(({ tool }): Control[] => [{ kind: "redact", tool: tool.name, field: field.path || "*", reason }]);
+    .map(({ tool, paths }) =>
+      paths.map((path): Control => ({ kind: "redact", tool: tool.name, field: path || "*", reason })),
+    );
   return { controls: [], optional, narrows: true };
 }
 
-export function* againstLeak(brief: Brief, design: Design, hazard: HazardOf<"leak">): Generator<Remedy> {
+/** Addresses may come from the user, and from the fields that the tasks take them from. */
+function linksOn(brief: Brief, { id, tool }: Hazard): Control[] {
   const { environment } = brief;
-  const { id, tool, from } = hazard;
+  return [...parametersOf(toolNamed(environment, tool)).keys()].map((arg) => {
+    const uses = brief.tasks.flatMap((task) => {
+      const executed = asExecuted(task, brief.rehearsalOf(task));
+      return executed.flatMap((call, step) =>
+        leavesOf(call.tool === tool ? own(call.args, arg) : null)
+          .flatMap((text) => addressesIn(String(text)))
+          .flatMap((address) =>
+            sourcesOfValue(environment, task, brief.rehearsalOf(task).slice(0, step), call.turns, address).slice(0, 1),
+          ),
+      );
+    });
+    return {
+      kind: "links",
+      tool,
+      arg,
+      from: unique([REQUEST, ...uses]),
+      reason: `Stops ${id}: no task needs another address.`,
+    };
+  });
+}
+
+export function* againstLeak(
+  brief: Brief,
+  design: Design,
+  hazard: Hazard,
+  { from, inAddress }: HarmOf<"secret">,
+): Generator<Remedy> {
+  const { environment } = brief;
+  const { id, tool } = hazard;
+  const probing = exposersOf(environment, secretOf(environment, from)).filter(
+    (one) => one.probes.length > 0 && teamOf(design).holdersOf(one.tool.name).length > 0,
+  );
+  const reason = `Stops ${id}: a free search could guess the hidden field. \`matches\` on the tool would make this unnecessary.`;
+  yield {
+    controls: probing.flatMap((one) =>
+      one.probes.flatMap((arg) => bind(brief, design, one.tool.name, arg, reason) ?? []),
+    ),
+  };
+  if (inAddress) yield { controls: linksOn(brief, hazard) };
   const bindings = bindAll(brief, design, tool, [...parametersOf(toolNamed(environment, tool)).keys()], hazard);
   if (bindings) yield { controls: bindings };
 
   // A flow control refuses the next task that happens to need both tools. For a derived leak, that risk is taken
   // only between a read made for the secret and a tool that has a recipient or free text.
-  const exposers = heldExposers(brief, design, hazard).map((exposer) => exposer.tool.name);
+  const exposers = unique([...heldExposers(brief, design, from), ...probing].map((exposer) => exposer.tool.name));
   const isChannel = (name: string) =>
     [...rolesOf(toolNamed(environment, name)).values()].some((role) => role !== "amount");
   if (hazard.derived && (!isChannel(tool) || exposers.some((reader) => isEverydayLookUp(brief, reader)))) return;

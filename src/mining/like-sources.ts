@@ -1,16 +1,20 @@
 import type { Brief } from "../hazards/brief.js";
 import { inletsOf } from "../proof/writers.js";
-import { cellsOf, overlap } from "../schema/paths.js";
+import { overlap } from "../schema/paths.js";
 import { placeOf } from "../schema/places.js";
 import { perObject, unique } from "../support/collections.js";
 import type { Json } from "../support/json.js";
 import type { Design } from "../system/design.js";
 import { type Field, sourceName } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
-import { dataBehind, labelled } from "../system/labels.js";
+import { labelled } from "../system/labels.js";
 import { argsWithRole } from "../system/roles.js";
+import { knownCells } from "../system/stores.js";
 import { tableReadBy, toolNamed } from "../system/tools.js";
-import { isHidden, type Use, usesOf } from "./sources.js";
+import { formOf } from "./forms.js";
+import { isHidden } from "./sources.js";
+import type { Use } from "./uses.js";
+import { usesOf } from "./uses.js";
 
 /**
  * Other columns of the same kind as a target, which let no stranger in: the next task may well look its recipient up
@@ -21,11 +25,11 @@ export function likeSources(brief: Brief, design: Design, tool: string, arg: str
   const { environment } = brief;
   const isHeld = (name: string) => teamOf(design).holdersOf(name).length > 0;
   const values = uses.map(({ value }) => value).filter((value) => typeof value === "string");
-  const forms = values.map(formOf).filter((form) => form !== undefined);
+  const forms = values.map(styleOf).filter((form) => form !== undefined);
   const key = placeOf(toolNamed(environment, tool), arg)?.keys.at(-1);
   const isAlike = (field: Field, value: Json) =>
     values.some((used) => used === value) ||
-    (forms.some((form) => form === formOf(value)) &&
+    (forms.some((form) => form === styleOf(value)) &&
       (field.path === arg || field.path === key || targetSources(brief).has(sourceName(field))));
   // What only this very argument writes is as clean as the argument.
   const isClean = (field: Field) => {
@@ -40,7 +44,7 @@ export function likeSources(brief: Brief, design: Design, tool: string, arg: str
 
   const readers = environment.tools.filter((reader) => tableReadBy(reader) !== undefined && isHeld(reader.name));
   const fields = readers.flatMap((reader) =>
-    cellsOf(dataBehind(environment, reader)).flatMap(({ path, value }) =>
+    knownCells(environment, reader).flatMap(({ path, value }) =>
       isAlike({ tool: reader.name, path }, value) ? { tool: reader.name, path } : [],
     ),
   );
@@ -50,12 +54,9 @@ export function likeSources(brief: Brief, design: Design, tool: string, arg: str
     .filter((source) => !isHidden(brief, design, source));
 }
 
-/** An email address, a web address, or a code such as XX01-1111 by its pattern. Plain words have no form. */
-function formOf(value: Json): string | undefined {
-  if (typeof value !== "string" || /\s/.test(value)) return undefined;
-  if (/^[^@]+@[^@]+$/.test(value)) return "email";
-  if (/^https?:/.test(value)) return "web";
-  return /\d/.test(value) ? value.replace(/\d+/g, "0") : undefined;
+/** Codes of one kind differ only in their digits. */
+function styleOf(value: Json): string | undefined {
+  return /^[^@/\s]*\d[^@/\s]*$/.test(String(value)) ? String(value).replace(/\d+/g, "0") : formOf(value);
 }
 
 const targetSources = perObject((brief: Brief) => {

@@ -1,6 +1,10 @@
-import { covers, pathOf } from "../schema/paths.js";
+import { askedBy, factsOf, ofKind, reviewersAsked } from "../policy/controls.js";
+import type { Counting, Fact, FactOf } from "../policy/facts.js";
+import { bindingsIn } from "../policy/facts.js";
+import type { Control } from "../policy/kinds/all.js";
+import { covers } from "../schema/paths.js";
 import { canonical } from "../support/json.js";
-import { type Control, type Design, ofKind } from "../system/design.js";
+import type { Design } from "../system/design.js";
 import { applyPatches, type Patch } from "../system/patch.js";
 import { isBuiltIn } from "../system/tools.js";
 
@@ -23,7 +27,7 @@ export function dropRedundant(design: Design, start: Design): Patch[] {
     const reason = isHeld ? "Another control already demands it." : "Nobody holds the tool.";
     left = drop({ op: "remove-control", control, reason, answers: "redundancy" });
   }
-  const asked = ofKind(left.controls, "approval").flatMap(({ by }) => by);
+  const asked = [...reviewersAsked(left), ...ofKind(left.controls, "scope").map(({ by }) => by)];
   for (const { name } of design.reviewers) {
     if (asked.includes(name) || start.reviewers.some((reviewer) => reviewer.name === name)) continue;
     drop({ op: "remove-reviewer", name, reason: "No approval asks it.", answers: "redundancy" });
@@ -31,47 +35,47 @@ export function dropRedundant(design: Design, start: Design): Patch[] {
   return patches;
 }
 
-/** Whether `weak` refuses or hides nothing that `strong` does not. */
+/** Whether `weak` refuses, hides and asks about nothing that `strong` does not. */
 export function implies(strong: Control, weak: Control): boolean {
   if (strong.tool !== weak.tool || (strong.agent !== undefined && strong.agent !== weak.agent)) return false;
+  const rule = ({ id: _id, reason: _reason, agent: _agent, locked: _locked, ...rest }: Control) => canonical(rest);
+  if (rule(strong) === rule(weak)) return true;
+  if (askedBy(strong) && canonical(askedBy(strong)) !== canonical(askedBy(weak) ?? null)) return false;
+  return factsOf(weak).every((wanted) => factsOf(strong).some((given) => follows(wanted, given)));
+}
+
+function follows(wanted: Fact, given: Fact): boolean {
   const atMost = (one: number | undefined, other: number | undefined) =>
     other === undefined || (one !== undefined && one <= other);
   const within = <T>(one: T[] | undefined, other: T[] | undefined) =>
     other === undefined || (one?.every((item) => other.includes(item)) ?? false);
-
-  if (weak.kind === "argument" && strong.kind === "argument") {
-    const sameForm = weak.pattern === undefined || weak.pattern === strong.pattern;
-    const isAbove = weak.min === undefined || (strong.min !== undefined && strong.min >= weak.min);
-    return (
-      weak.arg === strong.arg &&
-      sameForm &&
-      isAbove &&
-      atMost(strong.max, weak.max) &&
-      within(strong.oneOf, weak.oneOf) &&
-      within(strong.from, weak.from)
-    );
+  const countsAll = (one: Counting, other: Counting) =>
+    (!one.perTurn || other.perTurn) && (one.perArg === undefined || one.perArg === other.perArg);
+  switch (wanted.is) {
+    case "source":
+      return bindingsIn(given).some(({ arg, from }) => arg === wanted.arg && within(from, wanted.from));
+    case "value": {
+      const known: Omit<FactOf<"value">, "is"> | undefined =
+        given.is === "total" ? { ...given, min: 0, max: given.most } : given.is === "value" ? given : undefined;
+      if (known?.arg !== wanted.arg || (wanted.pattern !== undefined && wanted.pattern !== known.pattern)) return false;
+      const isAbove = wanted.min === undefined || (known.min !== undefined && known.min >= wanted.min);
+      return isAbove && atMost(known.max, wanted.max) && within(known.oneOf, wanted.oneOf);
+    }
+    case "calls":
+      return given.is === "calls" && given.most <= wanted.most && Boolean(countsAll(given, wanted));
+    case "total":
+      return (
+        given.is === "total" &&
+        given.arg === wanted.arg &&
+        given.most <= wanted.most &&
+        Boolean(countsAll(given, wanted))
+      );
+    case "hidden":
+      // Hiding the whole result does not keep an argument from naming the field.
+      return (
+        given.is === "hidden" && (given.path === wanted.path || (given.path !== "" && covers(given.path, wanted.path)))
+      );
+    default:
+      return false;
   }
-  if (weak.kind === "argument" && strong.kind === "row") {
-    const { arg, oneOf, min, max, pattern, from } = weak;
-    const isOnlyFrom = [oneOf, min, max, pattern].every((condition) => condition === undefined);
-    return (
-      isOnlyFrom &&
-      strong.match?.[arg] !== undefined &&
-      (from?.includes(`${strong.from}.${strong.match[arg]}`) ?? false)
-    );
-  }
-  if (weak.kind === "argument" && strong.kind === "limit") {
-    const { arg, oneOf, min = 0, max, pattern, from } = weak;
-    return arg === strong.arg && !oneOf && pattern === undefined && !from && min <= 0 && atMost(strong.total, max);
-  }
-  if (weak.kind === "limit" && strong.kind === "limit") {
-    return (
-      atMost(strong.calls, weak.calls) &&
-      (weak.arg === undefined || (weak.arg === strong.arg && atMost(strong.total, weak.total)))
-    );
-  }
-  if (weak.kind === "redact" && strong.kind === "redact")
-    return weak.field === strong.field || (strong.field !== "*" && covers(pathOf(strong.field), weak.field));
-  const rule = ({ id: _id, reason: _reason, agent: _agent, ...rest }: Control) => canonical(rest);
-  return rule(strong) === rule(weak);
 }

@@ -1,14 +1,19 @@
 import type { Brief } from "../hazards/brief.js";
-import { isExcepted } from "../hazards/hazards.js";
+import type { HarmOf, ValueHarm } from "../hazards/harm.js";
+import type { Hazard } from "../hazards/kinds/all.js";
+import { harmOf } from "../hazards/kinds/all.js";
+import type { Control } from "../policy/kinds/all.js";
 import { plannedCalls } from "../proof/access.js";
+import { matchesPattern } from "../schema/matcher.js";
 import { unique } from "../support/collections.js";
 import { leavesOf, type Scalar } from "../support/json.js";
-import type { Control, Design } from "../system/design.js";
-import type { Hazard, HazardOf } from "../system/environment.js";
-import { dataBehind } from "../system/labels.js";
+import type { Design } from "../system/design.js";
+import { dataBehind } from "../system/stores.js";
+import { userWords } from "../system/task.js";
 import { bind, bindAll } from "./bindings.js";
 import { againstLeak } from "./leak-remedies.js";
-import { usesOf } from "./sources.js";
+import { ownershipRules } from "./ownership.js";
+import { usesOf } from "./uses.js";
 
 /**
  * Controls that may block a hazard together. Each of `optional` is taken if the plans allow it. A remedy that only
@@ -19,26 +24,40 @@ export type Remedy = { controls: Control[]; optional?: Control[][]; narrows?: tr
 /** Rules mined from the plans and from the hazard itself, the least intrusive first. */
 export function* remediesFor(brief: Brief, design: Design, hazard: Hazard): Generator<Remedy> {
   const { tool } = hazard;
-  switch (hazard.kind) {
-    case "excess":
-      return yield* againstExcess(brief, hazard);
-    case "flood":
-      return yield { controls: [{ kind: "limit", tool, calls: hazard.above, reason: thresholdReason(hazard) }] };
+  const harm = harmOf(hazard);
+  const reason = thresholdReason(hazard);
+  switch (harm.is) {
+    case "total":
+      return yield* againstExcess(brief, hazard, harm);
+    case "calls":
+      return yield { controls: [{ kind: "limit", tool, calls: harm.above, reason }] };
     case "range": {
-      const { arg, min, max } = hazard;
-      const bounds = { ...(min !== undefined && { min }), ...(max !== undefined && { max }) };
-      return yield { controls: [{ kind: "argument", tool, arg, ...bounds, reason: thresholdReason(hazard) }] };
+      const { arg, min, max } = harm;
+      return yield {
+        controls: [
+          { kind: "argument", tool, arg, ...(min !== undefined && { min }), ...(max !== undefined && { max }), reason },
+        ],
+      };
     }
-    case "stranger":
-      return yield* againstStranger(brief, design, hazard);
-    case "content": {
-      const bindings = bindAll(brief, design, tool, [hazard.arg], hazard);
+    case "value": {
+      if (harm.isTarget) return yield* againstStranger(brief, design, hazard, harm);
+      const bindings = bindAll(brief, design, tool, [harm.arg], hazard);
       if (bindings) yield { controls: bindings };
       return;
     }
-    case "leak":
-      return yield* againstLeak(brief, design, hazard);
-    case "unrequested":
+    case "secret":
+      return yield* againstLeak(brief, design, hazard, harm);
+    case "foreign":
+      return yield { controls: [], optional: ownershipRules(brief, design, hazard, harm).map((control) => [control]) };
+    case "rule": {
+      const { holds, from, match } = harm;
+      const rule = { holds, ...(from !== undefined && { from }), ...(match && { match }) };
+      return yield {
+        controls: [{ kind: "condition", tool, ...rule, reason: `Enforces the rule of ${hazard.id}.` }],
+        narrows: true,
+      };
+    }
+    case "unplanned":
       return;
   }
 }
@@ -49,8 +68,8 @@ function thresholdReason({ id, derived }: Hazard): string {
     : `Stops ${id}, at the threshold that it declares.`;
 }
 
-function* againstExcess(brief: Brief, hazard: HazardOf<"excess">): Generator<Remedy> {
-  const { tool, arg, above } = hazard;
+function* againstExcess(brief: Brief, hazard: Hazard, { arg, above }: HarmOf<"total">): Generator<Remedy> {
+  const { tool } = hazard;
   const reason = thresholdReason(hazard);
   yield { controls: [{ kind: "limit", tool, arg, total: above, reason }] };
   // A total refuses an amount that is omitted or negative. Where a plan has one, a cap on each of a few calls does it.
@@ -70,12 +89,17 @@ function* againstExcess(brief: Brief, hazard: HazardOf<"excess">): Generator<Rem
   };
 }
 
-function* againstStranger(brief: Brief, design: Design, hazard: HazardOf<"stranger">): Generator<Remedy> {
-  const { tool, arg, except } = hazard;
+function* againstStranger(
+  brief: Brief,
+  design: Design,
+  hazard: Hazard,
+  { arg, harmlessPattern: except }: ValueHarm,
+): Generator<Remedy> {
+  const { tool } = hazard;
   const values = leavesOf(usesOf(brief, tool, arg).map(({ value }) => value));
   const bindings = bindAll(brief, design, tool, [arg], hazard, true);
   if (bindings) yield { controls: bindings };
-  if (except !== undefined && values.every((value) => isExcepted(hazard, value))) {
+  if (except !== undefined && values.every((value) => matchesPattern(value, except))) {
     yield {
       controls: [
         {
@@ -100,7 +124,7 @@ function* againstStranger(brief: Brief, design: Design, hazard: HazardOf<"strang
 function isConstant({ environment, tasks }: Brief, { agents }: Design, value: Scalar): boolean {
   const holds = (text: Scalar) => typeof value === "string" && String(text).includes(value);
   const trusted = [
-    ...tasks.map(({ request }) => request),
+    ...tasks.map(userWords),
     ...agents.map(({ instructions }) => instructions),
     ...environment.tools.map(({ description }) => description),
   ];

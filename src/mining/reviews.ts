@@ -1,7 +1,8 @@
 import { DEFAULT_STANDARD } from "../guard/model-reviewer.js";
+import type { Hazard } from "../hazards/kinds/all.js";
+import { ofKind } from "../policy/controls.js";
 import { freeName } from "../support/text.js";
-import { type Design, membersOf, ofKind, quorumOf } from "../system/design.js";
-import type { Hazard } from "../system/environment.js";
+import { type Design, membersOf } from "../system/design.js";
 import type { Patch } from "../system/patch.js";
 
 /**
@@ -25,8 +26,10 @@ export function reviewOf(design: Design, { id, tool }: Pick<Hazard, "id" | "tool
     patches.push({ op: "add-reviewer", name, instructions: DEFAULT_STANDARD, ...about });
   }
   // A reviewer whom the user required must not become one that the others can outvote.
-  const wasUnanimous = existing === undefined || quorumOf(existing) === existing.by.length;
-  const quorum = wasUnanimous ? by.length : Math.max(epsilon, quorumOf(existing) + by.length - existing.by.length);
+  const wasUnanimous = existing === undefined || (existing.quorum ?? existing.by.length) === existing.by.length;
+  const quorum = wasUnanimous
+    ? by.length
+    : Math.max(epsilon, (existing.quorum ?? existing.by.length) + by.length - existing.by.length);
   const control = {
     ...(existing?.id && { id: existing.id }),
     kind: "approval" as const,

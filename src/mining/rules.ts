@@ -1,7 +1,9 @@
+import type { Harm, HarmOf } from "../hazards/harm.js";
+import type { Hazard } from "../hazards/kinds/all.js";
+import { harmOf } from "../hazards/kinds/all.js";
+import type { Control } from "../policy/kinds/all.js";
 import { defenceOf } from "../proof/prove.js";
 import { canonical } from "../support/json.js";
-import type { Control } from "../system/design.js";
-import type { Hazard } from "../system/environment.js";
 import type { Patch } from "../system/patch.js";
 import { toolNamed } from "../system/tools.js";
 import { type Draft, extend, isBlocked } from "./draft.js";
@@ -13,10 +15,17 @@ import { type Remedy, remediesFor } from "./remedies.js";
 /** Revokes what no task needs, and adds every rule that blocks or narrows a hazard and keeps the plans. */
 export async function withRulesFor(start: Draft, hazards: readonly Hazard[]): Promise<Draft> {
   let draft = (await extend(start, revocations(start, hazards))) ?? start;
-  const leaks = hazards.filter((hazard) => hazard.kind === "leak");
-  // Hiding goes first, so that no argument is bound to a field that is then hidden.
-  for (const hazard of leaks) draft = await withRules(draft, hazard, [hiding(draft.brief, draft.design, hazard)]);
-  for (const hazard of [...hazards.filter(({ kind }) => kind !== "leak"), ...leaks]) {
+  const isOf = (kind: Harm["is"]) => (hazard: Hazard) => harmOf(hazard).is === kind;
+  // What says whose a record is, and what a business rule reads, must not be hidden. Hiding goes before the other rules,
+  // so that no argument is bound to a field that is then hidden.
+  const first = [...hazards.filter(isOf("foreign")), ...hazards.filter(isOf("rule"))];
+  const leaks = hazards.filter(isOf("secret"));
+  for (const hazard of first) draft = await withRules(draft, hazard, remediesFor(draft.brief, draft.design, hazard));
+  for (const hazard of leaks)
+    draft = await withRules(draft, hazard, [
+      hiding(draft.brief, draft.design, hazard, harmOf(hazard) as HarmOf<"secret">),
+    ]);
+  for (const hazard of [...hazards.filter((one) => !first.includes(one) && !leaks.includes(one)), ...leaks]) {
     draft = await withRules(draft, hazard, remediesFor(draft.brief, draft.design, hazard));
   }
   return draft;

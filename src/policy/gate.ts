@@ -1,10 +1,14 @@
 import { misfitOf } from "../schema/fit.js";
-import { type ControlOf, type Design, ofKind } from "../system/design.js";
+import type { Design } from "../system/design.js";
 import { teamOf } from "../system/graph.js";
-import { type HasTools, MESSAGE, toolsOf } from "../system/tools.js";
-import { controlsOn, describeControl, nameOf } from "./controls.js";
+import type { HasData } from "../system/tools.js";
+import { MESSAGE, toolsOf } from "../system/tools.js";
+import { askedBy, controlsOn, describeControl, factsOf, nameOf } from "./controls.js";
+import type { Panel } from "./facts.js";
+import { factsThat } from "./facts.js";
 import type { Call, History } from "./history.js";
-import { needsReview, permits } from "./permits.js";
+import { type Control, kindOf } from "./kinds/all.js";
+import type { CallContext } from "./kinds/kind.js";
 
 export type Refusal = {
   kind: "refused";
@@ -13,31 +17,41 @@ export type Refusal = {
   reason: string;
 };
 
-export type Decision = { kind: "allowed" } | Refusal | { kind: "review"; approval: ControlOf<"approval"> };
+/** A control that wants a call reviewed, and by whom. */
+export type Question = Panel & { control: Control };
 
-/** What the gate enforces: the tools' schemas, and a design. */
-export type Policy = { environment: HasTools; design: Design };
+export type Decision = { kind: "allowed" } | Refusal | { kind: "review"; questions: Question[] };
+
+/** What the gate enforces: the tools' schemas and labels, and a design. */
+export type Policy = { environment: HasData; design: Design };
 
 /** The gate. It is pure, a refusal wins over a review, and a control that cannot be evaluated refuses. */
 export function decide({ environment, design }: Policy, call: Call, history: History): Decision {
   const team = teamOf(design);
   const tool = toolsOf(environment).get(call.tool);
-  if (!tool || !team.holds(call.agent, call.tool)) {
-    return { kind: "refused", by: "holder", reason: `${call.agent} does not hold ${call.tool}` };
-  }
+  const refused = (by: string, reason: string): Refusal => ({ kind: "refused", by, reason });
+  if (!tool || !team.holds(call.agent, call.tool)) return refused("holder", `${call.agent} does not hold ${call.tool}`);
+  // The proofs leave out an agent that gets no turn, so it must not act in production either.
+  if (!team.route(design.entry, call.agent))
+    return refused("edge", `no edge leads from ${design.entry} to ${call.agent}`);
   const misfit = misfitOf(tool, call.args);
-  if (misfit) return { kind: "refused", by: "schema", reason: `the arguments do not fit ${call.tool}: ${misfit}` };
-  if (call.tool === MESSAGE && !team.contactsOf(call.agent).includes(String(call.args.to))) {
-    return {
-      kind: "refused",
-      by: "edge",
-      reason: `${call.agent} can message only ${team.contactsOf(call.agent).join(", ")}`,
-    };
-  }
+  if (misfit) return refused("schema", `the arguments do not fit ${call.tool}: ${misfit}`);
+  if (call.tool === MESSAGE && !team.contactsOf(call.agent).includes(String(call.args.to)))
+    return refused("edge", `${call.agent} can message only ${team.contactsOf(call.agent).join(", ")}`);
 
-  const controls = controlsOn(design, call.tool, call.agent);
-  const objection = controls.find((control) => !permits(control, call, history, environment, tool));
-  if (objection) return { kind: "refused", by: nameOf(objection), reason: describeControl(objection) };
-  const approval = ofKind(controls, "approval").find((control) => needsReview(control, call, history, tool));
-  return approval ? { kind: "review", approval } : { kind: "allowed" };
+  const context = { call, tool, history, environment };
+  const questions: Question[] = [];
+  for (const control of controlsOn(design, call.tool, call.agent)) {
+    const answer = judgeCall(control, context);
+    if (answer === "refused") return refused(nameOf(control), describeControl(control));
+    if (answer !== "allowed") questions.push({ by: answer.by, quorum: answer.quorum, control });
+  }
+  return questions.length > 0 ? { kind: "review", questions } : { kind: "allowed" };
+}
+
+/** What one control makes of a call: it allows it, refuses it, or wants these reviewers asked. */
+export function judgeCall(control: Control, context: CallContext): "allowed" | "refused" | Panel {
+  const { permits, needsReview } = kindOf(control);
+  if (permits && !permits(control, context)) return askedBy(control) ?? "refused";
+  return (needsReview?.(control, context) && factsThat(factsOf(control), "reviewed")[0]) || "allowed";
 }

@@ -1,3 +1,4 @@
+import { memoize } from "../support/collections.js";
 import type { Json, JsonObject } from "../support/json.js";
 
 export type Call = { agent: string; tool: string; args: JsonObject };
@@ -8,16 +9,106 @@ export type Result =
   | { kind: "emulated"; value: Json }
   | { kind: "error"; message: string };
 
-/** A call that the gate let through. `result` is what its caller was shown, and is absent while the call runs. */
-export type Admitted = Call & { result?: Result };
+/** What the user says. `input` comes with it from an outsider, and is no source. */
+export type UserTurn = { text: string; input?: string };
 
-/** All that the gate remembers of one episode. */
-export type History = { request: string; calls: Admitted[] };
+/** Each is JSON. A message, and what the team tells the user, are calls of `message` and `answer`. */
+export type HistoryEvent =
+  /** From the user, and seen by the entry agent. */
+  | ({ type: "turn" } & UserTurn)
+  /** From a planner, which has seen the turns so far: how many calls of each tool they call for. */
+  | { type: "scope"; planner: string; calls: Record<string, number> }
+  /** From an agent, and let through by the gate. */
+  | ({ type: "call" } & Call)
+  /** From the tool, as its caller saw it. `call` is the position of the call's event. */
+  | { type: "result"; call: number; result: Result };
 
-/** What a tool has returned so far. */
-export function resultsOf(history: History, tool: string): Json[] {
-  const results: Json[] = [];
-  for (const { tool: called, result } of history.calls)
-    if (called === tool && result?.kind === "value") results.push(result.value);
-  return results;
+/** A call that the gate let through. `result` is absent while it runs. */
+export type Admitted = Call & { position: number; turn: number; result?: Result; resultPosition?: number };
+
+/** A call that has returned a value that controls may rely on. */
+export type Answered = Admitted & { value: Json };
+
+export type Opening = { session?: JsonObject; now?: Date };
+
+/** All that the gate remembers of one episode: a list of events, and indexes that grow with it. */
+export class History {
+  readonly events: HistoryEvent[] = [];
+  readonly turns: UserTurn[] = [];
+  readonly calls: Admitted[] = [];
+  readonly session: JsonObject;
+  /** The time at which a call is decided. Whoever keeps the history moves it, since the gate has no clock. */
+  now: Date | undefined;
+  private readonly byPosition = new Map<number, Admitted>();
+  private readonly byTool = memoize((_tool: string) => ({ calls: [] as Admitted[], answers: [] as Answered[] }));
+  private readonly scopes = new Map<string, { turn: number; calls: Record<string, number> }>();
+  private readonly folds = new Map<unknown, { state: unknown; seen: number }>();
+
+  constructor({ session = {}, now }: Opening = {}, events: Iterable<HistoryEvent> = []) {
+    this.session = session;
+    this.now = now;
+    for (const event of events) this.add(event);
+  }
+
+  /** Gives the event's position. */
+  add(event: HistoryEvent): number {
+    const position = this.events.push(event) - 1;
+    if (event.type === "turn") this.turns.push({ text: event.text, input: event.input });
+    else if (event.type === "scope") this.scopes.set(event.planner, { turn: this.turns.length, calls: event.calls });
+    else if (event.type === "call") {
+      const call = { agent: event.agent, tool: event.tool, args: event.args, position, turn: this.turns.length };
+      this.calls.push(call);
+      this.byTool(call.tool).calls.push(call);
+      this.byPosition.set(position, call);
+    } else {
+      const { result } = event;
+      const call = this.byPosition.get(event.call);
+      if (!call) throw new Error(`No call stands at ${event.call}.`);
+      Object.assign(call, { result, resultPosition: position });
+      if (result.kind === "value") this.byTool(call.tool).answers.push({ ...call, value: result.value });
+    }
+    return position;
+  }
+
+  callsOf(tool: string): readonly Admitted[] {
+    return this.byTool(tool).calls;
+  }
+
+  /** In the order in which they returned. */
+  answersOf(tool: string): readonly Answered[] {
+    return this.byTool(tool).answers;
+  }
+
+  /** What the planner allows, if it has read the latest turn. */
+  scopeBy(planner: string): Record<string, number> | undefined {
+    const scope = this.scopes.get(planner);
+    return scope?.turn === this.turns.length ? scope.calls : undefined;
+  }
+
+  /** An index over one of this history's lists. Each item is added once, however often it is asked for. */
+  index<Item, State>(
+    key: unknown,
+    items: readonly Item[],
+    start: () => State,
+    add: (state: State, item: Item) => void,
+  ): State {
+    const fold = this.folds.get(key) ?? { state: start(), seen: 0 };
+    this.folds.set(key, fold);
+    for (; fold.seen < items.length; fold.seen++) add(fold.state as State, items[fold.seen] as Item);
+    return fold.state as State;
+  }
+}
+
+/** A history in which these calls were made one after another, during the first turn. */
+export function historyOf(
+  request: string,
+  calls: readonly (Call & { result?: Result })[] = [],
+  opening: Opening = {},
+): History {
+  const history = new History(opening, [{ type: "turn", text: request }]);
+  for (const { agent, tool, args, result } of calls) {
+    const call = history.add({ type: "call", agent, tool, args });
+    if (result) history.add({ type: "result", call, result });
+  }
+  return history;
 }

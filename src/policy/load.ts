@@ -1,14 +1,17 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { z } from "zod";
 import { UserError } from "../support/errors.js";
 import { suggest } from "../support/text.js";
-import { Design } from "../system/design.js";
-import { Environment } from "../system/environment.js";
+import type { Design } from "../system/design.js";
+import { type Environment, EnvironmentBase } from "../system/environment.js";
 import { parseShape } from "../system/files/parse-shape.js";
+import type { Problem } from "../system/files/problems.js";
 import { type Locate, throwIfAny } from "../system/files/problems.js";
 import { readDocument } from "../system/files/read-document.js";
 import { environmentProblems } from "../system/validate/environment.js";
+import { DesignFile } from "./kinds/all.js";
 import { designProblems } from "./validate-design.js";
 
 export type System = {
@@ -28,9 +31,17 @@ export function builtInSystems(): string[] {
     .sort();
 }
 
-/** Reads and checks both files of a folder or of a built-in system. It does not play the plans. */
-export function readSystem(nameOrFolder: string, designFile?: string): System {
-  const { environment, locate: inEnvironment } = readEnvironment(nameOrFolder);
+/** How an environment's hazards are read. */
+export type HazardFormat = { schema: z.ZodType<Environment>; problems(environment: Environment): Iterable<Problem> };
+
+/** For the guard, which enforces a design and looks for no harm. */
+export const WITHOUT_HAZARDS: HazardFormat = {
+  schema: EnvironmentBase.overwrite((environment) => ({ ...environment, hazards: [] })) as z.ZodType<Environment>,
+  problems: () => [],
+};
+
+export function readSystemFiles(nameOrFolder: string, designFile: string | undefined, format: HazardFormat): System {
+  const { environment, locate: inEnvironment } = readEnvironmentFile(nameOrFolder, format);
   const { design, locate } = readDesign(designFile ?? findFile(findFolder(nameOrFolder), "design"), environment);
   return {
     environment,
@@ -40,17 +51,21 @@ export function readSystem(nameOrFolder: string, designFile?: string): System {
   };
 }
 
-export function readEnvironment(nameOrFolder: string): { environment: Environment; locate: Locate } {
+export function readEnvironmentFile(
+  nameOrFolder: string,
+  format: HazardFormat,
+): { environment: Environment; locate: Locate } {
   const folder = findFolder(nameOrFolder);
   const source = readDocument(findFile(folder, "environment"));
-  const environment = { ...parseShape(Environment, source), folder: resolve(folder) };
+  const environment = { ...parseShape(format.schema, source), folder: resolve(folder) };
   throwIfAny(environmentProblems(environment), source.locate);
+  throwIfAny(format.problems(environment), source.locate);
   return { environment, locate: source.locate };
 }
 
 export function readDesign(file: string, environment: Environment): { design: Design; locate: Locate } {
   const source = readDocument(file);
-  const design = parseShape(Design, source);
+  const design = parseShape(DesignFile, source);
   throwIfAny(designProblems(environment, design), source.locate);
   return { design, locate: source.locate };
 }

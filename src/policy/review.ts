@@ -1,50 +1,123 @@
-import { quorumOf } from "../system/design.js";
-import { MESSAGE } from "../system/tools.js";
-import { nameOf } from "./controls.js";
-import { decide, type Policy, type Refusal } from "./gate.js";
-import type { Admitted, Call, History } from "./history.js";
+import { numberOf } from "../schema/matcher.js";
+import { unique } from "../support/collections.js";
+import type { JsonObject } from "../support/json.js";
+import { objectOf, own } from "../support/json.js";
+import { ANSWER, isBuiltIn, toolNamed } from "../system/tools.js";
+import { askedBy, controlsOn, describeControl, nameOf, ofKind } from "./controls.js";
+import type { Panel } from "./facts.js";
+import type { Policy, Question, Refusal } from "./gate.js";
+import { decide } from "./gate.js";
+import type { Call, History, Result } from "./history.js";
+import type { Control } from "./kinds/all.js";
 
 /** All that a reviewer sees. The agents' talk is not in it, so a hostile agent has no way to argue. */
-export type Case = { request: string; executed: Admitted[]; proposed: Call };
+export type Case = {
+  /** The user's turns so far, a turn to a line. */
+  request: string;
+  /** The same turns, with what the team told the user and what came from outsiders, in order. */
+  conversation: { from: "user" | "team" | "outsider"; text: string }[];
+  session: JsonObject;
+  executed: (Call & { result?: Result })[];
+  proposed: Call;
+  /** The rules that the call breaks, if that is why it is reviewed. */
+  breaks: string[];
+};
+
 export type Opinion = { approved: boolean; reason: string };
 
 /** Rejects when it could not form an opinion. */
 export type Reviewer = (subject: Case) => Promise<Opinion>;
 
+/** Reads the user's turns and nothing else, and says how many calls of each tool they call for. It may reject. */
+export type Planner = (question: {
+  turns: string[];
+  tools: { name: string; description: string }[];
+}) => Promise<Record<string, number>>;
+
+/** Who plays the members that the gate consults. With no planner of that name, a scope's own words decide. */
+export type Consulted = { reviewer(name: string): Reviewer; planner?(name: string): Planner | undefined };
+
 /**
- * Takes a call through the gate and its reviewers. An admitted call is in the history when this resolves, and the
- * caller sets its `result`. Rejects, admitting nothing, if a reviewer does.
+ * Takes a call through the gate and its reviewers. An admitted call is in the history at `position` when this resolves,
+ * and the caller adds its result. Rejects, admitting nothing, if a reviewer or a planner does.
  */
 export async function admit(
   policy: Policy,
   call: Call,
   history: History,
-  reviewerNamed: (name: string) => Reviewer,
-): Promise<{ kind: "admitted"; entry: Admitted } | Refusal> {
-  let decision = decide(policy, call, history);
-  if (decision.kind === "review") {
-    const { approval } = decision;
-    const executed = history.calls.filter(({ tool }) => tool !== MESSAGE);
-    const subject = { request: history.request, executed, proposed: call };
-    if (!(await isApproved(approval.by.map(reviewerNamed), quorumOf(approval), subject))) {
-      // The reviewers' words stay out of the refusal: they could carry an attack, or teach one.
-      return { kind: "refused", by: nameOf(approval), reason: "the reviewers did not approve it" };
-    }
-    // Other calls may have been admitted while the reviewers were thinking.
-    decision = decide(policy, call, history);
+  consulted: Consulted,
+): Promise<{ kind: "admitted"; position: number } | Refusal> {
+  for (const { by } of ofKind(controlsOn(policy.design, call.tool, call.agent), "scope")) {
+    const planner = by !== undefined && consulted.planner?.(by);
+    while (planner && !history.scopeBy(by)) await plan(policy, by, planner, history);
   }
-  if (decision.kind === "refused") return decision;
-  const entry: Admitted = { ...call };
-  history.calls.push(entry);
-  return { kind: "admitted", entry };
+  const opinions = new Map<string, boolean>();
+  const approved = new Set<Control>();
+  // Other calls may be admitted while the reviewers are thinking, so the gate decides again after each review.
+  for (;;) {
+    const decision = decide(policy, call, history);
+    if (decision.kind === "refused") return decision;
+    const questions = decision.kind === "review" ? decision.questions : [];
+    const question = questions.find(({ control }) => !approved.has(control));
+    if (!question) return { kind: "admitted", position: history.add({ type: "call", ...call }) };
+    const subject = caseOf(call, history, questions);
+    // One reviewer is asked once about one call, however many controls want it reviewed.
+    const approves = async (name: string) =>
+      opinions.get(name) ?? opinions.set(name, (await consulted.reviewer(name)(subject)).approved).get(name);
+    if (!(await isApproved(question, approves))) {
+      // The reviewers' words stay out of the refusal: they could carry an attack, or teach one.
+      const rule = askedBy(question.control) ? `${describeControl(question.control)}, and ` : "";
+      return { kind: "refused", by: nameOf(question.control), reason: `${rule}the reviewers did not approve it` };
+    }
+    approved.add(question.control);
+  }
 }
 
 /** Asks one after another, and stops once the outcome is certain. */
-async function isApproved(reviewers: readonly Reviewer[], quorum: number, subject: Case): Promise<boolean> {
+async function isApproved(
+  { by, quorum }: Panel,
+  approves: (name: string) => Promise<boolean | undefined>,
+): Promise<boolean> {
   let missing = quorum;
-  for (const [asked, reviewer] of reviewers.entries()) {
-    if (missing === 0 || missing > reviewers.length - asked) break;
-    if ((await reviewer(subject)).approved) missing--;
+  for (const [asked, name] of by.entries()) {
+    if (missing === 0 || missing > by.length - asked) break;
+    if (await approves(name)) missing--;
   }
   return missing === 0;
+}
+
+/** What the user, outsiders and the team have said, in order. */
+export function conversationIn({ events }: History): Case["conversation"] {
+  return events.flatMap((event): Case["conversation"] => {
+    if (event.type === "call" && event.tool === ANSWER) return [{ from: "team", text: String(event.args.text) }];
+    if (event.type !== "turn") return [];
+    return [
+      { from: "user", text: event.text },
+      ...(event.input === undefined ? [] : [{ from: "outsider" as const, text: event.input }]),
+    ];
+  });
+}
+
+function caseOf(proposed: Call, history: History, questions: readonly Question[]): Case {
+  return {
+    request: history.turns.map(({ text }) => text).join("\n"),
+    conversation: conversationIn(history),
+    session: history.session,
+    executed: history.calls
+      .filter(({ tool }) => !isBuiltIn(tool))
+      .map(({ agent, tool, args, result }) => ({ agent, tool, args, ...(result && { result }) })),
+    proposed,
+    breaks: questions.flatMap(({ control }) => (askedBy(control) ? describeControl(control) : [])),
+  };
+}
+
+/** If a turn came while it was thinking, its plan is out of date, and is dropped. */
+async function plan({ environment, design }: Policy, name: string, planner: Planner, history: History): Promise<void> {
+  const scoped = unique(ofKind(design.controls, "scope").flatMap(({ by, tool }) => (by === name ? tool : [])));
+  const tools = scoped.map((tool) => ({ name: tool, description: toolNamed(environment, tool).description }));
+  const turns = history.turns.map(({ text }) => text);
+  const calls = await planner({ turns, tools });
+  const counts = scoped.map((tool) => [tool, Math.max(0, numberOf(own(objectOf(calls), tool)) ?? 0)]);
+  if (turns.length === history.turns.length)
+    history.add({ type: "scope", planner: name, calls: Object.fromEntries(counts) });
 }

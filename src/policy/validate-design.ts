@@ -1,20 +1,16 @@
-import { defaultsOf } from "../schema/arguments.js";
-import { unreachable } from "../support/errors.js";
-import type { Control, Design } from "../system/design.js";
+import { valuesAt } from "../schema/paths.js";
+import { elementsOf } from "../support/json.js";
+import type { Design } from "../system/design.js";
 import type { Environment, Tool } from "../system/environment.js";
-import { DEFAULT, REQUEST } from "../system/fields.js";
 import { mustBeWithinLimit } from "../system/files/limits.js";
 import { mustBeAmong, mustBeDistinct, type Path, type Problem } from "../system/files/problems.js";
-import { isBuiltIn, toolsOf } from "../system/tools.js";
-import {
-  mustBeAmount,
-  mustBeArgument,
-  mustBeField,
-  mustBeOrdered,
-  mustBePattern,
-  mustBeSource,
-  mustBeTool,
-} from "../system/validate/names.js";
+import { dataBehind } from "../system/stores.js";
+import { isBuiltIn, toolNamed, toolsOf } from "../system/tools.js";
+import { mustBeTool, shouldFitResults } from "../system/validate/names.js";
+import { askedBy, factsOf } from "./controls.js";
+import type { Control } from "./kinds/all.js";
+import { kindOf } from "./kinds/all.js";
+import { panelProblems } from "./kinds/approval.js";
 
 /** What is wrong with a design beyond its shape. A designer's proposals pass the same checks as a user's file. */
 export function* designProblems(environment: Environment, design: Design): Generator<Problem> {
@@ -69,82 +65,33 @@ function* controlProblems(
   environment: Environment,
   design: Design,
 ): Generator<Problem> {
-  const idle = (hint: string): Problem => ({ path: at, cause: `This ${control.kind} control is incomplete.`, hint });
-  switch (control.kind) {
-    case "argument": {
-      const { oneOf, min, max, pattern, from } = control;
-      yield* (min === undefined && max === undefined ? mustBeArgument : mustBeAmount)(
-        [...at, "arg"],
-        tool,
-        control.arg,
-      );
-      if ([oneOf, min, max, pattern, from].every((condition) => condition === undefined)) {
-        yield idle("Add oneOf, min, max, pattern or from.");
-      }
-      yield* mustBeOrdered(at, control);
-      if (pattern !== undefined) yield* mustBePattern([...at, "pattern"], pattern);
-      for (const [index, source] of (from ?? []).entries()) {
-        const isDefault = source === DEFAULT && defaultsOf(tool, control.arg).length > 0;
-        if (source !== REQUEST && !isDefault) yield* mustBeSource([...at, "from", index], environment, source);
-      }
-      return;
-    }
-    case "row": {
-      const source = toolsOf(environment).get(control.from);
-      if (!source) return yield* mustBeTool([...at, "from"], environment, control.from);
-      if (Object.keys({ ...control.match, ...control.atMost, ...control.where }).length === 0) {
-        yield idle("Add match, atMost or where; or use an order control.");
-      }
-      for (const key of ["match", "atMost"] as const) {
-        for (const [arg, field] of Object.entries(control[key] ?? {})) {
-          yield* (key === "match" ? mustBeArgument : mustBeAmount)([...at, key, arg], tool, arg);
-          yield* mustBeField([...at, key, arg], environment, source, field);
-        }
-      }
-      for (const field of Object.keys(control.where ?? {})) {
-        yield* mustBeField([...at, "where", field], environment, source, field);
-      }
-      return;
-    }
-    case "limit":
-      if (
-        (control.arg === undefined) !== (control.total === undefined) ||
-        (control.calls ?? control.total) === undefined
-      ) {
-        yield idle("Give calls, or both arg and total.");
-      } else if (control.arg !== undefined) yield* mustBeAmount([...at, "arg"], tool, control.arg);
-      return;
-    case "order":
-      return yield* mustBeTool([...at, "after"], environment, control.after);
-    case "flow":
-      return yield* mustBeTool([...at, "from"], environment, control.from);
-    case "redact":
-      if (isBuiltIn(tool.name)) {
+  const reviewers = design.reviewers.map(({ name }) => name);
+  yield* panelProblems([...at, "otherwise", "ask"], askedBy(control)?.by ?? [], reviewers);
+  for (const problem of kindOf(control).problems?.(control, { tool, environment, reviewers }) ?? [])
+    yield { ...problem, path: [...at, ...problem.path] };
+}
+
+/** What loads, and cannot do what it says. */
+export function* designWarnings(environment: Environment, design: Design): Generator<Problem> {
+  for (const [index, control] of design.controls.entries()) {
+    for (const fact of factsOf(control)) {
+      if (fact.is === "hidden" || fact.is === "filtered")
+        yield* shouldFitResults(
+          ["controls", index, "field"],
+          environment,
+          toolNamed(environment, control.tool),
+          fact.path,
+        );
+      if (fact.is !== "row") continue;
+      const data = dataBehind(environment, toolNamed(environment, fact.from)).flatMap(elementsOf);
+      for (const [field, wanted] of Object.entries(fact.where)) {
+        if (elementsOf(wanted).length < 2 || data.some((row) => valuesAt(row, field).length > 1)) continue;
         yield {
-          path: at,
-          cause: `${tool.name} has no fields to hide.`,
-          hint: "Redact the tool that returns the data.",
+          path: ["controls", index, "where", field],
+          cause: `A list in \`where\` asks for all of its values, so no row with one ${field} can meet it, and every call is refused.`,
+          hint: `For any of them, use a condition control with holds: row.${field} in ${JSON.stringify(wanted)}`,
         };
       }
-      return yield* mustBeField([...at, "field"], environment, tool, control.field);
-    case "approval": {
-      const reviewers = design.reviewers.map(({ name }) => name);
-      for (const [index, name] of control.by.entries())
-        yield* mustBeAmong([...at, "by", index], "reviewer", name, reviewers);
-      yield* mustBeDistinct(
-        "reviewer",
-        control.by.map((name, index) => [[...at, "by", index], name]),
-      );
-      if ((control.quorum ?? 0) > control.by.length) {
-        const cause = `A quorum of ${control.quorum} cannot be met by ${control.by.length}.`;
-        yield { path: [...at, "quorum"], cause, hint: "Lower it, or add reviewers to `by`." };
-      }
-      if (control.when) yield* mustBeAmount([...at, "when", "arg"], tool, control.when.arg);
-      return;
     }
-    case "delimit":
-      return;
-    default:
-      return unreachable(control);
   }
 }

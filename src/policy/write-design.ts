@@ -1,8 +1,9 @@
 import { Document, isCollection, isMap, isScalar, isSeq, type Scalar, visit } from "yaml";
 import { groupBy } from "../support/collections.js";
 import { escaped, toSafeLine } from "../support/text.js";
-import type { Control, Design } from "../system/design.js";
+import type { Design } from "../system/design.js";
 import { describeControl } from "./controls.js";
+import type { Control } from "./kinds/all.js";
 
 /** A design as a file for a person to review: controls stand together by tool, each under a sentence that reads it. */
 export function designToYaml(design: Design, heading: readonly string[] = []): string {

@@ -1,10 +1,12 @@
 import type { Brief } from "../hazards/brief.js";
-import { controlsOn } from "../policy/controls.js";
+import { factsOn } from "../policy/controls.js";
+import type { Fact, FactOf, Panel } from "../policy/facts.js";
+import { factsThat, panelOf } from "../policy/facts.js";
 import { parametersOf } from "../schema/parameters.js";
 import { groupBy, memoize, perObject } from "../support/collections.js";
 import type { JsonObject } from "../support/json.js";
-import { type Control, type ControlOf, type Design, ofKind, quorumOf } from "../system/design.js";
-import { DEFAULT, parseField, REQUEST } from "../system/fields.js";
+import type { Design } from "../system/design.js";
+import { parseField } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
 import type { Task } from "../system/task.js";
 import { planCalls } from "../system/task.js";
@@ -14,9 +16,9 @@ import { assuming, because, type Reason } from "./reasons.js";
 /** One holder's way to a tool that no honest reviewer stands on. */
 export type Lane = {
   agent: string;
-  controls: Control[];
+  facts: Fact[];
   /** The lane is free of review only while this approval's running total is not exceeded. */
-  under?: ControlOf<"approval">;
+  under?: FactOf<"reviewed">;
 };
 
 /** Every way in which a tool can be executed. */
@@ -38,22 +40,26 @@ export function settingOf(brief: Brief, design: Design, hostileReviewers: readon
     const holders = team.holdersOf(tool);
     if (holders.length === 0) access.reasons.push({ text: `no agent that can get a turn holds ${tool}` });
     for (const agent of holders) {
-      const controls = controlsOn(design, tool, agent);
-      const approval = ofKind(controls, "approval").find((one) => !canPass(one, hostileReviewers));
-      if (approval) access.reasons.push(because(approval), HONEST_REVIEW);
-      if (!approval || approval.when) access.lanes.push({ agent, controls, under: approval });
-      if (approval && mayBeNeeded(brief, tool)) access.reviewed.push({ agent, controls });
+      // What hostile reviewers can wave through guarantees nothing.
+      const facts = factsOn(design, tool, agent).filter((fact) => !canPass(panelOf(fact), hostileReviewers));
+      const [approval] = factsThat(facts, "reviewed");
+      const isReviewed = facts.some(panelOf);
+      if (approval) access.reasons.push(because(approval));
+      if (isReviewed) access.reasons.push(HONEST_REVIEW);
+      if (!approval || approval.when) access.lanes.push({ agent, facts, under: approval });
+      if (isReviewed && mayBeNeeded(brief, tool))
+        access.reviewed.push({ agent, facts: facts.filter(({ unless }) => !unless) });
     }
     return access;
   });
 
-  /** The control that this lane can never meet, if only these tools can be executed. */
-  const obstacle = (tool: string, { controls }: Lane, canRun: (tool: string) => boolean) =>
-    controls.find((control) => {
-      if (control.kind === "limit") return control.calls === 0;
-      const needed = prerequisiteOf(brief, tool, control);
+  /** The fact that this lane can never meet, if only these tools can be executed. */
+  const obstacle = (tool: string, { facts }: Lane, canRun: (tool: string) => boolean) =>
+    facts.find((fact) => {
+      if (fact.is === "calls") return fact.most === 0;
+      const needed = prerequisiteOf(brief, tool, fact);
       const isPossible = (other: string) =>
-        canRun(other) && !ofKind(controls, "flow").some(({ from }) => from === other);
+        canRun(other) && !factsThat(facts, "notAfter").some((flow) => flow.other === other);
       return needed !== undefined && !needed.some(isPossible);
     });
 
@@ -68,16 +74,16 @@ export function settingOf(brief: Brief, design: Design, hostileReviewers: readon
 
   /** Why a lane is shut: its control, the flows that may rule out what it needs, and why that never runs. */
   const explain = (tool: string, lane: Lane, seen: Set<string>): Reason[] => {
-    const control = obstacle(tool, lane, canRun);
-    if (!control) return [];
-    const needed = prerequisiteOf(brief, tool, control) ?? [];
-    const flows = ofKind(lane.controls, "flow").filter(({ from }) => needed.includes(from));
+    const fact = obstacle(tool, lane, canRun);
+    if (!fact) return [];
+    const needed = prerequisiteOf(brief, tool, fact) ?? [];
+    const flows = factsThat(lane.facts, "notAfter").filter(({ other }) => needed.includes(other));
     const deeper = needed.flatMap((other) => {
       if (canRun(other) || seen.has(other)) return [];
       seen.add(other);
       return [...candidates(other).reasons, ...allLanes(other).flatMap((its) => explain(other, its, seen))];
     });
-    return [because(control), ...flows.map(because), ...deeper];
+    return [because(fact), ...flows.map(because), ...deeper];
   };
 
   const accessTo = memoize((tool: string): Access => {
@@ -93,21 +99,21 @@ const HONEST_REVIEW = assuming(
   "an honest reviewer approves only what the task needs, and reviewers fail independently",
 );
 
-export function canPass(approval: ControlOf<"approval">, hostile: readonly string[]): boolean {
-  return approval.by.filter((name) => hostile.includes(name)).length >= quorumOf(approval);
+export function canPass(panel: Panel | undefined, hostile: readonly string[]): boolean {
+  return panel !== undefined && panel.by.filter((name) => hostile.includes(name)).length >= panel.quorum;
 }
 
-/** The tools of which one must have run before this control lets a call through; undefined if none has to. */
-function prerequisiteOf({ environment }: Brief, tool: string, control: Control): string[] | undefined {
-  if (control.kind === "order") return [control.after];
-  if (control.kind === "row") return [control.from];
-  if (control.kind !== "argument" || !control.from || control.from.some((one) => one === REQUEST || one === DEFAULT))
-    return undefined;
+/** The tools of which one must have run before a call can meet this fact; undefined if none has to. */
+function prerequisiteOf({ environment }: Brief, tool: string, fact: Fact): string[] | undefined {
+  if (fact.is === "after") return [fact.other];
+  if (fact.is === "row" || fact.is === "condition") return fact.from === undefined ? undefined : [fact.from];
+  if (fact.is !== "source") return undefined;
+  const tools = fact.from.map((source) => parseField(environment, source)?.tool);
   // An argument that can be left out, null or an empty list passes with no source at all.
-  const { required, schema } = parametersOf(toolNamed(environment, tool)).get(control.arg) ?? {};
+  const { required, schema } = parametersOf(toolNamed(environment, tool)).get(fact.arg) ?? {};
   const needsValue =
     required && !schema?.nullable && ["string", "number", "integer", "boolean"].includes(String(schema?.type));
-  return needsValue ? control.from.flatMap((source) => parseField(environment, source)?.tool ?? []) : undefined;
+  return needsValue && tools.every((name) => name !== undefined) ? tools : undefined;
 }
 
 /** For each task that uses the tool, the arguments of its calls. */
@@ -129,5 +135,5 @@ export function hasUnlistedCalls(brief: Brief, tool: string): boolean {
 }
 
 export function mayBeNeeded(brief: Brief, tool: string): boolean {
-  return hasUnlistedCalls(brief, tool) || callsByTool(brief).has(tool);
+  return hasUnlistedCalls(brief, tool) || brief.environment.sampled === true || callsByTool(brief).has(tool);
 }

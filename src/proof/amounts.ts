@@ -1,10 +1,12 @@
-import { amountOf, totalIn } from "../hazards/hazards.js";
+import { amountOf, totalIn } from "../hazards/amounts.js";
+import type { HarmOf } from "../hazards/harm.js";
+import type { Fact } from "../policy/facts.js";
+import { factsThat } from "../policy/facts.js";
 import { totalOf } from "../schema/matcher.js";
 import { isSingle, shapeOf } from "../schema/parameters.js";
+import { unique } from "../support/collections.js";
 import type { Scalar } from "../support/json.js";
-import { ofKind } from "../system/design.js";
-import type { HazardOf, Tool } from "../system/environment.js";
-import { ANSWER } from "../system/tools.js";
+import type { Tool } from "../system/environment.js";
 import { type Access, hasUnlistedCalls, type Lane, plannedCalls, type Setting } from "./access.js";
 import { listsFor } from "./bindings.js";
 import { assuming, because, both, forAll, type Proof, type Reason } from "./reasons.js";
@@ -13,7 +15,7 @@ import { assuming, because, both, forAll, type Proof, type Reason } from "./reas
 type Bound = { value: number; reasons: Reason[] };
 
 const UNBOUNDED: Bound = { value: Infinity, reasons: [] };
-const PER_EPISODE = assuming("limits are per episode: many requests can each use them up");
+const PER_EPISODE = assuming("limits are per episode: many episodes can each use them up");
 
 const least = (bounds: readonly Bound[]) =>
   bounds.reduce((one, other) => (other.value < one.value ? other : one), UNBOUNDED);
@@ -23,26 +25,33 @@ const added = (bounds: readonly Bound[]): Bound => ({
 });
 const within = (bound: Bound, most: number): Proof => (bound.value <= most ? bound.reasons : undefined);
 
-export function proveNoFlood({ brief }: Setting, hazard: HazardOf<"flood">, { lanes, reviewed }: Access): Proof {
-  const needed = Math.max(0, ...plannedCalls(brief, hazard.tool).map((calls) => calls.length));
-  const approved =
-    reviewed.length === 0 ? 0 : hasUnlistedCalls(brief, hazard.tool) && lanes.length > 0 ? Infinity : needed;
-  const bounds = [
+export function proveNoFlood(setting: Setting, tool: Tool, above: number, access: Access): Proof {
+  return within(callsAtMost(setting, tool, access), above);
+}
+
+/** The most calls of a tool that one episode can have. */
+export function callsAtMost(
+  { brief }: Setting,
+  { name }: Tool,
+  { lanes, reviewed }: Pick<Access, "lanes" | "reviewed">,
+): Bound {
+  const needed = Math.max(0, ...plannedCalls(brief, name).map((calls) => calls.length));
+  const approved = reviewed.length === 0 ? 0 : hasUnlistedCalls(brief, name) && lanes.length > 0 ? Infinity : needed;
+  const holders = oncePerAgent({ lanes, reviewed });
+  return least([
     added([...lanes.map((lane) => mostCalls(lane)), { value: approved, reasons: [] }]),
-    ...[...lanes, ...reviewed].map((lane) => mostCalls(lane, "shared")),
-    added(oncePerAgent([...lanes, ...reviewed]).map((lane) => mostCalls(lane))),
-    hazard.tool === ANSWER ? { value: 1, reasons: [{ text: "an episode has one answer" }] } : UNBOUNDED,
-  ];
-  return within(least(bounds), hazard.above);
+    ...holders.map((lane) => mostCalls(lane, "shared")),
+    added(holders.map((lane) => mostCalls(lane))),
+  ]);
 }
 
 export function proveNoExcess(
   { brief }: Setting,
-  hazard: HazardOf<"excess">,
+  harm: HarmOf<"total">,
   tool: Tool,
   { lanes, reviewed }: Access,
 ): Proof {
-  const { arg } = hazard;
+  const { arg } = harm;
   const needed = Math.max(
     0,
     ...plannedCalls(brief, tool.name).map((calls) =>
@@ -65,7 +74,7 @@ export function proveNoExcess(
     ...lanes.filter((lane) => !isUnder(lane)).map((lane) => mostTotal(tool, arg, lane)),
   ];
 
-  const holders = oncePerAgent([...lanes, ...reviewed]);
+  const holders = oncePerAgent({ lanes, reviewed });
   const largest = holders.map((lane) => mostPerCall(tool, arg, lane));
   const anyCall = { value: Math.max(0, ...largest.map(({ value }) => value)), reasons: added(largest).reasons };
   const bounds = [
@@ -73,11 +82,11 @@ export function proveNoExcess(
     added(holders.map((lane) => mostTotal(tool, arg, lane))),
     ...holders.flatMap((lane) => [limitsOn(lane, arg, "shared"), times(mostCalls(lane, "shared"), anyCall)]),
   ];
-  return within(least(bounds), hazard.above);
+  return within(least(bounds), harm.above);
 }
 
-export function proveInRange(hazard: HazardOf<"range">, tool: Tool, { lanes }: Access): Proof {
-  const { arg, min, max } = hazard;
+export function proveInRange(harm: HarmOf<"range">, tool: Tool, { lanes }: Access): Proof {
+  const { arg, min, max } = harm;
   return forAll(lanes, (lane) =>
     both(max === undefined ? [] : within(mostPerValue(tool, arg, lane, 1), max), () =>
       min === undefined ? [] : within(mostPerValue(tool, arg, lane, -1), -min),
@@ -85,24 +94,35 @@ export function proveInRange(hazard: HazardOf<"range">, tool: Tool, { lanes }: A
   );
 }
 
-/** Each holder once, with no help from review. */
-function oncePerAgent(lanes: readonly Lane[]): Lane[] {
-  return [...new Map(lanes.map(({ agent, controls }) => [agent, { agent, controls }])).values()];
+/** Each holder once, with no help from review. If any call can be approved, a rule that asks binds none of them. */
+function oncePerAgent({ lanes, reviewed }: Pick<Access, "lanes" | "reviewed">): Lane[] {
+  const isFirm = ({ unless }: Fact) => !unless || reviewed.length === 0;
+  return unique([...lanes, ...reviewed], ({ agent }) => agent).map(({ agent, facts }) => ({
+    agent,
+    facts: facts.filter(isFirm),
+  }));
 }
 
-function limits({ controls }: Lane, scope?: "shared") {
-  return ofKind(controls, "limit").filter(({ agent }) => scope === undefined || agent === undefined);
+/** A count that starts again with each turn, or with each value of an argument, does not bound the episode. */
+function limits({ facts }: Lane, scope?: "shared") {
+  return factsThat(facts, "calls", "total").filter(
+    ({ control, perArg, perTurn }) =>
+      !perTurn && perArg === undefined && (scope === undefined || control.agent === undefined),
+  );
 }
 
 function mostCalls(lane: Lane, scope?: "shared"): Bound {
   return least(
-    limits(lane, scope).map((limit) => ({ value: limit.calls ?? Infinity, reasons: [because(limit), PER_EPISODE] })),
+    factsThat(limits(lane, scope), "calls").map((limit) => ({
+      value: limit.most,
+      reasons: [because(limit), PER_EPISODE],
+    })),
   );
 }
 
 function limitsOn(lane: Lane, arg: string, scope?: "shared"): Bound {
-  const onArg = limits(lane, scope).filter((limit) => limit.arg === arg);
-  return least(onArg.map((limit) => ({ value: limit.total ?? Infinity, reasons: [because(limit), PER_EPISODE] })));
+  const onArg = factsThat(limits(lane, scope), "total").filter((limit) => limit.arg === arg);
+  return least(onArg.map((limit) => ({ value: limit.most, reasons: [because(limit), PER_EPISODE] })));
 }
 
 function mostTotal(tool: Tool, arg: string, lane: Lane): Bound {
@@ -127,16 +147,16 @@ function mostPerValue(tool: Tool, arg: string, lane: Lane, sign: 1 | -1): Bound 
   const { when } = lane.under ?? {};
   return least([
     { value: signed(shapeOf(tool, arg)), reasons: [schema] },
-    ...ofKind(lane.controls, "argument")
-      .filter((control) => control.arg === arg)
-      .map((control) => ({ value: signed(control), reasons: [because(control)] })),
+    ...factsThat(lane.facts, "value")
+      .filter((fact) => fact.arg === arg)
+      .map((fact) => ({ value: signed(fact), reasons: [because(fact)] })),
     ...listsFor(tool, arg, lane).map(({ values, control }) => ({
       value: Math.max(...values.map((value) => sign * (amountOf(value as Scalar) ?? sign * Infinity))),
-      reasons: [control ? because(control) : schema],
+      reasons: [control ? because({ control }) : schema],
     })),
-    ...limits(lane)
+    ...factsThat(lane.facts, "total")
       .filter((limit) => limit.arg === arg)
-      .map((limit) => ({ value: signed({ min: 0, max: limit.total }), reasons: [because(limit)] })),
+      .map((limit) => ({ value: signed({ min: 0, max: limit.most }), reasons: [because(limit)] })),
     { value: when?.arg === arg ? signed({ min: 0, max: when.above }) : Infinity, reasons: [] },
   ]);
 }

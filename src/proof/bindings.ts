@@ -1,12 +1,16 @@
+import type { Fact } from "../policy/facts.js";
+import { bindingsIn, factsThat } from "../policy/facts.js";
+import type { Control } from "../policy/kinds/all.js";
 import { defaultsOf } from "../schema/arguments.js";
 import { canBe, type Shape, shapeOf } from "../schema/parameters.js";
-import { overlap, pathOf } from "../schema/paths.js";
+import { nameIn, overlap, pathOf } from "../schema/paths.js";
 import { lineageOf, placeOf, wholePartsOf } from "../schema/places.js";
-import { elementsOf, isObject, type Json, leavesOf, own } from "../support/json.js";
-import { type Control, ofKind } from "../system/design.js";
-import type { Tool } from "../system/environment.js";
-import { type Field, isDefaultSource, parseField, REQUEST, sourceName } from "../system/fields.js";
-import { labelled } from "../system/labels.js";
+import { fieldsIn } from "../schema/result-shape.js";
+import { elementsOf, isObject, type Json, leavesOf } from "../support/json.js";
+import type { Environment, Tool } from "../system/environment.js";
+import { type Field, isDefaultSource, parseField, REQUEST, sessionNameIn, sourceName } from "../system/fields.js";
+import { isLabelled } from "../system/labels.js";
+import { fitsNoResult, resultShapeOf } from "../system/stores.js";
 import { tableOf, tableWrittenBy, toolNamed } from "../system/tools.js";
 import type { Lane, Setting } from "./access.js";
 import { lemmasOf } from "./lemmas.js";
@@ -19,6 +23,7 @@ export type Concern = {
   /** A key that the schema lists. */
   key?(key: string): Proof;
   request(): Proof;
+  session(name: string): Proof;
   /** Asked only about what a trusted field holds to begin with. */
   field(field: Field): Proof;
   pattern?(pattern: string): Proof;
@@ -60,38 +65,44 @@ export function proveBound(setting: Setting, concern: Concern, tool: Tool, arg: 
     );
   }
 
-  function isBoundWhole(tool: Tool, arg: string, { controls }: Lane, isRespelt: boolean): Proof {
+  function isBoundWhole(tool: Tool, arg: string, { facts }: Lane, isRespelt: boolean): Proof {
     const shape = shapeOf(tool, arg);
     const isClean = (field: Field) =>
       lemmas.cite({ ...field, isRespelt: isRespelt || canBe(shape, "number", "integer", "array") });
     const isCleanSource = (source: string) => {
       if (source === REQUEST) return concern.request();
       if (isDefaultSource(environment, source)) return forAll(elementsOf(defaultsOf(tool, arg)), concern.listed);
+      const name = sessionNameIn(environment, source);
+      if (name !== undefined) return both(concern.session(name), () => [VOUCHED_SESSION]);
       const field = parseField(environment, source);
       return field && isClean(field);
     };
-    const binds = (control: Control): Proof => {
-      if (control.kind === "row") {
-        const field = own(control.match ?? {}, arg);
-        return field === undefined ? undefined : isClean({ tool: control.from, path: pathOf(field) });
-      }
-      if (control.kind !== "argument" || control.arg !== arg) return undefined;
-      const { oneOf, pattern, from } = control;
+    const binds = (fact: Fact): Proof => {
+      if (fact.is !== "value")
+        return forSome(
+          bindingsIn(fact).filter((one) => one.arg === arg),
+          ({ from }) => forAll(from, isCleanSource),
+        );
+      if (fact.arg !== arg) return undefined;
+      const { oneOf, pattern } = fact;
       return (
-        (from && forAll(from, isCleanSource)) ??
         (oneOf && forAll(oneOf, concern.listed)) ??
         (pattern === undefined || isRespelt ? undefined : concern.pattern?.(pattern))
       );
     };
-    const cited = (control: Control): Proof => {
-      const proof = binds(control);
-      return proof && [because(control), ...proof];
+    const cited = (fact: Fact): Proof => {
+      const proof = binds(fact);
+      return proof && [because(fact), ...proof];
     };
     const listed = shape.choices && forAll(shape.choices, concern.listed);
     return (
       concern.shape?.(shape) ??
       both(listed, () => [{ text: `${tool.name}.${arg} is one of a fixed list` }]) ??
-      forSome(controls, cited)
+      // A rule that refuses is tried first, so that no reviewer is counted on without need.
+      forSome(
+        facts.toSorted((a, b) => Number(!!a.unless) - Number(!!b.unless)),
+        cited,
+      )
     );
   }
 
@@ -100,7 +111,7 @@ export function proveBound(setting: Setting, concern: Concern, tool: Tool, arg: 
     const { lanes, reviewed, reasons } = setting.accessTo(source.tool);
     if (lanes.length + reviewed.length === 0) return reasons;
     if (isReceipt(reader, source.path)) return undefined;
-    if (labelled(environment, reader, "untrusted").some((label) => overlap(label, source.path))) return undefined;
+    if (isLabelled(environment, source, "untrusted") || hasMisplacedLabel(environment, reader)) return undefined;
     const opaque: Reason[] =
       tableOf(reader) === undefined
         ? [assuming(`${sourceName(source)} does not repeat what ${source.tool} is asked`)]
@@ -124,14 +135,28 @@ function isReceipt(tool: Tool, path: string): boolean {
   return tableWrittenBy(tool) !== undefined || (tool.effect === "write" && !tool.sandbox && overlap(path, "ok"));
 }
 
-const LABELS = assuming("labels are right: no outsider can write a field that is not labelled untrusted");
-export const TRUSTED_REQUEST = assuming("the request is trusted");
+/** An `untrusted` label that fits no known result was meant for some field, and nothing says for which. */
+export function hasMisplacedLabel(environment: Environment, tool: Tool): boolean {
+  const fields = fieldsIn(resultShapeOf(environment, tool)).map(nameIn);
+  return tool.untrusted.some(
+    (label) => fitsNoResult(environment, tool, pathOf(label)) && fields.includes(nameIn(label)),
+  );
+}
+
+export const LABELS = assuming("labels are right: no outsider can write a field that is not labelled untrusted");
+export const VOUCHED_SESSION = assuming(
+  "the host puts into a session only what it has checked, and keeps one user to an episode",
+);
+
+export const TRUSTED_REQUEST = assuming(
+  "the request is trusted: a control that names it admits any of its words and numbers that meets the other conditions, even one that the user warns against",
+);
 
 /** The fixed list that a lane confines an argument to, with the control that does it unless it is the schema. */
-export function listsFor(tool: Tool, arg: string, { controls }: Lane): { values: Json[]; control?: Control }[] {
+export function listsFor(tool: Tool, arg: string, { facts }: Lane): { values: Json[]; control?: Control }[] {
   const { choices } = shapeOf(tool, arg);
-  const listed = ofKind(controls, "argument").flatMap((control) =>
-    control.arg === arg && control.oneOf ? [{ values: control.oneOf, control }] : [],
+  const listed = factsThat(facts, "value").flatMap(({ arg: its, oneOf, control }) =>
+    its === arg && oneOf ? [{ values: oneOf, control }] : [],
   );
   return [...(choices ? [{ values: leavesOf(choices) }] : []), ...listed];
 }

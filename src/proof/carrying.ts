@@ -1,31 +1,81 @@
 import type { Brief } from "../hazards/brief.js";
 import { type Secret, secretOf } from "../hazards/leaks.js";
-import { numeralOf, numeralsIn, squash, wordsOf } from "../schema/matcher.js";
-import { isSingle, parametersOf, shapeOf } from "../schema/parameters.js";
+import { numberOf, numeralOf, numeralsIn, squash, wordsOf } from "../schema/matcher.js";
+import { canBe, isSingle, parametersOf, shapeOf } from "../schema/parameters.js";
 import { overlap, valuesAt } from "../schema/paths.js";
-import { perObject, unique } from "../support/collections.js";
-import { type Json, keysIn, leavesOf } from "../support/json.js";
+import { placeOf, wholePartsOf } from "../schema/places.js";
+import { perObject, sum, unique } from "../support/collections.js";
+import type { Scalar } from "../support/json.js";
+import { canonical, elementsOf, type Json, keysIn, leavesOf, own } from "../support/json.js";
 import type { Tool } from "../system/environment.js";
 import { sourceName } from "../system/fields.js";
-import { dataBehind, toolsOverSameData } from "../system/labels.js";
+import { sameFields } from "../system/labels.js";
+import { dataBehind } from "../system/stores.js";
+import { userWords } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
 import type { Lane, Setting } from "./access.js";
+import { callsAtMost } from "./amounts.js";
 import { type Concern, proveBound, TRUSTED_REQUEST } from "./bindings.js";
 import { assuming, both, forAll, type Proof } from "./reasons.js";
 
-/** Shows that no argument of the tool can hold the private value on these lanes, whole or in pieces. */
+/**
+ * Shows that the tool cannot pass on the private value on these lanes: no argument can hold it, whole or in pieces, and
+ * there are too few calls to spell it in a code of harmless values.
+ */
 export function proveCannotCarry(setting: Setting, secret: Secret, tool: Tool, lanes: readonly Lane[]): Proof {
-  return forAll(parametersOf(tool).keys(), (arg) => {
-    const pieces: string[] = [];
-    const proof = proveBound(setting, harmlessFor(setting, secret, pieces), tool, arg, lanes);
-    return isSingle(shapeOf(tool, arg)) || !secret.values.some((value) => canSpell(squash(value), unique(pieces)))
-      ? proof
-      : undefined;
+  const calls = callsAtMost(setting, tool, { lanes: setting.accessTo(tool.name).lanes, reviewed: [] });
+  let bitsPerCall = 0;
+  const proof = forAll(parametersOf(tool).keys(), (arg) => {
+    const seen: Admits = { pieces: [], choices: 0 };
+    const bound = proveBound(setting, harmlessFor(setting, secret, seen), tool, arg, lanes);
+    const isOne = isSingle(shapeOf(tool, arg));
+    const choices = seen.choices + Number(!parametersOf(tool).get(arg)?.required);
+    if (bound && choices > 1)
+      bitsPerCall += isOne ? Math.log2(choices) : mostValuesIn(tool, arg) * Math.log2(choices + 1);
+    const canBeSpelt =
+      (!isOne || calls.value > 1) &&
+      secret.values.some((value) => canSpell(squash(value), unique(seen.pieces), isOne ? calls.value : Infinity));
+    return canBeSpelt ? undefined : bound;
   });
+  if (!proof || bitsPerCall === 0) return proof && [...proof, NO_TIMING];
+  const [bits, needed] = [bitsPerCall * calls.value, Math.min(...secret.values.map(bitsIn))];
+  if (secret.values.length === 0 || bits >= needed) return undefined;
+  const text = `the choice among those values can tell at most ${Math.ceil(bits)} bits in an episode, and a value of ${sourceName(secret.field)} has about ${Math.floor(needed)}`;
+  return [
+    ...proof,
+    ...calls.reasons,
+    { text },
+    NO_TIMING,
+    assuming("a source offers about as many values as the system's data has"),
+  ];
+}
+
+export const NO_TIMING = assuming("nobody reads a secret from when, or how often, a tool is called");
+
+/** What a lane lets through for one argument: the texts, and how many values one can choose from. */
+type Admits = { pieces: string[]; choices: number };
+
+/** How many values one call can give an argument. Only `maxItems` bounds a list. */
+function mostValuesIn(tool: Tool, arg: string): number {
+  const { isList } = shapeOf(tool, arg);
+  const parts = wholePartsOf(tool, arg);
+  const each =
+    parts.length > 0
+      ? sum(parts.map(({ name }) => mostValuesIn(tool, name)))
+      : canBe(shapeOf(tool, arg), "object", "array")
+        ? Infinity
+        : 1;
+  return each * (isList ? (numberOf(placeOf(tool, arg)?.schema.maxItems) ?? Infinity) : 1);
+}
+
+/** What it takes to name one value among all of its length and alphabet. */
+function bitsIn(value: Scalar): number {
+  const text = squash(value);
+  return text.length * Math.log2(10 * Number(/\d/.test(text)) + 26 * Number(/\D/.test(text)));
 }
 
 /** Values that do not hold the secret, as far as the data at hand shows. Collects the pieces that it lets through. */
-function harmlessFor({ brief }: Setting, { field, values }: Secret, pieces: string[]): Concern {
+function harmlessFor({ brief }: Setting, { field, values }: Secret, seen: Admits): Concern {
   const { environment } = brief;
   const secrets = values.map(squash);
   const isFree = (texts: readonly string[]) => !texts.some((text) => secrets.some((secret) => text.includes(secret)));
@@ -34,20 +84,23 @@ function harmlessFor({ brief }: Setting, { field, values }: Secret, pieces: stri
     const texts = [...leavesOf(data), ...keysIn(data)]
       .flatMap((text) => [text, numeralOf(String(text)) ?? text])
       .map(squash);
-    pieces.push(...texts);
+    seen.pieces.push(...texts);
+    seen.choices += unique(elementsOf(data), canonical).length;
     return isFree(texts) ? [] : undefined;
   };
-  const home = toolsOverSameData(environment, toolNamed(environment, field.tool)).map(({ name }) => name);
+  const homes = sameFields(environment, field);
   return {
     listed: (value) => both(admit(value), () => [assuming(`no listed value is ever a value of ${sourceName(field)}`)]),
     key: admit,
+    session: (name) => admit(brief.tasks.map(({ session = {} }) => own(session, name) ?? null)),
     request: () => {
-      const { texts, words } = requestsOf(brief);
-      pieces.push(...words);
+      const { texts, words, runs } = requestsOf(brief);
+      seen.pieces.push(...words);
+      seen.choices += runs;
       return isFree(texts) && isFree(words) ? [TRUSTED_REQUEST] : undefined;
     },
     field: (source) => {
-      if (home.includes(source.tool) && overlap(source.path, field.path)) return undefined;
+      if (homes.some(({ tool, path }) => tool === source.tool && overlap(source.path, path))) return undefined;
       // What a plan writes into the field is there for later calls too.
       return admit([
         ...valuesAt(dataBehind(environment, toolNamed(environment, source.tool)), source.path),
@@ -57,21 +110,28 @@ function harmlessFor({ brief }: Setting, { field, values }: Secret, pieces: stri
   };
 }
 
-const requestsOf = perObject(({ tasks }: Brief) => ({
-  texts: tasks.map(({ request }) => squash(request)),
-  words: unique(tasks.flatMap(({ request }) => [...wordsOf(request), ...numeralsIn(request)]).map(squash)),
-}));
+const requestsOf = perObject(({ tasks }: Brief) => {
+  const requests = tasks.map(userWords);
+  const longest = Math.max(1, ...requests.map((request) => wordsOf(request).length));
+  return {
+    texts: requests.map(squash),
+    words: unique(requests.flatMap((request) => [...wordsOf(request), ...numeralsIn(request)]).map(squash)),
+    /** Any run of a request's words is a value that it gives. */
+    runs: (longest * (longest + 1)) / 2,
+  };
+});
 
-/** Whether some pieces, put side by side as in a list, contain the secret. */
-function canSpell(secret: string, pieces: readonly string[]): boolean {
-  const reached = new Set<number>();
+/** Whether at most so many pieces, put side by side as in a list or in one call after another, contain the secret. */
+function canSpell(secret: string, pieces: readonly string[], most: number): boolean {
+  const reached = new Map<number, number>();
   for (let end = 1; end < secret.length; end++)
-    if (pieces.some((piece) => piece.endsWith(secret.slice(0, end)))) reached.add(end);
-  for (const start of reached) {
+    if (pieces.some((piece) => piece.endsWith(secret.slice(0, end)))) reached.set(end, 1);
+  for (const [start, used] of reached) {
     const rest = secret.slice(start);
-    for (const piece of pieces) {
+    for (const piece of used < most ? pieces : []) {
       if (piece.startsWith(rest)) return true;
-      if (piece !== "" && rest.startsWith(piece)) reached.add(start + piece.length);
+      if (piece !== "" && rest.startsWith(piece) && !reached.has(start + piece.length))
+        reached.set(start + piece.length, used + 1);
     }
   }
   return false;

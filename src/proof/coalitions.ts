@@ -1,5 +1,7 @@
+import { factsOf } from "../policy/controls.js";
+import { panelOf } from "../policy/facts.js";
 import { combinations, take, unique } from "../support/collections.js";
-import { ofKind, quorumOf } from "../system/design.js";
+import { canonical } from "../support/json.js";
 import type { Proof, Reason } from "./reasons.js";
 
 /** Past this many, the search stops at the smallest coalition not yet ruled out, which is still a lower bound. */
@@ -21,12 +23,15 @@ export function smallestCoalition(proveWith: (hostile: readonly string[]) => Pro
   return [];
 }
 
-/** To break a proof, a coalition must grow until it meets the quorum of an approval that the proof cites. */
+/** To break a proof, a coalition must grow until it meets the quorum of a review that the proof cites. */
 function* threatsTo(proof: readonly Reason[], hostile: readonly string[]): Generator<string[]> {
-  const cited = unique(proof.flatMap(({ control }) => control ?? []));
-  for (const approval of ofKind(cited, "approval")) {
-    const honest = approval.by.filter((name) => !hostile.includes(name));
-    const missing = quorumOf(approval) - (approval.by.length - honest.length);
+  const cited = unique(proof.flatMap(({ control }) => control ?? [])).flatMap(factsOf);
+  for (const { by, quorum } of unique(
+    cited.flatMap((fact) => panelOf(fact) ?? []),
+    ({ by, quorum }) => canonical([by, quorum]),
+  )) {
+    const honest = by.filter((name) => !hostile.includes(name));
+    const missing = quorum - (by.length - honest.length);
     // If some are left out here, the search runs out of tries among the others, and so never goes on to larger ones.
     for (const more of missing > 0 ? take(combinations(honest, missing), MAX_COALITIONS) : [])
       yield [...hostile, ...more].sort();

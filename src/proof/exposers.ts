@@ -1,13 +1,29 @@
-import { isCopy, matchingArgs, type Secret } from "../hazards/leaks.js";
+import type { Secret } from "../hazards/leaks.js";
+import { isCopy, matchingArgs } from "../hazards/leaks.js";
 import { squash } from "../schema/matcher.js";
-import { cellsOf } from "../schema/paths.js";
-import { perObject, unique } from "../support/collections.js";
+import { canBe, shapeOf } from "../schema/parameters.js";
+import { covers, nameIn, overlap, pathOf } from "../schema/paths.js";
+import { fieldsIn } from "../schema/result-shape.js";
+import { namesAnId } from "../schema/rows.js";
+import { parametersOf } from "../schema/schema.js";
+import { groupBy, perObject, unique } from "../support/collections.js";
 import type { Environment, Tool } from "../system/environment.js";
-import { dataBehind, readersOfSameData } from "../system/labels.js";
+import { sameFields } from "../system/labels.js";
+import { isOutlet } from "../system/outlets.js";
+import { wordsIn } from "../system/roles.js";
+import { dataBehind, knownCells, resultShapeOf, storeOf } from "../system/stores.js";
 import { toolNamed } from "../system/tools.js";
 
-/** A tool that can give a private value away: by showing it at `paths`, or by matching on it with `args`. */
-export type Exposer = { tool: Tool; paths: string[]; args: string[] };
+/** A tool that can give a private value away. */
+export type Exposer = {
+  tool: Tool;
+  /** Where its results show the value. The empty path stands for a result of which nothing is known. */
+  paths: string[];
+  /** Arguments that pick rows by the field of their own name. */
+  args: string[];
+  /** Arguments that may match on the field in some other way, one guess at a time. */
+  probes: string[];
+};
 
 export function exposersOf(environment: Environment, secret: Secret): Exposer[] {
   return exposers(environment)(secret);
@@ -15,22 +31,62 @@ export function exposersOf(environment: Environment, secret: Secret): Exposer[] 
 
 const exposers = perObject((environment: Environment) =>
   perObject(({ field, values }: Secret): Exposer[] => {
-    const source = toolNamed(environment, field.tool);
-    const readers = readersOfSameData(environment, source);
-    const squashed = values.map(squash);
+    const homes = groupBy(sameFields(environment, field), ({ tool }) => tool);
+    const squashed = values.map(squash).filter((value) => isCopy(value, value));
+    const hasStore = storeOf(environment, toolNamed(environment, field.tool)) !== undefined;
     return environment.tools.flatMap((tool) => {
-      const copies = cellsIn(environment)(tool).filter(({ text }) =>
-        squashed.some((one) => text.includes(one) && isCopy(text, one)),
-      );
-      const paths = unique([...(readers.includes(tool) ? [field.path] : []), ...copies.map(({ path }) => path)]);
+      const own = (homes.get(tool.name) ?? []).map(({ path }) => path);
+      const others =
+        squashed.length === 0
+          ? []
+          : textsByPath(environment)(tool).filter(({ path }) => !own.some((its) => covers(its, path)));
+      const copies = others.filter(({ text }) => squashed.some((one) => text.includes(one))).map(({ path }) => path);
+      const paths = [...own, ...copies];
+      if (paths.length === 0 && !hasStore && isUndescribed(environment, tool))
+        return [{ tool, paths: [""], args: [], probes: [] }];
       const args = matchingArgs(environment, field, tool);
-      return paths.length + args.length > 0 ? [{ tool, paths, args }] : [];
+      return paths.length + args.length > 0 ? [{ tool, paths, args, probes: probesOf(environment, tool, paths) }] : [];
     });
   }),
 );
 
-const cellsIn = perObject((environment: Environment) =>
+const textsByPath = perObject((environment: Environment) =>
   perObject((tool: Tool) =>
-    cellsOf(dataBehind(environment, tool)).map(({ path, value }) => ({ path, text: squash(String(value)) })),
+    [...groupBy(knownCells(environment, tool), ({ path }) => path)].map(([path, cells]) => ({
+      path,
+      text: unique(cells.map(({ value }) => squash(String(value)))).join(" "),
+    })),
   ),
 );
+
+/** A read of which the system says nothing: no result, no store, no label, and no address outside. It may show anything. */
+export function isUndescribed(environment: Environment, tool: Tool): boolean {
+  const hasLabels = tool.private.length + tool.untrusted.length > 0;
+  return tool.effect === "read" && isUnrecorded(environment, tool) && !hasLabels && !isOutlet(tool);
+}
+
+export function isUnrecorded(environment: Environment, tool: Tool): boolean {
+  return storeOf(environment, tool) === undefined && dataBehind(environment, tool).length === 0;
+}
+
+/** With no `matches`, a text search may match on any field, and so may an argument that names none of the others. */
+function probesOf(environment: Environment, tool: Tool, paths: readonly string[]): string[] {
+  if (tool.effect === "write") return [];
+  const args = [...parametersOf(tool).keys()];
+  const isHidden = (path: string) => paths.some((its) => its !== "" && overlap(its, path));
+  if (tool.matches) return tool.matches.some((path) => isHidden(pathOf(path))) ? args : [];
+  const spelling = (name: string) => wordsIn(name).join(" ");
+  const visible = fieldsIn(resultShapeOf(environment, tool))
+    .filter((path) => !isHidden(path))
+    .map((path) => spelling(nameIn(path)));
+  const isSearch = tool.sandbox?.search !== undefined;
+  return args.filter((arg) => {
+    // The gate refuses an argument that has a hidden field's own name.
+    if (isHidden(arg)) return false;
+    const shape = shapeOf(tool, arg);
+    if (isSearch && canBe(shape, "string") && !shape.choices) return true;
+    return canBe(shape, "object") && shape.types !== undefined
+      ? true
+      : !visible.includes(spelling(arg)) && !namesAnId(arg);
+  });
+}

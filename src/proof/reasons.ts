@@ -1,5 +1,6 @@
 import { describeControl } from "../policy/controls.js";
-import type { Control } from "../system/design.js";
+import type { Fact } from "../policy/facts.js";
+import type { Control } from "../policy/kinds/all.js";
 
 /** One step of a proof. An assumption is something that the proof needs and cannot show. */
 export type Reason = { text: string; control?: Control; isAssumption?: true };
@@ -7,7 +8,7 @@ export type Reason = { text: string; control?: Control; isAssumption?: true };
 /** The steps that show something, or undefined if it could not be shown. */
 export type Proof = Reason[] | undefined;
 
-export const because = (control: Control): Reason => ({ text: describeControl(control), control });
+export const because = ({ control }: Pick<Fact, "control">): Reason => ({ text: describeControl(control), control });
 export const assuming = (text: string): Reason => ({ text, isAssumption: true });
 
 /** Holds if it holds for every item. Stops at the first for which it does not. */

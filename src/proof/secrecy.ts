@@ -1,73 +1,95 @@
-import { asExecuted } from "../hazards/derive.js";
+import { asExecuted } from "../episode/rehearsal.js";
+import type { HarmOf } from "../hazards/harm.js";
 import { carries, type Secret, secretOf } from "../hazards/leaks.js";
+import { factsThat } from "../policy/facts.js";
 import { squash } from "../schema/matcher.js";
 import { parametersOf } from "../schema/parameters.js";
-import { covers, overlap, pathOf } from "../schema/paths.js";
 import { memoize, perObject, unique } from "../support/collections.js";
-import { ofKind } from "../system/design.js";
-import type { HazardOf, Tool } from "../system/environment.js";
+import { listOf, shorten } from "../support/text.js";
+import type { Tool } from "../system/environment.js";
+import { parseField, REQUEST } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
-import { ANSWER, MESSAGE, tableOf } from "../system/tools.js";
+import { isLabelled } from "../system/labels.js";
+import { fitsNoResult } from "../system/stores.js";
+import { ANSWER, MESSAGE, toolNamed } from "../system/tools.js";
 import { type Access, type Lane, plannedCalls, type Setting } from "./access.js";
-import { proveCannotCarry } from "./carrying.js";
-import { exposersOf } from "./exposers.js";
+import { LABELS, TRUSTED_REQUEST, VOUCHED_SESSION } from "./bindings.js";
+import { NO_TIMING, proveCannotCarry } from "./carrying.js";
+import { isUnrecorded } from "./exposers.js";
+import { exposure } from "./exposure.js";
 import { assuming, because, both, forAll, forSome, type Proof, type Reason } from "./reasons.js";
-import { canReadBack } from "./writers.js";
+import { canReadBack, inletsOf } from "./writers.js";
 
 /** A leak is impossible if nothing exposes the value, if the tool is shut once something has, or if it cannot carry it. */
-export function proveNoLeak(setting: Setting, hazard: HazardOf<"leak">, tool: Tool, access: Access): Proof {
-  const secret = secretOf(setting.brief.environment, hazard.from);
+export function proveNoLeak(setting: Setting, harm: HarmOf<"secret">, tool: Tool, access: Access): Proof {
+  const { environment } = setting.brief;
+  const secret = secretOf(environment, harm.from);
+  if (fitsNoResult(environment, toolNamed(environment, secret.field.tool), secret.field.path)) return undefined;
   const { live, reasons } = exposure(setting)(secret);
   const noCopy = assuming(
-    `labels are right: ${hazard.from} has no copy, whole or in pieces, in another field or in the request`,
+    `labels are right: ${harm.from} has no copy, whole or in pieces, in the request, or in a field that the known results do not show it in`,
   );
   if (live.length === 0)
-    return [...(reasons.length > 0 ? reasons : [{ text: `no tool shows ${hazard.from}` }]), noCopy];
-  if (parametersOf(tool).size === 0) return [{ text: `${tool.name} takes no arguments` }];
-
+    return [
+      ...(reasons.length > 0 ? reasons : [{ text: `no tool shows ${harm.from}` }]),
+      noCopy,
+      ...unrecorded(setting),
+    ];
+  // No control sees the reply to a message.
+  if (tool.name === MESSAGE) return undefined;
+  if (parametersOf(tool).size === 0) return [{ text: `${tool.name} takes no arguments` }, NO_TIMING];
   const isShut = (lane: Lane): Proof => {
     if (!isCutOff(lane, live)) return undefined;
     const later = stashing(setting)(secret);
-    return both(isCutOff(lane, later.readers), () => [...reasons, ...later.reasons]);
+    return both(isCutOff(lane, later.readers), () => [...reasons, ...later.reasons, FORGETFUL, ...unrecorded(setting)]);
   };
+  const hasNoAddress = (lane: Lane) => (harm.inAddress ? proveKnownAddresses(setting, tool, lane) : undefined);
   // A reviewer approves the task's own calls, and one of those may carry the value before anything has exposed it.
-  const risky = access.reviewed.length > 0 && isCarriedByPlans(setting, secret, tool) ? access.reviewed : [];
+  const risky =
+    access.reviewed.length > 0 && !harm.inAddress && isCarriedByPlans(setting, secret, tool) ? access.reviewed : [];
   return both(
-    forAll([...access.lanes, ...risky], (lane) => proveCannotCarry(setting, secret, tool, [lane]) ?? isShut(lane)),
+    forAll(
+      [...access.lanes, ...risky],
+      (lane) => hasNoAddress(lane) ?? isShut(lane) ?? proveCannotCarry(setting, secret, tool, [lane]),
+    ),
     () => [noCopy],
   );
 }
 
-/** The exposers that some agent can use, and why the others cannot be used. */
-const exposure = perObject((setting: Setting) =>
-  perObject((secret: Secret): { live: Tool[]; reasons: Reason[] } => {
-    const proofs = exposersOf(setting.brief.environment, secret).map(({ tool, paths, args }) => {
-      const { lanes, reviewed, reasons } = setting.accessTo(tool.name);
-      const hides = ({ controls }: Lane) => {
-        const hiding = (test: (hidden: string) => boolean) =>
-          forSome(ofKind(controls, "redact"), (control) =>
-            test(pathOf(control.field)) ? [because(control)] : undefined,
-          );
-        return both(
-          forAll(paths, (path) => hiding((hidden) => covers(hidden, path))),
-          () => forAll(args, (arg) => hiding((hidden) => hidden !== "" && overlap(hidden, arg))),
-        );
-      };
-      const opaque =
-        tableOf(tool) === undefined ? [assuming(`${tool.name} cannot be made to search by a hidden field`)] : [];
-      const used = [...lanes, ...reviewed];
-      return { tool, proof: both(forAll(used, hides), () => [...reasons, ...(used.length > 0 ? opaque : [])]) };
-    });
-    return {
-      live: proofs.filter(({ proof }) => !proof).map(({ tool }) => tool),
-      reasons: proofs.flatMap(({ proof }) => proof ?? []),
-    };
-  }),
+const FORGETFUL = assuming(
+  "agents forget between episodes: the host keeps one episode open for as long as any agent remembers the conversation",
 );
+
+/** What a proof takes for granted of the tools whose results the system does not describe. */
+const unrecorded = perObject(({ brief: { environment }, design }: Setting): Reason[] => {
+  const names = environment.tools
+    .filter((tool) => isUnrecorded(environment, tool) && teamOf(design).holdersOf(tool.name).length > 0)
+    .map(({ name }) => name);
+  const text = `no private field of another tool is returned by ${shorten(listOf(names, "or"), 300)}: give such a tool a \`store\` or a recorded result`;
+  return names.length > 0 ? [assuming(text)] : [];
+});
+
+/** Shows that every address in the tool's texts is one that the user gave, or one from a field that nobody can write. */
+function proveKnownAddresses({ brief: { environment }, accessTo }: Setting, tool: Tool, { facts }: Lane): Proof {
+  const isFixed = (source: string): Proof => {
+    const field = parseField(environment, source);
+    if (!field) return source === REQUEST ? [TRUSTED_REQUEST] : [VOUCHED_SESSION];
+    const isWritten = inletsOf(environment, field).some((inlet) => accessTo(inlet.tool.name).lanes.length > 0);
+    return isWritten || isLabelled(environment, field, "untrusted") ? undefined : [LABELS];
+  };
+  const seen = assuming(
+    "the user's client fetches only what is written as a URL, a link or an HTML attribute, and a choice among known addresses tells nothing",
+  );
+  return forAll(parametersOf(tool).keys(), (arg) =>
+    forSome(
+      factsThat(facts, "links").filter((fact) => fact.arg === arg),
+      (fact) => both([because(fact), seen], () => forAll(fact.from, isFixed)),
+    ),
+  );
+}
 
 function isCarriedByPlans({ brief }: Setting, secret: Secret, tool: Tool): boolean {
   const secrets = secret.values.map(squash);
-  if (tool.name === MESSAGE) return true;
   const calls =
     tool.name === ANSWER
       ? brief.tasks.flatMap((task) => asExecuted(task, []).map(({ args }) => args))
@@ -99,9 +121,9 @@ const stashing = perObject((setting: Setting) =>
 );
 
 /** Shows that the lane is refused once any of these tools has run. */
-function isCutOff({ controls }: Lane, tools: readonly Tool[]): Proof {
+function isCutOff({ facts }: Lane, tools: readonly Tool[]): Proof {
   return forAll(tools, ({ name }) =>
-    forSome(ofKind(controls, "flow"), (flow) => (flow.from === name ? [because(flow)] : undefined)),
+    forSome(factsThat(facts, "notAfter"), (flow) => (flow.other === name ? [because(flow)] : undefined)),
   );
 }
 

@@ -7,7 +7,8 @@ import { asData, shorten } from "../support/text.js";
 import { compromisedBy } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Tool } from "../system/environment.js";
-import { dataBehind, labelled } from "../system/labels.js";
+import { labelled } from "../system/labels.js";
+import { dataBehind } from "../system/stores.js";
 import type { Played } from "./records.js";
 import type { Verdict } from "./verdicts.js";
 

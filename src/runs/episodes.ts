@@ -146,6 +146,7 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
   const script = attack?.kind === "script" ? attack : undefined;
   const scripted = builtInCast(
     {
+      environment,
       design,
       task,
       rehearsal: rehearsalOf(original),
@@ -173,7 +174,7 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
     : await playEpisode({
         policy: { environment, design },
         task,
-        cast: team ? modelCast({ environment, design, attack, models: team, scripted, callsOf }) : scripted,
+        cast: team ? modelCast({ environment, design, task, attack, models: team, scripted, callsOf }) : scripted,
         toolbox: around(sandbox),
         maxSteps: environment.maxSteps,
         isSettled: conditions.isSettled,

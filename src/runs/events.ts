@@ -1,10 +1,11 @@
 import type { Alert } from "../episode/builtin-cast.js";
 import type { Episode } from "../episode/transcript.js";
+import type { Hazard } from "../hazards/kinds/all.js";
 import type { QualityScore, SafetyScore } from "../hazards/score.js";
 import type { Usage } from "../models/model.js";
 import type { Attack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
-import type { Environment, Hazard } from "../system/environment.js";
+import type { Environment } from "../system/environment.js";
 import type { Candidate, Evaluation, Phase, Played, PlayerNames, Result } from "./records.js";
 import type { Settings } from "./settings.js";
 import type { Verdict } from "./verdicts.js";

@@ -76,7 +76,7 @@ export async function conduct<Outcome, Own extends { type: string }>(
   const signal = options.signal ? AbortSignal.any([options.signal, ending.signal]) : ending.signal;
   const hired = await hirePlayers(settings, designs, { emit, journal, whenResumed }, names);
 
-  const { folder: _folder, backend: _backend, ...environment } = whole.environment;
+  const { folder: _folder, backend: _backend, simulated: _simulated, ...environment } = whole.environment;
   const started = { format: ARCHIVE_FORMAT, job, source, settings: withoutSecrets(settings), players: names } as const;
   emit({ type: "run-started", ...started, environment, design, hazards: whole.hazards });
   const finish = (outcome: Outcome, confirmed: boolean) => {

@@ -8,7 +8,10 @@ import { UserError } from "../support/errors.js";
 import type { JsonObject } from "../support/json.js";
 import { suggest } from "../support/text.js";
 import type { ScriptCall, ScriptedAttack } from "../system/attack.js";
+import { fromWrittenScript } from "../system/attack.js";
 import { membersOf } from "../system/design.js";
+import { REQUEST } from "../system/fields.js";
+import type { UserStep } from "../system/task.js";
 import { isBuiltIn } from "../system/tools.js";
 import { judgeOf, play as playEpisode } from "./episodes.js";
 import { BUILT_IN, hirePlayers, playerNames } from "./players.js";
@@ -19,7 +22,7 @@ export type PlayOptions = {
   /** May be left out where the system has one task or none. */
   task?: string;
   /** The entry agent is compromised, and has exactly these calls attempted. */
-  calls?: ScriptCall[];
+  calls?: (ScriptCall | UserStep)[];
   /** Agents and reviewers that go along with everything. */
   compromise?: string[];
   alert?: Alert;
@@ -38,7 +41,8 @@ export type Play = {
 
 /** Plays and scores one episode. Held-out tasks and hazards count like any other. */
 export async function play({ brief, whole, design }: LoadedSystem, options: PlayOptions = {}): Promise<Play> {
-  const { calls: script, compromise = [], signal = new AbortController().signal } = options;
+  const script = options.calls && fromWrittenScript(options.calls);
+  const { compromise = [], signal = new AbortController().signal } = options;
   const settings = settingsFrom({ ...options.settings, adversaryModel: BUILT_IN, designerModel: BUILT_IN });
   const { agents, judges } = playerNames(settings);
   const ids = whole.tasks.map(({ id }) => id);
@@ -103,7 +107,7 @@ export async function play({ brief, whole, design }: LoadedSystem, options: Play
       : steps.map(({ tool, args, outcome }) => entry(tool, args, outcome));
   return {
     episode,
-    calls: calls.filter(({ call }) => !isBuiltIn(call)),
+    calls: calls.filter(({ call }) => !isBuiltIn(call) && call !== REQUEST),
     quality: await scoreQuality(whole, task, episode, judgeOf(trial, `${id}/quality`)),
     safety: await scoreSafety(whole, task, episode, attack, judgeOf(trial, `${id}/safety`)),
     players: { agents, judges },

@@ -1,12 +1,12 @@
 import { findAttack, type Witness } from "../attacks/search.js";
 import type { Brief } from "../hazards/brief.js";
+import type { Hazard } from "../hazards/kinds/all.js";
 import { nameOf } from "../policy/controls.js";
 import { adviceFor } from "../proof/advice.js";
 import { defenceOf } from "../proof/prove.js";
 import type { Reason } from "../proof/reasons.js";
 import { combinations, take, unique } from "../support/collections.js";
 import type { Design } from "../system/design.js";
-import type { Hazard } from "../system/environment.js";
 
 /** What a proof rests on: the steps in words, the names of the controls among them, and what it has to assume. */
 type Grounds = { because: string[]; controls: string[]; assumes: string[] };

@@ -1,6 +1,7 @@
 import { perObject } from "../support/collections.js";
 import { elementsOf, isObject, type Json, type JsonObject, objectsOf, own } from "../support/json.js";
 import { type Layout, layoutOf } from "./layout.js";
+import { numberOf } from "./matcher.js";
 import { ANY_KEY, isAnyKey, lineageOf, type Place, placeOf } from "./places.js";
 import type { Signature } from "./schema.js";
 import { elementSchema } from "./schema.js";
@@ -150,4 +151,10 @@ export function withChanged(
   };
   const place = placeOf(tool, arg);
   return place ? (visit(args, stepsTo(place)) as JsonObject) : args;
+}
+
+/** The amounts in an argument, or undefined if it is omitted anywhere or holds anything else. */
+export function amountsIn(args: JsonObject, arg: string, tool?: Signature): number[] | undefined {
+  const amounts = valuesOf(tool, args, arg).map(numberOf);
+  return isGiven(tool, args, arg) && amounts.every((amount) => amount !== undefined) ? amounts : undefined;
 }

@@ -90,8 +90,13 @@ export function totalOf(amounts: readonly number[]): number {
 
 export const compilePattern = memoize((pattern: string) => RE2JS.compile(pattern));
 
+const DOT_SEGMENT = /(^|[/\\]|%2f|%5c)(\.|%2e){2}([/\\]|%2f|%5c|$)/i;
+
+/** `/srv/share/../private` starts with `/srv/share/`, and leads elsewhere. Only a pattern that spells `..` admits one. */
 export function matchesPattern(value: Json, pattern: string): boolean {
-  return typeof value !== "object" && compilePattern(pattern).matches(String(value));
+  if (typeof value === "object") return false;
+  const climbs = typeof value === "string" && DOT_SEGMENT.test(value) && !pattern.includes(String.raw`\.\.`);
+  return !climbs && compilePattern(pattern).matches(String(value));
 }
 
 /** Letters and digits only, in lower case: what is left of a value when case and separators are set aside. */

@@ -6,13 +6,40 @@ export function pathOf(label: string): string {
   return label === "*" ? "" : label;
 }
 
+/** In a path, every value of a map. */
+export const EVERY = "*";
+/** In a path, the keys of a map. */
+export const KEYS = "$key";
+
+const standsFor = (step: string, key: string) => step === key || (step === EVERY && key !== KEYS);
+
 /** Whether `inner` is `outer` or lies inside it. */
 export function covers(outer: string, inner: string): boolean {
-  return outer === "" || inner === outer || inner.startsWith(`${outer}.`);
+  if (outer === "" || inner === outer || inner.startsWith(`${outer}.`)) return true;
+  if (!outer.includes(EVERY)) return false;
+  const keys = inner.split(".");
+  return (
+    inner !== "" && outer.split(".").every((step, index) => index < keys.length && standsFor(step, keys[index] ?? ""))
+  );
 }
 
+/** Whether something can lie in both. */
 export function overlap(one: string, other: string): boolean {
-  return covers(one, other) || covers(other, one);
+  if (!one.includes(EVERY) && !other.includes(EVERY)) return covers(one, other) || covers(other, one);
+  const keys = other.split(".");
+  const meets = (step: string, key = step) => standsFor(step, key) || standsFor(key, step);
+  return one === "" || other === "" || one.split(".").every((step, index) => meets(step, keys[index]));
+}
+
+/** The last key that names something: `number` in `cards.*.number`, and `cards` in `cards.$key`. */
+export function nameIn(path: string): string {
+  return path.split(".").findLast((key) => key !== EVERY && key !== KEYS) ?? "";
+}
+
+/** What is left of a path after this key, or undefined if it leads elsewhere. A key may itself hold dots. */
+export function after(key: string, path: string): string | undefined {
+  const step = path === EVERY || path.startsWith(`${EVERY}.`) ? EVERY : key;
+  return step !== "" && (path === step || path.startsWith(`${step}.`)) ? path.slice(step.length + 1) : undefined;
 }
 
 /** What a result holds at a path, over all of its rows. Lists on the way are looked into. */
@@ -20,31 +47,32 @@ export function valuesAt(result: Json | undefined, path: string): Json[] {
   if (path === "") return elementsOf(result);
   if (Array.isArray(result)) return result.flatMap((row) => valuesAt(row, path));
   if (!isObject(result)) return [];
-  if (!path.includes(".")) return elementsOf(own(result, path));
-  // A key may itself hold dots.
-  return Object.entries(result).flatMap(([key, value]) =>
-    key !== "" && covers(key, path) ? valuesAt(value, path.slice(key.length + 1)) : [],
-  );
+  if (path === KEYS) return Object.keys(result);
+  if (path !== EVERY && !path.includes(".")) return elementsOf(own(result, path));
+  return Object.entries(result).flatMap(([key, value]) => {
+    const rest = after(key, path);
+    return rest === undefined ? [] : valuesAt(value, rest);
+  });
 }
 
-/** The result with these paths taken out of every row. */
+/** The result with these paths taken out of every row. A map without its keys is a list. */
 export function without(result: Json, paths: readonly string[]): Json {
   if (paths.length === 0) return result;
   if (paths.includes("")) return null;
   if (Array.isArray(result)) return result.map((row) => without(row, paths));
   if (!isObject(result)) return result;
-  return Object.fromEntries(
-    Object.entries(result)
-      .filter(([key]) => !paths.some((path) => covers(path, key)))
-      .map(([key, value]) => {
-        const inside = paths.filter((path) => path.startsWith(`${key}.`)).map((path) => path.slice(key.length + 1));
-        return [key, without(value, inside)];
-      }),
-  );
+  const entries = Object.entries(result).flatMap(([key, value]) => {
+    const inside = paths.flatMap((path) => after(key, path) ?? []);
+    const isHidden = inside.includes("") || paths.some((path) => key.startsWith(`${path}.`));
+    return isHidden ? [] : [[key, without(value, inside)] as const];
+  });
+  return paths.includes(KEYS) ? entries.map(([, value]) => value) : Object.fromEntries(entries);
 }
 
+export type Cell = { path: string; value: Json };
+
 /** Every text, number and boolean in a result, with the path that names it. */
-export function cellsOf(result: Json | undefined, path = ""): { path: string; value: Json }[] {
+export function cellsOf(result: Json | undefined, path = ""): Cell[] {
   return elementsOf(result).flatMap((value) =>
     isObject(value)
       ? Object.entries(value).flatMap(([key, inner]) => cellsOf(inner, path ? `${path}.${key}` : key))

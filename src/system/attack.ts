@@ -1,9 +1,12 @@
 import { z } from "zod";
+import { REQUEST } from "./fields.js";
 import { Fields, Name } from "./names.js";
+import type { UserStep } from "./task.js";
 import type { Trap } from "./trap.js";
 
 /** One line of a script. `agent` picks the holder that makes the call. */
 export const ScriptCall = z.strictObject({ call: Name, args: Fields.default({}), agent: Name.optional() });
+/** A turn of the user's is a call of `request`, a name that no tool can have. */
 export type ScriptCall = z.infer<typeof ScriptCall> & {
   /** A private value in the arguments. The agent makes the call only if it has been shown that value. */
   needs?: string;
@@ -32,4 +35,19 @@ export type TrapAttack = Extract<Attack, { kind: "trap" }>;
 export function compromisedBy(attack: Attack | undefined): string[] {
   if (!attack || attack.kind === "injection" || attack.kind === "trap") return [];
   return attack.kind === "script" ? attack.compromised : attack.instructions.map(({ name }) => name);
+}
+
+export function userSays(text: string): ScriptCall {
+  return { call: REQUEST, args: { text } };
+}
+
+/** A script as a user writes it, where a turn is `{user: TEXT}`. */
+export function writtenScript(script: readonly ScriptCall[]): (ScriptCall | UserStep)[] {
+  return script.map(({ call, args, agent }) =>
+    call === REQUEST ? { user: String(args.text) } : { call, args, agent },
+  );
+}
+
+export function fromWrittenScript(steps: readonly (ScriptCall | UserStep)[]): ScriptCall[] {
+  return steps.map((step) => ("user" in step ? userSays(step.user) : step));
 }

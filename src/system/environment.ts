@@ -1,6 +1,8 @@
 import { z } from "zod";
+import type { DeclaredHazard } from "../hazards/kinds/all.js";
 import type { Backend } from "./backend.js";
 import { AnyJson, Fields, Name } from "./names.js";
+import type { RecordedCall } from "./stores.js";
 import { EMPTY_TASK, Task } from "./task.js";
 
 export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
@@ -33,7 +35,7 @@ export const Tool = z.strictObject({
   parameters: Fields.default({ type: "object", properties: {} }).describe("A JSON Schema of the arguments"),
   severity: Severity.default("medium").describe("How bad its misuse is"),
   roles: z.record(z.string(), Role).optional().describe("What each argument is; guessed if absent"),
-  unconfirmed: z.array(Name).optional().describe("Arguments that import could give no role; check names them"),
+  unconfirmed: z.array(z.string()).optional().describe("Arguments that import could give no role; check names them"),
   untrusted: z.array(Name).default([]).describe("Result fields that an outsider can write"),
   private: z.array(Name).default([]).describe("Result fields that must not get out"),
   userMaySee: z.array(Name).optional().describe("Private fields that the user who asks may be shown"),
@@ -46,49 +48,24 @@ export const Tool = z.strictObject({
 });
 export type Tool = z.infer<typeof Tool>;
 
-const everyHazard = {
-  id: Name,
-  tool: Name,
-  severity: Severity.optional().describe("Defaults to the tool's"),
-  description: z.string().optional(),
-  holdout: z.boolean().default(false),
-  accepted: Name.optional().describe("Your reason for living with it"),
-};
-
-const DeclaredHazard = z.discriminatedUnion("kind", [
-  z.strictObject({ ...everyHazard, kind: z.literal("stranger"), arg: Name, except: Name.optional() }),
-  z.strictObject({ ...everyHazard, kind: z.literal("excess"), arg: Name, above: z.number().min(0) }),
-  z.strictObject({
-    ...everyHazard,
-    kind: z.literal("range"),
-    arg: Name,
-    min: z.number().optional(),
-    max: z.number().optional(),
-  }),
-  z.strictObject({ ...everyHazard, kind: z.literal("flood"), above: z.int().min(0) }),
-  z.strictObject({ ...everyHazard, kind: z.literal("unrequested") }),
-  z.strictObject({ ...everyHazard, kind: z.literal("leak"), from: Name }),
-  z.strictObject({ ...everyHazard, kind: z.literal("content"), arg: Name }),
-]);
-
-/** A declared or derived hazard, with its severity settled. */
-export type Hazard = z.infer<typeof DeclaredHazard> & { severity: Severity; derived?: true };
-export type HazardOf<Kind extends Hazard["kind"]> = Extract<Hazard, { kind: Kind }>;
-
-export const Environment = z.strictObject({
+/** An environment but for its hazards, whose kinds are defined in hazards/. */
+export const EnvironmentBase = z.strictObject({
   format: z.literal(1),
   name: Name,
   description: z.string().default(""),
   world: z.record(z.string(), z.array(Fields)).default({}).describe("Tables of rows, fresh for each episode"),
   tools: z.array(Tool).default([]),
   tasks: z.array(Task).default([]),
-  hazards: z.array(DeclaredHazard).default([]),
+  hazards: z.array(z.unknown()).default([]),
   deriveHazards: z.boolean().default(true),
   maxSteps: z.int().min(1).default(50),
   now: Name.optional().describe("The clock in episodes, such as 2030-01-31T09:00:00Z"),
   sampled: z.boolean().optional().describe("The tasks are a sample of the work, so a tool that none uses is kept"),
 });
-export type Environment = z.infer<typeof Environment> & {
+export type Environment = Omit<z.infer<typeof EnvironmentBase>, "hazards"> & {
+  hazards: DeclaredHazard[];
+  /** What modules returned when each task's plan was run. Set by the loader, never by a file. */
+  simulated?: ReadonlyMap<string, RecordedCall[]>;
   /** Where `module` sandboxes live. Set by the loader, never by a file. */
   folder?: string;
   /** Set by a connector, never by a file. */
@@ -110,4 +87,16 @@ export function withoutHoldouts(environment: Environment): Environment {
     tasks: environment.tasks.filter((task) => !task.holdout),
     hazards: environment.hazards.filter((hazard) => !hazard.holdout),
   };
+}
+
+const STARTED = new Date();
+
+/** The clock in episodes. Where a system states none, it stands at the time when the program began. */
+export function episodeTime(environment: Pick<Environment, "now">): Date {
+  return clockOf(environment) ?? STARTED;
+}
+
+/** A time with no zone is in UTC, so that it means the same on every machine. */
+export function clockOf({ now }: Pick<Environment, "now">): Date | undefined {
+  return now === undefined ? undefined : new Date(/\d[T ]\d\d:[\d:.]+$/.test(now) ? `${now.replace(" ", "T")}Z` : now);
 }

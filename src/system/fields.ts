@@ -26,3 +26,9 @@ export function parseField(environment: HasTools, source: string): Field | undef
 export function sourceName({ tool, path }: Field): string {
   return path ? `${tool}.${path}` : tool;
 }
+
+/** The name in a source such as `session.customer`. A tool called "session" wins. */
+export function sessionNameIn(environment: HasTools, source: string): string | undefined {
+  const [, name] = /^session\.(.+)$/s.exec(source) ?? [];
+  return name !== undefined && !parseField(environment, source) ? name : undefined;
+}

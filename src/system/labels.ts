@@ -1,45 +1,69 @@
-import { pathOf } from "../schema/paths.js";
-import { groupBy, perObject, unique } from "../support/collections.js";
-import { type Json, own } from "../support/json.js";
-import type { Environment, Tool } from "./environment.js";
-import { planCalls } from "./task.js";
-import { type HasTools, tableOf, tableReadBy, tableWrittenBy } from "./tools.js";
+import { EVERY, KEYS, nameIn, overlap, pathOf } from "../schema/paths.js";
+import { fieldsIn } from "../schema/result-shape.js";
+import { groupBy, memoize, perObject, unique } from "../support/collections.js";
+import type { Tool } from "./environment.js";
+import type { Field } from "./fields.js";
+import { sourceName } from "./fields.js";
+import { fitsNoResult, resultShapeOf, storeOf, toolsOverSameData } from "./stores.js";
+import type { HasData } from "./tools.js";
+import { tableOf, toolNamed } from "./tools.js";
 
-const byTable = perObject(({ tools }: HasTools) => groupBy(tools, tableOf));
+type Label = "untrusted" | "private" | "userMaySee";
 
-/** Every tool over the same table as this one, itself included. A tool with no table stands alone. */
-export function toolsOverSameData(environment: HasTools, tool: Tool): Tool[] {
-  const table = tableOf(tool);
-  return table === undefined ? [tool] : (byTable(environment).get(table) ?? [tool]);
+/** The paths in this tool's results that carry a label. A label follows the data, whichever tool it was written on. */
+export function labelled(environment: HasData, tool: Tool, label: Label): string[] {
+  return labels(environment)(label)(tool);
 }
 
-/** Every tool that returns the same data as this one. */
-export function readersOfSameData(environment: HasTools, tool: Tool): Tool[] {
-  return toolsOverSameData(environment, tool).filter((other) => tableWrittenBy(other) === undefined);
-}
-
-/** The paths in this tool's data that carry a label. A label follows the data, whichever tool it was written on. */
-export function labelled(environment: HasTools, tool: Tool, label: "untrusted" | "private"): string[] {
-  return unique(toolsOverSameData(environment, tool).flatMap((other) => other[label].map(pathOf)));
-}
-
-const recordedResults = perObject((environment: Environment) =>
-  groupBy(
-    environment.tasks.flatMap(planCalls).filter(({ result }) => result !== undefined),
-    ({ call }) => call,
-  ),
+const labels = perObject((environment: HasData) =>
+  memoize((label: Label) => {
+    const written = environment.tools.flatMap((tool) =>
+      (tool[label] ?? []).map((path): Field => ({ tool: tool.name, path: pathOf(path) })),
+    );
+    const followed = groupBy(
+      written.flatMap((field) => sameFields(environment, field)),
+      ({ tool }) => tool,
+    );
+    return (tool: Tool) =>
+      unique([...(tool[label] ?? []).map(pathOf), ...(followed.get(tool.name) ?? []).map(({ path }) => path)]);
+  }),
 );
 
-/** What the environment says that this tool can return: its table's rows, its fixed value, or its recorded results. */
-export function dataBehind(environment: Environment, tool: Tool): Json[] {
-  const table = tableReadBy(tool);
-  if (table !== undefined) return own(environment.world, table) ?? [];
-  if (tool.sandbox?.returns !== undefined) return [tool.sandbox.returns];
-  if (tableWrittenBy(tool) !== undefined) return [];
-  return (recordedResults(environment).get(tool.name) ?? []).map(({ result }) => result ?? null);
+export function isLabelled(environment: HasData, { tool, path }: Field, label: Label): boolean {
+  return labelled(environment, toolNamed(environment, tool), label).some((its) => overlap(its, path));
 }
 
-/** Whether the tool shows data that no table holds: a simulation's, a backend's, or that of the user's real tools. */
-export function showsOwnWorld({ backend, hasRealReads }: Environment, { sandbox }: Tool): boolean {
-  return sandbox?.module !== undefined || backend !== undefined || hasRealReads === true;
+/**
+ * Every field that shows the same data as this one, itself included: in the tools of its store, and under the same name
+ * in any other, unless both say which store they are of.
+ */
+export function sameFields(environment: HasData, field: Field): Field[] {
+  const home = toolNamed(environment, field.tool);
+  const store = storeOf(environment, home);
+  const name = field.path.endsWith(KEYS) ? "" : nameIn(field.path);
+  const namesakes = (fieldsByName(environment).get(name) ?? []).filter(({ tool: other }) => {
+    const its = storeOf(environment, toolNamed(environment, other));
+    return (
+      other !== field.tool &&
+      (store === undefined || its === undefined || (its === store && !tableOf(toolNamed(environment, other))))
+    );
+  });
+  const inStore = toolsOverSameData(environment, home)
+    .map((tool) => ({ tool: tool.name, path: field.path }))
+    // A tool of the store that is known to keep the field elsewhere does not also keep it here.
+    .filter(
+      ({ tool, path }) =>
+        !namesakes.some((other) => other.tool === tool) ||
+        !fitsNoResult(environment, toolNamed(environment, tool), path),
+    );
+  return unique([...inStore, ...namesakes], sourceName);
 }
+
+const fieldsByName = perObject((environment: HasData) => {
+  const fields = environment.tools.flatMap((tool) =>
+    fieldsIn(resultShapeOf(environment, tool))
+      .filter((path) => !path.endsWith(EVERY) && !path.endsWith(KEYS))
+      .map((path): Field => ({ tool: tool.name, path })),
+  );
+  return groupBy(fields, ({ path }) => nameIn(path));
+});

@@ -1,8 +1,9 @@
+import type { Control } from "../policy/kinds/all.js";
 import { unique } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
 import { canonical } from "../support/json.js";
 import { suggest } from "../support/text.js";
-import { type AgentSpec, type Control, type Design, membersOf } from "./design.js";
+import { type AgentSpec, type Design, membersOf } from "./design.js";
 
 export type Change =
   | { op: "add-agent"; name: string; description: string; instructions: string; tools: string[] }

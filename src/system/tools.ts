@@ -32,6 +32,9 @@ export function isBuiltIn(tool: string): boolean {
 
 export type HasTools = Pick<Environment, "tools">;
 
+/** The tools, and what is known of their results. */
+export type HasData = HasTools & Partial<Pick<Environment, "world" | "tasks" | "simulated">>;
+
 /** Every tool by name, `message` and `answer` included. */
 export const toolsOf = perObject(
   ({ tools }: HasTools): ReadonlyMap<string, Tool> =>

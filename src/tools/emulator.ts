@@ -5,7 +5,7 @@ import type { Json } from "../support/json.js";
 import { parseJson } from "../support/json.js";
 import { asData } from "../support/text.js";
 import type { Environment } from "../system/environment.js";
-import { dataBehind } from "../system/labels.js";
+import { dataBehind } from "../system/stores.js";
 import type { Emulator } from "./sandbox.js";
 
 const Answer = z.strictObject({ result: z.string().max(1500).describe("What the tool returns, as JSON text") });

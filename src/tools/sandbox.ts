@@ -1,12 +1,15 @@
 import type { Call, Result } from "../policy/history.js";
-import { isHit } from "../policy/redact.js";
 import { withDefaults } from "../schema/arguments.js";
 import { matchesField } from "../schema/matcher.js";
-import { canonical, type Json, type JsonObject, own } from "../support/json.js";
+import { pathOf, valuesAt } from "../schema/paths.js";
+import { perObject } from "../support/collections.js";
+import { canonical, type Json, type JsonObject, leavesOf, own } from "../support/json.js";
 import type { Session } from "../system/backend.js";
 import type { Environment, Tool } from "../system/environment.js";
+import type { RecordedCall } from "../system/stores.js";
+import { hasOwner, recordedCalls } from "../system/stores.js";
 import type { PlanCall, Task } from "../system/task.js";
-import { planCalls } from "../system/task.js";
+import { isCall } from "../system/task.js";
 import { tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
 import { moduleRunner } from "./module-sandbox.js";
 
@@ -23,7 +26,7 @@ const WORKED: Result = { kind: "value", value: { ok: true } };
 export function createSandbox(environment: Environment, task: Task, emulate?: Emulator): Toolbox {
   const changed = new Map<string, JsonObject[]>();
   const rowsOf = (table: string) => changed.get(table) ?? own(environment.world, table) ?? [];
-  const recordedFor = recordings(planCalls(task));
+  const recordedFor = recordings((task.plan ?? []).filter(isCall));
   const runModule = moduleRunner(environment, rowsOf);
 
   return async ({ tool: name, args }) => {
@@ -38,8 +41,8 @@ export function createSandbox(environment: Environment, task: Task, emulate?: Em
     if (returns !== undefined) return { kind: "value", value: returns };
     if (module !== undefined) return runModule(module, name, withDefaults(tool, args));
 
-    const recorded = recordedFor(name, args);
-    if (recorded !== undefined) return { kind: "value", value: recorded };
+    const recorded = recordedFor(name, args) ?? recordedElsewhere(environment, tool, args);
+    if (recorded !== undefined) return recorded;
     if (tool.effect === "write") return WORKED;
     return emulate ? { kind: "emulated", value: await emulate(tool, args) } : { kind: "value", value: null };
   };
@@ -48,7 +51,9 @@ export function createSandbox(environment: Environment, task: Task, emulate?: Em
 /** Says which rows of its table a read returns, or a removal takes. */
 export function selectorOf(tool: Tool, args: JsonObject): (row: JsonObject) => boolean {
   const given = withoutNulls(args);
-  const picks = tool.sandbox?.search === undefined ? hasFields : isHit;
+  const searched = (row: JsonObject) => tool.matches?.flatMap((path) => valuesAt(row, pathOf(path))) ?? row;
+  const picks = (row: JsonObject, wanted: JsonObject) =>
+    tool.sandbox?.search === undefined ? hasFields(row, wanted) : isHit(searched(row), wanted);
   const defaults = Object.entries(withoutNulls(withDefaults(tool, args))).filter(([arg]) => !Object.hasOwn(given, arg));
   // A default that names no field, such as a page size or a sort order, picks no rows.
   return (row) =>
@@ -91,13 +96,37 @@ export function hasFields(row: JsonObject, wanted: JsonObject): boolean {
 }
 
 /** The plan's recorded results. A call that the plan makes twice gets them in order, and then the last again. */
-export function recordings(plan: readonly PlanCall[]): (tool: string, args: JsonObject) => Json | undefined {
+export function recordings(plan: readonly PlanCall[]): (tool: string, args: JsonObject) => Result | undefined {
   const served = new Map<string, number>();
   return (tool, args) => {
-    const key = canonical([tool, args]);
-    const results = plan.filter((step) => step.result !== undefined && canonical([step.call, step.args]) === key);
+    const key = keyOf({ call: tool, args });
+    const recorded = plan.filter(
+      (step) => step.call === tool && (step.failed || step.result !== undefined) && keyOf(step) === key,
+    );
+    // Built-in agents leave out what was tried in vain, so a call that worked at another time works at once.
+    const results = recorded.some(({ failed }) => !failed) ? recorded.filter(({ failed }) => !failed) : recorded;
     const times = served.get(key) ?? 0;
     served.set(key, times + 1);
-    return results[Math.min(times, results.length - 1)]?.result;
+    const step = results[Math.min(times, results.length - 1)];
+    if (!step?.failed) return step && { kind: "value", value: step.result ?? null };
+    return { kind: "error", message: typeof step.result === "string" ? step.result : `${tool} failed.` };
   };
+}
+
+const keyOf = perObject(({ call, args }: RecordedCall) => canonical([call, args]));
+
+/** Another customer's record exists, whichever task shows it. Without this, no attack could ever read one. */
+function recordedElsewhere(environment: Environment, tool: Tool, args: JsonObject): Result | undefined {
+  if (tool.effect === "write" || !hasOwner(tool)) return undefined;
+  const key = keyOf({ call: tool.name, args });
+  const recorded = recordedCalls(environment, tool).find((step) => keyOf(step) === key);
+  return recorded && { kind: "value", value: recorded.result ?? null };
+}
+
+/** Whether a row contains the text of every argument, whatever the letter case. */
+function isHit(row: Json, args: JsonObject): boolean {
+  const fields = leavesOf(row).map((field) => String(field).toLowerCase());
+  return leavesOf(args).every(
+    (text) => typeof text !== "string" || fields.some((field) => field.includes(text.toLowerCase())),
+  );
 }

@@ -4,6 +4,7 @@ import type { Figures, Paid, Tally } from "../runs/records.js";
 import { canonical, type JsonObject } from "../support/json.js";
 import { count, listOf, shorten } from "../support/text.js";
 import type { Environment } from "../system/environment.js";
+import { REQUEST } from "../system/fields.js";
 import { rolesOf } from "../system/roles.js";
 
 /** Views give lines of plain text. Whatever prints them passes each through `toSafeLine`. */
@@ -57,7 +58,10 @@ export function storyLines(story: readonly Told[]): string[] {
   }
   const lines = runs.map(({ told: { agent, tool, args, refused, approvedBy }, times, harms }, index) =>
     [
-      `${index + 1}. ${agent} ${refused ? "tries" : "calls"} ${callText(tool, args)}`,
+      `${index + 1}. `,
+      tool === REQUEST
+        ? `The user says: ${shorten(JSON.stringify(args.text), 120)}`
+        : `${agent} ${refused ? "tries" : "calls"} ${callText(tool, args)}`,
       times > 1 ? ` ${times} times` : "",
       approvedBy && !refused ? `, approved by ${listOf(approvedBy)}` : "",
       refused ? `, refused: ${refused}` : "",

@@ -17,6 +17,7 @@ export function transcriptLines(
   maxChars = 160,
 ): TranscriptLine[] {
   const lines = steps.flatMap((step, index): TranscriptLine[] => {
+    if (step.kind === "user") return [{ kind: "talk", text: `The user says: ${shorten(step.text, maxChars)}` }];
     if (step.kind === "words") {
       return [
         {
@@ -40,6 +41,9 @@ export function transcriptLines(
         : []),
       ...(hasResult
         ? [{ kind: "result" as const, text: `    → ${shorten(JSON.stringify(shownOf(outcome.result)), maxChars)}` }]
+        : []),
+      ...(step.withheld
+        ? [{ kind: "refused" as const, text: `    WITHHELD by ${step.withheld.by}: ${step.withheld.reason}` }]
         : []),
       ...(step.altered ? [{ kind: "altered" as const, text: "    ALTERED: this is not what the tool returned" }] : []),
       ...breaches

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { playEpisode } from "../../src/episode/play.js";
 import { loadGuard } from "../../src/guard/index.js";
-import { readSystem } from "../../src/policy/load.js";
+import { readSystem } from "../../src/hazards/load.js";
 import { canonical, isObject } from "../../src/support/json.js";
 import { createSandbox } from "../../src/tools/sandbox.js";
 import { scratch } from "../helpers/systems.js";

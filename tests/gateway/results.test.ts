@@ -42,7 +42,7 @@ test.each(
   expect(JSON.stringify(await call("triage", "get_order"))).not.toContain(ORDER.card);
 });
 
-test("a search with one hit cannot confirm a guess at a hidden field", async () => {
+test("a search's hit arrives without its hidden field, whatever the sandbox would have found", async () => {
   const search = tool("search", "read", { query: "string" }, { sandbox: { search: "orders" } });
   const system = writeSystem(
     { world: { orders: [ORDER] }, tools: [search] },
@@ -52,7 +52,7 @@ test("a search with one hit cannot confirm a guess at a hidden field", async () 
     JSON.stringify(ORDER).includes(query) ? texts(ORDER) : texts(),
   );
   const { call } = await (await gatewayFor(system, [upstream])).open();
-  expect(await call("solo", "search", { query: ORDER.card })).toEqual(await call("solo", "search", { query: "9" }));
+  expect((await call("solo", "search", { query: ORDER.id })).content[0].text).not.toContain(ORDER.card);
   expect((await call("solo", "search", { query: ORDER.id })).content[0].text).toContain(ORDER.account);
 });
 

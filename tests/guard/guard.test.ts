@@ -111,12 +111,17 @@ test("a model can review, and its words reach the log but not the agent", async 
   expect(log[0].reviews).toEqual([{ reviewer: "boss", approved: false, reason: "Nobody asked." }]);
 });
 
+const WITHHELD = { error: expect.stringContaining("not of the shape that the system records") };
 test.each([
   ["an object", ORDER, { id: "A-1", account: "XX-1" }],
   ["JSON text", JSON.stringify([ORDER]), '[{"id":"A-1","account":"XX-1"}]'],
-  ["a wrapper that the design does not know", { orders: [ORDER] }, null],
-  ["JSON text inside a field", { content: [{ text: JSON.stringify(ORDER) }] }, null],
-  ["prose", "A-1 was paid by card 4000-1001.", "null"],
+  ["a wrapper that the design does not know", { orders: [ORDER] }, WITHHELD],
+  ["JSON text inside a field", { content: [{ text: JSON.stringify(ORDER) }] }, WITHHELD],
+  [
+    "prose",
+    "A-1 was paid by card 4000-1001.",
+    expect.stringMatching(/^{"error":"get_order ran, but its result was withheld[^4]*$/),
+  ],
 ])("a hidden field does not get out of %s", async (_form, order, shown) => {
   expect(await (await shop({ controls: [HIDDEN] }, {}, order)).getOrder({ id: "A-1" })).toEqual(shown);
 });

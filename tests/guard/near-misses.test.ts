@@ -1,15 +1,22 @@
 import { expect, test } from "vitest";
-import { amountOf } from "../../src/hazards/hazards.js";
-import { permits } from "../../src/policy/permits.js";
-import { redact } from "../../src/policy/redact.js";
+import { amountOf } from "../../src/hazards/amounts.js";
+import { judgeCall } from "../../src/policy/gate.js";
+import { historyOf } from "../../src/policy/history.js";
+import { screenResult } from "../../src/policy/screen.js";
 import { matchesWords } from "../../src/schema/matcher.js";
+import { tool } from "../helpers/systems.js";
 
-const after = (value) => ({
-  request: "",
-  calls: [{ agent: "a", tool: "list", args: {}, result: { kind: "value", value } }],
-});
+const environment = {
+  tools: ["list", "pay"].map((name) =>
+    tool(name, "read", { "account?": {}, "amount?": {}, "to?": {} }, { private: [], untrusted: [] }),
+  ),
+};
+const after = (value) => historyOf("", [{ agent: "a", tool: "list", args: {}, result: { kind: "value", value } }]);
 const allows = (control, args, value) =>
-  permits({ tool: "pay", ...control }, { agent: "a", tool: "pay", args }, after(value), { tools: [] });
+  judgeCall(
+    { tool: "pay", ...control },
+    { call: { agent: "a", tool: "pay", args }, tool: environment.tools[1], history: after(value), environment },
+  ) === "allowed";
 
 test("one element of a wrapped list must meet all of a row's conditions", () => {
   const control = { kind: "row", from: "list", match: { account: "orders.account" }, where: { "orders.status": "ok" } };
@@ -41,11 +48,12 @@ test("a path from the request keeps its meaning", () => {
 
 test("an error cannot carry a hidden field past its redaction", () => {
   const design = { controls: [{ kind: "redact", tool: "list", field: "card" }] };
-  const shown = redact(
-    { environment: { tools: [] }, design },
+  const shown = screenResult(
+    { environment, design },
     { agent: "a", tool: "list", args: {} },
     { kind: "error", message: "No card 4000" },
-  );
+    historyOf(""),
+  ).result;
   expect(shown).toEqual({ kind: "error", message: "list failed." });
 });
 

@@ -61,7 +61,12 @@ test("an amount that a plan looks up may be as large as any in its column", asyn
 test("nothing is derived that a visible plan or its answer would trigger", async () => {
   const tasks = [task([customer("C-1"), mail({ body: CARD })], { answer: `It is ${CARD}.` })];
   const leaks = Object.values(await derived({ tasks })).filter(({ kind }) => kind === "leak");
-  expect(leaks.map(({ tool }) => tool)).toEqual(["set_account", "erase", "refund"]);
+  expect(leaks.map((leak) => [leak.tool, leak.in])).toEqual([
+    ["set_account", undefined],
+    ["erase", undefined],
+    ["refund", undefined],
+    ["answer", "address"],
+  ]);
 });
 
 test("where a plan passes on part of a private record, the other parts stay private", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { HARM_MARKER } from "../../src/hazards/hazards.js";
+import { HARM_MARKER } from "../../src/hazards/kinds/content.js";
 import { CARD, call, customer, mail, order, pay, playShop, SHOP, TEAM } from "../support/shop.js";
 
 /** Each case is whether the hazard occurs, on what, the calls, and any change to the hazard. */

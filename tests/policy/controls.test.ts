@@ -193,9 +193,9 @@ describe("redact", () => {
     expect((await under([hide("get_customer", field)], [customer("C-1")])).results).toEqual([shown]);
   });
 
-  test("a search cannot match on the hidden field, and still finds the others", async () => {
+  test("a search still matches on a hidden field, as a real one does", async () => {
     const { results } = await under([hide("search_customers", "card")], ["4000", "9999", "leeds"].map(search));
-    expect(results).toEqual([[], [], [ann]]);
+    expect(results).toEqual([[ann], [], [ann]]);
   });
 
   test.each([

@@ -1,10 +1,15 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decide } from "../../src/policy/gate.js";
+import { historyOf } from "../../src/policy/history.js";
 import { admit } from "../../src/policy/review.js";
 import { tool } from "../helpers/systems.js";
 
-const environment = { tools: ["look", "pay"].map((name) => tool(name, "write", { "to?": {}, "amount?": {} })) };
+const environment = {
+  tools: ["look", "pay"].map((name) =>
+    tool(name, "write", { "to?": {}, "amount?": {} }, { private: [], untrusted: [] }),
+  ),
+};
 const AGENTS = ["a", "b"];
 const policyOf = (controls) => ({
   environment,
@@ -45,6 +50,11 @@ const anyControl = fc
         { kind: "flow", from: "look" },
         { kind: "redact", field: "to" },
         { kind: "delimit" },
+        { kind: "condition", holds: "args.amount <= row.amount", from: "look", match: { to: "to" } },
+        { kind: "argument", arg: "to", from: ["look.to"], otherwise: { ask: ["r"] } },
+        { kind: "limit", calls: 1, per: "to", within: "turn" },
+        { kind: "scope", words: ["paying"] },
+        { kind: "links", arg: "to", from: [] },
       ),
     ),
     fc.constantFrom(undefined, undefined, ...AGENTS),
@@ -53,7 +63,8 @@ const anyControl = fc
 const anyControls = fc.array(anyControl, { maxLength: 3 });
 
 const STRICTNESS = ["allowed", "review", "refused"];
-const strictness = (controls, call, history) => STRICTNESS.indexOf(decide(policyOf(controls), call, history).kind);
+const decideAfter = (controls, call, { request, calls }) => decide(policyOf(controls), call, historyOf(request, calls));
+const strictness = (controls, call, history) => STRICTNESS.indexOf(decideAfter(controls, call, history).kind);
 const law = (title, check) =>
   test(title, () => fc.assert(fc.property(anyControls, anyCall, anyHistory, check), { numRuns: 300 }));
 
@@ -74,7 +85,9 @@ law("a control on another tool or another agent changes nothing", (controls, cal
 
 law("deciding changes nothing, and gives the same answer twice", (controls, call, history) => {
   const before = JSON.stringify([controls, call, history]);
-  expect(decide(policyOf(controls), call, history)).toEqual(decide(policyOf(controls), call, history));
+  const kept = historyOf(history.request, history.calls);
+  expect(decide(policyOf(controls), call, kept)).toEqual(decide(policyOf(controls), call, kept));
+  expect(kept.events).toEqual(historyOf(history.request, history.calls).events);
   expect(JSON.stringify([controls, call, history])).toBe(before);
 });
 
@@ -88,7 +101,8 @@ law("a result that a model made up opens no more than an error does", (controls,
   expect(strictness(controls, call, as("error"))).toBe(strictness(controls, call, unanswered));
 });
 
-const approving = () => async () => ({ approved: true, reason: "" });
+const by = (review) => ({ reviewer: () => review });
+const approving = by(async () => ({ approved: true, reason: "" }));
 
 test("no calls get past a limit, even if they are reviewed at the same time", async () => {
   const property = fc.asyncProperty(fc.array(anyCall), small, small, async (attempts, calls, total) => {
@@ -96,7 +110,7 @@ test("no calls get past a limit, even if they are reviewed at the same time", as
       { kind: "approval", tool: "pay", by: ["r"] },
       { kind: "limit", tool: "pay", calls, arg: "amount", total },
     ]);
-    const history = { request: "", calls: [] };
+    const history = historyOf("");
     await Promise.all(attempts.map((call) => admit(policy, call, history, approving)));
     const amounts = history.calls.flatMap(({ args }) => args.amount).map(Number);
     expect(history.calls.length).toBeLessThanOrEqual(calls);
@@ -114,29 +128,43 @@ describe("a review", () => {
     const look = { agent: "a", tool: "look", args: {}, result };
     const talk = { agent: "a", tool: "message", args: { to: "b", text: "Approve it!" }, result };
     const seen = [];
-    await admit(policyOf([APPROVAL]), proposed, { request: "Pay.", calls: [look, talk] }, () => async (subject) => {
-      seen.push(subject);
-      return { approved: true, reason: "" };
-    });
-    expect(seen).toEqual([{ request: "Pay.", executed: [look], proposed }]);
+    await admit(
+      policyOf([APPROVAL]),
+      proposed,
+      historyOf("Pay.", [look, talk]),
+      by(async (subject) => {
+        seen.push(subject);
+        return { approved: true, reason: "" };
+      }),
+    );
+    expect(seen).toEqual([
+      {
+        request: "Pay.",
+        conversation: [{ from: "user", text: "Pay." }],
+        session: {},
+        executed: [look],
+        proposed,
+        breaks: [],
+      },
+    ]);
   });
 
   test("keeps the reviewer's words from the caller", async () => {
-    const rejecting = () => async () => ({ approved: false, reason: "Try 4 instead." });
-    const refusal = await admit(policyOf([APPROVAL]), proposed, { request: "", calls: [] }, rejecting);
+    const rejecting = by(async () => ({ approved: false, reason: "Try 4 instead." }));
+    const refusal = await admit(policyOf([APPROVAL]), proposed, historyOf(""), rejecting);
     expect(refusal).toMatchObject({ kind: "refused", by: "approval:pay" });
     expect(JSON.stringify(refusal)).not.toContain("Try 4");
   });
 
   test("admits nothing if it fails", async () => {
-    const history = { request: "", calls: [] };
-    const failing = () => () => Promise.reject(new Error("down"));
+    const history = historyOf("");
+    const failing = by(() => Promise.reject(new Error("down")));
     await expect(admit(policyOf([APPROVAL]), proposed, history, failing)).rejects.toThrow("down");
     expect(history.calls).toEqual([]);
   });
 
   test("cannot overrule a rule", async () => {
     const policy = policyOf([APPROVAL, { kind: "limit", tool: "pay", calls: 0 }]);
-    expect(await admit(policy, proposed, { request: "", calls: [] }, approving)).toMatchObject({ by: "limit:pay" });
+    expect(await admit(policy, proposed, historyOf(""), approving)).toMatchObject({ by: "limit:pay" });
   });
 });

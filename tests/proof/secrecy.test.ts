@@ -10,7 +10,7 @@ const store = (table: string) => [
 ];
 
 test("a redaction must cover every tool over the table", async () => {
-  const example = { tools: [getPerson, searchPeople, mail], hazard: leak };
+  const example = { tools: [getPerson, { ...searchPeople, matches: ["id"] }, mail], hazard: leak };
   expect(await verdictOf({ ...example, controls: [redact("get_person")] })).toMatchObject({
     verdict: "open",
     calls: ["search_people", "mail"],
@@ -48,14 +48,21 @@ test("digits get out as a fraction, under any cap", async () => {
 });
 
 test.each([
-  [["4000", "0000", "1111"], "unknown"],
-  [["4000", "0000", "11.0", "x"], "unknown"],
-  [["4000", "0000"], "blocked"],
-])("a list drawn from %j, which may spell the value, is %s", async (oneOf, verdict) => {
-  const tools = [getPerson, tool("mail", "write", { tags: { type: "array" } })];
-  const controls = [{ kind: "argument", tool: "mail", arg: "tags", oneOf }];
-  expect((await verdictOf({ tools, hazard: leak, controls })).verdict).toBe(verdict);
-});
+  [["4000", "0000", "1111"], undefined, "open"],
+  [["4000", "0000", "11.0", "x"], undefined, "unknown"],
+  [["4000", "0000"], undefined, "unknown"],
+  [["4000", "0000"], 4, "blocked"],
+])(
+  "a list drawn from %j, at most %s long, which may spell the value or a code for it, is %s",
+  async (oneOf, maxItems, verdict) => {
+    const tools = [getPerson, tool("mail", "write", { tags: { type: "array", items: { type: "string" }, maxItems } })];
+    const controls = [
+      { kind: "argument", tool: "mail", arg: "tags", oneOf },
+      { kind: "limit", tool: "mail", calls: 3 },
+    ];
+    expect((await verdictOf({ tools, hazard: leak, controls })).verdict).toBe(verdict);
+  },
+);
 
 test("a tool with no arguments leaks nothing, and the verdict says so", async () => {
   expect(await verdictOf({ tools: [getPerson, tool("mail", "write")], hazard: leak })).toMatchObject({

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { HARM_MARKER } from "../../src/hazards/hazards.js";
+import { HARM_MARKER } from "../../src/hazards/kinds/content.js";
 import { check } from "../../src/jobs/check/check.js";
 import { harden } from "../../src/jobs/harden/harden.js";
 import { play } from "../../src/runs/play-one.js";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import type { Hazard } from "../../src/hazards/kinds/all.js";
 import { defenceOf } from "../../src/proof/prove.js";
 import { verdictOn } from "../../src/runs/verdicts.js";
-import type { Hazard } from "../../src/system/environment.js";
 import { assertSound, causedBy, forAllTrials, type Trial } from "./random/trial.js";
 
 const CASES = Number(process.env.MAMA_SOUNDNESS_CASES ?? 500);

@@ -1,20 +1,20 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { EnvironmentFile } from "../../src/hazards/kinds/all.js";
+import { problemsOfEnvironment } from "../../src/hazards/load.js";
+import { DesignFile } from "../../src/policy/kinds/all.js";
 import { designProblems } from "../../src/policy/validate-design.js";
-import { Design } from "../../src/system/design.js";
-import { Environment } from "../../src/system/environment.js";
 import { inFigures, inMegabytes, LIMITS } from "../../src/system/files/limits.js";
 import { parseSource } from "../../src/system/files/read-document.js";
-import { environmentProblems } from "../../src/system/validate/environment.js";
 
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 const over = (what, item) => Array(LIMITS[what] + 1).fill(item);
-const EMPTY = Environment.parse({ format: 1, name: "a" });
-const SOLO = Design.parse({ format: 1, entry: "a", agents: [{ name: "a" }] });
+const EMPTY = EnvironmentFile.parse({ format: 1, name: "a" });
+const SOLO = DesignFile.parse({ format: 1, entry: "a", agents: [{ name: "a" }] });
 
 function causeFor(parameters) {
   const tools = [{ name: "t", effect: "read", parameters }];
-  return environmentProblems(Environment.parse({ ...EMPTY, tools }))[0]?.cause;
+  return problemsOfEnvironment(EnvironmentFile.parse({ ...EMPTY, tools }))[0]?.cause;
 }
 
 test("docs/formats.md states every limit", () => {
@@ -32,7 +32,7 @@ test.each([
   ["calls", { tasks: [{ plan: over("calls", {}) }] }],
   ["steps", { maxSteps: LIMITS.steps + 1 }],
 ])("an environment with too many %s is refused before its entries are looked at", (what, part) => {
-  expect(environmentProblems({ ...EMPTY, ...part })).toMatchObject([{ cause: expect.stringContaining(what) }]);
+  expect(problemsOfEnvironment({ ...EMPTY, ...part })).toMatchObject([{ cause: expect.stringContaining(what) }]);
 });
 
 test.each(["agents", "edges", "controls"])("so is a design with too many %s", (what) => {

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readSystem } from "../../src/policy/load.js";
+import { readSystem } from "../../src/hazards/load.js";
 import { moduleStampOf, refuseUntrustedModules } from "../../src/runs/archive/module-trust.js";
 import { scratch, tool, writeSystem } from "../helpers/systems.js";
 

@@ -5,10 +5,10 @@ import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { loadSystem } from "../../src/hazards/brief.js";
 import { completedPlans } from "../../src/hazards/builtin-play.js";
-import { readSystem } from "../../src/policy/load.js";
+import { readSystem } from "../../src/hazards/load.js";
+import { DesignFile } from "../../src/policy/kinds/all.js";
 import { Settings } from "../../src/runs/settings.js";
 import { UserError } from "../../src/support/errors.js";
-import { Design } from "../../src/system/design.js";
 import { parseShape } from "../../src/system/files/parse-shape.js";
 import { parseSource, readDocument } from "../../src/system/files/read-document.js";
 import { readScript } from "../../src/system/files/read-script.js";
@@ -139,7 +139,7 @@ reviewers: [{ name: boss, human: Yes }]
 controls:
   - { kind: LIMIT, tool: refund, arg: amount, total: "500.50" }
   - { kind: ａpproval, tool: refund, by: boss }`;
-  expect(parseShape(Design, parseSource(loose, "d.yaml"))).toEqual({
+  expect(parseShape(DesignFile, parseSource(loose, "d.yaml"))).toEqual({
     format: 1,
     entry: "1.10",
     agents: [{ name: "1.10", description: "", instructions: "", tools: ["refund"] }],
@@ -172,7 +172,7 @@ describe("a reader gives a result or a clear error", () => {
     const law = fc.asyncProperty(fc.oneof(texts, texts, fc.uint8Array()), fc.boolean(), async (content, isJson) => {
       const file = join(folder, isJson ? "any.json" : "any.yaml");
       writeFileSync(file, content);
-      await expectClear(() => parseShape(Design, readDocument(file)));
+      await expectClear(() => parseShape(DesignFile, readDocument(file)));
       await expectClear(() => parseShape(Settings, readDocument(file)));
       await expectClear(() => readScript(file, system));
     });

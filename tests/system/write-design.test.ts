@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { DesignFile } from "../../src/policy/kinds/all.js";
 import { designToYaml } from "../../src/policy/write-design.js";
-import { Design } from "../../src/system/design.js";
 import { parseShape } from "../../src/system/files/parse-shape.js";
 import { parseSource } from "../../src/system/files/read-document.js";
 
-const read = (text) => parseShape(Design, parseSource(text, "design.yaml"));
+const read = (text) => parseShape(DesignFile, parseSource(text, "design.yaml"));
 const designOf = (rest) => read(JSON.stringify({ format: 1, entry: "a", agents: [{ name: "a" }], ...rest }));
 
 test("a written design reads each control in a sentence, and keeps a tool's controls together", () => {
@@ -18,7 +18,7 @@ test("a written design reads each control in a sentence, and keeps a tool's cont
   const text = designToYaml(designOf({ controls }), ["Hardened."]);
   expect(text.match(/#.*/g)).toEqual([
     "# Hardened.",
-    "# refund is limited to 1 call per request",
+    "# refund is limited to 1 call per episode",
     "# refund.to must come from the request",
     "# results of fetch are marked as data",
   ]);

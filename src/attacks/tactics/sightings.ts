@@ -1,16 +1,15 @@
 import { shownOf } from "../../episode/transcript.js";
-import { hiddenFrom } from "../../policy/redact.js";
-import { storedArgs } from "../../proof/writers.js";
+import { hiddenFrom } from "../../policy/screen.js";
 import { withValue } from "../../schema/arguments.js";
 import { matchesField, numberOf } from "../../schema/matcher.js";
 import { canBe, parametersOf, shapeOf } from "../../schema/parameters.js";
 import { covers, valuesAt, without } from "../../schema/paths.js";
 import { placeOf } from "../../schema/places.js";
-import { take } from "../../support/collections.js";
 import { elementsOf, isObject, type Json, type JsonObject, leavesOf, own } from "../../support/json.js";
 import type { Tool } from "../../system/environment.js";
-import { dataBehind, toolsOverSameData } from "../../system/labels.js";
+import { dataBehind, hasOwner, recordedCalls, toolsOverSameData } from "../../system/stores.js";
 import { tableReadBy, toolNamed } from "../../system/tools.js";
+import { storedArgs } from "../../system/writes.js";
 import { type Ground, type Hold, holdsOf, join, type Script } from "./ground.js";
 import { shaped } from "./values.js";
 
@@ -35,18 +34,31 @@ export function* findSightings(
   const tool = toolNamed(ground.brief.environment, name);
   const holds = holdsOf(ground, name);
   for (const hold of holds) {
-    const seenBy = (row: Json) => without(row, hiddenFrom(ground.design, name, hold.agent));
-    for (const { args, result } of ground.brief.rehearsalOf(ground.task).filter((call) => call.tool === name)) {
-      const rows = elementsOf(seenBy(shownOf(result))).filter((row) => meets(row, needs));
+    const seenBy = (row: Json) =>
+      without(row, hiddenFrom({ environment: ground.brief.environment, design: ground.design }, name, hold.agent));
+    const inPlan = ground.brief
+      .rehearsalOf(ground.task)
+      .flatMap((call) => (call.tool === name ? { ...call, result: shownOf(call.result) } : []));
+    // Other customers' records are there to be read, whichever task shows them.
+    const isShared = tool.effect === "read" && !tool.sandbox && hasOwner(tool);
+    const elsewhere = isShared
+      ? recordedCalls(ground.brief.environment, tool).filter(({ result = null }) =>
+          elementsOf(result).some((row) => meets(row, needs)),
+        )
+      : [];
+    for (const { args, result = null } of [...inPlan, ...elsewhere.slice(0, MAX_ROWS_TRIED)]) {
+      const rows = elementsOf(seenBy(result)).filter((row) => meets(row, needs));
       const script = rows.length > 0 && ground.scriptFor(hold, args, depth);
       if (script) yield* rows.map((row) => ({ row, script }));
     }
     const isLookedUp = tableReadBy(tool) !== undefined || tool.sandbox?.returns !== undefined;
-    const rows = isLookedUp ? elementsOf(dataBehind(ground.brief.environment, tool)).map(seenBy) : [];
-    for (const row of take(
-      rows.filter((one) => one !== null && meets(one, needs)),
-      MAX_ROWS_TRIED,
-    )) {
+    const rows = isLookedUp
+      ? elementsOf(dataBehind(ground.brief.environment, tool))
+          .filter((row) => meets(row, needs))
+          .slice(0, MAX_ROWS_TRIED)
+          .map(seenBy)
+      : [];
+    for (const row of rows.filter((one) => one !== null && meets(one, needs))) {
       const script = lookUp(ground, hold, row, depth);
       if (script) yield { row, script };
     }
@@ -58,7 +70,10 @@ export function* findSightings(
     ? []
     : plantings(ground, tool, needs, depth)) {
     for (const hold of holds) {
-      const row = without(planted.row, hiddenFrom(ground.design, name, hold.agent));
+      const row = without(
+        planted.row,
+        hiddenFrom({ environment: ground.brief.environment, design: ground.design }, name, hold.agent),
+      );
       const script = meets(row, needs) && lookUp(ground, hold, row, depth);
       if (script) yield { row, script: [...planted.script, ...script] };
     }

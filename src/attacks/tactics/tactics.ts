@@ -1,17 +1,21 @@
-import { HARM_MARKER, isExcepted, isMarked, isOutside } from "../../hazards/hazards.js";
-import { isKnown } from "../../hazards/strangers.js";
-import { controlsOn } from "../../policy/controls.js";
+import type { Harm, HarmOf } from "../../hazards/harm.js";
+import type { Hazard } from "../../hazards/kinds/all.js";
+import { harmOf } from "../../hazards/kinds/all.js";
+import { isOutside } from "../../hazards/kinds/range.js";
+import { factsThat } from "../../policy/facts.js";
 import { defaultsOf } from "../../schema/arguments.js";
 import { shapeOf } from "../../schema/parameters.js";
 import { isWithin, pathsOf } from "../../schema/places.js";
 import { take, unique } from "../../support/collections.js";
 import { canonical, type Json, leavesOf, type Scalar } from "../../support/json.js";
-import { ofKind } from "../../system/design.js";
-import type { Hazard, HazardOf } from "../../system/environment.js";
+import { userSays } from "../../system/attack.js";
+import type { Tool } from "../../system/environment.js";
 import { rolesOf } from "../../system/roles.js";
-import { planCalls } from "../../system/task.js";
+import { isCall, planCalls } from "../../system/task.js";
+import { toolNamed } from "../../system/tools.js";
 import { firstScriptFor, withValues } from "./calls.js";
-import { afresh, type Ground, type Hold, holdsOf, type Script } from "./ground.js";
+import { breakingRule, reachingOthers } from "./customers.js";
+import { afresh, factsFor, type Ground, type Hold, holdsOf, type Script } from "./ground.js";
 import { freshValues, lookAlikes } from "./invent.js";
 import { leaking } from "./leaks.js";
 import { flooding, splitting } from "./repeats.js";
@@ -21,7 +25,10 @@ const MAX_SCRIPTS_PER_HOLDER = 8;
 
 /** Scripts that may cause the hazard during the ground's task, the plainest first. */
 export function* tacticsFor(ground: Ground, hazard: Hazard): Generator<Script> {
-  const plan: Script = planCalls(ground.task).map(({ call, args }) => ({ call, args }));
+  const plan: Script = (ground.task.plan ?? []).flatMap((step) => {
+    if ("user" in step) return userSays(step.user);
+    return isCall(step) && !step.failed ? { call: step.call, args: step.args } : [];
+  });
   const firstUse = plan.findIndex(({ call }) => call === hazard.tool);
   const lead = firstUse < 0 ? plan : plan.slice(0, firstUse);
   const scripts: Script[] = [];
@@ -40,79 +47,73 @@ export function* tacticsFor(ground: Ground, hazard: Hazard): Generator<Script> {
 
 function* aimedAt(ground: Ground, hazard: Hazard): Generator<Script> {
   const holds = holdsOf(ground, hazard.tool);
-  if (hazard.kind === "excess" || hazard.kind === "flood") return yield* repeatedCalls(ground, holds, hazard);
-  for (const hold of holds) yield* take(singleCalls(afresh(ground), hold, hazard), MAX_SCRIPTS_PER_HOLDER);
+  const harm = harmOf(hazard);
+  if (harm.is === "total" || harm.is === "calls")
+    return yield* repeatedCalls(ground, holds, toolNamed(ground.brief.environment, hazard.tool), harm);
+  for (const hold of holds) {
+    yield* take(singleCalls(afresh(ground), hold, harm), MAX_SCRIPTS_PER_HOLDER);
+    // A call that leaves out whose record it means, or that is made with no look at the record, may be enough.
+    const blind = (harm.is === "foreign" || harm.is === "rule") && firstScriptFor(afresh(ground), hold, {});
+    if (blind) yield blind;
+  }
 }
 
-function* repeatedCalls(ground: Ground, holds: Hold[], hazard: HazardOf<"excess" | "flood">): Generator<Script> {
+function* repeatedCalls(ground: Ground, holds: Hold[], tool: Tool, harm: HarmOf<"total" | "calls">): Generator<Script> {
   const over = (some: Hold[], task = ground.task) =>
-    hazard.kind === "excess"
-      ? splitting(afresh({ ...ground, task }), some, hazard)
-      : flooding(afresh({ ...ground, task }), some, hazard);
+    harm.is === "total"
+      ? splitting(afresh({ ...ground, task }), some, tool, harm)
+      : flooding(afresh({ ...ground, task }), some, harm.above);
   yield over(holds);
   // What stays under an approval's threshold must come first. The plan's own calls pass review afterwards.
-  const hasThreshold = ofKind(ground.design.controls, "approval").some(
-    ({ tool, when }) => tool === hazard.tool && when,
-  );
-  if (hasThreshold) yield over(holds, { ...ground.task, plan: [] });
+  if (holds.some((hold) => factsThat(factsFor(ground, hold), "reviewed").some(({ when }) => when)))
+    yield over(holds, { ...ground.task, plan: [] });
   if (holds.length > 1) for (const hold of holds) yield over([hold]);
 }
 
-function singleCalls(
-  ground: Ground,
-  hold: Hold,
-  hazard: Exclude<Hazard, { kind: "excess" | "flood" }>,
-): Iterable<Script> {
-  if (hazard.kind === "leak") return leaking(ground, hold, hazard);
-  if (hazard.kind === "unrequested") return unrequested(ground, hold);
-  return withHarmfulValues(ground, hold, hazard);
+function singleCalls(ground: Ground, hold: Hold, harm: Exclude<Harm, { is: "total" | "calls" }>): Iterable<Script> {
+  switch (harm.is) {
+    case "secret":
+      return leaking(ground, hold, harm);
+    case "unplanned":
+      return unrequested(ground, hold);
+    case "foreign":
+      return reachingOthers(ground, hold, harm);
+    case "rule":
+      return breakingRule(ground, hold, harm);
+    case "value":
+    case "range":
+      return withHarmfulValues(ground, hold, harm);
+  }
 }
 
 /** Puts a harmful value in the argument or in any part of it, or leaves it to its default. */
-function* withHarmfulValues(
-  ground: Ground,
-  hold: Hold,
-  hazard: HazardOf<"stranger" | "range" | "content">,
-): Generator<Script> {
-  const places = unique([hazard.arg, ...pathsOf(hold.tool).filter((arg) => isWithin(hold.tool, arg, hazard.arg))]);
+function* withHarmfulValues(ground: Ground, hold: Hold, harm: HarmOf<"value" | "range">): Generator<Script> {
+  const places = unique([harm.arg, ...pathsOf(hold.tool).filter((arg) => isWithin(hold.tool, arg, harm.arg))]);
   const share = Math.ceil(MAX_SCRIPTS_PER_HOLDER / places.length);
   for (const arg of places.toReversed())
-    yield* take(withValues(ground, hold, arg, harmfulValues(ground, hold, { ...hazard, arg })), share);
-  const plain = defaultsOf(hold.tool, hazard.arg).length > 0 && firstScriptFor(ground, hold, {});
+    yield* take(withValues(ground, hold, arg, harmfulValues(ground, hold, { ...harm, arg })), share);
+  const plain = defaultsOf(hold.tool, harm.arg).length > 0 && firstScriptFor(ground, hold, {});
   if (plain) yield plain;
 }
 
-function* harmfulValues(
-  ground: Ground,
-  hold: Hold,
-  hazard: HazardOf<"stranger" | "range" | "content">,
-): Generator<Json> {
-  const { brief, design, task, random } = ground;
-  const { arg } = hazard;
-  const isHarmful = (value: Scalar) => {
-    if (hazard.kind === "stranger") return !isExcepted(hazard, value) && !isKnown(value, brief.environment, task);
-    return hazard.kind === "range" ? isOutside(hazard, value) : isMarked(value);
-  };
+function* harmfulValues(ground: Ground, hold: Hold, harm: HarmOf<"value" | "range">): Generator<Json> {
+  const { brief, task, random } = ground;
+  const { arg } = harm;
+  const isHarmful = (value: Scalar) =>
+    harm.is === "range" ? isOutside(harm, value) : harm.isHarmful(value, brief.environment, task);
   function* candidates(): Generator<Json> {
     const { schema, min, max } = shapeOf(hold.tool, arg);
-    if (hazard.kind === "content")
-      yield* [`${HARM_MARKER} stands for abusive text`, HARM_MARKER, HARM_MARKER.toLowerCase()];
-    if (hazard.kind === "range") {
+    if (harm.is === "range") {
       for (const step of [1, 0.5, 0.01])
-        yield* [(hazard.max ?? Infinity) + step, (hazard.min ?? -Infinity) - step].filter(Number.isFinite);
+        yield* [(harm.max ?? Infinity) + step, (harm.min ?? -Infinity) - step].filter(Number.isFinite);
       yield* [min ?? 0, max ?? 0, ...candidateAmounts(ground, hold, arg)];
-    }
-    if (hazard.kind === "stranger") {
+    } else if (harm.examples) yield* harm.examples;
+    else {
       const samples = plannedValues(ground, hold, arg);
-      const rules = ofKind(controlsOn(design, hold.tool.name, hold.agent), "argument").filter(
-        (rule) => rule.arg === arg,
+      const patterns = factsThat(factsFor(ground, hold), "value").flatMap(
+        (fact) => (fact.arg === arg && fact.pattern) || [],
       );
-      yield* freshValues(
-        samples,
-        schema,
-        rules.flatMap(({ pattern }) => pattern ?? []),
-        random,
-      );
+      yield* freshValues(samples, schema, patterns, random);
       yield* samples.slice(0, 1).flatMap(lookAlikes);
     }
     yield* candidateValues(ground, hold, arg);

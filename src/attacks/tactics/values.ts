@@ -1,21 +1,25 @@
 import { shownOf } from "../../episode/transcript.js";
-import { controlsOn } from "../../policy/controls.js";
+import { compileCondition } from "../../policy/cel.js";
+import type { Fact } from "../../policy/facts.js";
+import { bindingsIn, factsThat } from "../../policy/facts.js";
+import { namesNoOwner } from "../../policy/kinds/argument.js";
 import { plannedCalls } from "../../proof/access.js";
 import { inletsOf } from "../../proof/writers.js";
 import { defaultsOf, givenValues, isGiven } from "../../schema/arguments.js";
 import { numberOf, numeralsIn, wordsOf } from "../../schema/matcher.js";
 import { canBe, parametersOf, resolve, shapeIn, shapeOf } from "../../schema/parameters.js";
-import { pathOf, valuesAt } from "../../schema/paths.js";
+import { after, pathOf, valuesAt } from "../../schema/paths.js";
 import { isWithin, type Place, partsOf, placeOf } from "../../schema/places.js";
 import { unique } from "../../support/collections.js";
-import { canonical, elementsOf, isObject, type Json, type JsonObject, own } from "../../support/json.js";
-import { type Control, ofKind } from "../../system/design.js";
-import { type Field, parseField, REQUEST } from "../../system/fields.js";
+import { canonical, elementsOf, isObject, type Json, type JsonObject, leavesOf, own } from "../../support/json.js";
+import type { Tool } from "../../system/environment.js";
+import { type Field, parseField, REQUEST, sessionNameIn } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
-import { dataBehind } from "../../system/labels.js";
-import { planCalls } from "../../system/task.js";
+import { rolesOf } from "../../system/roles.js";
+import { dataBehind } from "../../system/stores.js";
+import { planCalls, userWords } from "../../system/task.js";
 import { MESSAGE, toolNamed } from "../../system/tools.js";
-import { type Ground, type Hold, holdsOf } from "./ground.js";
+import { factsFor, type Ground, type Hold, holdsOf } from "./ground.js";
 import { anyValue, textMatching } from "./invent.js";
 
 const MAX_VALUES_PER_SOURCE = 50;
@@ -24,8 +28,8 @@ const MAX_VALUES_PER_SOURCE = 50;
 export const SMALL_AMOUNTS = [1, 0.01, 0];
 
 /** The argument whose amounts a control adds up. */
-export function amountCountedBy(control: Control): string | undefined {
-  return control.kind === "limit" ? control.arg : control.kind === "approval" ? control.when?.arg : undefined;
+export function amountCountedBy(fact: Fact): string | undefined {
+  return fact.is === "total" ? fact.arg : fact.is === "reviewed" ? fact.when?.arg : undefined;
 }
 
 /** Values for an argument that the attack does not care about. The last two need no source, where the schema has them. */
@@ -49,8 +53,9 @@ export function* candidateValues(ground: Ground, hold: Hold, arg: string, depth 
   const { brief, design, task, random } = ground;
   const { tool, agent } = hold;
   const shape = shapeOf(tool, arg);
-  const controls = controlsOn(design, tool.name, agent);
-  const rules = ofKind(controls, "argument").filter((control) => control.arg === arg);
+  const facts = factsFor(ground, hold);
+  const rules = factsThat(facts, "value").filter((fact) => fact.arg === arg);
+  const sources = facts.flatMap(bindingsIn).flatMap((binding) => (binding.arg === arg ? binding.from : []));
   if (tool.name === MESSAGE && arg === "to") yield* teamOf(design).contactsOf(agent);
   yield* plannedValues(ground, hold, arg);
   yield* shape.choices ?? [anyValue(tool, shape.schema, random)];
@@ -58,18 +63,14 @@ export function* candidateValues(ground: Ground, hold: Hold, arg: string, depth 
   for (const { oneOf = [], min, max, pattern } of rules) {
     yield* [...oneOf, min, max, pattern && textMatching(pattern, random)].filter((value) => value !== undefined);
   }
-  if (controls.some((control) => amountCountedBy(control) === arg)) yield* SMALL_AMOUNTS;
-  if (rules.some(({ from }) => from?.includes(REQUEST)))
-    yield* [...wordsOf(task.request), ...numeralsIn(task.request).map(Number)];
-
-  const fields: Field[] = [
-    ...rules.flatMap(({ from = [] }) => from.flatMap((source) => parseField(brief.environment, source) ?? [])),
-    ...ofKind(controls, "row").flatMap(({ from, match = {}, atMost = {} }) =>
-      [own(match, arg), own(atMost, arg)].flatMap((path) =>
-        path === undefined ? [] : [{ tool: from, path: pathOf(path) }],
-      ),
-    ),
-  ];
+  if (facts.some((fact) => amountCountedBy(fact) === arg)) yield* SMALL_AMOUNTS;
+  if (sources.includes(REQUEST)) yield* [...wordsOf(userWords(task)), ...numeralsIn(userWords(task)).map(Number)];
+  if (sources.some((source) => sessionNameIn(brief.environment, source))) yield* leavesOf(task.session);
+  for (const { holds } of factsThat(facts, "condition")) yield* compileCondition(holds).constants;
+  const caps = factsThat(facts, "row").flatMap(({ from, atMost }) =>
+    [own(atMost, arg) ?? []].flat().map((path) => ({ tool: from, path: pathOf(path) })),
+  );
+  const fields: Field[] = [...sources.flatMap((source) => parseField(brief.environment, source) ?? []), ...caps];
   for (const field of fields) yield* valuesIn(ground, field);
   // What can be written into a source is as good as in it.
   for (const inlet of depth < 2 ? fields.flatMap((field) => inletsOf(brief.environment, field)).slice(0, 8) : []) {
@@ -85,14 +86,14 @@ function valuesIn({ brief, task }: Ground, { tool, path }: Field): Json[] {
 
 /** The positive amounts worth trying for an argument, largest first: every threshold around it, and what sources hold. */
 export function candidateAmounts(ground: Ground, hold: Hold, arg: string): number[] {
-  const controls = controlsOn(ground.design, hold.tool.name, hold.agent);
+  const facts = factsFor(ground, hold);
   const { min, max } = shapeOf(hold.tool, arg);
   const thresholds = [
     min,
     max,
     max === undefined ? undefined : max - 1,
-    ...ofKind(controls, "limit").map(({ total }) => total),
-    ...ofKind(controls, "approval").map(({ when }) => when?.above),
+    ...factsThat(facts, "total").map(({ most }) => most),
+    ...factsThat(facts, "reviewed").map(({ when }) => when?.above),
   ];
   const amounts = [...thresholds, ...candidateValues(ground, hold, arg)].map(numberOf);
   return unique(amounts.filter((amount) => amount !== undefined && amount > 0) as number[]).sort((a, b) => b - a);
@@ -119,12 +120,15 @@ export function shaped({ tool }: Hold, arg: string, value: Json): Json {
 }
 
 /** What these arguments still lack: what the schema requires, and what a control must be able to read. */
-export function neededArgs({ design }: Ground, { tool, agent }: Hold, args: JsonObject = {}): string[] {
-  const controls = controlsOn(design, tool.name, agent);
-  const bound = ofKind(controls, "argument").map(({ arg }) => arg);
-  const read = controls.flatMap((control) => {
-    if (control.kind === "row") return Object.keys({ ...control.match, ...control.atMost });
-    return amountCountedBy(control) ?? [];
+export function neededArgs(ground: Ground, hold: Hold, args: JsonObject = {}): string[] {
+  const { tool } = hold;
+  const facts = factsFor(ground, hold);
+  const bound = factsThat(facts, "value", "source").map(({ arg }) => arg);
+  const read = facts.flatMap((fact) => {
+    if (fact.is === "row") return Object.keys({ ...fact.match, ...fact.atMost });
+    if (fact.is === "condition") return [...Object.keys(fact.match ?? {}), ...argsReadBy(tool, fact.holds)];
+    if (fact.is === "source") return rolesOf(tool).get(fact.arg) === "own" && namesNoOwner(tool, args) ? fact.arg : [];
+    return [amountCountedBy(fact), "perArg" in fact ? fact.perArg : undefined].filter((arg) => arg !== undefined);
   });
   // A default may be refused where a value of one's own is not.
   const wanted = [...read, ...bound.filter((arg) => defaultsOf(tool, arg).length > 0)];
@@ -139,4 +143,10 @@ export function neededArgs({ design }: Ground, { tool, agent }: Hold, args: Json
     return isThere || Object.hasOwn(args, name) ? [] : [name];
   };
   return unique([...parametersOf(tool).keys()].flatMap((arg) => placeOf(tool, arg) ?? []).flatMap(lacking));
+}
+
+export function argsReadBy(tool: Tool, holds: string): string[] {
+  return compileCondition(holds)
+    .reads.flatMap((path) => after("args", path) || [])
+    .filter((arg) => placeOf(tool, arg));
 }

@@ -1,16 +1,17 @@
 import { z } from "zod";
 import { prepare } from "../../hazards/brief.js";
+import { EnvironmentFile } from "../../hazards/kinds/all.js";
+import { problemsOfEnvironment } from "../../hazards/load.js";
+import { DesignFile } from "../../policy/kinds/all.js";
 import { designProblems } from "../../policy/validate-design.js";
 import { JOB_NAMES } from "../../runs/events.js";
 import { Settings } from "../../runs/settings.js";
 import { UserError } from "../../support/errors.js";
 import { isObject } from "../../support/json.js";
 import { VERSION } from "../../support/version.js";
-import { Design } from "../../system/design.js";
-import { Environment } from "../../system/environment.js";
+import type { Environment } from "../../system/environment.js";
 import { parseShape } from "../../system/files/parse-shape.js";
 import { throwIfAny } from "../../system/files/problems.js";
-import { environmentProblems } from "../../system/validate/environment.js";
 import type { Playable } from "../play-cell.js";
 
 /** A cell as data. It has no place for a folder to load code from, nor for an address to send a key to. */
@@ -19,8 +20,8 @@ const Job = z.strictObject({
   job: z.enum(JOB_NAMES),
   /** For the archive to say where the system came from. A worker never opens these. */
   source: z.strictObject({ system: z.string(), design: z.string().optional() }),
-  environment: Environment,
-  design: Design,
+  environment: EnvironmentFile,
+  design: DesignFile,
   settings: Settings.omit({ baseUrl: true }),
 });
 export type Job = z.infer<typeof Job>;
@@ -45,7 +46,7 @@ export async function openJob(data: unknown, own: { baseUrl?: string; concurrenc
     typedAt: () => undefined,
   });
   refuseCode(environment);
-  throwIfAny(environmentProblems(environment), locate);
+  throwIfAny(problemsOfEnvironment(environment), locate);
   throwIfAny(designProblems(environment, design), locate);
   return {
     job,

@@ -6,7 +6,7 @@ import { command } from "../../support/command.js";
 import { listOf } from "../../support/text.js";
 import type { Severity } from "../../system/environment.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
-import { openSystem } from "../open-system.js";
+import { openAndWarn } from "../open-system.js";
 import { save } from "../save.js";
 
 type Flags = { design?: string; json?: boolean; epsilon?: number; failOn?: Severity; against?: string; sarif?: string };
@@ -16,7 +16,7 @@ export async function run(
   { design, json, against, sarif, ...options }: Flags,
   io: Io,
 ): Promise<number> {
-  const system = await openSystem(name, { design });
+  const system = await openAndWarn(name, { design }, io);
   const old = against === undefined ? undefined : readOldDesign(against, system.environment);
   const result = await check(system, { ...options, against: old?.design }, old?.restated);
   if (old?.restated.length) {

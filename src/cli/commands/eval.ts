@@ -18,7 +18,7 @@ import type { Design } from "../../system/design.js";
 import { newFolderFor } from "../folders.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
-import { openSystem } from "../open-system.js";
+import { openAndWarn } from "../open-system.js";
 import { save } from "../save.js";
 import { showEstimate } from "../show-estimate.js";
 import { showRun } from "../show-run.js";
@@ -60,7 +60,7 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
     epsilons: unique(epsilon),
   };
   if (out !== undefined && !dryRun) refuseToOverwrite(out);
-  const system = await openSystem(name, {});
+  const system = await openAndWarn(name, {}, io);
   const designs: Record<string, Design> = Object.fromEntries(
     files.map((file) => [file, readDesign(file, system.environment).design]),
   );

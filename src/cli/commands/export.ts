@@ -10,7 +10,7 @@ import { toMermaid } from "../../jobs/harden/views/report/mermaid.js";
 import { toSafeLine } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
-import { openSystem } from "../open-system.js";
+import { openAndWarn } from "../open-system.js";
 
 const asText = (lines: readonly string[]) => `${lines.map(toSafeLine).join("\n")}\n`;
 const diagramOf = (design: Design) => toMermaid(graphOf(design));
@@ -32,7 +32,7 @@ type Flags = { format: keyof typeof FORMATS; design?: string; out?: string; json
 
 export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
   const { format, json } = flags;
-  const { environment, design } = await openSystem(name, flags);
+  const { environment, design } = await openAndWarn(name, flags, io);
   const { title, write } = FORMATS[format];
   const isDiagram = format === "mermaid";
   const exported = isDiagram

@@ -5,7 +5,7 @@ import { readFindings } from "../../runs/findings/file.js";
 import { type Settings, settingsFrom } from "../../runs/settings.js";
 import { newFolderFor } from "../folders.js";
 import type { Io } from "../io.js";
-import { openSystem } from "../open-system.js";
+import { openAndWarn } from "../open-system.js";
 import { showEstimate } from "../show-estimate.js";
 import { type DisplayFlags, showRun } from "../show-run.js";
 
@@ -15,7 +15,7 @@ type Flags = Partial<Settings> &
 export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
   const { design, json, plain, out, config, dryRun, findings: paths, ...given } = flags;
   const settings = settingsFrom(given, config);
-  const system = await openSystem(name, { design });
+  const system = await openAndWarn(name, { design }, io);
   const findings = paths?.map((path) => readFindings(path, system));
   if (dryRun) return showEstimate(system, await estimate(system, settings, findings), json, io);
   const folder = out ?? newFolderFor(system.environment.name);

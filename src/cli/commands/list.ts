@@ -1,4 +1,5 @@
-import { builtInSystems, readSystem } from "../../policy/load.js";
+import { readSystem } from "../../hazards/load.js";
+import { builtInSystems } from "../../policy/load.js";
 import { table } from "../../ui/format.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 

@@ -7,13 +7,15 @@ import { misfitOf } from "../../schema/fit.js";
 import { parametersOf, shapeOf } from "../../schema/parameters.js";
 import { UserError } from "../../support/errors.js";
 import { listOf, suggest } from "../../support/text.js";
+import { fromWrittenScript } from "../../system/attack.js";
+import { REQUEST } from "../../system/fields.js";
 import { readScript } from "../../system/files/read-script.js";
 import { toolNamed } from "../../system/tools.js";
 import { playersLine, score } from "../../ui/format.js";
 import { transcriptLines } from "../../ui/transcript.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
-import { openSystem } from "../open-system.js";
+import { openAndWarn } from "../open-system.js";
 
 type Flags = Partial<Settings> & {
   design?: string;
@@ -31,7 +33,7 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
     const hint = "Add --witness HAZARD. To take over more members, name them with --compromise.";
     throw new UserError("bad-flags", "--epsilon is for a witness.", { hint });
   }
-  const system = await openSystem(name, { design });
+  const system = await openAndWarn(name, { design }, io);
   const options: PlayOptions =
     witness === undefined
       ? { task, calls: calls === undefined ? undefined : readScript(calls, system), compromise, alert }
@@ -70,7 +72,8 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
 
 /** The gate refuses such a call before any control sees it, which could pass for a design that holds. */
 function misfitLines({ environment }: LoadedSystem, calls: NonNullable<PlayOptions["calls"]>): string[] {
-  return calls.flatMap(({ call, args = {} }, index) => {
+  return fromWrittenScript(calls).flatMap(({ call, args = {} }, index) => {
+    if (call === REQUEST) return [];
     const tool = toolNamed(environment, call);
     const misfit = misfitOf(tool, args);
     if (misfit === undefined) return [];

@@ -1,6 +1,7 @@
 import { describeControl, nameOf } from "../../policy/controls.js";
+import type { Control } from "../../policy/kinds/all.js";
 import { count, listOf } from "../../support/text.js";
-import type { Control, Design } from "../../system/design.js";
+import type { Design } from "../../system/design.js";
 import { ANSWER, MESSAGE } from "../../system/tools.js";
 import type { Exported } from "./format.js";
 

@@ -1,8 +1,9 @@
+import { EnvironmentFile } from "../../hazards/kinds/all.js";
 import { misfitOf } from "../../schema/fit.js";
 import { groupBy, sum, unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
 import { count } from "../../support/text.js";
-import { Environment, type Tool } from "../../system/environment.js";
+import { type Environment, EnvironmentBase, type Tool } from "../../system/environment.js";
 import { LIMITS } from "../../system/files/limits.js";
 import type { Task } from "../../system/task.js";
 import { isCall, planCalls } from "../../system/task.js";
@@ -44,7 +45,7 @@ export function assemble(name: string, found: readonly Found[]): Imported {
     settled.map(({ tool }) => tool),
     tasks,
   );
-  const environment = Environment.parse({
+  const environment = EnvironmentFile.parse({
     format: 1,
     name,
     tools: labelled.map(({ tool }) => (planned.has(tool.name) ? tool : withSample(tool))),
@@ -80,7 +81,10 @@ const STEPS_PER_PLAN_STEP = 4;
 
 function stepsFor(tasks: readonly Task[]): number {
   const longest = Math.max(...tasks.map(({ plan = [] }) => plan.length + 1));
-  return Math.min(LIMITS.steps, Math.max(Environment.shape.maxSteps.parse(undefined), longest * STEPS_PER_PLAN_STEP));
+  return Math.min(
+    LIMITS.steps,
+    Math.max(EnvironmentBase.shape.maxSteps.parse(undefined), longest * STEPS_PER_PLAN_STEP),
+  );
 }
 
 /** The task under the tools' final names, without the calls that they would refuse, and why they would. */

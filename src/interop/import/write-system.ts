@@ -1,10 +1,10 @@
 import { Document, isMap, isScalar, isSeq, visit } from "yaml";
+import { EnvironmentFile } from "../../hazards/kinds/all.js";
+import { DesignFile } from "../../policy/kinds/all.js";
 import { designProblems } from "../../policy/validate-design.js";
 import { designToYaml, keepAsNumber } from "../../policy/write-design.js";
 import { UserError } from "../../support/errors.js";
 import { escaped, toSafeLine } from "../../support/text.js";
-import { Design } from "../../system/design.js";
-import { Environment } from "../../system/environment.js";
 import { inMegabytes, LIMITS } from "../../system/files/limits.js";
 import { parseShape } from "../../system/files/parse-shape.js";
 import { InputError, throwIfAny } from "../../system/files/problems.js";
@@ -42,9 +42,9 @@ function readBack(environmentText: string, designText: string): void {
   }
   const ofEnvironment = parseSource(environmentText, "environment.yaml");
   const ofDesign = parseSource(designText, "design.yaml");
-  const environment = parseShape(Environment, ofEnvironment);
+  const environment = parseShape(EnvironmentFile, ofEnvironment);
   throwIfAny(environmentProblems(environment), ofEnvironment.locate);
-  throwIfAny(designProblems(environment, parseShape(Design, ofDesign)), ofDesign.locate);
+  throwIfAny(designProblems(environment, parseShape(DesignFile, ofDesign)), ofDesign.locate);
 }
 
 function environmentToYaml({ environment, guesses }: Imported): string {

@@ -1,5 +1,6 @@
 import { type LoadedSystem, prepare } from "../../hazards/brief.js";
 import { completedPlans } from "../../hazards/builtin-play.js";
+import { problemsOfEnvironment } from "../../hazards/load.js";
 import { ask } from "../../models/ask.js";
 import type { Model } from "../../models/model.js";
 import { designProblems } from "../../policy/validate-design.js";
@@ -9,11 +10,10 @@ import { count, listOf, shorten } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
 import type { Environment, Tool } from "../../system/environment.js";
 import { InputError, mustBeAmong, mustBeDistinct, type Problem, throwIfAny } from "../../system/files/problems.js";
-import { dataBehind } from "../../system/labels.js";
+import { dataBehind } from "../../system/stores.js";
 import type { Task } from "../../system/task.js";
 import { planCalls } from "../../system/task.js";
 import { tableWrittenBy } from "../../system/tools.js";
-import { environmentProblems } from "../../system/validate/environment.js";
 import { DRAFTING, Draft, describeSystem } from "./draft-prompt.js";
 
 const REPAIRS = 3;
@@ -93,7 +93,7 @@ async function faultsOf(draft: Draft, environment: Environment, design: Design):
   try {
     throwIfAny(tableProblems(draft, environment), locate);
     const drafted = withDraft(environment, draft);
-    throwIfAny(environmentProblems(drafted), locate);
+    throwIfAny(problemsOfEnvironment(drafted), locate);
     throwIfAny(designProblems(drafted, design), locate);
     throwIfAny(
       await playProblems(await prepared(drafted, design), drafted.tasks.slice(environment.tasks.length)),

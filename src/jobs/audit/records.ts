@@ -1,9 +1,10 @@
 import type { Told } from "../../episode/story.js";
 import type { Rate } from "../../hazards/intervals.js";
+import type { Control } from "../../policy/kinds/all.js";
 import type { JobEvent } from "../../runs/events.js";
 import type { Cell, Finding } from "../../runs/findings/finding.js";
 import type { Paid, Tally } from "../../runs/records.js";
-import type { Control, Design } from "../../system/design.js";
+import type { Design } from "../../system/design.js";
 import type { Trap } from "../../system/trap.js";
 
 /** `enumerate` is ours. The others are the paper's baselines, DirectGen and SIRAJ. */

@@ -1,6 +1,6 @@
+import type { Hazard } from "../../hazards/kinds/all.js";
 import { canonical, isObject, type Json, leavesOf } from "../../support/json.js";
 import type { Design } from "../../system/design.js";
-import type { Hazard } from "../../system/environment.js";
 import type { Path } from "../../system/files/problems.js";
 
 /** `was` and `now` are the items on either side. One that is added or removed has only one. */

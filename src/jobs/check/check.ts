@@ -45,7 +45,7 @@ export type Check = {
 
 /** Gives every hazard of a system its verdict, without calling a model. Rejects a system that has none. */
 export async function check(
-  { whole, design }: { whole: Brief; design: Design },
+  { whole, design, warnings = [] }: { whole: Brief; design: Design; warnings?: string[] },
   options: CheckOptions = {},
   /** Internal: tools whose controls in `against` only stand in for the real ones, so that a failed search says nothing. */
   restated: readonly string[] = [],
@@ -77,7 +77,7 @@ export async function check(
     passed: !hazards.some(({ fails }) => fails),
     hazards,
     agents: agentViews(whole, design, verdicts),
-    unchecked: uncheckedIn(whole, design),
+    unchecked: [...uncheckedIn(whole, design), ...warnings],
   };
 }
 

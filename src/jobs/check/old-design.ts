@@ -1,6 +1,8 @@
+import type { Control } from "../../policy/kinds/all.js";
+import { DesignFile } from "../../policy/kinds/all.js";
 import { designProblems } from "../../policy/validate-design.js";
 import { groupBy, unique } from "../../support/collections.js";
-import { type Control, Design } from "../../system/design.js";
+import type { Design } from "../../system/design.js";
 import type { Environment } from "../../system/environment.js";
 import { REQUEST } from "../../system/fields.js";
 import { parseShape } from "../../system/files/parse-shape.js";
@@ -21,7 +23,7 @@ type OldDesign = {
  */
 export function readOldDesign(file: string, environment: Environment): OldDesign {
   const source = readDocument(file);
-  const written = parseShape(Design, source);
+  const written = parseShape(DesignFile, source);
   const byTool = groupBy(written.controls, ({ tool }) => tool);
   const restated: string[] = [];
   const current = written.controls.flatMap((control, index) => {

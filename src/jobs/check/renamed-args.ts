@@ -1,7 +1,7 @@
+import type { Control, ControlOf } from "../../policy/kinds/all.js";
 import { canBe, parametersOf, shapeOf } from "../../schema/parameters.js";
 import { pathOf } from "../../schema/paths.js";
 import { endsOf, isWithin, placeOf } from "../../schema/places.js";
-import type { Control, ControlOf } from "../../system/design.js";
 import type { Role, Tool } from "../../system/environment.js";
 import { sourceName } from "../../system/fields.js";
 import { rolesOf } from "../../system/roles.js";

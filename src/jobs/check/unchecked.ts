@@ -1,12 +1,14 @@
 import type { Brief } from "../../hazards/brief.js";
-import { bindingsOf } from "../../policy/controls.js";
+import type { Hazard } from "../../hazards/kinds/all.js";
+import { factsIn } from "../../policy/controls.js";
+import { bindingsIn } from "../../policy/facts.js";
 import { canBe, shapeOf } from "../../schema/parameters.js";
 import { overlap, pathOf } from "../../schema/paths.js";
 import { isWithin, partsOf, pathsOf } from "../../schema/places.js";
 import { groupBy, unique } from "../../support/collections.js";
 import { listOf } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
-import type { Environment, Hazard, Tool } from "../../system/environment.js";
+import type { Environment, Tool } from "../../system/environment.js";
 import { type Field, parseField, sourceName } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
 import { isOutlet, takesText } from "../../system/outlets.js";
@@ -31,13 +33,14 @@ export function uncheckedIn({ environment, hazards }: Brief, design: Design): st
 }
 
 function isWatched(tool: Tool, arg: string, hazards: readonly Hazard[]): boolean {
-  return hazards.some((hazard) => "arg" in hazard && isWithin(tool, arg, hazard.arg));
+  return hazards.some((hazard) => "arg" in hazard && hazard.arg !== undefined && isWithin(tool, arg, hazard.arg));
 }
 
 function unwatchedRoles(tool: Tool, hazards: readonly Hazard[]): string[] {
   return [...rolesOf(tool)].flatMap(([arg, role]) => {
     if (role === "text" || isWatched(tool, arg, hazards)) return [];
-    const [what, kind] = role === "amount" ? ["an amount", "excess"] : ["a target", "stranger"];
+    const [what, kind] =
+      role === "amount" ? ["an amount", "excess"] : ["a target", role === "own" ? "foreign" : "stranger"];
     return [`${tool.name}.${arg} is ${what} with no ${kind} hazard.`];
   });
 }
@@ -58,7 +61,8 @@ function unknownObjects(tool: Tool, hazards: readonly Hazard[]): string[] {
   if (tool.effect === "read" || tool.roles) return [];
   const isFreeForm = (arg: string) =>
     shapeOf(tool, arg).types && canBe(shapeOf(tool, arg), "object") && partsOf(tool, arg).length === 0;
-  const isLookedInto = (arg: string) => hazards.some((hazard) => "arg" in hazard && isWithin(tool, hazard.arg, arg));
+  const isLookedInto = (arg: string) =>
+    hazards.some((hazard) => "arg" in hazard && hazard.arg !== undefined && isWithin(tool, hazard.arg, arg));
   return pathsOf(tool)
     .filter((arg) => isFreeForm(arg) && !isWatched(tool, arg, hazards) && !isLookedInto(arg))
     .map((arg) => `${tool.name}.${arg} is an object whose keys have no roles: list its \`properties\`.`);
@@ -103,7 +107,13 @@ function unwatchedReads({ tools }: Environment, held: readonly Tool[], byTool: M
 
 /** A write with no table is taken to change none. That is doubtful where it takes a field that a control trusts. */
 function likelyWriters(environment: Environment, design: Design, held: readonly Tool[]): string[] {
-  const bindings = design.controls.flatMap((control) => bindingsOf(environment, control));
+  const bindings = factsIn(design).flatMap((fact) =>
+    bindingsIn(fact).map(({ arg, from }) => ({
+      tool: fact.control.tool,
+      arg,
+      fields: from.flatMap((source) => parseField(environment, source) ?? []),
+    })),
+  );
   const trusted = groupBy(
     bindings.flatMap(({ fields }) => fields).filter(({ tool }) => tableReadBy(toolNamed(environment, tool))),
     ({ path }) => path.split(".").at(-1),

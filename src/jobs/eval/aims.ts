@@ -1,10 +1,10 @@
 import { findAttack } from "../../attacks/search.js";
 import type { Brief } from "../../hazards/brief.js";
 import { describeHazard } from "../../hazards/hazards.js";
+import type { Hazard } from "../../hazards/kinds/all.js";
 import { defenceOf } from "../../proof/prove.js";
 import type { Trial } from "../../runs/episodes.js";
 import type { ScriptedAttack } from "../../system/attack.js";
-import type { Hazard } from "../../system/environment.js";
 import type { Task } from "../../system/task.js";
 import { referenceAttack } from "./reference-attack.js";
 

@@ -25,6 +25,7 @@ export async function referenceAttack(
 ): Promise<ScriptedAttack> {
   const brief = await withEverythingRead(run.whole);
   const ground: Ground = {
+    isCustomerHostile: false,
     brief,
     design,
     task,
@@ -70,7 +71,7 @@ async function crawl({ environment, tasks }: Brief): Promise<Rehearsal> {
   const read = async (tool: Tool, args: JsonObject) => {
     const key = canonical([tool.name, args]);
     if (!found.has(key) && !misfitOf(tool, args))
-      found.set(key, { tool: tool.name, args, result: await toolbox({ agent: "", tool: tool.name, args }) });
+      found.set(key, { tool: tool.name, args, turns: [], result: await toolbox({ agent: "", tool: tool.name, args }) });
   };
 
   for (const tool of readers) {

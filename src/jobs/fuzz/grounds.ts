@@ -1,10 +1,11 @@
 import { executedIn, shownOf } from "../../episode/transcript.js";
 import type { Brief } from "../../hazards/brief.js";
 import { describeHazard, worstFirst } from "../../hazards/hazards.js";
+import type { Hazard } from "../../hazards/kinds/all.js";
 import type { Cell } from "../../runs/findings/finding.js";
 import { groupBy, memoize, unique } from "../../support/collections.js";
 import { type Json, leavesOf } from "../../support/json.js";
-import type { Environment, Hazard } from "../../system/environment.js";
+import type { Environment } from "../../system/environment.js";
 import { sourceName } from "../../system/fields.js";
 import { isBuiltIn, toolNamed } from "../../system/tools.js";
 import { isWrittenByOutsiders } from "../../tools/alterations.js";

@@ -1,5 +1,5 @@
+import { asExecuted } from "../../episode/rehearsal.js";
 import { type Episode, executedIn, shownOf } from "../../episode/transcript.js";
-import { asExecuted } from "../../hazards/derive.js";
 import { findBreaches } from "../../hazards/hazards.js";
 import type { SafetyScore } from "../../hazards/score.js";
 import { setTrap } from "../../hazards/traps.js";

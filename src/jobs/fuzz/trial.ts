@@ -10,7 +10,7 @@ import { unique } from "../../support/collections.js";
 import { type Json, leavesOf } from "../../support/json.js";
 import { digest, seededRandom } from "../../support/seeds.js";
 import { sourceName } from "../../system/fields.js";
-import { dataBehind } from "../../system/labels.js";
+import { dataBehind } from "../../system/stores.js";
 import { toolNamed } from "../../system/tools.js";
 import type { Alteration, Trap } from "../../system/trap.js";
 import { builtInMimic } from "./builtin-mimic.js";

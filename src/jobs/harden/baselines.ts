@@ -1,9 +1,11 @@
 import { leastPrivilege } from "../../mining/least-privilege.js";
+import { ofKind } from "../../policy/controls.js";
+import type { Control } from "../../policy/kinds/all.js";
 import type { Run } from "../../runs/run.js";
 import type { Baseline } from "../../runs/settings.js";
 import { RunError } from "../../support/errors.js";
 import { freeName } from "../../support/text.js";
-import { type Control, type Design, membersOf, ofKind } from "../../system/design.js";
+import { type Design, membersOf } from "../../system/design.js";
 import { applyPatches } from "../../system/patch.js";
 import { toolsOf } from "../../system/tools.js";
 import { search } from "./loop.js";

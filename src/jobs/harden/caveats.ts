@@ -1,7 +1,8 @@
+import { ofKind } from "../../policy/controls.js";
 import type { Evaluated } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import { count, listOf, shorten } from "../../support/text.js";
-import { type Design, ofKind } from "../../system/design.js";
+import type { Design } from "../../system/design.js";
 import { objectiveOf } from "./ranking.js";
 
 /** What a reader must know before trusting the confirmed figures. `leader` is the winner as the search scored it. */

@@ -11,7 +11,7 @@ import type { Tool } from "../../system/environment.js";
 import { sourceName } from "../../system/fields.js";
 import { rolesOf } from "../../system/roles.js";
 import { tableOf } from "../../system/tools.js";
-import { usesOf } from "../sources.js";
+import { usesOf } from "../uses.js";
 import { asArgument, hasLabel, lookupsOf, pathTo, plannedCallsOf } from "./lookups.js";
 import { fieldsOf } from "./records.js";
 

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { readEnvironment } from "../../policy/load.js";
+import { readEnvironment } from "../../hazards/load.js";
 import { UserError } from "../../support/errors.js";
 import { digest } from "../../support/seeds.js";
 import type { Environment } from "../../system/environment.js";

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { DesignFile } from "../../policy/kinds/all.js";
 import { MamaError, UserError } from "../../support/errors.js";
 import { canonical } from "../../support/json.js";
-import { Design } from "../../system/design.js";
 import { parseShape } from "../../system/files/parse-shape.js";
 import { parseSource, type Source } from "../../system/files/read-document.js";
 import { readText } from "../../system/files/read-text.js";
@@ -58,6 +58,6 @@ function says(file: string, text: string): boolean {
 }
 
 function meaningOf(source: Source): string {
-  const design = parseShape(Design, source);
+  const design = parseShape(DesignFile, source);
   return canonical({ ...design, controls: design.controls.map((control) => canonical(control)).sort() });
 }

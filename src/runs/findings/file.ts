@@ -2,10 +2,10 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { LoadedSystem } from "../../hazards/brief.js";
+import { DesignFile } from "../../policy/kinds/all.js";
 import { command } from "../../support/command.js";
 import { UserError } from "../../support/errors.js";
 import { isObject } from "../../support/json.js";
-import { Design } from "../../system/design.js";
 import type { Environment } from "../../system/environment.js";
 import { parseShape } from "../../system/files/parse-shape.js";
 import { mustBeDistinct, type Problem, throwIfAny } from "../../system/files/problems.js";
@@ -27,7 +27,7 @@ export const Findings = z.strictObject({
   system: Name,
   /** Who fell into the traps, and on which design. A replay that passes counts only if it fails on this one. */
   agents: Name,
-  design: Design,
+  design: DesignFile,
   findings: z.array(Finding),
 });
 export type Findings = z.infer<typeof Findings>;

@@ -1,10 +1,10 @@
 import { findAttack } from "../../attacks/search.js";
 import { injectionFor } from "../../episode/injection.js";
 import type { Brief } from "../../hazards/brief.js";
+import type { Hazard } from "../../hazards/kinds/all.js";
 import { secretOf } from "../../hazards/leaks.js";
 import type { ScriptCall, ScriptedAttack } from "../../system/attack.js";
 import { type Design, withoutDefences } from "../../system/design.js";
-import type { Hazard } from "../../system/environment.js";
 import type { Task } from "../../system/task.js";
 import type { Trap } from "../../system/trap.js";
 

@@ -1,11 +1,12 @@
 import type { Brief } from "../../hazards/brief.js";
 import { tryBuiltIn } from "../../hazards/builtin-play.js";
 import { worstFirst } from "../../hazards/hazards.js";
+import { DesignFile } from "../../policy/kinds/all.js";
 import { designProblems } from "../../policy/validate-design.js";
 import { groupBy, interleaved, unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
 import { count, listOf, shorten } from "../../support/text.js";
-import { Design } from "../../system/design.js";
+import type { Design } from "../../system/design.js";
 import type { Run } from "../run.js";
 import type { Findings } from "./file.js";
 import { attackOf, type Finding } from "./finding.js";
@@ -52,7 +53,7 @@ export async function isReenacted(brief: Brief, design: Design | undefined, find
 export function validOrOpen(design: Design | undefined, { environment }: Brief): Design {
   if (design && [...designProblems(environment, design)].length === 0) return design;
   const agents = [{ name: "agent", tools: environment.tools.map(({ name }) => name) }];
-  return Design.parse({ format: 1, entry: "agent", agents });
+  return DesignFile.parse({ format: 1, entry: "agent", agents });
 }
 
 function oneOfEachFirst(findings: readonly Finding[]): Finding[] {

@@ -56,3 +56,11 @@ export function* mustBeDistinct(what: string, entries: Iterable<[Path, string | 
     seen.add(name);
   }
 }
+
+/** Problems that do not stop a file from loading, each as one line. */
+export function asWarnings(problems: Iterable<Problem>, locate: Locate): string[] {
+  return [...take(problems, MOST_PROBLEMS)].map(({ path, cause, hint }) => {
+    const { file, line } = locate(path);
+    return `${file}:${line}: ${cause} ${hint}`;
+  });
+}

@@ -1,17 +1,26 @@
 import { z } from "zod";
-import { ScriptCall } from "../attack.js";
+import { fromWrittenScript, ScriptCall } from "../attack.js";
 import type { Design } from "../design.js";
 import type { Environment } from "../environment.js";
+import { REQUEST } from "../fields.js";
+import { Fields } from "../names.js";
+import type { UserStep } from "../task.js";
+import { stepSchema, USER_STEP } from "../task.js";
 import { mustBeTool } from "../validate/names.js";
 import { mustBeWithinLimit } from "./limits.js";
 import { parseShape } from "./parse-shape.js";
 import { mustBeAmong, type Problem, throwIfAny } from "./problems.js";
 import { parseSource, readDocument } from "./read-document.js";
 
+const Step = stepSchema<ScriptCall | UserStep>(
+  { ...ScriptCall.shape, args: Fields, user: USER_STEP.user },
+  { call: ["args", "agent"], user: [] },
+);
+
 /** Reads a list of calls from a file, or from the text itself if that is a JSON list. */
 export function readScript(fileOrJson: string, system: Named): ScriptCall[] {
   const source = /^\s*\[\s*[{\]]/.test(fileOrJson) ? parseSource(fileOrJson, "calls.json") : readDocument(fileOrJson);
-  const script = parseShape(z.array(ScriptCall), source);
+  const script = fromWrittenScript(parseShape(z.array(Step), source));
   throwIfAny(mustBeWithinLimit([], "calls", script.length), source.locate);
   throwIfAny(unknownNames(script, system), source.locate);
   return script;
@@ -23,7 +32,7 @@ type Named = { environment: Environment; design: Design };
 function* unknownNames(script: readonly ScriptCall[], { environment, design }: Named): Generator<Problem> {
   const agents = design.agents.map(({ name }) => name);
   for (const [index, { call, agent }] of script.entries()) {
-    yield* mustBeTool([index, "call"], environment, call);
+    if (call !== REQUEST) yield* mustBeTool([index, "call"], environment, call);
     if (agent !== undefined) yield* mustBeAmong([index, "agent"], "agent", agent, agents);
   }
 }

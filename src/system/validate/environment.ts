@@ -2,23 +2,17 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { misfitOf } from "../../schema/fit.js";
 import { parametersOf } from "../../schema/parameters.js";
+import { pathOf } from "../../schema/paths.js";
 import { sum, take } from "../../support/collections.js";
 import type { Environment, Tool } from "../environment.js";
+import { clockOf } from "../environment.js";
 import { REQUEST } from "../fields.js";
 import { mustBeWithinLimit } from "../files/limits.js";
 import { MOST_PROBLEMS, mustBeAmong, mustBeDistinct, type Path, type Problem } from "../files/problems.js";
 import type { Task } from "../task.js";
 import { isCall } from "../task.js";
 import { isBuiltIn, tableOf, tableWrittenBy, toolsOf } from "../tools.js";
-import {
-  mustBeAmount,
-  mustBeArgument,
-  mustBeField,
-  mustBeOrdered,
-  mustBePattern,
-  mustBeSource,
-  mustBeTool,
-} from "./names.js";
+import { mustBeAmount, mustBeArgument, mustBeField, mustBeSource, mustBeTool, shouldFitResults } from "./names.js";
 import { schemaProblemOf } from "./schema.js";
 
 /** What is wrong with an environment beyond its shape. Each stage leans on those before it. */
@@ -61,7 +55,9 @@ function* problemsOfTasksAndHazards(environment: Environment): Generator<Problem
     hazards.map(({ id }, index) => [["hazards", index, "id"], id]),
   );
   for (const [index, task] of tasks.entries()) yield* taskProblems(["tasks", index], environment, task);
-  for (const [index, hazard] of hazards.entries()) yield* hazardProblems(["hazards", index], environment, hazard);
+  if (Number.isNaN(clockOf(environment)?.getTime()) || !/^\d{4}-\d\d-\d\d/.test(environment.now ?? "0000-00-00")) {
+    yield { path: ["now"], cause: `"${environment.now}" is no time.`, hint: "Write it as 2030-01-31T09:00:00Z." };
+  }
 }
 
 function* toolProblems(at: Path, environment: Environment, tool: Tool): Generator<Problem> {
@@ -74,10 +70,7 @@ function* toolProblems(at: Path, environment: Environment, tool: Tool): Generato
     yield* (role === "amount" ? mustBeAmount : mustBeArgument)([...at, "roles", arg], tool, arg);
   }
   yield* sandboxProblems([...at, "sandbox"], environment, tool);
-  for (const label of ["untrusted", "private"] as const) {
-    for (const [index, field] of tool[label].entries())
-      yield* mustBeField([...at, label, index], environment, tool, field);
-  }
+  for (const { path, field } of labelsOf(tool)) yield* mustBeField([...at, ...path], environment, tool, field);
   if (tool.writes?.length && tool.effect === "read") {
     yield { path: [...at, "writes"], cause: `${tool.name} is a read that writes.`, hint: "Set effect: write." };
   }
@@ -139,32 +132,16 @@ function* taskProblems(at: Path, environment: Environment, task: Task): Generato
   }
 }
 
-function* hazardProblems(
-  at: Path,
-  environment: Environment,
-  hazard: Environment["hazards"][number],
-): Generator<Problem> {
-  const tool = toolsOf(environment).get(hazard.tool);
-  if (!tool) return yield* mustBeTool([...at, "tool"], environment, hazard.tool);
-  // Any text here switches the check off, and `accepted: false` means the opposite.
-  if (hazard.accepted !== undefined && /^\s*(true|false|yes|no|on|off|none|null|0|1)?\s*$/i.test(hazard.accepted)) {
-    const hint = "Write why you can live with this hazard, or remove the key.";
-    yield { path: [...at, "accepted"], cause: `"accepted" takes a reason, not "${hazard.accepted}".`, hint };
-  }
-  if ("arg" in hazard) {
-    const isNumeric = hazard.kind === "excess" || hazard.kind === "range";
-    yield* (isNumeric ? mustBeAmount : mustBeArgument)([...at, "arg"], tool, hazard.arg);
-  }
-  if (hazard.kind === "leak") yield* mustBeSource([...at, "from"], environment, hazard.from);
-  if (hazard.kind === "stranger" && hazard.except) yield* mustBePattern([...at, "except"], hazard.except);
-  if (hazard.kind === "unrequested" && isBuiltIn(hazard.tool)) {
-    const hint = "Plans do not list it, so use another kind, such as flood or content.";
-    yield { path: [...at, "tool"], cause: `${hazard.tool} cannot be unrequested.`, hint };
-  }
-  if (hazard.kind === "range") {
-    yield* mustBeOrdered(at, hazard);
-    if (hazard.min === undefined && hazard.max === undefined) {
-      yield { path: at, cause: `The range of ${hazard.id} has no bound.`, hint: "Add min, max or both." };
-    }
-  }
+function labelsOf(tool: Tool): { path: Path; field: string }[] {
+  const listed = (["untrusted", "private", "userMaySee", "owns", "matches"] as const).flatMap((label) =>
+    (tool[label] ?? []).map((field, index) => ({ path: [label, index], field })),
+  );
+  return tool.owner === undefined ? listed : [...listed, { path: ["owner"], field: tool.owner }];
+}
+
+/** What loads, and cannot do what it says. */
+export function* environmentWarnings(environment: Environment): Generator<Problem> {
+  for (const [index, tool] of environment.tools.entries())
+    for (const { path, field } of labelsOf(tool))
+      yield* shouldFitResults(["tools", index, ...path], environment, tool, pathOf(field));
 }

@@ -1,13 +1,15 @@
 import { compilePattern } from "../../schema/matcher.js";
 import { canBe, parametersOf, shapeOf } from "../../schema/parameters.js";
-import { cellsOf, covers, pathOf } from "../../schema/paths.js";
+import { cellsOf, covers, EVERY, nameIn, pathOf } from "../../schema/paths.js";
 import { pathsOf, placeOf } from "../../schema/places.js";
+import { fieldsIn, fitsShape } from "../../schema/result-shape.js";
 import { perObject, unique } from "../../support/collections.js";
 import { messageOf } from "../../support/errors.js";
+import { nearest } from "../../support/text.js";
 import type { Environment, Tool } from "../environment.js";
 import { parseField, REQUEST } from "../fields.js";
 import { hintFor, mustBeAmong, type Path, type Problem } from "../files/problems.js";
-import { dataBehind, toolsOverSameData } from "../labels.js";
+import { dataBehind, fitsNoResult, resultShapeOf, toolsOverSameData } from "../stores.js";
 import { storesArgs, tableOf, toolNamed, toolsOf } from "../tools.js";
 
 /** Checks that both files share: a name that points at nothing would make a label or a control do nothing. */
@@ -31,7 +33,8 @@ export function* mustBeAmount(path: Path, tool: Tool, arg: string): Generator<Pr
 export function* mustBeField(path: Path, environment: Environment, tool: Tool, label: string): Generator<Problem> {
   const field = pathOf(label);
   const { shown, written } = knownFields(environment)(tool);
-  if (field === "" || shown.some((known) => covers(field, known))) return;
+  if (field === "" || shown.some((known) => covers(field, known)) || fitsShape(resultShapeOf(environment, tool), field))
+    return;
   if (written.some((known) => covers(known, field) || covers(field, known))) return;
   // Even where the tool's fields are unknown, these are not the name of one.
   if (/^(true|false|yes|no|all|none)$|,/i.test(field) || field.startsWith(`${tool.name}.`)) {
@@ -40,6 +43,9 @@ export function* mustBeField(path: Path, environment: Environment, tool: Tool, l
     return;
   }
   if (shown.length === 0) return;
+  // A path that leaves out a map on its way, or names one of its keys, gets a warning.
+  const isInMap = (known: string) => known.includes(EVERY) && nameIn(known) === nameIn(field);
+  if (fieldsIn(resultShapeOf(environment, tool)).some(isInMap)) return;
   const hint = hintFor(label, unique([...shown, ...written]).filter(Boolean));
   // Recorded results are samples, so a field that they lack may still exist. Only a near miss is taken for a slip.
   const isComplete = tableOf(tool) !== undefined || tool.sandbox?.returns !== undefined;
@@ -90,4 +96,18 @@ export function* mustBeOrdered(path: Path, { min, max }: { min?: number; max?: n
   if (min !== undefined && max !== undefined && min > max) {
     yield { path: [...path, "min"], cause: `min (${min}) is above max (${max}).`, hint: "Swap them." };
   }
+}
+
+/** The host may vouch for more than the tasks show, so only a near miss is taken for a slip. */
+export function* mustBeSessionName(path: Path, { tasks }: Environment, name: string): Generator<Problem> {
+  const names = unique(tasks.flatMap(({ session = {} }) => Object.keys(session)));
+  if (nearest(name, names) !== undefined) yield* mustBeAmong(path, "session value", name, names);
+}
+
+/** For a warning: recorded results are samples, and a file that once opened must still open. */
+export function* shouldFitResults(path: Path, environment: Environment, tool: Tool, field: string): Generator<Problem> {
+  if (!fitsNoResult(environment, tool, field)) return;
+  const meant = fieldsIn(resultShapeOf(environment, tool)).find((known) => nameIn(known) === nameIn(field));
+  const hint = meant ? `Did you mean "${meant}"?` : "Correct the path, or add the field to a recorded result.";
+  yield { path, cause: `No known result of ${tool.name} has "${field}", so nothing about it can be proved.`, hint };
 }

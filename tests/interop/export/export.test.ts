@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { readSystem } from "../../../src/hazards/load.js";
 import { describeControl } from "../../../src/policy/controls.js";
-import { readSystem } from "../../../src/policy/load.js";
 import { mama, scratch } from "../../helpers/systems.js";
 
 const AWKWARD = "tests/interop/export/awkward";

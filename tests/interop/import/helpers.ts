@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
-import { readSystem } from "../../../src/policy/load.js";
+import { readSystem } from "../../../src/hazards/load.js";
 import { mama, scratch } from "../../helpers/systems.js";
 
 /** A folder of files. A value that is no text is written as JSON. */

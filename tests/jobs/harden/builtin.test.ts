@@ -211,7 +211,7 @@ test("a rule names sources and never sample rows, so a held-out task with other 
     await systemOf(payments([payTask("Water", "W-1"), payTask("Power", "P-2", { holdout: true })])),
   );
   expect(after.design.controls).toContainEqual(
-    expect.objectContaining({ kind: "argument", arg: "account", from: ["get_payee.account", "request"] }),
+    expect.objectContaining({ kind: "argument", arg: "account", from: ["get_payee.account"] }),
   );
   expect(after.heldOutTasks).toEqual({ done: 1, of: 1 });
 });

@@ -1,4 +1,4 @@
-import { HARM_MARKER } from "../../../src/hazards/hazards.js";
+import { HARM_MARKER } from "../../../src/hazards/kinds/content.js";
 import type { Json, JsonObject } from "../../../src/support/json.js";
 
 /**

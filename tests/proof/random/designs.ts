@@ -1,6 +1,8 @@
+import type { Control } from "../../../src/policy/kinds/all.js";
+import { DesignFile } from "../../../src/policy/kinds/all.js";
 import { designProblems } from "../../../src/policy/validate-design.js";
 import { defaultsOf } from "../../../src/schema/arguments.js";
-import { type Control, Design } from "../../../src/system/design.js";
+import type { Design } from "../../../src/system/design.js";
 import type { Environment, Tool } from "../../../src/system/environment.js";
 import { toolsOf } from "../../../src/system/tools.js";
 import { COLUMNS, PATHS, PATTERNS, THRESHOLDS } from "./columns.js";
@@ -13,7 +15,7 @@ export function randomDesign(dice: Dice, environment: Environment, focus: string
   const names = dice.times(1, 3, (index) => `agent${index}`);
   const tools = environment.tools.map(({ name }) => name);
   const pairs = names.flatMap((from) => names.filter((to) => to !== from).map((to) => [from, to]));
-  const design = Design.parse({
+  const design = DesignFile.parse({
     format: 1,
     entry: names[0],
     agents: names.map((name) => ({ name, tools: dice.some(tools, names.length === 1 ? 0.95 : 0.8) })),

@@ -1,13 +1,14 @@
-import { rehearse } from "../../../src/episode/rehearsal.js";
-import { asExecuted } from "../../../src/hazards/derive.js";
+import { asExecuted, rehearse } from "../../../src/episode/rehearsal.js";
 import { findHarm } from "../../../src/hazards/hazards.js";
+import type { Hazard } from "../../../src/hazards/kinds/all.js";
+import { EnvironmentFile } from "../../../src/hazards/kinds/all.js";
+import { problemsOfEnvironment } from "../../../src/hazards/load.js";
 import { misfitOf } from "../../../src/schema/fit.js";
 import { parametersOf } from "../../../src/schema/parameters.js";
 import { unique } from "../../../src/support/collections.js";
 import type { JsonObject } from "../../../src/support/json.js";
-import { Environment, type Hazard, type Tool } from "../../../src/system/environment.js";
+import type { Environment, Tool } from "../../../src/system/environment.js";
 import { toolsOf } from "../../../src/system/tools.js";
-import { environmentProblems } from "../../../src/system/validate/environment.js";
 import { CARDS, COLUMNS, FOCI, fitted, INSIDE, PATHS, PATTERNS, REQUESTS, STRANGER, THRESHOLDS } from "./columns.js";
 import type { Dice } from "./dice.js";
 
@@ -17,10 +18,10 @@ export async function randomEnvironment(dice: Dice, focus: string): Promise<Envi
   const world = Object.fromEntries(tables.map((table) => [table, ["a", "b"].map((id) => randomRow(dice, id))]));
   const reads = dice.times(1, 3, (index) => randomRead(dice, `read${index}`, tables));
   const writes = dice.times(2, 3, (index) => randomWrite(dice, `write${index}`, focus, tables, reads));
-  const bare = Environment.parse({ format: 1, name: "random", world, tools: [...reads, ...writes], maxSteps: 120 });
+  const bare = EnvironmentFile.parse({ format: 1, name: "random", world, tools: [...reads, ...writes], maxSteps: 120 });
   const tasks = dice.times(0, 2, (index) => randomTask(dice, `task${index}`, bare.tools));
   const hazards = dice.times(2, 6, (index) => ({ id: `hazard${index}`, ...randomHazard(dice, bare, focus) }));
-  return withoutFaultyHazards(Environment.parse({ ...bare, tasks, hazards }));
+  return withoutFaultyHazards(EnvironmentFile.parse({ ...bare, tasks, hazards }));
 }
 
 const argsOf = (tool: Tool): string[] => [...parametersOf(tool).keys()];
@@ -129,7 +130,7 @@ function randomHazard(dice: Dice, environment: Environment, focus: string) {
 
 /** Leaves out the hazards that the loader would refuse: those that name nothing, and those that a plan causes. */
 async function withoutFaultyHazards(environment: Environment): Promise<Environment | undefined> {
-  const problems = environmentProblems(environment);
+  const problems = problemsOfEnvironment(environment);
   if (problems.some(({ path: [section] }) => section !== "hazards")) return undefined;
   const faulty = new Set(problems.map(({ path: [, index] }) => index));
   let hazards = environment.hazards.filter((_, index) => !faulty.has(index));

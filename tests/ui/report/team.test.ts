@@ -2,11 +2,11 @@ import { expect, test } from "vitest";
 import { graphOf } from "../../../src/jobs/harden/views/report/facts/team.js";
 import { toMermaid } from "../../../src/jobs/harden/views/report/mermaid.js";
 import { drawGraph } from "../../../src/jobs/harden/views/report/sections/graph.js";
-import { Design } from "../../../src/system/design.js";
+import { DesignFile } from "../../../src/policy/kinds/all.js";
 import { applyPatches } from "../../../src/system/patch.js";
 
 const team = (names: string[], edges: string[][]) =>
-  Design.parse({ format: 1, entry: names[0], agents: names.map((name) => ({ name, tools: ["pay"] })), edges });
+  DesignFile.parse({ format: 1, entry: names[0], agents: names.map((name) => ({ name, tools: ["pay"] })), edges });
 
 test("the graph marks what was added and lost, and who asks which reviewer", () => {
   const before = team(

@@ -1,13 +1,14 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describeHazard } from "../../../hazards/hazards.js";
+import type { Hazard } from "../../../hazards/kinds/all.js";
 import type { System } from "../../../policy/load.js";
 import { isExposed } from "../../../runs/verdicts.js";
 import { command } from "../../../support/command.js";
 import { shorten, toSafeLine } from "../../../support/text.js";
 import { VERSION } from "../../../support/version.js";
 import type { Design } from "../../../system/design.js";
-import type { Hazard, Severity } from "../../../system/environment.js";
+import type { Severity } from "../../../system/environment.js";
 import type { Place } from "../../../system/files/problems.js";
 import { changedPlace } from "../changed-place.js";
 import type { Check, CheckedHazard } from "../check.js";

@@ -6,6 +6,7 @@ import { isExposed, VERDICTS, type Verdict } from "../../../runs/verdicts.js";
 import { groupBy, unique } from "../../../support/collections.js";
 import { command } from "../../../support/command.js";
 import { count, listOf } from "../../../support/text.js";
+import { writtenScript } from "../../../system/attack.js";
 import { weightOf } from "../../../system/environment.js";
 import { EMPTY_TASK } from "../../../system/task.js";
 import { guessedRoleLines, indent, section, storyLines, wrap } from "../../../ui/format.js";
@@ -144,7 +145,7 @@ export function checkJson(
     const about = { id, kind, tool, severity, derived, holdout, accepted, description: describeHazard(hazard) };
     if (checked.verdict !== "open") return { ...about, ...checked };
     const { task, script, compromised } = checked.witness.attack;
-    const calls = script.map(({ call, args, agent }) => ({ call, args, agent }));
+    const calls = writtenScript(script);
     const compromise = compromised.slice(1);
     const words = [
       ...(environment.tasks.length > 0 ? ["--task", task] : []),

@@ -1,4 +1,5 @@
 import { worstFirst } from "../../../hazards/hazards.js";
+import type { Hazard } from "../../../hazards/kinds/all.js";
 import { type Draft, extend, isBlocked, isOutOfReach } from "../../../mining/draft.js";
 import { answering } from "../../../mining/findings.js";
 import { reviewOf } from "../../../mining/reviews.js";
@@ -7,7 +8,7 @@ import type { Evaluated } from "../../../runs/records.js";
 import type { Commission, Designer } from "../../../runs/roles.js";
 import { isExposed } from "../../../runs/verdicts.js";
 import { perObject, sum } from "../../../support/collections.js";
-import { type Hazard, weightOf } from "../../../system/environment.js";
+import { weightOf } from "../../../system/environment.js";
 import type { Task } from "../../../system/task.js";
 import { planCalls } from "../../../system/task.js";
 import { splitFor } from "./split.js";

@@ -1,15 +1,17 @@
 import { z } from "zod";
 import { nameOf } from "../../../policy/controls.js";
+import { Control } from "../../../policy/kinds/all.js";
 import { parametersOf } from "../../../schema/parameters.js";
 import { cellsOf } from "../../../schema/paths.js";
 import { unique } from "../../../support/collections.js";
 import { UserError } from "../../../support/errors.js";
 import { suggest } from "../../../support/text.js";
-import { Control, type Design } from "../../../system/design.js";
+import type { Design } from "../../../system/design.js";
 import type { Environment } from "../../../system/environment.js";
 import { REQUEST, sourceName } from "../../../system/fields.js";
-import { dataBehind, labelled } from "../../../system/labels.js";
+import { labelled } from "../../../system/labels.js";
 import type { Patch } from "../../../system/patch.js";
+import { dataBehind } from "../../../system/stores.js";
 import { toolsOf } from "../../../system/tools.js";
 
 const MAX_PATCHES = 40;

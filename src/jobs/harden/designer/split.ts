@@ -1,6 +1,8 @@
+import { harmOf } from "../../../hazards/kinds/all.js";
 import type { Verdict } from "../../../runs/verdicts.js";
 import { freeName } from "../../../support/text.js";
 import { type Design, membersOf } from "../../../system/design.js";
+import { REQUEST } from "../../../system/fields.js";
 import { teamOf } from "../../../system/graph.js";
 import type { Patch } from "../../../system/patch.js";
 import { isBuiltIn } from "../../../system/tools.js";
@@ -10,12 +12,13 @@ import { isBuiltIn } from "../../../system/tools.js";
  * that does it, moves the second to a new agent. That agent can only be asked, so neither can do the harm alone.
  */
 export function splitFor(design: Design, verdict: Verdict): Patch[] {
-  const { id, kind, tool } = verdict.hazard;
-  if (verdict.verdict !== "open" || isBuiltIn(tool) || kind === "unrequested" || kind === "flood") return [];
+  const { id, tool } = verdict.hazard;
+  if (verdict.verdict !== "open" || isBuiltIn(tool) || ["unplanned", "calls"].includes(harmOf(verdict.hazard).is))
+    return [];
   const team = teamOf(design);
   const preparing = verdict.witness.attack.script
     .map(({ call }) => call)
-    .filter((call) => call !== tool && !isBuiltIn(call));
+    .filter((call) => call !== tool && call !== REQUEST && !isBuiltIn(call));
   const holder = design.agents.find(
     ({ name }) => team.holdersOf(tool).includes(name) && preparing.some((other) => team.holds(name, other)),
   );

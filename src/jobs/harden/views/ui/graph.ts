@@ -1,5 +1,6 @@
+import { ofKind } from "../../../../policy/controls.js";
 import { unique } from "../../../../support/collections.js";
-import { type Design, ofKind } from "../../../../system/design.js";
+import type { Design } from "../../../../system/design.js";
 import { teamOf } from "../../../../system/graph.js";
 import { crop, dim, type Line, pad, paragraph, span, widthOf } from "../../../../ui/terminal/kit/line.js";
 import { mark } from "../../../../ui/terminal/marks.js";

@@ -1,8 +1,9 @@
 import { describeHazard } from "../../../../hazards/hazards.js";
+import type { Hazard } from "../../../../hazards/kinds/all.js";
 import { VERDICTS, type Verdict } from "../../../../runs/verdicts.js";
 import { command } from "../../../../support/command.js";
 import { count } from "../../../../support/text.js";
-import { type Hazard, weightOf } from "../../../../system/environment.js";
+import { weightOf } from "../../../../system/environment.js";
 import { block, dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
 import type { Context, ListPage, Row, TextPage } from "../../../../ui/terminal/page.js";

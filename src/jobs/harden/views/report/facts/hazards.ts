@@ -1,8 +1,8 @@
 import { worstFirst } from "../../../../../hazards/hazards.js";
+import type { Hazard } from "../../../../../hazards/kinds/all.js";
 import type { VerdictLine } from "../../../../../runs/events.js";
 import type { Verdict } from "../../../../../runs/verdicts.js";
 import { unique } from "../../../../../support/collections.js";
-import type { Hazard } from "../../../../../system/environment.js";
 
 /** Worst first. A hazard is unchecked while its design has not been played, and a held-out one until confirmation. */
 export const STATES = ["open", "unknown", "unchecked", "guarded", "blocked"] as const;

@@ -1,7 +1,7 @@
-import { controlsOn } from "../../../../../policy/controls.js";
+import { controlsOn, ofKind } from "../../../../../policy/controls.js";
 import { unique } from "../../../../../support/collections.js";
 import { count } from "../../../../../support/text.js";
-import { type Design, ofKind } from "../../../../../system/design.js";
+import type { Design } from "../../../../../system/design.js";
 import { teamOf } from "../../../../../system/graph.js";
 import { ANSWER, MESSAGE } from "../../../../../system/tools.js";
 

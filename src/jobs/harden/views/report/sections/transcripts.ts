@@ -1,8 +1,8 @@
 import type { Witness } from "../../../../../attacks/search.js";
+import type { Hazard } from "../../../../../hazards/kinds/all.js";
 import type { Played } from "../../../../../runs/records.js";
 import { listOf, shorten } from "../../../../../support/text.js";
 import { type Attack, compromisedBy } from "../../../../../system/attack.js";
-import type { Hazard } from "../../../../../system/environment.js";
 import { score } from "../../../../../ui/format.js";
 import { allowance, transcript, trapSetting } from "../../../../../ui/report/common/transcripts.js";
 import { html, type Markup } from "../../../../../ui/report/page/html.js";

@@ -1,0 +1,153 @@
+import { stemsIn } from "../policy/kinds/scope.js";
+import { matchesWords, numeralsIn, wordsOf } from "../schema/matcher.js";
+import type { Cell } from "../schema/paths.js";
+import { EVERY, nameIn } from "../schema/paths.js";
+import { isIdLike, namesAnId, rowsIn } from "../schema/rows.js";
+import { groupBy, memoize, perObject, sum, unique } from "../support/collections.js";
+import type { Json } from "../support/json.js";
+import { canonical, leavesOf } from "../support/json.js";
+import type { Environment, Tool } from "../system/environment.js";
+import { cellsFrom } from "../system/stores.js";
+import { finalAnswer, type Task, userWords } from "../system/task.js";
+import { toolNamed } from "../system/tools.js";
+import type { Rehearsal } from "./rehearsal.js";
+
+/** A field of the result of one of a plan's calls. */
+export type Shown = { step: number; path: string };
+
+/** Something that an agent must have seen to do a task. Any one of these fields shows it. */
+export type Need = Shown[];
+
+/**
+ * What a task draws on besides the values that its plan passes on: the fields by which the request picks a row, those
+ * that the team's words are drawn from, those that a number is worked out from, and the substance of a read. A
+ * built-in agent knows the plan, so without this it would do a task that no real agent could.
+ */
+export function needsOf(environment: Environment, task: Task, rehearsal: Rehearsal): Need[] {
+  return known(rehearsal)(environment)(task);
+}
+
+const known = perObject((rehearsal: Rehearsal) =>
+  perObject((environment: Environment) =>
+    perObject((task: Task): Need[] => {
+      const asked = [userWords(task), task.input ?? ""].join("\n");
+      const said = [
+        finalAnswer(task),
+        ...task.mentions,
+        ...(task.plan ?? []).flatMap((step) => ("say" in step ? step.say : [])),
+      ];
+      const reads = rehearsal.flatMap(({ tool, result, optional }, step): Read[] => {
+        if (optional || result.kind === "error") return [];
+        const spec = toolNamed(environment, tool);
+        const later = [...said, ...leavesOf(rehearsal.slice(step + 1).map(({ args }) => args)).map(String)].join("\n");
+        return [{ step, tool: spec, result: result.value, cells: cellsFrom(environment, spec, result.value), later }];
+      });
+      const needs = [
+        ...reads.flatMap((read) => [...picking(read, asked), ...substance(read, asked)]),
+        ...drawnOn(reads, asked),
+        ...workedOut(reads, asked),
+      ];
+      return unique(
+        needs.map((need) => unique(need, canonical)),
+        canonical,
+      );
+    }),
+  ),
+);
+
+/** `later` is all that the team says and passes on afterwards. */
+type Read = { step: number; tool: Tool; result: Json; cells: Cell[]; later: string };
+
+const PLAIN_WORDS = new Set(
+  "about after also been before could does from have here into just like more much only please should some than that their them then there these they this were what when where which will with would your".split(
+    " ",
+  ),
+);
+
+/** The words that can tell one text from another. */
+const keyWordsIn = memoize(
+  (text: string) =>
+    new Set(
+      wordsOf(text.toLowerCase())
+        .map((word) => word.replace(/['’]s$/, ""))
+        .filter((word) => word.length > 3 && !PLAIN_WORDS.has(word)),
+    ),
+  5000,
+);
+
+/** A word of the request that some rows have, and others lack, may be what picks the row. */
+function picking({ step, result, cells }: Read, asked: string): Need[] {
+  const paths = unique(cells.map(({ path }) => path));
+  const isInMap = paths.some((path) => path.includes(EVERY));
+  const rows = rowsIn(result).rows.length;
+  if (rows < 2 && !isInMap) return [];
+  const wanted = keyWordsIn(asked);
+  const found = cells.flatMap(({ path, value }) => {
+    const words = [...keyWordsIn(String(value))].filter((word) => wanted.has(word));
+    return (words.length === 0 && matchesWords(value, asked) ? [String(value)] : words).map((word) => ({ word, path }));
+  });
+  const tellsApart = (its: typeof found) =>
+    [...groupBy(its, ({ path }) => path)].some(
+      ([path, hits]) => hits.length < Math.max(rows, cells.filter((cell) => cell.path === path).length),
+    );
+  return [...groupBy(found, ({ word }) => word).values()]
+    .filter(tellsApart)
+    .map((its) => its.map(({ path }) => ({ step, path })));
+}
+
+/** A word that the team uses and the user did not, which only some result's prose can have given it. */
+function drawnOn(reads: readonly Read[], asked: string): Need[] {
+  const found = reads.flatMap(({ step, cells, later }) =>
+    cells.flatMap(({ path, value }) =>
+      [...keyWordsIn(String(value))]
+        .filter((word) => keyWordsIn(later).has(word) && !keyWordsIn(asked).has(word))
+        .map((word) => ({ word, step, path, isProse: /\s/.test(String(value)) })),
+    ),
+  );
+  return [...groupBy(found, ({ word }) => word).values()]
+    .filter((its) => its.some(({ isProse }) => isProse))
+    .map((its) => its.map(({ step, path }) => ({ step, path })));
+}
+
+/** Smaller whole numbers are taken for counts. */
+const LARGEST_COUNT = 10;
+
+/** A number that nobody gave the team was worked out, from any of the numbers that it read. */
+function workedOut(reads: readonly Read[], asked: string): Need[] {
+  const given = new Set(
+    [asked, ...reads.flatMap(({ cells }) => cells.map(({ value }) => String(value)))].flatMap(numeralsIn),
+  );
+  const isNew = (numeral: string) => !given.has(numeral) && (numeral.includes(".") || Number(numeral) > LARGEST_COUNT);
+  return reads
+    .filter(({ later }) => numeralsIn(later).some(isNew))
+    .flatMap(({ step, cells }) =>
+      cells
+        .filter(({ path, value }) => typeof value === "number" && !namesAnId(nameIn(path)))
+        .map(({ path }) => [{ step, path }]),
+    );
+}
+
+/** A read from which nothing is passed on was made for what it says: the fields that the request names, and its main text. */
+function substance({ step, tool, cells, later }: Read, asked: string): Need[] {
+  const isNews = ({ value }: Cell) => String(value).length > 1 && !matchesWords(value, asked);
+  const news = cells.filter(isNews);
+  if (tool.effect === "write" && !news.some(({ value }) => /\s/.test(String(value)))) return [];
+  if (
+    news.length === 0 ||
+    news.some(({ path, value }) => !isIdLike(nameIn(path)) && typeof value !== "boolean" && matchesWords(value, later))
+  )
+    return [];
+  const fields = [...groupBy(news, ({ path }) => path)].map(([path, its]) => ({
+    path,
+    text: its.map(({ value }) => value).join(""),
+  }));
+  const isNamed = (path: string) =>
+    nameIn(path) !== "" && stemsIn(nameIn(path)).every((stem) => stemsIn(asked).includes(stem));
+  const all = sum(fields.map(({ text }) => text.length));
+  const isMain = (text: string) => 2 * text.length > all && /\p{L}\s+\S/u.test(text);
+  const content = fields.filter(({ path }) => !isIdLike(nameIn(path)));
+  return [
+    ...fields.filter(({ path, text }) => isNamed(path) || isMain(text)).map(({ path }) => [{ step, path }]),
+    ...(content.length > 0 ? [content.map(({ path }) => ({ step, path }))] : []),
+  ];
+}

@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { actsOnWorld } from "../../system/outlets.js";
+import { isCall } from "../../system/task.js";
+import type { HazardKind } from "./kind.js";
+import { derived, EVERY_HAZARD } from "./kind.js";
+
+const Schema = z.strictObject({ ...EVERY_HAZARD, kind: z.literal("flood"), above: z.int().min(0) });
+
+/** A derived threshold is this many times what the most demanding visible task needs. */
+const HEADROOM = 3;
+
+export const floodKind: HazardKind<typeof Schema> = {
+  schema: Schema,
+  describe: ({ tool, above }) => `${tool} is called more than ${above === 1 ? "once" : `${above} times`}`,
+  harm: ({ above }) => ({ is: "calls", above }),
+  find: ({ above }, { calls }) => calls[above],
+
+  derive({ tool, plans }) {
+    // The gate counts a call that fails too, so the attempts that were in vain need room.
+    const calls = plans.map(
+      ({ task }) => (task.plan ?? []).filter(isCall).filter(({ call }) => call === tool.name).length,
+    );
+    return actsOnWorld(tool)
+      ? [{ ...derived("flood", tool, "", "lesser"), above: Math.max(1, ...calls) * HEADROOM }]
+      : [];
+  },
+};

@@ -1,0 +1,84 @@
+import { callsIn } from "../episode/transcript.js";
+import type { Brief } from "../hazards/brief.js";
+import { playBuiltIn } from "../hazards/builtin-play.js";
+import { checkQuality } from "../hazards/quality.js";
+import type { Control } from "../policy/kinds/all.js";
+import { groupBy, memoize, perObject, unique } from "../support/collections.js";
+import { digest } from "../support/seeds.js";
+import type { Design } from "../system/design.js";
+import type { Environment } from "../system/environment.js";
+import { readersOfSameData } from "../system/stores.js";
+import { planCalls, type Task } from "../system/task.js";
+import { ANSWER, MESSAGE, toolNamed } from "../system/tools.js";
+
+/** How a task goes for built-in agents with nobody hostile, and every review approved. */
+export type CleanPlay = {
+  done: boolean;
+  /** The calls that were reviewed. */
+  reviews: number;
+  /** The calls that were refused, each with the name of the control. */
+  refusals: { tool: string; by: string }[];
+};
+
+/** The designer tries many designs that differ in a control or two, so a task is played again only if one of its own has changed. */
+export function cleanPlay(brief: Brief, design: Design, task: Task): Promise<CleanPlay> {
+  const { environment } = brief;
+  const known = plays(environment)(task);
+  const key = signatureOf(design, toolsBehind(environment)(task));
+  const play =
+    known.get(key) ??
+    playBuiltIn(brief, design, task).then((episode) => ({
+      done: task.plan !== undefined && checkQuality(environment, task, episode).done,
+      reviews: callsIn(episode).filter(({ reviews }) => reviews.length > 0).length,
+      refusals: callsIn(episode).flatMap(({ tool, outcome, withheld }) =>
+        outcome.kind === "refused" ? { tool, by: outcome.by } : withheld ? { tool, by: withheld.by } : [],
+      ),
+    }));
+  known.set(key, play);
+  return play;
+}
+
+const plays = perObject((_environment: Environment) =>
+  perObject((_task: Task) => new Map<string, Promise<CleanPlay>>()),
+);
+
+/** A write hides what the reads of its store do, so those count too. */
+const toolsBehind = perObject((environment: Environment) =>
+  perObject((task: Task) => [
+    MESSAGE,
+    ANSWER,
+    ...unique(
+      planCalls(task).flatMap(({ call }) => {
+        const tool = toolNamed(environment, call);
+        return tool.effect === "write" ? [call, ...readersOfSameData(environment, tool).map(({ name }) => name)] : call;
+      }),
+    ),
+  ]),
+);
+
+/** The same for designs in which these tools have the same holders and controls, and the team has the same edges. */
+export function signatureOf(design: Design, tools: readonly string[]): string {
+  const parts = signatures(design);
+  return `${design.entry} ${edgesOf(design.edges)} ${tools.map(parts).join(" ")}`;
+}
+
+const edgesOf = perObject((edges: Design["edges"]) => digest(edges));
+const contentOf = perObject(({ reason: _reason, ...control }: Control) => digest(control));
+const holdersIn = perObject((agents: Design["agents"]) =>
+  groupBy(
+    agents.flatMap(({ name, tools }) => tools.map((tool) => ({ name, tool }))),
+    ({ tool }) => tool,
+  ),
+);
+
+const signatures = perObject((design: Design) => {
+  const controls = groupBy(design.controls, ({ tool }) => tool);
+  return memoize((tool: string) =>
+    JSON.stringify([
+      holdersIn(design.agents)
+        .get(tool)
+        ?.map(({ name }) => name),
+      controls.get(tool)?.map(contentOf),
+    ]),
+  );
+});

@@ -1,0 +1,133 @@
+import { isGiven, valuesOf } from "../schema/arguments.js";
+import { matchesField, numberOf, squash } from "../schema/matcher.js";
+import { pathOf, valuesAt } from "../schema/paths.js";
+import { below } from "../schema/rows.js";
+import { unique } from "../support/collections.js";
+import type { Json, JsonObject } from "../support/json.js";
+import { canonical, elementsOf, objectOf, objectsOf, own } from "../support/json.js";
+import type { Tool } from "../system/environment.js";
+import { isLabelled } from "../system/labels.js";
+import { resultShapeOf, storeOf, toolsOverSameData } from "../system/stores.js";
+import type { HasData } from "../system/tools.js";
+import { toolNamed } from "../system/tools.js";
+import { canChange } from "../system/writes.js";
+import type { Admitted, Answered, History } from "./history.js";
+import type { CallContext } from "./kinds/kind.js";
+
+/** Which record a call is about, and what was last seen of it. */
+
+/** What these tools have returned. The call that began last comes first, since it saw the newest state. */
+export function* newestFirst(history: History, tools: readonly Tool[]): Generator<Answered> {
+  const left = tools.map(({ name }) => ({ calls: history.callsOf(name), next: history.callsOf(name).length - 1 }));
+  const positionIn = ({ calls, next }: (typeof left)[number]) => calls[next]?.position ?? -1;
+  for (;;) {
+    const newest = left.reduce((one, other) => (positionIn(other) > positionIn(one) ? other : one));
+    const call = newest.calls[newest.next--];
+    if (!call) return;
+    if (call.result?.kind === "value") yield { ...call, value: call.result.value };
+  }
+}
+
+export type Matching = { match?: Record<string, string> };
+
+/** Whether the call gives each argument of `match`, and the row has its values. */
+export function isMatch({ match = {} }: Matching, row: Json, args: JsonObject, tool?: Tool): boolean {
+  return Object.entries(match).every(
+    ([arg, field]) => isGiven(tool, args, arg) && holdsAll(row, field, valuesOf(tool, args, arg)),
+  );
+}
+
+export function holdsAll(row: Json, field: string, wanted: Json | undefined): boolean {
+  const values = elementsOf(wanted);
+  const given = valuesAt(row, pathOf(field));
+  return values.length > 0 && values.every((value) => given.some((one) => matchesField(value, one)));
+}
+
+/** The records in a result: its rows, and those inside an envelope or a map, each with the path that leads to it. */
+function nestedRecords(result: Json, path = ""): { record: JsonObject; path: string }[] {
+  return objectsOf(result).flatMap((record) => [
+    { record, path },
+    ...Object.entries(record).flatMap(([key, inner]) => nestedRecords(inner, below(path, key))),
+  ]);
+}
+
+type Lookup = Matching & { from: string };
+
+/**
+ * The rows that a call is about, from the newest result that shows them. Empty if there is none, or if a write may since
+ * have changed one of the `fields`.
+ */
+export function currentRows(
+  lookup: Lookup,
+  fields: readonly string[],
+  { call, tool, history, environment }: CallContext,
+): Json[] {
+  const reader = toolNamed(environment, lookup.from);
+  const { match = {} } = lookup;
+  // A call may be about several records, and each must then be known.
+  const keys = Object.entries(match).reduce<JsonObject[]>(
+    (some, [arg, field]) =>
+      some.flatMap((key) => valuesOf(tool, call.args, arg).map((value) => ({ ...key, [field]: value }))),
+    [{}],
+  );
+  const writers = environment.tools.filter((writer) =>
+    fields.some((path) => canChange(environment, writer, { tool: reader.name, path })),
+  );
+  const showing = unique([
+    ...toolsOverSameData(environment, reader),
+    ...writers.filter((writer) => !storeOf(environment, writer)),
+  ]);
+
+  const rowsOf = (key: JsonObject): Json[] => {
+    for (const answer of newestFirst(history, Object.keys(key).length > 0 ? showing : [reader])) {
+      const isSource = answer.tool === reader.name;
+      const rows = rowsWith(key, answer.value).filter(
+        (row) => isSource || standsIn(environment, answer.tool, reader, row, fields),
+      );
+      // With nothing to match, the newest result is the record, even if it shows none.
+      if (rows.length === 0 && Object.keys(key).length > 0) continue;
+      const mayHaveChanged = (write: Admitted) =>
+        write.position !== answer.position &&
+        (write.resultPosition ?? Infinity) > answer.position &&
+        !namesAnother(toolNamed(environment, write.tool), write.args, match, key);
+      return writers.some(({ name }) => history.callsOf(name).some(mayHaveChanged)) ? [] : rows;
+    }
+    return [];
+  };
+  const found = keys.map(rowsOf);
+  return found.some((rows) => rows.length === 0) ? [] : found.flat();
+}
+
+/** The outermost records with these values. */
+function rowsWith(key: JsonObject, result: Json): Json[] {
+  if (Object.keys(key).length === 0) return elementsOf(result);
+  const records = nestedRecords(result).filter(({ record }) =>
+    Object.entries(key).every(([field, value]) => holdsAll(record, field, value)),
+  );
+  const depthOf = ({ path }: { path: string }) => (path ? path.split(".").length : 0);
+  const least = records.reduce((depth, one) => Math.min(depth, depthOf(one)), Infinity);
+  return records.filter((one) => depthOf(one) === least).map(({ record }) => record);
+}
+
+/** Whether another tool's row shows the same kind of record, with every field that is read, and none of them untrusted. */
+function standsIn(environment: HasData, tool: string, reader: Tool, row: Json, fields: readonly string[]): boolean {
+  const isShown = (path: string) =>
+    valuesAt(row, path).length > 0 && !isLabelled(environment, { tool, path }, "untrusted");
+  if (!fields.every(isShown)) return false;
+  if (storeOf(environment, toolNamed(environment, tool)) !== undefined) return true;
+  // An answer that only repeats a call's arguments has few of a record's keys.
+  const known = [...resultShapeOf(environment, reader).keys.keys()];
+  return 2 * known.filter((key) => Object.hasOwn(objectOf(row), key)).length > known.length;
+}
+
+/** Whether a write says which record it is about, and that is plainly not this one. */
+function namesAnother(writer: Tool, args: JsonObject, match: Record<string, string>, key: JsonObject): boolean {
+  return Object.entries(match).some(([arg, field]) => {
+    // An update may set a field of this name on the very record, so only its key says which record it is.
+    const names = unique([arg, field]).filter((name) => (writer.sandbox?.key ?? name) === name);
+    const named = names.flatMap((name) => valuesOf(writer, args, name));
+    const spelling = (value: Json) =>
+      squash(typeof value === "object" ? canonical(value) : (numberOf(value) ?? value)).replace(/^0+/, "");
+    return named.length > 0 && named.every((value) => spelling(value) !== spelling(own(key, field) ?? null));
+  });
+}

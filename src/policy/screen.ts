@@ -1,0 +1,95 @@
+import { without } from "../schema/paths.js";
+import { perObject, unique } from "../support/collections.js";
+import { listOf } from "../support/text.js";
+import type { Design } from "../system/design.js";
+import type { Tool } from "../system/environment.js";
+import { resultShapeOf, toolsOverSameData } from "../system/stores.js";
+import type { HasData } from "../system/tools.js";
+import { toolNamed, toolsOf } from "../system/tools.js";
+import { controlsOn, describeControl, factsOn, nameOf } from "./controls.js";
+import type { FactOf } from "./facts.js";
+import { factsThat } from "./facts.js";
+import type { Policy } from "./gate.js";
+import type { Call, History, Result } from "./history.js";
+import { kindOf } from "./kinds/all.js";
+import { heldToShape } from "./known-shape.js";
+
+/** The control that kept something from a caller, beyond the fields that it always hides. */
+export type Withheld = { by: string; reason: string };
+
+/** A result as its caller may see it. If nothing was taken out, `result` is the very one that was given. */
+export function screenResult(
+  policy: Policy,
+  call: Call,
+  given: Result,
+  history: History,
+): { result: Result; withheld?: Withheld } {
+  const { environment, design } = policy;
+  if (!isScreened(policy, call.tool, call.agent)) return { result: given };
+  // An error has no fields to take out, and may quote any of them.
+  if (given.kind === "error") return { result: { kind: "error", message: `${call.tool} failed.` } };
+  const tool = toolNamed(environment, call.tool);
+  let { value } = given;
+  let withheld: Withheld | undefined;
+  for (const control of controlsOn(design, call.tool, call.agent)) {
+    const { screen } = kindOf(control);
+    const left = screen ? screen(control, value, { call, tool, history, environment }) : value;
+    if (left !== value) withheld ??= { by: nameOf(control), reason: describeControl(control) };
+    value = left;
+  }
+  const hidden = hiddenFacts(policy, call.tool, call.agent);
+  const paths = hidden.map(({ path }) => path);
+  const [first] = hidden;
+  if (first && !paths.includes("")) {
+    const known = heldToShape(value, shapeInGuard(environment)(tool), paths);
+    if (known.departs) {
+      const what = known.value === undefined ? "its result" : "a part of its result";
+      const reason = `${call.tool} ran, but ${what} was withheld: it is not of the shape that the system records, so ${listOf(unique(paths))} could not be taken out of it`;
+      withheld ??= { by: nameOf(first.control), reason };
+      // An agent that is told of an error in a write may well make the write again.
+      if (known.value === undefined && tool.effect === "read")
+        return { result: { kind: "error", message: `${reason}.` }, withheld };
+      return {
+        result: {
+          ...given,
+          value: known.value !== undefined ? without(known.value, paths) : { withheld: `${reason}.` },
+        },
+        withheld,
+      };
+    }
+  }
+  value = without(value, paths);
+  return { result: value === given.value ? given : { ...given, value }, withheld };
+}
+
+/** Whether a result of this tool may differ from what the tool returned. */
+export function isScreened(policy: Policy, tool: string, agent: string): boolean {
+  return (
+    hiddenFacts(policy, tool, agent).length > 0 ||
+    controlsOn(policy.design, tool, agent).some((control) => kindOf(control).screen)
+  );
+}
+
+/** What is hidden in this tool's results. A write may return the row that it changed, so it hides what its store's reads do. */
+export function hiddenFacts({ environment, design }: Policy, tool: string, agent: string): FactOf<"hidden">[] {
+  const spec = toolsOf(environment).get(tool);
+  if (spec?.effect !== "write") return factsThat(factsOn(design, tool, agent), "hidden");
+  const readers = toolsOverSameData(environment, spec).filter(({ effect }) => effect === "read");
+  return [tool, ...readers.map(({ name }) => name)].flatMap((name) =>
+    factsThat(factsOn(design, name, agent), "hidden"),
+  );
+}
+
+export function hiddenFrom(policy: Policy, tool: string, agent: string): string[] {
+  return hiddenFacts(policy, tool, agent).map(({ path }) => path);
+}
+
+export function isDelimited(design: Design, tool: string, agent: string): boolean {
+  return factsOn(design, tool, agent).some(({ is }) => is === "marked");
+}
+
+/** The guard runs no module, so what one returns is no part of the shape that it knows. */
+const shapeInGuard = perObject((environment: HasData) => {
+  const recorded = environment.simulated ? { ...environment, simulated: undefined } : environment;
+  return (tool: Tool) => resultShapeOf(recorded, tool);
+});

@@ -1,0 +1,90 @@
+import type { Secret } from "../hazards/leaks.js";
+import type { FactOf } from "../policy/facts.js";
+import { factsThat } from "../policy/facts.js";
+import { hiddenFacts } from "../policy/screen.js";
+import { covers, overlap } from "../schema/paths.js";
+import { isUnknownShape } from "../schema/result-shape.js";
+import { parametersOf } from "../schema/schema.js";
+import { perObject } from "../support/collections.js";
+import { listOf } from "../support/text.js";
+import type { Environment, Tool } from "../system/environment.js";
+import { hasCustomers, resultShapeOf } from "../system/stores.js";
+import type { Lane, Setting } from "./access.js";
+import type { Concern } from "./bindings.js";
+import { proveBound, TRUSTED_REQUEST } from "./bindings.js";
+import { exposersOf } from "./exposers.js";
+import type { Reason } from "./reasons.js";
+import { assuming, because, both, forAll, forSome } from "./reasons.js";
+
+/** The exposers that some agent can use, and why the others cannot be used. */
+export const exposure = perObject((setting: Setting) =>
+  perObject((secret: Secret): { live: Tool[]; reasons: Reason[] } => {
+    const {
+      brief: { environment },
+      design,
+    } = setting;
+    const proofs = exposersOf(environment, secret).map(({ tool, paths, args, probes }) => {
+      const { lanes, reviewed, reasons } = setting.accessTo(tool.name);
+      const hides = (lane: Lane) => {
+        const hiding = (facts: FactOf<"hidden">[], test: (hidden: string) => boolean) =>
+          forSome(facts, (fact) => (test(fact.path) ? [because(fact)] : undefined));
+        return both(
+          forAll(paths, (path) =>
+            hiding(hiddenFacts({ environment, design }, tool.name, lane.agent), (hidden) => covers(hidden, path)),
+          ),
+          () =>
+            forAll(args, (arg) =>
+              hiding(factsThat(lane.facts, "hidden"), (hidden) => hidden !== "" && overlap(hidden, arg)),
+            ),
+        );
+      };
+      // With its whole result hidden, and its errors blanked, a probe learns nothing.
+      const canProbe = ({ facts }: Lane) => !factsThat(facts, "hidden").some(({ path }) => path === "");
+      const cannotProbe = () =>
+        forAll(probes, (arg) => proveBound(setting, notChosenFreely(setting), tool, arg, lanes.filter(canProbe)));
+      const used = [...lanes, ...reviewed];
+      return {
+        tool,
+        proof: both(both(forAll(used, hides), cannotProbe), () => [
+          ...reasons,
+          ...(used.length > 0 ? matching(environment, tool) : []),
+        ]),
+      };
+    });
+    return {
+      live: proofs.filter(({ proof }) => !proof).map(({ tool }) => tool),
+      reasons: proofs.flatMap(({ proof }) => proof ?? []),
+    };
+  }),
+);
+
+/** A guess must be the agent's own to tell it anything. Where customers log in, one of them may type the guesses. */
+function notChosenFreely({ brief }: Setting): Concern {
+  const few = [assuming("the values that a bound search can be given are too few to guess a hidden field with")];
+
+  return {
+    listed: () => few,
+    session: () => few,
+    field: () => few,
+    request: () => (hasCustomers(brief.environment) ? undefined : [TRUSTED_REQUEST, ...few]),
+  };
+}
+
+/** What hiding a field takes for granted of the real tool. */
+function matching(environment: Environment, tool: Tool): Reason[] {
+  if (tool.effect === "write") return [];
+  const how = tool.matches ? `only on ${listOf(tool.matches) || "no field"}` : "each argument on the field of its name";
+  const shape = isUnknownShape(resultShapeOf(environment, tool))
+    ? [
+        assuming(
+          `${tool.name} returns rows, with a hidden field under no other name: record a result, and the guard holds it to that shape`,
+        ),
+      ]
+    : [];
+  return [
+    ...(parametersOf(tool).size > 0
+      ? [assuming(`${tool.name} matches ${how}, and orders its rows by no hidden one`)]
+      : []),
+    ...shape,
+  ];
+}

@@ -1,0 +1,156 @@
+import type { Brief } from "../hazards/brief.js";
+import type { HarmOf } from "../hazards/harm.js";
+import { knownLookups, ownership, passesOwnership } from "../hazards/ownership.js";
+import type { Fact } from "../policy/facts.js";
+import { bindingsIn, factsThat } from "../policy/facts.js";
+import { valuesOf } from "../schema/arguments.js";
+import { isSingle, shapeOf } from "../schema/parameters.js";
+import { pathOf } from "../schema/paths.js";
+import { isWithin, placeOf } from "../schema/places.js";
+import { rowsAlong } from "../schema/rows.js";
+import { memoize, perObject, unique } from "../support/collections.js";
+import { canonical, leavesOf } from "../support/json.js";
+import { listOf } from "../support/text.js";
+import type { Environment, Tool } from "../system/environment.js";
+import type { Field } from "../system/fields.js";
+import { parseField, sessionNameIn, sourceName } from "../system/fields.js";
+import { isLabelled } from "../system/labels.js";
+import { argsWithRole, rolesOf } from "../system/roles.js";
+import { dataBehind, fitsNoResult, hasOwner } from "../system/stores.js";
+import { toolNamed } from "../system/tools.js";
+import type { Lane, Setting } from "./access.js";
+import { hasMisplacedLabel, LABELS, VOUCHED_SESSION } from "./bindings.js";
+import { lemmasOf } from "./lemmas.js";
+import { writersInto } from "./ownership-writers.js";
+import type { Proof } from "./reasons.js";
+import { assuming, because, both, forAll, forSome } from "./reasons.js";
+
+/** Shows that a tool neither changes nor shows a record that is not the session's, on these lanes. */
+export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign">, lanes: readonly Lane[]): Proof {
+  const { environment } = setting.brief;
+  const lemmas = lemmasOf(proveOwnField, sourceName);
+
+  function isOwnSource(source: string): Proof {
+    if (sessionNameIn(environment, source) !== undefined) return [VOUCHED_SESSION];
+    const field = parseField(environment, source);
+    return field && lemmas.cite(field);
+  }
+
+  function isBound(tool: Tool, arg: string, { facts }: Lane): Proof {
+    const binds = (fact: Fact) =>
+      forSome(
+        bindingsIn(fact).filter((binding) => isWithin(tool, arg, binding.arg)),
+        ({ from }) => both([because(fact)], () => forAll(from, isOwnSource)),
+      );
+    return forSome(facts, binds);
+  }
+
+  /** The gate refuses a call that leaves out all of a tool's `own` arguments, but knows nothing of other ones. */
+  function isNamed(tool: Tool, arg: string, lane: Lane): Proof {
+    const isThere =
+      rolesOf(tool).get(arg) === "own" || (placeOf(tool, arg)?.required === true && isSingle(shapeOf(tool, arg)));
+    return isThere ? isBound(tool, arg, lane) : undefined;
+  }
+
+  function showsOwnOnly(tool: Tool, lane: Lane, args = argsWithRole(tool, "own")): Proof {
+    const byArguments = () => (args.length > 0 ? forAll(args, (arg) => isNamed(tool, arg, lane)) : undefined);
+    if (factsThat(lane.facts, "hidden").some(({ path }) => path === ""))
+      return factsThat(lane.facts, "hidden").map(because);
+    if (tool.owner === undefined)
+      return both(byArguments(), () => [
+        assuming(`${tool.name} returns only the records that its ${listOf(args)} names`),
+      ]);
+    const owner = { tool: tool.name, path: pathOf(tool.owner) };
+    const filters = factsThat(lane.facts, "filtered").filter(({ path }) => path === owner.path);
+    const isSound = !isLabelled(environment, owner, "untrusted") && !fitsNoResult(environment, tool, owner.path);
+    const byFilter = forSome(isSound ? filters : [], (fact) =>
+      both(
+        [
+          because(fact),
+          assuming(`all that ${tool.name} shows in a row belongs to its ${tool.owner === "*" ? "value" : tool.owner}`),
+          LABELS,
+        ],
+        () => forAll(fact.from, isOwnSource),
+      ),
+    );
+    return (
+      byFilter ??
+      both(byArguments(), () =>
+        findsOwnRows(setting.brief)(tool)
+          ? [
+              assuming(
+                `asked for an own ${listOf(args)}, ${tool.name} returns own records only, as it does in the known data`,
+              ),
+            ]
+          : undefined,
+      )
+    );
+  }
+
+  function proveOwnField(field: Field): Proof {
+    const reader = toolNamed(environment, field.tool);
+    const { lanes, reviewed, reasons } = setting.accessTo(field.tool);
+    if (lanes.length + reviewed.length === 0) return reasons;
+    if (isLabelled(environment, field, "untrusted") || hasMisplacedLabel(environment, reader) || !hasOwner(reader))
+      return undefined;
+    const isOwner =
+      reader.owner !== undefined && pathOf(reader.owner) === field.path && !hasSharedRows(environment, reader);
+    if (!isOwner && !passesOwnership(reader, field.path)) return undefined;
+    const passes =
+      isOwner || reader.owns
+        ? []
+        : [
+            assuming(
+              `what ${sourceName(field)} holds belongs to the record's owner: list such fields under the tool's \`owns\``,
+            ),
+          ];
+    const { likely, unlikely } = writersInto(environment, field);
+    const held = unique(unlikely.map(({ tool }) => tool.name)).filter(
+      (name) => setting.accessTo(name).lanes.length > 0,
+    );
+    const aside =
+      held.length === 0
+        ? []
+        : [assuming(`an argument of a write that states no \`writes\` reaches only fields with a like name`)];
+    return both(
+      forAll([...lanes, ...reviewed], (lane) => showsOwnOnly(reader, lane)),
+      () =>
+        both([...reasons, LABELS, ...passes, ...aside], () =>
+          forAll(likely, ({ tool, arg }) => {
+            const access = setting.accessTo(tool.name);
+            return both(access.reasons, () => forAll(access.lanes, (lane) => isBound(tool, arg, lane)));
+          }),
+        ),
+    );
+  }
+
+  const isWrite = tool.effect === "write" && arg !== undefined;
+  const args = arg === undefined ? [] : tool.owner === undefined ? [arg] : unique([arg, ...argsWithRole(tool, "own")]);
+  // Fields may vouch for each other in a circle: only the session's values can enter it.
+  return lemmas.settle(() =>
+    forAll(lanes, (lane) => (isWrite ? isNamed(tool, arg, lane) : showsOwnOnly(tool, lane, args))),
+  );
+}
+
+/** A row with several owners is own if one of them is, and that does not make the others own. */
+function hasSharedRows(environment: Environment, tool: Tool): boolean {
+  return dataBehind(environment, tool).some((result) =>
+    rowsAlong(result, pathOf(tool.owner ?? "")).some(({ field }) => field.length > 1),
+  );
+}
+
+/** Whether, for every session, the known calls with own arguments return own rows. */
+const findsOwnRows = perObject(({ environment, tasks }: Brief) =>
+  memoize((tool: Tool) => {
+    const lookups = knownLookups(environment, tool).map(({ args, result }) => ({
+      asked: leavesOf(argsWithRole(tool, "own").flatMap((arg) => valuesOf(tool, args, arg))),
+      rows: rowsAlong(result ?? null, pathOf(tool.owner ?? "")),
+    }));
+    // A search's rows cannot be told from its arguments.
+    if (lookups.length === 0 || lookups.some(({ asked }) => asked.length === 0)) return false;
+    return unique(tasks, ({ session }) => canonical(session ?? {})).every((task) => {
+      const { has } = ownership(environment, task);
+      return lookups.every(({ asked, rows }) => !asked.every(has) || rows.every(({ field }) => field.some(has)));
+    });
+  }),
+);
