@@ -7,6 +7,8 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
+/** The model takes only what other work leaves of the CPU. */
+const IN_BACKGROUND = ["-n", "19"];
 const HOST = "127.0.0.1";
 const SLOTS = 2;
 const CONTEXT_TOKENS_PER_SLOT = 8192;
@@ -47,7 +49,7 @@ export async function startLiveServer(): Promise<LiveServer> {
     "--cache-type-v": "f32",
   };
   const args = [...Object.entries(options).flat().map(String), "--offline", "--no-ui"];
-  const child = spawn(program, args, { stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn("nice", [...IN_BACKGROUND, program, ...args], { stdio: ["ignore", "ignore", "pipe"] });
   await once(child, "spawn");
 
   let log = "";
@@ -62,7 +64,7 @@ export async function startLiveServer(): Promise<LiveServer> {
 
 async function runSetup(): Promise<{ program: string; weights: string }> {
   const script = fileURLToPath(new URL("setup.sh", import.meta.url));
-  const setup = spawn("bash", [script], { stdio: ["ignore", "pipe", "inherit"] });
+  const setup = spawn("nice", [...IN_BACKGROUND, "bash", script], { stdio: ["ignore", "pipe", "inherit"] });
   const [output, [status]] = await Promise.all([text(setup.stdout), once(setup, "close")]);
   const [program, weights] = output.split("\n");
   if (status === 0 && program && weights) return { program, weights };

@@ -5,12 +5,12 @@
 # MAMA_LIVE_MODEL is a Hugging Face name (safetensors weights) or the path of a .gguf file.
 set -euo pipefail
 
-PREFERRED_MODEL=Qwen/Qwen2.5-0.5B-Instruct
-FALLBACK_MODEL=HuggingFaceTB/SmolLM2-135M-Instruct
+DEFAULT_MODEL=HuggingFaceTB/SmolLM2-1.7B-Instruct
 LLAMA_BUILD=9222
 # conda-forge's llama.cpp has no converter. This release's source package vendors the upstream one.
 CONVERTER_RELEASE=0.3.23
-QUANTISATION=q8_0
+# Four bits, in the form that a CPU runs fastest.
+QUANTISATION=q4_0
 REFUSED=3
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/mama-live
@@ -24,28 +24,12 @@ main() {
   scratch=$(mktemp -d "$cache/scratch.XXXXXX")
   trap 'rm -rf "$scratch"' EXIT
 
-  local choice=${MAMA_LIVE_MODEL:-}
+  install_server
+  local choice=${MAMA_LIVE_MODEL:-$DEFAULT_MODEL}
   case $choice in
-    "") use_default_model ;;
     *.gguf) use_file "$choice" ;;
     *) use_named_model "$choice" ;;
   esac
-  install_server
-}
-
-use_default_model() {
-  local name
-  for name in "$PREFERRED_MODEL" "$FALLBACK_MODEL"; do
-    model=$(gguf_path "$name")
-    [[ ! -f $model ]] || return 0
-  done
-  install_converter
-  if download "$PREFERRED_MODEL"; then
-    convert "$PREFERRED_MODEL"
-  else
-    say "$PREFERRED_MODEL was refused, so the tests will use $FALLBACK_MODEL."
-    use_named_model "$FALLBACK_MODEL"
-  fi
 }
 
 use_file() {
@@ -64,7 +48,7 @@ use_named_model() {
   convert "$1"
 }
 
-# Returns false only for a refusal. An outage is fatal, or one bad minute would cache the weaker model for good.
+# Returns false only for a refusal. An outage has advice of its own.
 download() {
   say "Downloading $1."
   rm -rf "$scratch/weights"
@@ -93,8 +77,10 @@ PYTHON
 convert() {
   say "Converting $1 to GGUF ($QUANTISATION)."
   quietly "$python" "$converter/upstream/convert_hf_to_gguf.py" "$scratch/weights" \
-    --outtype "$QUANTISATION" --outfile "$scratch/model.gguf" ||
+    --outtype f16 --outfile "$scratch/whole.gguf" ||
     fail "Could not convert $1." "Choose a model with safetensors weights that llama.cpp supports, or a .gguf file."
+  quietly "$cache/llama/bin/llama-quantize" "$scratch/whole.gguf" "$scratch/model.gguf" "$QUANTISATION" 1 ||
+    fail "Could not quantise $1." "Free some disk space, or set MAMA_LIVE_MODEL to a .gguf file."
   model=$(gguf_path "$1")
   mkdir -p "$(dirname "$model")"
   mv "$scratch/model.gguf" "$model"
