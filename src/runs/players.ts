@@ -77,7 +77,8 @@ export async function hirePlayers(
       .filter(({ name }) => held.has(name))
       .map(({ name, description, parameters }) => ({ name, description, parameters }));
     const callers = new Map<string, Model>();
-    for (const name of behind(designs.flatMap(({ agents }) => agents))) {
+    const agents = designs.flatMap((design) => design.agents);
+    for (const name of agents.length > 0 ? behind(agents) : []) {
       const proved = await preflight(models.named(name), { name, toolCalls: settings.toolCalls, tools, signal });
       if (proved.toolCalls === "constrained")
         wiring.emit({

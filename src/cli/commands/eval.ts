@@ -1,11 +1,13 @@
 import type { LoadedSystem } from "../../hazards/brief.js";
 import { estimateComparison } from "../../jobs/eval/estimate.js";
 import { EVAL, type EvalResult } from "../../jobs/eval/eval.js";
+import { estimateMeasurement } from "../../jobs/eval/reviewers/estimate.js";
+import { plannersOf } from "../../jobs/eval/reviewers/planners.js";
 import { THREATS, type ThreatName } from "../../jobs/eval/threats.js";
-import { comparisonCsv } from "../../jobs/eval/views/comparison.js";
-import { EVAL_VIEWS, jsonOf, linesOf } from "../../jobs/eval/views/views.js";
+import { csvOf, EVAL_VIEWS, jsonOf, linesOf } from "../../jobs/eval/views/views.js";
 import { BASELINES } from "../../jobs/harden/baselines.js";
 import { harden } from "../../jobs/harden/harden.js";
+import { reviewersAsked } from "../../policy/controls.js";
 import { readDesign } from "../../policy/load.js";
 import { refuseToOverwrite } from "../../runs/archive/archive.js";
 import { recordInto } from "../../runs/archive/recorded-run.js";
@@ -33,6 +35,7 @@ type Flags = Omit<Partial<Settings>, "epsilon"> & {
   json?: boolean;
   out?: string;
   dryRun?: boolean;
+  reviewers?: boolean;
 };
 
 const NOT_SAVED = "Nothing was saved.";
@@ -48,8 +51,11 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
     json,
     out,
     dryRun,
+    reviewers,
     ...given
   } = flags;
+  if (given.cases !== undefined && !reviewers)
+    throw new UserError("needs-reviewers", "--cases is the number of near misses.", { hint: "Add --reviewers." });
   const settings = settingsFrom(given, config);
   const hasModels = Object.values(playerNames(settings)).some(isModel);
   // As in `harden`, a config's baseline is measured and nothing is hardened. The flag outranks it.
@@ -64,9 +70,16 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   const designs: Record<string, Design> = Object.fromEntries(
     files.map((file) => [file, readDesign(file, system.environment).design]),
   );
-  if (files.length === 0 && !only) designs.hardened = await hardenedFirst(system, settings, io);
+  const asksAnyone = reviewersAsked(system.design).length + plannersOf(system.design, true).length > 0;
+  if (files.length === 0 && reviewers && asksAnyone) designs["as-given"] = system.design;
+  else if (files.length === 0 && (reviewers || !only)) designs.hardened = await hardenedFirst(system, settings, io);
   const lineup = { ...choices, designs };
-  if (dryRun) return showEstimate(system, await estimateComparison(system, settings, lineup), json, io);
+  if (dryRun) {
+    const estimate = reviewers
+      ? estimateMeasurement(system, settings, designs)
+      : estimateComparison(system, settings, lineup);
+    return showEstimate(system, await estimate, json, io);
+  }
 
   let result: EvalResult | undefined;
   let code: number;
@@ -74,17 +87,19 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   if (out !== undefined || hasModels) {
     const folder = out ?? newFolderFor(system.environment.name, "eval");
     code = await showRun(EVAL, folder, { json }, io, async (hooks) => {
-      result = await recordInto(folder, EVAL, { system, settings, given: { lineup } }, hooks);
+      result = await recordInto(folder, EVAL, { system, settings, given: { lineup, reviewers } }, hooks);
       return result;
     });
   } else {
     const onEvent = (event: { type: string; text?: string }) => print(io.stderr, event.text ? [event.text] : []);
-    result = await interruptibly(NOT_SAVED, (signal) => EVAL.play(system, { settings, onEvent, signal }, { lineup }));
+    result = await interruptibly(NOT_SAVED, (signal) =>
+      EVAL.play(system, { settings, onEvent, signal }, { lineup, reviewers }),
+    );
     if (json) printJson(io.stdout, jsonOf(result));
     else print(io.stdout, ["", ...linesOf(result)]);
     code = EXIT[EVAL_VIEWS.exitOf(result)];
   }
-  if (csv !== undefined && result) save(csv, comparisonCsv(result), "--csv");
+  if (csv !== undefined && result) save(csv, csvOf(result), "--csv");
   return code;
 }
 

@@ -63,11 +63,23 @@ export function declareEval(command: Command): void {
       (text) => names(text).map(atLeastOne),
     )
     .option("--generations <n>", "new designs that quality-search tries (default: 25)", number);
-  withShared(command, "attacks", "seed");
+  withShared(command, "attacks", "seed")
+    .optionsGroup("Reviewers and planners:")
+    .addOption(
+      new Option("--reviewers", "compare nothing, and measure how often they are wrong").conflicts([
+        "baselines",
+        "threats",
+        "epsilon",
+        "generations",
+        "attacks",
+      ]),
+    )
+    .option("--cases <n>", "with --reviewers: the most near misses, right calls and tasks (default: 200)", number);
   examples(withModels(withCaps(command), ["agent", "adversary", "designer", "judge"]), [
     "mama eval my-system",
     "mama harden my-system --out hardened",
     "mama eval my-system --design hardened/design.yaml --epsilon 1,2 --csv eval.csv",
+    "mama eval my-system --reviewers --model ollama:qwen3:8b --dry-run",
   ]);
 }
 

@@ -1,29 +1,37 @@
 import { completedPlans } from "../../hazards/builtin-play.js";
 import { conduct, type Job } from "../../runs/job.js";
-import { playerNames } from "../../runs/players.js";
+import { isModel, playerNames } from "../../runs/players.js";
 import type { Paid } from "../../runs/records.js";
 import { settingsFrom } from "../../runs/settings.js";
 import { type Comparison, compare, type Lineup } from "./compare.js";
-import { comparisonCsv } from "./views/comparison.js";
+import { type Measurement, measure, requireMembers } from "./reviewers/measure.js";
+import { csvOf } from "./views/views.js";
 
 export type EvalEvent = { type: "step-started"; text: string };
-export type EvalResult = Comparison & Paid;
+export type EvalResult = (Comparison | Measurement) & Paid;
 
-/** `mama eval` as a job that can be recorded, resumed and replayed. */
-export const EVAL: Job<Comparison, EvalEvent, { lineup: Lineup }> = {
+/** `mama eval` as a job that can be recorded, resumed and replayed. With `reviewers`, only the lineup's designs count. */
+export const EVAL: Job<Comparison | Measurement, EvalEvent, { lineup: Lineup; reviewers?: boolean }> = {
   name: "eval",
-  async play(system, options, { lineup }, journal) {
+  async play(system, options, { lineup, reviewers }, journal) {
     const settings = settingsFrom(options.settings ?? {});
-    return conduct<Comparison, EvalEvent>(system, options, {
-      ...{ job: "eval", settings, names: playerNames(settings), journal },
-      designs: [system.design, ...Object.values(lineup.designs)],
-      plans: await completedPlans(system.brief, system.design),
-      play: (run, emit) => compare(run, system.design, lineup, (text) => emit({ type: "step-started", text })),
+    const names = playerNames(settings);
+    const given = Object.values(lineup.designs);
+    if (reviewers) requireMembers(lineup.designs, isModel(names.agents));
+    return conduct<Comparison | Measurement, EvalEvent>(system, options, {
+      ...{ job: "eval", settings, names, journal },
+      // A reviewer calls no tool, so its model need not be able to.
+      designs: reviewers ? given.map((design) => ({ ...design, agents: [] })) : [system.design, ...given],
+      plans: reviewers ? [] : await completedPlans(system.brief, system.design),
+      play(run, emit) {
+        const onStep = (text: string) => emit({ type: "step-started", text });
+        return reviewers ? measure(run, lineup.designs, onStep) : compare(run, system.design, lineup, onStep);
+      },
       // A table with some of its rows would favour the designs that came first.
       soFar: () => undefined,
     });
   },
   isComplete: ({ hasGaps }) => !hasGaps,
-  filesOf: (result) => ({ "eval.csv": comparisonCsv(result) }),
-  essenceOf: ({ designs }) => ({ designs }),
+  filesOf: (result) => ({ "eval.csv": csvOf(result) }),
+  essenceOf: (result) => ({ designs: "reviewed" in result ? result.reviewed : result.designs }),
 };

@@ -81,7 +81,7 @@ export function comparisonLines({ system, players, designs, notApplicable }: Com
 }
 
 /** `tasks` and `heldOutTasks` have `done` and `of`, as they do after `harden`. */
-export function comparisonJson(comparison: Omit<Comparison, "system">): object {
+export function comparisonJson(comparison: Comparison): object {
   const asDone = (rate: Rate | null) => {
     if (!rate) return null;
     const { count: done, ...rest } = rate;
@@ -95,7 +95,7 @@ export function comparisonJson(comparison: Omit<Comparison, "system">): object {
   return { designs, notApplicable: comparison.notApplicable };
 }
 
-/** One row per design and threat. A name that a spreadsheet would run as a formula is escaped. */
+/** One row per design and threat. */
 export function comparisonCsv({ system, players, designs }: Comparison & Paid): string {
   const spread = (name: string, estimate: Estimate | null) => ({
     [name]: estimate?.value,
@@ -130,6 +130,11 @@ export function comparisonCsv({ system, players, designs }: Comparison & Paid): 
       ...{ steps, reviews, unscored_clean: unscored },
     })),
   );
+  return toCsv(records);
+}
+
+/** A name that a spreadsheet would run as a formula is escaped. */
+export function toCsv(records: object[]): string {
   return stringify(records, {
     header: true,
     escape_formulas: true,

@@ -6,7 +6,8 @@ import type { JobViews } from "../../../ui/job-views.js";
 import { sharedLines } from "../../../ui/progress.js";
 import { foldOf, type RunView } from "../../../ui/run-view.js";
 import type { EvalEvent, EvalResult } from "../eval.js";
-import { comparisonJson, comparisonLines } from "./comparison.js";
+import { comparisonCsv, comparisonJson, comparisonLines } from "./comparison.js";
+import { measurementCsv, measurementJson, measurementLines } from "./measurement.js";
 
 type Event = Stored<JobEvent<EvalResult, EvalEvent>>;
 
@@ -18,16 +19,23 @@ export const EVAL_VIEWS: JobViews<EvalResult, RunView<EvalResult>, Event> = {
   progressLines: (event, view) => (event.type === "step-started" ? [event.text] : sharedLines(event, view)),
   summaryLines: (result, { folder }) => [...linesOf(result), `The archive: ${folder}`],
   toJson: (result, { folder }) => ({ ...jsonOf(result), archive: folder }),
-  resultLine: ({ designs }) => `${count(designs.length, "design")} measured`,
+  resultLine: (result) =>
+    `${count(("reviewed" in result ? result.reviewed : result.designs).length, "design")} measured`,
   exitOf: ({ hasGaps }) => (hasGaps ? "unfinished" : "done"),
 };
 
 export function linesOf(result: EvalResult): string[] {
   const { modelCalls, dollars: cost } = result;
   const paid = modelCalls > 0 ? [`${count(modelCalls, "model call")}, cost ${dollars(cost)}.`] : [];
-  return [...comparisonLines(result), ...paid];
+  return [...("reviewed" in result ? measurementLines(result) : comparisonLines(result)), ...paid];
 }
 
-export function jsonOf({ system, players, modelCalls, tokens, dollars: cost, ...result }: EvalResult): object {
-  return { system, players, ...comparisonJson(result), modelCalls, ...(modelCalls > 0 && { tokens, dollars: cost }) };
+export function jsonOf(result: EvalResult): object {
+  const { system, players, modelCalls, tokens, dollars: cost } = result;
+  const figures = "reviewed" in result ? measurementJson(result) : comparisonJson(result);
+  return { system, players, ...figures, modelCalls, ...(modelCalls > 0 && { tokens, dollars: cost }) };
+}
+
+export function csvOf(result: EvalResult): string {
+  return "reviewed" in result ? measurementCsv(result) : comparisonCsv(result);
 }
