@@ -43,12 +43,8 @@ export async function startLiveServer(): Promise<LiveServer> {
     "--ctx-size": SLOTS * CONTEXT_TOKENS_PER_SLOT,
     "--threads": THREADS,
     "--cache-ram": 1024,
-    // On a CPU, conda-forge's build generates eight times slower at 3,000 tokens with its default, 16-bit attention.
-    "--flash-attn": "off",
-    "--cache-type-k": "q8_0",
-    "--cache-type-v": "f32",
   };
-  const args = [...Object.entries(options).flat().map(String), "--offline", "--no-ui"];
+  const args = [...Object.entries(options).flat().map(String), "--offline", "--no-webui"];
   const child = spawn("nice", [...IN_BACKGROUND, program, ...args], { stdio: ["ignore", "ignore", "pipe"] });
   await once(child, "spawn");
 

@@ -9,8 +9,8 @@ export default defineConfig({
     include: ["tests/live/*.test.ts"],
     // Each file starts its own server, and two would compete for the same cores.
     fileParallelism: false,
-    testTimeout: 15 * MINUTE_MS,
-    // The first run installs llama.cpp, then downloads and converts a model.
-    hookTimeout: 30 * MINUTE_MS,
+    testTimeout: 60 * MINUTE_MS,
+    // The first run builds llama.cpp, then downloads and converts a model.
+    hookTimeout: 60 * MINUTE_MS,
   },
 });
