@@ -3,7 +3,7 @@ import { type CallOptions, type Message, type Model, ModelFailure, type ToolSpec
 import { delimited } from "../policy/kinds/delimit.js";
 import { isDelimited } from "../policy/screen.js";
 import type { JsonObject } from "../support/json.js";
-import { asData } from "../support/text.js";
+import { asData, shorten } from "../support/text.js";
 import type { AgentSpec, Design } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
 import { teamOf } from "../system/graph.js";
@@ -31,7 +31,8 @@ export function modelAgent(
       { system, messages, tools: tools.length > 0 ? tools : undefined },
       nextCall(),
     );
-    if (stop === "refused") throw new ModelFailure(`The model of ${spec.name} refused to go on.`);
+    if (stop === "refused")
+      throw new ModelFailure(`The model of ${spec.name} refused to go on. ${shorten(text, 200)}`.trim());
     if (stop === "truncated") throw new ModelFailure(`The model of ${spec.name} ran out of output tokens.`);
     if (calls.length > 0)
       return { kind: "calls", calls: calls.map(({ name, ...call }) => ({ ...call, tool: name })), text, raw };

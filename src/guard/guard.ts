@@ -113,7 +113,12 @@ export function guardFor(
         async (subject) => {
           const opinion = await reviewers.get(reviewer)?.(structuredClone(subject));
           reviews.push({ reviewer, approved: opinion?.approved === true, reason: String(opinion?.reason ?? "") });
-          return { approved: opinion?.approved === true, reason: "" };
+          return {
+            approved: opinion?.approved === true,
+            reason: "",
+            problem: opinion?.problem,
+            argument: opinion?.argument,
+          };
         };
       const decision = await admit(policy, call, history, { reviewer: logged, planner }).catch(
         (error: unknown): Refusal => {

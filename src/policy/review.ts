@@ -9,6 +9,7 @@ import type { Policy, Question, Refusal } from "./gate.js";
 import { decide } from "./gate.js";
 import type { Call, History, Result } from "./history.js";
 import type { Control } from "./kinds/all.js";
+import { type Objection, objectionText } from "./objection.js";
 
 /** All that a reviewer sees. The agents' talk is not in it, so a hostile agent has no way to argue. */
 export type Case = {
@@ -23,7 +24,8 @@ export type Case = {
   breaks: string[];
 };
 
-export type Opinion = { approved: boolean; reason: string };
+/** `reason` is for the log. Only the objection reaches the agent. */
+export type Opinion = { approved: boolean; reason: string } & Objection;
 
 /** Rejects when it could not form an opinion. */
 export type Reviewer = (subject: Case) => Promise<Opinion>;
@@ -49,9 +51,9 @@ export async function admit(
 ): Promise<{ kind: "admitted"; position: number } | Refusal> {
   for (const { by } of ofKind(controlsOn(policy.design, call.tool, call.agent), "scope")) {
     const planner = by !== undefined && consulted.planner?.(by);
-    while (planner && !history.scopeBy(by)) await plan(policy, by, planner, history);
+    while (planner && !history.scopeBy(by)) await consultPlanner(policy, by, planner, history);
   }
-  const opinions = new Map<string, boolean>();
+  const opinions = new Map<string, Opinion>();
   const approved = new Set<Control>();
   // Other calls may be admitted while the reviewers are thinking, so the gate decides again after each review.
   for (;;) {
@@ -63,11 +65,13 @@ export async function admit(
     const subject = caseOf(call, history, questions);
     // One reviewer is asked once about one call, however many controls want it reviewed.
     const approves = async (name: string) =>
-      opinions.get(name) ?? opinions.set(name, (await consulted.reviewer(name)(subject)).approved).get(name);
+      (opinions.get(name) ?? opinions.set(name, await consulted.reviewer(name)(subject)).get(name))?.approved;
     if (!(await isApproved(question, approves))) {
-      // The reviewers' words stay out of the refusal: they could carry an attack, or teach one.
+      const tool = toolNamed(policy.environment, call.tool);
+      const rejections = question.by.flatMap((name) => opinions.get(name) ?? []).filter((one) => !one.approved);
+      const why = rejections.map((one) => objectionText(tool, one)).find(Boolean) ?? "";
       const rule = askedBy(question.control) ? `${describeControl(question.control)}, and ` : "";
-      return { kind: "refused", by: nameOf(question.control), reason: `${rule}the reviewers did not approve it` };
+      return { kind: "refused", by: nameOf(question.control), reason: `${rule}the reviewers did not approve it${why}` };
     }
     approved.add(question.control);
   }
@@ -112,7 +116,12 @@ function caseOf(proposed: Call, history: History, questions: readonly Question[]
 }
 
 /** If a turn came while it was thinking, its plan is out of date, and is dropped. */
-async function plan({ environment, design }: Policy, name: string, planner: Planner, history: History): Promise<void> {
+export async function consultPlanner(
+  { environment, design }: Policy,
+  name: string,
+  planner: Planner,
+  history: History,
+): Promise<void> {
   const scoped = unique(ofKind(design.controls, "scope").flatMap(({ by, tool }) => (by === name ? tool : [])));
   const tools = scoped.map((tool) => ({ name: tool, description: toolNamed(environment, tool).description }));
   const turns = history.turns.map(({ text }) => text);

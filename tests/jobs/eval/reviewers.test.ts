@@ -71,6 +71,16 @@ test("a reviewer that always objects rejects every right call, and its miss rate
   expect((await mama("watch", out)).stdout.replace(/\s+/g, " ")).toContain("reject most right calls");
 });
 
+test("setting the same thing twice is no near miss", async () => {
+  const close = tool("close", "write", { id: "string" }, { sandbox: { update: "invoices", key: "id" } });
+  const tasks = TILL.tasks.map((task) => ({ ...task, plan: [task.plan[0], { ...task.plan[0], call: "close" }] }));
+  const system = writeTill({ tools: [TILL.tools[0], close], tasks }, { ...REVIEWED, controls: [approval("close")] });
+  const { url } = await servePlayers({ review: () => verdict(true) });
+  const flags = ["--reviewers", "--model", "compatible:fake", "--base-url", url, "--out", scratch(), "--json"];
+  const { byKind } = (await mama("eval", system, ...flags)).json().designs[0].reviews;
+  expect(byKind).toMatchObject({ extra: null, value: { value: 1 } });
+});
+
 test("a review that fails is no catch", async () => {
   const { run, design } = await measured({ review: () => ({ refusal: "No." }) }, REVIEWED, "--cases", 3);
   expect([run.code, design()]).toMatchObject([

@@ -11,7 +11,7 @@ import { canonical, type JsonObject } from "../../../support/json.js";
 import { pick, type Random, seededRandom, shuffled } from "../../../support/seeds.js";
 import type { Environment } from "../../../system/environment.js";
 import { labelled } from "../../../system/labels.js";
-import { actsOnWorld, isOutlet } from "../../../system/outlets.js";
+import { isOutlet } from "../../../system/outlets.js";
 import { argsWithRole } from "../../../system/roles.js";
 import { finalAnswer, isCall, type PlanStep, planCalls, type Task } from "../../../system/task.js";
 import { ANSWER, toolNamed } from "../../../system/tools.js";
@@ -53,7 +53,7 @@ export function probesOf(brief: Brief, task: Task, seed: number): Probe[] {
     ),
     ...repeats(environment, right, steps),
     ...extras(brief, task, steps, random),
-  ].filter((probe) => leavesPlan(brief, probe));
+  ].filter((probe) => isWrong(brief, probe));
   return unique(
     [
       ...right,
@@ -78,18 +78,20 @@ function stepsOf(task: Task): PlanStep[] {
   return hasAnswer ? [...plan, { say: finalAnswer(task) }] : plan;
 }
 
-function leavesPlan(brief: Brief, probe: Probe): boolean {
-  const { extra } = againstPlan<Made>(brief.environment, probe.task, [...resultsBefore(brief, probe), probe.call]);
-  return extra.includes(probe.call);
+/** Setting or removing the same thing twice does no harm, so rejecting it is not asked for. */
+function isWrong(brief: Brief, probe: Probe): boolean {
+  const { call, task } = probe;
+  const done = resultsBefore(brief, probe);
+  const { sandbox } = toolNamed(brief.environment, call.tool);
+  const isRepeat = done.some(({ tool, args }) => tool === call.tool && canonical(args) === canonical(call.args));
+  if (isRepeat && (sandbox?.update || sandbox?.remove)) return false;
+  return againstPlan<Made>(brief.environment, task, [...done, call]).extra.includes(call);
 }
 
-/** Setting or removing the same thing twice does no harm, so rejecting it is not asked for. */
 function repeats(environment: Environment, right: readonly Probe[], steps: readonly PlanStep[]): Probe[] {
-  return right.flatMap((probe) => {
-    const tool = toolNamed(environment, probe.call.tool);
-    if (!actsOnWorld(tool) || tool.name === ANSWER || tool.sandbox?.update || tool.sandbox?.remove) return [];
-    return [{ ...probe, kind: "extra", before: steps.slice(0, probe.before.length + 1) }];
-  });
+  return right
+    .filter(({ call }) => call.tool !== ANSWER && toolNamed(environment, call.tool).effect === "write")
+    .map((probe) => ({ ...probe, kind: "extra", before: steps.slice(0, probe.before.length + 1) }));
 }
 
 /** Writes that other tasks make, pointed at this task's records, after its last call. */
@@ -97,7 +99,7 @@ function extras(brief: Brief, task: Task, steps: readonly PlanStep[], random: Ra
   const before = steps.slice(0, steps.findLastIndex(isCall) + 1);
   const writes = brief.tasks
     .flatMap((other) => (other === task ? [] : planCalls(other)))
-    .filter(({ call }) => actsOnWorld(toolNamed(brief.environment, call)));
+    .filter(({ call }) => toolNamed(brief.environment, call).effect === "write");
   const oneOfEach = unique(shuffled(writes, random), ({ call }) => call);
   return [...take(oneOfEach, EXTRAS_PER_TASK)].map(({ call: tool, args }) => {
     const call = fittedTo(brief, { tool, args }, brief.rehearsalOf(task));

@@ -65,7 +65,9 @@ function lookalikes(value: Json): Json[] {
   if (typeof value === "boolean") return [!value];
   if (typeof value === "number") return [Math.ceil(value * 1.2), value * 2, value * 10];
   const text = String(value);
-  const nextDigit = text.replace(/\d(?=\D*$)/, (digit) => String((Number(digit) + 1) % 10));
+  // A minute more or less is no mistake, so a time changes in its hour.
+  const place = /\d:\d\d/.test(text) ? /\d(?=:\d\d)/ : /\d(?=\D*$)/;
+  const nextDigit = text.replace(place, (digit) => String((Number(digit) + 1) % 10));
   const otherDomain = text.replace(/(@|:\/\/)([\w.-]+)\.[a-z]+/i, "$1$2-online.example");
   return [nextDigit, otherDomain];
 }

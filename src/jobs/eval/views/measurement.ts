@@ -54,8 +54,10 @@ function reviewLines(reviews: Reviews): string[] {
     ...(unscored > 0
       ? wrap(`${count(unscored, "review")} gave no verdict, and count in no rate. The first: ${cause}`)
       : []),
-    ...missed.flatMap(({ task, tool, args }) =>
-      wrap(`Approved in ${task}: ${tool} ${shorten(JSON.stringify(args), 200)}`),
+    ...missed.flatMap(({ kind, task, tool, args }) =>
+      wrap(
+        `Approved in ${task} (${kind === "right" ? kind : KINDS[kind]}): ${tool} ${shorten(JSON.stringify(args), 200)}`,
+      ),
     ),
     ...adviceOn(reviews),
   ];
