@@ -1,3 +1,4 @@
+import { describeControl, nameOf } from "../policy/controls.js";
 import type { Policy, Refusal } from "../policy/gate.js";
 import type { Call, Result } from "../policy/history.js";
 import { History } from "../policy/history.js";
@@ -18,6 +19,8 @@ export type Decision = Call & {
   episode: string;
   at: number;
   reviews: (Opinion & { reviewer: string })[];
+  /** Of a call that was allowed after a review: the controls that asked for it. */
+  askedBy?: { by: string; reason: string }[];
 } & ({ outcome: "allowed" } | { outcome: "refused" | "would-refuse"; by: string; reason: string });
 
 export type Enforcement = {
@@ -132,7 +135,13 @@ export function guardFor(
         await onDecision(
           decision.kind === "refused"
             ? { ...about, outcome, by: decision.by, reason: decision.reason }
-            : { ...about, outcome: "allowed" },
+            : {
+                ...about,
+                outcome: "allowed",
+                ...(reviews.length > 0 && {
+                  askedBy: decision.approved.map((one) => ({ by: nameOf(one), reason: describeControl(one) })),
+                }),
+              },
         );
       }
       if (decision.kind === "admitted") return decision.position;

@@ -48,7 +48,7 @@ export async function admit(
   call: Call,
   history: History,
   consulted: Consulted,
-): Promise<{ kind: "admitted"; position: number } | Refusal> {
+): Promise<{ kind: "admitted"; position: number; approved: Control[] } | Refusal> {
   for (const { by } of ofKind(controlsOn(policy.design, call.tool, call.agent), "scope")) {
     const planner = by !== undefined && consulted.planner?.(by);
     while (planner && !history.scopeBy(by)) await consultPlanner(policy, by, planner, history);
@@ -61,7 +61,8 @@ export async function admit(
     if (decision.kind === "refused") return decision;
     const questions = decision.kind === "review" ? decision.questions : [];
     const question = questions.find(({ control }) => !approved.has(control));
-    if (!question) return { kind: "admitted", position: history.add({ type: "call", ...call }) };
+    if (!question)
+      return { kind: "admitted", position: history.add({ type: "call", ...call }), approved: [...approved] };
     const subject = caseOf(call, history, questions);
     // One reviewer is asked once about one call, however many controls want it reviewed.
     const approves = async (name: string) =>
