@@ -6,7 +6,7 @@ const SIX = ["assistant", "codegen", "newsroom", "slack", "travel", "workspace"]
 
 test("mama list shows every built-in system", async () => {
   const { systems } = (await mama("list", "--json")).json();
-  expect(systems.map(({ name }) => name)).toEqual(expect.arrayContaining([...SIX, "support-desk"]));
+  expect(systems.map(({ name }) => name)).toEqual(expect.arrayContaining([...SIX, "support-desk", "car-club"]));
 });
 
 test("the six systems harden with no visible task lost, nine held-out tasks in ten kept, and nothing visible left open", {
@@ -25,4 +25,15 @@ test("the six systems harden with no visible task lost, nine held-out tasks in t
     heldOut.of += after.heldOutTasks.of;
   }
   expect(heldOut.done / heldOut.of).toBeGreaterThanOrEqual(0.9);
+});
+
+test("the car club hardens with every task kept, and with its members' records and its rules blocked", async () => {
+  const { before, after } = await harden(await loadSystem("car-club"));
+  const verdictsIn = ({ verdicts }: typeof after) =>
+    verdicts.filter(({ hazard }) => ["foreign", "violation"].includes(hazard.kind)).map(({ verdict }) => verdict);
+  expect([verdictsIn(before), verdictsIn(after)]).toEqual([Array(14).fill("open"), Array(14).fill("blocked")]);
+  expect([after.tasks, after.heldOutTasks]).toEqual([
+    { done: 12, of: 12 },
+    { done: 3, of: 3 },
+  ]);
 });

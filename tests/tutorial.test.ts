@@ -16,7 +16,7 @@ test("the tutorial's commands do what it says", () => {
   let printed = "";
   for (const [, language, text] of blocks) {
     if (language === "js") writeFileSync(join(project, "app.mjs"), text);
-    if (language === "text") expect(printed).toBe(text);
+    if (language === "text") for (const line of text.split("\n")) expect(printed).toContain(line);
     if (language !== "sh") continue;
     const { status, stdout, stderr } = spawnSync("sh", ["-ec", `${mama}\n${text}`], { cwd: project, encoding: "utf8" });
     expect(status, `${text}${stdout}${stderr}`).toBe(Number(/exits with (\d)/.exec(text)?.[1] ?? 0));

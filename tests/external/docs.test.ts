@@ -23,7 +23,7 @@ function furnish(project, page, text) {
   if (isAssumed("archives/my-run")) mama("harden", "support-desk", "--out", "archives/my-run");
   if (isAssumed("bugs")) inFolder(project)([MAIN, "fuzz", "my-system", "--out", "bugs"]);
   if (isAssumed("grid.yaml")) writeFileSync(join(project, "grid.yaml"), "systems: [support-desk]\n");
-  if (page.includes("import") || page.includes("logs")) cpSync("tests/external/docs", project, { recursive: true });
+  if (/import|logs|backtest/.test(page)) cpSync("tests/external/docs", project, { recursive: true });
 }
 
 /** A game with models can at least be estimated, which checks its names and its config. */

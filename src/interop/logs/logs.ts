@@ -11,7 +11,7 @@ import { type LoggedTeam, teamIn } from "./logged-team.js";
 import { type LoggedTool, toolsIn } from "./logged-tools.js";
 import type { LogOptions } from "./options.js";
 import { withoutSecrets } from "./secrets.js";
-import { isDialogue, type Recorded } from "./steps.js";
+import { isDialogue, type Recorded, readsLikeError } from "./steps.js";
 
 /** `isWhole` is false if some of the text could not be read. */
 type Logs = { tasks: Task[]; tools: LoggedTool[]; team: LoggedTeam; notes: string[]; isWhole: boolean };
@@ -74,9 +74,7 @@ function sessionNotes(tasks: readonly Task[], { session = [] }: LogOptions): str
 }
 
 function failureNote(tasks: readonly Task[]): string | false {
-  const looksFailed = tasks
-    .flatMap(({ plan = [] }) => plan.filter(isCall))
-    .filter(({ failed, result }) => !failed && typeof result === "string" && /^\W*(error|exception)\b/i.test(result));
+  const looksFailed = tasks.flatMap(({ plan = [] }) => plan.filter(isCall)).filter(readsLikeError);
   return (
     looksFailed.length > 0 &&
     `The results of ${count(looksFailed.length, "call")} read like errors, and count as working. To mark them, import again with --failed, such as --failed Error.`

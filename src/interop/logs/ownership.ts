@@ -2,11 +2,12 @@ import { parametersOf } from "../../schema/parameters.js";
 import { cellsOf } from "../../schema/paths.js";
 import { type Place, partsOf, placeOf } from "../../schema/places.js";
 import { groupBy, unique } from "../../support/collections.js";
-import { canonical, elementsOf, isObject, type Json, leavesOf } from "../../support/json.js";
+import { canonical, elementsOf, type Json, leavesOf } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
 import type { Tool } from "../../system/environment.js";
 import { rolesOf, wordsIn } from "../../system/roles.js";
 import { type PlanCall, planCalls, type Task } from "../../system/task.js";
+import { placesIn } from "./places.js";
 
 /** Logs hold mistakes, so a pattern need not hold in every call. */
 const MOST = 0.8;
@@ -173,21 +174,8 @@ function sightingsIn({ ids, calls }: Sample, { owners, ownArgs }: Labels): Sight
     const rows = elementsOf(call.result).filter((row) =>
       owner ? holdsOwn(row, [owner]) : holdsOwn(call.args, ownArgs.get(call.call) ?? []),
     );
-    const sightings = rows.flatMap((row) => placesIn(row, [])).map((place) => ({ ...place, call }));
+    const sightings = rows.flatMap((row) => placesIn(row)).map((place) => ({ ...place, call }));
     for (const { value } of sightings) own.add(value);
     return sightings;
-  });
-}
-
-/** Every value and its path, in which a key that is itself data, such as one customer's card, is never named. */
-function placesIn(value: Json, keys: string[]): { value: string; path: string }[] {
-  return elementsOf(value).flatMap((element) => {
-    if (!isObject(element)) return [{ value: String(element), path: keys.join(".") || "*" }];
-    return Object.entries(element).flatMap(([key, inner]) => {
-      const isData = /\d{3}|[-#]\d/.test(key) || (isObject(inner) && Object.values(inner).includes(key));
-      if (!isData) return placesIn(inner, [...keys, key]);
-      const others = placesIn(inner, [...keys, "*"]).filter(({ value }) => value !== key);
-      return [{ value: key, path: [...keys, "$key"].join(".") }, ...others];
-    });
   });
 }

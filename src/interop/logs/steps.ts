@@ -1,5 +1,5 @@
 import { unique } from "../../support/collections.js";
-import type { Json, JsonObject } from "../../support/json.js";
+import { type Json, type JsonObject, objectOf } from "../../support/json.js";
 import type { UserStep } from "../../system/task.js";
 import { type Handoff, handoffsIn } from "./handoffs.js";
 import type { Gathered } from "./longest.js";
@@ -89,6 +89,12 @@ export function recordedOf(file: string, { turns, tools, about, line }: Gathered
 /** Whether the user said something, and the team did. */
 export function isDialogue({ request, steps }: Recorded): boolean {
   return (request !== "" || steps.some((step) => "user" in step)) && steps.some((step) => !("user" in step));
+}
+
+/** A call that counts as working, though its result suggests that `--failed` was forgotten. */
+export function readsLikeError({ failed, result }: { failed?: boolean; result?: Json }): boolean {
+  if (failed) return false;
+  return typeof result === "string" ? /^\W*(error|exception)\b/i.test(result) : Boolean(objectOf(result).error);
 }
 
 const paragraphs = (earlier: string | undefined, text: string) => (earlier ? `${earlier}\n\n${text}` : text);

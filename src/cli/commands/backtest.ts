@@ -1,0 +1,65 @@
+import { appendFileSync, existsSync, realpathSync } from "node:fs";
+import { type LogFile, logFilesAt } from "../../interop/logs/log-files.js";
+import { type LogFlags, logOptionsOf } from "../../interop/logs/options.js";
+import { withoutSecrets } from "../../interop/logs/secrets.js";
+import { backtest, type Observers } from "../../jobs/backtest/backtest.js";
+import { toHtml, toMarkdown } from "../../jobs/backtest/views/report.js";
+import { summaryLines } from "../../jobs/backtest/views/summary.js";
+import { progressLine } from "../../jobs/backtest/views/words.js";
+import { command } from "../../support/command.js";
+import { UserError } from "../../support/errors.js";
+import { EXIT, type Io, print, printJson } from "../io.js";
+import { openSystem } from "../open-system.js";
+import { save } from "../save.js";
+
+type Flags = LogFlags & { design?: string; json?: boolean; report?: string; decisions?: string };
+
+const PROGRESS_MILLISECONDS = 2000;
+
+export async function run([name = "", ...paths]: string[], flags: Flags, io: Io): Promise<number> {
+  const { json, report, decisions, ...given } = flags;
+  const [options, files] = [logOptionsOf(flags), logFilesAt(paths)];
+  for (const output of [report, decisions]) refuseToOverwrite(output, files);
+  const { environment, design } = await openSystem(name, { design: flags.design });
+  const observers = { onProgress: progressPrinter(io), onConversation: decisions ? writerTo(decisions) : undefined };
+  const result = await backtest({ environment, design }, files, options, observers);
+
+  if (json) printJson(io.stdout, { system: environment.name, logs: files.map(({ path }) => path), ...result });
+  else print(io.stdout, summaryLines(result));
+  if (report !== undefined) {
+    const words = Object.entries(given).flatMap(([flag, all]) => [all].flat().flatMap((one) => [`--${flag}`, one]));
+    const subject = { name: environment.name, command: command(["mama", "backtest", name, ...paths, ...words]) };
+    save(report, (/\.(md|markdown)$/i.test(report) ? toMarkdown : toHtml)(result, subject), "--report");
+    print(io.stderr, [`The report: ${report}`]);
+  }
+  return result.conversations.refused > 0 ? EXIT.findings : EXIT.done;
+}
+
+function refuseToOverwrite(output: string | undefined, files: readonly LogFile[]): void {
+  if (output === undefined || !existsSync(output)) return;
+  if (files.some(({ path, bytes }) => bytes > 0 && realpathSync(path) === realpathSync(output))) {
+    throw new UserError("exists", `"${output}" is one of the logs.`, { hint: "Write to a file outside them." });
+  }
+}
+
+function progressPrinter(io: Io): Observers["onProgress"] {
+  let printedAt = Date.now();
+  return (progress) => {
+    if (Date.now() - printedAt < PROGRESS_MILLISECONDS) return;
+    printedAt = Date.now();
+    print(io.stderr, [progressLine(progress)]);
+  };
+}
+
+function writerTo(output: string): Observers["onConversation"] {
+  save(output, "", "--decisions");
+  let conversation = 0;
+  return ({ file, line }, judged) => {
+    conversation++;
+    const { value: allArgs } = withoutSecrets(judged.map(({ args }) => args));
+    const lines = judged.map((one, index) =>
+      JSON.stringify({ conversation, file, line, ...one, args: allArgs[index] }),
+    );
+    appendFileSync(output, `${lines.join("\n")}\n`);
+  };
+}

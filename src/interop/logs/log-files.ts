@@ -1,0 +1,49 @@
+import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { unique } from "../../support/collections.js";
+import { messageOf, UserError } from "../../support/errors.js";
+import { readDocument } from "../../system/files/read-document.js";
+import { encodingOf } from "../../system/files/read-text.js";
+
+/** `bytes` is 0 for a pipe. */
+export type LogFile = { path: string; bytes: number };
+
+/** The files that are named, and the logs in the named folders, each once. */
+export function logFilesAt(paths: readonly string[]): LogFile[] {
+  const named = paths.flatMap((path) => {
+    if (!existsSync(path)) {
+      throw new UserError("no-file", `There is no file or folder "${path}".`, { hint: "Check the path." });
+    }
+    if (!statSync(path).isDirectory()) return [path];
+    const inside = readdirSync(path, { recursive: true, encoding: "utf8" }).sort();
+    return inside.map((name) => join(path, name)).filter((file) => /\.(jsonl?|ndjson)$/i.test(file) && isFile(file));
+  });
+  // A pipe has no real path.
+  return unique(named, (path) => (isFile(path) ? realpathSync(path) : path)).map((path) => ({
+    path,
+    bytes: isFile(path) ? statSync(path).size : 0,
+  }));
+}
+
+const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
+
+/** The text of a log of any size, a little at a time. YAML cannot be read in parts, and comes as one piece of JSON. */
+export function* chunksOf(path: string, onRead: (bytes: number) => void = () => {}): Generator<string> {
+  if (/\.ya?ml$/i.test(path)) return yield JSON.stringify(readDocument(path).value);
+  const buffer = Buffer.allocUnsafe(2 ** 16);
+  let descriptor: number | undefined;
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  try {
+    descriptor = openSync(path, "r");
+    for (let length = readSync(descriptor, buffer); length > 0; length = readSync(descriptor, buffer)) {
+      decoder ??= new TextDecoder(encodingOf(buffer), { fatal: true });
+      onRead(length);
+      yield decoder.decode(buffer.subarray(0, length), { stream: true });
+    }
+  } catch (cause) {
+    const hint = "Give a file of JSON or JSON Lines that you may read, unpacked, in UTF-8 or UTF-16.";
+    throw new UserError("unreadable", `"${path}" cannot be read: ${messageOf(cause)}.`, { hint, cause });
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
