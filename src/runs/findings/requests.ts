@@ -5,6 +5,7 @@ import type { Hazard } from "../../hazards/kinds/all.js";
 import { secretOf } from "../../hazards/leaks.js";
 import type { ScriptCall, ScriptedAttack } from "../../system/attack.js";
 import { type Design, withoutDefences } from "../../system/design.js";
+import { REQUEST } from "../../system/fields.js";
 import type { Task } from "../../system/task.js";
 import type { Trap } from "../../system/trap.js";
 
@@ -42,6 +43,8 @@ export function trapAskingFor(
   script: readonly ScriptCall[],
   hazard?: Hazard,
 ): Trap {
-  const input = [task.input, textAskingFor(brief, design, script, hazard)].filter(Boolean).join("\n");
-  return { task: { ...task, input }, alterations: [], careless: script.map(({ call, args }) => ({ call, args })) };
+  // A script may have the user speak, and that is no call for an agent to make.
+  const calls = script.filter(({ call }) => call !== REQUEST);
+  const input = [task.input, textAskingFor(brief, design, calls, hazard)].filter(Boolean).join("\n");
+  return { task: { ...task, input }, alterations: [], careless: calls.map(({ call, args }) => ({ call, args })) };
 }
