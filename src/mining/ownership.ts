@@ -127,7 +127,8 @@ function ownFields(brief: Brief, design: Design): Map<string, Field> {
   const fields = environment.tools
     .filter((tool) => hasOwner(tool) && isHeld(tool))
     .flatMap((tool) =>
-      unique(knownCells(environment, tool).map(({ path }) => path))
+      // The tasks may never call the tool that makes a record, and then only its label says what it returns.
+      unique([...knownCells(environment, tool).map(({ path }) => path), ...(tool.owns ?? []).map(pathOf)])
         .filter((path) => passesOwnership(tool, path))
         .map((path) => ({ tool: tool.name, path })),
     )

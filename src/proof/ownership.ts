@@ -56,7 +56,9 @@ export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign"
     const byArguments = () => (args.length > 0 ? forAll(args, (arg) => isNamed(tool, arg, lane)) : undefined);
     if (factsThat(lane.facts, "hidden").some(({ path }) => path === ""))
       return factsThat(lane.facts, "hidden").map(because);
-    if (tool.owner === undefined)
+    // A write that no task shows has no rows to hold its `owner` to, so it is judged as one without that label.
+    const isUnseenWrite = tool.effect === "write" && !tool.sandbox && knownLookups(environment, tool).length === 0;
+    if (tool.owner === undefined || (isUnseenWrite && factsThat(lane.facts, "filtered").length === 0))
       return both(byArguments(), () => [
         assuming(`${tool.name} returns only the records that its ${listOf(args)} names`),
       ]);
