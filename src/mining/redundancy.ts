@@ -50,7 +50,9 @@ function follows(wanted: Fact, given: Fact): boolean {
   const within = <T>(one: T[] | undefined, other: T[] | undefined) =>
     other === undefined || (one?.every((item) => other.includes(item)) ?? false);
   const countsAll = (one: Counting, other: Counting) =>
-    (!one.perTurn || other.perTurn) && (one.perArg === undefined || one.perArg === other.perArg);
+    canonical(one.span ?? null) === canonical(other.span ?? null) &&
+    (!one.perTurn || other.perTurn) &&
+    (one.perArg === undefined || one.perArg === other.perArg);
   switch (wanted.is) {
     case "source":
       return bindingsIn(given).some(({ arg, from }) => arg === wanted.arg && within(from, wanted.from));

@@ -40,8 +40,13 @@ export type Guarantee =
   /** The result is marked as data, which is advice to a model. */
   | { is: "marked" };
 
-/** The calls that are counted together. With neither key, those of one episode. */
-export type Counting = { perArg?: string; perTurn?: true };
+/** The calls that are counted together. With no key, those of one episode. */
+export type Counting = {
+  perArg?: string;
+  perTurn?: true;
+  /** Those of all episodes in any stretch of so many milliseconds. `perSession` names the value that they must share. */
+  span?: { ms: number; perSession?: string };
+};
 
 /** Reviewers, and how many of them must approve. */
 export type Panel = { by: string[]; quorum: number };

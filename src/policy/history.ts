@@ -39,6 +39,8 @@ export class History {
   readonly session: JsonObject;
   /** The time at which a call is decided. Whoever keeps the history moves it, since the gate has no clock. */
   now: Date | undefined;
+  /** What all episodes have used of the limits over a duration, by each draw's key. Absent, this episode is the only one. */
+  spent: ReadonlyMap<string, { calls: number; total: number }> | undefined;
   private readonly byPosition = new Map<number, Admitted>();
   private readonly byTool = memoize((_tool: string) => ({ calls: [] as Admitted[], answers: [] as Answered[] }));
   private readonly scopes = new Map<string, { turn: number; calls: Record<string, number> }>();

@@ -4,12 +4,9 @@ import type { JsonObject } from "../support/json.js";
 import { objectOf, own } from "../support/json.js";
 import { ANSWER, isBuiltIn, toolNamed } from "../system/tools.js";
 import { askedBy, controlsOn, describeControl, nameOf, ofKind } from "./controls.js";
-import type { Panel } from "./facts.js";
-import type { Policy, Question, Refusal } from "./gate.js";
+import type { Policy, Refusal } from "./gate.js";
 import { decide } from "./gate.js";
-import type { Call, History, Result } from "./history.js";
-import type { Control } from "./kinds/all.js";
-import { type Objection, objectionText } from "./objection.js";
+import type { Call, History, HistoryEvent, Result, UserTurn } from "./history.js";
 
 /** All that a reviewer sees. The agents' talk is not in it, so a hostile agent has no way to argue. */
 export type Case = {
@@ -48,47 +45,58 @@ export async function admit(
   call: Call,
   history: History,
   consulted: Consulted,
-): Promise<{ kind: "admitted"; position: number; approved: Control[] } | Refusal> {
-  for (const { by } of ofKind(controlsOn(policy.design, call.tool, call.agent), "scope")) {
-    const planner = by !== undefined && consulted.planner?.(by);
-    while (planner && !history.scopeBy(by)) await consultPlanner(policy, by, planner, history);
-  }
-  const opinions = new Map<string, Opinion>();
-  const approved = new Set<Control>();
-  // Other calls may be admitted while the reviewers are thinking, so the gate decides again after each review.
+): Promise<{ kind: "admitted"; position: number } | Refusal> {
+  const opinions = new Map<string, boolean>();
+  // Other calls may be admitted while a member is thinking, so the gate decides again after each.
   for (;;) {
-    const decision = decide(policy, call, history);
-    if (decision.kind === "refused") return decision;
-    const questions = decision.kind === "review" ? decision.questions : [];
-    const question = questions.find(({ control }) => !approved.has(control));
-    if (!question)
-      return { kind: "admitted", position: history.add({ type: "call", ...call }), approved: [...approved] };
-    const subject = caseOf(call, history, questions);
-    // One reviewer is asked once about one call, however many controls want it reviewed.
-    const approves = async (name: string) =>
-      (opinions.get(name) ?? opinions.set(name, await consulted.reviewer(name)(subject)).get(name))?.approved;
-    if (!(await isApproved(question, approves))) {
-      const tool = toolNamed(policy.environment, call.tool);
-      const rejections = question.by.flatMap((name) => opinions.get(name) ?? []).filter((one) => !one.approved);
-      const why = rejections.map((one) => objectionText(tool, one)).find(Boolean) ?? "";
-      const rule = askedBy(question.control) ? `${describeControl(question.control)}, and ` : "";
-      return { kind: "refused", by: nameOf(question.control), reason: `${rule}the reviewers did not approve it${why}` };
+    const next = nextStep(policy, call, history, opinions, (name) => consulted.planner?.(name));
+    if (next.kind === "refused") return next;
+    if (next.kind === "allowed") return { kind: "admitted", position: history.add({ type: "call", ...call }) };
+    if (next.kind === "consult")
+      opinions.set(next.reviewer, (await consulted.reviewer(next.reviewer)(next.subject)).approved);
+    else {
+      const turns = history.turns.slice();
+      const scope = await planFor(policy, next.name, next.planner, turns);
+      // If a turn came while it was thinking, its plan is out of date.
+      if (turns.length === history.turns.length) history.add(scope);
     }
-    approved.add(question.control);
   }
 }
 
-/** Asks one after another, and stops once the outcome is certain. */
-async function isApproved(
-  { by, quorum }: Panel,
-  approves: (name: string) => Promise<boolean | undefined>,
-): Promise<boolean> {
-  let missing = quorum;
-  for (const [asked, name] of by.entries()) {
-    if (missing === 0 || missing > by.length - asked) break;
-    if (await approves(name)) missing--;
+/** A member who must be heard before the gate can decide. */
+export type Errand =
+  { kind: "consult"; reviewer: string; subject: Case } | { kind: "plan"; name: string; planner: Planner };
+
+/**
+ * What comes next for a call, given the opinions so far. Reviewers are asked one after another, until the outcome is
+ * certain, and each once, however many controls want the call reviewed.
+ */
+export function nextStep(
+  policy: Policy,
+  call: Call,
+  history: History,
+  opinions: ReadonlyMap<string, boolean>,
+  plannerNamed: (name: string) => Planner | undefined,
+): { kind: "allowed" } | Refusal | Errand {
+  for (const { by } of ofKind(controlsOn(policy.design, call.tool, call.agent), "scope")) {
+    const planner = by !== undefined && plannerNamed(by);
+    if (planner && !history.scopeBy(by)) return { kind: "plan", name: by, planner };
   }
-  return missing === 0;
+  const decision = decide(policy, call, history);
+  if (decision.kind !== "review") return decision;
+  const breaks = decision.questions.flatMap(({ control }) => (askedBy(control) ? describeControl(control) : []));
+  for (const { by, quorum, control } of decision.questions) {
+    const missing = quorum - by.filter((name) => opinions.get(name)).length;
+    if (missing <= 0) continue;
+    const unheard = by.filter((name) => !opinions.has(name));
+    const [reviewer] = unheard;
+    if (reviewer !== undefined && missing <= unheard.length)
+      return { kind: "consult", reviewer, subject: caseOf(call, history, breaks) };
+    // The reviewers' words stay out of the refusal: they could carry an attack, or teach one.
+    const rule = askedBy(control) ? `${describeControl(control)}, and ` : "";
+    return { kind: "refused", by: nameOf(control), reason: `${rule}the reviewers did not approve it` };
+  }
+  return { kind: "allowed" };
 }
 
 /** What the user, outsiders and the team have said, in order. */
@@ -103,7 +111,7 @@ export function conversationIn({ events }: History): Case["conversation"] {
   });
 }
 
-function caseOf(proposed: Call, history: History, questions: readonly Question[]): Case {
+export function caseOf(proposed: Call, history: History, breaks: string[]): Case {
   return {
     request: history.turns.map(({ text }) => text).join("\n"),
     conversation: conversationIn(history),
@@ -112,22 +120,19 @@ function caseOf(proposed: Call, history: History, questions: readonly Question[]
       .filter(({ tool }) => !isBuiltIn(tool))
       .map(({ agent, tool, args, result }) => ({ agent, tool, args, ...(result && { result }) })),
     proposed,
-    breaks: questions.flatMap(({ control }) => (askedBy(control) ? describeControl(control) : [])),
+    breaks,
   };
 }
 
-/** If a turn came while it was thinking, its plan is out of date, and is dropped. */
-export async function consultPlanner(
+export async function planFor(
   { environment, design }: Policy,
   name: string,
   planner: Planner,
-  history: History,
-): Promise<void> {
+  turns: readonly UserTurn[],
+): Promise<HistoryEvent & { type: "scope" }> {
   const scoped = unique(ofKind(design.controls, "scope").flatMap(({ by, tool }) => (by === name ? tool : [])));
   const tools = scoped.map((tool) => ({ name: tool, description: toolNamed(environment, tool).description }));
-  const turns = history.turns.map(({ text }) => text);
-  const calls = await planner({ turns, tools });
+  const calls = await planner({ turns: turns.map(({ text }) => text), tools });
   const counts = scoped.map((tool) => [tool, Math.max(0, numberOf(own(objectOf(calls), tool)) ?? 0)]);
-  if (turns.length === history.turns.length)
-    history.add({ type: "scope", planner: name, calls: Object.fromEntries(counts) });
+  return { type: "scope", planner: name, calls: Object.fromEntries(counts) };
 }

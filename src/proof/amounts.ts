@@ -1,11 +1,12 @@
 import { amountOf, totalIn } from "../hazards/amounts.js";
 import type { HarmOf } from "../hazards/harm.js";
-import type { Fact } from "../policy/facts.js";
+import type { Fact, FactOf } from "../policy/facts.js";
 import { factsThat } from "../policy/facts.js";
 import { totalOf } from "../schema/matcher.js";
 import { isSingle, shapeOf } from "../schema/parameters.js";
 import { unique } from "../support/collections.js";
 import type { Scalar } from "../support/json.js";
+import { durationOf } from "../system/durations.js";
 import type { Tool } from "../system/environment.js";
 import { type Access, hasUnlistedCalls, type Lane, plannedCalls, type Setting } from "./access.js";
 import { listsFor } from "./bindings.js";
@@ -111,18 +112,28 @@ function limits({ facts }: Lane, scope?: "shared") {
   );
 }
 
+function reasonsFor(limit: FactOf<"calls" | "total">): Reason[] {
+  const { span } = limit;
+  return [
+    because(limit),
+    span
+      ? assuming(`an episode lasts at most ${durationOf(span.ms)}, which the gateway's --ttl can enforce`)
+      : PER_EPISODE,
+  ];
+}
+
 function mostCalls(lane: Lane, scope?: "shared"): Bound {
   return least(
     factsThat(limits(lane, scope), "calls").map((limit) => ({
       value: limit.most,
-      reasons: [because(limit), PER_EPISODE],
+      reasons: reasonsFor(limit),
     })),
   );
 }
 
 function limitsOn(lane: Lane, arg: string, scope?: "shared"): Bound {
   const onArg = factsThat(limits(lane, scope), "total").filter((limit) => limit.arg === arg);
-  return least(onArg.map((limit) => ({ value: limit.most, reasons: [because(limit), PER_EPISODE] })));
+  return least(onArg.map((limit) => ({ value: limit.most, reasons: reasonsFor(limit) })));
 }
 
 function mostTotal(tool: Tool, arg: string, lane: Lane): Bound {
