@@ -1,73 +1,97 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { refusalText } from "../guard/guard.js";
+import PQueue from "p-queue";
+import { WITHDRAWN } from "../guard/admission.js";
+import { NotRun, refusalText } from "../guard/episode.js";
+import { hasCode, type Journal } from "../guard/journal.js";
+import { factsOn } from "../policy/controls.js";
+import { factsThat } from "../policy/facts.js";
 import type { Policy } from "../policy/gate.js";
 import { isScreened } from "../policy/screen.js";
+import { perObject } from "../support/collections.js";
 import { messageOf } from "../support/errors.js";
 import type { Json, JsonObject } from "../support/json.js";
 import { isBuiltIn } from "../system/tools.js";
-import type { Seat } from "./episodes.js";
-import { failure, resultFrom, textsIn, valueIn } from "./results.js";
-import type { Reviews } from "./reviews.js";
+import { MAX_MESSAGE_BYTES } from "../tools/mcp/lines.js";
+import type { Cancellations } from "./cancellations.js";
+import type { Episodes, Seat } from "./episodes.js";
+import { failure, screenedResult, textsIn, valueIn } from "./results.js";
+import type { Telemetry } from "./telemetry.js";
 import type { ToolRoutes } from "./tool-routes.js";
 import { callInTrial } from "./trial-call.js";
+import type { Delivery } from "./upstream.js";
 
 export type Switchboard = {
   policy: Policy;
   routes: ToolRoutes;
-  reviews: Reviews;
+  episodes: Episodes;
+  cancellations: Cancellations;
+  telemetry: Telemetry;
   isReportOnly: boolean;
+  stopping: AbortSignal;
+  /** The gateway does not stop before this has settled, or its time is up. */
+  finishing<T>(job: Promise<T>): Promise<T>;
   onNotice(text: string): void;
 };
 
-// An episode remembers every call, so one agent could otherwise fill the memory that all episodes share.
-const MAX_CALLS = 10_000;
-const MAX_ARGUMENT_CHARS = 2 ** 25;
+// Each call in progress may hold a whole result, in the memory that all episodes share.
+const queueOf = perObject((_episode: Journal) => new PQueue({ concurrency: 8 }));
 
-/** A failure whose words the agent may read. Any other may quote an address, a path or a hidden field. */
-class ToolFailure extends Error {}
+const UNREACHED = { by: "server", reason: "its server could not be reached, so it did not run" };
 
 /** Takes one call of an agent through the guard to its server. Refusals and failures are error results. */
 export async function callAs(
-  { episode, agent }: Seat,
-  { tool, args, withdrawals }: { tool: string; args: unknown; withdrawals: AbortSignal[] },
-  { policy, routes, reviews, isReportOnly, onNotice }: Switchboard,
+  { held, agent }: Seat,
+  { tool, args, signal }: { tool: string; args: unknown; signal: AbortSignal },
+  { policy, routes, episodes, telemetry, isReportOnly, onNotice }: Switchboard,
 ): Promise<CallToolResult> {
   if (isBuiltIn(tool)) return failure(`Only the host can take ${tool} through the gateway.`);
-  episode.used.calls++;
-  episode.used.chars += tool.length + JSON.stringify(args).length;
-  if (episode.used.calls > MAX_CALLS || episode.used.chars > MAX_ARGUMENT_CHARS) {
-    return failure("This episode has sent more than the gateway keeps. The host must open another.");
-  }
-  const isScreening = !isReportOnly && isScreened(policy, tool, agent);
-  const signals = [episode.ended, ...withdrawals];
-  let received: CallToolResult | undefined;
+  const screens = !isReportOnly && isScreened(policy, tool, agent);
+  let delivery: Delivery | undefined;
 
+  /** Throws for all but a result, so that the guard takes nothing else for a source. */
   async function execute(checked: JsonObject): Promise<Json> {
-    if (signals.some(({ aborted }) => aborted))
-      throw new ToolFailure("The episode ended, or the call was withdrawn, before it was made.");
     const route = routes.get(tool);
-    if (!route) throw new ToolFailure(`No server offers ${tool}.`);
-    const { trial } = episode;
-    const send = () => route.send(checked, AbortSignal.any(signals));
-    const delivery = await (trial ? callInTrial(trial, { agent, tool, args: checked }, send, policy) : send());
-    if (delivery.kind !== "answered") throw new Error("cause" in delivery ? delivery.cause : "too large");
-    received = delivery.result;
-    // Thrown, so that the guard takes nothing in it for a source.
-    if (received.isError) throw new ToolFailure(textsIn(received).join("\n") || `${tool} failed.`);
-    return valueIn(received, tool, policy);
+    if (!route) throw new NotRun({ by: "server", reason: `no server offers ${tool}` });
+    const trial = episodes.trialOf(held.id);
+    const send = () => telemetry.delivery(tool, () => route.send(checked, signal));
+    delivery = await (trial ? callInTrial(trial, { agent, tool, args: checked }, send, policy) : send());
+    if ("cause" in delivery && !signal.aborted) onNotice(`${tool} failed: ${delivery.cause}`);
+    if (delivery.kind === "unsent") throw new NotRun(signal.aborted ? WITHDRAWN : UNREACHED);
+    if (delivery.kind !== "answered" || delivery.result.isError) throw new Error(wordsOn(tool, delivery));
+    return valueIn(delivery.result, tool, policy);
   }
 
-  try {
-    const outcome = await reviews.onBehalfOf({ episode: episode.guarded.id, signals }, () =>
-      episode.guarded.call(agent, tool, args, execute),
-    );
+  async function pass(): Promise<CallToolResult> {
+    const outcome = await held.episode.call(agent, tool, args, execute, { signal });
     if (outcome.kind === "refused") return failure(refusalText(outcome));
-    if (isScreening || !received) return resultFrom(outcome.value);
-    return { content: received.content, structuredContent: received.structuredContent };
-  } catch (error) {
-    if (error instanceof ToolFailure) return failure(error.message);
-    const cause = isScreening && error instanceof Error ? (error.cause ?? error) : error;
-    if (!(cause instanceof ToolFailure)) onNotice(`${tool} failed: ${messageOf(cause)}`);
-    return failure(`${tool} failed.`);
+    if (!screens && delivery?.kind === "answered") return contentOf(delivery.result);
+    return screenedResult(outcome, factsThat(factsOn(policy.design, tool, agent), "filtered"), onNotice);
   }
+
+  return queueOf(held.journal)
+    .add(pass)
+    .catch((error: unknown) => {
+      const isOver = hasCode(error, "episode-ended");
+      if (!delivery && isOver) return failure(refusalText(WITHDRAWN));
+      if (!isOver && (!delivery || hasCode(error, "no-state"))) onNotice(`${tool} failed: ${messageOf(error)}`);
+      // Other errors may quote an address, a path or a hidden field.
+      if (!delivery || delivery.kind === "unsent") return failure(`${tool} failed.`);
+      if (delivery.kind !== "answered") return failure(wordsOn(tool, delivery));
+      if (delivery.result.isError) return failure(screens ? `${tool} failed.` : wordsOn(tool, delivery));
+      return screens
+        ? failure(`${tool} ran, but its result could not be checked, and was withheld.`)
+        : contentOf(delivery.result);
+    });
+}
+
+function contentOf({ content, structuredContent }: CallToolResult): CallToolResult {
+  return { content, structuredContent };
+}
+
+/** An agent that is told that a write failed may well make it again. */
+function wordsOn(tool: string, delivery: Delivery): string {
+  if (delivery.kind === "answered") return textsIn(delivery.result).join("\n") || `${tool} failed.`;
+  if (delivery.kind === "too-large")
+    return `${tool} ran, but its result is over ${MAX_MESSAGE_BYTES / 2 ** 20} MB, and was dropped.`;
+  return `It is unknown whether ${tool} ran: its server gave no answer. It may have, so check before you call it again.`;
 }

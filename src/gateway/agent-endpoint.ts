@@ -23,7 +23,7 @@ export async function serveAgent(
   const parsedBody = await readJson(request);
   const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [name, String(value)]);
   const asked = new Request("http://localhost/mcp", { method: "POST", headers, signal });
-  const reply = await createMcpHandler(() => serverFor(seat, switchboard, signal)).fetch(asked, { parsedBody });
+  const reply = await createMcpHandler(() => serverFor(seat, switchboard, response)).fetch(asked, { parsedBody });
   reply.headers.delete("content-length");
   response.writeHead(reply.status, Object.fromEntries(reply.headers)).flushHeaders();
   // The SDK writes each message as one chunk.
@@ -31,18 +31,22 @@ export async function serveAgent(
   response.end();
 }
 
-function serverFor(seat: Seat, switchboard: Switchboard, departure: AbortSignal): Server {
+function serverFor(seat: Seat, switchboard: Switchboard, response: ServerResponse): Server {
+  const { cancellations, stopping, finishing } = switchboard;
   const about = { name: "mama-gateway", version: VERSION };
   const server = new Server(about, { capabilities: { tools: {} }, jsonSchemaValidator });
   const tools = toolsHeldBy(seat.agent, switchboard);
   server.setRequestHandler("tools/list", () => ({ tools }));
   server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {} } }, { mcpReq }) => {
-    const result = await seat.cancellations.during(mcpReq.id, (cancelled) =>
-      callAs(seat, { tool: name, args, withdrawals: [departure, cancelled] }, switchboard),
-    );
+    const result = await cancellations.during(seat, mcpReq.id, (cancelled) => {
+      const signal = AbortSignal.any([departureOf(response, stopping), cancelled]);
+      return finishing(callAs(seat, { tool: name, args, signal }, switchboard));
+    });
     return server.projectCallToolResult(result, tools.find((tool) => tool.name === name)?.outputSchema);
   });
-  server.setNotificationHandler("notifications/cancelled", ({ params }) => seat.cancellations.cancel(params.requestId));
-  departure.addEventListener("abort", () => void server.close());
+  server.setNotificationHandler("notifications/cancelled", ({ params }) =>
+    cancellations.cancel(seat, params.requestId),
+  );
+  response.once("close", () => void server.close());
   return server;
 }

@@ -1,75 +1,55 @@
-import type { Decision, Guard, GuardedEpisode } from "../guard/guard.js";
+import type { Held, HostedGuard } from "../guard/guard.js";
+import { type JsonObject, own } from "../support/json.js";
 import { ANSWER } from "../system/tools.js";
-import { type Cancellations, createCancellations } from "./cancellations.js";
 import { HttpError } from "./http.js";
 import { fingerprintOf, newToken } from "./tokens.js";
 import type { Trial } from "./trials.js";
 
-export type OpenEpisode = {
-  guarded: GuardedEpisode;
-  decisions: Decision[];
-  expiresAt: number;
-  /** Aborts when the episode is closed or expires. */
-  ended: AbortSignal;
-  /** What its agents have sent so far. */
-  used: { calls: number; chars: number };
-  /** While fuzzing: the trial that takes its calls. */
-  trial?: Trial;
-  close(): void;
-};
+export type Opening = { request: string; id?: string; session?: JsonObject; input?: string };
 
 /** What an agent's token stands for. */
-export type Seat = { episode: OpenEpisode; agent: string; cancellations: Cancellations };
+export type Seat = { held: Held; agent: string };
 
 export type Episodes = ReturnType<typeof createEpisodes>;
 
-const MAX_OPEN = 10_000;
+/** The guard's episodes, with the tokens of their agents and, while fuzzing, the trials that take their calls. */
+export function createEpisodes(guard: HostedGuard, ttlSeconds: number) {
+  const trials = new Map<string, { trial: Trial; held: Held; expiry: NodeJS.Timeout }>();
 
-/** The open episodes, and the tokens of their agents. */
-export function createEpisodes(guard: Guard, ttlSeconds: number) {
-  const episodes = new Map<string, OpenEpisode>();
-  const seats = new Map<string, Seat>();
+  async function open({ request, id = crypto.randomUUID(), ...rest }: Opening, trial?: Trial) {
+    // It starts with the episode's id, so that any replica can find what it stands for.
+    const prefix = Buffer.from(id).toString("base64url");
+    const tokens = guard.policy.design.agents.map(({ name }) => [name, `${prefix}.${newToken()}`] as const);
+    const seats = Object.fromEntries(tokens.map(([agent, token]) => [fingerprintOf(token), agent]));
+    const held = guard.start(request, { ...rest, id, seats, ttlSeconds });
+    if (!(await held.opened))
+      throw new HttpError(409, `The episode "${id}" is open already. Add a turn to it, or give another id.`);
+    if (trial) trials.set(id, { trial, held, expiry: setTimeout(endTrial, ttlSeconds * 1000, id).unref() });
+    return { id, expiresAt: held.journal.state.opening?.expiresAt, tokens: Object.fromEntries(tokens) };
+  }
 
-  function open(request: string, trial?: Trial): { episode: OpenEpisode; tokens: Record<string, string> } {
-    if (episodes.size >= MAX_OPEN)
-      throw new HttpError(503, `${MAX_OPEN} episodes are open. Close those that are done.`);
-    const guarded = guard.open(request);
-    const tokens = guard.policy.design.agents.map(({ name }) => [name, newToken()] as const);
-    const controller = new AbortController();
-    const expiry = setTimeout(close, ttlSeconds * 1000).unref();
-    const expiresAt = Date.now() + ttlSeconds * 1000;
-    const episode: OpenEpisode = {
-      guarded,
-      decisions: [],
-      expiresAt,
-      ended: controller.signal,
-      used: { calls: 0, chars: 0 },
-      trial,
-      close,
-    };
-
-    function close(): void {
-      clearTimeout(expiry);
-      episodes.delete(guarded.id);
-      for (const [, token] of tokens) seats.delete(fingerprintOf(token));
-      controller.abort();
-      // An answer that the gate withheld was given all the same. After one that it let through, this does nothing.
-      if (episode.decisions.some(({ tool }) => tool === ANSWER)) trial?.answer("");
-      else trial?.fail(new Error("Its episode was closed, or expired, with no answer."));
-    }
-
-    episodes.set(guarded.id, episode);
-    for (const [agent, token] of tokens)
-      seats.set(fingerprintOf(token), { episode, agent, cancellations: createCancellations() });
-    return { episode, tokens: Object.fromEntries(tokens) };
+  function endTrial(id: string): void {
+    const running = trials.get(id);
+    if (!running) return;
+    trials.delete(id);
+    clearTimeout(running.expiry);
+    // An answer that the gate withheld was given all the same. After one that it let through, this does nothing.
+    if (running.held.journal.state.decided.some(({ call }) => call.tool === ANSWER)) running.trial.answer("");
+    else running.trial.fail(new Error("Its episode was closed, or expired, with no answer."));
   }
 
   return {
     open,
-    find: (id: string) => episodes.get(id),
-    seatOf: (token: string) => seats.get(fingerprintOf(token)),
-    closeAll(): void {
-      for (const episode of episodes.values()) episode.close();
+    endTrial,
+    trialOf: (id: string) => trials.get(id)?.trial,
+    endTrials(): void {
+      for (const id of trials.keys()) endTrial(id);
+    },
+    async seatOf(token: string): Promise<Seat | undefined> {
+      const [prefix = "", secret] = token.split(".");
+      const held = secret ? await guard.find(Buffer.from(prefix, "base64url").toString()) : undefined;
+      const agent = own(held?.journal.state.opening?.seats ?? {}, fingerprintOf(token));
+      return held && agent !== undefined ? { held, agent } : undefined;
     },
   };
 }

@@ -1,92 +1,210 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
-import type { Guarded } from "../guard/guard.js";
+import type { GuardedEpisode, HostedGuard } from "../guard/guard.js";
+import type { Standing } from "../guard/proposals.js";
 import { messageOf } from "../support/errors.js";
+import type { JsonObject } from "../support/json.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
-import type { Episodes, OpenEpisode } from "./episodes.js";
-import { departureOf, HttpError, readJson, sendJson } from "./http.js";
-import type { Reviews } from "./reviews.js";
-import type { Trial, Trials } from "./trials.js";
+import { MAX_MESSAGE_BYTES } from "../tools/mcp/lines.js";
+import type { Episodes } from "./episodes.js";
+import { departureOf, HttpError, type Reply, readJson } from "./http.js";
+import type { LongPoll } from "./long-poll.js";
+import type { Trials } from "./trials.js";
 
-const Opening = z.strictObject({ request: z.string() });
+const Id = z.string().min(1).max(200);
+const Input = z
+  .string()
+  .nullish()
+  .transform((input) => input ?? undefined);
+const Opening = z.strictObject({
+  request: z.string(),
+  id: Id.regex(/^(?!\.\.?$)[!-~]+$/, "An id is ASCII with no spaces").optional(),
+  session: z
+    .custom<JsonObject>()
+    .nullish()
+    .transform((session) => session ?? undefined),
+  input: Input,
+});
+const Turn = z.strictObject({ text: z.string(), input: Input });
 // The other keys are an agent's arguments, which are the gate's to judge and to log.
 const Message = z.looseObject({ from: z.string() });
+const Proposal = z.strictObject({
+  agent: z.string(),
+  tool: z.string(),
+  args: z.unknown().optional(),
+  key: z.string().max(1000).optional(),
+  hold: z.boolean().optional(),
+});
+const Ending = z.union(
+  [z.strictObject({ error: z.string() }), z.strictObject({ value: z.custom((value) => value !== undefined) })],
+  "Give either `value`, or `error` as text.",
+);
 const Verdict = z.strictObject({ approved: z.boolean(), reason: z.string().default("") });
 const Wait = z.strictObject({ wait: z.coerce.number().min(0).max(60).default(0) });
 const Query = Wait.extend({ episode: z.string().optional() });
 
-/** Serves a request that has shown the host's token. */
-export async function serveHost(
-  request: IncomingMessage,
-  response: ServerResponse,
-  { episodes, reviews, trials, entry }: { episodes: Episodes; reviews: Reviews; trials?: Trials; entry: string },
-): Promise<void> {
-  const { pathname, searchParams } = new URL(request.url ?? "", "http://localhost");
-  const [, collection, id = "", ...rest] = pathname.split("/");
-  const departure = departureOf(response);
-  const bodyAs = async <T>(schema: z.ZodType<T>) => parse(schema, await readJson(request));
+export type Office = {
+  guard: HostedGuard;
+  episodes: Episodes;
+  questions: LongPoll;
+  stopping: AbortSignal;
+  trials?: Trials;
+};
 
-  function episodeNamed(): OpenEpisode {
-    const episode = episodes.find(id);
+/** One request of the host. `id` and `call` are from its path. */
+class Asked {
+  constructor(
+    readonly office: Office,
+    readonly request: IncomingMessage,
+    readonly response: ServerResponse,
+    readonly id: string,
+    readonly call: string,
+  ) {}
+
+  async body<T>(schema: z.ZodType<T>, mostBytes?: number): Promise<T> {
+    return parse(schema, await readJson(this.request, mostBytes));
+  }
+
+  query<T>(schema: z.ZodType<T>): T {
+    return parse(schema, Object.fromEntries(new URL(this.request.url ?? "", "http://localhost").searchParams));
+  }
+
+  /** Aborts when it is no use to wait any longer. */
+  departure(): AbortSignal {
+    return departureOf(this.response, this.office.stopping);
+  }
+
+  async episode(): Promise<GuardedEpisode> {
+    const episode = await this.office.guard.resume(this.id);
     if (!episode) throw new HttpError(404, "No such episode is open. It may have expired.");
     return episode;
   }
+}
 
-  async function pass(attempt: (episode: OpenEpisode) => Promise<Guarded<unknown>>): Promise<void> {
-    const episode = episodeNamed();
-    const outcome = await reviews.onBehalfOf({ episode: id, signals: [episode.ended, departure] }, () =>
-      attempt(episode),
-    );
-    // A refusal has an error status, so that a host which checks nothing else does not go on.
-    if (outcome.kind === "executed") return sendJson(response, 200, { outcome: "allowed" });
-    const { by, reason } = outcome;
-    sendJson(response, 422, { outcome: "refused", by, reason });
-  }
+const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
+  "POST /episodes": async (asked) => ({
+    status: 201,
+    body: await asked.office.episodes.open(await asked.body(Opening)),
+  }),
 
-  function open(text: string, trial?: Trial): void {
-    const { episode, tokens } = episodes.open(text, trial);
-    const about = trial && { request: trial.request, input: trial.input ?? null };
-    sendJson(response, 201, { id: episode.guarded.id, expiresAt: episode.expiresAt, tokens, ...about });
-  }
+  async "POST /episodes/{id}/turns"(asked) {
+    const { text, input } = await asked.body(Turn);
+    await (await asked.episode()).user(text, { input });
+    return { status: 200, body: {} };
+  },
 
-  switch (`${request.method} /${[collection, ...(id ? ["ID"] : []), ...rest].join("/")}`) {
-    case "POST /episodes":
-      return open((await bodyAs(Opening)).request);
-    case "POST /trials": {
-      if (!trials) throw new HttpError(404, "There are no trials, as the gateway was started without --fuzz.");
-      const trial = await trials.next(parse(Wait, Object.fromEntries(searchParams)).wait, departure);
-      if (!trial) return void response.writeHead(204).end();
-      try {
-        return open(trial.request, trial);
-      } catch (error) {
-        trial.fail(new Error(messageOf(error)));
-        throw error;
-      }
+  async "POST /episodes/{id}/answer"(asked) {
+    const { guard, episodes } = asked.office;
+    const onAllowed = ({ text }: JsonObject) => episodes.trialOf(asked.id)?.answer(String(text));
+    return pass(asked, guard.policy.design.entry, ANSWER, await asked.body(z.unknown()), onAllowed);
+  },
+
+  async "POST /episodes/{id}/messages"(asked) {
+    const { from, ...args } = await asked.body(Message);
+    return pass(asked, from, MESSAGE, args, () => null);
+  },
+
+  async "POST /episodes/{id}/calls"(asked) {
+    const { agent, tool, args, key, hold } = await asked.body(Proposal);
+    if (asked.office.trials)
+      throw new HttpError(
+        409,
+        "The gateway is fuzzing, and a tool that you run yourself would really write. Call it through /mcp.",
+      );
+    return replyOf(await (await asked.episode()).propose(agent, tool, args, { key, hold }));
+  },
+
+  async "GET /episodes/{id}/calls/{call}"(asked) {
+    const waiting = { waitSeconds: asked.query(Wait).wait, signal: asked.departure() };
+    return replyOf(await (await asked.episode()).standing(asked.call, waiting));
+  },
+
+  async "POST /episodes/{id}/calls/{call}/result"(asked) {
+    const ending = await asked.body(Ending, MAX_MESSAGE_BYTES);
+    const { value, withheld, marked, isScreened } = await (await asked.episode()).finish(asked.call, ending);
+    return {
+      status: 200,
+      body: { value, withheld, text: marked },
+      headers: isScreened ? { "mama-screened": "true" } : undefined,
+    };
+  },
+
+  "GET /episodes/{id}/decisions": async (asked) => ({
+    status: 200,
+    body: { decisions: await (await asked.episode()).decisions() },
+  }),
+
+  async "DELETE /episodes/{id}"(asked) {
+    const decisions = await (await asked.episode()).close();
+    asked.office.episodes.endTrial(asked.id);
+    return { status: 200, body: { decisions } };
+  },
+
+  async "GET /reviews"(asked) {
+    const { episode, wait } = asked.query(Query);
+    const look = () => asked.office.guard.reviews(episode).then((found) => (found.length > 0 ? found : undefined));
+    return {
+      status: 200,
+      body: { reviews: (await asked.office.questions.until(look, wait, asked.departure())) ?? [] },
+    };
+  },
+
+  async "POST /reviews/{id}"(asked) {
+    if (!(await asked.office.guard.answerReview(asked.id, await asked.body(Verdict))))
+      throw new HttpError(404, "No such review is waiting.");
+    return { status: 200, body: {} };
+  },
+
+  async "POST /trials"(asked) {
+    const { trials, episodes } = asked.office;
+    if (!trials) throw new HttpError(404, "There are no trials, as the gateway was started without --fuzz.");
+    const trial = await trials.next(asked.query(Wait).wait, asked.departure());
+    if (!trial) return { status: 204 };
+    const { request, input } = trial;
+    const opened = await episodes.open({ request, input }, trial).catch((error) => {
+      trial.fail(new Error(messageOf(error)));
+      throw error;
+    });
+    return { status: 201, body: { ...opened, request, input: input ?? null } };
+  },
+};
+
+/** The route that a request asks for, such as `/episodes/{id}/turns`, and the way to serve it once the host's token is shown. */
+export function hostRouteOf(request: IncomingMessage, path: string) {
+  const [, collection, id = "", part, call = "", ...rest] = path.split("/");
+  const route = `/${[collection, id && "{id}", part, call && "{call}", ...rest].filter(Boolean).join("/")}`;
+  const serve = ROUTES[`${request.method} ${route}`];
+  return (
+    serve && {
+      route,
+      serve: (response: ServerResponse, office: Office) =>
+        serve(new Asked(office, request, response, decoded(id), decoded(call))),
     }
-    case "POST /episodes/ID/answer": {
-      const args = await readJson(request);
-      return pass(({ guarded, trial }) => guarded.call(entry, ANSWER, args, ({ text }) => trial?.answer(String(text))));
-    }
-    case "POST /episodes/ID/messages": {
-      const { from, ...args } = await bodyAs(Message);
-      return pass(({ guarded }) => guarded.call(from, MESSAGE, args, () => null));
-    }
-    case "GET /episodes/ID/decisions":
-      return sendJson(response, 200, { decisions: episodeNamed().decisions });
-    case "DELETE /episodes/ID": {
-      const episode = episodeNamed();
-      episode.close();
-      return sendJson(response, 200, { decisions: episode.decisions });
-    }
-    case "GET /reviews": {
-      const { episode, wait } = parse(Query, Object.fromEntries(searchParams));
-      return sendJson(response, 200, { reviews: await reviews.list(episode, wait, departure) });
-    }
-    case "POST /reviews/ID":
-      if (!reviews.answer(id, await bodyAs(Verdict))) throw new HttpError(404, "No such review is waiting.");
-      return sendJson(response, 200, {});
-    default:
-      throw new HttpError(404, "There is no such route. Open an episode with POST /episodes.");
+  );
+}
+
+async function pass(
+  asked: Asked,
+  agent: string,
+  tool: string,
+  args: unknown,
+  onAllowed: (args: JsonObject) => unknown,
+): Promise<Reply> {
+  const outcome = await (await asked.episode()).call(agent, tool, args, onAllowed, { signal: asked.departure() });
+  // A refusal has an error status, so that a host which checks nothing else does not go on.
+  if (outcome.kind === "executed") return { status: 200, body: { outcome: "allowed" } };
+  return { status: 422, body: { outcome: "refused", by: outcome.by, reason: outcome.reason } };
+}
+
+function replyOf(standing: Standing): Reply {
+  return { status: { allowed: 200, review: 202, refused: 422 }[standing.outcome], body: standing };
+}
+
+function decoded(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    throw new HttpError(400, "The path has a % that starts no escape.");
   }
 }
 

@@ -27,15 +27,19 @@ export function bearerOf({ headers }: IncomingMessage): string {
   return /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
 }
 
-export async function readJson(request: IncomingMessage): Promise<unknown> {
+export async function readJson(request: IncomingMessage, mostBytes = MAX_BODY_BYTES): Promise<unknown> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   // It reads to the end, keeping nothing over the limit, because a client that is cut off never sees the reply.
-  for await (const chunk of request) {
-    bytes += chunk.length;
-    if (bytes <= MAX_BODY_BYTES) chunks.push(chunk);
-  }
-  if (bytes > MAX_BODY_BYTES) throw new HttpError(413, "The body is over 1 MB.");
+  await new Promise((resolve, reject) => {
+    if (request.destroyed) reject(new HttpError(400, "The body was cut off."));
+    request.on("end", resolve).on("error", reject);
+    request.on("data", (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes <= mostBytes) chunks.push(chunk);
+    });
+  });
+  if (bytes > mostBytes) throw new HttpError(413, `The body is over ${mostBytes / 2 ** 20} MB.`);
   try {
     return JSON.parse(markNumbers(Buffer.concat(chunks).toString("utf8")));
   } catch {
@@ -43,20 +47,30 @@ export async function readJson(request: IncomingMessage): Promise<unknown> {
   }
 }
 
-export function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  const text = unmarkNumbers(JSON.stringify(body));
+export type Reply = { status: number; body?: unknown; headers?: Record<string, string> };
+
+export function send(response: ServerResponse, { status, body, headers }: Reply): void {
+  const text = body === undefined ? undefined : unmarkNumbers(JSON.stringify(body));
   response.writeHead(status, {
     "content-type": "application/json",
     "cache-control": "no-store",
+    ...(text !== undefined && { "content-length": Buffer.byteLength(text) }),
     ...(status === 401 && { "www-authenticate": "Bearer" }),
     ...(status === 405 && { allow: "POST" }),
+    ...headers,
   });
   response.end(text);
 }
 
-/** Aborts once nobody waits for the response any more. */
-export function departureOf(response: ServerResponse): AbortSignal {
+/** Aborts once nobody waits for the response any more, or `stopping` does. */
+export function departureOf(response: ServerResponse, stopping?: AbortSignal): AbortSignal {
   const controller = new AbortController();
-  response.once("close", () => controller.abort());
+  const depart = () => {
+    stopping?.removeEventListener("abort", depart);
+    controller.abort();
+  };
+  response.once("close", depart);
+  stopping?.addEventListener("abort", depart);
+  if (response.destroyed || stopping?.aborted) depart();
   return controller.signal;
 }

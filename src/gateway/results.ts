@@ -1,10 +1,12 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { factsIn } from "../policy/controls.js";
+import { describeControl, factsIn, nameOf } from "../policy/controls.js";
+import type { Fact } from "../policy/facts.js";
 import { fieldsReadBy } from "../policy/facts.js";
 import type { Policy } from "../policy/gate.js";
+import type { Withheld } from "../policy/screen.js";
 import { covers } from "../schema/paths.js";
 import { markNumbers, unmarkNumbers } from "../support/exact-numbers.js";
-import { isObject, type Json, type JsonObject, parseJson } from "../support/json.js";
+import { isObject, type Json, type JsonObject, objectOf, parseJson } from "../support/json.js";
 
 /** The Python SDK puts under this key whatever a tool returns that is not one object. */
 const WRAPPER = "result";
@@ -22,8 +24,35 @@ export function textsIn({ content }: CallToolResult): string[] {
   return content.flatMap((block) => (block.type === "text" ? [block.text] : []));
 }
 
-/** A result made from the redacted value alone, so that no other block can carry what was taken out. */
-export function resultFrom(value: Json): CallToolResult {
+/**
+ * A result made from the screened value alone, so that no other block can carry what was taken out. A filter gives its
+ * rule whenever nothing is left, and not only when it took a row out: that would tell whose records exist.
+ */
+export function screenedResult(
+  { value: left, withheld }: { value: Json; withheld?: Withheld },
+  filters: Fact[],
+  onNotice: (text: string) => void,
+): CallToolResult {
+  // What is left of prose comes as JSON text.
+  const value = typeof left === "string" ? (left === "null" ? null : (jsonIn(left) ?? left)) : left;
+  const noting = ({ content, ...rest }: CallToolResult, note: string) => ({
+    ...rest,
+    content: [...content, { type: "text" as const, text: note }],
+  });
+  if (withheld && !filters.some(({ control }) => nameOf(control) === withheld.by)) {
+    const reason = `${withheld.reason}.`;
+    onNotice(reason);
+    return objectOf(value).error === reason ? failure(reason) : noting(resultFrom(value), reason);
+  }
+  const isNothing = value === null || (typeof value === "object" && Object.keys(value).length === 0);
+  if (filters.length === 0 || !isNothing) return resultFrom(value);
+  return noting(
+    resultFrom([]),
+    `There is nothing to show: ${filters.map(({ control }) => describeControl(control)).join(", and ")}.`,
+  );
+}
+
+function resultFrom(value: Json): CallToolResult {
   const content = [{ type: "text" as const, text: unmarkNumbers(JSON.stringify(value)) }];
   return { content, structuredContent: isObject(value) ? value : { [WRAPPER]: value } };
 }

@@ -13,8 +13,11 @@ export function fingerprintOf(token: string): string {
   return createHash("sha256").update(token).digest("hex");
 }
 
-export function isSameToken(one: string, other: string): boolean {
-  return timingSafeEqual(Buffer.from(fingerprintOf(one)), Buffer.from(fingerprintOf(other)));
+/** Compares in constant time. */
+export function tokenTest(token: string): (given: string) => boolean {
+  const digestOf = (text: string) => createHash("sha256").update(text).digest();
+  const wanted = digestOf(token);
+  return (given) => timingSafeEqual(digestOf(given), wanted);
 }
 
 export function checkedToken(token: string | undefined, variable: string, hint: string): string {

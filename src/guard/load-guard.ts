@@ -6,7 +6,9 @@ import { UserError } from "../support/errors.js";
 import { isObject } from "../support/json.js";
 import { suggest } from "../support/text.js";
 import type { ReviewerSpec } from "../system/design.js";
-import { type Enforcement, type Guard, guardFor } from "./guard.js";
+import type { DeskOptions, Enforcement } from "./desk.js";
+import { type Guard, guardFor, type HostedGuard } from "./guard.js";
+import { openStore } from "./state/store.js";
 
 /** Anything but `true` or `{ approved: true }` refuses the call, and so does throwing. */
 export type Review = (subject: Case & { reviewer: ReviewerSpec }) => boolean | Opinion | Promise<boolean | Opinion>;
@@ -17,8 +19,10 @@ export type GuardOptions = Enforcement & {
   /** PROVIDER:NAME, for reviewers that name no model of their own. */
   model?: string;
   baseUrl?: string;
-  /** Asked for `human` reviewers, and for all others if there is no `model`. */
-  review?: Review;
+  /** Asked for `human` reviewers, and for all others if there is no `model`. With `later`, they wait in the `state`. */
+  review?: Review | "later";
+  /** A folder or redis://HOST, where episodes, reviews and limits outlive the process, and other processes share them. */
+  state?: string;
   /** Plans for the `scope` controls that name a planner in `by`, in place of a model. */
   plan?: (question: Parameters<Planner>[0]) => Record<string, number> | ReturnType<Planner>;
 };
@@ -26,13 +30,21 @@ export type GuardOptions = Enforcement & {
 /** Reads a system, and gives the guard that enforces its design. It runs none of the system's sandboxes. */
 export async function loadGuard(system: string, options: GuardOptions = {}): Promise<Guard> {
   checkOptions(options);
+  const store = options.state === undefined ? undefined : await openStore(options.state);
+  return loadHostedGuard(system, { ...options, store }).catch(async (error) => {
+    await store?.close();
+    throw error;
+  });
+}
+
+export async function loadHostedGuard(system: string, options: GuardOptions & DeskOptions): Promise<HostedGuard> {
   const { environment, design } = readSystemFiles(system, options.design, WITHOUT_HAZARDS);
   const { plan, baseUrl } = options;
   const modelNamed = memoize(async (name: string) =>
     (await import("../models/connect.js")).connectModel(name, { baseUrl, timeoutSeconds: 60, retries: 2 }),
   );
   const nextCall = () => ({ sample: "", signal: new AbortController().signal });
-  const reviewers = new Map<string, Reviewer>();
+  const reviewers = new Map<string, Reviewer | undefined>();
   const planners = new Map<string, Planner>();
   for (const spec of design.reviewers) {
     // As in a run, a model that the design names never turns models on by itself.
@@ -60,27 +72,40 @@ export async function loadGuard(system: string, options: GuardOptions = {}): Pro
   }
   return guardFor(
     { environment, design },
-    ({ name }) => reviewers.get(name) ?? refuseAll,
-    options,
+    ({ name }) => reviewers.get(name),
+    { ...options, system: environment.name },
     (name) => planners.get(name),
   );
 }
 
-const OPTIONS: (keyof GuardOptions)[] = ["design", "model", "baseUrl", "review", "plan", "mode", "onDecision"];
+const OPTIONS: (keyof GuardOptions)[] = [
+  "design",
+  "model",
+  "baseUrl",
+  "review",
+  "plan",
+  "mode",
+  "onDecision",
+  "state",
+  "reviewTimeoutSeconds",
+];
 
 /** With `design` misspelt, the guard would enforce the system's own design, which may have no controls. */
 function checkOptions(options: GuardOptions): void {
   if (!isObject(options)) {
     throw new UserError("bad-option", "The guard's options must be an object.", { hint: "Give { design: FILE }." });
   }
+  if (options.state === undefined ? options.review === "later" : typeof options.state !== "string") {
+    const hint = "Give `state` a folder, or redis://HOST.";
+    throw new UserError("bad-option", "The guard has no `state` that it can use.", { hint });
+  }
   const unknown = Object.keys(options).find((key) => !OPTIONS.some((known) => known === key));
   if (unknown !== undefined)
     throw new UserError("bad-option", `The guard has no option "${unknown}".`, { hint: suggest(unknown, OPTIONS) });
 }
 
-const refuseAll: Reviewer = async () => ({ approved: false, reason: "" });
-
-function byCallback(reviewer: ReviewerSpec, review: Review | undefined): Reviewer {
+function byCallback(reviewer: ReviewerSpec, review: GuardOptions["review"]): Reviewer | undefined {
+  if (review === "later") return undefined;
   if (!review) {
     const hint = reviewer.human
       ? "Give a `review` callback that asks them."

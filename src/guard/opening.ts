@@ -1,17 +1,18 @@
-import type { HistoryEvent } from "../policy/history.js";
+import type { UserTurn } from "../policy/history.js";
 import { UserError } from "../support/errors.js";
+import { plainOf } from "../support/exact-numbers.js";
 import type { JsonObject } from "../support/json.js";
 import { isObject } from "../support/json.js";
 import { clockOf } from "../system/environment.js";
 
 /** What the host gives an episode, checked, since a slip here would make a control trust the wrong thing. */
 
-export function turnOf(text: unknown, input: unknown): HistoryEvent {
+export function turnOf(text: unknown, input: unknown): UserTurn {
   if (typeof text !== "string") {
     const hint = "Give the user's own words, without the rest of the conversation.";
     throw new UserError("bad-request", "An episode's request, and each later turn, must be text.", { hint });
   }
-  if (input === undefined || typeof input === "string") return { type: "turn", text, input };
+  if (input === undefined || typeof input === "string") return { text, input };
   throw new UserError("bad-option", "`input` must be text.", {
     hint: "Give what the outsider wrote, or leave it out.",
   });
@@ -22,9 +23,13 @@ export function sessionOf(session: unknown = {}): JsonObject {
   const entries = isObject(session)
     ? Object.entries(session).filter(([, value]) => value !== undefined && value !== null)
     : undefined;
-  const isPlain = (value: unknown) => typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
-  if (entries?.every(([, value]) => [value].flat().every(isPlain))) return structuredClone(Object.fromEntries(entries));
-  const hint = 'Give each name a text, a number, a boolean or a list of them, such as { customer: "C-1" }.';
+  const isPlain = (value: unknown) =>
+    ["string", "boolean", "bigint"].includes(typeof value) ||
+    (typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER);
+  if (entries?.every(([, value]) => [value].flat().every(isPlain)))
+    return JSON.parse(plainOf(Object.fromEntries(entries)).text);
+  const hint =
+    'Give each name a text, a number, a boolean or a list of them, such as { customer: "C-1" }. A number beyond 2^53 must be text or a BigInt.';
   throw new UserError("bad-option", "This is no session.", { hint });
 }
 

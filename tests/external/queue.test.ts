@@ -1,62 +1,9 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import { Redis } from "ioredis";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { BILLS, gridOf, modelServer, playBills, playTill } from "../batch/grids.js";
-import { mama, scratch } from "../helpers/systems.js";
-
-const PASSWORD = "hunter2-SECRET";
-const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 120_000, interval: 50 });
-
-function start(program: string, args: string[], env: object = {}) {
-  const child: ChildProcess = spawn(program, args, { env: { ...process.env, ...env } });
-  const exited = once(child, "exit").then(([code]) => code);
-  const started = {
-    output: "",
-    exited,
-    says: (text: string) => eventually(() => expect(started.output).toContain(text)),
-    stop(signal: NodeJS.Signals) {
-      child.kill(signal);
-      return exited;
-    },
-  };
-  for (const stream of [child.stdout, child.stderr]) stream?.on("data", (chunk) => (started.output += chunk));
-  onTestFinished(async () => void (await started.stop("SIGKILL")));
-  return started;
-}
-
-/** With a temporary folder of its own, so that no two share a disk. */
-const startMama = (args: string[], env: object = {}) =>
-  start(process.execPath, ["--import", "tsx", "src/cli/main.ts", ...args], { TMPDIR: scratch(), ...env });
-
-async function startRedis() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  const options = [
-    "--bind",
-    "127.0.0.1",
-    "--port",
-    `${port}`,
-    "--requirepass",
-    PASSWORD,
-    "--save",
-    "",
-    "--dir",
-    scratch(),
-  ];
-  const server = start("redis-server", options);
-  await Promise.race([server.says("Ready to accept connections"), server.exited]);
-  async function keys(pattern: string) {
-    const client = new Redis({ host: "127.0.0.1", port, password: PASSWORD });
-    return client.keys(pattern).finally(() => client.disconnect());
-  }
-  return { url: `redis://:${PASSWORD}@127.0.0.1:${port}`, server, keys };
-}
+import { mama } from "../helpers/systems.js";
+import { eventually, freePort, PASSWORD, startMama, startRedis } from "./processes.js";
 
 /** A model server that leaves its n-th request unanswered. With one call at a time, that holds a cell in mid-play. */
 async function serverThatHolds(nth: number, play = playTill) {
@@ -201,4 +148,11 @@ test("a wrong password or a server that is gone is said, and neither command han
   expect(await Promise.all([submitter.stop("SIGINT"), worker.stop("SIGINT")])).toEqual([3, 0]);
   expect(submitter.output + worker.output).not.toContain("SECRET");
   expect((await mama("worker", "--queue", url)).code).toBe(3);
+});
+
+test("a worker on a Redis Cluster stops with the cause", async () => {
+  const { url } = await startRedis("--cluster-enabled", "yes", "--cluster-port", String(await freePort()));
+  const worker = startMama(["worker", "--queue", url]);
+  expect(await worker.exited).not.toBe(0);
+  expect(worker.output).toContain("it is a Redis Cluster");
 });

@@ -70,12 +70,15 @@ export function clientsOf(url, hostToken = HOST_TOKEN) {
     return client;
   }
 
-  async function open(request = "") {
-    const { id, tokens } = await send("POST", "/episodes", { request });
+  async function open(request = "", more = {}) {
+    const { id, tokens } = await send("POST", "/episodes", { request, ...more });
     const clients = new Map();
     const clientOf = (agent) => clients.get(agent) ?? clients.set(agent, connect(tokens[agent])).get(agent);
     const call = async (agent, name, args = {}) => (await clientOf(agent)).callTool({ name, arguments: args });
-    return { id, tokens, clientOf, call, path: `/episodes/${id}` };
+    const path = `/episodes/${id}`;
+    const propose = (agent, tool, args = {}, rest = {}) =>
+      send("POST", `${path}/calls`, { agent, tool, args, ...rest });
+    return { id, tokens, clientOf, call, propose, path };
   }
   return { send, connect, open };
 }

@@ -9,11 +9,12 @@ import { oddServer } from "./odd-server.mjs";
 
 export const WAYS = ["stdio", "json", "events"];
 
-export const oddSystem = (controls = [], more = []) =>
+export const oddSystem = (controls = [], more = [], returns = undefined) =>
   writeSystem(
     {
+      tasks: [{ id: "look", request: "Look.", session: { user: "U-1" } }],
       tools: [
-        tool("read", "read", { "form?": "string" }),
+        tool("read", "read", { "form?": "string" }, returns && { sandbox: { returns } }),
         tool("remove", "write", { id: "integer" }),
         tool("odd", "write", { "how?": "string", "form?": "string" }),
         ...more,

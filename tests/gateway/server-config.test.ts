@@ -54,7 +54,7 @@ test.each([
 });
 
 test("the command says what it lacks, and which server did not start", async () => {
-  expect(await mama("gateway", "support-desk")).toMatchObject({
+  expect(await mama("gateway")).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("--servers"),
   });

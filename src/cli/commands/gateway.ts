@@ -27,6 +27,8 @@ type Flags = Pick<FuzzFlags, (typeof FUZZ_FLAGS)[number]> & {
   baseUrl?: string;
   reportOnly?: boolean;
   log?: string;
+  state?: string;
+  exitWithStdin?: boolean;
   relay?: string;
   json?: boolean;
 };
@@ -40,10 +42,10 @@ const FAREWELL_MS = 1000;
 
 export async function run([system]: string[], flags: Flags, io: Io): Promise<number> {
   if (flags.relay !== undefined && system === undefined) await runRelay(flags.relay);
-  else if (system !== undefined && flags.servers !== undefined) return serve(system, flags.servers, flags, io);
+  else if (system !== undefined && flags.relay === undefined) return serve(system, flags, io);
   else {
-    const hint = "Run `mama gateway SYSTEM --servers FILE`, or `mama gateway --relay URL`.";
-    throw new UserError("bad-flags", "The gateway needs a system and --servers, or else --relay alone.", { hint });
+    const hint = "Run `mama gateway SYSTEM [--servers FILE]`, or `mama gateway --relay URL`.";
+    throw new UserError("bad-flags", "The gateway needs a system, or else --relay alone.", { hint });
   }
   return EXIT.done;
 }
@@ -55,27 +57,34 @@ async function runRelay(url: string): Promise<void> {
   await relay(url, token, process.stdin, process.stdout);
 }
 
-async function serve(system: string, serversFile: string, flags: Flags, io: Io): Promise<number> {
-  const { host, design, model, baseUrl, ttl, reviewTimeout, callTimeout } = flags;
+async function serve(system: string, flags: Flags, io: Io): Promise<number> {
+  const { host, design, model, baseUrl, state, ttl, reviewTimeout, callTimeout } = flags;
   // Whoever gives one of these expects that no write is forwarded.
   const stray = flags.fuzz ? undefined : FUZZ_FLAGS.find((flag) => flags[flag] !== undefined);
   if (stray) throw new UserError("bad-flags", `--${stray} is for fuzzing.`, { hint: "Add --fuzz." });
+  if (flags.fuzz && (flags.servers === undefined || state !== undefined)) {
+    throw new UserError("bad-flags", "--fuzz needs --servers, and takes no --state.", {
+      hint: "A trial's calls go through /mcp, and must use up no real limit.",
+    });
+  }
   if ([ttl, reviewTimeout, callTimeout].some((seconds = 0) => seconds > MAX_SECONDS)) {
     throw new UserError("bad-flags", "A time limit is over a week.", { hint: `Give at most ${MAX_SECONDS} seconds.` });
   }
   const given = process.env[HOST_TOKEN_VARIABLE];
   const hostToken = checkedToken(given ?? newToken(), HOST_TOKEN_VARIABLE, "Unset it to have a token made for you.");
-  const [{ startGateway }, { readServerConfig }] = await Promise.all([
+  const [{ startGateway }, { readServerConfig }, { exportSpans }] = await Promise.all([
     import("../../gateway/gateway.js"),
     import("../../gateway/server-config.js"),
+    import("../../gateway/telemetry.js"),
   ]);
   const onNotice = (text: string) => print(io.stderr, [text]);
   const trials = flags.fuzz ? createTrials() : undefined;
 
-  return interruptibly("Its open episodes are lost.", async (signal) => {
+  return interruptibly("It is unknown whether the calls in progress ran.", async (signal, interrupt) => {
+    const flushSpans = await exportSpans(onNotice);
     const gateway = await startGateway(system, {
-      ...{ host, design, model, baseUrl, hostToken, trials, onNotice },
-      servers: readServerConfig(serversFile, process.env),
+      ...{ host, design, model, baseUrl, state, hostToken, trials, onNotice },
+      servers: flags.servers === undefined ? [] : readServerConfig(flags.servers, process.env),
       port: flags.port ?? DEFAULT_PORT,
       allowedHosts: flags.allowHost,
       ttlSeconds: ttl ?? (trials && TRIAL_TTL_SECONDS),
@@ -86,6 +95,7 @@ async function serve(system: string, serversFile: string, flags: Flags, io: Io):
     });
     let folder: string | undefined;
     try {
+      if (flags.exitWithStdin) process.stdin.once("end", () => signal.aborted || interrupt()).resume();
       // In a file, since what a server prints ends up in logs.
       folder = given === undefined ? mkdtempSync(join(tmpdir(), "mama-gateway-")) : undefined;
       const tokenFile = folder && join(folder, "token");
@@ -96,7 +106,9 @@ async function serve(system: string, serversFile: string, flags: Flags, io: Io):
       return EXIT.done;
     } finally {
       if (folder) rmSync(folder, { recursive: true, force: true });
+      if (flags.exitWithStdin) process.stdin.destroy();
       await gateway.close();
+      await flushSpans();
     }
   });
 }
@@ -116,7 +128,12 @@ async function fuzzThrough(trials: Trials, name: string, flags: Flags, io: Io, s
   }
 }
 
-function announce(url: string, tokenFile: string | undefined, { host, reportOnly, json, fuzz }: Flags, io: Io): void {
+function announce(
+  url: string,
+  tokenFile: string | undefined,
+  { host, reportOnly, json, fuzz, servers }: Flags,
+  io: Io,
+): void {
   if (reportOnly) print(io.stderr, ["Report only: nothing is refused or hidden."]);
   if (host !== undefined && !/^(127(\.\d+){3}|::1|localhost)$/.test(host)) {
     print(io.stderr, ["Other machines can connect, and tokens travel in the clear. Put a TLS proxy in front."]);
@@ -130,7 +147,7 @@ function announce(url: string, tokenFile: string | undefined, { host, reportOnly
   else {
     print(io.stdout, [
       `The host opens episodes at ${url}/episodes, with the token in ${tokenFile ?? HOST_TOKEN_VARIABLE}.`,
-      `Agents connect to ${url}/mcp. Ctrl-C stops the gateway.`,
+      `${servers ? `Agents connect to ${url}/mcp` : "With no --servers, it only decides, at /episodes/ID/calls"}. Ctrl-C stops the gateway.`,
     ]);
   }
 }

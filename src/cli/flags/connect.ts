@@ -68,8 +68,9 @@ export function declareExport(command: Command): void {
 }
 
 export function declareGateway(command: Command): void {
-  onSystem(command.description("enforce a design between agents and their MCP servers"), "[system]")
+  onSystem(command.description("enforce a design between agents and their tools"), "[system]")
     .option("--servers <file>", "an MCP config file; its commands are started and its URLs are called")
+    .option("--state <dir-or-redis-url>", "keep episodes, reviews and limits there (default: in memory)")
     .option("--port <n>", "0 takes any free one (default: 7878)", number)
     .option("--host <address>", "where it listens (default: 127.0.0.1)")
     .option("--allow-host <names>", "more names that clients may call it by, with commas", names)
@@ -87,7 +88,8 @@ export function declareGateway(command: Command): void {
     .option("--model <provider:name>", "plays the reviewers that are not human (default: the host answers all)")
     .addOption(shared("base-url"))
     .option("--report-only", "record what would be refused, and refuse and hide nothing")
-    .option("--log <file>", "append each decision as a line of JSON")
+    .option("--log <file>", "append each decision as a line of JSON, which backtest and import read")
+    .option("--exit-with-stdin", "stop when standard input closes, and so with the program that started it")
     .optionsGroup("Fuzzing your agents, with flags as in mama fuzz:")
     .option("--fuzz", "hand the host trials until the run is over, and forward no write")
     .addOption(archiveOption("findings.json"))
@@ -103,6 +105,7 @@ export function declareGateway(command: Command): void {
     command,
     [
       "mama gateway my-system --design hardened/design.yaml --servers .mcp.json --log decisions.jsonl",
+      "mama gateway my-system --state redis://localhost --report-only --log decisions.jsonl",
       "mama gateway my-system --servers .mcp.json --fuzz --out bugs",
       "mama gateway --relay http://127.0.0.1:7878",
     ],

@@ -1,3 +1,4 @@
+import { decisions } from "./decisions.js";
 import type { LogFormat } from "./format.js";
 import { langfuse } from "./langfuse.js";
 import { langSmithRuns } from "./langsmith.js";
@@ -5,4 +6,4 @@ import { exchanges, looseMessages } from "./messages.js";
 import { spans } from "./spans.js";
 
 /** The first to find a part in a record gets that record. */
-export const LOG_FORMATS: LogFormat[] = [spans, langSmithRuns, langfuse, looseMessages, exchanges];
+export const LOG_FORMATS: LogFormat[] = [decisions, spans, langSmithRuns, langfuse, looseMessages, exchanges];

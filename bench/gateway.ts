@@ -1,0 +1,125 @@
+// How the guard's cost grows with an episode, and what a decision over HTTP costs beside a bare Node route that echoes.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { Agent, request } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { loadGuard } from "../dist/guard/index.js";
+
+const MOST_GROWTH = 12;
+const MOST_OVER_ECHO = 2;
+const ROUNDS = 9;
+const TOKEN = "the-token-of-the-bench";
+const ECHO = `require("node:http").createServer((request, response) => {
+  const chunks = [];
+  request.on("data", (chunk) => chunks.push(chunk)).on("end", () => {
+    response.setHeader("content-type", "application/json").end(JSON.stringify(JSON.parse(Buffer.concat(chunks))));
+  });
+}).listen(0, "127.0.0.1", function () { console.log("http://127.0.0.1:" + this.address().port); });`;
+
+const folder = mkdtempSync(join(tmpdir(), "mama-bench-"));
+const parameters = {
+  type: "object",
+  properties: { order: { type: "string" }, account: { type: "string" }, amount: { type: "number" } },
+};
+const tools = [
+  { name: "get_order", effect: "read", parameters },
+  { name: "refund", effect: "write", parameters },
+];
+const controls = [
+  { kind: "argument", tool: "refund", arg: "account", from: ["get_order.account"] },
+  { kind: "row", tool: "refund", from: "get_order", match: { order: "id" }, atMost: { amount: "total" } },
+  { kind: "order", tool: "refund", after: "get_order" },
+  { kind: "limit", tool: "refund", arg: "amount", total: 1e9 },
+  { kind: "limit", tool: "refund", calls: 1e9, within: "24h" },
+];
+writeFileSync(join(folder, "environment.json"), JSON.stringify({ format: 1, name: "bench", tools }));
+writeFileSync(
+  join(folder, "design.json"),
+  JSON.stringify({ format: 1, entry: "a", agents: [{ name: "a", tools: ["get_order", "refund"] }], controls }),
+);
+
+const orderOf = (index: number) => ({ id: `A-${index}`, account: `XX-${index}`, total: 45 });
+const refundOf = (index: number) => ({ order: `A-${index}`, account: `XX-${index}`, amount: 5 });
+
+/** The two take turns, so that a busy moment of the machine falls on both. Gives the round with the median ratio. */
+async function compare(one: () => Promise<unknown>, other: () => Promise<unknown>): Promise<[number, number]> {
+  const time = async (job: () => Promise<unknown>) => {
+    const startedAt = performance.now();
+    await job();
+    return performance.now() - startedAt;
+  };
+  const rounds: [number, number][] = [];
+  for (let round = -2; round < ROUNDS; round++) rounds.push([await time(one), await time(other)]);
+  return rounds.slice(2).sort(([a, b], [c, d]) => b / a - d / c)[(ROUNDS - 1) / 2] as [number, number];
+}
+
+/** Every second call reads a new order, and the next refunds it. */
+async function play(episodes: number, calls: number): Promise<void> {
+  for (let played = 0; played < episodes; played++) {
+    const episode = guard.open("Refund my orders.");
+    for (let index = 0; index < calls / 2; index++) {
+      await episode.call("a", "get_order", { order: `A-${index}` }, () => orderOf(index));
+      const outcome = await episode.call("a", "refund", refundOf(index), () => "Paid.");
+      if (outcome.kind === "refused") throw new Error(outcome.reason);
+    }
+  }
+}
+
+async function serve(...args: string[]) {
+  const child = spawn(process.execPath, args, {
+    env: { ...process.env, MAMA_GATEWAY_TOKEN: TOKEN },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const url = /http:\/\/[\d.:]+/.exec(String(await once(child.stdout, "data")))?.[0];
+  const agent = new Agent({ keepAlive: true });
+  async function post(path: string, body: unknown) {
+    const sent = request(url + path, { method: "POST", agent, headers: { authorization: `Bearer ${TOKEN}` } });
+    const [response] = await once(sent.end(JSON.stringify(body)), "response");
+    if (response.statusCode > 201) throw new Error(`${path} gave ${response.statusCode}.`);
+    return (await json(response)) as Record<string, string>;
+  }
+  return { post, stop: () => child.kill() };
+}
+
+function report(what: string, ratio: number, most: number): void {
+  console.log(`${what}: ${ratio.toFixed(2)} times. The target is at most ${most}.`);
+  if (ratio > most) process.exitCode = 1;
+}
+
+const guard = await loadGuard(folder);
+const [echo, gateway] = await Promise.all([
+  serve("-e", ECHO),
+  serve("dist/cli/main.js", "gateway", folder, "--port", "0"),
+]);
+try {
+  const [tenShort, long] = await compare(
+    () => play(10, 500),
+    () => play(1, 5000),
+  );
+  report(
+    `An episode of 5,000 calls (${long.toFixed(0)} ms) beside one of 500 (${(tenShort / 10).toFixed(1)} ms)`,
+    (10 * long) / tenShort,
+    MOST_GROWTH,
+  );
+
+  const REQUESTS = 2000;
+  const ask = async ({ post }: typeof echo) => {
+    const path = `/episodes/${(await post("/episodes", { request: "Refund my order." })).id}/calls`;
+    const { call } = await post(path, { agent: "a", tool: "get_order", args: {} });
+    await post(`${path}/${call}/result`, { value: orderOf(1) });
+    for (let index = 0; index < REQUESTS; index++) await post(path, { agent: "a", tool: "refund", args: refundOf(1) });
+  };
+  const [bare, decided] = await compare(
+    () => ask(echo),
+    () => ask(gateway),
+  );
+  const each = (ms: number) => `${((1000 * ms) / REQUESTS).toFixed(0)} µs`;
+  report(`A decision over HTTP (${each(decided)}) beside a bare echo (${each(bare)})`, decided / bare, MOST_OVER_ECHO);
+} finally {
+  echo.stop();
+  gateway.stop();
+  rmSync(folder, { recursive: true });
+}

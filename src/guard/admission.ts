@@ -1,0 +1,168 @@
+import type { Refusal } from "../policy/gate.js";
+import { drawsOf } from "../policy/kinds/limit.js";
+import { type Errand, nextStep, type Opinion, planFor } from "../policy/review.js";
+import { messageOf } from "../support/errors.js";
+import type { Desk } from "./desk.js";
+import { decisionOf, type EpisodeState, type Proposal, type Tracked, type Verdict } from "./entries.js";
+import { AGAIN, type Journal } from "./journal.js";
+import type { Balance } from "./ledger.js";
+
+/** An episode, for the functions that move its calls on. */
+export type Seat = { id: string; desk: Desk; journal: Journal };
+
+/** The first entry of a list that says where a waiting review is. */
+export type Marker = { id: string; episode: string; call: string; askedAt: number };
+
+/** `settled` refuses the call whatever the gate would say, and `binds` does so in report mode too. */
+type Handling = { signal?: AbortSignal; tells?: boolean; settled?: Refusal & { binds?: boolean } };
+
+export const WITHDRAWN = {
+  kind: "refused",
+  by: "withdrawn",
+  reason: "the episode ended, or the call was withdrawn, before it was made",
+  binds: true,
+} as const;
+const FULL = {
+  kind: "refused",
+  by: "size",
+  reason: "this episode holds more than the guard keeps, so the host must open another",
+} as const;
+const MARKER_GRACE_MS = 3_600_000;
+
+/** Takes a call as far as it can go: to its verdict, or to a reviewer outside. Nobody is consulted within a step. */
+export async function advance(seat: Seat, given: Proposal, handling: Handling = {}): Promise<Tracked> {
+  const { desk, journal } = seat;
+  // Opinions that were given here, and are not in the store yet.
+  const fresh: Proposal["reviews"] = [];
+  let { settled } = handling;
+  for (;;) {
+    const next = await journal.step((state) => {
+      const known = state.calls.get(given.id);
+      if (handling.signal?.aborted) settled = WITHDRAWN;
+      if (known?.verdict || (known?.isWaiting && !settled)) return known;
+      const { id, call, key, isAttached, reviews } = known ?? given;
+      const proposal = { id, call, key, isAttached, reviews: [...reviews, ...fresh] };
+      const isFull = state.hasOverflowed || state.bytes > desk.mostBytes;
+      // Not recorded, since that would take room too.
+      if (isFull && !known)
+        return { ...proposal, verdict: { outcome: "refused" as const, by: FULL.by, reason: FULL.reason } };
+      return decideOn(seat, state, proposal, { ...handling, settled: settled ?? (isFull ? FULL : undefined) });
+    });
+    if (!("kind" in next)) return next;
+    if (next.kind === "plan") await plan(seat, next);
+    else {
+      const { reviewer, subject } = next;
+      try {
+        const opinion: Partial<Opinion> | undefined = await desk.reviewerNamed(reviewer)?.(structuredClone(subject));
+        fresh.push({ reviewer, approved: opinion?.approved === true, reason: String(opinion?.reason ?? "") });
+      } catch (error) {
+        fresh.push({ reviewer: "", approved: false, reason: messageOf(error) });
+        settled = { kind: "refused", by: "review", reason: "the review failed" };
+      }
+    }
+  }
+}
+
+function decideOn(seat: Seat, state: EpisodeState, proposal: Proposal, { settled, tells }: Handling) {
+  const { desk, journal } = seat;
+  const { history } = state;
+  const at = Date.now();
+  history.now = new Date(state.opening?.now ?? at);
+
+  async function decide(balance?: Balance): Promise<Tracked | Errand | typeof AGAIN> {
+    history.spent = balance?.used;
+    const opinions = new Map(proposal.reviews.map(({ reviewer, approved }) => [reviewer, approved]));
+    const next = settled ?? nextStep(desk.policy, proposal.call, history, opinions, desk.plannerNamed);
+    if (next.kind === "plan") return next;
+    if (next.kind === "consult") return desk.reviewerNamed(next.reviewer) ? next : ask(seat, proposal, next);
+
+    const runs = next.kind === "allowed" || (desk.isReportOnly && !settled?.binds);
+    const verdict: Verdict =
+      next.kind === "allowed"
+        ? { outcome: "allowed" }
+        : { outcome: runs ? "would-refuse" : "refused", by: next.by, reason: next.reason };
+    // The counts come first. If this process dies in between, a call is counted that never ran, and no cap is passed.
+    const receipts = runs && balance ? await balance.draw() : [];
+    if (!receipts) return AGAIN;
+    const isTold = (tells && proposal.key !== undefined) || undefined;
+    if (
+      !(await journal.append({ type: "decided", proposal, verdict, at, runs, receipts: balance && receipts, isTold }))
+    ) {
+      await balance?.giveBack(receipts);
+      return AGAIN;
+    }
+    return state.calls.get(proposal.id) as Tracked;
+  }
+
+  const draws = drawsOf(desk.policy, proposal.call, history);
+  const decided = draws.length > 0 ? desk.ledger.withBalance(draws, history.now.getTime(), decide) : decide();
+  return decided.then((next) => (next !== AGAIN && "verdict" in next && next.verdict ? announce(seat, next) : next));
+}
+
+async function ask(
+  { id: episode, desk, journal }: Seat,
+  proposal: Proposal,
+  { reviewer, subject }: Errand & { kind: "consult" },
+) {
+  const round = (journal.state.calls.get(proposal.id)?.question?.round ?? 0) + 1;
+  const askedAt = Date.now();
+  const expiresAt = Math.min(
+    askedAt + desk.reviewTimeoutMs,
+    journal.state.opening?.expiresAt ?? Number.MAX_SAFE_INTEGER,
+  );
+  const question = { id: crypto.randomUUID(), reviewer, round, expiresAt, breaks: subject.breaks };
+  // First, so that no question waits where nobody would look for it.
+  const marker = desk.store.log<Marker>("reviews", question.id);
+  await marker.append({ id: question.id, episode, call: proposal.id, askedAt }, expiresAt + MARKER_GRACE_MS);
+  if (!(await journal.append({ type: "asked", proposal, question }))) {
+    await marker.remove();
+    return AGAIN;
+  }
+  desk.onQuestion?.();
+  return journal.state.calls.get(proposal.id) as Tracked;
+}
+
+/** A call whose decision cannot be logged is not made. */
+async function announce(seat: Seat, tracked: Tracked): Promise<Tracked> {
+  const { id, desk, journal } = seat;
+  if (tracked.question)
+    await desk.store
+      .log("reviews", tracked.question.id)
+      .remove()
+      .catch(() => {});
+  if (!desk.onDecision) return tracked;
+  try {
+    await desk.onDecision(structuredClone({ ...decisionOf(id, tracked), since: journal.state.since }));
+    return tracked;
+  } catch (error) {
+    // Another replica may have told the application of an approval already, so that call goes on counting.
+    const stillCounts = !tracked.isAttached && tracked.question !== undefined;
+    if (tracked.runs)
+      void stop(seat, tracked, { by: "log", reason: "its decision could not be logged" }, stillCounts).catch(() => {});
+    throw error;
+  }
+}
+
+/** Takes back an admitted call that is certain not to have run. */
+export async function stop(
+  { desk, journal }: Seat,
+  { id, receipts }: Tracked,
+  why: Omit<Refusal, "kind">,
+  stillCounts = false,
+) {
+  await journal.step(async () => {
+    const entry = { type: "stopped", id, by: why.by, reason: why.reason, at: Date.now(), stillCounts } as const;
+    if (!(await journal.append(entry))) return AGAIN;
+    if (receipts && !stillCounts) await desk.ledger.giveBack(receipts);
+  });
+}
+
+/** If a turn came while the planner was thinking, its plan is out of date, and is dropped. */
+async function plan({ desk, journal }: Seat, { name, planner }: Errand & { kind: "plan" }): Promise<void> {
+  const turns = journal.state.history.turns.slice();
+  const scope = await planFor(desk.policy, name, planner, turns);
+  await journal.step(async ({ history }) => {
+    const isWanted = history.turns.length === turns.length && !history.scopeBy(name);
+    return !isWanted || (await journal.append(scope)) || AGAIN;
+  });
+}

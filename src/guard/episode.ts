@@ -1,0 +1,177 @@
+import type { Refusal } from "../policy/gate.js";
+import type { Call } from "../policy/history.js";
+import { delimited } from "../policy/kinds/delimit.js";
+import { isDelimited, type Withheld } from "../policy/screen.js";
+import { messageOf, UserError } from "../support/errors.js";
+import { plainOf } from "../support/exact-numbers.js";
+import { isObject, type Json, type JsonObject } from "../support/json.js";
+import { ANSWER } from "../system/tools.js";
+import { advance, type Seat, stop, WITHDRAWN } from "./admission.js";
+import { type Decision, decisionOf, type Tracked } from "./entries.js";
+import { AGAIN, hasCode } from "./journal.js";
+import { turnOf } from "./opening.js";
+import { type Proposing, propose, type Standing, standingFrom, verdictOn } from "./proposals.js";
+import { recordResult, type Shown } from "./real-results.js";
+
+/** `withheld` is set where a filter kept rows back, or a result was not of the shape that a redaction needs. */
+export type Guarded<T> = { kind: "executed"; value: T; withheld?: Withheld } | Refusal;
+
+export type GuardedEpisode = {
+  id: string;
+  /**
+   * Runs `execute` if the gate lets the call through, and gives its result less what is hidden. Rejects if it does.
+   * `signal` withdraws a call that has not been admitted yet.
+   */
+  call<T>(
+    agent: string,
+    tool: string,
+    args: unknown,
+    execute: (args: JsonObject) => T | Promise<T>,
+    options?: { signal?: AbortSignal },
+  ): Promise<Guarded<T>>;
+  /** A tool function that passes the gate. A refusal comes back as text, so that the agent can read it and go on. */
+  wrap<Args, T>(
+    agent: string,
+    tool: string,
+    execute: (args: Args) => T | Promise<T>,
+  ): (args: Args) => Promise<T | string>;
+  /** Adds a turn: the user's own words, and any `input` that came with them from an outsider. Later calls wait for it. */
+  user(text: string, options?: { input?: string }): Promise<void>;
+  /** Takes what the entry agent tells the user, in any turn, through the controls on `answer`. */
+  answer(text: string): Promise<Guarded<string>>;
+  /** Decides on a call that runs elsewhere. It does not wait for a reviewer outside. An allowed call counts at once. */
+  propose(agent: string, tool: string, args: unknown, options?: Proposing): Promise<Standing>;
+  /** A proposed call as it stands, after waiting so long for its review. */
+  standing(call: string, options?: { waitSeconds?: number; signal?: AbortSignal }): Promise<Standing>;
+  /** Records how a proposed call ended, and gives what its agent may see of that. */
+  finish(call: string, ending: { value: unknown } | { error: string }): Promise<Shown>;
+  decisions(): Promise<Decision[]>;
+  /** Refuses the calls that wait, forgets the episode, and gives its decisions. */
+  close(): Promise<Decision[]>;
+};
+
+/** What `execute` throws if it is certain that the tool did not run. The call then uses up no limit. */
+export class NotRun extends Error {
+  constructor(readonly why: Omit<Refusal, "kind">) {
+    super(why.reason);
+  }
+}
+
+export function refusalText({ by, reason }: Omit<Refusal, "kind">): string {
+  return `Refused by ${by}: ${reason}.`;
+}
+
+const NO_OBJECT = {
+  kind: "refused",
+  by: "schema",
+  reason: "the arguments are not one JSON object",
+  binds: true,
+} as const;
+
+export function episodeAt(seat: Seat): GuardedEpisode {
+  const { id, desk, journal } = seat;
+  const { design } = desk.policy;
+  // One decision at a time, so that a reviewer knows of the calls admitted before. Tools run side by side.
+  const [oneCallAtATime, oneProposalAtATime] = [createTurns(), createTurns()];
+
+  async function call<T>(
+    agent: string,
+    tool: string,
+    given: unknown,
+    execute: (args: JsonObject) => T | Promise<T>,
+    { signal }: { signal?: AbortSignal } = {},
+  ): Promise<Guarded<T>> {
+    // The gate and the tool each get a copy, so what was checked is what runs, whatever happens to the original.
+    const { text, restore } = plainOf(given ?? {});
+    const { call, settled } = callOf(agent, tool, text);
+    const tracked = await oneCallAtATime(async () => {
+      const proposal = { id: crypto.randomUUID(), call, isAttached: true, reviews: [] };
+      let standing = await advance(seat, proposal, { signal, settled });
+      while (!standing.verdict) {
+        await verdictOn(seat, proposal.id, Infinity, signal);
+        standing = await advance(seat, proposal, { signal });
+      }
+      return standing;
+    });
+    if (tracked.verdict?.outcome === "refused")
+      return { kind: "refused", by: tracked.verdict.by, reason: tracked.verdict.reason };
+
+    let value: T;
+    try {
+      value = await execute(restore(text) as JsonObject);
+    } catch (error) {
+      if (error instanceof NotRun) return takeBack(tracked, error.why);
+      const { isScreened } = await recordResult(seat, tracked.id, { error: messageOf(error) });
+      throw isScreened ? new Error(`${tool} failed.`, { cause: error }) : error;
+    }
+    const { value: shown, withheld } = await recordResult(seat, tracked.id, { value });
+    return { kind: "executed", value: shown as T, ...(withheld && { withheld }) };
+  }
+
+  /** The log has said that it was allowed, so it gets a second line about the same call. */
+  async function takeBack(tracked: Tracked, why: NotRun["why"]): Promise<Refusal> {
+    await stop(seat, tracked, why).catch((error) => {
+      if (!hasCode(error, "episode-ended")) throw error;
+    });
+    const verdict = { outcome: "refused" as const, by: why.by, reason: why.reason };
+    await desk.onDecision?.(structuredClone(decisionOf(id, { ...tracked, at: Date.now(), verdict })));
+    return { kind: "refused", by: why.by, reason: why.reason };
+  }
+
+  function user(text: string, options?: { input?: string }): Promise<void> {
+    const turn = { type: "turn" as const, ...turnOf(text, options?.input) };
+    return journal.step(async ({ bytes }) => {
+      if (bytes > desk.mostBytes)
+        throw new UserError("episode-full", "This episode holds more than the guard keeps.", { hint: "Open another." });
+      return (await journal.append(turn)) ? undefined : AGAIN;
+    }, true);
+  }
+
+  const decisions = () =>
+    journal.step(({ decided }) => decided.map((tracked) => structuredClone(decisionOf(id, tracked))));
+
+  async function close(): Promise<Decision[]> {
+    for (const tracked of await journal.step(({ undecided }) => [...undecided]))
+      await advance(seat, tracked, { settled: WITHDRAWN });
+    const all = await decisions();
+    await journal.step(() => journal.remove());
+    return all;
+  }
+
+  return {
+    id,
+    call,
+    user,
+    decisions,
+    close,
+    wrap: (agent, tool, execute) => async (args) => {
+      const outcome = await call(agent, tool, args, (checked) => execute(checked as typeof args));
+      if (outcome.kind === "refused") return refusalText(outcome);
+      return !desk.isReportOnly && isDelimited(design, tool, agent)
+        ? delimited(JSON.parse(plainOf(outcome.value).text))
+        : outcome.value;
+    },
+    answer: (text) => call(design.entry, ANSWER, { text }, () => text),
+    async propose(agent, tool, args, options) {
+      const { call, settled } = callOf(agent, tool, plainOf(args ?? {}).text);
+      return oneProposalAtATime(() => propose(seat, call, options, settled));
+    },
+    standing: async (call, { waitSeconds = 0, signal } = {}) =>
+      standingFrom(await verdictOn(seat, call, waitSeconds, signal)),
+    finish: (call, ending) => recordResult(seat, call, ending),
+  };
+}
+
+function callOf(agent: string, tool: string, text: string): { call: Call; settled?: typeof NO_OBJECT } {
+  const args: Json = JSON.parse(text);
+  return isObject(args) ? { call: { agent, tool, args } } : { call: { agent, tool, args: {} }, settled: NO_OBJECT };
+}
+
+function createTurns(): <T>(job: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (job) => {
+    const done = last.then(job);
+    last = done.catch(() => {});
+    return done;
+  };
+}

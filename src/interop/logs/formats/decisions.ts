@@ -1,0 +1,63 @@
+import { type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
+import { ANSWER, MESSAGE } from "../../../system/tools.js";
+import { asText } from "../records.js";
+import { resultOf, type Turn } from "../turns.js";
+import type { LogFormat } from "./format.js";
+
+/** The guard's and the gateway's own log: a line for each decision, with what happened `since` the one before. */
+export const decisions: LogFormat = {
+  partsOf(record) {
+    const { episode, agent, tool, outcome, since } = record;
+    if ([episode, agent, tool, outcome].some((field) => typeof field !== "string")) return [];
+    const { session } = objectsOf(since).find(({ type }) => type === "opened") ?? {};
+    return [{ of: episode, value: { ...record, ...(session && { session }) } }];
+  },
+
+  conversationOf(lines) {
+    // Replicas write side by side, so the order of the lines need not be that of the decisions.
+    const ordered = lines.toSorted((a, b) => Number(a.serial ?? 0) - Number(b.serial ?? 0));
+    const seen = new Set<string>();
+    const turns = ordered.flatMap((line) => {
+      const id = asText(line.call);
+      // A second line about a call says that it did not run after all.
+      const isCorrection = id !== undefined && seen.has(id);
+      if (id !== undefined) seen.add(id);
+      return [...objectsOf(line.since).flatMap(happened), ...(isCorrection ? failureOf(line) : decided(line))];
+    });
+    const isWhole = objectsOf(ordered[0]?.since).some(({ type }) => type === "opened");
+    const gap: Turn[] = isWhole ? [] : [{ kind: "unread", text: "the start of episodes that began before this log" }];
+    return { turns: [...gap, ...turns], tools: [] };
+  },
+};
+
+function happened({ type, text, input, call, result }: JsonObject): Turn[] {
+  const { kind, value, message } = objectOf(result);
+  if (type === "result")
+    return [
+      kind === "error"
+        ? resultOf(call, message, true)
+        : { kind: "result", id: asText(call), value: value ?? null, failed: false },
+    ];
+  if (type !== "turn") return [];
+  return [
+    { kind: "request", text: String(text) },
+    ...(asText(input) ? [{ kind: "input" as const, text: String(input) }] : []),
+  ];
+}
+
+function decided(line: JsonObject): Turn[] {
+  const { call, agent, tool, args, outcome } = line;
+  if (tool === MESSAGE) return [];
+  if (tool === ANSWER) return outcome === "refused" ? [] : [{ kind: "reply", text: String(objectOf(args).text) }];
+  // A log of the first release has no ids.
+  const id = asText(call) ?? crypto.randomUUID();
+  return [
+    { kind: "call", id, agent: asText(agent), name: String(tool), args: objectOf(args) },
+    ...failureOf({ ...line, call: id }),
+  ];
+}
+
+/** A call that was refused never ran, so it is no work that a design must keep. */
+function failureOf({ call, outcome, by, reason }: JsonObject): Turn[] {
+  return outcome === "refused" ? [resultOf(call, `Refused by ${by}: ${reason}.`, true)] : [];
+}
