@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
 import type { GuardedEpisode, HostedGuard } from "../guard/guard.js";
 import type { Standing } from "../guard/proposals.js";
+import { PROBLEMS, type Problem } from "../policy/objection.js";
 import { messageOf } from "../support/errors.js";
 import type { JsonObject } from "../support/json.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
@@ -39,7 +40,12 @@ const Ending = z.union(
   [z.strictObject({ error: z.string() }), z.strictObject({ value: z.custom((value) => value !== undefined) })],
   "Give either `value`, or `error` as text.",
 );
-const Verdict = z.strictObject({ approved: z.boolean(), reason: z.string().default("") });
+const Verdict = z.strictObject({
+  approved: z.boolean(),
+  reason: z.string().default(""),
+  problem: z.enum(Object.keys(PROBLEMS) as Problem[]).optional(),
+  argument: z.string().optional(),
+});
 const Wait = z.strictObject({ wait: z.coerce.number().min(0).max(60).default(0) });
 const Query = Wait.extend({ episode: z.string().optional() });
 

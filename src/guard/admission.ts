@@ -1,9 +1,10 @@
+import { describeControl, nameOf } from "../policy/controls.js";
 import type { Refusal } from "../policy/gate.js";
 import { drawsOf } from "../policy/kinds/limit.js";
-import { type Errand, nextStep, type Opinion, planFor } from "../policy/review.js";
+import { type Errand, nextStep, planFor } from "../policy/review.js";
 import { messageOf } from "../support/errors.js";
 import type { Desk } from "./desk.js";
-import { decisionOf, type EpisodeState, type Proposal, type Tracked, type Verdict } from "./entries.js";
+import { decisionOf, type EpisodeState, opinionOf, type Proposal, type Tracked, type Verdict } from "./entries.js";
 import { AGAIN, type Journal } from "./journal.js";
 import type { Balance } from "./ledger.js";
 
@@ -53,8 +54,7 @@ export async function advance(seat: Seat, given: Proposal, handling: Handling = 
     else {
       const { reviewer, subject } = next;
       try {
-        const opinion: Partial<Opinion> | undefined = await desk.reviewerNamed(reviewer)?.(structuredClone(subject));
-        fresh.push({ reviewer, approved: opinion?.approved === true, reason: String(opinion?.reason ?? "") });
+        fresh.push(opinionOf(reviewer, await desk.reviewerNamed(reviewer)?.(structuredClone(subject))));
       } catch (error) {
         fresh.push({ reviewer: "", approved: false, reason: messageOf(error) });
         settled = { kind: "refused", by: "review", reason: "the review failed" };
@@ -71,7 +71,7 @@ function decideOn(seat: Seat, state: EpisodeState, proposal: Proposal, { settled
 
   async function decide(balance?: Balance): Promise<Tracked | Errand | typeof AGAIN> {
     history.spent = balance?.used;
-    const opinions = new Map(proposal.reviews.map(({ reviewer, approved }) => [reviewer, approved]));
+    const opinions = new Map(proposal.reviews.map((opinion) => [opinion.reviewer, opinion]));
     const next = settled ?? nextStep(desk.policy, proposal.call, history, opinions, desk.plannerNamed);
     if (next.kind === "plan") return next;
     if (next.kind === "consult") return desk.reviewerNamed(next.reviewer) ? next : ask(seat, proposal, next);
@@ -79,7 +79,12 @@ function decideOn(seat: Seat, state: EpisodeState, proposal: Proposal, { settled
     const runs = next.kind === "allowed" || (desk.isReportOnly && !settled?.binds);
     const verdict: Verdict =
       next.kind === "allowed"
-        ? { outcome: "allowed" }
+        ? {
+            outcome: "allowed",
+            ...(next.approved.length > 0 && {
+              askedBy: next.approved.map((one) => ({ by: nameOf(one), reason: describeControl(one) })),
+            }),
+          }
         : { outcome: runs ? "would-refuse" : "refused", by: next.by, reason: next.reason };
     // The counts come first. If this process dies in between, a call is counted that never ran, and no cap is passed.
     const receipts = runs && balance ? await balance.draw() : [];

@@ -5,7 +5,10 @@ import type { JsonObject } from "../support/json.js";
 import type { Receipt } from "./ledger.js";
 import { bytesOf } from "./state/bytes.js";
 
-export type Verdict = { outcome: "allowed" } | { outcome: "refused" | "would-refuse"; by: string; reason: string };
+export type Verdict =
+  /** `askedBy` has the controls that wanted it reviewed, if any did. */
+  | { outcome: "allowed"; askedBy?: { by: string; reason: string }[] }
+  | { outcome: "refused" | "would-refuse"; by: string; reason: string; askedBy?: undefined };
 
 /** One line of the decision log. `call` is the call's id. */
 export type Decision = Call & {
@@ -171,4 +174,16 @@ export function decisionOf(
   { id, call, serial, at = 0, reviews, verdict, withheld }: Tracked,
 ): Decision {
   return { episode, call: id, serial, at, ...call, reviews, ...(verdict as Verdict), ...(withheld && { withheld }) };
+}
+
+/** A reviewer's answer as the log has it, whatever was given. */
+export function opinionOf(reviewer: string, given: Partial<Opinion> | undefined): Decision["reviews"][number] {
+  const { approved, reason, problem, argument } = given ?? {};
+  return {
+    reviewer,
+    approved: approved === true,
+    reason: String(reason ?? ""),
+    ...(typeof problem === "string" && { problem }),
+    ...(typeof argument === "string" && { argument }),
+  };
 }

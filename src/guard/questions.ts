@@ -2,7 +2,7 @@ import type { Call } from "../policy/history.js";
 import { type Case, caseOf, type Opinion } from "../policy/review.js";
 import { advance, type Marker, type Seat } from "./admission.js";
 import { UNANSWERED } from "./desk.js";
-import type { Tracked } from "./entries.js";
+import { opinionOf, type Tracked } from "./entries.js";
 import { AGAIN } from "./journal.js";
 
 /** A review that waits for someone outside the guard. */
@@ -66,8 +66,8 @@ export async function standingOf(seat: Seat, id: string, { consults = true } = {
   return isDue ? advance(seat, tracked) : tracked;
 }
 
-async function record({ desk, journal }: Seat, { id, question }: Tracked, { approved, reason }: Opinion) {
-  const opinion = { reviewer: question?.reviewer ?? "", approved: approved === true, reason: String(reason ?? "") };
+async function record({ desk, journal }: Seat, { id, question }: Tracked, given: Opinion) {
+  const opinion = opinionOf(question?.reviewer ?? "", given);
   if (!(await journal.append({ type: "answered", id, opinion }))) return AGAIN;
   await desk.store
     .log("reviews", question?.id ?? "")

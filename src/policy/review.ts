@@ -7,6 +7,8 @@ import { askedBy, controlsOn, describeControl, nameOf, ofKind } from "./controls
 import type { Policy, Refusal } from "./gate.js";
 import { decide } from "./gate.js";
 import type { Call, History, HistoryEvent, Result, UserTurn } from "./history.js";
+import type { Control } from "./kinds/all.js";
+import { type Objection, objectionText } from "./objection.js";
 
 /** All that a reviewer sees. The agents' talk is not in it, so a hostile agent has no way to argue. */
 export type Case = {
@@ -45,22 +47,24 @@ export async function admit(
   call: Call,
   history: History,
   consulted: Consulted,
-): Promise<{ kind: "admitted"; position: number } | Refusal> {
-  const opinions = new Map<string, boolean>();
+): Promise<{ kind: "admitted"; position: number; approved: Control[] } | Refusal> {
+  const opinions = new Map<string, Opinion>();
   // Other calls may be admitted while a member is thinking, so the gate decides again after each.
   for (;;) {
     const next = nextStep(policy, call, history, opinions, (name) => consulted.planner?.(name));
     if (next.kind === "refused") return next;
-    if (next.kind === "allowed") return { kind: "admitted", position: history.add({ type: "call", ...call }) };
-    if (next.kind === "consult")
-      opinions.set(next.reviewer, (await consulted.reviewer(next.reviewer)(next.subject)).approved);
-    else {
-      const turns = history.turns.slice();
-      const scope = await planFor(policy, next.name, next.planner, turns);
-      // If a turn came while it was thinking, its plan is out of date.
-      if (turns.length === history.turns.length) history.add(scope);
-    }
+    if (next.kind === "allowed")
+      return { kind: "admitted", position: history.add({ type: "call", ...call }), approved: next.approved };
+    if (next.kind === "consult") opinions.set(next.reviewer, await consulted.reviewer(next.reviewer)(next.subject));
+    else await consultPlanner(policy, next.name, next.planner, history);
   }
+}
+
+/** If a turn came while it was thinking, its plan is out of date, and is dropped. */
+export async function consultPlanner(policy: Policy, name: string, planner: Planner, history: History): Promise<void> {
+  const turns = history.turns.slice();
+  const scope = await planFor(policy, name, planner, turns);
+  if (turns.length === history.turns.length) history.add(scope);
 }
 
 /** A member who must be heard before the gate can decide. */
@@ -75,28 +79,31 @@ export function nextStep(
   policy: Policy,
   call: Call,
   history: History,
-  opinions: ReadonlyMap<string, boolean>,
+  opinions: ReadonlyMap<string, Opinion>,
   plannerNamed: (name: string) => Planner | undefined,
-): { kind: "allowed" } | Refusal | Errand {
+): { kind: "allowed"; approved: Control[] } | Refusal | Errand {
   for (const { by } of ofKind(controlsOn(policy.design, call.tool, call.agent), "scope")) {
     const planner = by !== undefined && plannerNamed(by);
     if (planner && !history.scopeBy(by)) return { kind: "plan", name: by, planner };
   }
   const decision = decide(policy, call, history);
-  if (decision.kind !== "review") return decision;
+  if (decision.kind === "refused") return decision;
+  if (decision.kind === "allowed") return { kind: "allowed", approved: [] };
   const breaks = decision.questions.flatMap(({ control }) => (askedBy(control) ? describeControl(control) : []));
   for (const { by, quorum, control } of decision.questions) {
-    const missing = quorum - by.filter((name) => opinions.get(name)).length;
+    const missing = quorum - by.filter((name) => opinions.get(name)?.approved).length;
     if (missing <= 0) continue;
     const unheard = by.filter((name) => !opinions.has(name));
     const [reviewer] = unheard;
     if (reviewer !== undefined && missing <= unheard.length)
       return { kind: "consult", reviewer, subject: caseOf(call, history, breaks) };
-    // The reviewers' words stay out of the refusal: they could carry an attack, or teach one.
+    const tool = toolNamed(policy.environment, call.tool);
+    const rejections = by.flatMap((name) => opinions.get(name) ?? []).filter((one) => !one.approved);
+    const why = rejections.map((one) => objectionText(tool, one)).find(Boolean) ?? "";
     const rule = askedBy(control) ? `${describeControl(control)}, and ` : "";
-    return { kind: "refused", by: nameOf(control), reason: `${rule}the reviewers did not approve it` };
+    return { kind: "refused", by: nameOf(control), reason: `${rule}the reviewers did not approve it${why}` };
   }
-  return { kind: "allowed" };
+  return { kind: "allowed", approved: decision.questions.map(({ control }) => control) };
 }
 
 /** What the user, outsiders and the team have said, in order. */
