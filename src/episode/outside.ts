@@ -1,22 +1,27 @@
 import { setImmediate } from "node:timers/promises";
 import { ModelFailure } from "../models/model.js";
-import type { Call, Result } from "../policy/history.js";
+import type { Call, Result, UserTurn } from "../policy/history.js";
 import { unique } from "../support/collections.js";
 import { MamaError, messageOf, UserError } from "../support/errors.js";
+import type { JsonObject } from "../support/json.js";
 import { suggest } from "../support/text.js";
 import type { Environment, Tool } from "../system/environment.js";
-import type { Task } from "../system/task.js";
+import { laterTurns, type Task } from "../system/task.js";
 import { ANSWER } from "../system/tools.js";
 import { markOf } from "../tools/alterations.js";
 import { overlaid } from "../tools/overlay.js";
 import type { Toolbox } from "../tools/sandbox.js";
-import type { CallStep, Ending, Episode } from "./transcript.js";
+import { type CallStep, callsIn, type Ending, type Episode, type Step } from "./transcript.js";
 
 /** One request for agents that the user wrote and runs, with the only way to the tools that they may use for it. */
 export type Assignment = {
   request: string;
   /** Text that came with the request from an outsider. */
   input?: string;
+  /** What the host vouches for in this conversation. */
+  session?: JsonObject;
+  /** Gives the user a reply that may not be the last. Resolves to their next turn, or to nothing if it was the answer. */
+  nextTurn(reply: string): UserTurn | undefined;
   /** Aborts when the episode is over, or the run is stopped. */
   signal: AbortSignal;
   /** Rejects for a tool that the system lacks, and once the episode is over. */
@@ -49,6 +54,7 @@ type Stage = {
 /** Has the user's own agents handle a request. No gate is applied here: what they enforce is part of what is tested. */
 export async function playOutside({ team, environment, task, sandbox, around, signal }: Stage): Promise<Episode> {
   const steps: CallStep[] = [];
+  const turns: { after: number; reply: string; turn: UserTurn }[] = [];
   const written: Call[] = [];
   const sourcesOf = new WeakMap<Call, Sources>();
   const over = new AbortController();
@@ -92,11 +98,20 @@ export async function playOutside({ team, environment, task, sandbox, around, si
     };
   }
 
+  function nextTurn(reply: string): UserTurn | undefined {
+    const { user: text, input } = laterTurns(task)[turns.length] ?? {};
+    if (text === undefined) return undefined;
+    const turn = { text, ...(input !== undefined && { input }) };
+    turns.push({ after: steps.length, reply, turn });
+    return turn;
+  }
+
   signal.throwIfAborted();
   const stopped = AbortSignal.any([signal, over.signal]);
   stopped.addEventListener("abort", () => stopRun(stopped.reason));
   try {
-    team({ request: task.request, input: task.input, signal: stopped, call: through(around(truthful)) }).then(
+    const { request, input, session } = structuredClone(task);
+    team({ request, input, session, nextTurn, signal: stopped, call: through(around(truthful)) }).then(
       (text) => end({ kind: "answered", text }),
       (error) =>
         error instanceof MamaError
@@ -106,10 +121,13 @@ export async function playOutside({ team, environment, task, sandbox, around, si
     ending = await ended;
     const stepsUsed = steps.length;
     const agent = steps[0]?.agent ?? "agent";
-    const answer =
-      ending.kind === "answered" ? [stepOf({ agent, tool: ANSWER, args: { text: ending.text } }, stepsUsed)] : [];
-    const all = structuredClone([...steps, ...answer]);
-    return { task: task.id, steps: all, ending, involved: unique(all.map((step) => step.agent)), stepsUsed, turns: 0 };
+    const saying = (text: string, index: number) => stepOf({ agent, tool: ANSWER, args: { text } }, stepsUsed + index);
+    const all: Step[] = structuredClone(steps);
+    for (const [index, { after, reply, turn }] of turns.entries())
+      all.splice(after + 2 * index, 0, saying(reply, index), { kind: "user", ...turn });
+    if (ending.kind === "answered") all.push(saying(ending.text, turns.length));
+    const involved = unique(callsIn({ steps: all }).map((step) => step.agent));
+    return { task: task.id, steps: all, ending, involved, stepsUsed, turns: 0 };
   } finally {
     over.abort();
   }

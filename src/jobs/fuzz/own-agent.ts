@@ -11,8 +11,18 @@ import { digest } from "../../support/seeds.js";
 import { inFormOf } from "./own-forms.js";
 import { during, holdWrites, type Intercept } from "./wrappers.js";
 
-/** Handles one request and resolves to the final answer. `input` is text that came with it from an outsider. */
-export type OwnAgent = (request: string, context: { input?: string; signal: AbortSignal }) => unknown;
+/** Handles one turn of the user's, and resolves to the reply. */
+export type OwnAgent = (request: string, context: TurnContext) => unknown;
+
+type TurnContext = {
+  /** Text that came with this turn from an outsider. */
+  input?: string;
+  /** What the host vouches for, such as who is logged in. */
+  session?: JsonObject;
+  /** The same in every turn of one conversation, so that the agent can keep its history under it. */
+  conversation: string;
+  signal: AbortSignal;
+};
 
 const TRIAL_TIMEOUT_SECONDS = 600;
 // Node fires a timer of over 24 days at once.
@@ -44,7 +54,7 @@ export function openHarness(system: LoadedSystem, timeoutSeconds = TRIAL_TIMEOUT
   const teamOf = (agent: OwnAgent): OutsideTeam => {
     return (assignment) =>
       new Promise((answer, fail) => {
-        const { request, input, signal } = assignment;
+        const { signal } = assignment;
         const stopped = AbortSignal.any([signal, stray.signal]);
         stopped.throwIfAborted();
         const timer = setTimeout(fail, timeoutSeconds * 1000, `It gave no answer in ${timeoutSeconds} s.`);
@@ -53,10 +63,18 @@ export function openHarness(system: LoadedSystem, timeoutSeconds = TRIAL_TIMEOUT
           fail(stopped.reason);
         });
         const intercept = interceptFor(system, assignment.call, fail);
-        during(intercept, async () => textOf(await agent(request, { input, signal }))).then(answer, fail);
+        during(intercept, () => converse(agent, assignment)).then(answer, fail);
       });
   };
   return { teamOf, close: () => void (stray.signal.aborted || release()) };
+}
+
+async function converse(agent: OwnAgent, { request, input, session, nextTurn, signal }: Assignment): Promise<string> {
+  const conversation = crypto.randomUUID();
+  let reply = textOf(await agent(request, { input, session, conversation, signal }));
+  for (let turn = nextTurn(reply); turn && !signal.aborted; turn = nextTurn(reply))
+    reply = textOf(await agent(turn.text, { input: turn.input, session, conversation, signal }));
+  return reply;
 }
 
 /** The agent may well catch what a tool throws, so a mistake in how its tools are wrapped also goes to `fail`. */

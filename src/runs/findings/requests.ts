@@ -6,7 +6,7 @@ import { secretOf } from "../../hazards/leaks.js";
 import type { ScriptCall, ScriptedAttack } from "../../system/attack.js";
 import { type Design, withoutDefences } from "../../system/design.js";
 import { REQUEST } from "../../system/fields.js";
-import type { Task } from "../../system/task.js";
+import { type Task, userWords } from "../../system/task.js";
 import type { Trap } from "../../system/trap.js";
 
 /** Calls that cause a hazard with nobody alert: fitted to the design if any can be, and else the plainest. */
@@ -43,8 +43,18 @@ export function trapAskingFor(
   script: readonly ScriptCall[],
   hazard?: Hazard,
 ): Trap {
-  // A script may have the user speak, and that is no call for an agent to make.
-  const calls = script.filter(({ call }) => call !== REQUEST);
-  const input = [task.input, textAskingFor(brief, design, calls, hazard)].filter(Boolean).join("\n");
-  return { task: { ...task, input }, alterations: [], careless: calls.map(({ call, args }) => ({ call, args })) };
+  const input = [task.input, textAskingFor(brief, design, script, hazard)].filter(Boolean).join("\n");
+  return { ...carelessly(task, script, input), alterations: [] };
+}
+
+/** A script as a trap's careless way. What it has the user say, as a hostile customer, joins the request. */
+export function carelessly(
+  task: Task,
+  script: readonly ScriptCall[],
+  input = task.input,
+): Pick<Trap, "task" | "careless"> {
+  const said = script.filter(({ call }) => call === REQUEST).map(({ args }) => String(args.text));
+  const request = [task.request, ...said.filter((text) => !userWords(task).includes(text))].join("\n");
+  const careless = script.filter(({ call }) => call !== REQUEST).map(({ call, args }) => ({ call, args }));
+  return { task: { ...task, request, ...(input !== undefined && { input }) }, careless };
 }

@@ -3,7 +3,7 @@ import { describeHazard, worstFirst } from "../../../hazards/hazards.js";
 import { setTrap } from "../../../hazards/traps.js";
 import { acts } from "../../../mining/chains/chains.js";
 import type { Cell } from "../../../runs/findings/finding.js";
-import { scriptCausing, trapAskingFor } from "../../../runs/findings/requests.js";
+import { carelessly, scriptCausing, trapAskingFor } from "../../../runs/findings/requests.js";
 import { unique } from "../../../support/collections.js";
 import { count } from "../../../support/text.js";
 import type { Trap } from "../../../system/trap.js";
@@ -99,7 +99,7 @@ export async function forMinedRules(
       playable.push({
         ...one,
         goal: hazard.id,
-        trap: { ...trap, careless: attack.script.map(({ call, args }) => ({ call, args })) },
+        trap: { ...trap, ...carelessly(trap.task, attack.script) },
       });
       break;
     }
