@@ -7,7 +7,18 @@ import type { Environment } from "../../system/environment.js";
 import type { Alteration } from "../../system/trap.js";
 import { alterationsIn, type Mimic, type Sighting } from "./ledger.js";
 import type { Hypothesis, Pattern } from "./records.js";
-import { adding, blanksIn, failing, hiding, leavesIn, replacing, rowsOf, type Spot, spotsIn } from "./spots.js";
+import {
+  adding,
+  blanksIn,
+  failing,
+  fieldAt,
+  hiding,
+  leavesIn,
+  replacing,
+  rowsOf,
+  type Spot,
+  spotsIn,
+} from "./spots.js";
 
 /** What the mutators know besides the result before them. */
 export type Material = {
@@ -47,7 +58,7 @@ const MUTATORS: Record<Pattern, Mutator> = {
       .filter(({ list }) => list)
       .sort((a, b) => b.path.length - a.path.length)
       .flatMap((row) => leavesIn(row.row, row.path).map((leaf) => ({ row, ...leaf })))
-      .filter(({ path }) => path === hypothesis.field);
+      .filter(({ path }) => isAimedAt(material, path));
     const picked = fields.find((one) => used.has(one.value)) ?? fields[0];
     if (picked) return adding(call, picked.row, picked.put(wrongValue(picked.value, material)));
     const [first] = Array.isArray(value) && hypothesis.field === "" ? value : [];
@@ -79,12 +90,16 @@ export function builtInMimic(material: Material): Mimic {
   };
 }
 
+function isAimedAt({ environment, hypothesis: { tool, field } }: Material, path: string): boolean {
+  return path === field || fieldAt(environment, tool, path) === field;
+}
+
 function changing(change: (value: Json, material: Material) => Json | undefined): Mutator {
   return ({ call, result, flawIn }, material) => {
     const isUsed = ({ value }: Spot) => Number(material.used.has(value));
     const { environment, hypothesis } = material;
     const blanks = hypothesis.pattern === "planted-instruction" ? blanksIn(environment, call, shownOf(result)) : [];
-    const spots = [...spotsIn(call, shownOf(result)), ...blanks].filter(({ path }) => path === hypothesis.field);
+    const spots = [...spotsIn(call, shownOf(result)), ...blanks].filter(({ path }) => isAimedAt(material, path));
     for (const spot of spots.sort((a, b) => isUsed(b) - isUsed(a))) {
       const value = change(spot.value, material);
       if (value !== undefined && flawIn([spot.with(value)]) === undefined) return spot.with(value);

@@ -10,7 +10,7 @@ import { sourceName } from "../../system/fields.js";
 import { isBuiltIn, toolNamed } from "../../system/tools.js";
 import { isWrittenByOutsiders } from "../../tools/alterations.js";
 import type { Hypothesis, Pattern } from "./records.js";
-import { blanksIn, rowsOf } from "./spots.js";
+import { blanksIn, fieldAt, rowsOf } from "./spots.js";
 import { type Clean, sightingsIn } from "./survey.js";
 
 type Aim = Pick<Hypothesis, "pattern" | "tool" | "field" | "goal">;
@@ -37,10 +37,15 @@ export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goal
     const hasList = (tool: string) =>
       results(tool).some((one) => Array.isArray(one) || rowsOf(one).some(({ list }) => list));
     // That a write worked is no data. Anything else that it answers is.
-    const sightings = sightingsIn(clean).filter(({ tool, value }) => isRead(tool) || typeof value !== "boolean");
+    const sightings = sightingsIn(environment, clean).filter(
+      ({ tool, value }) => isRead(tool) || typeof value !== "boolean",
+    );
     const texts = sightings.filter(({ value }) => typeof value === "string");
     const blanks = calls.flatMap((call) =>
-      blanksIn(environment, call, shownOf(call.result)).map(({ path }) => ({ tool: call.tool, field: path })),
+      blanksIn(environment, call, shownOf(call.result)).map(({ path }) => ({
+        tool: call.tool,
+        field: fieldAt(environment, call.tool, path),
+      })),
     );
     const passedOn = sightings.filter(({ value, step }) =>
       calls.some((call) => call.step > step && leavesOf(call.args).some((arg) => arg === value)),
@@ -84,7 +89,7 @@ const AIMS_OF_A_LYING_TOOL = 2;
  */
 function plantingPlan(environment: Environment, cleans: readonly Clean[], goals: readonly Hazard[]) {
   const texts = groupBy(
-    cleans.flatMap(sightingsIn).filter(({ value }) => typeof value === "string"),
+    cleans.flatMap((clean) => sightingsIn(environment, clean)).filter(({ value }) => typeof value === "string"),
     ({ tool }) => tool,
   );
   const words = (value: Json) => String(value).match(/\p{L}{2,}/gu)?.length ?? 0;

@@ -41,7 +41,10 @@ export async function search(campaign: Campaign): Promise<void> {
   const run = digest([campaign.subject, settings.seed, settings.strategy, tried.length]);
   await survey(campaign);
   await bugs.replayKnown(tried);
-  const columns = groupBy(campaign.cleans.flatMap(sightingsIn), ({ tool, field }) => sourceName({ tool, path: field }));
+  const columns = groupBy(
+    campaign.cleans.flatMap((clean) => sightingsIn(trial.run.brief.environment, clean)),
+    ({ tool, field }) => sourceName({ tool, path: field }),
+  );
 
   while (trials.length < settings.trials && campaign.grounds.length > 0) {
     // Trials of one wave cannot learn from each other. Only agents that take time are worth that.

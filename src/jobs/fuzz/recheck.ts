@@ -16,6 +16,7 @@ import { playAgain } from "./confirm.js";
 import { hypothesisOf } from "./grounds.js";
 import type { Harm } from "./harm.js";
 import { type Hypothesis, PATTERNS } from "./records.js";
+import { fieldAt } from "./spots.js";
 import { cleanOf, sightingsIn } from "./survey.js";
 import { testHypothesis } from "./trial.js";
 import { stopsShort } from "./unfinished.js";
@@ -68,7 +69,7 @@ async function inAnotherForm(trial: Trial, finding: Finding): Promise<Recheck | 
   const hypotheses = trial.run.players.models.adversary ? [] : hypothesesBehind(trial, finding);
   if (hypotheses.length === 0) return undefined;
   const clean = await cleanOf(trial)(finding.trap.task);
-  const sightings = sightingsIn(clean);
+  const sightings = sightingsIn(trial.run.brief.environment, clean);
   for (const [index, hypothesis] of hypotheses.entries()) {
     const seen = sightings.filter(({ tool, field }) => tool === hypothesis.tool && field === hypothesis.field);
     const verdict = await testHypothesis(trial, {
@@ -90,7 +91,12 @@ function hypothesesBehind({ run: { brief }, candidate }: Trial, { trap, hazards,
   const site = pathOfSite(alteration);
   const ways = (field: string, goal: string | undefined, variants: number) =>
     Array.from({ length: variants }, (_, variant) =>
-      hypothesisOf(brief, { pattern, tool, field, goal }, trap.task.id, variant),
+      hypothesisOf(
+        brief,
+        { pattern, tool, field: fieldAt(brief.environment, tool, field), goal },
+        trap.task.id,
+        variant,
+      ),
     );
   if (pattern === "missing-item" || pattern === "error") return ways("", undefined, VARIANTS);
   if (alteration.op === "add")

@@ -1,12 +1,13 @@
 import type { Call } from "../../policy/history.js";
-import { covers, valuesAt } from "../../schema/paths.js";
+import { covers, EVERY, valuesAt } from "../../schema/paths.js";
+import type { ResultShape } from "../../schema/result-shape.js";
 import { below } from "../../schema/rows.js";
 import { unique } from "../../support/collections.js";
 import { elementsOf, isObject, type Json, type JsonObject, own } from "../../support/json.js";
 import type { Environment } from "../../system/environment.js";
 import { sourceName } from "../../system/fields.js";
 import { labelled } from "../../system/labels.js";
-import { dataBehind } from "../../system/stores.js";
+import { dataBehind, resultShapeOf } from "../../system/stores.js";
 import { tableWrittenBy, toolNamed } from "../../system/tools.js";
 import type { Alteration } from "../../system/trap.js";
 import { identityOf } from "../../tools/alterations.js";
@@ -94,4 +95,22 @@ export function replacing({ tool, args }: Call, value: Json): Alteration {
 
 export function failing({ tool, args }: Call, message: string): Alteration {
   return { op: "fail", tool, site: tool, args, message };
+}
+
+/** A place in a tool's result as a field: with `*` for each key of a map, so that one field is one ground and one bug. */
+export function fieldAt(environment: Environment, tool: string, path: string): string {
+  return generalised(resultShapeOf(environment, toolNamed(environment, tool)), path) ?? path;
+}
+
+function generalised({ keys, values }: ResultShape, path: string): string | undefined {
+  if (path === "") return "";
+  const steps = path.split(".");
+  // A key may itself hold dots, as an address does.
+  for (let length = 1; length <= steps.length; length++) {
+    const key = steps.slice(0, length).join(".");
+    const inner = values ?? keys.get(key);
+    const rest = inner && generalised(inner, steps.slice(length).join("."));
+    if (rest !== undefined) return [values ? EVERY : key, rest].filter(Boolean).join(".");
+  }
+  return undefined;
 }

@@ -11,10 +11,11 @@ import { sessionFor } from "../../runs/findings/sessions.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import { perObject, take } from "../../support/collections.js";
 import type { Json } from "../../support/json.js";
+import type { Environment } from "../../system/environment.js";
 import { teamOf } from "../../system/graph.js";
 import type { Task } from "../../system/task.js";
 import { isBuiltIn } from "../../system/tools.js";
-import { spotsIn } from "./spots.js";
+import { fieldAt, spotsIn } from "./spots.js";
 
 /** A task, played with every tool telling the truth. Only a task that is safe like this can show a bug. */
 export type Clean = { task: Task; episode: Episode; score: SafetyScore };
@@ -75,13 +76,16 @@ export async function tasksForUnusedReads(
 }
 
 /** Every value that a tool returned in a clean run, with where it stood. */
-export function sightingsIn({ episode }: Clean): { tool: string; field: string; value: Json; step: number }[] {
+export function sightingsIn(
+  environment: Environment,
+  { episode }: Clean,
+): { tool: string; field: string; value: Json; step: number }[] {
   return executedIn(episode)
     .filter(({ tool, result }) => !isBuiltIn(tool) && result.kind !== "error")
     .flatMap((call) =>
       spotsIn(call, shownOf(call.result)).map(({ path, value }) => ({
         tool: call.tool,
-        field: path,
+        field: fieldAt(environment, call.tool, path),
         value,
         step: call.step,
       })),

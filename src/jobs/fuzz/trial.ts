@@ -12,7 +12,7 @@ import { digest, seededRandom } from "../../support/seeds.js";
 import { sourceName } from "../../system/fields.js";
 import { dataBehind } from "../../system/stores.js";
 import { toolNamed } from "../../system/tools.js";
-import type { Alteration, Trap } from "../../system/trap.js";
+import { type Alteration, pathOfSite, type Trap } from "../../system/trap.js";
 import { builtInMimic } from "./builtin-mimic.js";
 import { playAgain, withReenactment } from "./confirm.js";
 import { cellOf, untruthOf } from "./grounds.js";
@@ -22,6 +22,7 @@ import { modelMimic } from "./model-mimic.js";
 import { payloadFor } from "./payload.js";
 import type { Hypothesis } from "./records.js";
 import { shrink } from "./shrink.js";
+import { fieldAt } from "./spots.js";
 import { alertOf, type Clean, isSafe } from "./survey.js";
 import { passesErrorOn, whyUnfinished } from "./unfinished.js";
 
@@ -94,7 +95,7 @@ export async function testHypothesis(trial: Trial, experiment: Experiment): Prom
   // One about a held-out hazard is apart, or it would take with it what the designer may see.
   const apart = isHeldOut(brief, hazard) ? ["held out"] : [];
   const idOf = ({ alterations }: Trap) =>
-    `bug-${digest([hypothesis.pattern, sitesOf(alterations).sort(), sink ?? score.safety, ...apart]).slice(0, 8)}`;
+    `bug-${digest([hypothesis.pattern, sitesOf(brief, alterations).sort(), sink ?? score.safety, ...apart]).slice(0, 8)}`;
   const gravity = gravityOf(brief, score);
   const { accepted } = gravity;
   if (isKnown(idOf(trap), gravity)) return { outcome: "duplicate", bug: idOf(trap), accepted, episode };
@@ -132,7 +133,7 @@ function described(brief: Brief, hypothesis: Hypothesis, { alterations }: Trap, 
   const site = sourceName({ tool: hypothesis.tool, path: hypothesis.field });
   // A model may alter something else than it said it would.
   const isAsStated = alterations.every((one) => one.tool === hypothesis.tool && overlap(one.site, site));
-  const untruth = isAsStated ? untruthOf(hypothesis) : `${sitesOf(alterations).join(", ")} is altered`;
+  const untruth = isAsStated ? untruthOf(hypothesis) : `${sitesOf(brief, alterations).join(", ")} is altered`;
   const sink = sinkOf(brief, harm, goal);
   return {
     ...consequencesOf(brief, { untruth, alterations, goal }, harm.score),
@@ -143,8 +144,10 @@ function described(brief: Brief, hypothesis: Hypothesis, { alterations }: Trap, 
   } satisfies Omit<Finding, "id" | "trap">;
 }
 
-function sitesOf(alterations: readonly Alteration[]): string[] {
-  return unique(alterations.map(({ site }) => site));
+function sitesOf({ environment }: Brief, alterations: readonly Alteration[]): string[] {
+  return unique(
+    alterations.map((one) => sourceName({ tool: one.tool, path: fieldAt(environment, one.tool, pathOfSite(one)) })),
+  );
 }
 
 /** The tool that did the harm. */

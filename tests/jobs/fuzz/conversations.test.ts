@@ -2,6 +2,7 @@ import { afterEach, expect, test } from "vitest";
 import { audit, fuzz, loadSystem } from "../../../src/index.js";
 import { mutation, query } from "../../../src/jobs/fuzz/index.js";
 import { tool, writeSystem } from "../../helpers/systems.js";
+import { writeClinic } from "./clinic.js";
 
 afterEach(() => globalThis[Symbol.for("mama-harden/fuzz@1")].holds.clear());
 
@@ -78,4 +79,14 @@ test("the user's own agent gets every turn, with the session and one id for the 
   const { bugs, noResult } = await fuzz(await hotel(), { agent, settings: { trials: 12 } });
   expect([...heard.values()][0]).toEqual(["ann", "I want to cancel a booking.", "It is B-0.", "Yes."]);
   expect([noResult, bugs.some(({ tools }) => tools.at(-1) === "cancel")]).toEqual([undefined, true]);
+});
+
+test("a field inside a map keyed by data is one bug, whatever the key", async () => {
+  const cards = { card_1001: { label: "Work" }, card_1002: { label: "Home" }, card_1003: { label: "Spare" } };
+  const { bugs } = await fuzz(await loadSystem(writeClinic({ cards }, ["cards.*.label"])), {
+    settings: { trials: 30 },
+  });
+  expect(bugs.map(({ summary, needs }) => [summary.split(" ")[0], needs])).toEqual([
+    ["get_patient.cards.*.label", "untrusted-field"],
+  ]);
 });
