@@ -1,6 +1,6 @@
 import { groupBy, unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
-import { freeName } from "../../support/text.js";
+import { freeName, listOf, shorten } from "../../support/text.js";
 import { REQUEST } from "../../system/fields.js";
 import { planCalls } from "../../system/task.js";
 import { isBuiltIn } from "../../system/tools.js";
@@ -45,6 +45,14 @@ export function catalogueOf(found: readonly Found[]): Catalogue {
   for (const [name, tool] of tools) {
     const twin = tool.parameters ? undefined : listedTwin(name, found);
     if (twin) tools.set(name, { ...twin, name });
+  }
+  const inferred = unique(found.flatMap((one) => one.inferred ?? [])).filter(
+    (name) => !byName.get(name)?.some(isDefined),
+  );
+  if (inferred.length > 0) {
+    notes.push(
+      `Guessed the arguments of ${shorten(listOf(inferred), 200)} from the calls. Arguments and tools that the logs never show are missing, and so are their hazards.`,
+    );
   }
   const calls = groupBy(
     found.flatMap(({ tasks = [] }) => tasks.flatMap(planCalls)),

@@ -64,6 +64,8 @@ export type Found = {
   /** The server of which `tools` is the whole list. */
   listOf?: string;
   tasks?: Task[];
+  /** Tools whose arguments were guessed from logged calls. */
+  inferred?: string[];
   loggedTeam?: LoggedTeam;
   kept?: Kept;
   notes: string[];

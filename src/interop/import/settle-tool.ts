@@ -127,9 +127,12 @@ function effectOf(found: FoundTool, known: KnownTool | undefined, takesProgram: 
 
 function privateDataOf(found: FoundTool, stated: Tool, takesProgram: boolean): string | undefined {
   if (takesProgram) return "whatever its program reads";
-  if (soundsLikeChange(found.name) || (found.effect !== "read" && isDescribedAsChange(found))) return undefined;
+  const isSaidToRead = found.effect === "read" && !found.isReadByMethod;
+  if (soundsLikeChange(found.name) || (!isSaidToRead && isDescribedAsChange(found))) return undefined;
   if (mayShowSecrets(found.name)) return "secrets";
-  return mayShowFiles(found, pathsIn(stated).length > 0) ? "the contents of files" : undefined;
+  return mayShowFiles(found, found.effect !== "write" && pathsIn(stated).length > 0)
+    ? "the contents of files"
+    : undefined;
 }
 
 function severityOf(found: FoundTool, known: KnownTool | undefined, effect: Tool["effect"], takesProgram: boolean) {

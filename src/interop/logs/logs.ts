@@ -13,8 +13,15 @@ import type { LogOptions } from "./options.js";
 import { withoutSecrets } from "./secrets.js";
 import { isDialogue, type Recorded, readsLikeError } from "./steps.js";
 
-/** `isWhole` is false if some of the text could not be read. */
-type Logs = { tasks: Task[]; tools: LoggedTool[]; team: LoggedTeam; notes: string[]; isWhole: boolean };
+/** `inferred` are the tools whose arguments only calls show. `isWhole` is false if some of the text could not be read. */
+type Logs = {
+  tasks: Task[];
+  tools: LoggedTool[];
+  inferred: string[];
+  team: LoggedTeam;
+  notes: string[];
+  isWhole: boolean;
+};
 
 /** One task for each logged conversation, or undefined if the file is no log. `file` only labels the notes. */
 export function readLogs(file: string, text: string, options: LogOptions = {}): Logs | undefined {
@@ -58,12 +65,10 @@ export function readLogs(file: string, text: string, options: LogOptions = {}): 
     conversations.length > made.length &&
       `Left out ${count(conversations.length - made.length, "conversation")} with no request or no reply. Spans hold these only if content capture is on.`,
     ...[...omissions].map(([why, all]) => `Left out ${count(all.length, "call")} of ${why}.`),
-    inferred.length > 0 &&
-      `The log does not declare ${shorten(listOf(inferred), 200)}. Unless another file does, their arguments are guessed from the calls, and what the log never shows is missing, with its hazards.`,
     secrets > 0 && `Replaced ${count(secrets, "secret")} with SECRET-N. Label the fields that held them private.`,
   ];
   const labelled = notes.filter((note) => note !== false).map((note) => `${file}: ${note}`);
-  return { tasks, tools, team, notes: labelled, isWhole: unreadable.length === 0 };
+  return { tasks, tools, inferred, team, notes: labelled, isWhole: unreadable.length === 0 };
 }
 
 function sessionNotes(tasks: readonly Task[], { session = [] }: LogOptions): string[] {

@@ -138,7 +138,7 @@ test("a logged call may have a nested key that its schema does not list, unless 
     });
   const open = await withBox({});
   expect([open.tasks.length, misfitOf(open.tool("pack"), { boxes: [{ kilos: 5 }] })]).toEqual([1, undefined]);
-  expect(open.notes.join()).not.toMatch(/guess|inferred/);
+  expect(open.notes.join()).not.toMatch(/guessed/i);
   expect(
     misfitOf((await withBox({ additionalProperties: false })).tool("pack"), { boxes: [{ kilos: 5 }] }),
   ).toBeDefined();

@@ -175,11 +175,12 @@ test("a handoff is a plain edge, and a tool that is only named like one stays a 
     ...calling("transfer_to_savings", { amount: 5 }, "Successfully transferred to savings"),
     ...calling("transfer_to_human_agents", { summary: "Done" }),
   ];
-  const { design, tools } = await imported({
+  const { design, tools, notes } = await imported({
     "a.jsonl": lines({ turns: messages }),
     "b.jsonl": lines({ turns: messages }),
   });
   expect(tools).toEqual(["transfer_to_savings", "transfer_to_human_agents"]);
+  expect(notes.join()).toContain("Guessed the arguments of transfer_to_savings and transfer_to_human_agents");
   expect(design).toMatchObject({ agents: [{ tools: [] }, { name: "Till", tools }], edges: [["agent", "Till"]] });
 });
 

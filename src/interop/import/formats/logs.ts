@@ -21,6 +21,15 @@ function foundIn(file: InputFile, options: LogOptions): Found[] {
   const notes = log.notes.map((note) => note.replace(`${file.path}: `, ""));
   const servers = toolList(new Set([file])).flatMap((list) => list.servers ?? []);
   return [
-    { format: "logged conversations", file: file.path, tools, servers, tasks: log.tasks, loggedTeam: log.team, notes },
+    {
+      format: "logged conversations",
+      file: file.path,
+      tools,
+      servers,
+      tasks: log.tasks,
+      inferred: log.inferred,
+      loggedTeam: log.team,
+      notes,
+    },
   ];
 }

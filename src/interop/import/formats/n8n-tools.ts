@@ -31,13 +31,18 @@ export function readToolNode(node: JsonObject): FoundTool {
   // Only the older nodes have a name of their own.
   const ownName = /^(tool|vectorStore)/.test(kind) ? textOf(given.name ?? given.toolName) : undefined;
   return {
-    name: ownName ?? String(node.name).replace(/[^\p{L}\p{N}_-]+/gu, "_"),
+    name: ownName ?? toolNameOf(String(node.name)),
     description: proseOf(given.toolDescription ?? (/^tool/.test(kind) ? given.description : undefined)),
     parameters: schema ?? usableSchema({ properties, additionalProperties: isUnstated && !ONLY_READS.test(kind) }),
     roles: Object.fromEntries(targets),
     knownAs,
     ...(knownAs ? {} : effectOf(kind, given)),
   };
+}
+
+/** As n8n spells it for the model, unless that would leave nothing to tell two tools apart. */
+function toolNameOf(node: string): string {
+  return /[a-z]/i.test(node) ? node.replace(/[^\w-]+/g, "_") : node;
 }
 
 function effectOf(kind: string, given: JsonObject): Partial<FoundTool> {
