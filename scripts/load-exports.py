@@ -21,18 +21,17 @@ def refuse_network(event: str, _args: tuple[Any, ...]) -> None:
 
 
 async def load_autogen(folder: Path) -> dict[str, list[str]]:
-    from autogen_agentchat.teams import Swarm
+    from autogen_agentchat.base import Team
 
     document = json.loads((folder / "team.json").read_text(encoding="utf-8"))
-    team: Any = Swarm.load_component(document)
+    team: Any = Team.load_component(document)
     loaded = {
-        agent.name: [tool["name"] for bench in agent._workbench for tool in await bench.list_tools()]
+        agent.name: [one["name"] for bench in getattr(agent, "_workbench", []) for one in await bench.list_tools()]
         for agent in team._participants
     }
     written = [one["config"] for one in document["config"]["participants"]]
-    assert {one["name"]: len(one["workbench"][0]["config"]["tools"]) for one in written} == {
-        name: len(tools) for name, tools in loaded.items()
-    }
+    counts = {one["name"]: sum(len(bench["config"]["tools"]) for bench in one.get("workbench", [])) for one in written}
+    assert counts == {name: len(tools) for name, tools in loaded.items()}
     return loaded
 
 
@@ -56,14 +55,18 @@ def load_crewai(folder: Path) -> dict[str, list[str]]:
     def agent_method(name: str) -> Any:
         return agent(named(name, lambda self: Agent(config=self.agents_config[name])))
 
+    def task_method(name: str) -> Any:
+        return task(named(name, lambda self: Task(config=self.tasks_config[name])))
+
+    tasks = yaml.safe_load((folder / "config/tasks.yaml").read_text(encoding="utf-8"))
     written = yaml.safe_load((folder / "config/agents.yaml").read_text(encoding="utf-8"))
     members = {
         "__module__": __name__,
         "agents_config": str(folder / "config/agents.yaml"),
         "tasks_config": str(folder / "config/tasks.yaml"),
-        **{name: tool_method(name) for one in written.values() for name in one["tools"]},
+        **{name: tool_method(name) for one in [*written.values(), *tasks.values()] for name in one.get("tools", [])},
         **{name: agent_method(name) for name in written},
-        "handle_request": task(named("handle_request", lambda self: Task(config=self.tasks_config["handle_request"]))),
+        **{name: task_method(name) for name in tasks},
         "crew": crew(named("crew", lambda self: Crew(agents=self.agents, tasks=self.tasks))),
     }
     base: Any = CrewBase

@@ -76,6 +76,9 @@ export const toCrewAi: Format = ({ design, agents }) => {
     !imported &&
       objectsOf(keptOn(design, "x-crewai")?.tasks).length > 0 &&
       "The imported tasks name an agent that is gone, so they are left out, with their guardrails.",
+    imported !== undefined &&
+      agents.some((agent) => !keptOn(agent, "x-crewai")) &&
+      "An agent that the design added has no imported task. Give it one, or let another agent delegate to it.",
     Object.keys(settings).length > 0 && `Give Crew(...) the imported settings again: ${JSON.stringify(settings)}`,
     methods.length > 0 &&
       `It also needs the @tool methods ${listOf(methods)}. Have each call the gateway with the token of the agent that holds it; where agents share a tool, pass each its own in Agent(tools=...).`,

@@ -16,7 +16,13 @@ const ONLY_WORDS = /^(reason|task|message|description|task_description|input|con
 const PERSON = /human|person|operator|live|staff|user/i;
 const CONFIRMS = /^(\{"assistant": ?|Successfully transferred (back )?to |Transferred to .*adopting the role)/;
 
-const slugOf = (name: string) => name.toLowerCase().replace(/[^\p{L}\d]+/gu, "_");
+const slugOf = (name: string) =>
+  (
+    name
+      .normalize("NFKC")
+      .toLowerCase()
+      .match(/[\p{L}\d]+/gu) ?? [name]
+  ).join("_");
 
 /**
  * Parts the calls of tools from those that pass the work to another agent, and says who made each. To take a tool for a

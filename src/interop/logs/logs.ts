@@ -27,7 +27,7 @@ type Logs = {
 export function readLogs(file: string, text: string, options: LogOptions = {}): Logs | undefined {
   const entries = [...entriesIn(file, [text], options)];
   const linesOf = (kind: string) => entries.flatMap((one) => (one.kind === kind && "line" in one ? one.line : []));
-  const [unreadable, notPicked] = [linesOf("unreadable"), linesOf("not-picked")];
+  const [unreadable, notPicked, unknown] = [linesOf("unreadable"), linesOf("not-picked"), linesOf("unknown")];
   const conversations = entries.flatMap((entry) => (entry.kind === "conversation" ? entry.conversation : []));
   // A request that nobody answered is a template or a list of tools.
   if (notPicked.length === 0 && !conversations.some(({ steps }) => steps.length > 0)) return undefined;
@@ -60,6 +60,8 @@ export function readLogs(file: string, text: string, options: LogOptions = {}): 
     failureNote(tasks),
     unreadable.length > 0 &&
       `Could not read ${count(unreadable.length, "line")}, from line ${unreadable[0]}: no valid JSON, or nested over ${LIMITS.nesting} deep.`,
+    unknown.length > 0 &&
+      `Left out ${count(unknown.length, "record")} with no message or step that is known, from line ${unknown[0]}.`,
     unread.length > 0 &&
       `Left out ${shorten(listOf(unread), 600)}: ${sum(conversations.map((one) => one.unread.length))} in all.`,
     conversations.length > made.length &&

@@ -55,7 +55,10 @@ export function isMessage(message: JsonObject): boolean {
 export function turnsOf(given: JsonObject): Turn[] {
   const message = inPlainDialect(given);
   const { content, parts, tool_calls, function_call, tool_call_id } = message;
-  if (message.role === undefined) return toolTurnsOf(message);
+  if (message.role === undefined) {
+    const turns = toolTurnsOf(message);
+    return turns.length > 0 ? turns : said("unread", `messages of the type "${shorten(asWord(message.type), 30)}"`);
+  }
   const role = asWord(message.role);
   const body = parts ?? content;
   const blocks = typeof body === "string" ? [{ type: "text", text: body }] : objectsOf(body);

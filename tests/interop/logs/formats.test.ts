@@ -197,6 +197,25 @@ test("a call that is not understood or does not fit is counted and named, and th
   );
 });
 
+test.each([
+  [
+    [{ messages: [user("Pay."), { type: "robot", content: "Hm" }, ...calling("pay", {})] }],
+    'messages of the type "robot"',
+  ],
+  [[user("Pay."), { type: "robot" }, ...calling("pay", {})], "1 record with no message"],
+  [
+    [
+      {
+        input: "Pay.",
+        observations: ["TOOL", "DEED"].map((type) => ({ type, name: "pay", traceId: "t", startTime: "1", input: {} })),
+      },
+    ],
+    'observations of the type "deed"',
+  ],
+])("what is left out of a log is named (%#)", (records, note) => {
+  expect(read(...records).notes.join()).toContain(note);
+});
+
 test("Gemini's results have no ids, and go to the calls of their names", () => {
   const parts = (key, ...all) => all.map(([name, value]) => ({ [key]: { name, args: {}, response: { value } } }));
   const contents = [

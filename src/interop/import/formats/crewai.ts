@@ -1,5 +1,5 @@
 import { basename, dirname, extname, join } from "node:path";
-import { groupBy, perObject } from "../../../support/collections.js";
+import { groupBy, perObject, unique } from "../../../support/collections.js";
 import { elementsOf, isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
 import { freeName } from "../../../support/text.js";
 import {
@@ -123,8 +123,11 @@ function readCrew(crew: Crew): Found {
 /** The manager runs every task itself, with the task's tools or else those of the task's agent. */
 function asManager(manager: FoundAgent, doers: readonly FoundAgent[]): Partial<FoundAgent> {
   const all = [manager, ...doers];
+  const tools = all.flatMap((one) => one.tools);
   return {
-    tools: all.flatMap(({ tools }) => tools),
+    tools,
+    // CrewAI refuses a manager that lists tools itself.
+    kept: { "x-crewai": { ...manager.kept?.["x-crewai"], taskTools: unique(tools.map(({ name }) => name)) } },
     // A task's servers are added only if the manager has some of its own.
     servers: manager.servers?.length ? all.flatMap(({ servers = [] }) => servers) : [],
     inheritsAllTools: all.some(({ inheritsAllTools }) => inheritsAllTools),

@@ -1,5 +1,7 @@
 import { isObject, type JsonObject, objectOf, objectsOf, own } from "../../../support/json.js";
+import { shorten } from "../../../support/text.js";
 import { asText, asWord, parsed } from "../records.js";
+import type { Turn } from "../turns.js";
 import type { LogFormat, Part } from "./format.js";
 import { type Payload, stepOf } from "./payloads.js";
 import { conversationOfTraces, momentOf, type TraceStep } from "./trace.js";
@@ -19,9 +21,9 @@ export const langfuse: LogFormat = {
   partsOf(record) {
     if (isObservation(record)) return [partOf(record)];
     const { observations: inside, ...trace } = isObject(record.trace) ? record.trace : record;
-    const observations = objectsOf(record.observations ?? inside).filter(isObservation);
+    const observations = objectsOf(record.observations ?? inside);
     // A list of traces has only the ids of their observations.
-    if (observations.length === 0 && !(asText(trace.htmlPath) && trace.input)) return [];
+    if (!observations.some(isObservation) && !(asText(trace.htmlPath) && trace.input)) return [];
     const traceId = trace.id ?? observations[0]?.traceId ?? null;
     const whole = { ...trace, id: ROOT, traceId, startTime: trace.timestamp ?? null, type: "span", isRoot: true };
     const unread = observations.length === 0 && Array.isArray(inside) && inside.length > 0;
@@ -31,7 +33,12 @@ export const langfuse: LogFormat = {
     const { turns, tools } = conversationOfTraces(parts.map(readObservation));
     const lacksCalls = parts.some(({ unread }) => unread) && parts.every(({ isRoot }) => isRoot);
     // As a task with no calls, it would say that the answer needs none.
-    return { tools, turns: lacksCalls ? [{ kind: "unread", text: "traces without their observations" }] : turns };
+    if (lacksCalls) return { tools, turns: [{ kind: "unread", text: "traces without their observations" }] };
+    const strange = parts.filter(({ type }) => !own(LANGFUSE_KINDS, asWord(type)));
+    const unread = strange.map(
+      ({ type }): Turn => ({ kind: "unread", text: `observations of the type "${shorten(asWord(type), 30)}"` }),
+    );
+    return { tools, turns: [...turns, ...unread] };
   },
 };
 

@@ -71,16 +71,23 @@ function messagesIn(record: JsonObject): JsonObject[] {
   const replies = objectsOf(reply).filter(isMessage);
   const given = request.messages ?? request.input ?? request.contents ?? request.prompt;
   if (typeof given === "string" && replies.length > 0) return [{ role: "user", content: given }, ...replies];
-  const listed = objectsOf(given).filter(isMessage);
+  const listed = messagesAmong(objectsOf(given));
   const sent = listed.length > 0 ? listed : onlyListIn(request);
   return sent.length > 0 ? [...sent, ...replies] : [];
+}
+
+/** Beside messages, whatever else holds content is kept too, so that it is named as unread. */
+function messagesAmong(list: JsonObject[]): JsonObject[] {
+  const holdsContent = ({ type, content, data, kwargs }: JsonObject) =>
+    type !== "reasoning" && (content ?? data ?? kwargs);
+  return list.some(isMessage) ? list.filter((one) => isMessage(one) || holdsContent(one)) : [];
 }
 
 /** The messages under a key of the application's own choosing. Of two such lists, nothing says which one happened. */
 function onlyListIn(record: JsonObject): JsonObject[] {
   const lists = Object.entries(record).flatMap(([key, value]) => {
     const list = parsed(value);
-    const messages = Array.isArray(list) && !WRAPPER_KEYS.includes(key) ? list.filter(isObject).filter(isMessage) : [];
+    const messages = Array.isArray(list) && !WRAPPER_KEYS.includes(key) ? messagesAmong(list.filter(isObject)) : [];
     return messages.flatMap(turnsOf).some(({ kind }) => kind === "request") ? [messages] : [];
   });
   const state = STATE_KEYS.map((key) => record[key]).find(isObject);
