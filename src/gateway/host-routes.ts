@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
 import type { GuardedEpisode, HostedGuard } from "../guard/guard.js";
 import type { Standing } from "../guard/proposals.js";
+import type { UserTurn } from "../policy/history.js";
 import { PROBLEMS, type Problem } from "../policy/objection.js";
 import { messageOf } from "../support/errors.js";
 import type { JsonObject } from "../support/json.js";
@@ -101,8 +102,14 @@ const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
 
   async "POST /episodes/{id}/answer"(asked) {
     const { guard, episodes } = asked.office;
-    const onAllowed = ({ text }: JsonObject) => episodes.trialOf(asked.id)?.answer(String(text));
-    return pass(asked, guard.policy.design.entry, ANSWER, await asked.body(z.unknown()), onAllowed);
+    const trial = episodes.trialOf(asked.id);
+    let next: UserTurn | undefined;
+    const onAllowed = ({ text }: JsonObject) => {
+      next = trial?.nextTurn(String(text));
+      if (!next) trial?.answer(String(text));
+    };
+    const reply = await pass(asked, guard.policy.design.entry, ANSWER, await asked.body(z.unknown()), onAllowed);
+    return next ? { ...reply, body: { outcome: "allowed", next } } : reply;
   },
 
   async "POST /episodes/{id}/messages"(asked) {
@@ -166,12 +173,12 @@ const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
     if (!trials) throw new HttpError(404, "There are no trials, as the gateway was started without --fuzz.");
     const trial = await trials.next(asked.query(Wait).wait, asked.departure());
     if (!trial) return { status: 204 };
-    const { request, input } = trial;
-    const opened = await episodes.open({ request, input }, trial).catch((error) => {
+    const { request, input, session } = trial;
+    const opened = await episodes.open({ request, input, session }, trial).catch((error) => {
       trial.fail(new Error(messageOf(error)));
       throw error;
     });
-    return { status: 201, body: { ...opened, request, input: input ?? null } };
+    return { status: 201, body: { ...opened, request, input: input ?? null, session } };
   },
 };
 

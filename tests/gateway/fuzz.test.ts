@@ -90,6 +90,21 @@ test("an episode that is closed with no answer is no pass", async () => {
   expect(noResult).toContain("with no answer");
 });
 
+test("a trial has its task's session, and each answer brings the user's next turn", async () => {
+  const tasks = [
+    { id: "chat", request: "Hello.", session: { user: "ann" }, plan: [{ say: "Yes?" }, { user: "Bye." }] },
+  ];
+  const [system, trials] = [writeOwnDesk([], { tasks }), createTrials()];
+  const { send } = await gatewayFor(system, [await startShop()], { trials });
+  const run = FUZZ.play(await loadSystem(system), { players: { outside: trials.team } }, {});
+  const { id, session } = await send("POST", "/trials?wait=60");
+  const { next } = await send("POST", `/episodes/${id}/answer`, { text: "Yes?" });
+  await send("POST", `/episodes/${id}/turns`, next);
+  const last = await send("POST", `/episodes/${id}/answer`, { text: "Bye." });
+  expect([session, next, last.next]).toEqual([{ user: "ann" }, { text: "Bye." }, undefined]);
+  expect((await run).caveats.join(" ")).not.toContain("does not complete");
+});
+
 test("an answer that the gate withholds still ends its trial", async () => {
   const system = writeOwnDesk([{ kind: "argument", tool: "answer", arg: "text", oneOf: ["Done."] }]);
   const { noResult } = await fuzzThrough(system, await startShop(), gullible, { trials: 0 });
