@@ -34,8 +34,7 @@ export function createEpisodes(guard: HostedGuard, ttlSeconds: number) {
     trials.delete(id);
     clearTimeout(running.expiry);
     // An answer that the gate withheld was given all the same. After one that it let through, this does nothing.
-    const last = running.held.journal.state.decided.findLast(({ call }) => call.tool === ANSWER);
-    if (last?.verdict?.outcome === "refused") running.trial.answer("(withheld)");
+    if (running.held.journal.state.decided.some(({ call }) => call.tool === ANSWER)) running.trial.answer("");
     else running.trial.fail(new Error("Its episode was closed, or expired, with no answer."));
   }
 
