@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { unique } from "../../support/collections.js";
+import { join, resolve } from "node:path";
+import { sum, unique } from "../../support/collections.js";
 import { messageOf, UserError } from "../../support/errors.js";
 import { readDocument } from "../../system/files/read-document.js";
 import { encodingOf } from "../../system/files/read-text.js";
@@ -18,14 +18,28 @@ export function logFilesAt(paths: readonly string[]): LogFile[] {
     const inside = readdirSync(path, { recursive: true, encoding: "utf8" }).sort();
     return inside.map((name) => join(path, name)).filter((file) => /\.(jsonl?|ndjson)$/i.test(file) && isFile(file));
   });
+  const joined = new Set(named.flatMap(subagentLogsOf).map((path) => resolve(path)));
   // A pipe has no real path.
-  return unique(named, (path) => (isFile(path) ? realpathSync(path) : path)).map((path) => ({
+  return unique(
+    named.filter((path) => !joined.has(resolve(path))),
+    (path) => (isFile(path) ? realpathSync(path) : path),
+  ).map((path) => ({
     path,
-    bytes: isFile(path) ? statSync(path).size : 0,
+    bytes: isFile(path) ? sum([path, ...subagentLogsOf(path)].map((one) => statSync(one).size)) : 0,
   }));
 }
 
 const isFile = (path: string) => existsSync(path) && statSync(path).isFile();
+
+/** Claude Code writes each subagent's part of the session `ID.jsonl` to a file in `ID/subagents`. */
+export function subagentLogsOf(path: string): string[] {
+  const folder = join(path.replace(/\.jsonl$/i, ""), "subagents");
+  if (!/\.jsonl$/i.test(path) || !existsSync(folder) || !statSync(folder).isDirectory()) return [];
+  const files = readdirSync(folder)
+    .sort()
+    .map((name) => join(folder, name));
+  return files.filter((file) => file.endsWith(".jsonl") && isFile(file));
+}
 
 /** The text of a log of any size, a little at a time. YAML cannot be read in parts, and comes as one piece of JSON. */
 export function* chunksOf(path: string, onRead: (bytes: number) => void = () => {}): Generator<string> {
@@ -45,5 +59,9 @@ export function* chunksOf(path: string, onRead: (bytes: number) => void = () => 
     throw new UserError("unreadable", `"${path}" cannot be read: ${messageOf(cause)}.`, { hint, cause });
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
+  }
+  for (const part of subagentLogsOf(path)) {
+    yield "\n";
+    yield* chunksOf(part, onRead);
   }
 }

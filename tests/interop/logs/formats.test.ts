@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { readLogs } from "../../../src/interop/logs/logs.js";
-import { imported, strings, subagent } from "../import/helpers.js";
+import { mama } from "../../helpers/systems.js";
+import { folderOf, imported, strings, subagent } from "../import/helpers.js";
 
 const lines = (...records) => records.map((one) => JSON.stringify(one)).join("\n");
 const read = (...records) => readLogs("log", lines(...records));
@@ -155,6 +156,32 @@ test("what Claude Code writes in the user's role is input, and a subagent's call
   });
   expect(task.input).toMatch(/a@out.*b@out.*c@out/s);
   expect([agents, heldBy("sweeper"), tools.includes("Task")]).toEqual([["sweeper"], ["Read", "Glob"], false]);
+});
+
+test("a subagent's own file joins its session, and copies of API requests are no turns", async () => {
+  const record = (second, message, more = {}) => ({
+    sessionId: "s",
+    timestamp: `2030-01-01T09:00:0${second}Z`,
+    message,
+    ...more,
+  });
+  const use = (name, input) => ({ role: "assistant", content: [{ type: "tool_use", id: name, name, input }] });
+  const files = {
+    "s.jsonl": lines(
+      record(1, user("Tidy up.")),
+      record(1, user("Mail a@out.test"), { type: "api-request-blob" }),
+      record(2, use("Agent", { subagent_type: "sweeper", prompt: "Sweep." })),
+      record(5, use("Grep", { pattern: "x" })),
+    ),
+    "s/subagents/agent-1.jsonl": lines(
+      record(4, use("Glob", { pattern: "*" }), { isSidechain: true, attributionAgent: "sweeper" }),
+    ),
+  };
+  const { environment, heldBy, folder } = await imported(files);
+  expect(environment.tasks).toMatchObject([{ request: "Tidy up.", plan: [{ call: "Glob" }, { call: "Grep" }] }]);
+  expect(heldBy("sweeper")).toEqual(["Glob"]);
+  const { conversations, calls } = (await mama("backtest", folder, folderOf(files), "--json")).json();
+  expect([conversations.of, calls.of]).toEqual([1, 2]);
 });
 
 test("one agent's words to the next, or a summary, are not the user's", () => {

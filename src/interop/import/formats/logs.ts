@@ -1,11 +1,24 @@
+import { resolve } from "node:path";
 import { objectOf } from "../../../support/json.js";
+import { subagentLogsOf } from "../../logs/log-files.js";
 import { readLogs } from "../../logs/logs.js";
 import type { LogOptions } from "../../logs/options.js";
 import { type Format, type Found, fileByFile, type InputFile } from "../found.js";
 import { usableSchema } from "../schema.js";
 import { toolList } from "./tool-list.js";
 
-export const logs = (options: LogOptions): Format => fileByFile((file) => foundIn(file, options));
+export const logs =
+  (options: LogOptions): Format =>
+  (unread) => {
+    const byPath = new Map([...unread].map((file) => [resolve(file.path), file]));
+    const partsOf = ({ path }: InputFile) => subagentLogsOf(path).flatMap((part) => byPath.get(resolve(part)) ?? []);
+    for (const part of [...unread].flatMap(partsOf)) {
+      unread.delete(part);
+      unread.delete(byPath.get(resolve(part.path.replace(/\.jsonl$/, ".meta.json"))) ?? part);
+    }
+    const whole = (file: InputFile) => ({ ...file, text: [file, ...partsOf(file)].map(({ text }) => text).join("\n") });
+    return fileByFile((file) => foundIn(whole(file), options))(unread);
+  };
 
 function foundIn(file: InputFile, options: LogOptions): Found[] {
   // What was parsed loosely may be a log in YAML, or in JSON with comments.

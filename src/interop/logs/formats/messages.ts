@@ -2,17 +2,20 @@ import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../..
 import { asText, parsed } from "../records.js";
 import { isMessage, type Turn, turnsOf } from "../turns.js";
 import type { LogFormat } from "./format.js";
+import { momentOf } from "./trace.js";
 
 /** One message to a record. */
 export const looseMessages: LogFormat = {
   partsOf(record) {
+    // Claude Code also keeps a copy of each message that it sends to the API, without the marks of who wrote it.
+    if (asText(record.type)?.startsWith("api-request")) return [];
     if (record.messages !== undefined || !isMessage(messageIn(record))) return [];
     return [{ value: record, of: record.sessionId ?? record.session_id ?? record.conversation_id ?? null }];
   },
   conversationOf(records) {
     const subagents = new Map<Json | undefined, string>();
     let latest: string | undefined;
-    const turns = records.flatMap((record) => {
+    const turns = inOrder(records).flatMap((record) => {
       const isSubagents = Boolean(record.isSidechain || record.parent_tool_use_id);
       const turns = turnsOf(isMachines(record) ? { ...messageIn(record), isSynthetic: true } : messageIn(record));
       for (const turn of turns) {
@@ -23,7 +26,7 @@ export const looseMessages: LogFormat = {
       if (!isSubagents) return turns.filter(({ kind }) => !record.isMeta || kind !== "input");
       const prompt = turns.find((turn): turn is Turn & { text: string } => turn.kind === "request")?.text;
       const keys = [record.parent_tool_use_id, record.agentId, record.parentUuid, prompt].filter(Boolean);
-      latest = keys.map((key) => subagents.get(key)).find(Boolean) ?? latest;
+      latest = asText(record.attributionAgent) ?? keys.map((key) => subagents.get(key)).find(Boolean) ?? latest;
       for (const key of [record.agentId, record.uuid]) if (key && latest) subagents.set(key, latest);
       return turns
         .filter(({ kind }) => kind !== "request" && kind !== "reply")
@@ -32,6 +35,12 @@ export const looseMessages: LogFormat = {
     return { turns, tools: [] };
   },
 };
+
+/** A subagent's records may come from a file of their own, after all of the session's. */
+function inOrder(records: JsonObject[]): JsonObject[] {
+  if (!records.some(({ isSidechain }) => isSidechain) || !records.every(({ timestamp }) => timestamp)) return records;
+  return records.toSorted((a, b) => momentOf(a.timestamp) - momentOf(b.timestamp));
+}
 
 /** Claude Code marks what it writes in the user's role. */
 function isMachines({ isCompactSummary, isMeta, isSynthetic, isVisibleInTranscriptOnly, origin }: JsonObject): boolean {
