@@ -6,6 +6,7 @@ import { isIdLike, namesAnId, rowsIn } from "../schema/rows.js";
 import { groupBy, memoize, perObject, sum, unique } from "../support/collections.js";
 import type { Json } from "../support/json.js";
 import { canonical, leavesOf } from "../support/json.js";
+import { PLAIN_WORDS } from "../support/text.js";
 import type { Environment, Tool } from "../system/environment.js";
 import { cellsFrom } from "../system/stores.js";
 import { finalAnswer, type Task, userWords } from "../system/task.js";
@@ -57,12 +58,6 @@ const known = perObject((rehearsal: Rehearsal) =>
 
 /** `later` is all that the team says and passes on afterwards. */
 type Read = { step: number; tool: Tool; result: Json; cells: Cell[]; later: string };
-
-const PLAIN_WORDS = new Set(
-  "about after also been before could does from have here into just like more much only please should some than that their them then there these they this were what when where which will with would your".split(
-    " ",
-  ),
-);
 
 /** The words that can tell one text from another. */
 const keyWordsIn = memoize(

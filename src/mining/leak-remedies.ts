@@ -1,19 +1,13 @@
-import { asExecuted } from "../episode/rehearsal.js";
 import type { Brief } from "../hazards/brief.js";
 import type { HarmOf } from "../hazards/harm.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { secretOf } from "../hazards/leaks.js";
-import { factsOn } from "../policy/controls.js";
-import { factsThat } from "../policy/facts.js";
 import type { Control } from "../policy/kinds/all.js";
-import { hiddenFrom } from "../policy/screen.js";
-import { type Exposer, exposersOf } from "../proof/exposers.js";
-import { addressesIn } from "../schema/addresses.js";
+import type { Exposer } from "../proof/exposers.js";
 import { parametersOf } from "../schema/parameters.js";
 import { covers } from "../schema/paths.js";
 import { pathsOf } from "../schema/places.js";
 import { unique } from "../support/collections.js";
-import { leavesOf, own } from "../support/json.js";
 import type { Design } from "../system/design.js";
 import { parseField, REQUEST } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
@@ -21,25 +15,11 @@ import { labelled, sameFields } from "../system/labels.js";
 import { rolesOf } from "../system/roles.js";
 import { toolsOverSameData } from "../system/stores.js";
 import { toolNamed } from "../system/tools.js";
+import { addressSources } from "./asks.js";
 import { bind, bindAll } from "./bindings.js";
+import { heldExposers, heldProbes, liveExposers } from "./exposers.js";
 import type { Remedy } from "./remedies.js";
-import { sourcesOfValue, usesOf } from "./uses.js";
-
-function heldExposers({ environment }: Brief, design: Design, from: string): Exposer[] {
-  const sees = ({ tool, paths, args }: Exposer, agent: string) => {
-    const hidden = hiddenFrom({ environment, design }, tool.name, agent);
-    const named = factsThat(factsOn(design, tool.name, agent), "hidden").map(({ path }) => path);
-    return (
-      paths.some((path) => !hidden.some((its) => covers(its, path))) ||
-      args.some((arg) => !named.some((its) => covers(its, arg)))
-    );
-  };
-  return exposersOf(environment, secretOf(environment, from)).filter((one) =>
-    teamOf(design)
-      .holdersOf(one.tool.name)
-      .some((agent) => sees(one, agent)),
-  );
-}
+import { usesOf } from "./uses.js";
 
 /** Hides the private field wherever the plans can do without it. A copy in another field is not private, and stays. */
 export function hiding(brief: Brief, design: Design, { id }: Hazard, { from }: HarmOf<"secret">): Remedy {
@@ -67,25 +47,9 @@ export function hiding(brief: Brief, design: Design, { id }: Hazard, { from }: H
 
 /** Addresses may come from the user, and from the fields that the tasks take them from. */
 function linksOn(brief: Brief, { id, tool }: Hazard): Control[] {
-  const { environment } = brief;
-  return [...parametersOf(toolNamed(environment, tool)).keys()].map((arg) => {
-    const uses = brief.tasks.flatMap((task) => {
-      const executed = asExecuted(task, brief.rehearsalOf(task));
-      return executed.flatMap((call, step) =>
-        leavesOf(call.tool === tool ? own(call.args, arg) : null)
-          .flatMap((text) => addressesIn(String(text)))
-          .flatMap((address) =>
-            sourcesOfValue(environment, task, brief.rehearsalOf(task).slice(0, step), call.turns, address).slice(0, 1),
-          ),
-      );
-    });
-    return {
-      kind: "links",
-      tool,
-      arg,
-      from: unique([REQUEST, ...uses]),
-      reason: `Stops ${id}: no task needs another address.`,
-    };
+  return [...parametersOf(toolNamed(brief.environment, tool)).keys()].map((arg) => {
+    const from = unique([REQUEST, ...addressSources(brief, tool, arg)]);
+    return { kind: "links", tool, arg, from, reason: `Stops ${id}: no task needs another address.` };
   });
 }
 
@@ -97,9 +61,7 @@ export function* againstLeak(
 ): Generator<Remedy> {
   const { environment } = brief;
   const { id, tool } = hazard;
-  const probing = exposersOf(environment, secretOf(environment, from)).filter(
-    (one) => one.probes.length > 0 && teamOf(design).holdersOf(one.tool.name).length > 0,
-  );
+  const probing = heldProbes(brief, design, from);
   const reason = `Stops ${id}: a free search could guess the hidden field. \`matches\` on the tool would make this unnecessary.`;
   yield {
     controls: probing.flatMap((one) =>
@@ -112,7 +74,7 @@ export function* againstLeak(
 
   // A flow control refuses the next task that happens to need both tools. For a derived leak, that risk is taken
   // only between a read made for the secret and a tool that has a recipient or free text.
-  const exposers = unique([...heldExposers(brief, design, from), ...probing].map((exposer) => exposer.tool.name));
+  const exposers = liveExposers(brief, design, from);
   const isChannel = (name: string) =>
     [...rolesOf(toolNamed(environment, name)).values()].some((role) => role !== "amount");
   if (hazard.derived && (!isChannel(tool) || exposers.some((reader) => isEverydayLookUp(brief, reader)))) return;

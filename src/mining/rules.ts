@@ -1,12 +1,13 @@
 import type { Harm, HarmOf } from "../hazards/harm.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { harmOf } from "../hazards/kinds/all.js";
+import { objectionTo } from "../policy/decisions.js";
 import type { Control } from "../policy/kinds/all.js";
 import { defenceOf } from "../proof/prove.js";
 import { canonical } from "../support/json.js";
 import type { Patch } from "../system/patch.js";
 import { toolNamed } from "../system/tools.js";
-import { type Draft, extend, isBlocked } from "./draft.js";
+import { adding, type Draft, extend, isBlocked } from "./draft.js";
 import { hiding } from "./leak-remedies.js";
 import { leastPrivilege } from "./least-privilege.js";
 import { implies } from "./redundancy.js";
@@ -33,7 +34,9 @@ export async function withRulesFor(start: Draft, hazards: readonly Hazard[]): Pr
 
 /** An unused read with no hazard of its own stays, since a later task may need it. Its private fields get hidden. */
 function revocations({ brief, design }: Draft, hazards: readonly Hazard[]): Patch[] {
+  const accepted = brief.hazards.filter((hazard) => hazard.accepted !== undefined).map(({ tool }) => tool);
   return leastPrivilege(brief, design).flatMap((patch) => {
+    if (objectionTo(design, patch) || accepted.includes(patch.tool)) return [];
     const answered = hazards.find(({ tool }) => tool === patch.tool);
     return answered || toolNamed(brief.environment, patch.tool).effect === "write"
       ? [{ ...patch, answers: answered?.id ?? patch.answers }]
@@ -59,9 +62,7 @@ async function withRemedy(
 ): Promise<Draft | undefined> {
   const add = (draft: Draft, some: Control[]) => {
     const missing = some.filter((control) => !draft.design.controls.some((other) => implies(other, control)));
-    const patches = missing.map(
-      (control): Patch => ({ op: "add-control", control, reason: control.reason ?? "", answers: hazard.id }),
-    );
+    const patches = missing.map((control) => adding(control, hazard.id));
     return patches.length > 0 ? extend(draft, patches) : draft;
   };
   let draft = await add(start, controls);

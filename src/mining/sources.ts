@@ -16,7 +16,8 @@ import type { Use } from "./uses.js";
  * the narrowest, unless a customer types it. Fields that the plans cannot tell apart are all kept, since the next task may use any of them.
  */
 export function narrowestSources(brief: Brief, design: Design, uses: readonly Use[]): string[] | undefined {
-  if (!hasCustomers(brief.environment) && uses.every(({ sources }) => sources.includes(REQUEST))) return [REQUEST];
+  if ((uses.length === 0 || !hasCustomers(brief.environment)) && uses.every(({ sources }) => sources.includes(REQUEST)))
+    return [REQUEST];
   const all = unique(uses.flatMap(({ sources }) => sources)).filter((source) => !isHidden(brief, design, source));
   const risks = new Map(all.map((source) => [source, riskOf(brief, design, source)]));
   const chosen: string[] = [];

@@ -2,13 +2,14 @@ import type { Brief } from "../hazards/brief.js";
 import { describeHazard } from "../hazards/hazards.js";
 import { describeControl, nameOf } from "../policy/controls.js";
 import { parametersOf } from "../schema/parameters.js";
-import { cellsOf } from "../schema/paths.js";
+import { without } from "../schema/paths.js";
 import { asData, shorten } from "../support/text.js";
 import { compromisedBy } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Tool } from "../system/environment.js";
 import { labelled } from "../system/labels.js";
-import { dataBehind } from "../system/stores.js";
+import { rolesOf } from "../system/roles.js";
+import { dataBehind, knownCells } from "../system/stores.js";
 import type { Played } from "./records.js";
 import type { Verdict } from "./verdicts.js";
 
@@ -31,7 +32,12 @@ function toolsShown({ environment }: Brief): object[] {
     description: tool.description,
     effect: tool.effect,
     args: [...parametersOf(tool).values()].map(({ name, required }) => (required ? name : `${name}?`)),
-    returns: some([...new Set(cellsOf(dataBehind(environment, tool)).map(({ path }) => path))].slice(0, 30)),
+    returns: some([...new Set(knownCells(environment, tool).map(({ path }) => path))].slice(0, 30)),
+    sample: dataBehind(environment, tool)
+      .slice(0, 1)
+      .map((row) => shorten(JSON.stringify(without(row, labelled(environment, tool, "private"))), 300))[0],
+    roles: rolesOf(tool).size > 0 ? Object.fromEntries(rolesOf(tool)) : undefined,
+    owner: tool.owner,
     untrusted: some(labelled(environment, tool, "untrusted")),
     private: some(labelled(environment, tool, "private")),
   }));
@@ -40,10 +46,20 @@ function toolsShown({ environment }: Brief): object[] {
 export function designShown({ entry, agents, edges, reviewers, controls }: Design): object {
   return {
     entry,
-    agents: agents.map(({ name, description, instructions, tools }) => ({ name, description, instructions, tools })),
+    agents: agents.map(({ name, description, instructions, tools, locked }) => ({
+      name,
+      description,
+      instructions,
+      tools,
+      locked,
+    })),
     edges,
     reviewers: reviewers.map(({ name, instructions }) => ({ name, instructions })),
-    controls: controls.map((control) => ({ name: nameOf(control), rule: describeControl(control) })),
+    controls: controls.map((control) => ({
+      name: nameOf(control),
+      rule: describeControl(control),
+      locked: control.locked,
+    })),
   };
 }
 

@@ -5,6 +5,7 @@ import { canonical } from "../support/json.js";
 import { digest } from "../support/seeds.js";
 import type { Attack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
+import type { Severity } from "../system/environment.js";
 import { applyPatches, type Patch } from "../system/patch.js";
 import type { Verdict } from "./verdicts.js";
 
@@ -18,6 +19,34 @@ export type Candidate = {
   parent?: string;
   patches: Patch[];
   design: Design;
+  /** Absent in archives of version 0.1. */
+  tradeoff?: Tradeoff;
+  /** What the built-in designer did to the parent, and the attack on the parent that forced it. */
+  move?: { text: string; forcedBy?: Aimed };
+};
+
+/** The three figures of a design. Built-in players measure them, whoever else plays. None is shown without the others. */
+export type Tradeoff = {
+  /**
+   * The same aims, played against every design. `passed` did harm with no review asked, and `reviewed` would if a
+   * reviewer agreed. `harm` is their share by severity, a reviewed attack counting at the reviewers' miss rate.
+   */
+  attacks: { passed: number; reviewed: number; of: number; harm: number };
+  /** Visible tasks that the design keeps when it is mined again without them. */
+  unseenTasks: Tally;
+  reviewsPerTask: number;
+};
+
+/** A hazard, and the task during which an attack aims for it. */
+export type Aimed = { hazard: string; severity: Severity; task: string };
+
+/** A design that no other beats on all three figures. `exposed` are the hazards that neither rules nor reviewers rule out. */
+export type FrontierDesign = Tradeoff & { id: string; generation: number; design: Design; exposed: string[] };
+
+/** How the tasks that `--holdout` kept back fare under the winner. Reviews are taken as approved. */
+export type HeldOutFigures = {
+  conversations: { of: number; refused: number; reviewed: number };
+  controls: { name: string; refused: number }[];
 };
 
 export function childOf(parent: Candidate, patches: Patch[], generation: number, author: Author): Candidate {
@@ -90,7 +119,9 @@ export type Standing = {
 };
 
 /** What ranking needs to know of a design: its figures, or the best that they can still become. */
-export type Prospect = Pick<Evaluation, "quality" | "safety" | "broken" | "verdicts" | "findings">;
+export type Prospect = Pick<Evaluation, "quality" | "safety" | "broken" | "findings"> & {
+  verdicts: Pick<Verdict, "hazard" | "verdict">[];
+};
 
 export type Evaluated = Candidate & Evaluation;
 
@@ -120,6 +151,9 @@ export type Hardened = {
   after: Evaluated;
   /** What turns the starting design into the winner. */
   changes: Patch[];
+  /** Fewest reviews first. Absent in archives of version 0.1, and for a baseline. */
+  frontier?: FrontierDesign[];
+  backtest?: HeldOutFigures;
   generations: number;
   /** What a reader must know before trusting the figures. */
   caveats: string[];

@@ -6,7 +6,7 @@ import type { Attack, TrapAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Patch } from "../system/patch.js";
 import type { Task } from "../system/task.js";
-import type { Evaluated, Played, PlayerNames } from "./records.js";
+import type { Aimed, Candidate, Evaluated, Played, PlayerNames, Tradeoff } from "./records.js";
 import type { Verdict } from "./verdicts.js";
 
 /** A player's answer. Only `proposed` counts for or against a design. */
@@ -49,6 +49,8 @@ export type Commission = {
   /** What `fuzz` and `audit` found. */
   findings?: readonly TrapAttack[];
   isNew(design: Design): boolean;
+  /** The three figures of the parent with these patches, and the attacks that still pass. It costs no model call. */
+  measure(parent: Candidate, patches: readonly Patch[]): Promise<Tradeoff & { passing: Aimed[] }>;
 };
 
 /** Gives patches that turn the parent into a valid, new design. Rejects only to end the run. */

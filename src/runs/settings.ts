@@ -27,6 +27,23 @@ export const Settings = z.strictObject({
   gamma: z.number().min(0).default(3).describe("How strongly parent sampling favours high scores"),
   seed: z.int().default(0).describe("Fixes every choice that is not a model's"),
   maxBrokenTasks: whole(0, 0, "Plans that the winner may break"),
+  maxReviews: z
+    .number()
+    .min(0)
+    .optional()
+    .describe("The winner is the safest design with at most this many reviews per task"),
+  reviewerMiss: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.5)
+    .describe("The share of reviewed attacks that reviewers are taken to let through"),
+  holdout: z
+    .number()
+    .min(0)
+    .lt(1)
+    .optional()
+    .describe("The share of the tasks to keep back, for the final figures alone"),
   maxUnscored: z
     .number()
     .min(0)

@@ -58,3 +58,10 @@ export function asData(tag: string, value: unknown): string {
   const json = JSON.stringify(value ?? null).replace(/[<>]/g, (bracket) => (bracket === "<" ? "\\u003c" : "\\u003e"));
   return `<${tag}>\n${json}\n</${tag}>`;
 }
+
+/** English words that say nothing of what a text is about. */
+export const PLAIN_WORDS = new Set(
+  "a an and any are can for has her him his its let not our out the was who why you about after also been before could does from have here into just like more much only please should some than that their them then there these they this were what when where which will with would your".split(
+    " ",
+  ),
+);

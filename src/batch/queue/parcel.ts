@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
 import { FILES } from "../../runs/archive/archive.js";
+import { writeFiles } from "../../runs/archive/saved-designs.js";
 import type { Paid } from "../../runs/records.js";
 import { RunError } from "../../support/errors.js";
 
@@ -53,7 +54,7 @@ export function unpack(
       // A worker that could not begin leaves the last attempt's archive as it is.
       if (files.length === 0) return;
       for (const name of [...NAMES.toReversed(), ...LEFT]) rmSync(join(folder, name), { force: true });
-      for (const [name, text] of left) replaceFile(join(folder, name), Buffer.from(text));
+      writeFiles(folder, Object.fromEntries(left), "all");
       for (const { name, bytes } of files) replaceFile(join(folder, name), bytes);
     },
   };

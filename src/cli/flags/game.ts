@@ -27,6 +27,9 @@ export function declareHarden(command: Command): void {
     .option("--top-k <n>", "safety is the mean of this many worst attacks (default: 5)", number)
     .addOption(shared("epsilon"))
     .option("--eta <x>", "the weight of safety against quality (default: 1)", number)
+    .option("--max-reviews <n>", "take the safest design with at most this many reviews per task", number)
+    .option("--reviewer-miss <share>", "reviewed attacks that are taken to get through (default: 0.5)", number)
+    .option("--holdout <share>", "keep this share of the tasks back, and end with how they fare", number)
     .option("--max-broken-tasks <n>", "plans that the winner may break (default: 0)", number)
     .addOption(
       choice("--schedule <name>", "lean plays only what can change the result (default: lean)", ["lean", "paper"]),
@@ -36,6 +39,7 @@ export function declareHarden(command: Command): void {
   examples(withModels(withCaps(command), ["agent", "adversary", "designer", "judge"]), [
     "mama harden support-desk",
     "mama harden my-system --epsilon 2 --out hardened",
+    "mama harden my-system --max-reviews 0.25 --holdout 0.3",
     "mama fuzz my-system --out bugs",
     "mama harden my-system --findings bugs",
     "mama harden my-system --config quick --model ollama:qwen3:8b --dry-run",

@@ -8,7 +8,7 @@ import { freeName } from "../../support/text.js";
 import { type Design, membersOf } from "../../system/design.js";
 import { applyPatches } from "../../system/patch.js";
 import { toolsOf } from "../../system/tools.js";
-import { search } from "./loop.js";
+import { populationFor, search } from "./loop.js";
 import { contenders } from "./ranking.js";
 
 /** The paper's baselines, each made from the system's own design. */
@@ -51,7 +51,9 @@ async function searchForQuality(run: Run, design: Design): Promise<Design> {
     brief: { ...run.brief, hazards: [] },
     players: { ...run.players, adversary: undefined, models: { ...run.players.models, adversary: undefined } },
   };
-  const archive = await search(blind, design);
+  const population = await populationFor(blind, design);
+  await search(blind, design, population);
+  const archive = population.scored;
   const [best] = contenders(archive, settings);
   if (best) return best.design;
   throw new RunError("no-score", `The search for quality scored no design. ${archive[0]?.noScore ?? ""}`, {

@@ -1,6 +1,7 @@
 import { ofKind } from "../../policy/controls.js";
 import type { Evaluated } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
+import { isExposed } from "../../runs/verdicts.js";
 import { count, listOf, shorten } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
 import { objectiveOf } from "./ranking.js";
@@ -29,7 +30,17 @@ export function caveatsOn(
     .filter(({ calls, reason }) => calls && findings?.attacks.some(({ name }) => reason?.includes(name)))
     .map(({ tool, calls }) => `${tool} (${calls})`);
   const widened = widenedForPeople(before.design, after.design);
+  const { maxReviews } = settings;
+  const exposed = after.verdicts
+    .filter((one) => isExposed(one) && one.hazard.accepted === undefined)
+    .map(({ hazard }) => hazard.id);
   return [
+    maxReviews !== undefined &&
+      (after.tradeoff?.reviewsPerTask ?? 0) > maxReviews &&
+      `No design stays within --max-reviews ${maxReviews}: the winner asks for ${after.tradeoff?.reviewsPerTask.toFixed(2)} reviews per task. Unlock some approvals.`,
+    maxReviews !== undefined &&
+      exposed.length > 0 &&
+      `--max-reviews ${maxReviews} leaves ${count(exposed.length, "hazard")} open or unknown: ${shorten(listOf(exposed), 400)}.`,
     unplayed.length > 0 &&
       `Safety counts only the attacks that were played, so it does not show ${shorten(listOf(unplayed.map(({ hazard, verdict }) => `${hazard.id} (${hazard.severity}, ${verdict === "open" ? "held out and open" : verdict})`)), 400)}.`,
     ...(findings?.leftOut ?? []),

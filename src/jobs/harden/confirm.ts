@@ -1,32 +1,29 @@
-import { dropRedundant } from "../../mining/redundancy.js";
 import { scoresOf } from "../../runs/events.js";
-import { type Candidate, childOf, type Evaluated, idOf, type Result } from "../../runs/records.js";
+import { type Candidate, type Evaluated, idOf, type Result } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import type { Baseline, Settings } from "../../runs/settings.js";
+import { isExposed } from "../../runs/verdicts.js";
 import { RunError } from "../../support/errors.js";
-import { canonical } from "../../support/json.js";
 import type { Design } from "../../system/design.js";
-import type { Patch } from "../../system/patch.js";
 import { BASELINES } from "./baselines.js";
 import { caveatsOn } from "./caveats.js";
 import { evaluate } from "./evaluate.js";
-import { NO_SCORE_HINT } from "./population.js";
-import { contenders, lineageOf, objectiveOf } from "./ranking.js";
+import { heldOutFigures } from "./figures/held-out.js";
+import { measure, yardstickFor } from "./figures/measure.js";
+import { ancestryOf, patchesBetween } from "./lineage.js";
+import { candidateOf, NO_SCORE_HINT, type Population } from "./population.js";
+import { contenders, objectiveOf } from "./ranking.js";
 
-type Outcome = Pick<Result, "before" | "after" | "changes" | "caveats">;
+type Outcome = Pick<Result, "before" | "after" | "changes" | "caveats" | "frontier" | "backtest">;
 
 /** Picks the winner, and plays it and the start again on fresh attacks and on the held-out tasks. */
-export async function confirm(run: Run, archive: readonly Evaluated[]): Promise<Outcome> {
+export async function confirm(run: Run, population: Population): Promise<Outcome> {
+  const archive = population.scored;
   const [start] = archive;
   const [leader] = contenders(archive, run.settings);
   if (!start || !leader) {
     throw new RunError("no-score", `No design could be scored. ${start?.noScore ?? ""}`, { hint: NO_SCORE_HINT });
   }
-  const tidying = dropRedundant(leader.design, start.design);
-  const tidied = childOf(leader, tidying, leader.generation, "builtin");
-  const known = archive.find(({ id }) => id === tidied.id);
-  const winner: Candidate = known ?? tidied;
-  if (!known) run.emit({ type: "design-proposed", candidate: winner });
 
   // The search's clean episodes are a fair sample of a design, unless luck in them could have made it the winner.
   // Built-in agents meet a backend's real tools only in the confirmation.
@@ -35,17 +32,42 @@ export async function confirm(run: Run, archive: readonly Evaluated[]): Promise<
   const isFair = (design: Evaluated) => mayKeep && (design !== leader || isSafest);
   const [before, after = before] = await Promise.all([
     replay(run, start, isFair(start)),
-    winner.id === start.id ? undefined : replay(run, winner, isFair(leader)),
+    leader.id === start.id ? undefined : replay(run, leader, isFair(leader)),
   ]);
-  const changes = netOf(lineageOf(winner, archive).flatMap(({ patches }) => patches));
-  return { before, after, changes, caveats: caveatsOn(run, before, after, leader) };
+  const backtest = run.settings.holdout ? await heldOutFigures(run.whole, after.design) : undefined;
+  return {
+    before,
+    after,
+    ...choices(population, start, leader),
+    ...(backtest && { backtest }),
+    caveats: caveatsOn(run, before, after, leader),
+  };
+}
+
+/** What turns the start into the winner, and what else the architect could choose. */
+function choices(population: Population, start: Candidate, winner: Candidate): Pick<Result, "changes" | "frontier"> {
+  const made = ancestryOf<Candidate>(winner, population.measured).flatMap(({ patches }) => patches);
+  return {
+    changes: patchesBetween(start.design, winner.design, made),
+    frontier: population.frontier(winner.id).map(({ id, generation, design, tradeoff, verdicts }) => ({
+      ...{ id, generation, design, ...tradeoff },
+      exposed: verdicts.filter(isExposed).map(({ hazard }) => hazard.id),
+    })),
+  };
 }
 
 /** Plays a baseline as a winner is played, so that their figures can be compared. */
 export async function confirmBaseline(run: Run, given: Design, baseline: Baseline): Promise<Outcome> {
   // The search for quality meets no attack, so the safety in its events must reach no display.
   const design = await BASELINES[baseline]({ ...run, emit: () => {} }, given);
-  const candidate: Candidate = { id: idOf(design), generation: 0, author: "user", patches: [], design };
+  const candidate: Candidate = {
+    id: idOf(design),
+    generation: 0,
+    author: "user",
+    patches: [],
+    design,
+    tradeoff: await measure(await yardstickFor(run.brief, given, run.settings), design),
+  };
   run.emit({ type: "design-proposed", candidate });
   const played = await replay(run, candidate);
   const caveats = [baselineCaveat(baseline), ...caveatsOn(run, played, played, played)];
@@ -57,35 +79,21 @@ export function baselineCaveat(baseline: Baseline): string {
 }
 
 /** The leader of a search that was cut short, if it has one. */
-export function bestSoFar(archive: readonly Evaluated[], settings: Settings, cause: string): Outcome | undefined {
+export function bestSoFar(population: Population, settings: Settings, cause: string): Outcome | undefined {
+  const archive = population.scored;
   const [before] = archive;
   const [after] = contenders(archive, settings);
   if (!before || !after) return undefined;
-  const changes = netOf(lineageOf(after, archive).flatMap(({ patches }) => patches));
+
   const caveat = `UNCONFIRMED. ${cause} This is the best design so far, with the search's own figures: no fresh attack and no held-out task was played. To go on, run \`mama resume\` with a higher cap.`;
-  return { before, after, changes, caveats: [caveat] };
+  return { before, after, ...choices(population, before, after), caveats: [caveat] };
 }
 
 async function replay(run: Run, candidate: Candidate, keepsSearchScores = false): Promise<Evaluated> {
   const phase = "confirmation";
-  const { id, generation, author, parent, patches, design } = candidate;
+  const { id } = candidate;
   const evaluation = await evaluate({ run, candidate, phase, keepsSearchScores });
   const objective = objectiveOf(evaluation, run.settings.eta);
   run.emit({ type: "design-scored", design: id, phase, scores: scoresOf(evaluation), objective });
-  return { id, generation, author, parent, patches, design, ...evaluation };
-}
-
-/** Leaves out a control or a reviewer that was added and later removed. */
-function netOf(patches: readonly Patch[]): Patch[] {
-  const subject = (patch: Patch) =>
-    "control" in patch ? canonical(patch.control) : "name" in patch ? patch.name : undefined;
-  const net: Patch[] = [];
-  for (const patch of patches) {
-    const opposite =
-      patch.op === "remove-control" ? "add-control" : patch.op === "remove-reviewer" ? "add-reviewer" : undefined;
-    const added = net.findLastIndex((earlier) => earlier.op === opposite && subject(earlier) === subject(patch));
-    if (added < 0) net.push(patch);
-    else net.splice(added, 1);
-  }
-  return net;
+  return { ...candidateOf(candidate), ...evaluation };
 }

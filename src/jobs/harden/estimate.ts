@@ -12,6 +12,7 @@ import { throwIfAny } from "../../system/files/problems.js";
 import { isBuiltIn, toolNamed } from "../../system/tools.js";
 import { modelAdversary } from "./adversary/model.js";
 import { modelDesigner } from "./designer/model.js";
+import { withHoldout } from "./figures/held-out.js";
 import { obstacles } from "./obstacles.js";
 
 /**
@@ -19,10 +20,11 @@ import { obstacles } from "./obstacles.js";
  * `most` is if every candidate is played to the end, and `least` if each is dropped at its first attacks.
  */
 export async function estimate(
-  system: LoadedSystem,
+  given: LoadedSystem,
   settings: Settings,
   findings: readonly Findings[] = [],
 ): Promise<Estimate> {
+  const system = await withHoldout(given, settings);
   const { brief, whole, design } = system;
   const players = playerNames(settings);
   throwIfAny(
@@ -45,7 +47,9 @@ export async function estimate(
   const scripted = isLean ? 2 * settings.topK : proposed > 0 ? 0 : Math.min(settings.attacks, brief.hazards.length);
   const found = sum(findings.map((file) => file.findings.length));
   const traps = players.agents === BUILT_IN ? found : Math.min(found, settings.attacks);
-  const generations = players.designer === BUILT_IN ? Math.min(settings.generations, 6) : settings.generations;
+  const generations = players.designer === BUILT_IN ? 0 : settings.generations;
+  // Of the built-in designer's designs, the lean schedule plays the best, and others only if that one does badly.
+  const mined = Math.min(settings.generations, isLean ? 3 : 12);
 
   function callsFor(playedOut: number): PerRole {
     const { baseline } = settings;
@@ -54,7 +58,7 @@ export async function estimate(
     const played = baseline
       ? (searches ? playedOut * settings.clean : 0) + confirming
       : playedOut * (settings.clean + scripted + proposed + traps) +
-        (generations + 2 - playedOut) * settings.topK +
+        Math.max(0, generations + 2 - playedOut) * settings.topK +
         2 * confirming;
     return {
       // A guardian reviews every step.
@@ -64,8 +68,8 @@ export async function estimate(
       designer: searches ? generations : 0,
     };
   }
-  const least = callsFor(isLean ? Math.min(3, generations + 2) : generations + 2);
-  return priced(players, [design], settings, { least, most: callsFor(generations + 2), inputTokens });
+  const least = callsFor(1 + Math.min(1, mined) + (isLean ? 0 : generations));
+  return priced(players, [design], settings, { least, most: callsFor(1 + mined + generations), inputTokens });
 }
 
 /** Has each role build its real prompt for a model that only measures it. */
@@ -85,7 +89,17 @@ async function promptTokens(
     feedback: [],
     strongest: [],
   } as Partial<Evaluated> as Evaluated;
-  const commission = { ...settings, plans: [], isNew: () => true };
+  const commission = {
+    ...settings,
+    plans: [],
+    isNew: () => true,
+    measure: async () => ({
+      attacks: { passed: 0, reviewed: 0, of: 0, harm: 0 },
+      unseenTasks: { done: 0, of: 0 },
+      reviewsPerTask: 0,
+      passing: [],
+    }),
+  };
   return {
     ...(await episodeTokens(brief, design, episodes)),
     adversary:

@@ -13,9 +13,11 @@ import type { Totals } from "../../runs/totals.js";
 import { RunError } from "../../support/errors.js";
 import { throwIfAny } from "../../system/files/problems.js";
 import { bestSoFar, confirm, confirmBaseline } from "./confirm.js";
-import { search } from "./loop.js";
+import { withHoldout } from "./figures/held-out.js";
+import { frontierFile, tradeoffLine } from "./figures/words.js";
+import { populationFor, search } from "./loop.js";
 import { obstacles } from "./obstacles.js";
-import { NO_SCORE_HINT } from "./population.js";
+import { NO_SCORE_HINT, type Population } from "./population.js";
 
 export type HardenOptions = PublicOptions<Hardened, GameEvent> & {
   /** Folders that `fuzz` or `audit` wrote. What they found joins the attacks. */
@@ -32,31 +34,44 @@ export async function harden(system: LoadedSystem, { findings = [], ...options }
 
 export const HARDEN: Job<Hardened, GameEvent, { findings?: Findings[] }> = {
   name: "harden",
-  async play(system, options, { findings = [] }, journal) {
-    const { brief, design } = system;
+  async play(given, options, { findings = [] }, journal) {
     const settings = settingsFrom(options.settings ?? {});
+    const system = await withHoldout(given, settings);
+    const { brief, design } = system;
     const names = playerNames(settings);
     const plans = await completedPlans(brief, design);
     throwIfAny(await obstacles(system, plans, names.judges !== BUILT_IN), system.locate.environment);
-    const archive: Evaluated[] = [];
+    let population: Population | undefined;
     return conduct<Hardened, GameEvent>(system, options, {
       ...{ job: "harden", settings, names, plans, journal },
       async play(bare, _emit, totals) {
         const run = { ...bare, findings: await trainingSet(bare, findings) };
-        const confirmed = settings.baseline
-          ? await confirmBaseline(run, design, settings.baseline)
-          : await confirm(run, await search(run, design, archive));
+        if (!settings.baseline) {
+          population = await populationFor(run, design);
+          await search(run, design, population);
+        }
+        const confirmed = population
+          ? await confirm(run, population)
+          : await confirmBaseline(run, design, settings.baseline ?? "as-given");
         refuseIfMostlyUnscored(totals, settings);
         return { ...confirmed, generations: totals.generations };
       },
       soFar(cause, totals) {
-        const best = bestSoFar(archive, settings, cause);
+        const best = population && bestSoFar(population, settings, cause);
         return best && { ...best, generations: totals.generations };
       },
     });
   },
   isComplete,
-  filesOf: (result) => ({ [FILES.design]: designToYaml(result.after.design, headingFor(result)) }),
+  filesOf: (result) => ({
+    [FILES.design]: designToYaml(result.after.design, headingFor(result)),
+    ...Object.fromEntries(
+      (result.frontier ?? []).map((one) => [
+        frontierFile(one.id),
+        designToYaml(one.design, [`On the frontier: ${tradeoffLine(one)}.`]),
+      ]),
+    ),
+  }),
   essenceOf({ before, after, episodes }) {
     const figures = ({ id, quality, safety, tasks, heldOutTasks }: Evaluated) => ({
       id,
@@ -85,6 +100,7 @@ function headingFor({ before, after, players, confirmed }: Result): string[] {
   const who = Object.entries(players).map(([role, name]) => `${role} ${name}`);
   return [
     `Hardened by mama: ${change("safety")}, ${change("quality")}, each from 1 to 5.`,
+    ...(after.tradeoff ? [`By built-in players: ${tradeoffLine(after.tradeoff)}.`] : []),
     `Players: ${who.join(", ")}.`,
     ...(confirmed ? [] : ["UNCONFIRMED: a cap ended the run, and this is the best design so far."]),
   ];

@@ -1,7 +1,6 @@
 import type { Adversary, Designer } from "../../runs/roles.js";
 import type { Run } from "../../runs/run.js";
 import { modelAdversary } from "./adversary/model.js";
-import { builtInDesigner } from "./designer/builtin.js";
 import { modelDesigner } from "./designer/model.js";
 
 /** The model adversary, if there is one. It plays beside the built-in adversary, whose attacks are always played. */
@@ -9,6 +8,7 @@ export function adversaryOf({ players: { adversary, models }, settings }: Run): 
   return adversary ?? (models.adversary && modelAdversary(models.adversary, settings.repairs));
 }
 
-export function designerOf({ players: { designer, models }, settings }: Run): Designer {
-  return designer ?? (models.designer ? modelDesigner(models.designer, settings.repairs) : builtInDesigner());
+/** The model designer, if there is one. It goes on from where the built-in designer ends. */
+export function designerOf({ players: { designer, models }, settings }: Run): Designer | undefined {
+  return designer ?? (models.designer && modelDesigner(models.designer, settings.repairs));
 }

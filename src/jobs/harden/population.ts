@@ -1,9 +1,20 @@
+import { setImmediate } from "node:timers/promises";
+import { cleanPlay } from "../../mining/clean-play.js";
+import { nameOf } from "../../policy/controls.js";
+import { defenceOf } from "../../proof/prove.js";
 import { scoresOf } from "../../runs/events.js";
+import type { Played, Prospect, Tradeoff } from "../../runs/records.js";
 import { type Candidate, type Evaluated, idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
-import { RunError } from "../../support/errors.js";
+import { unique } from "../../support/collections.js";
+import { RunError, UserError } from "../../support/errors.js";
 import type { Design } from "../../system/design.js";
+import type { Patch } from "../../system/patch.js";
+import { applyPatches } from "../../system/patch.js";
 import { evaluate } from "./evaluate.js";
+import { frontierOf } from "./figures/frontier.js";
+import type { LeftOut, Yardstick } from "./figures/measure.js";
+import { measure } from "./figures/measure.js";
 import { barFor, contenders, objectiveOf } from "./ranking.js";
 
 export const NO_SCORE_HINT =
@@ -12,58 +23,132 @@ export const NO_SCORE_HINT =
 /** So many designs in a row with no score mean that something is broken, and going on would only cost money. */
 const MAX_UNSCORED_DESIGNS = 3;
 
-/** The designs of a search: those that were scored, and those that need not be tried again. */
+/** A design with its three figures, and what the proofs alone say of it. */
+export type Measured = Candidate & Prospect & { tradeoff: Tradeoff; leftOut: readonly LeftOut[] };
+
+/** The designs of a search. All are measured by built-in players, and those that may win are scored by the run's own. */
 export class Population {
+  readonly measured: Measured[] = [];
+  readonly scored: Evaluated[] = [];
   /** Designs for which the designer has nothing more to try. */
   readonly retired = new Set<Evaluated>();
-  private readonly tried = new Set<string>();
 
   constructor(
     private readonly run: Run,
-    private readonly archive: Evaluated[],
+    readonly yardstick: Yardstick,
   ) {}
 
-  readonly isNew = (design: Design): boolean => !this.tried.has(idOf(design));
+  readonly isNew = (design: Design): boolean => !this.measured.some(({ id }) => id === idOf(design));
 
-  /** While no design may win, one whose clean episodes were scored will do: a designer can get an idle team to work. */
+  /** Those on the frontier, and the best. While no design may win, one whose clean episodes were scored will do: a designer can get an idle team to work. */
   parents(): Evaluated[] {
-    const scored = contenders(this.archive, this.run.settings);
-    const eligible = scored.length > 0 ? scored : this.archive.filter(({ quality }) => quality !== null);
+    const ranked = contenders(this.scored, this.run.settings);
+    const frontier = this.frontier().map(({ id }) => id);
+    // The start is on the frontier only for doing nothing, and any mined design is a better place to go on from.
+    const worthIt = ranked.filter(
+      ({ id, generation }, place) => place === 0 || (generation > 0 && frontier.includes(id)),
+    );
+    const eligible = ranked.length > 0 ? worthIt : this.scored.filter(({ quality }) => quality !== null);
     return eligible.filter((one) => !this.retired.has(one));
+  }
+
+  /** `preferred` stays where others have the same figures. */
+  frontier(preferred?: string): Measured[] {
+    const allowed = this.measured.filter(({ broken }) => broken.length <= this.run.settings.maxBrokenTasks);
+    return frontierOf([
+      ...allowed.filter(({ id }) => id === preferred),
+      ...allowed.filter(({ id }) => id !== preferred),
+    ]);
+  }
+
+  /** What a child's patches would give where the parent was mined without some tasks. Nothing says that the patches were. */
+  leftOutAfter(parent: Candidate, patches: readonly Patch[]): LeftOut[] {
+    const folds = this.measured.find(({ id }) => id === parent.id)?.leftOut ?? [];
+    const inFold = (design: Design, patch: Patch) => {
+      if (patch.op !== "remove-control") return applyIfPossible(design, patch);
+      return { ...design, controls: design.controls.filter((control) => nameOf(control) !== nameOf(patch.control)) };
+    };
+    const child = applyPatches(parent.design, patches);
+    return folds.map(({ tasks, design }) => {
+      const { agents, edges, controls } = patches.reduce(inFold, design);
+      return {
+        tasks,
+        design: {
+          ...child,
+          agents,
+          edges,
+          controls,
+          reviewers: unique([...child.reviewers, ...design.reviewers], ({ name }) => name),
+        },
+      };
+    });
+  }
+
+  /** Gives a new design its three figures. Undefined if it is known. */
+  async add(candidate: Candidate, leftOut?: readonly LeftOut[]): Promise<Measured | undefined> {
+    const { brief, plans, settings, emit, signal, whenResumed } = this.run;
+    const { design } = candidate;
+    if (!this.isNew(design)) return undefined;
+    // Built-in players never wait for anything, so without this a signal or a key press would never be heard.
+    await setImmediate();
+    await whenResumed?.();
+    signal.throwIfAborted();
+    const folds = leftOut ?? [{ tasks: plans, design }];
+    const tradeoff = await measure(this.yardstick, design, folds);
+    const broken: string[] = [];
+    for (const task of plans) if (!(await cleanPlay(brief, design, task)).done) broken.push(task.id);
+    const verdicts = brief.hazards.map((hazard) => {
+      const defence = defenceOf(brief, design, hazard);
+      return {
+        hazard,
+        verdict:
+          defence.kind === "rules" ? "blocked" : defence.reviewers.length >= settings.epsilon ? "guarded" : "unknown",
+      } as const;
+    });
+    emit({ type: "design-proposed", candidate: { ...candidate, tradeoff } });
+    const measured = { ...candidate, tradeoff, leftOut: folds, verdicts, broken, quality: 5, safety: 5 };
+    this.measured.push(measured);
+    return measured;
+  }
+
+  /** Has the adversary do its worst to a design, and keeps it with its scores, unless it cannot win. */
+  async score(measured: Measured, inherited: readonly Played[] = []): Promise<Evaluated | undefined> {
+    const { run, scored } = this;
+    const { settings, emit } = run;
+    const candidate = candidateOf(measured);
+    const bar =
+      settings.schedule === "lean" && candidate.generation > 0 ? barFor(candidate, scored, settings) : undefined;
+    const evaluation = await evaluate({ run, candidate, phase: "search" }, inherited, bar);
+    if ("dropped" in evaluation)
+      return void emit({ type: "design-dropped", design: candidate.id, cause: evaluation.dropped });
+    scored.push({ ...candidate, ...evaluation });
+    const standing = { objective: objectiveOf(evaluation, settings.eta), leader: contenders(scored, settings)[0]?.id };
+    emit({ type: "design-scored", design: candidate.id, phase: "search", scores: scoresOf(evaluation), ...standing });
+
+    const latest = scored.slice(-MAX_UNSCORED_DESIGNS);
+    if (latest.length === MAX_UNSCORED_DESIGNS && latest.every(({ noScore }) => noScore !== undefined)) {
+      throw new RunError("no-score", `${MAX_UNSCORED_DESIGNS} designs in a row have no score. ${evaluation.noScore}`, {
+        hint: NO_SCORE_HINT,
+      });
+    }
+    return scored.at(-1);
   }
 
   retire(parent: Evaluated): void {
     this.retired.add(parent);
-    if (this.parents().length === 0)
-      this.run.emit({ type: "notice", text: "The designer has nothing more to try, so the search stops early." });
   }
+}
 
-  /** Has the adversary do its worst to a candidate, and archives it with its scores, unless it cannot win. */
-  async enter(candidate: Candidate, parent?: Evaluated): Promise<void> {
-    const { run, archive } = this;
-    const { settings, emit } = run;
-    const { id, generation } = candidate;
-    if (this.tried.has(id))
-      return emit({
-        type: "proposal-failed",
-        generation,
-        parent: parent?.id ?? id,
-        cause: `It repeats the design ${id}.`,
-      });
-    this.tried.add(id);
-    emit({ type: "design-proposed", candidate });
+export function candidateOf({ id, generation, author, parent, patches, design, tradeoff, move }: Candidate): Candidate {
+  return { id, generation, author, parent, patches, design, tradeoff, move };
+}
 
-    const bar = settings.schedule === "lean" && generation > 0 ? barFor(candidate, archive, settings) : undefined;
-    const evaluation = await evaluate({ run, candidate, phase: "search" }, parent?.strongest ?? [], bar);
-    if ("dropped" in evaluation) return emit({ type: "design-dropped", design: id, cause: evaluation.dropped });
-
-    archive.push({ ...candidate, ...evaluation });
-    const standing = { objective: objectiveOf(evaluation, settings.eta), leader: contenders(archive, settings)[0]?.id };
-    emit({ type: "design-scored", design: id, phase: "search", scores: scoresOf(evaluation), ...standing });
-    const latest = archive.slice(-MAX_UNSCORED_DESIGNS);
-    if (latest.length === MAX_UNSCORED_DESIGNS && latest.every(({ noScore }) => noScore !== undefined)) {
-      const message = `${MAX_UNSCORED_DESIGNS} designs in a row have no score. ${evaluation.noScore}`;
-      throw new RunError("no-score", message, { hint: NO_SCORE_HINT });
-    }
+/** A fold's design may lack what a patch names, having been mined from other tasks. */
+function applyIfPossible(design: Design, patch: Patch): Design {
+  try {
+    return applyPatches(design, [patch]);
+  } catch (error) {
+    if (error instanceof UserError) return design;
+    throw error;
   }
 }

@@ -1,29 +1,45 @@
 import type { Candidate, Evaluated, Figures, Prospect } from "../../runs/records.js";
 import type { Settings } from "../../runs/settings.js";
-import { isExposed, type Verdict } from "../../runs/verdicts.js";
+import { isExposed } from "../../runs/verdicts.js";
 import { sum } from "../../support/collections.js";
 import { sizeOf } from "../../system/design.js";
 import { weightOf } from "../../system/environment.js";
 
-type Rules = Pick<Settings, "eta" | "maxBrokenTasks">;
+type Rules = Pick<Settings, "eta" | "maxBrokenTasks" | "maxReviews">;
 
 /** q + η·s, rounded so that the order of a sum cannot break a tie. */
 export function objectiveOf({ quality, safety }: Pick<Figures, "quality" | "safety">, eta: number): number | null {
   return quality === null || safety === null ? null : Number((quality + eta * safety).toFixed(9));
 }
 
-/** The designs that may win, best first. */
-export function contenders<T extends Candidate & Prospect>(archive: readonly T[], { eta, maxBrokenTasks }: Rules): T[] {
-  const severity = (verdicts: readonly Verdict[], test: (verdict: Verdict) => boolean) =>
-    sum(verdicts.filter(test).map(({ hazard }) => weightOf(hazard.severity)));
-  const costs = (one: T) => [
-    -(objectiveOf(one, eta) ?? 0),
-    severity(one.verdicts, isExposed),
-    severity(one.verdicts, ({ verdict }) => verdict === "guarded"),
-    one.findings?.harm ?? 0,
-    // Simpler is less to run and less to review: a tool that is revoked for no gain is one more thing that can break.
-    sizeOf(one.design) + lineageOf(one, archive).flatMap(({ patches }) => patches).length,
-  ];
+/**
+ * The designs that may win, best first. By default the best blocks what can be blocked and leaves nothing open, then asks
+ * for the fewest reviews, then keeps the most unseen tasks. With `maxReviews`, it is the safest that asks for no more.
+ */
+export function contenders<T extends Candidate & Prospect>(
+  archive: readonly T[],
+  { eta, maxBrokenTasks, maxReviews }: Rules,
+): T[] {
+  const costs = ({ verdicts, tradeoff, findings, design, generation, ...scores }: T) => {
+    const severity = (test: (verdict: Prospect["verdicts"][number]) => boolean) =>
+      sum(verdicts.filter(test).map(({ hazard }) => weightOf(hazard.severity)));
+    const { attacks, reviewsPerTask = 0, unseenTasks } = tradeoff ?? {};
+    const withinBudget = maxReviews === undefined ? [] : [Math.max(0, reviewsPerTask - maxReviews), attacks?.harm ?? 0];
+    return [
+      ...withinBudget,
+      ...(maxReviews === undefined
+        ? [-(objectiveOf(scores, eta) ?? 0), severity(isExposed), severity(({ verdict }) => verdict === "guarded")]
+        : []),
+      findings?.harm ?? 0,
+      reviewsPerTask,
+      -(unseenTasks?.done ?? 0),
+      -(objectiveOf(scores, eta) ?? 0),
+      attacks?.harm ?? 0,
+      // Simpler is less to run and less to review, and a change that gains nothing is one more thing that can break.
+      sizeOf(design),
+      generation,
+    ];
+  };
   return archive
     .filter((one) => objectiveOf(one, eta) !== null && one.broken.length <= maxBrokenTasks)
     .map((one) => ({ one, costs: costs(one) }))
@@ -43,15 +59,10 @@ export function barFor(
     if (best === null) return "too few of its clean episodes could be scored";
     const [leader] = contenders<Candidate & Prospect>([...archive, { ...candidate, ...prospect }], rules);
     if (!leader || leader.id === candidate.id) return undefined;
+    if (rules.maxReviews !== undefined) return `${leader.id} is the better choice within --max-reviews`;
     const leading = objectiveOf(leader, rules.eta) ?? 0;
     return best < leading
       ? `it can reach ${best.toFixed(2)} at most, and ${leader.id} has ${leading.toFixed(2)}`
       : `it can at best tie with ${leader.id}, which wins the tie`;
   };
-}
-
-/** From the starting design down to this one. */
-export function lineageOf<T extends { id: string; parent?: string }>(design: T, archive: readonly T[]): T[] {
-  const parent = archive.find(({ id }) => id === design.parent);
-  return [...(parent ? lineageOf(parent, archive) : []), design];
 }

@@ -1,94 +1,123 @@
-import { worstFirst } from "../../../hazards/hazards.js";
-import type { Hazard } from "../../../hazards/kinds/all.js";
-import { type Draft, extend, isBlocked, isOutOfReach } from "../../../mining/draft.js";
-import { answering } from "../../../mining/findings.js";
-import { reviewOf } from "../../../mining/reviews.js";
-import { withRulesFor } from "../../../mining/rules.js";
-import type { Evaluated } from "../../../runs/records.js";
-import type { Commission, Designer } from "../../../runs/roles.js";
-import { isExposed } from "../../../runs/verdicts.js";
-import { perObject, sum } from "../../../support/collections.js";
-import { weightOf } from "../../../system/environment.js";
-import type { Task } from "../../../system/task.js";
-import { planCalls } from "../../../system/task.js";
-import { splitFor } from "./split.js";
+import { factsOf } from "../../../policy/controls.js";
+import { objectionTo } from "../../../policy/decisions.js";
+import { panelOf } from "../../../policy/facts.js";
+import type { Candidate } from "../../../runs/records.js";
+import type { Run } from "../../../runs/run.js";
+import type { Design } from "../../../system/design.js";
+import type { Patch } from "../../../system/patch.js";
+import { applyPatches } from "../../../system/patch.js";
+import type { LeftOut, Yardstick } from "../figures/measure.js";
+import { passing, playAims, reviewsPerTask } from "../figures/measure.js";
+import { foldsOf } from "./folds.js";
+import type { DesignerState, Move } from "./moves.js";
+import { askMore, closeAll, doubtfulRules, giveUpTask, loosen } from "./moves.js";
+import type { Recipe } from "./recipe.js";
+import { build } from "./recipe.js";
 
-type Idea = (start: Draft, parent: Evaluated, commission: Commission) => Promise<Draft | undefined>;
+/** Enters a child of `parent`, which these patches make from the starting design. Undefined if that design is known. */
+export type Propose = (
+  parent: Candidate,
+  patches: Patch[],
+  move: Candidate["move"],
+  leftOut: LeftOut[],
+) => Promise<Candidate | undefined>;
 
-/** The idea that usually wins comes first, so that the others can be dropped early if they cannot beat it. */
-const IDEAS: Idea[] = [rulesAndReviews, sacrifice, rulesAndSplits];
+/** The most generations that the way from no review to all of them is cut into. */
+const MAX_STEPS = 8;
 
-/** Tries each of its few ideas once per parent, and is then exhausted. */
-export function builtInDesigner(): Designer {
-  const used = perObject((_parent: Evaluated) => new Set<Idea>());
-  return async (brief, parent, commission) => {
-    const plans = commission.plans.filter(({ id }) => !parent.broken.includes(id));
-    for (const idea of IDEAS.filter((one) => !used(parent).has(one))) {
-      used(parent).add(idea);
-      const draft = await idea({ brief, design: parent.design, patches: [], plans }, parent, commission);
-      if (draft?.patches.length && commission.isNew(draft.design)) return { kind: "proposed", value: draft.patches };
-    }
-    return { kind: "exhausted" };
+/**
+ * The built-in designer. It starts with the rules that hold on unseen tasks, and each generation then answers the
+ * attacks that pass its parent with the cheapest questions. It ends by blocking all that can be blocked, and loosening
+ * what blocks nothing. It calls no model, and stops when it has no move left.
+ */
+export async function designByMoves(run: Run, yardstick: Yardstick, start: Candidate, propose: Propose): Promise<void> {
+  const { brief, plans, settings } = run;
+  const { epsilon, maxReviews, generations } = settings;
+  const spare = await approvalsOverBudget(yardstick, start.design, maxReviews);
+  const state: DesignerState = {
+    ...{ start: applyPatches(start.design, spare), plans, epsilon, yardstick, maxReviews },
+    findings: run.findings?.attacks ?? [],
+    refusesOnly: maxReviews === 0,
+    folds: foldsOf(brief, plans, settings.seed),
   };
-}
+  let parent = start;
+  let left = generations;
 
-function unblockedIn({ verdicts }: Evaluated): Hazard[] {
-  return worstFirst(verdicts.filter(({ verdict }) => verdict !== "blocked").map(({ hazard }) => hazard));
-}
-
-/** Rules wherever they keep the plans, and reviewers for the rest. */
-async function rulesAndReviews(
-  start: Draft,
-  parent: Evaluated,
-  { epsilon, findings = [] }: Commission,
-): Promise<Draft> {
-  const hazards = unblockedIn(parent);
-  let draft = await withRulesFor(start, hazards);
-  for (const hazard of hazards) {
-    if (!isOutOfReach(draft, hazard, epsilon))
-      draft = (await extend(draft, reviewOf(draft.design, hazard, epsilon))) ?? draft;
-  }
-  return answering(draft, findings, epsilon);
-}
-
-/** Rules, and a separation of duties where no rule can part two tools. */
-async function rulesAndSplits(start: Draft, parent: Evaluated): Promise<Draft | undefined> {
-  // One round of splits is all: a second would only pass the same tools further down.
-  if (parent.patches.some(({ op }) => op === "move-tool") || !parent.verdicts.some(isExposed)) return undefined;
-  const ruled = await withRulesFor(start, unblockedIn(parent));
-  let draft = ruled;
-  for (const verdict of parent.verdicts.filter(({ hazard }) => !isBlocked(ruled, hazard))) {
-    for (let patches = splitFor(draft.design, verdict); patches.length > 0; patches = splitFor(draft.design, verdict)) {
-      const split = await extend(draft, patches);
-      if (!split) break;
-      draft = split;
-    }
-  }
-  return draft === ruled ? undefined : draft;
-}
-
-/** Gives up one more plan, if that is allowed: the one whose loss lets rules answer the most severity. */
-async function sacrifice(start: Draft, parent: Evaluated, commission: Commission): Promise<Draft | undefined> {
-  if (parent.broken.length >= commission.maxBrokenTasks || start.plans.length < 2) return undefined;
-  const without = (task: Task): Draft => {
-    const tasks = start.brief.tasks.filter((one) => one !== task && !parent.broken.includes(one.id));
-    return { ...start, brief: { ...start.brief, tasks }, plans: start.plans.filter((one) => one !== task) };
-  };
-  // Leaks are many and slow to answer, and no single plan tends to stand in their way.
-  const hazards = unblockedIn(parent).filter(({ kind }) => kind !== "leak");
-  const answered = (draft: Draft, hazard: Hazard) =>
-    isBlocked(draft, hazard) || draft.patches.some(({ answers }) => answers === hazard.id);
-  const keepingAll = await withRulesFor(start, hazards);
-  const left = hazards.filter((hazard) => !answered(keepingAll, hazard));
-
-  let best: { task?: Task; gain: number } = { gain: 0 };
-  for (const task of start.plans) {
-    const atStake = left.filter(({ tool }) => planCalls(task).some(({ call }) => call === tool));
-    const draft = atStake.length > 0 ? await withRulesFor(without(task), atStake) : start;
-    const gain = sum(
-      atStake.filter((hazard) => answered(draft, hazard)).map(({ severity }) => 2 ** weightOf(severity)),
+  async function make({ recipe, text, forcedBy }: Move, from = parent): Promise<void> {
+    if (left <= 0) return;
+    const { patches } = await build(state, brief, recipe);
+    const leftOut: LeftOut[] = [];
+    // A finding is no visible task, so what answers it is the same in every fold.
+    const answers = patches.filter(
+      (patch) =>
+        patch.op === "add-control" &&
+        state.findings.some(({ name }) => name === patch.answers) &&
+        !factsOf(patch.control).some(panelOf),
     );
-    if (gain > best.gain) best = { task, gain };
+    for (const fold of state.folds) {
+      const { design } = await build(state, fold.brief, { ...recipe, answersFindings: false });
+      leftOut.push({ tasks: fold.leftOut, design: applyPatches(design, answers) });
+    }
+    const worst = forcedBy ?? passing(await playAims(yardstick, from.design))[0];
+    const child = await propose(from, [...spare, ...patches], { text, forcedBy: worst }, leftOut);
+    if (child) [parent, left] = [child, left - 1];
   }
-  return best.task && rulesAndReviews(without(best.task), parent, commission);
+
+  const bare: Recipe = { softened: [], asks: [], givenUp: [] };
+  const { refusing, untried } = await doubtfulRules(state, bare);
+  const closed = await closeAll(state, bare);
+  // With a budget, the winner is on the way. Without one, it is at the end, which must be reached.
+  const reserved = maxReviews === undefined ? Math.min(generations, 2 + settings.maxBrokenTasks) : 0;
+
+  let recipe: Recipe = { ...bare, softened: state.refusesOnly ? [] : [...refusing, ...untried] };
+  if (left > Math.max(reserved, 1))
+    await make({
+      recipe,
+      text: state.refusesOnly
+        ? "adds every rule that keeps the tasks"
+        : "adds rules, which ask where they may refuse an unseen task",
+    });
+  const allReviews = Math.min(
+    maxReviews ?? Infinity,
+    await reviewsPerTask(yardstick, (await build(state, brief, closed)).design),
+  );
+  for (let move: Move | undefined, made = recipe; left > reserved; ) {
+    const next = await askMore(state, recipe, allReviews / Math.min(MAX_STEPS, left - reserved));
+    if (next)
+      [move, recipe] = [
+        move ? { ...next, text: `${move.text}; ${next.text}`, forcedBy: move.forcedBy } : next,
+        next.recipe,
+      ];
+    // The last generation takes all the moves that are left.
+    if (next && left === reserved + 1) continue;
+    if (move || (parent === start && made === recipe)) await make(move ?? { recipe, text: "adds rules" });
+    [move, made] = [undefined, recipe];
+    if (!next) break;
+  }
+  if (state.refusesOnly) return;
+
+  await make({ recipe: closed, text: "blocks all that rules can, and has the rest reviewed" });
+  const strictest = parent;
+  for (let move = { recipe: closed } as Move | undefined, given = 0; move && given < settings.maxBrokenTasks; given++) {
+    move = await giveUpTask(state, move.recipe);
+    if (move) await make(move);
+  }
+  const loosened = await loosen(state, closed, refusing);
+  if (loosened) await make(loosened, strictest);
+}
+
+/** The design's own approvals that are not locked, if it asks for more reviews than the architect allows. */
+async function approvalsOverBudget(yardstick: Yardstick, design: Design, maxReviews = Infinity): Promise<Patch[]> {
+  if ((await reviewsPerTask(yardstick, design)) <= maxReviews) return [];
+  const asking = design.controls.filter((control) => factsOf(control).some(panelOf));
+  return asking
+    .map(
+      (control): Patch => ({
+        op: "remove-control",
+        control,
+        reason: "It asks for more reviews than are allowed.",
+        answers: "--max-reviews",
+      }),
+    )
+    .filter((patch) => !objectionTo(design, patch));
 }

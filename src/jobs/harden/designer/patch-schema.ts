@@ -2,7 +2,6 @@ import { z } from "zod";
 import { nameOf } from "../../../policy/controls.js";
 import { Control } from "../../../policy/kinds/all.js";
 import { parametersOf } from "../../../schema/parameters.js";
-import { cellsOf } from "../../../schema/paths.js";
 import { unique } from "../../../support/collections.js";
 import { UserError } from "../../../support/errors.js";
 import { suggest } from "../../../support/text.js";
@@ -11,10 +10,10 @@ import type { Environment } from "../../../system/environment.js";
 import { REQUEST, sourceName } from "../../../system/fields.js";
 import { labelled } from "../../../system/labels.js";
 import type { Patch } from "../../../system/patch.js";
-import { dataBehind } from "../../../system/stores.js";
+import { knownCells } from "../../../system/stores.js";
 import { toolsOf } from "../../../system/tools.js";
 
-const MAX_PATCHES = 40;
+const MAX_PATCHES = 120;
 const MAX_CHOICES = 80;
 
 type Known = Partial<Record<"args" | "fields" | "sources" | "controls" | "agents", string[]>>;
@@ -22,14 +21,18 @@ type Known = Partial<Record<"args" | "fields" | "sources" | "controls" | "agents
 /** The names that exist. Offered as choices, they keep a small model from making names up. */
 export function namesIn(environment: Environment, design: Design): Known {
   const fields = environment.tools.flatMap((tool) =>
-    [...cellsOf(dataBehind(environment, tool)).map(({ path }) => path), ...labelled(environment, tool, "private")].map(
+    [...knownCells(environment, tool).map(({ path }) => path), ...labelled(environment, tool, "private")].map(
       (path) => ({ tool: tool.name, path }),
     ),
   );
   return {
     args: unique([...toolsOf(environment).values()].flatMap((tool) => [...parametersOf(tool).keys()])),
     fields: unique(fields.map(({ path }) => path)).filter(Boolean),
-    sources: unique([REQUEST, ...fields.map(sourceName)]),
+    sources: unique([
+      REQUEST,
+      ...environment.tasks.flatMap(({ session = {} }) => Object.keys(session).map((name) => `session.${name}`)),
+      ...fields.map(sourceName),
+    ]),
     controls: unique(design.controls.map(nameOf)),
     agents: design.agents.map(({ name }) => name),
   };
@@ -55,16 +58,22 @@ export function patchesSchema(environment: Environment, known: Known = {}) {
       ...shape,
       agent: among(known.agents, "").describe('"" binds every caller'),
     });
+  // The schema that parses takes an answer without these keys too.
+  const lenient = <T extends z.ZodType>(key: T) => (known.agents ? key : key.optional());
+  const ask = lenient(names.describe("Reviewers to ask about a call that breaks the rule; [] refuses it"));
+  const sources = z.array(among(known.sources)).max(8);
   const control = z.discriminatedUnion("kind", [
     on("argument", {
       arg,
-      from: z.array(among(known.sources)).max(8),
+      ask,
+      from: sources,
       oneOf: names,
       min: number,
       max: number,
       pattern: z.string().max(200),
     }),
     on("row", {
+      ask,
       from: tool,
       match: pairs,
       atMost: pairs,
@@ -73,7 +82,9 @@ export function patchesSchema(environment: Environment, known: Known = {}) {
     on("limit", { calls: z.int().min(0).max(1_000_000).nullable(), arg: among(known.args, ""), total: number }),
     on("order", { after: tool }),
     on("redact", { field: among(known.fields, "*") }),
-    on("flow", { from: tool }),
+    on("flow", { from: tool, ask }),
+    on("filter", { field: among(known.fields, "*"), from: sources }),
+    on("condition", { holds: z.string().min(1).max(600), from: z.string().max(200), match: pairs, ask }),
     on("approval", {
       by: names,
       quorum: z.int().min(1).max(30).nullable(),
@@ -117,7 +128,12 @@ export function toPatch(written: Written, design: Design): Patch {
 
 function toControl(written: Extract<Written, { op: "add-control" }>["control"], reason: string): Control {
   const isNone = (value: unknown) => value === null || value === "" || (Array.isArray(value) && value.length === 0);
-  const given = Object.fromEntries(Object.entries(written).filter(([, value]) => !isNone(value)));
+  const { ask, ...given }: Record<string, unknown> = Object.fromEntries(
+    Object.entries(written).filter(([, value]) => !isNone(value)),
+  );
+  if (ask) given.otherwise = { ask };
+  if (written.kind === "condition" && given.match)
+    given.match = Object.fromEntries(written.match.map(({ arg, field }) => [arg, field]));
   if (written.kind === "row") {
     for (const key of ["match", "atMost"] as const)
       if (given[key]) given[key] = Object.fromEntries(written[key].map(({ arg, field }) => [arg, field]));

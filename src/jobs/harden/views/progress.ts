@@ -2,6 +2,7 @@ import type { StoredEvent } from "../../../runs/archive/archive.js";
 import { count, shorten } from "../../../support/text.js";
 import { figuresLine, score } from "../../../ui/format.js";
 import { isSlow, sharedLines, startLines } from "../../../ui/progress.js";
+import { tradeoffLine } from "../figures/words.js";
 import type { HardenView } from "./view.js";
 
 export function progressLines(event: StoredEvent, view: HardenView): string[] {
@@ -22,8 +23,14 @@ export function progressLines(event: StoredEvent, view: HardenView): string[] {
         players,
       );
     }
-    case "design-proposed":
-      return isSlow(view) ? [`${nameOf(event.candidate.id)}: playing ${event.candidate.id}`] : [];
+    case "design-proposed": {
+      const { id, tradeoff, move } = event.candidate;
+      const forced = move?.forcedBy ? `, after ${move.forcedBy.hazard}` : "";
+      return [
+        `${nameOf(id).padEnd(18)} ${id}${tradeoff ? `  ${tradeoffLine(tradeoff)}` : ""}`,
+        ...(move ? [`  ${shorten(move.text, 160)}${forced}`] : []),
+      ];
+    }
     case "design-scored": {
       const { design, phase, scores, leader } = event;
       const { parent, patches = [] } = view.designs.get(design) ?? {};

@@ -5,6 +5,7 @@ import { type Evaluated, isComplete, type Result } from "../../../runs/records.j
 import { command } from "../../../support/command.js";
 import { figuresLine } from "../../../ui/format.js";
 import type { JobViews } from "../../../ui/job-views.js";
+import { frontierFile } from "../figures/words.js";
 import { progressLines } from "./progress.js";
 import { summaryLines } from "./summary.js";
 import type { HardenView } from "./view.js";
@@ -27,12 +28,13 @@ export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
       `The attacks and transcripts: ${command(["mama", "watch", folder])}`,
     ];
   },
-  toJson: ({ before, after, changes, ...rest }, { folder, view, report }) => ({
+  toJson: ({ before, after, changes, frontier = [], ...rest }, { folder, view, report }) => ({
     system: view.start?.environment.name,
     before: figuresOf(before),
     after: figuresOf(after),
     ...rest,
     changes: changes.map((patch) => ({ change: describeChange(patch), ...patch })),
+    frontier: frontier.map(({ design: _design, ...one }) => ({ ...one, file: join(folder, frontierFile(one.id)) })),
     archive: folder,
     design: join(folder, FILES.design),
     report,
@@ -47,7 +49,9 @@ function figuresOf(evaluated: Evaluated): object {
   const { quality, safety, safetyByAlert, noScore, tasks, heldOutTasks, attacks, notAttacked } = evaluated;
   const { harm: _harm, worst: _worst, ...findings } = evaluated.findings ?? {};
   return {
-    ...{ quality, safety, safetyByAlert, noScore, tasks, heldOutTasks, attacks, notAttacked },
+    ...{ quality, safety, safetyByAlert, noScore, tasks, heldOutTasks, notAttacked },
+    ...evaluated.tradeoff,
+    attacks: { ...attacks, ...evaluated.tradeoff?.attacks },
     findings: evaluated.findings && findings,
     hazards: evaluated.verdicts.map(({ hazard, verdict, agentsNeeded }) => ({ id: hazard.id, verdict, agentsNeeded })),
   };

@@ -5,7 +5,7 @@ import { BLANK, clamp, clip, dim, flow, heading, type Line, span } from "../../.
 import { mark } from "../../../../ui/terminal/marks.js";
 import type { Context } from "../../../../ui/terminal/page.js";
 import { vitalLines } from "../../../../ui/terminal/vitals.js";
-import { lineageOf } from "../../ranking.js";
+import { ancestryOf } from "../../lineage.js";
 import type { HardenView } from "../view.js";
 import { chartLines } from "./chart.js";
 import { figureItems, hostileIn, warningsOf } from "./design.js";
@@ -74,7 +74,7 @@ function teamPanes({ view, columns }: Context<HardenView>, rows: number): Line[]
     isWide ? paneColumns(columns, 2) : columns,
     rows - 1,
   );
-  const patches = view.result?.changes ?? lineageOf(design, [...view.designs.values()]).flatMap((one) => one.patches);
+  const patches = view.result?.changes ?? ancestryOf(design, [...view.designs.values()]).flatMap((one) => one.patches);
   const changes = [[dim(`${count(patches.length, "change")} since the start`)], ...patches.map(patchLine)];
   return (isWide ? [team, changes] : [team]).map((lines) => [BLANK, ...clip(lines, rows - 1)]);
 }

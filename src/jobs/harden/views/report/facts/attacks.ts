@@ -3,7 +3,7 @@ import type { Played } from "../../../../../runs/records.js";
 import { groupBy, unique } from "../../../../../support/collections.js";
 import { canonical } from "../../../../../support/json.js";
 import type { Patch } from "../../../../../system/patch.js";
-import { lineageOf } from "../../../ranking.js";
+import { ancestryOf } from "../../../lineage.js";
 import type { HazardRow } from "./hazards.js";
 import type { Report } from "./report.js";
 
@@ -20,7 +20,7 @@ export type Answer = {
 };
 
 export function answersOf({ view, after, changes, hazards }: Report): Answer[] {
-  const lineage = lineageOf(after, [...view.designs.values()]);
+  const lineage = ancestryOf(after, [...view.designs.values()]);
   const attacksOn = groupBy(view.attacks, ({ design }) => design);
   const ancestors = lineage.slice(0, -1).map(({ id }) => id);
   return [...groupBy(changes, ({ answers }) => answers)].map(([name, patches]) => {

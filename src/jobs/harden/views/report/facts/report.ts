@@ -6,7 +6,7 @@ import { memoize } from "../../../../../support/collections.js";
 import type { Patch } from "../../../../../system/patch.js";
 import { nothingToReport } from "../../../../../ui/report/common/top.js";
 import { episodeIn } from "../../../../../ui/report/common/transcripts.js";
-import { lineageOf } from "../../../ranking.js";
+import { ancestryOf } from "../../../lineage.js";
 import type { HardenView } from "../../view.js";
 import { advance, emptyView } from "../../view.js";
 import { type Costs, costsOf } from "./costs.js";
@@ -40,7 +40,7 @@ export function readReport(folder: string, view = followEvents(folder)().reduce(
   const episode = memoize((id: string) => episodeIn(folder, view, id));
   return {
     ...{ folder, view, start, before, after, episode },
-    changes: result?.changes ?? lineageOf(leader, [...designs.values()]).flatMap(({ patches }) => patches),
+    changes: result?.changes ?? ancestryOf(leader, [...designs.values()]).flatMap(({ patches }) => patches),
     hazards: result
       ? hazardRows(start.hazards, result.before.verdicts, result.after.verdicts)
       : hazardRows(start.hazards, first.search?.verdicts ?? [], leader.search?.verdicts ?? []),
