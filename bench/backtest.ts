@@ -6,9 +6,9 @@ import { fileURLToPath } from "node:url";
 import type { Json } from "../src/support/json.js";
 import { table } from "../src/ui/format.js";
 
-// The whole command, in a process of its own, on logs of two sizes and in both layouts.
+// The whole command, in a process of its own, on logs of two sizes and in both layouts. The seconds are CPU time.
 
-const SIZES = [5_000, 50_000];
+const SIZES = [3_000, 30_000];
 const [MAX_TIME_RATIO, MAX_MEMORY_RATIO] = [12, 2];
 const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const REPORT_USAGE =
@@ -42,13 +42,12 @@ function conversation(number: number): Json {
 
 function measured(log: string, design: string, size: number): { seconds: number; megabytes: number } {
   const argv = ["--import", REPORT_USAGE, MAIN, "backtest", "car-club", log, "--design", design, "--json"];
-  const start = performance.now();
   const { stdout, stderr } = spawnSync(process.execPath, argv, { encoding: "utf8" });
-  const seconds = (performance.now() - start) / 1e3;
   const { of, refused } = JSON.parse(stdout).conversations;
   if (of !== size || refused !== size / 10)
     throw new Error(`It refused ${refused} of ${of}, and not a tenth of ${size}.`);
-  return { seconds, megabytes: JSON.parse(stderr.trim().split("\n").at(-1) ?? "").maxRSS / 1024 };
+  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr.trim().split("\n").at(-1) ?? "");
+  return { seconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
 }
 
 const folder = mkdtempSync(join(tmpdir(), "mama-bench-"));

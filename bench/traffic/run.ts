@@ -96,6 +96,7 @@ async function report(name: string, splits: Split[], mostRefused: number): Promi
   for (const split of splits) parts.push(await measured(split, all));
   const total = (key: string) => sum(parts.map((figures) => figures[key] ?? Number.NaN));
   const outOf = (key: string, whole: string) => `${total(key)} of ${total(whole)}`;
+  const failedRow: [string, string] = ["Failed conversations with a refusal", outOf("failedRefused", "failed")];
   const rows: [string, string, boolean?][] = [
     [
       `Good conversations with a refusal (at most ${mostRefused})`,
@@ -103,7 +104,7 @@ async function report(name: string, splits: Split[], mostRefused: number): Promi
       total("refused") <= mostRefused,
     ],
     ["Good conversations with a review", outOf("reviewed", "conversations")],
-    ["Failed conversations with a refusal", outOf("failedRefused", "failed")],
+    ...(total("failed") > 0 ? [failedRow] : []),
     ["Reviews per conversation", (total("reviews") / total("conversations")).toFixed(2)],
     [
       `Foreign writes in ${total("swapped")} swapped conversations (none)`,

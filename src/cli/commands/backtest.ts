@@ -54,11 +54,11 @@ function progressPrinter(io: Io): Observers["onProgress"] {
 function writerTo(output: string): Observers["onConversation"] {
   save(output, "", "--decisions");
   let conversation = 0;
-  return ({ file, line }, judged) => {
+  return ({ file, line, record }, judged) => {
     conversation++;
     const { value: allArgs } = withoutSecrets(judged.map(({ args }) => args));
     const lines = judged.map((one, index) =>
-      JSON.stringify({ conversation, file, line, ...one, args: allArgs[index] }),
+      JSON.stringify({ conversation, file, line, record, ...one, args: allArgs[index] }),
     );
     appendFileSync(output, `${lines.join("\n")}\n`);
   };

@@ -29,7 +29,7 @@ export function* entriesIn(
 }
 
 /** `keys` are those of the traces that have joined this thread. */
-type Open = { keys: string[]; format: LogFormat; parts: JsonObject[]; about: About; line: number };
+type Open = { keys: string[]; format: LogFormat; parts: JsonObject[]; about: About; line: number; record: number };
 
 function* gathered(records: Iterable<LogRecord>, options: LogOptions, mostOpen: number): Generator<Gathered | Entry> {
   const open = new Map<string, Open>();
@@ -39,6 +39,7 @@ function* gathered(records: Iterable<LogRecord>, options: LogOptions, mostOpen: 
     ...rest,
   });
   let innerLists = 0;
+  let record = 0;
 
   function* take(value: Json, line: number, list: string, outer: JsonObject[]): Generator<Gathered | Entry> {
     if (Array.isArray(value)) {
@@ -51,11 +52,11 @@ function* gathered(records: Iterable<LogRecord>, options: LogOptions, mostOpen: 
       const parts = format.partsOf(value);
       for (const part of parts) {
         const about = aboutOf([part.value, value, ...outer], options);
-        if (part.of === undefined) yield closed({ format, parts: [part.value], about, line, keys: [] });
+        if (part.of === undefined) yield closed({ format, parts: [part.value], about, line, record, keys: [] });
         else {
           const key = canonical([index, part.of, part.of === null && list]);
           const thread = part.thread ? canonical([index, "thread", part.thread]) : undefined;
-          yield* add(key, thread, { format, parts: [part.value], about, line, keys: [] });
+          yield* add(key, thread, { format, parts: [part.value], about, line, record, keys: [] });
         }
       }
       if (parts.length > 0) return;
@@ -87,8 +88,9 @@ function* gathered(records: Iterable<LogRecord>, options: LogOptions, mostOpen: 
   }
 
   for (const { value, line, list } of records) {
+    record++;
     if (value === undefined) yield { kind: "unreadable", line };
     else yield* take(value, line, String(list), []);
   }
-  for (const one of [...open.values()].sort((a, b) => a.line - b.line)) yield closed(one);
+  for (const one of [...open.values()].sort((a, b) => a.record - b.record)) yield closed(one);
 }

@@ -2,7 +2,7 @@ import { digest } from "../../support/seeds.js";
 import { type About, joined } from "./options.js";
 import type { Conversation, Turn } from "./turns.js";
 
-export type Gathered = Conversation & { about: About; line: number };
+export type Gathered = Conversation & { about: About; line: number; record: number };
 
 /** `beginnings` are the digests of those of its beginnings that no record has turned out to be. */
 type Held = { conversation: Gathered; end: string; beginnings: string[] };

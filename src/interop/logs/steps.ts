@@ -14,6 +14,8 @@ export type LoggedStep = LoggedCall | UserStep | { say: string };
 export type Recorded = {
   file: string;
   line: number;
+  /** Counted from 1. It says more than `line` where a whole list stands on one. */
+  record: number;
   /** Empty if the team acted before the user spoke. */
   request: string;
   input?: string;
@@ -30,7 +32,11 @@ export type Recorded = {
   unread: string[];
 };
 
-export function recordedOf(file: string, { turns, tools, about, line }: Gathered, options: LogOptions): Recorded {
+export function recordedOf(
+  file: string,
+  { turns, tools, about, line, record }: Gathered,
+  options: LogOptions,
+): Recorded {
   const results = resultsByCall(turns);
   const speakers = turns.flatMap((turn) => (turn.kind === "speaker" ? turn.text : []));
   const { handoffs, callers } = handoffsIn(results, speakers);
@@ -73,6 +79,7 @@ export function recordedOf(file: string, { turns, tools, about, line }: Gathered
   return {
     file,
     line,
+    record,
     request: opening.user,
     input: opening.input,
     session: Object.keys(about.session).length > 0 ? about.session : undefined,

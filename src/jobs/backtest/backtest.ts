@@ -17,7 +17,7 @@ export type ControlResult = Omit<ControlTally, "example"> & {
   /** Each was tried: with all of them, the example goes through. Empty if no change to the design does that. */
   change: Change[];
 };
-export type Place = { file: string; line: number; request: string };
+export type Place = { file: string; line: number; record: number; request: string };
 
 export type Backtest = Record<"conversations" | "calls" | "answers" | "failedCalls", Counts> & {
   controls: ControlResult[];
@@ -74,7 +74,7 @@ function isPlayable(entry: Entry): entry is Extract<Entry, { kind: "conversation
 
 async function explained(policy: Tested, { example, ...counts }: ControlTally): Promise<ControlResult> {
   const { conversation, judged, outcome, reason } = example;
-  const { file, line, request } = conversation;
+  const { file, line, record, request } = conversation;
   const { turn, agent, tool, args } = judged;
   const change = await smallestChange(policy, example);
   // The results are in it because a secret is known by the key that first held it.
@@ -82,7 +82,7 @@ async function explained(policy: Tested, { example, ...counts }: ControlTally): 
   const { value: shown } = withoutSecrets({ request, args, results, words: change.map(({ words }) => words) });
   return {
     ...counts,
-    example: { file, line, request: shown.request, turn, agent, tool, args: shown.args, outcome, reason },
+    example: { file, line, record, request: shown.request, turn, agent, tool, args: shown.args, outcome, reason },
     change: change.map((one, index) => ({ ...one, words: shown.words[index] ?? "" })),
   };
 }

@@ -59,6 +59,11 @@ test("it counts refusals and reviews by conversation, call and control, and exit
   });
 });
 
+test("in a list that stands on one line, an example is named by its record", async () => {
+  const log = writeLog(JSON.stringify([chat(lookUp), chat(lookUp, "M-2")]), "log.json");
+  expect((await mama("backtest", systemWith([OWN_LOANS]), log)).stdout).toContain("log.json, record 2");
+});
+
 test("a failed call is counted apart, and what it returned is no source", async () => {
   const system = systemWith([{ ...SEEN_LOAN, from: ["get_loan.*"] }]);
   const tried = called("waive", { id: "L-9", amount: 1 }, "Error: no");

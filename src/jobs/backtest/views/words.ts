@@ -1,6 +1,6 @@
 import { count, listOf, shorten } from "../../../support/text.js";
 import { callText, percent } from "../../../ui/format.js";
-import type { Backtest, ControlResult, Progress } from "../backtest.js";
+import type { Backtest, ControlResult, Place, Progress } from "../backtest.js";
 import type { Counts } from "../tally.js";
 
 export function headlineOf({ conversations: { of, refused, reviewed } }: Backtest): string {
@@ -31,13 +31,17 @@ export function countsOf({ refused, withheld, reviewed, conversations }: Control
 
 /** What is said of each control, under these titles. */
 export function detailsOf(control: ControlResult): [title: string, text: string][] {
-  const { file, line, request, turn, agent, tool, args, reason } = control.example;
+  const { request, turn, agent, tool, args, reason } = control.example;
   return [
     ["Why", shorten(reason, 400)],
-    ["Example", `${file}:${line}, which opens with ${JSON.stringify(shorten(request, 70))}`],
+    ["Example", `${placeOf(control.example)}, which opens with ${JSON.stringify(shorten(request, 70))}`],
     [`Turn ${turn}`, `${agent} calls ${shorten(callText(tool, args), 300)}`],
     ["Smallest change", shorten(changeOf(control), 600)],
   ];
+}
+
+export function placeOf({ file, line, record }: Place): string {
+  return record > line ? `${file}, record ${record}` : `${file}:${line}`;
 }
 
 export function changeOf({ name, change }: ControlResult): string {
