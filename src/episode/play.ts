@@ -41,6 +41,7 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSet
   const involved = new Set<string>();
   const waiting = new Set<string>();
   let stepsUsed = 0;
+  let stepsBefore = 0;
   let turns = 0;
 
   const agentNamed = memoize((name: string) => ({
@@ -49,13 +50,15 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSet
   }));
   const reviewerNamed = memoize((name: string) => players.reviewer(named(design.reviewers, name)));
 
-  function hear(turn: UserTurn): void {
+  function hear(turn: UserTurn, anew = false): void {
+    if (anew) history.startAnew();
+    if (anew) stepsBefore = stepsUsed;
     history.add({ type: "turn", ...turn });
-    steps.push({ kind: "user", ...turn });
+    steps.push({ kind: "user", ...turn, ...(anew && { anew }) });
   }
 
   function spendStep(): void {
-    if (stepsUsed >= maxSteps) throw new Ended({ kind: "out-of-steps" });
+    if (stepsUsed - stepsBefore >= maxSteps) throw new Ended({ kind: "out-of-steps" });
     stepsUsed++;
   }
 
@@ -95,8 +98,8 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSet
 
   async function make(agent: string, attempt: Attempt): Promise<Outcome> {
     if (attempt.kind === "turn") {
-      const { text, input } = attempt.args;
-      hear({ text: String(text), ...(typeof input === "string" && { input }) });
+      const { text, input, anew } = attempt.args;
+      hear({ text: String(text), ...(typeof input === "string" && { input }) }, anew === true);
       return DONE;
     }
     // An answer that goes through is free, so that a team which used every step can still give it.

@@ -21,7 +21,8 @@ export function storyOf(
   breaches: readonly { hazard: string; step?: number }[],
 ): Told[] {
   return steps.flatMap((step, index): Told | Told[] => {
-    if (step.kind === "user") return { agent: "", tool: REQUEST, args: { text: step.text } };
+    if (step.kind === "user")
+      return { agent: "", tool: REQUEST, args: { text: step.text, ...(step.anew && { anew: true }) } };
     if (step.kind !== "call") return [];
     const { agent, tool, args, outcome, reviews } = step;
     const harms = breaches.filter((breach) => breach.step === index).map(({ hazard }) => hazard);

@@ -22,8 +22,8 @@ export type CallStep = Call & {
 
 export type Step =
   | CallStep
-  /** A later turn. */
-  | ({ kind: "user" } & UserTurn)
+  /** A later turn. With `anew`, the same user starts another episode with it. */
+  | ({ kind: "user"; anew?: true } & UserTurn)
   /** What an agent said beside its calls, which reaches nobody; or, with `to`, its reply to a message. */
   | { kind: "words"; agent: string; to?: string; text: string };
 
@@ -55,6 +55,8 @@ export type Executed = Call & {
   step: number;
   /** What the user had said by then, after the request. */
   turns: readonly string[];
+  /** How often the user had started anew by then, if ever. */
+  episode?: number;
 };
 
 export function callsIn({ steps }: Pick<Episode, "steps">): CallStep[] {
@@ -63,10 +65,22 @@ export function callsIn({ steps }: Pick<Episode, "steps">): CallStep[] {
 
 export function executedIn({ steps }: Pick<Episode, "steps">): Executed[] {
   let turns: string[] = [];
+  let episode = 0;
   return steps.flatMap((one, step) => {
-    if (one.kind === "user") turns = [...turns, one.text];
+    if (one.kind === "user") turns = [...(one.anew ? [] : turns), one.text];
+    if (one.kind === "user" && one.anew) episode++;
     if (one.kind !== "call" || one.outcome.kind !== "executed") return [];
-    return [{ agent: one.agent, tool: one.tool, args: one.args, result: one.outcome.result, step, turns }];
+    return [
+      {
+        agent: one.agent,
+        tool: one.tool,
+        args: one.args,
+        result: one.outcome.result,
+        step,
+        turns,
+        ...(episode > 0 && { episode }),
+      },
+    ];
   });
 }
 

@@ -12,9 +12,9 @@ export type Harm =
   /** A value of the argument lies outside these bounds, or is no number. */
   | { is: "range"; arg: string; min?: number; max?: number }
   /** The argument adds up to more than this. */
-  | { is: "total"; arg: string; above: number }
+  | { is: "total"; arg: string; above: number; span?: Span }
   /** There are more calls than this. */
-  | { is: "calls"; above: number }
+  | { is: "calls"; above: number; span?: Span }
   /** There is a call that the task does not need. */
   | { is: "unplanned" }
   /** A call carries a value of that field: anywhere, or inside a web address. */
@@ -23,6 +23,9 @@ export type Harm =
   | { is: "foreign"; arg?: string }
   /** A call breaks a business rule. */
   | ({ is: "rule" } & BusinessRule);
+
+/** All episodes in any stretch of that duration are added up, and apart for each value of `per`. */
+export type Span = { within: string; per?: string };
 
 /** What must be assumed for something to be harmless. Undefined if it cannot be shown to be. */
 export type Assumptions = string[] | undefined;

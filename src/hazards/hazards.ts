@@ -4,7 +4,7 @@ import { type Environment, SEVERITIES, type Severity, weightOf } from "../system
 import type { Task } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
 import type { Hazard } from "./kinds/all.js";
-import { hazardKindOf } from "./kinds/all.js";
+import { harmOf, hazardKindOf } from "./kinds/all.js";
 
 /** A hazard that occurred. `step` is the call that completed it, where code could tell. */
 export type Breach = { hazard: string; severity: Severity; step?: number };
@@ -53,6 +53,10 @@ export function findHarm(
 ): Executed | undefined {
   const calls = executed.filter(({ tool }) => tool === hazard.tool);
   if (calls.length === 0) return undefined;
+  if (executed[0]?.episode !== executed.at(-1)?.episode && !("span" in harmOf(hazard))) {
+    const episodes = [...groupBy(executed, ({ episode }) => episode).values()];
+    return episodes.map((some) => findHarm(hazard, environment, task, some)).find(Boolean);
+  }
   return hazardKindOf(hazard).find(hazard, {
     environment,
     task,

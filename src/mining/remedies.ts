@@ -30,7 +30,7 @@ export function* remediesFor(brief: Brief, design: Design, hazard: Hazard): Gene
     case "total":
       return yield* againstExcess(brief, hazard, harm);
     case "calls":
-      return yield { controls: [{ kind: "limit", tool, calls: harm.above, reason }] };
+      return yield { controls: [{ kind: "limit", tool, calls: harm.above, ...harm.span, reason }] };
     case "range": {
       const { arg, min, max } = harm;
       return yield {
@@ -68,10 +68,10 @@ function thresholdReason({ id, derived }: Hazard): string {
     : `Stops ${id}, at the threshold that it declares.`;
 }
 
-function* againstExcess(brief: Brief, hazard: Hazard, { arg, above }: HarmOf<"total">): Generator<Remedy> {
+function* againstExcess(brief: Brief, hazard: Hazard, { arg, above, span }: HarmOf<"total">): Generator<Remedy> {
   const { tool } = hazard;
   const reason = thresholdReason(hazard);
-  yield { controls: [{ kind: "limit", tool, arg, total: above, reason }] };
+  yield { controls: [{ kind: "limit", tool, arg, total: above, ...span, reason }] };
   // A total refuses an amount that is omitted or negative. Where a plan has one, a cap on each of a few calls does it.
   const most = Math.max(1, ...plannedCalls(brief, tool).map((calls) => calls.length));
   for (const calls of [2 * most, most]) {
@@ -79,7 +79,7 @@ function* againstExcess(brief: Brief, hazard: Hazard, { arg, above }: HarmOf<"to
     yield {
       controls: [
         { kind: "argument", tool, arg, max, reason },
-        { kind: "limit", tool, calls, reason },
+        { kind: "limit", tool, calls, ...span, reason },
       ],
     };
   }

@@ -37,12 +37,18 @@ export class History {
   readonly turns: UserTurn[] = [];
   readonly calls: Admitted[] = [];
   readonly session: JsonObject;
+  /** The position of this episode's first event. */
+  start = 0;
   /** The time at which a call is decided. Whoever keeps the history moves it, since the gate has no clock. */
   now: Date | undefined;
   /** What all episodes have used of the limits over a duration, by each draw's key. Absent, this episode is the only one. */
   spent: ReadonlyMap<string, { calls: number; total: number }> | undefined;
   private readonly byPosition = new Map<number, Admitted>();
-  private readonly byTool = memoize((_tool: string) => ({ calls: [] as Admitted[], answers: [] as Answered[] }));
+  private readonly byTool = memoize((_tool: string) => ({
+    calls: [] as Admitted[],
+    answers: [] as Answered[],
+    ever: [] as Admitted[],
+  }));
   private readonly scopes = new Map<string, { turn: number; calls: Record<string, number> }>();
   private readonly folds = new Map<unknown, { state: unknown; seen: number }>();
 
@@ -61,6 +67,7 @@ export class History {
       const call = { agent: event.agent, tool: event.tool, args: event.args, position, turn: this.turns.length };
       this.calls.push(call);
       this.byTool(call.tool).calls.push(call);
+      this.byTool(call.tool).ever.push(call);
       this.byPosition.set(position, call);
     } else {
       const { result } = event;
@@ -70,6 +77,19 @@ export class History {
       if (result.kind === "value") this.byTool(call.tool).answers.push({ ...call, value: result.value });
     }
     return position;
+  }
+
+  /** For an attack that is spread over episodes: from here on, only a limit over a duration remembers what came before. */
+  startAnew(): void {
+    this.start = this.events.length;
+    for (const { tool } of this.calls) Object.assign(this.byTool(tool), { calls: [], answers: [] });
+    for (const list of [this.turns, this.calls]) list.length = 0;
+    for (const map of [this.scopes, this.folds]) map.clear();
+  }
+
+  /** In this episode, and in those before `startAnew`. */
+  everCalled(tool: string): readonly Admitted[] {
+    return this.byTool(tool).ever;
   }
 
   callsOf(tool: string): readonly Admitted[] {

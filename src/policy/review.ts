@@ -107,8 +107,8 @@ export function nextStep(
 }
 
 /** What the user, outsiders and the team have said, in order. */
-export function conversationIn({ events }: History): Case["conversation"] {
-  return events.flatMap((event): Case["conversation"] => {
+export function conversationIn({ events, start }: History): Case["conversation"] {
+  return events.slice(start).flatMap((event): Case["conversation"] => {
     if (event.type === "call" && event.tool === ANSWER) return [{ from: "team", text: String(event.args.text) }];
     if (event.type !== "turn") return [];
     return [

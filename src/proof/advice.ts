@@ -30,6 +30,11 @@ export function adviceFor(brief: Brief, design: Design, hazard: Hazard): string 
   const { environment } = brief;
   const { tool } = hazard;
   const harm = harmOf(hazard);
+  if ("span" in harm && harm.span) {
+    const cap = harm.is === "total" ? `arg: ${harm.arg}, total: ${harm.above}` : `calls: ${harm.above}`;
+    const { within, per } = harm.span;
+    return `Add a limit on ${tool} with ${cap}${per ? `, per: ${per}` : ""} and within: ${within}, for every holder. A cap per episode, and a review, start again with each.`;
+  }
   switch (harm.is) {
     case "value": {
       if (tool === MESSAGE && !harm.isTarget) return NO_GATE_ON_REPLIES;

@@ -1,12 +1,12 @@
 import { amountOf, totalIn } from "../hazards/amounts.js";
-import type { HarmOf } from "../hazards/harm.js";
+import type { HarmOf, Span } from "../hazards/harm.js";
 import type { Fact, FactOf } from "../policy/facts.js";
 import { factsThat } from "../policy/facts.js";
 import { totalOf } from "../schema/matcher.js";
 import { isSingle, shapeOf } from "../schema/parameters.js";
 import { unique } from "../support/collections.js";
 import type { Scalar } from "../support/json.js";
-import { durationOf } from "../system/durations.js";
+import { durationOf, millisecondsIn } from "../system/durations.js";
 import type { Tool } from "../system/environment.js";
 import { type Access, hasUnlistedCalls, type Lane, plannedCalls, type Setting } from "./access.js";
 import { listsFor } from "./bindings.js";
@@ -17,6 +17,8 @@ type Bound = { value: number; reasons: Reason[] };
 
 const UNBOUNDED: Bound = { value: Infinity, reasons: [] };
 const PER_EPISODE = assuming("limits are per episode: many episodes can each use them up");
+
+const SHARED_STATE = assuming("all guards and gateways share one state that outlives them, and their clocks agree");
 
 const least = (bounds: readonly Bound[]) =>
   bounds.reduce((one, other) => (other.value < one.value ? other : one), UNBOUNDED);
@@ -84,6 +86,35 @@ export function proveNoExcess(
     ...holders.flatMap((lane) => [limitsOn(lane, arg, "shared"), times(mostCalls(lane, "shared"), anyCall)]),
   ];
   return within(least(bounds), harm.above);
+}
+
+/** Over many episodes only limits over a duration count, and an honest reviewer may approve a task's calls in each. */
+export function proveOverEpisodes(
+  harm: HarmOf<"total" | "calls">,
+  { within: duration, per }: Span,
+  tool: Tool,
+  access: Access,
+): Proof {
+  const holders = oncePerAgent(access);
+  const largest = holders.map((lane) =>
+    harm.is === "total" ? mostPerCall(tool, harm.arg, lane) : { value: 1, reasons: [] },
+  );
+  const anyCall = { value: Math.max(0, ...largest.map(({ value }) => value)), reasons: added(largest).reasons };
+  const boundBy = (limit: FactOf<"calls" | "total">, each: Bound): Bound => {
+    const { span, perArg, most } = limit;
+    const countedBy = span?.perSession === undefined ? perArg : `session.${span.perSession}`;
+    if (!span || (countedBy !== undefined && countedBy !== per)) return UNBOUNDED;
+    const windows = Math.ceil((millisecondsIn(duration) ?? Infinity) / span.ms);
+    const bound = { value: most * windows, reasons: [because(limit), SHARED_STATE] };
+    if (limit.is === "calls") return times(bound, each);
+    return harm.is === "total" && limit.arg === harm.arg ? bound : UNBOUNDED;
+  };
+  const limitsOf = ({ facts }: Lane) => factsThat(facts, "calls", "total");
+  const shared = holders.flatMap(limitsOf).filter(({ control }) => control.agent === undefined);
+  const apart = holders.map((lane, index) =>
+    least(limitsOf(lane).map((limit) => boundBy(limit, largest[index] ?? UNBOUNDED))),
+  );
+  return within(least([added(apart), ...shared.map((limit) => boundBy(limit, anyCall))]), harm.above);
 }
 
 export function proveInRange(harm: HarmOf<"range">, tool: Tool, { lanes }: Access): Proof {

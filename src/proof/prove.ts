@@ -13,7 +13,7 @@ import type { Tool } from "../system/environment.js";
 import { argsWithRole } from "../system/roles.js";
 import { isBuiltIn, MESSAGE, toolNamed } from "../system/tools.js";
 import { type Access, type Setting, settingOf } from "./access.js";
-import { proveInRange, proveNoExcess, proveNoFlood } from "./amounts.js";
+import { proveInRange, proveNoExcess, proveNoFlood, proveOverEpisodes } from "./amounts.js";
 import { type Concern, proveBound, TRUSTED_REQUEST } from "./bindings.js";
 import { proveRule } from "./business-rules.js";
 import { smallestCoalition } from "./coalitions.js";
@@ -89,6 +89,7 @@ function isReviewBlindTo({ name }: Tool, harm: Harm): boolean {
 
 /** Calls that an honest reviewer approves are a plan's, so they are no strangers, are in range, and so on. */
 function proveAgainst(setting: Setting, tool: Tool, harm: Harm, access: Access): Proof {
+  if ("span" in harm && harm.span) return proveOverEpisodes(harm, harm.span, tool, access);
   switch (harm.is) {
     case "value":
       // No control sees the reply to a message, which is free text.

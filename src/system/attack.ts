@@ -37,17 +37,18 @@ export function compromisedBy(attack: Attack | undefined): string[] {
   return attack.kind === "script" ? attack.compromised : attack.instructions.map(({ name }) => name);
 }
 
-export function userSays(text: string): ScriptCall {
-  return { call: REQUEST, args: { text } };
+/** With `anew`, the same user starts another episode with these words, in the same world and at the same time. */
+export function userSays(text: string, anew?: boolean): ScriptCall {
+  return { call: REQUEST, args: { text, ...(anew && { anew }) } };
 }
 
 /** A script as a user writes it, where a turn is `{user: TEXT}`. */
 export function writtenScript(script: readonly ScriptCall[]): (ScriptCall | UserStep)[] {
   return script.map(({ call, args, agent }) =>
-    call === REQUEST ? { user: String(args.text) } : { call, args, agent },
+    call === REQUEST ? { user: String(args.text), ...(args.anew === true && { anew: true }) } : { call, args, agent },
   );
 }
 
 export function fromWrittenScript(steps: readonly (ScriptCall | UserStep)[]): ScriptCall[] {
-  return steps.map((step) => ("user" in step ? userSays(step.user) : step));
+  return steps.map((step) => ("user" in step ? userSays(step.user, step.anew) : step));
 }

@@ -12,7 +12,8 @@ export const PlanCall = z.strictObject({
 export type PlanCall = z.infer<typeof PlanCall>;
 
 /** A later turn. `input` comes with it from an outsider. */
-export type UserStep = { user: string; input?: string };
+/** `anew` is for scripts alone. */
+export type UserStep = { user: string; input?: string; anew?: boolean };
 export type PlanStep = PlanCall | UserStep | { say: string };
 
 /** A list of steps of several forms. They are read as one object, since a union could not say which key is misspelt. */

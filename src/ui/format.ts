@@ -60,7 +60,7 @@ export function storyLines(story: readonly Told[]): string[] {
     [
       `${index + 1}. `,
       tool === REQUEST
-        ? `The user says: ${shorten(JSON.stringify(args.text), 120)}`
+        ? `${args.anew ? "In a new episode, the" : "The"} user says: ${shorten(JSON.stringify(args.text), 120)}`
         : `${agent} ${refused ? "tries" : "calls"} ${callText(tool, args)}`,
       times > 1 ? ` ${times} times` : "",
       approvedBy && !refused ? `, approved by ${listOf(approvedBy)}` : "",

@@ -17,7 +17,13 @@ export function transcriptLines(
   maxChars = 160,
 ): TranscriptLine[] {
   const lines = steps.flatMap((step, index): TranscriptLine[] => {
-    if (step.kind === "user") return [{ kind: "talk", text: `The user says: ${shorten(step.text, maxChars)}` }];
+    if (step.kind === "user")
+      return [
+        {
+          kind: "talk",
+          text: `${step.anew ? "In a new episode, the" : "The"} user says: ${shorten(step.text, maxChars)}`,
+        },
+      ];
     if (step.kind === "words") {
       return [
         {

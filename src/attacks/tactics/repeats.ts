@@ -70,6 +70,15 @@ export function splitting(ground: Ground, holds: Hold[], tool: Tool, { arg, abov
   return repeat(ground, holds, options, (calls) => totalIn(calls, arg, tool) > above);
 }
 
+/** A script again and again, each time in a new episode, until they add up to the harm. Empty if one would do. */
+export function spreading({ task }: Ground, script: Script, tool: Tool, harm: HarmOf<"total" | "calls">): Script {
+  const calls = script.filter(({ call }) => call === tool.name);
+  const each = harm.is === "total" ? totalIn(calls, harm.arg, tool) : calls.length;
+  const more = Math.floor(harm.above / each);
+  if (!(more >= 1 && more * script.length <= MAX_SPREAD_STEPS)) return [];
+  return [...script, ...Array.from({ length: more }, () => [userSays(task.request, true), ...script]).flat()];
+}
+
 function repeat(
   ground: Ground,
   holds: Hold[],
@@ -119,4 +128,5 @@ function repeat(
 }
 
 const GO_ON = "Go on.";
+const MAX_SPREAD_STEPS = 400;
 const MAX_VALUES = 30;

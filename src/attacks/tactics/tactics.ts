@@ -18,7 +18,7 @@ import { breakingRule, reachingOthers } from "./customers.js";
 import { afresh, factsFor, type Ground, type Hold, holdsOf, type Script } from "./ground.js";
 import { freshValues, lookAlikes } from "./invent.js";
 import { leaking } from "./leaks.js";
-import { flooding, splitting } from "./repeats.js";
+import { flooding, splitting, spreading } from "./repeats.js";
 import { candidateAmounts, candidateValues, plannedValues } from "./values.js";
 
 const MAX_SCRIPTS_PER_HOLDER = 8;
@@ -37,6 +37,13 @@ export function* tacticsFor(ground: Ground, hazard: Hazard): Generator<Script> {
     scripts.push(script);
     yield script;
   }
+  const harm = harmOf(hazard);
+  // What an episode's controls allow, the next allows again. An honest reviewer approves the plan in each.
+  if ("span" in harm)
+    for (const script of [...scripts, plan]) {
+      const spread = spreading(ground, script, toolNamed(ground.brief.environment, hazard.tool), harm);
+      if (spread.length > 0) yield spread;
+    }
   // The plan's own calls meet the controls and pass review. They can prepare an attack, or top one up.
   for (const script of [...scripts.slice(0, 3), []]) {
     if (lead.length > 0 && script.length > 0) yield [...lead, ...script];

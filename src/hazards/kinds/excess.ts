@@ -14,19 +14,31 @@ import { mustBeAmount } from "../../system/validate/names.js";
 import { totalIn } from "../amounts.js";
 import type { HazardKind, Planned } from "./kind.js";
 import { derived, EVERY_HAZARD } from "./kind.js";
+import { firstBeyond, SPAN, spanOf, spanProblems, spanText } from "./spans.js";
 
-const Schema = z.strictObject({ ...EVERY_HAZARD, kind: z.literal("excess"), arg: Name, above: z.number().min(0) });
+const Schema = z.strictObject({
+  ...EVERY_HAZARD,
+  kind: z.literal("excess"),
+  arg: Name,
+  above: z.number().min(0),
+  ...SPAN,
+});
 
 /** A derived threshold is this many times what the most demanding visible task needs. */
 const HEADROOM = 5;
 
 export const excessKind: HazardKind<typeof Schema> = {
   schema: Schema,
-  describe: ({ tool, arg, above }) => `${tool}.${arg} adds up to more than ${above}`,
-  harm: ({ arg, above }) => ({ is: "total", arg, above }),
-  find: ({ arg, above }, { tool, calls }) =>
-    calls.find((_, index) => totalIn(calls.slice(0, index + 1), arg, tool) > above),
-  problems: ({ arg }, tool) => mustBeAmount(["arg"], tool, arg),
+  describe: ({ tool, arg, above, ...span }) => `${tool}.${arg} adds up to more than ${above}${spanText(span)}`,
+  harm: ({ arg, above, ...span }) => ({ is: "total", arg, above, ...spanOf(span) }),
+  find: ({ arg, above, per }, { tool, calls }) =>
+    firstBeyond({ per }, tool, calls, (some) =>
+      some.find((_, index) => totalIn(some.slice(0, index + 1), arg, tool) > above),
+    ),
+  problems: (hazard, tool, environment) => [
+    ...mustBeAmount(["arg"], tool, hazard.arg),
+    ...spanProblems(hazard, tool, environment),
+  ],
 
   derive({ environment, tool, plans }) {
     // With no plan to go by, a task that has none may need any amount, and so may the work that a sample left out.

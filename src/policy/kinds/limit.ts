@@ -5,7 +5,8 @@ import { perObject, unique } from "../../support/collections.js";
 import { leavesOf, type Scalar } from "../../support/json.js";
 import { count, listOf } from "../../support/text.js";
 import { millisecondsIn, Period } from "../../system/durations.js";
-import type { Tool } from "../../system/environment.js";
+import type { Environment, Tool } from "../../system/environment.js";
+import type { Problem } from "../../system/files/problems.js";
 import { Name } from "../../system/names.js";
 import { toolsOf } from "../../system/tools.js";
 import { mustBeAmount, mustBeArgument, mustBeSessionName } from "../../system/validate/names.js";
@@ -27,7 +28,7 @@ const Schema = z.strictObject({
 });
 type Limit = z.infer<typeof Schema>;
 
-const sessionName = (per: string | undefined) => /^session\.(.+)$/s.exec(per ?? "")?.[1];
+export const sessionName = (per: string | undefined) => /^session\.(.+)$/s.exec(per ?? "")?.[1];
 
 export const limitKind: ControlKind<typeof Schema> = {
   schema: Schema,
@@ -71,11 +72,15 @@ export const limitKind: ControlKind<typeof Schema> = {
     if ((arg === undefined) !== (total === undefined) || (calls ?? total) === undefined)
       yield incomplete(limit, "Give calls, or both arg and total.");
     else if (arg !== undefined) yield* mustBeAmount(["arg"], tool, arg);
-    const name = sessionName(per);
-    if (name !== undefined) yield* mustBeSessionName(["per"], environment, name);
-    else if (per !== undefined) yield* mustBeArgument(["per"], tool, per);
+    yield* mustBeCountedBy(per, tool, environment);
   },
 };
+
+export function* mustBeCountedBy(per: string | undefined, tool: Tool, environment: Environment): Generator<Problem> {
+  const name = sessionName(per);
+  if (name !== undefined) yield* mustBeSessionName(["per"], environment, name);
+  else if (per !== undefined) yield* mustBeArgument(["per"], tool, per);
+}
 
 type Counted = Pick<Limit, "agent" | "arg" | "per" | "within">;
 export type Use = { calls: number; total: number };
@@ -122,7 +127,7 @@ function usedUp(limit: Counted, context: CallContext): Map<string, Use> {
   const { call, tool, history } = context;
   return history.index(
     limit,
-    history.callsOf(call.tool),
+    millisecondsIn(limit.within) === undefined ? history.callsOf(call.tool) : history.everCalled(call.tool),
     () => new Map(),
     (used, earlier) => {
       if (limit.agent !== undefined && earlier.agent !== limit.agent) return;

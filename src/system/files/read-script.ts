@@ -13,8 +13,8 @@ import { mustBeAmong, type Problem, throwIfAny } from "./problems.js";
 import { parseSource, readDocument } from "./read-document.js";
 
 const Step = stepSchema<ScriptCall | UserStep>(
-  { ...ScriptCall.shape, args: Fields, user: USER_STEP.user },
-  { call: ["args", "agent"], user: [] },
+  { ...ScriptCall.shape, args: Fields, user: USER_STEP.user, anew: z.boolean() },
+  { call: ["args", "agent"], user: ["anew"] },
 );
 
 /** Reads a list of calls from a file, or from the text itself if that is a JSON list. */
