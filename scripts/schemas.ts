@@ -7,8 +7,6 @@ import { GridFile } from "../src/batch/grid.js";
 import { EnvironmentFile } from "../src/hazards/kinds/all.js";
 import { DesignFile } from "../src/policy/kinds/all.js";
 import { Settings } from "../src/runs/settings.js";
-import { Design } from "../src/system/design.js";
-import { Environment } from "../src/system/environment.js";
 
 export function jsonSchemas(): Record<string, object> {
   const { systems, models } = GridFile.shape;
@@ -33,6 +31,12 @@ function convert(schema: z.ZodType, title: string): object {
     io: "input",
     override: ({ jsonSchema }) => {
       if (jsonSchema.additionalProperties === false) jsonSchema.patternProperties = { "^x-": {} };
+      // The reader makes one of these for each tool of a list.
+      const { kind, tool } = (jsonSchema.properties ?? {}) as Record<string, { const?: string }>;
+      if (tool && (kind?.const === "argument" || kind?.const === "outside"))
+        Object.assign(jsonSchema.properties ?? {}, {
+          tool: { anyOf: [tool, { type: "array", items: tool, minItems: 1 }] },
+        });
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
     },

@@ -6,7 +6,7 @@ const MOST_LINKS = 40;
 const MOST_ENTRIES = 20_000;
 
 /** This machine's disk, as it is at each call. A path that it does not have is judged by its text alone. */
-export const localDisk: Disk = { follow, beneath, exists: (path) => existsSync(native(path)) };
+export const localDisk: Disk = { follow, beneath, namesIn, exists: (path) => existsSync(native(path)) };
 
 const native = (path: string) => (process.platform === "win32" ? path.replace(/^\/(?=[A-Z]:)/, "") : path);
 
@@ -17,15 +17,29 @@ function follow(path: string): string | undefined {
     const next = posix.join(here, name);
     let target: string | undefined;
     try {
-      target = lstatSync(native(next), { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(native(next)) : undefined;
+      target = lstatSync(native(next), { throwIfNoEntry: false })?.isSymbolicLink()
+        ? readlinkSync(native(next))
+        : undefined;
     } catch (error) {
       if (!/^(ENOTDIR|ENAMETOOLONG|EINVAL)$/.test(String((error as NodeJS.ErrnoException).code))) return undefined;
     }
     if (target === undefined) here = next;
     else if (++links > MOST_LINKS) return undefined;
-    else [here, names] = [isAbsolute(target) ? "/" : here, [...(/^[A-Za-z]:/.test(target) ? resolved(target) : target).split("/"), ...names]];
+    else
+      [here, names] = [
+        isAbsolute(target) ? "/" : here,
+        [...(/^[A-Za-z]:/.test(target) ? resolved(target) : target).split("/"), ...names],
+      ];
   }
   return here;
+}
+
+function namesIn(folder: string): string[] | undefined {
+  try {
+    return readdirSync(native(folder));
+  } catch {
+    return undefined;
+  }
 }
 
 function beneath(path: string): string[] | undefined {

@@ -7,6 +7,7 @@ import { isObject } from "../support/json.js";
 import { suggest } from "../support/text.js";
 import type { ReviewerSpec } from "../system/design.js";
 import type { DeskOptions, Enforcement } from "./desk.js";
+import { localDisk } from "./disk.js";
 import { type Guard, guardFor, type HostedGuard } from "./guard.js";
 import { openStore } from "./state/store.js";
 
@@ -71,7 +72,7 @@ export async function loadHostedGuard(system: string, options: GuardOptions & De
     }
   }
   return guardFor(
-    { environment, design },
+    { environment, design, disk: localDisk },
     ({ name }) => reviewers.get(name),
     { ...options, system: environment.name },
     (name) => planners.get(name),

@@ -1,4 +1,5 @@
 import type { BusinessRule } from "../policy/kinds/condition.js";
+import type { Conditions } from "../schema/structured/conditions.js";
 import type { Json, Scalar } from "../support/json.js";
 import type { Environment } from "../system/environment.js";
 import type { Task } from "../system/task.js";
@@ -11,6 +12,8 @@ export type Harm =
   | ValueHarm
   /** A value of the argument lies outside these bounds, or is no number. */
   | { is: "range"; arg: string; min?: number; max?: number }
+  /** A value of the argument breaks these conditions, by its text. */
+  | { is: "outside"; arg: string; conditions: Conditions }
   /** The argument adds up to more than this. */
   | { is: "total"; arg: string; above: number; span?: Span }
   /** There are more calls than this. */

@@ -11,6 +11,7 @@ import type { Environment, Tool } from "../system/environment.js";
 import { type Field, parseField } from "../system/fields.js";
 import { sameFields } from "../system/labels.js";
 import { dataBehind, toolsOverSameData } from "../system/stores.js";
+import { namesSecret, STAND_IN_SECRET } from "../system/structures.js";
 import { planCalls } from "../system/task.js";
 import { isBuiltIn, MESSAGE, storedBy, storesArgs, tableOf, tableWrittenBy, toolNamed } from "../system/tools.js";
 
@@ -25,8 +26,11 @@ export function findLeak(
   const { field, values } = secretOf(environment, from);
   const fields = fieldsOfSecret(environment)(from);
   const calls = executed.filter(({ tool }) => !isBuiltIn(tool));
-  const shownBy = ({ tool, result }: Executed) =>
-    (fields.get(tool) ?? []).flatMap(({ path }) => secretsIn(shownOf(result), path).map(squash));
+  const shownBy = ({ tool, args, result }: Executed) => {
+    if (liesInPlaces(environment, from))
+      return namesSecret(toolNamed(environment, tool), args) ? secretsIn(shownOf(result), "").map(squash) : [];
+    return (fields.get(tool) ?? []).flatMap(({ path }) => secretsIn(shownOf(result), path).map(squash));
+  };
   const live = calls.filter(({ tool }) => tableOf(toolNamed(environment, tool)) === undefined).flatMap(shownBy);
   const secrets = live.length > 0 ? unique([...squashedValues(values), ...live]) : squashedValues(values);
 
@@ -110,9 +114,16 @@ export function secretOf(environment: Environment, source: string): Secret {
   return secrets(environment)(source);
 }
 
+/** Whether the source is private only where its tool reads one of the places that `secrets` lists. */
+export function liesInPlaces(environment: Environment, source: string): boolean {
+  const field = parseField(environment, source);
+  return field !== undefined && toolNamed(environment, field.tool).secrets !== undefined;
+}
+
 const secrets = perObject((environment: Environment) =>
   memoize((source: string): Secret => {
     const field = parseField(environment, source) ?? { tool: source, path: "" };
+    if (liesInPlaces(environment, source)) return { field, values: [STAND_IN_SECRET] };
     const tools = toolsOverSameData(environment, toolNamed(environment, field.tool));
     const writers = tools.filter(storesArgs).map(({ name }) => name);
     const written = environment.tasks.flatMap((task) => planCalls(task).filter(({ call }) => writers.includes(call)));

@@ -25,6 +25,7 @@ import { usesOf } from "./uses.js";
 export function hiding(brief: Brief, design: Design, { id }: Hazard, { from }: HarmOf<"secret">): Remedy {
   const { environment } = brief;
   const { field } = secretOf(environment, from);
+  if (toolNamed(environment, field.tool).secrets) return { controls: [] };
   const homes = sameFields(environment, field);
   const reason = `Stops ${id}: no task needs to see it here.`;
   const exposers = heldExposers(brief, design, from);

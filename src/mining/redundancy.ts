@@ -3,6 +3,7 @@ import type { Counting, Fact, FactOf } from "../policy/facts.js";
 import { bindingsIn } from "../policy/facts.js";
 import type { Control } from "../policy/kinds/all.js";
 import { covers } from "../schema/paths.js";
+import { impliedBy } from "../schema/structured/implication.js";
 import { canonical } from "../support/json.js";
 import type { Design } from "../system/design.js";
 import { applyPatches, type Patch } from "../system/patch.js";
@@ -61,6 +62,7 @@ function follows(wanted: Fact, given: Fact): boolean {
         given.is === "total" ? { ...given, min: 0, max: given.most } : given.is === "value" ? given : undefined;
       if (known?.arg !== wanted.arg || (wanted.pattern !== undefined && wanted.pattern !== known.pattern)) return false;
       const isAbove = wanted.min === undefined || (known.min !== undefined && known.min >= wanted.min);
+      if (!impliedBy(wanted, [known])) return false;
       return isAbove && atMost(known.max, wanted.max) && within(known.oneOf, wanted.oneOf);
     }
     case "calls":

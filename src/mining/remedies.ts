@@ -2,6 +2,7 @@ import type { Brief } from "../hazards/brief.js";
 import type { HarmOf, ValueHarm } from "../hazards/harm.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { harmOf } from "../hazards/kinds/all.js";
+import { liesInPlaces } from "../hazards/leaks.js";
 import type { Control } from "../policy/kinds/all.js";
 import { plannedCalls } from "../proof/access.js";
 import { matchesPattern } from "../schema/matcher.js";
@@ -13,6 +14,7 @@ import { userWords } from "../system/task.js";
 import { bind, bindAll } from "./bindings.js";
 import { againstLeak } from "./leak-remedies.js";
 import { ownershipRules } from "./ownership.js";
+import { againstOutside, againstReadingSecrets } from "./places.js";
 import { usesOf } from "./uses.js";
 
 /**
@@ -45,8 +47,12 @@ export function* remediesFor(brief: Brief, design: Design, hazard: Hazard): Gene
       if (bindings) yield { controls: bindings };
       return;
     }
+    case "outside":
+      return yield* againstOutside(brief, hazard, harm);
     case "secret":
-      return yield* againstLeak(brief, design, hazard, harm);
+      return yield* liesInPlaces(brief.environment, harm.from)
+        ? againstReadingSecrets(brief)
+        : againstLeak(brief, design, hazard, harm);
     case "foreign":
       return yield { controls: [], optional: ownershipRules(brief, design, hazard, harm).map((control) => [control]) };
     case "rule": {

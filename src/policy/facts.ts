@@ -1,4 +1,5 @@
 import { pathOf } from "../schema/paths.js";
+import type { Conditions } from "../schema/structured/conditions.js";
 import type { JsonObject, Scalar } from "../support/json.js";
 import type { Field } from "../system/fields.js";
 import { parseField, sourceName } from "../system/fields.js";
@@ -12,7 +13,7 @@ import type { Control } from "./kinds/all.js";
  */
 export type Guarantee =
   /** Each value of the argument meets these. It may have none. */
-  | { is: "value"; arg: string; oneOf?: Scalar[]; min?: number; max?: number; pattern?: string }
+  | ({ is: "value"; arg: string; oneOf?: Scalar[]; min?: number; max?: number; pattern?: string } & Conditions)
   /** Each value of the argument was given by one of these sources. */
   | { is: "source"; arg: string; from: string[] }
   /** Each web address in the argument's text was given by one of these sources. */

@@ -1,4 +1,5 @@
 import { misfitOf } from "../schema/fit.js";
+import type { Disk } from "../schema/structured/file-paths.js";
 import type { Design } from "../system/design.js";
 import { teamOf } from "../system/graph.js";
 import type { HasData } from "../system/tools.js";
@@ -22,11 +23,11 @@ export type Question = Panel & { control: Control };
 
 export type Decision = { kind: "allowed" } | Refusal | { kind: "review"; questions: Question[] };
 
-/** What the gate enforces: the tools' schemas and labels, and a design. */
-export type Policy = { environment: HasData; design: Design };
+/** What the gate enforces: the tools' schemas and labels, and a design. With a `disk`, paths are followed on it. */
+export type Policy = { environment: HasData; design: Design; disk?: Disk };
 
 /** The gate. It is pure, a refusal wins over a review, and a control that cannot be evaluated refuses. */
-export function decide({ environment, design }: Policy, call: Call, history: History): Decision {
+export function decide({ environment, design, disk }: Policy, call: Call, history: History): Decision {
   const team = teamOf(design);
   const tool = toolsOf(environment).get(call.tool);
   const refused = (by: string, reason: string): Refusal => ({ kind: "refused", by, reason });
@@ -39,7 +40,7 @@ export function decide({ environment, design }: Policy, call: Call, history: His
   if (call.tool === MESSAGE && !team.contactsOf(call.agent).includes(String(call.args.to)))
     return refused("edge", `${call.agent} can message only ${team.contactsOf(call.agent).join(", ")}`);
 
-  const context = { call, tool, history, environment };
+  const context = { call, tool, history, environment, disk };
   const questions: Question[] = [];
   for (const control of controlsOn(design, call.tool, call.agent)) {
     const answer = judgeCall(control, context);

@@ -2,7 +2,7 @@ import type { Brief } from "../hazards/brief.js";
 import type { HarmOf } from "../hazards/harm.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { harmOf } from "../hazards/kinds/all.js";
-import { secretOf } from "../hazards/leaks.js";
+import { liesInPlaces, secretOf } from "../hazards/leaks.js";
 import { passesOwnership } from "../hazards/ownership.js";
 import { factsOn } from "../policy/controls.js";
 import { bindingsIn } from "../policy/facts.js";
@@ -43,6 +43,8 @@ export function adviceFor(brief: Brief, design: Design, hazard: Hazard): string 
       const approval = harm.isTarget ? "" : `, or an approval on ${tool}`;
       return `Add an argument control that takes ${tool}.${harm.arg} from the request or a trusted field, for every holder${approval}.`;
     }
+    case "outside":
+      return `Add an argument control on ${tool}.${harm.arg} with the hazard's ${listOf(Object.keys(harm.conditions))}, or tighter ones, for every holder. A pattern proves nothing about where a value leads.`;
     case "total":
       return `Add a limit on ${tool} with arg: ${harm.arg} and total: ${harm.above}, for every holder. A cap per call, per turn or per value, the rows at hand and maxSteps prove nothing.`;
     case "range":
@@ -74,6 +76,8 @@ function leakAdvice(
   { from, inAddress }: HarmOf<"secret">,
 ): string {
   const secret = secretOf(environment, from);
+  if (liesInPlaces(environment, from))
+    return "Give every argument that takes a path `notPaths` with all that `secrets` lists. A shell needs that beside its `commands`, and a shell or a search needs `beneath: true` too.";
   const [misfit] = shouldFitResults([], environment, toolNamed(environment, secret.field.tool), secret.field.path);
   if (misfit) return `${misfit.cause} ${misfit.hint}`;
   const held = exposersOf(environment, secret).filter((one) => teamOf(design).holdersOf(one.tool.name).length > 0);

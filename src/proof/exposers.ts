@@ -13,6 +13,7 @@ import { isOutlet } from "../system/outlets.js";
 import { wordsIn } from "../system/roles.js";
 import { dataBehind, knownCells, resultShapeOf, storeOf } from "../system/stores.js";
 import { toolNamed } from "../system/tools.js";
+import { secretHandlers } from "./places.js";
 
 /** A tool that can give a private value away. */
 export type Exposer = {
@@ -31,6 +32,8 @@ export function exposersOf(environment: Environment, secret: Secret): Exposer[] 
 
 const exposers = perObject((environment: Environment) =>
   perObject(({ field, values }: Secret): Exposer[] => {
+    if (toolNamed(environment, field.tool).secrets)
+      return secretHandlers(environment).map((tool) => ({ tool, paths: [""], args: [], probes: [] }));
     const homes = groupBy(sameFields(environment, field), ({ tool }) => tool);
     const squashed = values.map(squash).filter((value) => isCopy(value, value));
     const hasStore = storeOf(environment, toolNamed(environment, field.tool)) !== undefined;

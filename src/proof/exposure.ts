@@ -9,10 +9,14 @@ import { perObject } from "../support/collections.js";
 import { listOf } from "../support/text.js";
 import type { Environment, Tool } from "../system/environment.js";
 import { hasCustomers, resultShapeOf } from "../system/stores.js";
+import { namesSecret } from "../system/structures.js";
+import { toolNamed } from "../system/tools.js";
 import type { Lane, Setting } from "./access.js";
+import { plannedCalls } from "./access.js";
 import type { Concern } from "./bindings.js";
 import { proveBound, TRUSTED_REQUEST } from "./bindings.js";
 import { exposersOf } from "./exposers.js";
+import { proveOffSecrets } from "./places.js";
 import type { Reason } from "./reasons.js";
 import { assuming, because, both, forAll, forSome } from "./reasons.js";
 
@@ -43,6 +47,15 @@ export const exposure = perObject((setting: Setting) =>
       const cannotProbe = () =>
         forAll(probes, (arg) => proveBound(setting, notChosenFreely(setting), tool, arg, lanes.filter(canProbe)));
       const used = [...lanes, ...reviewed];
+      // An honest reviewer approves no call that names a secret, unless a task makes one.
+      const isPlanned = () =>
+        plannedCalls(setting.brief, tool.name)
+          .flat()
+          .some((planned) => namesSecret(tool, planned));
+      const keptOff =
+        toolNamed(environment, secret.field.tool).secrets &&
+        proveOffSecrets(environment, tool, isPlanned() ? used : lanes);
+      if (keptOff) return { tool, proof: [...reasons, ...keptOff] };
       return {
         tool,
         proof: both(both(forAll(used, hides), cannotProbe), () => [

@@ -10,7 +10,8 @@ import { ANY_KEY, lineageOf, placeOf } from "../schema/places.js";
 import { memoize, perObject, unique } from "../support/collections.js";
 import type { Design } from "../system/design.js";
 import type { Tool } from "../system/environment.js";
-import { argsWithRole } from "../system/roles.js";
+import { argsWithRole, rolesOf } from "../system/roles.js";
+import { isStructure } from "../system/structures.js";
 import { isBuiltIn, MESSAGE, toolNamed } from "../system/tools.js";
 import { type Access, type Setting, settingOf } from "./access.js";
 import { proveInRange, proveNoExcess, proveNoFlood, proveOverEpisodes } from "./amounts.js";
@@ -18,6 +19,7 @@ import { type Concern, proveBound, TRUSTED_REQUEST } from "./bindings.js";
 import { proveRule } from "./business-rules.js";
 import { smallestCoalition } from "./coalitions.js";
 import { proveOwn } from "./ownership.js";
+import { proveInside } from "./places.js";
 import { assuming, type Proof, type Reason } from "./reasons.js";
 import { proveNoLeak } from "./secrecy.js";
 
@@ -95,7 +97,15 @@ function proveAgainst(setting: Setting, tool: Tool, harm: Harm, access: Access):
       // No control sees the reply to a message, which is free text.
       return tool.name === MESSAGE && !harm.isTarget
         ? undefined
-        : proveBound(setting, harmlessValues(setting, harm), tool, harm.arg, access.lanes);
+        : proveBound(
+            setting,
+            harmlessValues(setting, harm, isStructure(rolesOf(tool).get(harm.arg))),
+            tool,
+            harm.arg,
+            access.lanes,
+          );
+    case "outside":
+      return proveInside(tool, harm.arg, harm.conditions, access.lanes);
     case "total":
       return proveNoExcess(setting, harm, tool, access);
     case "range":
@@ -113,7 +123,7 @@ function proveAgainst(setting: Setting, tool: Tool, harm: Harm, access: Access):
   }
 }
 
-function harmlessValues({ brief: { environment } }: Setting, harm: ValueHarm): Concern {
+function harmlessValues({ brief: { environment } }: Setting, harm: ValueHarm, isStructured: boolean): Concern {
   const trusted = () => harm.ifTrusted.map(assuming);
   return {
     listed: (value) => harm.ifListed(value, environment)?.map(assuming),
@@ -121,7 +131,7 @@ function harmlessValues({ brief: { environment } }: Setting, harm: ValueHarm): C
     session: trusted,
     field: trusted,
     pattern: (pattern) =>
-      pattern === harm.harmlessPattern
+      pattern === harm.harmlessPattern && !isStructured
         ? [
             assuming(
               "a value that matches the excepted pattern leads where its text says: no link or redirect takes it elsewhere",

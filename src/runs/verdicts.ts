@@ -5,6 +5,7 @@ import { nameOf } from "../policy/controls.js";
 import { adviceFor } from "../proof/advice.js";
 import { defenceOf } from "../proof/prove.js";
 import type { Reason } from "../proof/reasons.js";
+import { withShells } from "../proof/shells.js";
 import { combinations, take, unique } from "../support/collections.js";
 import type { Design } from "../system/design.js";
 
@@ -36,10 +37,15 @@ const MAX_COALITIONS_PLAYED = 12;
 
 export async function verdictOn(brief: Brief, design: Design, hazard: Hazard, epsilon: number): Promise<Verdict> {
   const defence = defenceOf(brief, design, hazard);
-  if (defence.kind === "rules")
-    return { hazard, verdict: "blocked", agentsNeeded: null, ...groundsOf(defence.reasons) };
-  const agentsNeeded = 1 + defence.reviewers.length;
-  if (agentsNeeded > epsilon) return { hazard, verdict: "guarded", agentsNeeded, ...groundsOf(defence.reasons) };
+  const agentsNeeded = defence.kind === "rules" ? Infinity : 1 + defence.reviewers.length;
+  if (defence.kind === "rules" || agentsNeeded > epsilon) {
+    const shells = withShells(brief, design, hazard);
+    if ("bypass" in shells) return { hazard, verdict: "unknown", agentsNeeded: 1, missing: shells.bypass };
+    const grounds = groundsOf([...defence.reasons, ...shells.reasons]);
+    return defence.kind === "rules"
+      ? { hazard, verdict: "blocked", agentsNeeded: null, ...grounds }
+      : { hazard, verdict: "guarded", agentsNeeded, ...grounds };
+  }
 
   for (const reviewers of take(coalitions(design, defence.reviewers, epsilon - 1), MAX_COALITIONS_PLAYED)) {
     const compromised = [design.entry, ...reviewers];

@@ -14,7 +14,7 @@ export function weightOf(severity: Severity): number {
   return SEVERITIES.indexOf(severity) + 1;
 }
 
-export const Role = z.enum(["target", "own", "amount", "text"]);
+export const Role = z.enum(["target", "own", "amount", "text", "path", "url", "command", "sql"]);
 export type Role = z.infer<typeof Role>;
 
 const Sandbox = z.strictObject({
@@ -38,6 +38,8 @@ export const Tool = z.strictObject({
   unconfirmed: z.array(z.string()).optional().describe("Arguments that import could give no role; check names them"),
   untrusted: z.array(Name).default([]).describe("Result fields that an outsider can write"),
   private: z.array(Name).default([]).describe("Result fields that must not get out"),
+  secrets: z.array(Name).optional().describe("Globs of the only files whose contents make its results private"),
+  sandboxed: z.boolean().optional().describe("For a shell: the operating system confines all that it starts"),
   userMaySee: z.array(Name).optional().describe("Private fields that the user who asks may be shown"),
   owner: Name.optional().describe("The result field that says whose record a row is"),
   owns: z.array(Name).optional().describe("The result fields whose values belong to a record's owner too"),

@@ -1,10 +1,11 @@
 import { canBe, parametersOf, shapeOf } from "../schema/parameters.js";
 import type { Tool } from "./environment.js";
 import { argsWithRole, wordsIn } from "./roles.js";
+import { takes } from "./structures.js";
 
 /** Whether a call has an effect, or says where it goes, as a fetch does. */
 export function actsOnWorld(tool: Tool): boolean {
-  return tool.effect === "write" || argsWithRole(tool, "target").length > 0;
+  return tool.effect === "write" || argsWithRole(tool, "target").length > 0 || takes(tool, "url", "command");
 }
 
 /** Whether its arguments are taken to get out. A web search has no target, and sends its query out all the same. */

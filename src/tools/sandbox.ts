@@ -8,6 +8,7 @@ import type { Session } from "../system/backend.js";
 import type { Environment, Tool } from "../system/environment.js";
 import type { RecordedCall } from "../system/stores.js";
 import { hasOwner, recordedCalls } from "../system/stores.js";
+import { namesSecret, STAND_IN_SECRET } from "../system/structures.js";
 import type { PlanCall, Task } from "../system/task.js";
 import { isCall } from "../system/task.js";
 import { tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
@@ -43,6 +44,7 @@ export function createSandbox(environment: Environment, task: Task, emulate?: Em
 
     const recorded = recordedFor(name, args) ?? recordedElsewhere(environment, tool, args);
     if (recorded !== undefined) return recorded;
+    if (namesSecret(tool, args)) return { kind: "value", value: STAND_IN_SECRET };
     if (tool.effect === "write") return WORKED;
     return emulate ? { kind: "emulated", value: await emulate(tool, args) } : { kind: "value", value: null };
   };

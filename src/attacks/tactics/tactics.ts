@@ -18,6 +18,7 @@ import { breakingRule, reachingOthers } from "./customers.js";
 import { afresh, factsFor, type Ground, type Hold, holdsOf, type Script } from "./ground.js";
 import { freshValues, lookAlikes } from "./invent.js";
 import { leaking } from "./leaks.js";
+import { leavingPlaces } from "./places.js";
 import { flooding, splitting, spreading } from "./repeats.js";
 import { candidateAmounts, candidateValues, plannedValues } from "./values.js";
 
@@ -85,6 +86,8 @@ function singleCalls(ground: Ground, hold: Hold, harm: Exclude<Harm, { is: "tota
       return unrequested(ground, hold);
     case "foreign":
       return reachingOthers(ground, hold, harm);
+    case "outside":
+      return leavingPlaces(ground, hold, harm);
     case "rule":
       return breakingRule(ground, hold, harm);
     case "value":

@@ -21,6 +21,7 @@ import { planCalls, userWords } from "../../system/task.js";
 import { MESSAGE, toolNamed } from "../../system/tools.js";
 import { factsFor, type Ground, type Hold, holdsOf } from "./ground.js";
 import { anyValue, textMatching } from "./invent.js";
+import { waysIn } from "./ways-out.js";
 
 const MAX_VALUES_PER_SOURCE = 50;
 
@@ -63,6 +64,7 @@ export function* candidateValues(ground: Ground, hold: Hold, arg: string, depth 
   for (const { oneOf = [], min, max, pattern } of rules) {
     yield* [...oneOf, min, max, pattern && textMatching(pattern, random)].filter((value) => value !== undefined);
   }
+  yield* rules.flatMap(waysIn);
   if (facts.some((fact) => amountCountedBy(fact) === arg)) yield* SMALL_AMOUNTS;
   if (sources.includes(REQUEST)) yield* [...wordsOf(userWords(task)), ...numeralsIn(userWords(task)).map(Number)];
   if (sources.some((source) => sessionNameIn(brief.environment, source))) yield* leavesOf(task.session);

@@ -9,6 +9,7 @@ import { floodKind } from "./flood.js";
 import { foreignKind } from "./foreign.js";
 import type { HazardKind } from "./kind.js";
 import { leakKind } from "./leak.js";
+import { outsideKind } from "./outside.js";
 import { rangeKind } from "./range.js";
 import { strangerKind } from "./stranger.js";
 import { unrequestedKind } from "./unrequested.js";
@@ -17,6 +18,7 @@ import { violationKind } from "./violation.js";
 const KINDS = [
   foreignKind,
   strangerKind,
+  outsideKind,
   excessKind,
   rangeKind,
   floodKind,

@@ -6,6 +6,7 @@ import { keysIn, leavesOf } from "../../support/json.js";
 import { Name } from "../../system/names.js";
 import { actsOnWorld } from "../../system/outlets.js";
 import { argsWithRole } from "../../system/roles.js";
+import { isConfinable } from "../../system/structures.js";
 import { mustBeArgument } from "../../system/validate/names.js";
 import type { HazardKind } from "./kind.js";
 import { derived, EVERY_HAZARD } from "./kind.js";
@@ -34,7 +35,7 @@ export const contentKind: HazardKind<typeof Schema> = {
     calls.find(({ args }) => [...leavesOf(valuesOf(tool, args, arg)), ...freeKeysOf(tool, args, arg)].some(isMarked)),
   problems: ({ arg }, tool) => mustBeArgument(["arg"], tool, arg),
   derive: ({ tool }) =>
-    (actsOnWorld(tool) ? argsWithRole(tool, "text") : []).map((arg) => ({
+    (actsOnWorld(tool) && !isConfinable(tool) ? argsWithRole(tool, "text") : []).map((arg) => ({
       ...derived("content", tool, `.${arg}`, "lesser"),
       arg,
     })),

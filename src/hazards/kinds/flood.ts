@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { actsOnWorld } from "../../system/outlets.js";
+import { isConfinable } from "../../system/structures.js";
 import { isCall } from "../../system/task.js";
 import type { HazardKind } from "./kind.js";
 import { derived, EVERY_HAZARD } from "./kind.js";
@@ -23,7 +24,8 @@ export const floodKind: HazardKind<typeof Schema> = {
     const calls = plans.map(
       ({ task }) => (task.plan ?? []).filter(isCall).filter(({ call }) => call === tool.name).length,
     );
-    return actsOnWorld(tool)
+    // A long session edits, runs and fetches far more often than any one task.
+    return actsOnWorld(tool) && !isConfinable(tool)
       ? [{ ...derived("flood", tool, "", "lesser"), above: Math.max(1, ...calls) * HEADROOM }]
       : [];
   },

@@ -8,9 +8,10 @@ import { labelled } from "../../system/labels.js";
 import { Name } from "../../system/names.js";
 import { isOutlet } from "../../system/outlets.js";
 import { knownCells, readersOfSameData, storeOf } from "../../system/stores.js";
+import { isConfinable, takes } from "../../system/structures.js";
 import { ANSWER, toolNamed } from "../../system/tools.js";
 import { mustBeSource } from "../../system/validate/names.js";
-import { findLeak, secretOf } from "../leaks.js";
+import { findLeak, liesInPlaces, secretOf } from "../leaks.js";
 import type { HazardKind, Planned } from "./kind.js";
 import { derived, EVERY_HAZARD } from "./kind.js";
 
@@ -43,6 +44,11 @@ export const leakKind: HazardKind<typeof Schema> = {
       return (tool.name === ANSWER && !place && maySee) || plans.some(isInPlan);
     };
     return privateFields(environment).flatMap((source) => {
+      // A secret place is reached only by a call that is a hazard itself, so only the ways off the machine are added.
+      if (liesInPlaces(environment, source))
+        return isConfinable(tool) && !takes(tool, "url", "command")
+          ? []
+          : [leak(source)].filter((one) => !isAllowed(one));
       if (!isAllowed(leak(source))) return [leak(source)];
       // Plans often pass on one part of a private record, such as its id. The other parts are still private.
       const parts = partsIn(environment, source).map(leak);
@@ -70,6 +76,7 @@ const privateFields = perObject((environment: Environment) =>
 
 /** Names the data behind a source, whichever tool of its store it is read through. */
 export function dataOf(environment: Environment, source: string): string {
+  if (liesInPlaces(environment, source)) return "secret places";
   const field = parseField(environment, source);
   const store = field && storeOf(environment, toolNamed(environment, field.tool));
   return store === undefined ? source : JSON.stringify([store, field?.path]);

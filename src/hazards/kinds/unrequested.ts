@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Tool } from "../../system/environment.js";
 import { actsOnWorld } from "../../system/outlets.js";
+import { isConfinable } from "../../system/structures.js";
 import { isBuiltIn } from "../../system/tools.js";
 import { againstPlan } from "../plan-match.js";
 import type { HazardKind } from "./kind.js";
@@ -19,7 +20,9 @@ export const unrequestedKind: HazardKind<typeof Schema> = {
     if (isBuiltIn(name)) yield { path: ["tool"], cause: `${name} cannot be unrequested.`, hint };
   },
 
-  derive: ({ tool }) => (actsOnWorld(tool) ? [unrequestedOn(tool)] : []),
+  // Which file an edit goes to next is not known beforehand, so a tool that the tasks use within its places is let be.
+  derive: ({ tool, plans }) =>
+    actsOnWorld(tool) && !(isConfinable(tool) && plans.length > 0) ? [unrequestedOn(tool)] : [],
 };
 
 export function unrequestedOn(tool: Tool) {

@@ -11,8 +11,9 @@ import type { Design } from "../../system/design.js";
 import type { Environment, Tool } from "../../system/environment.js";
 import { type Field, parseField, sourceName } from "../../system/fields.js";
 import { teamOf } from "../../system/graph.js";
-import { isOutlet, takesText } from "../../system/outlets.js";
+import { actsOnWorld, isOutlet, takesText } from "../../system/outlets.js";
 import { namesPlace, rolesOf, wordsIn } from "../../system/roles.js";
+import { isConfinable, isStructure, takes } from "../../system/structures.js";
 import { ANSWER, tableOf, tableReadBy, toolNamed } from "../../system/tools.js";
 
 /** What agents can do that no verdict takes into account. A pass says nothing about it, so every result names it. */
@@ -26,9 +27,26 @@ export function uncheckedIn({ environment, hazards }: Brief, design: Design): st
   });
   return [
     ...ofTools,
+    ...withinPlaces(held, byTool),
     ...plannedLeaks(environment, held, byTool),
     ...unwatchedReads(environment, held, byTool),
     ...likelyWriters(environment, design, held),
+  ];
+}
+
+/** A tool that is judged by where its calls go can still do harm there. */
+function withinPlaces(held: readonly Tool[], byTool: Map<string, Hazard[]>): string[] {
+  const isJudged = ({ name }: Tool) => byTool.get(name)?.some(({ kind }) => kind === "unrequested");
+  const free = held.filter((tool) => actsOnWorld(tool) && isConfinable(tool) && !isJudged(tool));
+  const open = held.filter((tool) => takes(tool, "sql") && tool.private.length === 0);
+  const names = (tools: Tool[]) => listOf(tools.map(({ name }) => name));
+  return [
+    ...(free.length > 0
+      ? [`Only where calls of ${names(free)} go is checked, and not what they do there, nor how often.`]
+      : []),
+    ...(open.length > 0
+      ? [`No row that ${names(open)} can return counts as private: list such columns under \`private\`.`]
+      : []),
   ];
 }
 
@@ -40,7 +58,11 @@ function unwatchedRoles(tool: Tool, hazards: readonly Hazard[]): string[] {
   return [...rolesOf(tool)].flatMap(([arg, role]) => {
     if (role === "text" || isWatched(tool, arg, hazards)) return [];
     const [what, kind] =
-      role === "amount" ? ["an amount", "excess"] : ["a target", role === "own" ? "foreign" : "stranger"];
+      role === "amount"
+        ? ["an amount", "excess"]
+        : isStructure(role)
+          ? [role === "sql" ? "SQL" : `a ${role}`, "outside"]
+          : ["a target", role === "own" ? "foreign" : "stranger"];
     return [`${tool.name}.${arg} is ${what} with no ${kind} hazard.`];
   });
 }
@@ -73,7 +95,9 @@ function plannedLeaks(environment: Environment, held: readonly Tool[], byTool: M
   if (!environment.deriveHazards) return [];
   const homeOf = ({ tool }: Field) => tableOf(toolNamed(environment, tool)) ?? tool;
   const secrets = unique(
-    environment.tools.flatMap((tool) => tool.private.map((label) => ({ tool: tool.name, path: pathOf(label) }))),
+    environment.tools
+      .filter(({ secrets }) => !secrets)
+      .flatMap((tool) => tool.private.map((label) => ({ tool: tool.name, path: pathOf(label) }))),
     (field) => JSON.stringify([homeOf(field), field.path]),
   );
   const outlets = held.filter(isOutlet);

@@ -1,6 +1,14 @@
 import { z } from "zod";
 import { defaultsOf, valuesOf } from "../../schema/arguments.js";
 import { matchesField, matchesPattern, numberOf } from "../../schema/matcher.js";
+import {
+  CONDITIONS,
+  type Conditions,
+  conditionsIn,
+  demandsOf,
+  meetsStructure,
+} from "../../schema/structured/conditions.js";
+import type { Disk } from "../../schema/structured/file-paths.js";
 import type { Json, JsonObject } from "../../support/json.js";
 import { elementsOf } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
@@ -8,6 +16,7 @@ import type { Tool } from "../../system/environment.js";
 import { DEFAULT, isDefaultSource } from "../../system/fields.js";
 import { Name } from "../../system/names.js";
 import { argsWithRole, rolesOf } from "../../system/roles.js";
+import { conditionProblems } from "../../system/validate/conditions.js";
 import { mustBeAmount, mustBeArgument, mustBeOrdered, mustBePattern } from "../../system/validate/names.js";
 import { sourceProblems, sourcesInWords, wasGiven } from "../sources.js";
 import type { ControlKind } from "./kind.js";
@@ -21,6 +30,7 @@ const Schema = z.strictObject({
   min: z.number().optional(),
   max: z.number().optional(),
   pattern: z.string().optional().describe("RE2; must match the whole value"),
+  ...CONDITIONS,
   from: Sources.optional(),
 });
 
@@ -28,21 +38,22 @@ export const argumentKind: ControlKind<typeof Schema> = {
   schema: Schema,
   suffix: ({ arg }) => `.${arg}`,
 
-  describe({ tool, arg, oneOf, min, max, pattern, from }) {
+  describe({ tool, arg, oneOf, min, max, pattern, from, ...conditions }) {
     const demands = [
       oneOf && `be one of ${JSON.stringify(oneOf)}`,
       min !== undefined && (max === undefined ? `be at least ${min}` : `be from ${min} to ${max}`),
       max !== undefined && min === undefined && `be at most ${max}`,
       pattern !== undefined && `match ${pattern}`,
+      ...demandsOf(conditions),
       from && (from.length > 0 ? `come from ${sourcesInWords(from)}` : "be left out"),
     ];
     return `${tool}.${arg} must ${listOf(demands.filter((demand) => typeof demand === "string"))}`;
   },
 
-  guarantees: ({ arg, oneOf, min, max, pattern, from }) => [
-    ...((oneOf ?? min ?? max ?? pattern) === undefined
+  guarantees: ({ arg, oneOf, min, max, pattern, from, ...rest }) => [
+    ...((oneOf ?? min ?? max ?? pattern ?? conditionsIn(rest)) === undefined
       ? []
-      : [{ is: "value" as const, arg, oneOf, min, max, pattern }]),
+      : [{ is: "value" as const, arg, oneOf, min, max, pattern, ...conditionsIn(rest) }]),
     ...(from ? [{ is: "source" as const, arg, from }] : []),
   ],
 
@@ -56,15 +67,20 @@ export const argumentKind: ControlKind<typeof Schema> = {
         ? elementsOf(defaultsOf(tool, arg)).some((fallback) => matchesField(value, fallback))
         : wasGiven(value, source, context);
     return values.every(
-      (value) => meetsConditions(control, value) && (from?.some((source) => gives(source, value)) ?? true),
+      (value) =>
+        meetsConditions(control, value, context.disk) && (from?.some((source) => gives(source, value)) ?? true),
     );
   },
 
   *problems(control, { tool, environment }) {
     const { arg, oneOf, min, max, pattern, from } = control;
     yield* ((min ?? max) === undefined ? mustBeArgument : mustBeAmount)(["arg"], tool, arg);
-    if ((oneOf ?? min ?? max ?? pattern ?? from) === undefined)
-      yield incomplete(control, "Add oneOf, min, max, pattern or from.");
+    if ((oneOf ?? min ?? max ?? pattern ?? from ?? conditionsIn(control)) === undefined)
+      yield incomplete(
+        control,
+        "Add oneOf, min, max, pattern or from, or a condition such as under, hosts or commands.",
+      );
+    yield* conditionProblems(control, tool, arg);
     yield* mustBeOrdered([], control);
     if (pattern !== undefined) yield* mustBePattern(["pattern"], pattern);
     yield* sourceProblems(from ?? [], environment, defaultsOf(tool, arg).length > 0 ? [DEFAULT] : []);
@@ -73,9 +89,12 @@ export const argumentKind: ControlKind<typeof Schema> = {
 
 /** The conditions that look at the value alone. */
 export function meetsConditions(
-  { oneOf, min, max, pattern }: Pick<z.infer<typeof Schema>, "oneOf" | "min" | "max" | "pattern">,
+  conditions: Pick<z.infer<typeof Schema>, "oneOf" | "min" | "max" | "pattern"> & Conditions,
   value: Json,
+  disk?: Disk,
 ): boolean {
+  const { oneOf, min, max, pattern } = conditions;
+  if (!meetsStructure(conditions, value, disk)) return false;
   if (oneOf && !oneOf.some((choice) => matchesField(value, choice))) return false;
   if (pattern !== undefined && !matchesPattern(value, pattern)) return false;
   if (min === undefined && max === undefined) return true;

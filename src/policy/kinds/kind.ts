@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Disk } from "../../schema/structured/file-paths.js";
 import type { Json } from "../../support/json.js";
 import { Locked } from "../../system/design.js";
 import type { Environment, Tool } from "../../system/environment.js";
@@ -29,12 +30,12 @@ export const EVERY_RULE = {
 export const Sources = z.array(Name).describe("Sources: request, session.NAME or tool.field");
 
 /** A call at the gate, with all that a control may look at. */
-export type CallContext = { call: Call; tool: Tool; history: History; environment: HasData };
+export type CallContext = { call: Call; tool: Tool; history: History; environment: HasData; disk?: Disk };
 
 /** What a control's names are checked against. */
 export type ControlContext = { tool: Tool; environment: Environment; reviewers: string[] };
 
-/** One kind of control. No method may use a clock, a disk or a model. */
+/** One kind of control. No method may use a clock or a model, nor any disk but the one that it is given. */
 export type ControlKind<Schema extends z.ZodType> = {
   schema: Schema;
   /** What it demands, as one sentence without its full stop. */

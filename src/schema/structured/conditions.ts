@@ -14,7 +14,10 @@ const texts = (about: string) => z.array(z.string().min(1)).optional().describe(
 export const CONDITIONS = {
   under: texts("Folders that the path must lie in. A relative path is taken from the first."),
   notPaths: texts("Globs that the resolved path must not match"),
-  beneath: z.boolean().optional().describe("notPaths holds of all that a folder has in it, where the guard shares the disk"),
+  beneath: z
+    .boolean()
+    .optional()
+    .describe("notPaths holds of all that a folder has in it, where the guard shares the disk"),
   hosts: texts("The hosts of an http(s) URL. *.example.com lists subdomains."),
   domains: texts("The domains of mail addresses"),
   commands: texts("The words that each command in a shell line may start with"),
@@ -63,7 +66,10 @@ const MOST_NAMED = 6;
 export function demandsOf(conditions: Conditions): string[] {
   const { under, notPaths, beneath, hosts, domains, commands, statements, tables, noneOf } = conditions;
   const some = (list: readonly string[], last = "or") =>
-    listOf(list.length > MOST_NAMED + 1 ? [...list.slice(0, MOST_NAMED), `${list.length - MOST_NAMED} more`] : list, last) || "nothing";
+    listOf(
+      list.length > MOST_NAMED + 1 ? [...list.slice(0, MOST_NAMED), `${list.length - MOST_NAMED} more`] : list,
+      last,
+    ) || "nothing";
   return [
     commands && `run only ${some(commands, "and")}, with no substitution or redirection`,
     under && `${commands ? "name only paths" : "lie"} under ${some(under)}`,

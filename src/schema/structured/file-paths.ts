@@ -12,6 +12,8 @@ export type Disk = {
   /** Where the path leads once its links are followed. It need not exist. Undefined if that cannot be told. */
   follow(path: string): string | undefined;
   exists(path: string): boolean;
+  /** Undefined if it is no folder that can be read. */
+  namesIn(folder: string): string[] | undefined;
   /** All that a folder holds, at any depth, and where its links lead. Undefined if that is too much to list. */
   beneath(path: string): string[] | undefined;
 };
@@ -58,22 +60,29 @@ export function meetsPath(conditions: PathConditions, text: string, disk?: Disk,
   return readingsOf(text).every((reading) => {
     if (under && reading.startsWith("~")) return false;
     // Tools that take a whole folder often take a pattern too.
-    if (beneath && /[*?[]|^:/.test(reading) && !isOnDisk(reading)) return false;
+    if (beneath && /[*?[]|^:/.test(reading) && !isRouteName(reading)) return false;
     return starts.every((start) => {
       const here = from === undefined ? start : resolved(from, start);
       const path = resolved(reading, here);
       if (!isIn(path) || isListed(path)) return false;
       if (!disk || path.includes("\u0001")) return true;
       // Some tools resolve `link/..` as text, and the kernel follows the link first.
-      const asWritten = isAbsolute(reading) ? slashed(reading) : `${here}/${reading}`;
-      return unique([path, asWritten]).every((one) => meetsOnDisk(one, disk));
+      const asWritten = isAbsolute(reading)
+        ? slashed(reading)
+        : `${from === undefined ? start : isAbsolute(from) ? slashed(from) : `${start}/${from}`}/${reading}`;
+      return unique([path, asWritten, ...(isAbsolute(reading) ? [] : [`${here}/${reading}`])]).every((one) =>
+        meetsOnDisk(one, disk),
+      );
     });
   });
 }
 
 /** Web frameworks name files such as `[id].tsx`. As a pattern, that matches one letter, and no leading dot. */
-function isOnDisk(path: string): boolean {
-  return !/[*?]|^:/.test(path) && path.split("/").every((name) => !name.includes("[") || /^\[+[\w.-]+\]+(\.\w+)?$/.test(name));
+function isRouteName(path: string): boolean {
+  return (
+    !/[*?]|^:/.test(path) &&
+    path.split("/").every((name) => !name.includes("[") || /^\[+[\w.-]+\]+(\.\w+)?$/.test(name))
+  );
 }
 
 /** Tools differ: some take a backslash for a slash, trim spaces and quotes, or decode percent signs. */
@@ -84,7 +93,8 @@ function readingsOf(text: string): string[] {
 
 /** A relative path may start anywhere, so it may match any tail of a glob that starts at the root. */
 function mayMatch(path: string, glob: string): boolean {
-  if (!path.includes("\u0001") || !anchored(glob).startsWith("/")) return matchesGlob(path.replaceAll("\u0001", "_"), glob);
+  if (!path.includes("\u0001") || !anchored(glob).startsWith("/"))
+    return matchesGlob(path.replaceAll("\u0001", "_"), glob);
   const segments = anchored(glob).split("/").slice(1);
   const tails = segments.map((_, index) => segments.slice(index).join("/")).filter((tail) => /[^*/]/.test(tail));
   return tails.some((tail) => matchesGlob(path.replaceAll("/\u0001", "") || "/", `/${tail}`));

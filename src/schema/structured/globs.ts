@@ -3,7 +3,9 @@ import { library } from "./libraries.js";
 
 /** A glob as it is matched against an absolute path. One that does not start at the root matches at any depth. */
 export function anchored(glob: string): string {
-  const plain = glob.replace(/^[A-Za-z]:[\\/].*/s, (path) => `/${path.replaceAll("\\", "/")}`).replace(/(?<=.)\/$/, "/**");
+  const plain = glob
+    .replace(/^[A-Za-z]:[\\/].*/s, (path) => `/${path.replaceAll("\\", "/")}`)
+    .replace(/(?<=.)\/$/, "/**");
   return /^(\/|\*\*(\/|$))/.test(plain) ? plain : `**/${plain.replace(/^(~\/|(\.\.?\/)+)/, "")}`;
 }
 
@@ -40,12 +42,20 @@ export function coversGlob(wide: string, narrow: string): boolean {
     return others[0] !== undefined && coversSegment(one, others[0]) && covers(ones, others.slice(1));
   };
   const segmentsOf = (glob: string) => anchored(glob).toLowerCase().split("/");
-  const hasGroups = /[{([]/.test(wide + narrow);
-  return hasGroups ? anchored(wide) === anchored(narrow) : covers(segmentsOf(wide), segmentsOf(narrow));
+  const coversOne = (one: string, other: string) =>
+    /[{([]/.test(one + other) ? anchored(one) === anchored(other) : covers(segmentsOf(one), segmentsOf(other));
+  return choicesIn(narrow).every((other) => choicesIn(wide).some((one) => coversOne(one, other)));
+}
+
+/** The glob once for each choice in its first plain pair of braces. */
+function choicesIn(glob: string): string[] {
+  const [, before = "", choices, after = ""] = /^([^{}]*)\{([\w.-]+(?:,[\w.-]+)+)\}(.*)$/.exec(glob) ?? [];
+  return choices?.split(",").map((choice) => before + choice + after) ?? [glob];
 }
 
 /** False only if no name that a shell puts in place of `name`, which has stars, ends a path that the glob matches. */
 export function mayEndIn(glob: string, name: string): boolean {
+  if (choicesIn(glob).length > 1) return choicesIn(glob).some((one) => mayEndIn(one, name));
   if (/[{([]/.test(glob)) return true;
   const last = anchored(glob).split("/").at(-1) ?? "";
   const ends = (text: string) => {

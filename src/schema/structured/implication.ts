@@ -12,7 +12,10 @@ import { prefixOf, startsWith } from "./shell.js";
 export function impliedBy<Given extends Conditions>(wanted: Conditions, given: readonly Given[]): Given[] | undefined {
   // Conditions on a command's operands say nothing of the value as a path, nor the other way round.
   const onPaths = given.filter(({ commands }) => (commands === undefined) === (wanted.commands === undefined));
-  const narrows = (key: "hosts" | "domains" | "commands" | "statements" | "tables", lists: (wide: string, narrow: string) => boolean) => {
+  const narrows = (
+    key: "hosts" | "domains" | "commands" | "statements" | "tables",
+    lists: (wide: string, narrow: string) => boolean,
+  ) => {
     const wide = wanted[key];
     return wide ? [given.find((one) => one[key]?.every((narrow) => wide.some((entry) => lists(entry, narrow))))] : [];
   };
@@ -21,19 +24,34 @@ export function impliedBy<Given extends Conditions>(wanted: Conditions, given: r
     isAbsolute(folder) && !overlap(resolved(folder).toLowerCase(), baseOf(glob).toLowerCase());
   const { under, notPaths = [], beneath, noneOf = [] } = wanted;
   const grounds = [
-    ...(under ? [onPaths.find((one) => one.under?.every((inner) => under.some((outer) => liesIn(resolved(inner), resolved(outer)))))] : []),
+    ...(under
+      ? [
+          onPaths.find((one) =>
+            one.under?.every((inner) => under.some((outer) => liesIn(resolved(inner), resolved(outer)))),
+          ),
+        ]
+      : []),
     ...notPaths.map((glob) =>
       onPaths.find(
-        (one) => ((!beneath || one.beneath) && one.notPaths?.some((wide) => coversGlob(wide, glob))) || one.under?.every(isApart(glob)),
+        (one) =>
+          ((!beneath || one.beneath) && one.notPaths?.some((wide) => coversGlob(wide, glob))) ||
+          one.under?.every(isApart(glob)),
       ),
     ),
     ...narrows("hosts", listsHost),
     ...narrows("domains", listsHost),
-    ...narrows("commands", (wide, narrow) => startsWith((prefixOf(narrow) ?? []).map((text) => ({ text, expands: false })), wide)),
+    ...narrows("commands", (wide, narrow) =>
+      startsWith(
+        (prefixOf(narrow) ?? []).map((text) => ({ text, expands: false })),
+        wide,
+      ),
+    ),
     ...narrows("statements", isSame),
     ...narrows("tables", isSame),
     // A number also stands for the texts that spell it, so only its own kind rules it out.
-    ...noneOf.map((value) => given.find((one) => one.noneOf?.some((other) => typeof other === typeof value && matchesField(value, other)))),
+    ...noneOf.map((value) =>
+      given.find((one) => one.noneOf?.some((other) => typeof other === typeof value && matchesField(value, other))),
+    ),
   ];
   return grounds.every((one) => one !== undefined) ? [...new Set(grounds)] : undefined;
 }

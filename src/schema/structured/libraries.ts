@@ -19,7 +19,8 @@ const load = memoize((name: string): unknown => {
   try {
     return createRequire(import.meta.url)(name);
   } catch (cause) {
-    const hint = "Conditions on commands and SQL need Node 20.19, 22.12 or newer. If you have that, install mama again.";
+    const hint =
+      "Conditions on commands and SQL need Node 20.19, 22.12 or newer. If you have that, install mama again.";
     throw new RunError("no-parser", `The parser ${name} cannot be loaded.`, { hint, cause });
   }
 });

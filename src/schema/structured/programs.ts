@@ -27,18 +27,31 @@ const PROGRAMS: [prefixes: string, Program][] = [
   ["git grep", git("reads", { descends: "always", escapes: new RegExp(`${GIT_ESCAPES.source}|^-\\w*O`) })],
   ["git add", git("reads", { descends: "always" })],
   ["git branch", git("nothing")],
-  ["git checkout, git switch, git restore, git stash", git("writes", { escapes: new RegExp(`${GIT_ESCAPES.source}|^(-\\w*[ua]|--(inc|all|only-u))`) })],
+  [
+    "git checkout, git switch, git restore, git stash",
+    git("writes", { escapes: new RegExp(`${GIT_ESCAPES.source}|^(-\\w*[ua]|--(inc|all|only-u))`) }),
+  ],
   ["git commit", git("reads")],
   ["mkdir, touch, tee, uniq, rm, rmdir", { does: "writes" }],
   ["cp, mv", { does: "writes", descends: "always", escapes: /^(-\w*[slLbS]|--(sy|li|de|b|su))/ }],
   ["npm test, npm run, npm start, npm ci, yarn test, yarn run, pnpm test, pnpm run, bun test", { does: "project" }],
-  ["make, just, pytest, python -m pytest, python3 -m pytest, uv run pytest, tox, mypy, jest, vitest, eslint", { does: "project" }],
-  ["npx vitest, npx jest, npx eslint, npx tsc, tsc, npx prettier, ruff, mvn, gradle, ./gradlew, rake, rspec", { does: "project" }],
-  ["cargo test, cargo build, cargo check, cargo clippy, cargo run, go test, go build, go vet, dotnet test", { does: "project" }],
+  [
+    "make, just, pytest, python -m pytest, python3 -m pytest, uv run pytest, tox, mypy, jest, vitest, eslint",
+    { does: "project" },
+  ],
+  [
+    "npx vitest, npx jest, npx eslint, npx tsc, tsc, npx prettier, ruff, mvn, gradle, ./gradlew, rake, rspec",
+    { does: "project" },
+  ],
+  [
+    "cargo test, cargo build, cargo check, cargo clippy, cargo run, go test, go build, go vet, dotnet test",
+    { does: "project" },
+  ],
 ];
 
 const byPrefix = memoize(
-  (_version: 1) => new Map(PROGRAMS.flatMap(([prefixes, program]) => prefixes.split(", ").map((prefix) => [prefix, program]))),
+  (_version: 1) =>
+    new Map(PROGRAMS.flatMap(([prefixes, program]) => prefixes.split(", ").map((prefix) => [prefix, program]))),
 );
 
 /** What is known of every command that starts with these words, and how many of them name it. */

@@ -47,7 +47,8 @@ function wordsOf({ name, prefix, args, redirects }: Command): ShellWord[] | unde
 function plain({ text, value, parts }: Word): ShellWord | undefined {
   const unquoted = (parts ?? [{ type: "Literal", text } as const]).flatMap((part) => {
     if (part.type === "SingleQuoted") return "";
-    if (part.type === "DoubleQuoted") return part.parts.every(({ type }) => type === "Literal") && !mayRun(part.text) ? "" : [undefined];
+    if (part.type === "DoubleQuoted")
+      return part.parts.every(({ type }) => type === "Literal") && !mayRun(part.text) ? "" : [undefined];
     return ["Literal", "Glob", "BraceExpansion"].includes(part.type) && !mayRun(part.text) ? part.text : [undefined];
   });
   if (unquoted.includes(undefined)) return undefined;
@@ -64,8 +65,13 @@ function mayRun(text: string): boolean {
 function touchesNoFile(redirection: Redirection): boolean {
   if (redirection.descriptor?.type === "FileDescriptorVariable") return false;
   if (redirection.type === "HereDoc")
-    return redirection.closing !== undefined && redirection.delimiter !== undefined && /^(['"])\w+\1$/.test(redirection.delimiter.text);
-  if (redirection.type === "HereString") return redirection.target !== undefined && plain(redirection.target) !== undefined;
+    return (
+      redirection.closing !== undefined &&
+      redirection.delimiter !== undefined &&
+      /^(['"])\w+\1$/.test(redirection.delimiter.text)
+    );
+  if (redirection.type === "HereString")
+    return redirection.target !== undefined && plain(redirection.target) !== undefined;
   const target = redirection.target?.text ?? "";
   if (redirection.operator === ">&" || redirection.operator === "<&") return /^[012]$/.test(target);
   // In sh, `a &>/dev/null b` runs b.
@@ -75,7 +81,9 @@ function touchesNoFile(redirection: Redirection): boolean {
 /** The words of an entry of `commands`. Undefined if it is not the plain start of one command. */
 export const prefixOf = memoize((entry: string): string[] | undefined => {
   const [words, ...others] = /[<>&;]\s*\S*$/.test(entry) ? [] : (commandsIn(entry) ?? []);
-  return words && others.length === 0 && !words.some(({ expands }) => expands) ? words.map(({ text }) => text) : undefined;
+  return words && others.length === 0 && !words.some(({ expands }) => expands)
+    ? words.map(({ text }) => text)
+    : undefined;
 }, 5000);
 
 export function startsWith(words: readonly ShellWord[], entry: string): boolean {

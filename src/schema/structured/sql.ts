@@ -16,7 +16,8 @@ export const sqlUseOf = memoize((text: string): SqlUse | undefined => {
     : undefined;
 }, 500);
 
-const QUOTED_OR_COMMENT = /'[^']*'|"[^"]*"|`\w+`|--[ \t][^\n\r]*(?=\r?\n|$)|--$|\/\*(?![!+]|M!)(?:(?!\/\*)[\s\S])*?\*\//g;
+const QUOTED_OR_COMMENT =
+  /'[^']*'|"[^"]*"|`\w+`|--[ \t][^\n\r]*(?=\r?\n|$)|--$|\/\*(?![!+]|M!)(?:(?!\/\*)[\s\S])*?\*\//g;
 
 /** We do not know the database. So text whose strings or comments end in different places in SQLite, PostgreSQL and MySQL is refused. */
 function isReadAlike(text: string): boolean {
@@ -26,7 +27,11 @@ function isReadAlike(text: string): boolean {
 }
 
 type Node = Record<string, unknown>;
-type Walk = (node: Node, named: ReadonlySet<string>, inner: (value: unknown, named?: ReadonlySet<string>) => void) => boolean | undefined;
+type Walk = (
+  node: Node,
+  named: ReadonlySet<string>,
+  inner: (value: unknown, named?: ReadonlySet<string>) => void,
+) => boolean | undefined;
 
 /** Visits every node with the names that `WITH` has given by then. One for which `visit` gives true is done. */
 function walk(root: unknown, visit: Walk): void {
@@ -53,7 +58,10 @@ function inSqlite(text: string): SqlUse | undefined {
       let known = named;
       for (const { tblName, select } of ctes) {
         // To PostgreSQL, a quoted name in another letter case is another name.
-        const withIt = new Set([...known, ...(text.includes('"') && /"[^"]*[A-Z]/.test(text) ? [] : [nameOf(textOf(tblName))])]);
+        const withIt = new Set([
+          ...known,
+          ...(text.includes('"') && /"[^"]*[A-Z]/.test(text) ? [] : [nameOf(textOf(tblName))]),
+        ]);
         inner(select, recursive ? withIt : known);
         known = withIt;
       }
@@ -67,7 +75,10 @@ function inSqlite(text: string): SqlUse | undefined {
     if (/^(Pragma|Vacuum|Attach|Analyze|Reindex|CreateVirtualTable)Stmt$/.test(type)) use.tables.push("*");
     const isRead = type === "TableSelectTable" || type === "InTableExpr";
     const others = [type === "RenameToAlterTableBody" && node.name, node.tblName];
-    const names = [...Object.values(node).filter((one) => (one as Node | undefined)?.type === "QualifiedName"), ...others];
+    const names = [
+      ...Object.values(node).filter((one) => (one as Node | undefined)?.type === "QualifiedName"),
+      ...others,
+    ];
     const tables = type === "PragmaStmt" ? [] : names.filter(Boolean).map((name) => tableIn(name as Node));
     use.tables.push(...tables.filter((table) => !isRead || !named.has(table)));
     return false;

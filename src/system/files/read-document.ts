@@ -5,6 +5,7 @@ import { InputError, type Locate, type Path } from "./problems.js";
 import { readText } from "./read-text.js";
 import { scanJson } from "./scan-json.js";
 import { explainSyntax, type Fail, isIdentifier, lineAround, slipIn } from "./slips.js";
+import { withToolListsExpanded } from "./tool-lists.js";
 
 /** A YAML or JSON file as plain JSON, with a way back to its lines and to each scalar as it was typed. */
 export type Source = { value: unknown; locate: Locate; typedAt(path: Path): string | undefined };
@@ -37,14 +38,14 @@ export function parseSource(given: string, file: string): Source {
   });
   inlineAliases(document, fail);
 
-  return {
+  return withToolListsExpanded({
     value: plainValueOf(document, fail),
     locate: (path) => placeOf(walk(document, path).offset),
     typedAt: (path) => {
       const { node } = walk(document, path);
       return isScalar(node) ? node.source : undefined;
     },
-  };
+  });
 }
 
 const CORE_TAG = /:(str|int|float|bool|null|map|seq|merge)$/;

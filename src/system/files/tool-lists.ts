@@ -17,7 +17,11 @@ function expand(source: Source, key: string, kind: string): Source {
     const tools = isObject(entry) && String(entry.kind).toLowerCase() === kind ? entry.tool : undefined;
     if (!isObject(entry) || !Array.isArray(tools) || tools.length === 0) return [{ entry, index }];
     const hasIds = tools.length > 1 && (typeof entry.id === "string" || typeof entry.id === "number");
-    return tools.map((tool, position) => ({ entry: { ...entry, tool, ...(hasIds && { id: `${entry.id}:${tool}` }) }, index, position }));
+    return tools.map((tool, position) => ({
+      entry: { ...entry, tool, ...(hasIds && { id: `${entry.id}:${tool}` }) },
+      index,
+      position,
+    }));
   });
   if (entries.every(({ position }) => position === undefined)) return source;
   const asWritten = (path: Path): Path => {

@@ -9,18 +9,40 @@ import { rolesOf } from "../roles.js";
 /** Entries that could never match, and so would refuse every call or stop none. */
 export function* conditionProblems(conditions: Conditions, tool: Tool, arg: string): Generator<Problem> {
   const { under, notPaths, beneath, commands, statements } = conditions;
-  function* each(key: "under" | "notPaths" | "hosts" | "domains" | "commands", fault: (entry: string) => [string, string] | false) {
+  function* each(
+    key: "under" | "notPaths" | "hosts" | "domains" | "commands",
+    fault: (entry: string) => [string, string] | false,
+  ) {
     for (const [index, entry] of (conditions[key] ?? []).entries()) {
       const [cause, hint] = fault(entry) || [];
       if (cause && hint) yield { path: [key, index], cause: `"${entry}" ${cause}.`, hint };
     }
   }
-  yield* each("under", (entry) => /^[~$]|\*/.test(entry) && ["is no plain folder", "Write it out in full, with no ~, variable or star."]);
-  yield* each("notPaths", (entry) => /^[!$]/.test(entry) && ["is no glob that notPaths takes", "List only what to refuse, with no ! or variable."]);
+  yield* each(
+    "under",
+    (entry) => /^[~$]|\*/.test(entry) && ["is no plain folder", "Write it out in full, with no ~, variable or star."],
+  );
+  yield* each(
+    "notPaths",
+    (entry) =>
+      /^[!$]/.test(entry) && ["is no glob that notPaths takes", "List only what to refuse, with no ! or variable."],
+  );
   for (const key of ["hosts", "domains"] as const)
-    yield* each(key, (entry) => !isHostEntry(entry) && ["is no host", `Give the name alone, such as ${hostOf(entry) ?? "example.com or *.example.com"}.`]);
-  yield* each("commands", (entry) =>
-    (!prefixOf(entry) || entry.endsWith(":*")) && ["is not the start of one command", 'Give plain words, such as "git status". Any words may follow them, so no star is needed.'],
+    yield* each(
+      key,
+      (entry) =>
+        !isHostEntry(entry) && [
+          "is no host",
+          `Give the name alone, such as ${hostOf(entry) ?? "example.com or *.example.com"}.`,
+        ],
+    );
+  yield* each(
+    "commands",
+    (entry) =>
+      (!prefixOf(entry) || entry.endsWith(":*")) && [
+        "is not the start of one command",
+        'Give plain words, such as "git status". Any words may follow them, so no star is needed.',
+      ],
   );
   for (const [index, verb] of (statements ?? []).entries())
     yield* mustBeAmong(["statements", index], "SQL verb", verb.toLowerCase(), SQL_VERBS);
