@@ -13,11 +13,14 @@ export function fingerprintOf(token: string): string {
   return createHash("sha256").update(token).digest("hex");
 }
 
-/** Compares in constant time. */
+/** Compares in a time that says nothing about the token, whatever the length of what is given. */
 export function tokenTest(token: string): (given: string) => boolean {
-  const digestOf = (text: string) => createHash("sha256").update(text).digest();
-  const wanted = digestOf(token);
-  return (given) => timingSafeEqual(digestOf(given), wanted);
+  const wanted = Buffer.from(token);
+  return (given) => {
+    const bytes = Buffer.from(given);
+    const isSameLength = bytes.length === wanted.length;
+    return timingSafeEqual(isSameLength ? bytes : wanted, wanted) && isSameLength;
+  };
 }
 
 export function checkedToken(token: string | undefined, variable: string, hint: string): string {

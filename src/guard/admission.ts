@@ -137,7 +137,7 @@ async function announce(seat: Seat, tracked: Tracked): Promise<Tracked> {
       .catch(() => {});
   if (!desk.onDecision) return tracked;
   try {
-    await desk.onDecision(structuredClone({ ...decisionOf(id, tracked), since: journal.state.since }));
+    await desk.onDecision(Object.assign(decisionOf(id, tracked), { since: journal.state.since }));
     return tracked;
   } catch (error) {
     // Another replica may have told the application of an approval already, so that call goes on counting.

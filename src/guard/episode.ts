@@ -114,7 +114,7 @@ export function episodeAt(seat: Seat): GuardedEpisode {
       if (!hasCode(error, "episode-ended")) throw error;
     });
     const verdict = { outcome: "refused" as const, by: why.by, reason: why.reason };
-    await desk.onDecision?.(structuredClone(decisionOf(id, { ...tracked, at: Date.now(), verdict })));
+    await desk.onDecision?.(decisionOf(id, { ...tracked, at: Date.now(), verdict }));
     return { kind: "refused", by: why.by, reason: why.reason };
   }
 

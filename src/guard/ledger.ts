@@ -1,5 +1,6 @@
 import type { Draw, Use } from "../policy/kinds/limit.js";
 import { totalOf } from "../schema/matcher.js";
+import { memoize } from "../support/collections.js";
 import { digest } from "../support/seeds.js";
 import { unavailable } from "./journal.js";
 import type { Log, Store } from "./state/store.js";
@@ -39,6 +40,7 @@ const GRACE_MS = 3_600_000;
 
 export function createLedger(store: Store, system: string) {
   const cached = new Map<string, Page>();
+  const nameOf = memoize((key: string) => digest([system, key]), MOST_CACHED_PAGES);
   const locks = new Map<string, Promise<unknown>>();
 
   /** Callers in this process take turns at a count, so that only other processes can be quicker. */
@@ -66,7 +68,7 @@ export function createLedger(store: Store, system: string) {
   async function pagesOf({ key, ms }: Draw, now: number): Promise<Page[]> {
     const pages: Page[] = [];
     for (let period = Math.floor(now / ms) - 1; pages.length < 2 || pages.at(-1)?.isSealed; period++)
-      pages.push(await pageNamed(`${digest([system, key])}:${period}`));
+      pages.push(await pageNamed(`${nameOf(key)}:${period}`));
     return pages;
   }
 

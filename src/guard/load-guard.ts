@@ -8,7 +8,7 @@ import { suggest } from "../support/text.js";
 import type { ReviewerSpec } from "../system/design.js";
 import type { DeskOptions, Enforcement } from "./desk.js";
 import { localDisk } from "./disk.js";
-import { type Guard, guardFor, type HostedGuard } from "./guard.js";
+import { type Decision, type Guard, guardFor, type HostedGuard } from "./guard.js";
 import { openStore } from "./state/store.js";
 
 /** Anything but `true` or `{ approved: true }` refuses the call, and so does throwing. */
@@ -32,7 +32,10 @@ export type GuardOptions = Enforcement & {
 export async function loadGuard(system: string, options: GuardOptions = {}): Promise<Guard> {
   checkOptions(options);
   const store = options.state === undefined ? undefined : await openStore(options.state);
-  return loadHostedGuard(system, { ...options, store }).catch(async (error) => {
+  const { onDecision: tell } = options;
+  // A copy, since the application may change what it gets.
+  const onDecision = tell && ((decision: Decision) => tell(structuredClone(decision)));
+  return loadHostedGuard(system, { ...options, store, onDecision }).catch(async (error) => {
     await store?.close();
     throw error;
   });

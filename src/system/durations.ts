@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { memoize } from "../support/collections.js";
 
 const UNITS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const FORM = String.raw`[1-9]\d{0,4}[smhdw]`;
@@ -10,10 +11,10 @@ export const Duration = z.string().regex(new RegExp(`^${FORM}$`), `Give ${EXAMPL
 export const Period = z.string().regex(new RegExp(`^(episode|turn|${FORM})$`), `Give episode, turn, or ${EXAMPLES}`);
 
 /** Undefined for a period that is no duration. */
-export function millisecondsIn(period = ""): number | undefined {
-  const [, amount, unit] = /^(\d+)([smhdw])$/.exec(period) ?? [];
+export const millisecondsIn = memoize((period: string | undefined): number | undefined => {
+  const [, amount, unit] = /^(\d+)([smhdw])$/.exec(period ?? "") ?? [];
   return unit ? Number(amount) * UNITS[unit as keyof typeof UNITS] : undefined;
-}
+});
 
 /** In the largest unit up to hours that divides it. */
 export function durationOf(ms: number): string {

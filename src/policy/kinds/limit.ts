@@ -59,12 +59,13 @@ export const limitKind: ControlKind<typeof Schema> = {
     const { call, tool, history } = context;
     const { calls = Infinity, arg, total = Infinity } = limit;
     const amounts = arg === undefined ? [] : amountsIn(call.args, arg, tool);
-    const groups = groupsOf(limit, { ...call, turn: history.turns.length }, context);
+    const groups = groupsOf(limit, { args: call.args, turn: history.turns.length }, context);
     if (!amounts || amounts.some((amount) => amount < 0) || groups.length === 0) return false;
     const spent = millisecondsIn(limit.within) === undefined ? undefined : history.spent;
-    return groups
-      .map((group) => (spent ? spent.get(keyOf(limit, group)) : (usedUp(limit, context).get(group) ?? NOTHING)))
-      .every((soFar) => soFar && soFar.calls < calls && totalOf([soFar.total, ...amounts]) <= total);
+    return groups.every((group) => {
+      const soFar = spent ? spent.get(keyOf(limit, group)) : (usedUp(limit, context).get(group) ?? NOTHING);
+      return soFar && soFar.calls < calls && totalOf([soFar.total, ...amounts]) <= total;
+    });
   },
 
   *problems(limit, { tool, environment }) {
@@ -97,7 +98,7 @@ export function drawsOf({ environment, design }: Policy, call: Call, history: Hi
   );
   if (!tool || limits.length === 0) return [];
   const draws = limits.flatMap((limit) =>
-    groupsOf(limit, { ...call, turn: 0 }, { call, tool, history, environment }).map((group) => ({
+    groupsOf(limit, { args: call.args, turn: 0 }, { call, tool, history, environment }).map((group) => ({
       key: keyOf(limit, group),
       ms: millisecondsIn(limit.within) ?? 0,
       total: totalOf(amountsOf(limit, call, tool)),
