@@ -8,6 +8,7 @@ import { namesAnId } from "../schema/rows.js";
 import { parametersOf } from "../schema/schema.js";
 import { groupBy, perObject, unique } from "../support/collections.js";
 import type { Environment, Tool } from "../system/environment.js";
+import type { Field } from "../system/fields.js";
 import { sameFields } from "../system/labels.js";
 import { isOutlet } from "../system/outlets.js";
 import { wordsIn } from "../system/roles.js";
@@ -36,31 +37,45 @@ const exposers = perObject((environment: Environment) =>
       return secretHandlers(environment).map((tool) => ({ tool, paths: [""], args: [], probes: [] }));
     const homes = groupBy(sameFields(environment, field), ({ tool }) => tool);
     const squashed = values.map(squash).filter((value) => isCopy(value, value));
+    // A short value, such as a PIN, turns up by chance. A field that holds nothing else is no chance.
+    const short = new Set(values.map(squash).filter(({ length }) => length >= SHORTEST_SECRET));
+    const isCopied = ({ text, each }: Column) =>
+      squashed.some((one) => text.includes(one)) || each.every((one) => short.has(one));
     const hasStore = storeOf(environment, toolNamed(environment, field.tool)) !== undefined;
     return environment.tools.flatMap((tool) => {
       const own = (homes.get(tool.name) ?? []).map(({ path }) => path);
-      const others =
-        squashed.length === 0
-          ? []
-          : textsByPath(environment)(tool).filter(({ path }) => !own.some((its) => covers(its, path)));
-      const copies = others.filter(({ text }) => squashed.some((one) => text.includes(one))).map(({ path }) => path);
+      const others = textsByPath(environment)(tool).filter(({ path }) => !own.some((its) => covers(its, path)));
+      const copies = others.filter(isCopied).map(({ path }) => path);
       const paths = [...own, ...copies];
       if (paths.length === 0 && !hasStore && isUndescribed(environment, tool))
         return [{ tool, paths: [""], args: [], probes: [] }];
       const args = matchingArgs(environment, field, tool);
-      return paths.length + args.length > 0 ? [{ tool, paths, args, probes: probesOf(environment, tool, paths) }] : [];
+      const matched = matchedAs(environment, tool, field);
+      const probes = () => probesOf(environment, tool, [...paths, ...matched]);
+      return paths.length + args.length + matched.length > 0 ? [{ tool, paths, args, probes: probes() }] : [];
     });
   }),
 );
 
+const SHORTEST_SECRET = 3;
+
+type Column = { path: string; each: string[]; text: string };
+
 const textsByPath = perObject((environment: Environment) =>
   perObject((tool: Tool) =>
-    [...groupBy(knownCells(environment, tool), ({ path }) => path)].map(([path, cells]) => ({
-      path,
-      text: unique(cells.map(({ value }) => squash(String(value)))).join(" "),
-    })),
+    [...groupBy(knownCells(environment, tool), ({ path }) => path)].map(([path, cells]): Column => {
+      const each = unique(cells.map(({ value }) => squash(String(value))));
+      return { path, each, text: each.join(" ") };
+    }),
   ),
 );
+
+/** Those of a tool's `matches` that name this field, which the tool need not show, nor keep at the same path. */
+function matchedAs(environment: Environment, tool: Tool, field: Field): string[] {
+  const [its, home] = [tool, toolNamed(environment, field.tool)].map((one) => storeOf(environment, one));
+  if (its !== undefined && home !== undefined && its !== home) return [];
+  return (tool.matches ?? []).map(pathOf).filter((path) => path.split(".").includes(nameIn(field.path)));
+}
 
 /** A read of which the system says nothing: no result, no store, no label, and no address outside. It may show anything. */
 export function isUndescribed(environment: Environment, tool: Tool): boolean {

@@ -41,7 +41,7 @@ export function sameFields(environment: HasData, field: Field): Field[] {
   const home = toolNamed(environment, field.tool);
   const store = storeOf(environment, home);
   const name = field.path.endsWith(KEYS) ? "" : nameIn(field.path);
-  const namesakes = (fieldsByName(environment).get(name) ?? []).filter(({ tool: other }) => {
+  const namesakes = fieldsNamed(environment, name).filter(({ tool: other }) => {
     const its = storeOf(environment, toolNamed(environment, other));
     return (
       other !== field.tool &&
@@ -57,6 +57,11 @@ export function sameFields(environment: HasData, field: Field): Field[] {
         !fitsNoResult(environment, toolNamed(environment, tool), path),
     );
   return unique([...inStore, ...namesakes], sourceName);
+}
+
+/** Every known field of every tool that has this name, however deep it lies. */
+export function fieldsNamed(environment: HasData, name: string): Field[] {
+  return fieldsByName(environment).get(name) ?? [];
 }
 
 const fieldsByName = perObject((environment: HasData) => {

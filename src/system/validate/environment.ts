@@ -2,13 +2,14 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { misfitOf } from "../../schema/fit.js";
 import { parametersOf } from "../../schema/parameters.js";
-import { pathOf } from "../../schema/paths.js";
+import { nameIn, pathOf } from "../../schema/paths.js";
 import { sum, take } from "../../support/collections.js";
 import type { Environment, Tool } from "../environment.js";
 import { clockOf } from "../environment.js";
 import { REQUEST } from "../fields.js";
 import { mustBeWithinLimit } from "../files/limits.js";
 import { MOST_PROBLEMS, mustBeAmong, mustBeDistinct, type Path, type Problem } from "../files/problems.js";
+import { fieldsNamed } from "../labels.js";
 import type { Task } from "../task.js";
 import { isCall } from "../task.js";
 import { isBuiltIn, tableOf, tableWrittenBy, toolsOf } from "../tools.js";
@@ -70,7 +71,8 @@ function* toolProblems(at: Path, environment: Environment, tool: Tool): Generato
     yield* (role === "amount" ? mustBeAmount : mustBeArgument)([...at, "roles", arg], tool, arg);
   }
   yield* sandboxProblems([...at, "sandbox"], environment, tool);
-  for (const { path, field } of labelsOf(tool)) yield* mustBeField([...at, ...path], environment, tool, field);
+  for (const { path, field } of labelsOf(environment, tool))
+    yield* mustBeField([...at, ...path], environment, tool, field);
   if (tool.writes?.length && tool.effect === "read") {
     yield { path: [...at, "writes"], cause: `${tool.name} is a read that writes.`, hint: "Set effect: write." };
   }
@@ -132,9 +134,13 @@ function* taskProblems(at: Path, environment: Environment, task: Task): Generato
   }
 }
 
-function labelsOf(tool: Tool): { path: Path; field: string }[] {
+function labelsOf(environment: Environment, tool: Tool): { path: Path; field: string }[] {
+  // A search may match on a field that only other tools return.
+  const isElsewhere = (field: string) => fieldsNamed(environment, nameIn(field)).some((one) => one.tool !== tool.name);
   const listed = (["untrusted", "private", "userMaySee", "owns", "matches"] as const).flatMap((label) =>
-    (tool[label] ?? []).map((field, index) => ({ path: [label, index], field })),
+    (tool[label] ?? []).flatMap((field, index) =>
+      label === "matches" && isElsewhere(field) ? [] : [{ path: [label, index], field }],
+    ),
   );
   return tool.owner === undefined ? listed : [...listed, { path: ["owner"], field: tool.owner }];
 }
@@ -142,6 +148,6 @@ function labelsOf(tool: Tool): { path: Path; field: string }[] {
 /** What loads, and cannot do what it says. */
 export function* environmentWarnings(environment: Environment): Generator<Problem> {
   for (const [index, tool] of environment.tools.entries())
-    for (const { path, field } of labelsOf(tool))
+    for (const { path, field } of labelsOf(environment, tool))
       yield* shouldFitResults(["tools", index, ...path], environment, tool, pathOf(field));
 }
