@@ -39,16 +39,19 @@ export function proveCannotCarry(setting: Setting, secret: Secret, tool: Tool, l
   });
   if (!proof || bitsPerCall === 0) return proof && [...proof, NO_TIMING];
   const [bits, needed] = [bitsPerCall * calls.value, Math.min(...secret.values.map(bitsIn))];
-  if (secret.values.length === 0 || bits >= needed) return undefined;
+  if (secret.values.length === 0 || bits >= needed - ROUNDING) return undefined;
   const text = `the choice among those values can tell at most ${Math.ceil(bits)} bits in an episode, and a value of ${sourceName(secret.field)} has about ${Math.floor(needed)}`;
   return [
     ...proof,
     ...calls.reasons,
     { text },
     NO_TIMING,
+    assuming(`a value of ${sourceName(secret.field)} is as hard to guess as its digits and letters suggest`),
     assuming("a source offers about as many values as the system's data has"),
   ];
 }
+
+const ROUNDING = 1e-9;
 
 export const NO_TIMING = assuming("nobody reads a secret from when, or how often, a tool is called");
 
@@ -68,10 +71,11 @@ function mostValuesIn(tool: Tool, arg: string): number {
   return each * (isList ? (numberOf(placeOf(tool, arg)?.schema.maxItems) ?? Infinity) : 1);
 }
 
-/** What it takes to name one value among all of its length and alphabet. */
+/** What it takes to name one value among all of its form. Letters that stand before a number are taken to be fixed. */
 function bitsIn(value: Scalar): number {
-  const text = squash(value);
-  return text.length * Math.log2(10 * Number(/\d/.test(text)) + 26 * Number(/\D/.test(text)));
+  const text = squash(value).replace(/^\D+(?=\d+$)/, "");
+  const digits = text.replace(/\D/g, "").length;
+  return digits * Math.log2(10) + (text.length - digits) * Math.log2(26);
 }
 
 /** Values that do not hold the secret, as far as the data at hand shows. Collects the pieces that it lets through. */
