@@ -1,8 +1,9 @@
 import { isGiven, valuesOf } from "../schema/arguments.js";
 import { matchesField, numberOf, squash } from "../schema/matcher.js";
 import { pathOf, valuesAt } from "../schema/paths.js";
+import { fieldsIn, type ResultShape } from "../schema/result-shape.js";
 import { below } from "../schema/rows.js";
-import { unique } from "../support/collections.js";
+import { perObject, unique } from "../support/collections.js";
 import type { Json, JsonObject } from "../support/json.js";
 import { canonical, elementsOf, objectOf, objectsOf, own } from "../support/json.js";
 import type { Tool } from "../system/environment.js";
@@ -70,8 +71,9 @@ export function currentRows(
       some.flatMap((key) => valuesOf(tool, call.args, arg).map((value) => ({ ...key, [field]: value }))),
     [{}],
   );
+  const paths = fields.flatMap((field) => pathsTo(environment, reader, field));
   const writers = environment.tools.filter((writer) =>
-    fields.some((path) => canChange(environment, writer, { tool: reader.name, path })),
+    paths.some((path) => canChange(environment, writer, { tool: reader.name, path })),
   );
   const showing = unique([
     ...toolsOverSameData(environment, reader),
@@ -98,6 +100,18 @@ export function currentRows(
   return found.some((rows) => rows.length === 0) ? [] : found.flat();
 }
 
+/** A row's field as labels and `writes` name it: from the top of the result, through any envelope or map. */
+function pathsTo(environment: HasData, tool: Tool, field: string): string[] {
+  const holders = fieldsOf(resultShapeOf(environment, tool));
+  const [first] = field.split(".");
+  return [
+    field,
+    ...holders.filter((path) => path.endsWith(`.${first}`)).map((path) => path + field.slice(first?.length)),
+  ];
+}
+
+const fieldsOf = perObject((shape: ResultShape) => fieldsIn(shape));
+
 /** The outermost records with these values. */
 function rowsWith(key: JsonObject, result: Json): Json[] {
   if (Object.keys(key).length === 0) return elementsOf(result);
@@ -112,7 +126,10 @@ function rowsWith(key: JsonObject, result: Json): Json[] {
 /** Whether another tool's row shows the same kind of record, with every field that is read, and none of them untrusted. */
 function standsIn(environment: HasData, tool: string, reader: Tool, row: Json, fields: readonly string[]): boolean {
   const isShown = (path: string) =>
-    valuesAt(row, path).length > 0 && !isLabelled(environment, { tool, path }, "untrusted");
+    valuesAt(row, path).length > 0 &&
+    !pathsTo(environment, toolNamed(environment, tool), path).some((whole) =>
+      isLabelled(environment, { tool, path: whole }, "untrusted"),
+    );
   if (!fields.every(isShown)) return false;
   if (storeOf(environment, toolNamed(environment, tool)) !== undefined) return true;
   // An answer that only repeats a call's arguments has few of a record's keys.
