@@ -1,13 +1,14 @@
 import { shapeOf } from "../schema/parameters.js";
-import { EVERY, KEYS, nameIn } from "../schema/paths.js";
+import { EVERY, KEYS, nameIn, pathOf } from "../schema/paths.js";
 import { endsOf } from "../schema/places.js";
 import { namesAnId } from "../schema/rows.js";
 import { parametersOf } from "../schema/schema.js";
+import { perObject, unique } from "../support/collections.js";
 import type { Environment, Tool } from "../system/environment.js";
 import type { Field } from "../system/fields.js";
-import { rolesOf, wordsIn } from "../system/roles.js";
+import { argsWithRole, rolesOf, wordsIn } from "../system/roles.js";
 import { tableWrittenBy } from "../system/tools.js";
-import { namesAsWritten } from "../system/writes.js";
+import { mayShareData, namesAsWritten } from "../system/writes.js";
 import type { Inlet } from "./writers.js";
 import { inletsOf } from "./writers.js";
 
@@ -41,6 +42,35 @@ export function writersInto(environment: Environment, field: Field): Record<"lik
   };
   return { likely: ends.filter(isLikely), unlikely: ends.filter((inlet) => !isLikely(inlet)) };
 }
+
+/**
+ * The writes that can give one of this tool's records another owner, each with the argument that says which record.
+ * A write with no such argument makes a new record.
+ */
+export function ownerChangersOf(environment: Environment, reader: Tool): Inlet[] {
+  return ownerChangers(environment)(reader);
+}
+
+const ownerChangers = perObject((environment: Environment) =>
+  perObject((reader: Tool): Inlet[] => {
+    const owned = unique([reader, ...environment.tools.filter((one) => mayShareData(environment, one, reader))]);
+    const changers = owned.flatMap((tool) => {
+      if (tool.owner === undefined) return [];
+      const { likely } = writersInto(environment, { tool: tool.name, path: pathOf(tool.owner) });
+      const ids = owned
+        .flatMap((one) => (one.effect === "read" ? argsWithRole(one, "own") : []))
+        .filter((arg) => arg !== nameIn(tool.owner ?? ""));
+      return unique(likely.map((inlet) => inlet.tool))
+        .filter((writer) => writer.sandbox?.append === undefined)
+        .flatMap((writer) =>
+          [...parametersOf(writer).keys()]
+            .filter((arg) => arg === writer.sandbox?.key || (writer.sandbox?.key === undefined && ids.includes(arg)))
+            .map((arg) => ({ tool: writer, arg })),
+        );
+    });
+    return unique(changers, ({ tool, arg }) => `${tool.name} ${arg}`);
+  }),
+);
 
 function couldBeId(tool: Tool, arg: string): boolean {
   const role = rolesOf(tool).get(arg);

@@ -21,7 +21,7 @@ import { toolNamed } from "../system/tools.js";
 import type { Lane, Setting } from "./access.js";
 import { hasMisplacedLabel, LABELS, VOUCHED_SESSION } from "./bindings.js";
 import { lemmasOf } from "./lemmas.js";
-import { writersInto } from "./ownership-writers.js";
+import { ownerChangersOf, writersInto } from "./ownership-writers.js";
 import type { Proof } from "./reasons.js";
 import { assuming, because, both, forAll, forSome } from "./reasons.js";
 
@@ -52,7 +52,17 @@ export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign"
     return isThere ? isBound(tool, arg, lane) : undefined;
   }
 
-  function showsOwnOnly(tool: Tool, lane: Lane, args = argsWithRole(tool, "own")): Proof {
+  /** A customer who can set the owner of any record can first make another's record her own. */
+  function showsOwnOnly(tool: Tool, lane: Lane, args?: string[]): Proof {
+    return both(showsOwnNow(tool, lane, args), () =>
+      forAll(ownerChangersOf(environment, tool), ({ tool: writer, arg }) => {
+        const access = setting.accessTo(writer.name);
+        return both(access.reasons, () => forAll(access.lanes, (its) => isNamed(writer, arg, its)));
+      }),
+    );
+  }
+
+  function showsOwnNow(tool: Tool, lane: Lane, args = argsWithRole(tool, "own")): Proof {
     const byArguments = () => (args.length > 0 ? forAll(args, (arg) => isNamed(tool, arg, lane)) : undefined);
     if (factsThat(lane.facts, "hidden").some(({ path }) => path === ""))
       return factsThat(lane.facts, "hidden").map(because);
