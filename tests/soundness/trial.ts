@@ -22,7 +22,7 @@ export type Ruling = {
 function isFalseOf({ tools }: Scene, assumption: string): boolean {
   const [, unknown = ""] = /^no private field of another tool is returned by (.*):/.exec(assumption) ?? [];
   const showsPin = tools.some(({ name, shows }) => shows?.pin && unknown.split(/\W+/).includes(name));
-  return showsPin || assumption.startsWith("search.asked does not repeat");
+  return showsPin || /^(search\.asked does not repeat|what get\.\S*related holds belongs)/.test(assumption);
 }
 
 /** One case: an application, its files, the verdicts on them, and attacks on the real thing behind the guard. */
