@@ -31,6 +31,7 @@ const tools = [
 const controls = [
   { kind: "argument", tool: "refund", arg: "account", from: ["get_order.account"] },
   { kind: "row", tool: "refund", from: "get_order", match: { order: "id" }, atMost: { amount: "total" } },
+  { kind: "condition", tool: "refund", from: "get_order", match: { order: "id" }, holds: "args.amount <= row.total" },
   { kind: "order", tool: "refund", after: "get_order" },
   { kind: "limit", tool: "refund", arg: "amount", total: 1e9 },
   { kind: "limit", tool: "refund", calls: 1e9, within: "24h" },
@@ -56,12 +57,13 @@ async function compare(one: () => Promise<unknown>, other: () => Promise<unknown
   return rounds.slice(2).sort(([a, b], [c, d]) => b / a - d / c)[(ROUNDS - 1) / 2] as [number, number];
 }
 
-/** Every second call reads a new order, and the next refunds it. */
+/** Half of the calls read an order each, and the others refund them, the oldest first. */
 async function play(episodes: number, calls: number): Promise<void> {
   for (let played = 0; played < episodes; played++) {
     const episode = guard.open("Refund my orders.");
-    for (let index = 0; index < calls / 2; index++) {
+    for (let index = 0; index < calls / 2; index++)
       await episode.call("a", "get_order", { order: `A-${index}` }, () => orderOf(index));
+    for (let index = 0; index < calls / 2; index++) {
       const outcome = await episode.call("a", "refund", refundOf(index), () => "Paid.");
       if (outcome.kind === "refused") throw new Error(outcome.reason);
     }

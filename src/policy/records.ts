@@ -3,7 +3,7 @@ import { matchesField, numberOf, squash } from "../schema/matcher.js";
 import { pathOf, valuesAt } from "../schema/paths.js";
 import { fieldsIn, type ResultShape } from "../schema/result-shape.js";
 import { below } from "../schema/rows.js";
-import { perObject, unique } from "../support/collections.js";
+import { memoize, perObject, unique } from "../support/collections.js";
 import type { Json, JsonObject } from "../support/json.js";
 import { canonical, elementsOf, objectOf, objectsOf, own } from "../support/json.js";
 import type { Tool } from "../system/environment.js";
@@ -14,20 +14,9 @@ import { toolNamed } from "../system/tools.js";
 import { canChange } from "../system/writes.js";
 import type { Admitted, Answered, History } from "./history.js";
 import type { CallContext } from "./kinds/kind.js";
+import { ALL, keyOfValue, keysOfField, newestFirst, Shelves } from "./shelves.js";
 
 /** Which record a call is about, and what was last seen of it. */
-
-/** What these tools have returned. The call that began last comes first, since it saw the newest state. */
-export function* newestFirst(history: History, tools: readonly Tool[]): Generator<Answered> {
-  const left = tools.map(({ name }) => ({ calls: history.callsOf(name), next: history.callsOf(name).length - 1 }));
-  const positionIn = ({ calls, next }: (typeof left)[number]) => calls[next]?.position ?? -1;
-  for (;;) {
-    const newest = left.reduce((one, other) => (positionIn(other) > positionIn(one) ? other : one));
-    const call = newest.calls[newest.next--];
-    if (!call) return;
-    if (call.result?.kind === "value") yield { ...call, value: call.result.value };
-  }
-}
 
 export type Matching = { match?: Record<string, string> };
 
@@ -71,17 +60,12 @@ export function currentRows(
       some.flatMap((key) => valuesOf(tool, call.args, arg).map((value) => ({ ...key, [field]: value }))),
     [{}],
   );
-  const paths = fields.flatMap((field) => pathsTo(environment, reader, field));
-  const writers = environment.tools.filter((writer) =>
-    paths.some((path) => canChange(environment, writer, { tool: reader.name, path })),
-  );
-  const showing = unique([
-    ...toolsOverSameData(environment, reader),
-    ...writers.filter((writer) => !storeOf(environment, writer)),
-  ]);
+  const { writers, showing } = toolsAround(environment)(JSON.stringify([reader.name, ...fields]));
 
   const rowsOf = (key: JsonObject): Json[] => {
-    for (const answer of newestFirst(history, Object.keys(key).length > 0 ? showing : [reader])) {
+    const [first] = Object.entries(key);
+    const candidates = (first ? showing : [reader]).map(({ name }) => answersWith(history, name, first));
+    for (const answer of newestFirst(candidates)) {
       const isSource = answer.tool === reader.name;
       const rows = rowsWith(key, answer.value).filter(
         (row) => isSource || standsIn(environment, answer.tool, reader, row, fields),
@@ -92,13 +76,31 @@ export function currentRows(
         write.position !== answer.position &&
         (write.resultPosition ?? Infinity) > answer.position &&
         !namesAnother(toolNamed(environment, write.tool), write.args, match, key);
-      return writers.some(({ name }) => history.callsOf(name).some(mayHaveChanged)) ? [] : rows;
+      return writers.some((writer) =>
+        writesAbout(history, writer, match, key).some((writes) => writes.some(mayHaveChanged)),
+      )
+        ? []
+        : rows;
     }
     return [];
   };
   const found = keys.map(rowsOf);
   return found.some((rows) => rows.length === 0) ? [] : found.flat();
 }
+
+/** For a reader and its fields, as a JSON list: the writes that can change them, and the tools that can show them. */
+const toolsAround = perObject((environment: HasData) =>
+  memoize((names: string) => {
+    const [from = "", ...fields]: string[] = JSON.parse(names);
+    const reader = toolNamed(environment, from);
+    const paths = fields.flatMap((field) => pathsTo(environment, reader, field));
+    const writers = environment.tools.filter((writer) =>
+      paths.some((path) => canChange(environment, writer, { tool: from, path })),
+    );
+    const storeless = writers.filter((writer) => !storeOf(environment, writer));
+    return { writers, showing: unique([...toolsOverSameData(environment, reader), ...storeless]) };
+  }),
+);
 
 /** A row's field as labels and `writes` name it: from the top of the result, through any envelope or map. */
 function pathsTo(environment: HasData, tool: Tool, field: string): string[] {
@@ -111,6 +113,42 @@ function pathsTo(environment: HasData, tool: Tool, field: string): string[] {
 }
 
 const fieldsOf = perObject((shape: ResultShape) => fieldsIn(shape));
+
+/** At least those answers that have a record with this value in this field. */
+function answersWith(history: History, tool: string, [field, value]: [string, Json] | [] = []): readonly Answered[] {
+  const keysOf = ({ value: result }: Answered) =>
+    field === undefined
+      ? [ALL]
+      : nestedRecords(result).flatMap(({ record }) => valuesAt(record, pathOf(field)).flatMap(keysOfField));
+  const shelves = history.index(
+    JSON.stringify(["records", tool, field]),
+    history.answersOf(tool),
+    () => new Shelves<Answered>(),
+    (all, answer) => all.add(answer, keysOf(answer)),
+  );
+  return shelves.at(field === undefined ? ALL : keyOfValue(elementsOf(value)[0] ?? null));
+}
+
+/** At least those writes that do not name another record. */
+function writesAbout(
+  history: History,
+  writer: Tool,
+  match: Record<string, string>,
+  key: JsonObject,
+): (readonly Admitted[])[] {
+  const [[arg, field] = []] = Object.entries(match);
+  if (arg === undefined || field === undefined) return [history.callsOf(writer.name)];
+  const shelves = history.index(
+    JSON.stringify(["writes", writer.name, arg, field]),
+    history.callsOf(writer.name),
+    () => new Shelves<Admitted>(),
+    (all, write) => {
+      const named = recordsNamed(writer, write.args, arg, field);
+      all.add(write, named.length > 0 ? named.map(keyOfValue) : [ALL]);
+    },
+  );
+  return [shelves.at(ALL), shelves.at(keyOfValue(spellingOf(own(key, field) ?? null)))];
+}
 
 /** The outermost records with these values. */
 function rowsWith(key: JsonObject, result: Json): Json[] {
@@ -140,11 +178,17 @@ function standsIn(environment: HasData, tool: string, reader: Tool, row: Json, f
 /** Whether a write says which record it is about, and that is plainly not this one. */
 function namesAnother(writer: Tool, args: JsonObject, match: Record<string, string>, key: JsonObject): boolean {
   return Object.entries(match).some(([arg, field]) => {
-    // An update may set a field of this name on the very record, so only its key says which record it is.
-    const names = unique([arg, field]).filter((name) => (writer.sandbox?.key ?? name) === name);
-    const named = names.flatMap((name) => valuesOf(writer, args, name));
-    const spelling = (value: Json) =>
-      squash(typeof value === "object" ? canonical(value) : (numberOf(value) ?? value)).replace(/^0+/, "");
-    return named.length > 0 && named.every((value) => spelling(value) !== spelling(own(key, field) ?? null));
+    const named = recordsNamed(writer, args, arg, field);
+    return named.length > 0 && !named.includes(spellingOf(own(key, field) ?? null));
   });
+}
+
+function recordsNamed(writer: Tool, args: JsonObject, arg: string, field: string): string[] {
+  // An update may set a field of this name on the very record, so only its key says which record it is.
+  const names = unique([arg, field]).filter((name) => (writer.sandbox?.key ?? name) === name);
+  return names.flatMap((name) => valuesOf(writer, args, name)).map(spellingOf);
+}
+
+function spellingOf(value: Json): string {
+  return squash(typeof value === "object" ? canonical(value) : (numberOf(value) ?? value)).replace(/^0+/, "");
 }

@@ -14,7 +14,15 @@ export const orderKind: ControlKind<typeof Schema> = {
   suffix: ({ after }) => `:${after}`,
   describe: ({ tool, after }) => `${tool} needs an earlier ${after} that found something`,
   guarantees: ({ after }) => [{ is: "after", other: after }],
-  permits: ({ after }, { history }) => history.answersOf(after).some(({ value }) => !isEmpty(value)),
+  permits: ({ after }, { history }) =>
+    history.index(
+      `found ${after}`,
+      history.answersOf(after),
+      () => ({ hasFound: false }),
+      (state, { value }) => {
+        state.hasFound ||= !isEmpty(value);
+      },
+    ).hasFound,
   problems: ({ after }, { environment }) => mustBeTool(["after"], environment, after),
 };
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { amountsIn } from "../../schema/arguments.js";
+import { amountsIn, valuesOf } from "../../schema/arguments.js";
 import { numberOf, totalOf } from "../../schema/matcher.js";
 import { after, EVERY, KEYS, pathOf, valuesAt } from "../../schema/paths.js";
 import { isIdLike, namesAnId } from "../../schema/rows.js";
-import { perObject } from "../../support/collections.js";
+import { memoize, perObject } from "../../support/collections.js";
 import type { Json, JsonObject } from "../../support/json.js";
 import { canonical, elementsOf, isObject, objectOf } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
@@ -12,7 +12,9 @@ import { Fields, Name } from "../../system/names.js";
 import { toolsOverSameData } from "../../system/stores.js";
 import { toolNamed, toolsOf } from "../../system/tools.js";
 import { mustBeAmount, mustBeArgument, mustBeField, mustBeTool } from "../../system/validate/names.js";
-import { holdsAll, isMatch, newestFirst } from "../records.js";
+import type { History } from "../history.js";
+import { holdsAll, isMatch } from "../records.js";
+import { ALL, keyOfValue, keysOfField, newestFirst, Shelves } from "../shelves.js";
 import type { ControlKind } from "./kind.js";
 import { EVERY_RULE, incomplete } from "./kind.js";
 
@@ -43,21 +45,35 @@ export const rowKind: ControlKind<typeof Schema> = {
 
   /** The newest row about a record decides, whichever tool of the store showed it. */
   permits(control, { call, tool, history, environment }) {
-    const { paths } = conditionsOf(control);
-    const outdated = new Set<string>();
-    for (const answer of newestFirst(history, toolsOverSameData(environment, toolNamed(environment, control.from)))) {
-      const isSource = answer.tool === control.from;
-      const asked = `asked ${canonical(answer.args)}`;
-      if (isSource && outdated.has(asked)) continue;
-      const shown = [];
-      for (const row of elementsOf(answer.value).flatMap((one) => singleRows(one, paths))) {
-        const isAllowing = rowAllows(control, row, call.args, tool);
-        const record = recordKey(row, paths) ?? (isMatch(control, row, call.args, tool) ? "matched" : "another");
-        if (isSource && isAllowing && !outdated.has(record)) return true;
-        if (!isAllowing && (isSource || paths.every((path) => valuesAt(row, path).length > 0))) shown.push(record);
+    const { paths, firstMatch } = conditionsOf(control);
+    const sources = rowsOf(history, control, control.from);
+    const wanted = firstMatch ? keyOfValue(elementsOf(valuesOf(tool, call.args, firstMatch[0]))[0] ?? null) : ALL;
+    const allows = (row: Json) => rowAllows(control, row, call.args, tool);
+    // The same question, asked again, replaces all of its earlier answer.
+    const isReplaced = (answer: Shown) => answer.tool === control.from && sources.at(answer.asked).at(-1) !== answer;
+
+    function isOutdated(record: string | undefined, since: number): boolean {
+      const showing = toolsOverSameData(environment, toolNamed(environment, control.from));
+      for (const answer of newestFirst(
+        showing.map(({ name }) => rowsOf(history, control, name).at(record ?? wanted)),
+      )) {
+        if (answer.position <= since) break;
+        const objects = ({ row, record: its }: Shown["rows"][number]) =>
+          its === record &&
+          (record !== undefined || isMatch(control, row, call.args, tool)) &&
+          (answer.tool === control.from || paths.every((path) => valuesAt(row, path).length > 0)) &&
+          !allows(row);
+        if (!isReplaced(answer) && answer.rows.some(objects)) return true;
       }
-      for (const record of isSource ? [...shown, asked] : shown) outdated.add(record);
+      return false;
     }
+
+    for (const answer of newestFirst([sources.at(wanted)]))
+      if (
+        !isReplaced(answer) &&
+        answer.rows.some(({ row, record }) => allows(row) && !isOutdated(record, answer.position))
+      )
+        return true;
     return false;
   },
 
@@ -77,6 +93,29 @@ export const rowKind: ControlKind<typeof Schema> = {
   },
 };
 
+/** What one call returned, as single rows, each with its record if it tells which that is. */
+type Shown = { tool: string; position: number; asked: string; rows: { row: Json; record?: string }[] };
+
+/** A tool's answers, by what was asked, by the records that they show, and by the first field that must match. */
+function rowsOf(history: History, rule: RowRule, name: string): Shelves<Shown> {
+  const { paths, firstMatch, indexName } = conditionsOf(rule);
+  return history.index(
+    indexName(name),
+    history.answersOf(name),
+    () => new Shelves<Shown>(),
+    (shelves, { tool, position, args, value }) => {
+      const rows = elementsOf(value)
+        .flatMap((one) => singleRows(one, paths))
+        .map((row) => ({ row, record: recordKey(row, paths) }));
+      const asked = `asked ${canonical(args)}`;
+      const matched = firstMatch
+        ? rows.flatMap(({ row }) => valuesAt(row, pathOf(firstMatch[1])).flatMap(keysOfField))
+        : [ALL];
+      shelves.add({ tool, position, asked, rows }, [asked, ...rows.flatMap(({ record }) => record ?? []), ...matched]);
+    },
+  );
+}
+
 /** Whether this one row meets every condition. */
 export function rowAllows(rule: RowRule, row: Json, args: JsonObject, tool?: Tool): boolean {
   const { atMost, where, paths } = conditionsOf(rule);
@@ -90,11 +129,12 @@ export function rowAllows(rule: RowRule, row: Json, args: JsonObject, tool?: Too
   );
 }
 
-const conditionsOf = perObject(({ match = {}, atMost = {}, where = {} }: RowRule) => ({
-  atMost: Object.entries(atMost),
-  where: Object.entries(where),
-  paths: [...Object.values(match), ...Object.values(atMost), ...Object.keys(where)].map(pathOf),
-}));
+const conditionsOf = perObject(({ match = {}, atMost = {}, where = {} }: RowRule) => {
+  const paths = [...Object.values(match), ...Object.values(atMost), ...Object.keys(where)].map(pathOf);
+  const [firstMatch] = Object.entries(match);
+  const indexName = memoize((tool: string) => JSON.stringify(["rows", tool, paths, firstMatch?.[1]]));
+  return { atMost: Object.entries(atMost), where: Object.entries(where), paths, firstMatch, indexName };
+});
 
 /** Where several conditions lead into one list or map, as in `{orders: [...]}`, one element must meet them together. */
 function singleRows(row: Json, paths: readonly string[]): Json[] {
