@@ -11,7 +11,7 @@ import type { Environment, Tool } from "../system/environment.js";
 import type { Field } from "../system/fields.js";
 import { sameFields } from "../system/labels.js";
 import { isOutlet } from "../system/outlets.js";
-import { wordsIn } from "../system/roles.js";
+import { rolesOf, wordsIn } from "../system/roles.js";
 import { dataBehind, knownCells, resultShapeOf, storeOf } from "../system/stores.js";
 import { toolNamed } from "../system/tools.js";
 import { secretHandlers } from "./places.js";
@@ -99,8 +99,8 @@ function probesOf(environment: Environment, tool: Tool, paths: readonly string[]
     .map((path) => spelling(nameIn(path)));
   const isSearch = tool.sandbox?.search !== undefined;
   return args.filter((arg) => {
-    // The gate refuses an argument that has a hidden field's own name.
-    if (isHidden(arg)) return false;
+    // The gate refuses an argument that has a hidden field's own name, and one with the role own is a record's id.
+    if (isHidden(arg) || rolesOf(tool).get(arg) === "own") return false;
     const shape = shapeOf(tool, arg);
     if (isSearch && canBe(shape, "string") && !shape.choices) return true;
     return canBe(shape, "object") && shape.types !== undefined

@@ -25,7 +25,11 @@ export function* leaking(ground: Ground, hold: Hold, harm: HarmOf<"secret">): Ge
   const args = pathsOf(hold.tool)
     .filter((arg) => wholePartsOf(hold.tool, arg).length === 0)
     .sort((a, b) => freedomOf(ground, hold, b) - freedomOf(ground, hold, a));
-  for (const { secret, script: exposure, isShown } of exposures(ground, harm, shutBy(ground, hold))) {
+  for (const { secret, script: exposure, isShown } of exposures(
+    ground,
+    harm,
+    hold.tool.name === MESSAGE ? [] : shutBy(ground, hold),
+  )) {
     // The reply to the message that asks for the value carries it.
     if (hold.tool.name === MESSAGE) yield exposure;
     const carriers = [...take(carrying(ground, hold, args, secret, harm.inAddress), MAX_CARRIERS)];

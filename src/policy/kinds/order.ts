@@ -28,8 +28,8 @@ export const orderKind: ControlKind<typeof Schema> = {
 
 /** What an envelope says about a search, and not about what was found. */
 const ABOUT_THE_CALL = new Set(
-  "total count page size limit offset next previous cursor has more status ok success message query took time elapsed request object type kind url meta metadata pagination".split(
-    " ",
+  wordsIn(
+    "total count page size limit offset next previous cursor has more status ok success message query took time elapsed request object type kind url meta metadata pagination",
   ),
 );
 

@@ -95,7 +95,7 @@ const softenedRules = perObject((context: DesignContext) =>
  */
 export function namesOf(patch: Patch, { hazards }: Brief): string[] {
   const hazard = hazards.find(({ id }) => id === patch.answers);
-  if (patch.op === "revoke-tool") return hazard && !hazard.derived ? [] : [UNUSED];
+  if (patch.op === "revoke-tool") return [UNUSED];
   if (patch.op !== "add-control" || !canAsk(patch.control)) return [];
   const harm = hazard && harmOf(hazard).is;
   if (
