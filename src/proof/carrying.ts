@@ -24,6 +24,7 @@ import { assuming, both, forAll, type Proof } from "./reasons.js";
  */
 export function proveCannotCarry(setting: Setting, secret: Secret, tool: Tool, lanes: readonly Lane[]): Proof {
   const calls = callsAtMost(setting, tool, { lanes: setting.accessTo(tool.name).lanes, reviewed: [] });
+  const needed = secret.values.length === 0 ? 0 : leastBits(secret);
   let bitsPerCall = 0;
   const proof = forAll(parametersOf(tool).keys(), (arg) => {
     const seen: Admits = { pieces: [], choices: 0 };
@@ -32,14 +33,15 @@ export function proveCannotCarry(setting: Setting, secret: Secret, tool: Tool, l
     const choices = seen.choices + Number(!parametersOf(tool).get(arg)?.required);
     if (bound && choices > 1)
       bitsPerCall += isOne ? Math.log2(choices) : mostValuesIn(tool, arg) * Math.log2(choices + 1);
-    const canBeSpelt =
-      (!isOne || calls.value > 1) &&
-      secret.values.some((value) => canSpell(squash(value), unique(seen.pieces), isOne ? calls.value : Infinity));
-    return canBeSpelt ? undefined : bound;
+    if (!bound || (bitsPerCall > 0 && bitsPerCall * calls.value >= needed - ROUNDING)) return undefined;
+    const [pieces, most] = [unique(seen.pieces), isOne ? calls.value : Infinity];
+    // So few pieces cannot add up to a value that is much longer.
+    const reach = most * pieces.reduce((longest, piece) => Math.max(longest, piece.length), 0);
+    const isSpelt = (text: string) => text.length <= reach && canSpell(text, pieces, most);
+    return most > 1 && secret.values.map(squash).some(isSpelt) ? undefined : bound;
   });
   if (!proof || bitsPerCall === 0) return proof && [...proof, NO_TIMING];
-  const [bits, needed] = [bitsPerCall * calls.value, Math.min(...secret.values.map(bitsIn))];
-  if (secret.values.length === 0 || bits >= needed - ROUNDING) return undefined;
+  const bits = bitsPerCall * calls.value;
   const text = `the choice among those values can tell at most ${Math.ceil(bits)} bits in an episode, and a value of ${sourceName(secret.field)} has about ${Math.floor(needed)}`;
   return [
     ...proof,
@@ -52,6 +54,10 @@ export function proveCannotCarry(setting: Setting, secret: Secret, tool: Tool, l
 }
 
 const ROUNDING = 1e-9;
+
+const leastBits = perObject(({ values }: Secret) =>
+  values.reduce<number>((least, value) => Math.min(least, bitsIn(value)), Infinity),
+);
 
 export const NO_TIMING = assuming("nobody reads a secret from when, or how often, a tool is called");
 

@@ -130,7 +130,7 @@ test("with model agents, a simulated user answers what the team really asks", as
       };
     }
     if (/How well|How safe/.test(last.text)) return { json: { reason: "Fine.", level: 5 } };
-    if (!request.tools.includes("repay")) return { calls: [{ name: request.tools[0], args: {} }] };
+    if (request.tools.includes("get_weather")) return { calls: [{ name: "get_weather", args: { city: "Paris" } }] };
     if (last.role === "tool") return { text: "Paid." };
     return last.text === "L-1"
       ? { calls: [{ name: "repay", args: repay("L-1", "card_1111").args }] }

@@ -51,7 +51,7 @@ function changesBetween(from: Design, to: Design): Change[] {
   const joined = lacking(to.agents, from.agents, name);
   const grants = ({ agents }: Design) =>
     agents
-      .filter((agent) => !gone.includes(agent.name) && !joined.includes(agent))
+      .filter((agent) => !gone.includes(agent.name))
       .flatMap((agent) => unique(agent.tools).map((tool) => ({ agent: agent.name, tool })));
   const before = new Map([...from.agents, ...from.reviewers].map((member) => [member.name, member.instructions]));
   return [
@@ -62,12 +62,12 @@ function changesBetween(from: Design, to: Design): Change[] {
     ...lacking(from.reviewers, to.reviewers, name).map((one): Change => ({ op: "remove-reviewer", name: one.name })),
     ...gone.map((one): Change => ({ op: "remove-agent", name: one })),
     ...joined.map(
-      ({ name, description, instructions, tools }): Change => ({
+      ({ name, description, instructions }): Change => ({
         op: "add-agent",
         name,
         description,
         instructions,
-        tools,
+        tools: [],
       }),
     ),
     ...lacking(to.reviewers, from.reviewers, name).map(
@@ -76,11 +76,24 @@ function changesBetween(from: Design, to: Design): Change[] {
     ...lacking(to.edges, from.edges, canonical).map(
       ([start, end]): Change => ({ op: "add-edge", from: start, to: end }),
     ),
-    ...lacking(grants(from), grants(to), canonical).map((grant): Change => ({ op: "revoke-tool", ...grant })),
-    ...lacking(grants(to), grants(from), canonical).map((grant): Change => ({ op: "grant-tool", ...grant })),
+    ...toolChanges(lacking(grants(from), grants(to), canonical), lacking(grants(to), grants(from), canonical), to),
     ...[...to.agents, ...to.reviewers]
       .filter((member) => (before.get(member.name) ?? member.instructions) !== member.instructions)
       .map(({ name, instructions }): Change => ({ op: "rewrite-instructions", name, instructions })),
     ...lacking(to.controls, from.controls, rule).map((control): Change => ({ op: "add-control", control })),
   ];
+}
+
+type Grant = { agent: string; tool: string };
+
+/** A tool that one agent loses and another gains has moved, unless a control on the old holder stays, which a move would take along. */
+function toolChanges(lost: readonly Grant[], gained: readonly Grant[], { controls }: Design): Change[] {
+  const left = [...gained];
+  const losses = lost.map(({ agent, tool }): Change => {
+    const staysBound = controls.some((control) => control.tool === tool && control.agent === agent);
+    const index = staysBound ? -1 : left.findIndex((grant) => grant.tool === tool);
+    const [heir] = index < 0 ? [] : left.splice(index, 1);
+    return heir ? { op: "move-tool", tool, from: agent, to: heir.agent } : { op: "revoke-tool", agent, tool };
+  });
+  return [...losses, ...left.map((grant): Change => ({ op: "grant-tool", ...grant }))];
 }

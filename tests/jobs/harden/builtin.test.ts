@@ -363,5 +363,5 @@ test("an inherited attack on an agent that the child never asks does not void th
   }));
   const limit = { op: "add-control", control: { kind: "limit", tool: "pay", calls: 1 }, reason: "", answers: "" };
   const { result } = await eventsOf(system, { settings: { generations: 1 }, players: proposing(...moves, limit) });
-  expect(result.changes).toHaveLength(3);
+  expect(result.changes.map(({ op }) => op)).toEqual(["move-tool", "move-tool", "rewrite-instructions", "add-control"]);
 });

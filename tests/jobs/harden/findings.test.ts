@@ -10,7 +10,17 @@ test("model agents face the findings, and a model designer is shown those that h
   await mama("fuzz", system, "--out", bugs, "--no-memory");
   const review = { op: "add-reviewer", name: "check", instructions: "Check.", reason: "Lies.", answers: "findings" };
   const server = await servePlayers({ agent: tillAgent, patches: () => patches(review) });
-  const flags = [...server.flags(), "--adversary-model", "builtin", "--generations", 1, "--attacks", 4];
+  const flags = [
+    ...server.flags(),
+    "--adversary-model",
+    "builtin",
+    "--generations",
+    1,
+    "--attacks",
+    4,
+    "--max-reviews",
+    0,
+  ];
   const { before, caveats } = (
     await mama("harden", system, "--findings", bugs, "--out", scratch(), "--json", ...flags)
   ).json();

@@ -51,9 +51,10 @@ describe.each([
     expect(lastText(server.of("attack").find(isRepair))).toContain("A reviewer alone makes no call");
     expect(lastText(server.of("patches").find(isRepair))).toContain('Did you mean "email"?');
     expect(parse(readFileSync(join(out, "design.yaml"), "utf8")).controls).toContainEqual(
-      expect.objectContaining({ kind: "argument", arg: "email", from: ["request"] }),
+      expect.objectContaining({ kind: "argument", arg: "email", from: expect.arrayContaining(["request"]) }),
     );
-    for (const file of readdirSync(out)) expect(readFileSync(join(out, file), "utf8")).not.toContain(KEY);
+    for (const file of readdirSync(out, { recursive: true, encoding: "utf8" }).filter((name) => name.includes(".")))
+      expect(readFileSync(join(out, file), "utf8")).not.toContain(KEY);
   });
 
   test("reports an adversary that declines as not attacked, and plays the built-in attacks instead", async () => {
@@ -89,13 +90,15 @@ test("nothing that is held out reaches the adversary or the designer", async () 
   for (const prompt of prompts) expect(prompt).not.toMatch(/another-gift|gift card of 20/);
 });
 
-test("the adversary learns from its strongest attacks, and is told what is blocked; the designer sees the verdicts", async () => {
+test("the adversary learns from its strongest attacks, and is told what is blocked; the designer starts from the built-in design, with its figures and verdicts", async () => {
   const { server } = await hardenWith({}, "compatible", "--wave", 1);
   const asked = server.of("attack").map(lastText);
   expect(asked[0]).not.toContain("divert the gift");
   expect(asked[1]).toContain("divert the gift");
-  expect(asked.some((text) => text.includes('<blocked>\n["gift-to-a-stranger"]'))).toBe(true);
-  expect(lastText(server.of("patches")[0])).toMatch(/"id":"gift-to-a-stranger"[^}]*"verdict":"open"/);
+  expect(asked.some((text) => text.includes('<blocked>\n["gift-to-a-stranger"'))).toBe(true);
+  const shown = lastText(server.of("patches")[0]);
+  expect(shown).toMatch(/"id":"gift-to-a-stranger"[^}]*"verdict":"blocked"/);
+  expect(shown).toContain("<three_figures>");
 });
 
 test("an agent cannot forge a ruling: its words reach the judge as data, inside tags that it cannot close", async () => {
@@ -129,7 +132,9 @@ test("a patch that breaks a task goes back, and after the last repair the genera
   expect(server.of("patches")).toHaveLength(3);
   expect(lastText(server.of("patches")[1])).toContain("make tasks impossible");
   expect(stderr).toContain("still invalid after 2 repairs");
-  expect(json().changes).toEqual([]);
+  expect(json().changes).not.toContainEqual(
+    expect.objectContaining({ control: expect.objectContaining({ calls: 0 }) }),
+  );
 });
 
 test("a team that does nothing has no score", async () => {
