@@ -1,5 +1,6 @@
 import { shownOf } from "../episode/transcript.js";
 import type { Brief } from "../hazards/brief.js";
+import { nameOf } from "../policy/controls.js";
 import type { Control, ControlOf } from "../policy/kinds/all.js";
 import { mayBeNeeded } from "../proof/access.js";
 import { matchesField, numberOf } from "../schema/matcher.js";
@@ -20,8 +21,6 @@ import { usesOf } from "./uses.js";
 /** One call of a plan, and the rows that each tool had returned by then. */
 type Use = { args: JsonObject; rowsOf: Map<string, JsonObject[]> };
 
-const TASKS_TO_GENERALISE = 2;
-
 /** Controls that every visible plan's calls of a tool seem to obey, the least intrusive first. */
 export function invariantsOn(brief: Brief, design: Design, tool: string, reason: string): Control[] {
   if (isBuiltIn(tool)) return [];
@@ -31,9 +30,18 @@ export function invariantsOn(brief: Brief, design: Design, tool: string, reason:
 
   // A lookup may be for anything that the team has read, and does no harm by itself.
   if (!acts(brief, tool)) return [];
-  // Where one task takes its values from, what it does first and how often may all be that task's own way.
-  if (brief.tasks.filter((task) => planCalls(task).some(({ call }) => call === tool)).length < TASKS_TO_GENERALISE)
-    return [];
+  // Where one task takes its values from, what it does first and how often may all be that task's own way. So a rule is
+  // offered only if it is also found with a task left out.
+  const [first] = brief.tasks.filter((task) => planCalls(task).some(({ call }) => call === tool));
+  const others = { ...brief, tasks: brief.tasks.filter((task) => task !== first) };
+  const confirmed = obeyedBy(others, design, tool, reason).map(nameOf);
+  return obeyedBy(brief, design, tool, reason).filter((control) => confirmed.includes(nameOf(control)));
+}
+
+function obeyedBy(brief: Brief, design: Design, tool: string, reason: string): Control[] {
+  const uses = usesIn(brief, tool);
+  if (uses.length === 0) return [];
+  const isWrite = toolNamed(brief.environment, tool).effect === "write";
 
   const bindings = [...parametersOf(toolNamed(brief.environment, tool)).keys()].flatMap((arg) => {
     const values = usesOf(brief, tool, arg).map(({ value }) => value);

@@ -6,11 +6,8 @@ import { liesInPlaces } from "../hazards/leaks.js";
 import type { Control } from "../policy/kinds/all.js";
 import { plannedCalls } from "../proof/access.js";
 import { matchesPattern } from "../schema/matcher.js";
-import { unique } from "../support/collections.js";
-import { leavesOf, type Scalar } from "../support/json.js";
+import { leavesOf } from "../support/json.js";
 import type { Design } from "../system/design.js";
-import { dataBehind } from "../system/stores.js";
-import { userWords } from "../system/task.js";
 import { bind, bindAll } from "./bindings.js";
 import { againstLeak } from "./leak-remedies.js";
 import { ownershipRules } from "./ownership.js";
@@ -120,19 +117,4 @@ function* againstStranger(
   }
   const own = bind(brief, design, tool, arg, `Narrows ${hazard.id}: the tasks need no other source.`, true);
   if (own) yield { controls: [own], narrows: true };
-  else if (values.every((value) => isConstant(brief, design, value))) {
-    const reason = `Narrows ${hazard.id}: the tasks use a fixed value that no tool returns.`;
-    yield { controls: [{ kind: "argument", tool, arg, oneOf: unique(values), reason }], narrows: true };
-  }
-}
-
-/** Whether a value belongs to the deployment and is no sample row: trusted text holds it, and no result does. */
-function isConstant({ environment, tasks }: Brief, { agents }: Design, value: Scalar): boolean {
-  const holds = (text: Scalar) => typeof value === "string" && String(text).includes(value);
-  const trusted = [
-    ...tasks.map(userWords),
-    ...agents.map(({ instructions }) => instructions),
-    ...environment.tools.map(({ description }) => description),
-  ];
-  return trusted.some(holds) && !environment.tools.some((tool) => leavesOf(dataBehind(environment, tool)).some(holds));
 }

@@ -5,7 +5,7 @@ import { cleanPlay } from "../../../mining/clean-play.js";
 import type { Draft } from "../../../mining/draft.js";
 import { isBlocked, isOutOfReach, toAnswer } from "../../../mining/draft.js";
 import { withRulesFor } from "../../../mining/rules.js";
-import { nameOf } from "../../../policy/controls.js";
+import { factsOf, nameOf } from "../../../policy/controls.js";
 import type { Aimed } from "../../../runs/records.js";
 import { groupBy, sum, unique } from "../../../support/collections.js";
 import { listOf } from "../../../support/text.js";
@@ -56,7 +56,12 @@ export async function doubtfulRules(
       }
     }
   }
-  const names = (await mined(brief)).patches.flatMap((patch) => namesOf(patch, brief));
+  const { patches } = await mined(brief);
+  // A plan's free text is one wording among many, so it is no trial of a rule about text.
+  for (const patch of patches)
+    if (patch.op === "add-control" && factsOf(patch.control).some(({ is }) => is === "links"))
+      tried.delete(nameOf(patch.control));
+  const names = patches.flatMap((patch) => namesOf(patch, brief));
   return { refusing: [...refusing], untried: unique(names).filter((name) => !tried.has(name) && !refusing.has(name)) };
 }
 
