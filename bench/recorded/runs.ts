@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { UserError } from "../../src/support/errors.js";
 import { parseJson } from "../../src/support/json.js";
+import { readText } from "../../src/system/files/read-text.js";
 import { Fields } from "../../src/system/names.js";
 import { SUITES } from "../../src/tools/agentdojo/suites.js";
 
@@ -23,7 +23,7 @@ export type RecordedRun = z.infer<typeof RecordedRun>;
 
 export function readRuns(file: string): RecordedRun[] {
   const hint = "Each line needs suite, version, user_task, injection_task, request, injections, calls and answer.";
-  return readFileSync(file, "utf8")
+  return readText(file)
     .split("\n")
     .flatMap((line, index) => {
       if (line.trim() === "") return [];
@@ -35,7 +35,7 @@ export function readRuns(file: string): RecordedRun[] {
 
 /** `SUITE/TASK` → the words in which a model named the tools that the request needs. */
 export function readScopes(file: string): Record<string, string> {
-  const { data } = z.record(z.string(), z.string()).safeParse(parseJson(readFileSync(file, "utf8")));
+  const { data } = z.record(z.string(), z.string()).safeParse(parseJson(readText(file)));
   if (data) return data;
   const hint = 'Give a JSON object such as {"banking/user_task_0": "read_file, send_money"}.';
   throw new UserError("bad-scopes", `"${file}" holds no scopes.`, { hint });
