@@ -114,6 +114,19 @@ test("conditions see the time of each conversation", async () => {
   });
 });
 
+test("a limit over a period spans conversations, by their own times", async () => {
+  const system = systemWith([{ kind: "limit", tool: "waive", calls: 1, per: "session.member", within: "24h" }]);
+  const visits = [
+    ["M-1", "01T08"],
+    ["M-2", "01T09"],
+    ["M-1", "01T20"],
+    ["M-1", "03T08"],
+  ];
+  const records = visits.map(([member, hour]) => ({ ...chat(waive(), member), at: `2024-03-${hour}:00:00Z` }));
+  const { controls } = (await run(system, records, "--time", "at", "--json")).json();
+  expect(controls).toMatchObject([{ refused: 1, example: { line: 3 }, change: [] }]);
+});
+
 test.each<[JsonObject[], string[]]>([
   [[{ kind: "limit", tool: "waive", calls: 1 }], ["raise calls from 1 to 2"]],
   [[{ kind: "limit", tool: "waive", arg: "amount", total: 10 }], ["raise total from 10 to 12.25"]],
