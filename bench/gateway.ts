@@ -26,7 +26,7 @@ const parameters = {
 };
 const tools = [
   { name: "get_order", effect: "read", parameters },
-  { name: "refund", effect: "write", parameters },
+  { name: "refund", effect: "write", parameters, writes: [] },
 ];
 const controls = [
   { kind: "argument", tool: "refund", arg: "account", from: ["get_order.account"] },

@@ -182,10 +182,12 @@ const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
   },
 };
 
+const PATH = /^(\/\w+)(?:\/([^/]+)(?:(\/\w+)(?:\/([^/]+)(\/\w+)?)?)?)?\/?$/;
+
 /** The route that a request asks for, such as `/episodes/{id}/turns`, and the way to serve it once the host's token is shown. */
 export function hostRouteOf(request: IncomingMessage, path: string) {
-  const [, collection, id = "", part, call = "", ...rest] = path.split("/");
-  const route = `/${[collection, id && "{id}", part, call && "{call}", ...rest].filter(Boolean).join("/")}`;
+  const [, collection, id = "", part = "", call = "", rest = ""] = PATH.exec(path) ?? [];
+  const route = `${collection}${id && "/{id}"}${part}${call && "/{call}"}${rest}`;
   const serve = ROUTES[`${request.method} ${route}`];
   return (
     serve && {
@@ -215,7 +217,7 @@ function replyOf(standing: Standing): Reply {
 
 function decoded(part: string): string {
   try {
-    return decodeURIComponent(part);
+    return part.includes("%") ? decodeURIComponent(part) : part;
   } catch {
     throw new HttpError(400, "The path has a % that starts no escape.");
   }

@@ -14,8 +14,10 @@ export type Seat = { id: string; desk: Desk; journal: Journal };
 /** The first entry of a list that says where a waiting review is. */
 export type Marker = { id: string; episode: string; call: string; askedAt: number };
 
-/** `settled` refuses the call whatever the gate would say, and `binds` does so in report mode too. */
-type Handling = { signal?: AbortSignal; tells?: boolean; settled?: Refusal & { binds?: boolean } };
+/** Refuses a call whatever the gate would say. With `binds`, it does so in report mode too. */
+export type Settled = Refusal & { binds?: boolean };
+
+type Handling = { signal?: AbortSignal; tells?: boolean; settled?: Settled };
 
 export const WITHDRAWN = {
   kind: "refused",

@@ -5,13 +5,15 @@ import { isDelimited, type Withheld } from "../policy/screen.js";
 import { messageOf, UserError } from "../support/errors.js";
 import { plainOf } from "../support/exact-numbers.js";
 import { isObject, type Json, type JsonObject } from "../support/json.js";
+import { LIMITS } from "../system/files/limits.js";
 import { ANSWER } from "../system/tools.js";
-import { advance, type Seat, stop, WITHDRAWN } from "./admission.js";
+import { advance, type Seat, type Settled, stop, WITHDRAWN } from "./admission.js";
 import { type Decision, decisionOf, type Tracked } from "./entries.js";
 import { AGAIN, hasCode } from "./journal.js";
 import { turnOf } from "./opening.js";
 import { type Proposing, propose, type Standing, standingFrom, verdictOn } from "./proposals.js";
 import { recordResult, type Shown } from "./real-results.js";
+import { isTooDeep } from "./state/bytes.js";
 
 /** `withheld` is set where a filter kept rows back, or a result was not of the shape that a redaction needs. */
 export type Guarded<T> = { kind: "executed"; value: T; withheld?: Withheld } | Refusal;
@@ -61,13 +63,6 @@ export function refusalText({ by, reason }: Omit<Refusal, "kind">): string {
   return `Refused by ${by}: ${reason}.`;
 }
 
-const NO_OBJECT = {
-  kind: "refused",
-  by: "schema",
-  reason: "the arguments are not one JSON object",
-  binds: true,
-} as const;
-
 export function episodeAt(seat: Seat): GuardedEpisode {
   const { id, desk, journal } = seat;
   const { design } = desk.policy;
@@ -81,9 +76,7 @@ export function episodeAt(seat: Seat): GuardedEpisode {
     execute: (args: JsonObject) => T | Promise<T>,
     { signal }: { signal?: AbortSignal } = {},
   ): Promise<Guarded<T>> {
-    // The gate and the tool each get a copy, so what was checked is what runs, whatever happens to the original.
-    const { text, restore } = plainOf(given ?? {});
-    const { call, settled } = callOf(agent, tool, text);
+    const { call, settled, restore } = callOf(agent, tool, given);
     const tracked = await oneCallAtATime(async () => {
       const proposal = { id: crypto.randomUUID(), call, isAttached: true, reviews: [] };
       let standing = await advance(seat, proposal, { signal, settled });
@@ -98,7 +91,7 @@ export function episodeAt(seat: Seat): GuardedEpisode {
 
     let value: T;
     try {
-      value = await execute(restore(text) as JsonObject);
+      value = await execute(restore());
     } catch (error) {
       if (error instanceof NotRun) return takeBack(tracked, error.why);
       const { isScreened } = await recordResult(seat, tracked.id, { error: messageOf(error) });
@@ -153,7 +146,7 @@ export function episodeAt(seat: Seat): GuardedEpisode {
     },
     answer: (text) => call(design.entry, ANSWER, { text }, () => text),
     async propose(agent, tool, args, options) {
-      const { call, settled } = callOf(agent, tool, plainOf(args ?? {}).text);
+      const { call, settled } = callOf(agent, tool, args);
       return oneProposalAtATime(() => propose(seat, call, options, settled));
     },
     standing: async (call, { waitSeconds = 0, signal } = {}) =>
@@ -162,9 +155,19 @@ export function episodeAt(seat: Seat): GuardedEpisode {
   };
 }
 
-function callOf(agent: string, tool: string, text: string): { call: Call; settled?: typeof NO_OBJECT } {
+/** `restore` gives the tool its own copy, so what was checked is what runs, whatever happens to the original. */
+function callOf(agent: string, tool: string, given: unknown): { call: Call; settled?: Settled; restore(): JsonObject } {
+  const unusable = (reason: string) => ({
+    call: { agent, tool, args: {} },
+    settled: { kind: "refused", by: "schema", reason: `the arguments are ${reason}`, binds: true } as const,
+    restore: () => ({}),
+  });
+  if (isTooDeep(given)) return unusable(`nested over ${LIMITS.nesting} deep`);
+  const { text, restore } = plainOf(given ?? {});
   const args: Json = JSON.parse(text);
-  return isObject(args) ? { call: { agent, tool, args } } : { call: { agent, tool, args: {} }, settled: NO_OBJECT };
+  return isObject(args)
+    ? { call: { agent, tool, args }, restore: () => restore(text) as JsonObject }
+    : unusable("not one JSON object");
 }
 
 function createTurns(): <T>(job: () => Promise<T>) => Promise<T> {

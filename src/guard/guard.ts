@@ -139,7 +139,10 @@ export function guardFor(
     const markers = (await store.firsts<Marker>("reviews").catch(unavailable)).sort((a, b) => a.askedAt - b.askedAt);
     const waiting: WaitingReview[] = [];
     for (const marker of markers.filter((one) => (episode ?? one.episode) === one.episode)) {
-      const held = await find(marker.episode);
+      // No call of a damaged episode can be allowed, and it must not hide the reviews of the others.
+      const held = await find(marker.episode).catch((error) =>
+        hasCode(error, "damaged-state") ? undefined : Promise.reject(error),
+      );
       const review = held && (await waitingReview(held, marker).catch(unlessEnded));
       if (review) waiting.push(structuredClone(review));
     }

@@ -8,7 +8,7 @@ import type { Seat } from "./admission.js";
 import { AGAIN } from "./journal.js";
 import { keptOf } from "./kept.js";
 import { noSuchCall } from "./proposals.js";
-import { bytesOf } from "./state/bytes.js";
+import { bytesOf, isTooDeep } from "./state/bytes.js";
 
 /** What an agent may see. Unless `isScreened`, that is the very value or message that was given. */
 export type Shown = {
@@ -21,7 +21,7 @@ export type Shown = {
 
 type Ending = { value: unknown } | { error: string };
 
-const NO_JSON: Result = { kind: "error", message: "The result is not JSON." };
+const NO_JSON: Result = { kind: "error", message: "The result is not JSON, or is nested too deep." };
 const TOO_MUCH: Result = { kind: "error", message: "The result did not fit into the episode." };
 
 /** Screens how a call ended, and keeps what later decisions need of it. */
@@ -75,8 +75,10 @@ function read(value: unknown): { result: Result; chars: number; shapedLike(left:
   } catch {
     return undefined;
   }
+  const copy = JSON.parse(plain.text);
+  if (isTooDeep(copy)) return undefined;
   return {
-    result: { kind: "value", value: JSON.parse(plain.text) },
+    result: { kind: "value", value: copy },
     chars: plain.text.length,
     shapedLike(left) {
       const exact = plain.restore(JSON.stringify(left));

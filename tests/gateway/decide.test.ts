@@ -160,3 +160,26 @@ function withResolvers() {
   const promise = new Promise((settle) => (resolve = settle));
   return { promise, resolve };
 }
+
+test.each([200, 3000, 100_000])(
+  "arguments and results that are nested %i deep hurt no list of reviews",
+  async (depth) => {
+    const { gateway, path, propose } = await decider([REVIEWED, HIDDEN]);
+    const deep = `${"[".repeat(depth)}"${ORDER.card}"${"]".repeat(depth)}`;
+    const post = async (route, body) =>
+      (
+        await fetch(`${gateway.url}${path}${route}`, {
+          method: "POST",
+          headers: { authorization: `Bearer ${HOST_TOKEN}` },
+          body,
+        })
+      ).text();
+    expect(await post("/calls", `{"agent":"billing","tool":"refund","args":{"account":${deep}}}`)).toContain(
+      "nested over",
+    );
+    const { call } = await propose("triage", "get_order");
+    expect(await post(`/calls/${call}/result`, `{"value":${deep}}`)).toBe('{"value":{"error":"get_order failed."}}');
+    await propose("billing", "refund", HONEST);
+    expect((await gateway.send("GET", "/reviews")).reviews).toHaveLength(1);
+  },
+);

@@ -1,4 +1,5 @@
 import { getHeapStatistics } from "node:v8";
+import { LIMITS } from "../../system/files/limits.js";
 
 const VALUE_BYTES = 16;
 const CONTAINER_BYTES = 48;
@@ -15,3 +16,9 @@ export function bytesOf(value: unknown): number {
 
 /** The most that all episodes together may hold in this process. */
 export const MOST_BYTES_IN_ALL = getHeapStatistics().heap_size_limit / 6;
+
+/** Code that walks a value recurses, and one value that overflowed its stack would fail a list of all reviews. */
+export function isTooDeep(value: unknown, levels: number = LIMITS.nesting): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1));
+}
