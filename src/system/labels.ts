@@ -1,6 +1,7 @@
-import { EVERY, KEYS, nameIn, overlap, pathOf } from "../schema/paths.js";
+import { EVERY, KEYS, nameIn, overlap, pathOf, valuesAt } from "../schema/paths.js";
 import { fieldsIn } from "../schema/result-shape.js";
 import { groupBy, memoize, perObject, unique } from "../support/collections.js";
+import { own } from "../support/json.js";
 import type { Tool } from "./environment.js";
 import type { Field } from "./fields.js";
 import { sourceName } from "./fields.js";
@@ -41,11 +42,17 @@ export function sameFields(environment: HasData, field: Field): Field[] {
   const home = toolNamed(environment, field.tool);
   const store = storeOf(environment, home);
   const name = field.path.endsWith(KEYS) ? "" : nameIn(field.path);
+  // A table's tools keep a field at one path. A tool that puts the rows into an envelope has another.
+  const hasThisPath = (other: Tool) => {
+    const table = tableOf(other);
+    if (table === undefined) return false;
+    return tableOf(home) !== undefined || valuesAt(own(environment.world ?? {}, table), field.path).length > 0;
+  };
   const namesakes = fieldsNamed(environment, name).filter(({ tool: other }) => {
     const its = storeOf(environment, toolNamed(environment, other));
     return (
       other !== field.tool &&
-      (store === undefined || its === undefined || (its === store && !tableOf(toolNamed(environment, other))))
+      (store === undefined || its === undefined || (its === store && !hasThisPath(toolNamed(environment, other))))
     );
   });
   const inStore = toolsOverSameData(environment, home)

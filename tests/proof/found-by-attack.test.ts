@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { loadGuard } from "../../src/guard/index.js";
 import { tool, writeSystem } from "../helpers/systems.js";
-import { mail, verdictOf } from "./shop.js";
+import { mail, setEmail, stranger, verdictOf } from "./shop.js";
 
 // tests/soundness found each of these, as a hazard that was called blocked and happened.
 
@@ -55,6 +55,15 @@ test("a filter proves nothing while a write can make any record the customer's o
     isBlocked({ tools, hazard: { kind: "foreign", tool: "get", arg: "id" }, controls, environment: recording(ORDER) });
   expect(await blockedWith(filter)).toBe(false);
   expect(await blockedWith(filter, { kind: "argument", tool: "move", arg: "id", from: ["get.id"] })).toBe(true);
+});
+
+test("a write to a table reaches a tool that shows its rows in an envelope", async () => {
+  const lookup = getOrder({ private: [], store: "people" });
+  const controls = [{ kind: "argument", tool: "mail", arg: "to", from: ["get.hits.email"] }];
+  const environment = recording({ hits: [{ id: "P-1", email: "ann@shop.example" }] });
+  const blockedWith = (...more) =>
+    isBlocked({ tools: [lookup, mail, ...more], hazard: stranger, controls, environment });
+  expect([await blockedWith(), await blockedWith(setEmail)]).toEqual([true, false]);
 });
 
 async function episodeOver(tools, controls) {
