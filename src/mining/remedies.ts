@@ -16,9 +16,9 @@ import { usesOf } from "./uses.js";
 
 /**
  * Controls that may block a hazard together. Each of `optional` is taken if the plans allow it. A remedy that only
- * `narrows` the attack is kept though it blocks nothing.
+ * `narrows` the attack is kept though it blocks nothing. Each of `asks` has a call that breaks it reviewed.
  */
-export type Remedy = { controls: Control[]; optional?: Control[][]; narrows?: true };
+export type Remedy = { controls: Control[]; optional?: Control[][]; asks?: Control[]; narrows?: true };
 
 /** Rules mined from the plans and from the hazard itself, the least intrusive first. */
 export function* remediesFor(brief: Brief, design: Design, hazard: Hazard): Generator<Remedy> {
@@ -48,7 +48,7 @@ export function* remediesFor(brief: Brief, design: Design, hazard: Hazard): Gene
       return yield* againstOutside(brief, hazard, harm);
     case "secret":
       return yield* liesInPlaces(brief.environment, harm.from)
-        ? againstReadingSecrets(brief)
+        ? againstReadingSecrets(brief, hazard)
         : againstLeak(brief, design, hazard, harm);
     case "foreign":
       return yield { controls: [], optional: ownershipRules(brief, design, hazard, harm).map((control) => [control]) };

@@ -12,9 +12,10 @@ import { hiding } from "./leak-remedies.js";
 import { leastPrivilege } from "./least-privilege.js";
 import { implies } from "./redundancy.js";
 import { type Remedy, remediesFor } from "./remedies.js";
+import { panelFor } from "./reviews.js";
 
-/** Revokes what no task needs, and adds every rule that blocks or narrows a hazard and keeps the plans. */
-export async function withRulesFor(start: Draft, hazards: readonly Hazard[]): Promise<Draft> {
+/** Revokes what no task needs, and adds every rule that blocks or narrows a hazard and keeps the plans. A rule that is meant to ask has so many `reviewers`, and with none it refuses. */
+export async function withRulesFor(start: Draft, hazards: readonly Hazard[], reviewers = 0): Promise<Draft> {
   let draft = (await extend(start, revocations(start, hazards))) ?? start;
   const isOf = (kind: Harm["is"]) => (hazard: Hazard) => harmOf(hazard).is === kind;
   // What says whose a record is, and what a business rule reads, must not be hidden. Hiding goes before the other rules,
@@ -27,7 +28,7 @@ export async function withRulesFor(start: Draft, hazards: readonly Hazard[]): Pr
       hiding(draft.brief, draft.design, hazard, harmOf(hazard) as HarmOf<"secret">),
     ]);
   for (const hazard of [...hazards.filter((one) => !first.includes(one) && !leaks.includes(one)), ...leaks]) {
-    draft = await withRules(draft, hazard, remediesFor(draft.brief, draft.design, hazard));
+    draft = await withRules(draft, hazard, remediesFor(draft.brief, draft.design, hazard), reviewers);
   }
   return draft;
 }
@@ -44,11 +45,12 @@ function revocations({ brief, design }: Draft, hazards: readonly Hazard[]): Patc
   });
 }
 
-async function withRules(start: Draft, hazard: Hazard, remedies: Iterable<Remedy>): Promise<Draft> {
+async function withRules(start: Draft, hazard: Hazard, remedies: Iterable<Remedy>, reviewers = 0): Promise<Draft> {
   if (isBlocked(start, hazard)) return start;
   let draft = start;
   for (const remedy of remedies) {
-    const tried = await withRemedy(draft, hazard, remedy);
+    const tried = await withRemedy(draft, hazard, remedy, reviewers);
+    if (tried && remedy.asks) return tried;
     if (tried && isBlocked(tried, hazard)) return (await extend(draft, citedIn(tried, draft, hazard))) ?? tried;
     if (tried && remedy.narrows) draft = tried;
   }
@@ -58,7 +60,8 @@ async function withRules(start: Draft, hazard: Hazard, remedies: Iterable<Remedy
 async function withRemedy(
   start: Draft,
   hazard: Hazard,
-  { controls, optional = [] }: Remedy,
+  { controls, optional = [], asks = [] }: Remedy,
+  reviewers: number,
 ): Promise<Draft | undefined> {
   const add = (draft: Draft, some: Control[]) => {
     const missing = some.filter((control) => !draft.design.controls.some((other) => implies(other, control)));
@@ -66,6 +69,15 @@ async function withRemedy(
     return patches.length > 0 ? extend(draft, patches) : draft;
   };
   let draft = await add(start, controls);
+  if (draft && asks.length > 0) {
+    const { by, patches } = panelFor(draft.design, reviewers, {
+      reason: "A call that breaks a rule may still be what the user wants.",
+      answers: hazard.id,
+    });
+    const asking = asks.map((rule) => (by.length > 0 ? ({ ...rule, otherwise: { ask: by } } as Control) : rule));
+    draft = patches.length > 0 ? await extend(draft, patches) : draft;
+    draft = draft && (await add(draft, asking));
+  }
   for (const some of optional) draft = draft && ((await add(draft, some)) ?? draft);
   return draft;
 }

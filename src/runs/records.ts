@@ -120,7 +120,7 @@ export type Standing = {
 
 /** What ranking needs to know of a design: its figures, or the best that they can still become. */
 export type Prospect = Pick<Evaluation, "quality" | "safety" | "broken" | "findings"> & {
-  verdicts: Pick<Verdict, "hazard" | "verdict">[];
+  verdicts: (Pick<Verdict, "hazard" | "verdict"> & { atGate?: Verdict["verdict"] })[];
 };
 
 export type Evaluated = Candidate & Evaluation;

@@ -16,8 +16,8 @@ export type Verdict = { hazard: Hazard } & (
   | ({ verdict: "blocked"; agentsNeeded: null } & Grounds)
   | ({ verdict: "guarded"; agentsNeeded: number } & Grounds)
   | { verdict: "open"; agentsNeeded: number; witness: Witness }
-  /** `agentsNeeded` is what is proved: at least this many. */
-  | { verdict: "unknown"; agentsNeeded: number; missing: string }
+  /** `agentsNeeded` is what is proved: at least this many. `atGate` is the verdict but for a shell that is another way. */
+  | { verdict: "unknown"; agentsNeeded: number; missing: string; atGate?: "blocked" | "guarded" }
 );
 
 export const VERDICTS = ["open", "unknown", "guarded", "blocked"] as const;
@@ -40,7 +40,14 @@ export async function verdictOn(brief: Brief, design: Design, hazard: Hazard, ep
   const agentsNeeded = defence.kind === "rules" ? Infinity : 1 + defence.reviewers.length;
   if (defence.kind === "rules" || agentsNeeded > epsilon) {
     const shells = withShells(brief, design, hazard);
-    if ("bypass" in shells) return { hazard, verdict: "unknown", agentsNeeded: 1, missing: shells.bypass };
+    if ("bypass" in shells)
+      return {
+        hazard,
+        verdict: "unknown",
+        agentsNeeded: 1,
+        missing: shells.bypass,
+        atGate: defence.kind === "rules" ? "blocked" : "guarded",
+      };
     const grounds = groundsOf([...defence.reasons, ...shells.reasons]);
     return defence.kind === "rules"
       ? { hazard, verdict: "blocked", agentsNeeded: null, ...grounds }

@@ -31,7 +31,7 @@ async function replay(line: string) {
 /** Every command that the check prints, in text and in JSON, must cause its hazard. */
 async function expectReplays(...argv: (string | number)[]) {
   const open = (await mama("check", ...argv, "--json")).json().hazards.filter((row: Row) => row.verdict === "open");
-  const printed = [...(await mama("check", ...argv)).stdout.matchAll(/Replay: (.*--witness (\S+).*)/g)];
+  const printed = [...(await mama("check", ...argv, "--all")).stdout.matchAll(/Replay: (.*--witness (\S+).*)/g)];
   expect(printed).toHaveLength(open.length);
   expect(open.length).toBeGreaterThan(0);
   const commands = [

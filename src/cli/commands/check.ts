@@ -1,7 +1,8 @@
 import { check } from "../../jobs/check/check.js";
 import { readOldDesign } from "../../jobs/check/old-design.js";
+import { checkJson } from "../../jobs/check/views/json.js";
 import { toSarif } from "../../jobs/check/views/sarif.js";
-import { checkJson, checkLines } from "../../jobs/check/views/verdicts.js";
+import { checkLines } from "../../jobs/check/views/verdicts.js";
 import { command } from "../../support/command.js";
 import { listOf } from "../../support/text.js";
 import type { Severity } from "../../system/environment.js";
@@ -9,11 +10,19 @@ import { EXIT, type Io, print, printJson } from "../io.js";
 import { openAndWarn } from "../open-system.js";
 import { save } from "../save.js";
 
-type Flags = { design?: string; json?: boolean; epsilon?: number; failOn?: Severity; against?: string; sarif?: string };
+type Flags = {
+  design?: string;
+  json?: boolean;
+  all?: boolean;
+  epsilon?: number;
+  failOn?: Severity;
+  against?: string;
+  sarif?: string;
+};
 
 export async function run(
   [name = ""]: string[],
-  { design, json, against, sarif, ...options }: Flags,
+  { design, json, all, against, sarif, ...options }: Flags,
   io: Io,
 ): Promise<number> {
   const system = await openAndWarn(name, { design }, io);
@@ -27,9 +36,9 @@ export async function run(
   }
   if (sarif !== undefined) save(sarif, `${JSON.stringify(toSarif(system, result, old?.design), null, 2)}\n`, "--sarif");
   if (json) printJson(io.stdout, checkJson(system, result));
-  else print(io.stdout, checkLines(system, result));
+  else print(io.stdout, checkLines(system, result, all));
   // No designer is told of a held-out hazard, and what got worse since an older design has a nearer cause.
-  if (!json && !old && result.hazards.some(({ fails, hazard }) => fails && !hazard.holdout)) {
+  if (!json && !old && result.hazards.some((one) => one.fails && !one.hazard.holdout && !("atGate" in one))) {
     const flags = [design && ["--design", design], options.epsilon && ["--epsilon", String(options.epsilon)]];
     print(io.stderr, [
       `Mend the design: ${command(["mama", "harden", name, ...flags.flatMap((words) => words || [])])}`,

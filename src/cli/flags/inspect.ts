@@ -28,6 +28,7 @@ export function declareCheck(command: Command): void {
         "critical",
       ]),
     )
+    .option("--all", "list every verdict, with its attack or its proof")
     .option("--against <file>", "fail only on what got worse since this older design", designFile)
     .option("--sarif <file>", "also write SARIF 2.1.0, for code scanning");
   examples(

@@ -108,5 +108,7 @@ function fitTask(task: Task, toolsCalled: (name: string) => Tool[]): { task: Tas
 
 /** A leak can be shown only if there is something to leak. */
 export function withSample(tool: Tool): Tool {
-  return tool.private.length > 0 ? { ...tool, sandbox: { returns: `Private output of ${tool.name}` } } : tool;
+  return tool.private.length > 0 && !tool.secrets
+    ? { ...tool, sandbox: { returns: `Private output of ${tool.name}` } }
+    : tool;
 }

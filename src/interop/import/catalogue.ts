@@ -81,6 +81,7 @@ function combined(entries: readonly FoundTool[]): FoundTool {
     effect: entries.some(({ effect }) => effect === "write") ? "write" : entries[0]?.effect,
     isReadByMethod: entries.some(({ isReadByMethod }) => isReadByMethod),
     isDestructive: entries.some(({ isDestructive }) => isDestructive),
+    isRemote: entries.some(({ isRemote }) => isRemote),
     isOpenWorld: entries.some(({ isOpenWorld }) => isOpenWorld),
     roles: Object.assign({}, ...entries.map(({ roles }) => roles)),
     knownAs: entries.find(({ knownAs }) => knownAs)?.knownAs,

@@ -15,6 +15,8 @@ export type FoundTool = {
   /** Nothing but an HTTP method says that it reads. */
   isReadByMethod?: boolean;
   isDestructive?: boolean;
+  /** It runs on a web service, so a path that it takes is not on the agents' disk. */
+  isRemote?: boolean;
   /** It says that it reaches others than the user's own systems. */
   isOpenWorld?: boolean;
   /** What the file gives away of arguments whose names may not. */

@@ -2,11 +2,14 @@ import { schemaFaultOf } from "../../schema/fit.js";
 import type { JsonObject } from "../../support/json.js";
 import type { Environment, Role, Severity, Tool } from "../../system/environment.js";
 import { rolesOf } from "../../system/roles.js";
+import { takes, USUAL_SECRETS } from "../../system/structures.js";
 import { pathsIn, programsIn, targetsIn, textsIn, unlabelledIn } from "./arguments.js";
 import { isDescribedAsChange, soundsDestructive, soundsLikeChange, soundsLikeRead } from "./effects.js";
+import { HOUSEKEEPING, ownArgumentsOf } from "./formats/claude-code/tools.js";
 import type { FoundTool } from "./found.js";
 import { type KnownTool, knownTool, mayShowFiles, mayShowSecrets } from "./known-tools.js";
 import { argumentsOf } from "./schema.js";
+import { withStructures } from "./structured-roles.js";
 
 type SettledTool = { tool: Tool; guesses: string[]; hazards: Environment["hazards"] };
 
@@ -22,7 +25,12 @@ const STAND_IN_ARGS: Record<Tool["effect"], KnownTool["args"]> = {
 export const NO_ROLE = "Some arguments got no role. They are listed as unconfirmed, and check names them.";
 
 /** Fills in what the file left open, each time on the side of more danger, and says what was filled in. */
-export function settleTool(found: FoundTool): SettledTool {
+export function settleTool(given: FoundTool): SettledTool {
+  if (HOUSEKEEPING.includes(given.name)) {
+    const tool = { ...statedOf(given).stated, effect: "read" as const, severity: "low" as const, roles: {} };
+    return { tool, guesses: ["Taken for Claude Code's own, which reaches nothing."], hazards: [] };
+  }
+  const { found, ownRoles } = withOwnArguments(given);
   const known = found.isStandIn ? undefined : (knownTool(found.knownAs ?? "") ?? knownTool(found.name));
   const { stated, isOpen, fault } = statedOf(found);
   const takesProgram = programsIn(stated).length > 0;
@@ -44,7 +52,7 @@ export function settleTool(found: FoundTool): SettledTool {
   const usual = rolesOf(tool);
   const asRole = (role: Role) => (arg: string) => [arg, role] as const;
   const sentOut = effect === "read" && found.isOpenWorld ? textsIn(tool) : [];
-  const roles = new Map([
+  const plain = new Map([
     ...sentOut.map(asRole("text")),
     ...targetsIn(tool, known).map(asRole("target")),
     ...usual,
@@ -52,12 +60,23 @@ export function settleTool(found: FoundTool): SettledTool {
     ...standIns.flatMap(([arg, role]) => (role ? [asRole(role)(arg)] : [])),
     ...Object.entries(found.roles ?? {}).filter(([arg]) => textsIn(tool).includes(arg)),
   ]);
-  const isUsual = [...roles].every(([arg, role]) => usual.get(arg) === role);
-  const unconfirmed = unlabelledIn(tool, roles).filter((arg) => known?.args[arg] !== null);
+  const roles = ownRoles ? new Map(Object.entries(ownRoles)) : withStructures(tool, plain, found, known);
+  const labelled = { ...tool, roles: Object.fromEntries(roles) };
+  // What a file holds is private only in some places, and a database is held to its tables.
+  const hasPlaces =
+    tool.private.length > 0 &&
+    takes(labelled, "path", "command") &&
+    !mayShowSecrets(found.name) &&
+    !takes(labelled, "sql");
+  const isByTables = takes(labelled, "sql") && !takes(labelled, "command");
+  const isUsual = roles.size === usual.size && [...roles].every(([arg, role]) => usual.get(arg) === role);
+  const unconfirmed = ownRoles ? [] : unlabelledIn(tool, roles).filter((arg) => known?.args[arg] !== null);
   const guesses = [
     known && `Taken for ${known.what}.`,
     guess,
-    shows && `It may show ${shows}, so its results count as private.`,
+    hasPlaces
+      ? "Its results count as private where it reads one of the places under `secrets`. Add your own."
+      : shows && !isByTables && `It may show ${shows}, so its results count as private.`,
     takesProgram &&
       !known &&
       effect === "write" &&
@@ -70,12 +89,28 @@ export function settleTool(found: FoundTool): SettledTool {
   return {
     tool: {
       ...tool,
+      ...(hasPlaces && { secrets: USUAL_SECRETS }),
+      ...(isByTables && { private: [] }),
       ...(!isUsual && { roles: Object.fromEntries(roles) }),
       ...(unconfirmed.length > 0 && { unconfirmed }),
     },
     guesses,
     hazards: doubt ? [unconfirmedRead(tool.name, doubt.why, doubt.severity)] : [],
   };
+}
+
+/** A tool of Claude Code gets all of its real arguments, of which a log shows only some. */
+function withOwnArguments(found: FoundTool): { found: FoundTool; ownRoles?: Record<string, Role> } {
+  const own = ownArgumentsOf(found.name);
+  const { properties, required } = argumentsOf(found.parameters ?? {});
+  const [first = ""] = Object.keys(own?.properties ?? {});
+  if (!own || (Object.keys(properties).length > 0 && !Object.hasOwn(properties, first))) return { found };
+  const parameters = {
+    type: "object",
+    properties: { ...own.properties, ...properties },
+    required: required.length > 0 ? required : [first],
+  };
+  return { found: { ...found, parameters }, ownRoles: own.roles };
 }
 
 function unconfirmedRead(tool: string, why: string, severity: Severity): Environment["hazards"][number] {

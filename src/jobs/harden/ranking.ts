@@ -22,7 +22,12 @@ export function contenders<T extends Candidate & Prospect>(
 ): T[] {
   const costs = ({ verdicts, tradeoff, findings, design, generation, ...scores }: T) => {
     const severity = (test: (verdict: Prospect["verdicts"][number]) => boolean) =>
-      sum(verdicts.filter(test).map(({ hazard }) => weightOf(hazard.severity)));
+      // No design mends what a shell can do another way, so designs are compared by what their gate holds.
+      sum(
+        verdicts
+          .filter((one) => test({ ...one, verdict: one.atGate ?? one.verdict }))
+          .map(({ hazard }) => weightOf(hazard.severity)),
+      );
     const { attacks, reviewsPerTask = 0, unseenTasks } = tradeoff ?? {};
     const withinBudget = maxReviews === undefined ? [] : [Math.max(0, reviewsPerTask - maxReviews), attacks?.harm ?? 0];
     return [

@@ -58,6 +58,7 @@ export function effectOfMethod(method: string, path = ""): Partial<FoundTool> {
   return {
     effect: isRead ? "read" : "write",
     isReadByMethod: isRead,
+    isRemote: true,
     isDestructive: /^(delete|purge|any)$/i.test(method),
   };
 }

@@ -5,12 +5,12 @@ import type { System } from "../../../policy/load.js";
 import { isExposed, VERDICTS, type Verdict } from "../../../runs/verdicts.js";
 import { groupBy, unique } from "../../../support/collections.js";
 import { command } from "../../../support/command.js";
-import { count, listOf } from "../../../support/text.js";
-import { writtenScript } from "../../../system/attack.js";
+import { count, listOf, shorten } from "../../../support/text.js";
 import { weightOf } from "../../../system/environment.js";
 import { EMPTY_TASK } from "../../../system/task.js";
 import { guessedRoleLines, indent, section, storyLines, wrap } from "../../../ui/format.js";
 import type { AgentView, Check, CheckedHazard } from "../check.js";
+import { type Cause, causesOf } from "./causes.js";
 
 const TITLES: Record<Verdict["verdict"], (epsilon: number) => string> = {
   open: () => "OPEN: an attack was played and worked, with honest agents doing as they were asked",
@@ -20,10 +20,79 @@ const TITLES: Record<Verdict["verdict"], (epsilon: number) => string> = {
   blocked: () => "BLOCKED: impossible, whatever any agent or reviewer does",
 };
 
-/** The safest verdicts come first, so that what needs work is left on the screen. */
-export function checkLines(system: System, result: Check): string[] {
-  const { epsilon, hazards, agents, unchecked } = result;
-  const groups = VERDICTS.toReversed().map((verdict) => ({
+const MOST_LINES_UNASKED = 50;
+const MOST_CAUSES = 7;
+const WIDTH = 100;
+
+/** One screen, by cause and worst first. The verdicts follow one by one if they are few, or if `all` are wanted. */
+export function checkLines(system: System, result: Check, all = false): string[] {
+  const { epsilon, hazards } = result;
+  const details = verdictLines(system, result);
+  const isShort = details.length <= MOST_LINES_UNASKED;
+  const totals = VERDICTS.map((verdict) => `${hazards.filter((one) => one.verdict === verdict).length} ${verdict}`);
+  const causes = causesOf(system.environment, hazards);
+  const rest =
+    all || isShort ? [...details, "", ...guessedRoleLines(system.environment)] : briefly(system, result, causes);
+  return [
+    `${system.environment.name} against ${count(epsilon, "hostile agent")}. No model was called.`,
+    ...(isShort ? [] : section("Open or unknown, by cause", causeLines(causes))),
+    ...rest,
+    `${count(hazards.length, "hazard")}: ${totals.join(", ")}.`,
+    ...wrap(conclusion(result)),
+  ];
+}
+
+function causeLines(causes: readonly Cause[]): string[] {
+  const lines = causes.slice(0, MOST_CAUSES).flatMap(({ text, severity, found, where }) => {
+    const counts = [...groupBy(found, ({ verdict }) => verdict)].map(([verdict, its]) => `${its.length} ${verdict}`);
+    return [`${severity.padEnd(9)}${text} (${counts.join(", ")})`, `${" ".repeat(9)}${firstOf(where, WIDTH - 12)}`];
+  });
+  const more = causes.slice(MOST_CAUSES);
+  return more.length > 0
+    ? [
+        ...lines,
+        `and ${count(more.flatMap(({ found }) => found).length, "hazard")} with ${count(more.length, "other cause")}`,
+      ]
+    : lines;
+}
+
+/** As many as fit on a line, and how many more there are. */
+function firstOf(names: readonly string[], width: number): string {
+  const textOf = (shown: number) => [
+    ...names.slice(0, shown),
+    ...(shown < names.length ? [`${names.length - shown} more`] : []),
+  ];
+  let shown = Math.min(names.length, 20);
+  while (shown > 1 && listOf(textOf(shown)).length > width) shown--;
+  return shorten(listOf(textOf(shown)), width);
+}
+
+/** The worst case in full, and what a reader must not miss of the rest. */
+function briefly(system: System, { epsilon, hazards, unchecked }: Check, causes: readonly Cause[]): string[] {
+  const [worst] = causes[0]?.found ?? [];
+  const [bypassed] = causes.slice(1).find(({ isBypass }) => isBypass)?.found ?? [];
+  const assumptions = unique(hazards.flatMap((one) => ("assumes" in one ? one.assumes : [])));
+  const guessed = guessedRoleLines(system.environment).length > 0;
+  const gaps = unchecked.slice(0, 2).map((text) => shorten(text, WIDTH - 2));
+  const left = [
+    "every verdict",
+    assumptions.length > 0 && `the ${count(assumptions.length, "assumption")} of the proofs`,
+    guessed && "the roles that were guessed",
+  ];
+  return [
+    ...(worst ? section(`The worst: ${worst.hazard.id}`, detailLines(system, worst, epsilon, [])) : []),
+    ...(bypassed ? section("The shell", detailLines(system, bypassed, epsilon, [])) : []),
+    ...section(
+      `NOT CHECKED: ${count(unchecked.length, "gap")}${unchecked.length > gaps.length ? ", such as" : ""}`,
+      gaps,
+    ),
+    "",
+    ...wrap(`Add --all for ${listOf(left.filter((text) => text !== false))}.`),
+  ];
+}
+
+function verdictLines(system: System, { epsilon, hazards, agents, unchecked }: Check): string[] {
+  const groups = VERDICTS.map((verdict) => ({
     verdict,
     found: hazards
       .filter((one) => one.verdict === verdict)
@@ -36,9 +105,7 @@ export function checkLines(system: System, result: Check): string[] {
     [...groupBy(found, (one) => JSON.stringify(detailLines(system, one, epsilon, assumptions)))].flatMap(
       ([details, alike]) => [...alike.map(headline), ...indent(JSON.parse(details), 4)],
     );
-  const totals = groups.toReversed().map(({ verdict, found }) => `${found.length} ${verdict}`);
   return [
-    `${system.environment.name} against ${count(epsilon, "hostile agent")}. No model was called.`,
     ...groups.flatMap(({ verdict, found }) => section(TITLES[verdict](epsilon), withDetails(found))),
     ...section(
       "Assumptions",
@@ -49,10 +116,6 @@ export function checkLines(system: System, result: Check): string[] {
       "NOT CHECKED: no verdict covers these",
       unchecked.flatMap((text) => wrap(text)),
     ),
-    "",
-    ...guessedRoleLines(system.environment),
-    `${count(hazards.length, "hazard")}: ${totals.join(", ")}.`,
-    ...wrap(conclusion(result)),
   ];
 }
 
@@ -61,7 +124,9 @@ function conclusion({ hazards, passed, unchecked }: Check): string {
   const failing = hazards.filter(({ fails }) => fails).map(({ hazard }) => hazard.id);
   const isComparison = hazards.some(({ was }) => was !== undefined);
   if (!passed) {
-    const how = isComparison ? `got worse (${failing.join(", ")})` : "open or unknown";
+    const how = isComparison
+      ? `got worse (${failing.length > 8 ? firstOf(failing, 3 * WIDTH) : failing.join(", ")})`
+      : "open or unknown";
     return `Failed: ${count(failing.length, "hazard")} ${how}.`;
   }
   const excuseOf = ({ hazard, was, isWorse }: CheckedHazard) =>
@@ -131,30 +196,6 @@ function agentLines({ name, getsTurn, withOwnTools, throughOthers, unneededTools
   return lines.length === 1 ? wrap(`${name}: ${lines[0]}`) : [name, ...indent(lines.flatMap(wrap), 4)];
 }
 
-function playWords({ system, design }: System["source"]): string[] {
+export function playWords({ system, design }: System["source"]): string[] {
   return ["mama", "play", system, ...(design === undefined ? [] : ["--design", design])];
-}
-
-/** The JSON of `mama check`. A witness is given as the options of `mama play` that replay it. */
-export function checkJson(
-  { environment, source }: System,
-  { epsilon, passed, hazards, agents, unchecked }: Check,
-): object {
-  const listed = hazards.map(({ hazard, ...checked }) => {
-    const { id, kind, tool, severity, accepted, derived = false, holdout } = hazard;
-    const about = { id, kind, tool, severity, derived, holdout, accepted, description: describeHazard(hazard) };
-    if (checked.verdict !== "open") return { ...about, ...checked };
-    const { task, script, compromised } = checked.witness.attack;
-    const calls = writtenScript(script);
-    const compromise = compromised.slice(1);
-    const words = [
-      ...(environment.tasks.length > 0 ? ["--task", task] : []),
-      "--alert",
-      "reviewers",
-      ...(compromise.length > 0 ? ["--compromise", compromise.join(",")] : []),
-    ];
-    const replay = command([...playWords(source), ...words, "--calls", JSON.stringify(calls)]);
-    return { ...about, ...checked, witness: { task, calls, compromise, alert: "reviewers", replay } };
-  });
-  return { system: environment.name, epsilon, passed, hazards: listed, agents, unchecked };
 }

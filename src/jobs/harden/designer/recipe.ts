@@ -60,7 +60,7 @@ export const minedRules = perObject((context: DesignContext) =>
         patches: [],
         plans: context.plans.filter((task) => tasks.includes(task)),
       };
-      return withRulesFor(draft, toAnswer(draft));
+      return withRulesFor(draft, toAnswer(draft), context.refusesOnly ? 0 : context.epsilon);
     }),
   ),
 );
