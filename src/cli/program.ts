@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../support/version.js";
 import { errorLines, exitCodeOf } from "./errors.js";
-import { declareBacktest, declareExport, declareGateway, declareImport } from "./flags/connect.js";
+import { declareBacktest, declareExport, declareGateway, declareHook, declareImport } from "./flags/connect.js";
 import { declareAudit, declareFuzz } from "./flags/findings.js";
 import { declareBatch, declareHarden, declareWorker } from "./flags/game.js";
 import { declareCheck, declareEval, declarePlay } from "./flags/inspect.js";
@@ -41,6 +41,7 @@ const COMMANDS: Record<string, Record<string, [declare: (command: Command) => vo
   "Put a design to use:": {
     backtest: [declareBacktest, () => import("./commands/backtest.js")],
     gateway: [declareGateway, () => import("./commands/gateway.js")],
+    hook: [declareHook, () => import("./commands/hook.js")],
     export: [declareExport, () => import("./commands/export.js")],
   },
 };

@@ -2,12 +2,13 @@ import type { Brief } from "../hazards/brief.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { harmOf } from "../hazards/kinds/all.js";
 import { secretOf } from "../hazards/leaks.js";
+import { factsIn } from "../policy/controls.js";
 import { factsThat } from "../policy/facts.js";
 import type { Conditions } from "../schema/structured/conditions.js";
 import { impliedBy } from "../schema/structured/implication.js";
 import { programOf } from "../schema/structured/programs.js";
 import { commandsIn, prefixOf } from "../schema/structured/shell.js";
-import { perObject, unique } from "../support/collections.js";
+import { memoize, perObject, unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";
 import type { Design } from "../system/design.js";
 import type { Tool } from "../system/environment.js";
@@ -16,7 +17,7 @@ import { secretPlaces, structuredArgs, takes } from "../system/structures.js";
 import { toolNamed } from "../system/tools.js";
 import { type Lane, settingOf } from "./access.js";
 import { listsFor } from "./bindings.js";
-import { assuming, type Reason } from "./reasons.js";
+import { assuming, because, type Reason } from "./reasons.js";
 
 /** What a held shell can do: anything, and why, or else read and write where its operands may lead. */
 type Reach = {
@@ -32,7 +33,34 @@ type Reach = {
  * The gate holds a tool's own calls, and a shell is another way to the same files, hosts and tables. This gives why a
  * proof does not settle the hazard, or else what it must assume. No rule or review mends it, so the designer does not ask.
  */
-export function withShells(brief: Brief, design: Design, hazard: Hazard): { bypass: string } | { reasons: Reason[] } {
+export function withShells(
+  brief: Brief,
+  design: Design,
+  hazard: Hazard,
+  epsilon: number,
+): Outcome & { agentsNeeded: number } {
+  const withHostile = (hostile: string[]) =>
+    outcomeOf(brief, hazard, reachesIn(brief)(design)(JSON.stringify(hostile)));
+  const byRules = withHostile(design.reviewers.map(({ name }) => name));
+  if ("reasons" in byRules) return { ...byRules, agentsNeeded: Infinity };
+  const withHonest = withHostile([]);
+  if ("bypass" in withHonest) return { ...withHonest, agentsNeeded: 1 };
+  // Only rules that ask hold the shell, so whoever can answer one may be able to run anything.
+  const asking = factsIn(design).filter(
+    ({ control, unless }) => unless && takes(toolNamed(brief.environment, control.tool), "command"),
+  );
+  const agentsNeeded = 1 + Math.min(design.reviewers.length, ...asking.map(({ unless }) => unless?.quorum ?? 0));
+  const reasons = [
+    ...withHonest.reasons,
+    ...asking.map(because),
+    assuming("a reviewer approves no command that does the same another way"),
+  ];
+  return agentsNeeded > epsilon ? { reasons, agentsNeeded } : { ...byRules, agentsNeeded };
+}
+
+type Outcome = { bypass: string } | { reasons: Reason[] };
+
+function outcomeOf(brief: Brief, hazard: Hazard, reaches: readonly Reach[]): Outcome {
   const { environment } = brief;
   const harm = harmOf(hazard);
   const tool = toolNamed(environment, hazard.tool);
@@ -42,7 +70,7 @@ export function withShells(brief: Brief, design: Design, hazard: Hazard): { bypa
   const wanted: Conditions | undefined =
     harm.is === "outside" ? harm.conditions : source?.secrets && { notPaths: secretPlaces(environment) };
   const reasons: Reason[] = [];
-  for (const { shell, anything, reads, writes, operands, runs } of reachesIn(brief)(design)) {
+  for (const { shell, anything, reads, writes, operands, runs } of reaches) {
     // A shell's own hazards are about the text of its lines, and their proofs say so.
     if (shell === tool && !source) continue;
     if (shell.sandboxed) {
@@ -97,35 +125,37 @@ export function withShells(brief: Brief, design: Design, hazard: Hazard): { bypa
 }
 
 const reachesIn = perObject((brief: Brief) =>
-  perObject((design: Design): Reach[] => {
-    const shells = brief.environment.tools.filter((tool) => takes(tool, "command"));
-    if (shells.length === 0) return [];
-    const { accessTo } = settingOf(brief, design, []);
-    const lanesOf = ({ name }: Tool) => [...accessTo(name).lanes, ...accessTo(name).reviewed];
-    const writer = brief.environment.tools.find(
-      (tool) => tool.effect === "write" && takes(tool, "path") && lanesOf(tool).length > 0,
-    );
-    return shells.flatMap((shell) =>
-      argsWithRole(shell, "command").flatMap((arg) => {
-        const { lanes, reviewed } = accessTo(shell.name);
-        // A reviewer who approves `npm test` does not see what it will run.
-        const approved =
-          reviewed.length > 0 && lanes.length === 0
-            ? [
-                {
-                  shell,
-                  anything: "a reviewer sees a command's words, and not the code that it runs",
-                  reads: [],
-                  writes: [],
-                  operands: [],
-                  runs: [],
-                },
-              ]
-            : [];
-        return [...lanes.map((lane) => reachOf(shell, arg, lane, writer)), ...approved];
-      }),
-    );
-  }),
+  perObject((design: Design) =>
+    memoize((hostile: string): Reach[] => {
+      const shells = brief.environment.tools.filter((tool) => takes(tool, "command"));
+      if (shells.length === 0) return [];
+      const { accessTo } = settingOf(brief, design, JSON.parse(hostile));
+      const lanesOf = ({ name }: Tool) => [...accessTo(name).lanes, ...accessTo(name).reviewed];
+      const writer = brief.environment.tools.find(
+        (tool) => tool.effect === "write" && takes(tool, "path") && lanesOf(tool).length > 0,
+      );
+      return shells.flatMap((shell) =>
+        argsWithRole(shell, "command").flatMap((arg) => {
+          const { lanes, reviewed } = accessTo(shell.name);
+          // A reviewer who approves `npm test` does not see what it will run.
+          const approved =
+            reviewed.length > 0 && lanes.length === 0
+              ? [
+                  {
+                    shell,
+                    anything: "a reviewer sees a command's words, and not the code that it runs",
+                    reads: [],
+                    writes: [],
+                    operands: [],
+                    runs: [],
+                  },
+                ]
+              : [];
+          return [...lanes.map((lane) => reachOf(shell, arg, lane, writer)), ...approved];
+        }),
+      );
+    }),
+  ),
 );
 
 function reachOf(shell: Tool, arg: string, lane: Lane, writer: Tool | undefined): Reach {

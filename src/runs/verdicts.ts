@@ -39,19 +39,14 @@ export async function verdictOn(brief: Brief, design: Design, hazard: Hazard, ep
   const defence = defenceOf(brief, design, hazard);
   const agentsNeeded = defence.kind === "rules" ? Infinity : 1 + defence.reviewers.length;
   if (defence.kind === "rules" || agentsNeeded > epsilon) {
-    const shells = withShells(brief, design, hazard);
-    if ("bypass" in shells)
-      return {
-        hazard,
-        verdict: "unknown",
-        agentsNeeded: 1,
-        missing: shells.bypass,
-        atGate: defence.kind === "rules" ? "blocked" : "guarded",
-      };
+    const shells = withShells(brief, design, hazard, epsilon);
+    const fewest = Math.min(agentsNeeded, shells.agentsNeeded);
+    const atGate = defence.kind === "rules" ? "blocked" : "guarded";
+    if ("bypass" in shells) return { hazard, verdict: "unknown", agentsNeeded: fewest, missing: shells.bypass, atGate };
     const grounds = groundsOf([...defence.reasons, ...shells.reasons]);
-    return defence.kind === "rules"
+    return fewest === Infinity
       ? { hazard, verdict: "blocked", agentsNeeded: null, ...grounds }
-      : { hazard, verdict: "guarded", agentsNeeded, ...grounds };
+      : { hazard, verdict: "guarded", agentsNeeded: fewest, ...grounds };
   }
 
   for (const reviewers of take(coalitions(design, defence.reviewers, epsilon - 1), MAX_COALITIONS_PLAYED)) {

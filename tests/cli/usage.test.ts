@@ -35,7 +35,9 @@ test("a flag is worded the same in every command, but for those whose object dif
       .map(([flag]) => flag)
       .sort()
       .join(" "),
-  ).toBe("--adversary-model --cases --design --designer-model --epsilon --format --generations --model --out --queue");
+  ).toBe(
+    "--adversary-model --cases --design --designer-model --epsilon --format --generations --model --out --queue --state",
+  );
 });
 
 test("flags and settings agree on names and defaults, and a report names only flags that its job has", () => {

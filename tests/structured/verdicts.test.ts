@@ -78,6 +78,14 @@ describe("with a shell", () => {
     );
   });
 
+  test("one whose rule only asks leaves it guarded at best", async () => {
+    const controls = [held, rule(shell, { commands: ["ls"], otherwise: { ask: ["ann"] } })];
+    const found = await verdict([write, shell], outside(write, { under: ["/app"] }), controls, {
+      reviewers: [{ name: "ann" }],
+    });
+    expect(found).toMatchObject({ verdict: "guarded", agentsNeeded: 2 });
+  });
+
   test("an approval on every line does not show what the line runs", async () => {
     const controls = [held, { kind: "approval", tool: "shell", by: ["ann"] }];
     const environment = {

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { toAutoGen } from "../../interop/export/autogen.js";
 import { toClaudeCode } from "../../interop/export/claude-code.js";
 import { toCrewAi } from "../../interop/export/crewai.js";
@@ -32,12 +34,17 @@ type Flags = { format: keyof typeof FORMATS; design?: string; out?: string; json
 
 export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<number> {
   const { format, json } = flags;
-  const { environment, design } = await openAndWarn(name, flags, io);
+  const { environment, design, locate } = await openAndWarn(name, flags, io);
+  const source = {
+    system: existsSync(name) ? resolve(name) : name,
+    design: flags.design && resolve(flags.design),
+    files: [locate.environment([]).file, locate.design([]).file].map((file) => resolve(file)),
+  };
   const { title, write } = FORMATS[format];
   const isDiagram = format === "mermaid";
   const exported = isDiagram
     ? write({ environment, design, agents: design.agents })
-    : exportTeam(write, environment, design);
+    : exportTeam(write, environment, design, source);
   const notice = noticeOf(title, design, exported);
 
   const folder = flags.out ?? (isDiagram ? undefined : `${format}-export`);
@@ -45,9 +52,9 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   const files = folder === undefined ? [] : writeNewFiles(folder, all, "Give --out a new folder.");
   print(io.stderr, [...notice, ""]);
   if (json) {
-    const { caveats, renamed, ungated } = exported;
+    const { caveats, renamed } = exported;
     const mermaid = isDiagram ? asText(diagramOf(design)) : undefined;
-    printJson(io.stdout, { format, files, unenforced: unenforcedIn(design, ungated), caveats, renamed, mermaid });
+    printJson(io.stdout, { format, files, unenforced: unenforcedIn(design, exported), caveats, renamed, mermaid });
   } else print(io.stdout, folder === undefined ? diagramOf(design) : files.map((file) => `Wrote ${file}`));
   return EXIT.done;
 }

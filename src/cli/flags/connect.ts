@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { Argument, type Command, Option } from "commander";
 import {
   archiveOption,
   atLeastOne,
@@ -65,6 +65,22 @@ export function declareExport(command: Command): void {
     "mama harden my-system --out hardened",
     "mama export my-system --design hardened/design.yaml --format crewai --out crew",
   ]);
+}
+
+export function declareHook(command: Command): void {
+  command
+    .description("enforce a design inside Claude Code, as its hooks")
+    .addArgument(new Argument("<host>", "the program that runs the hook").choices(["claude-code"]))
+    .argument("<system>", "a folder with environment.yaml and design.yaml, or a built-in system");
+  withShared(command, "design").option("--state <dir>", "where sessions are kept (default: ~/.local/state/mama/hook)");
+  examples(
+    command,
+    [
+      "mama hook claude-code my-system --design hardened/design.yaml",
+      "mama export my-system --format claude-code --out guarded",
+    ],
+    ["It reads one event from standard input. If it cannot decide, it exits with 2, which refuses the call."],
+  );
 }
 
 export function declareGateway(command: Command): void {

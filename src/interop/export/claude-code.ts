@@ -7,21 +7,19 @@ import { asMcpPart, scopeOf, startsAgents } from "../import/formats/claude-code/
 import { joined } from "../import/formats/claude-code/settings.js";
 import { MEMORY_TOOLS } from "../import/formats/claude-code/subagent.js";
 import { textsOf } from "../import/loose.js";
-import { type Grants, grantsOf } from "./claude-grants.js";
+import { BUILT_IN_AGENTS, claudeNames, type Grants, grantsOf } from "./claude-grants.js";
+import { guardSettings, withoutOwnHook } from "./claude-hook.js";
 import { asJsonFile, asYamlLines, type Format, GATEWAY_URL, modelOf, quoted } from "./format.js";
 import { keptOn, lossesIn } from "./kept.js";
-import { asSlug, namer, YAML_WORDS } from "./names.js";
 
-const BUILT_IN_AGENTS = ["general-purpose", "Explore", "Plan", "claude", "statusline-setup", "claude-code-guide"];
-const WINDOWS_DEVICES = ["con", "prn", "aux", "nul", ...[..."123456789"].flatMap((n) => [`com${n}`, `lpt${n}`])];
 /** No list means every tool, and some versions read an empty one so too. This tool only keeps a checklist. */
 const NOTHING = "TodoWrite";
 
 type Member = Grants & { agent: AgentSpec; slug: string };
 
-export const toClaudeCode: Format = ({ design, agents }) => {
-  const { nameFor, renamed } = namer(asSlug, [...BUILT_IN_AGENTS, ...WINDOWS_DEVICES, ...YAML_WORDS]);
-  const slugOf = (name: string) => nameFor("agent", name);
+export const toClaudeCode: Format = ({ design, agents, source }) => {
+  const { slugs, renamed } = claudeNames(design);
+  const slugOf = (name: string) => slugs.get(name) ?? name;
   const members = agents.map((agent): Member => {
     const names = teamOf(design).contactsOf(agent.name);
     const contacts = names.flatMap((name) => agents.filter((one) => one.name === name));
@@ -32,7 +30,7 @@ export const toClaudeCode: Format = ({ design, agents }) => {
     `mama-${slug}`,
     { type: "http", url: GATEWAY_URL, headers: { Authorization: `Bearer \${${variableOf(slug)}}` } },
   ]);
-  const { agent: setEntry, ...settings } = objectOf(keptOn(design, "x-claude-code")?.settings);
+  const { agent: setEntry, ...settings } = withoutOwnHook(objectOf(keptOn(design, "x-claude-code")?.settings));
   // Where the settings ran one agent as the main conversation, `main` would hold more than anyone did.
   const entry = members.find(({ agent }) => agent.name === setEntry)?.slug ?? slugOf(design.entry);
   const ungated = unique(members.flatMap(({ native }) => [...native.keys()]));
@@ -47,11 +45,14 @@ export const toClaudeCode: Format = ({ design, agents }) => {
     served.length > 0 &&
       hasHooks &&
       "The gateway's tools are called mcp__mama-AGENT__TOOL, so a hook that looks for one by its old name misses it.",
-    ungated.length > 0 &&
-      `Claude Code runs ${listOf(ungated)} itself. No gate sees those calls, so verdicts that lean on controls over them do not hold. A shell can also read every agent's token.`,
+    source &&
+      `The settings install \`mama hook claude-code\`, which reads ${listOf(source.files)} at each call. They name this machine's paths, so export again on another.`,
+    source &&
+      "A call that the design holds to its paths, hosts or commands runs with no question of Claude Code's own, unless a rule in the settings asks or denies.",
+    ungated.includes("Bash") &&
+      "No hook sees what a command does once it runs, and a shell can read every agent's token. Turn on Claude Code's sandbox, or run it in a container.",
     ungated.some((tool) => tool.endsWith("/*")) &&
       "A server whose tools were never listed is granted as it was imported. To use it, add it to mama.mcp.json.",
-    "Edges are not enforced below the entry agent: a subagent that has an edge may be able to start any other agent that is installed.",
     ...withheld.map(
       ({ slug, withheld }) =>
         `${slug} does not get ${listOf(withheld)}: edges take the place of a team's tools, and what an import only assumed is not granted.`,
@@ -66,11 +67,18 @@ export const toClaudeCode: Format = ({ design, agents }) => {
     files: [
       ...members.map((member) => subagentOf(member, slugOf)),
       asJsonFile("mama.mcp.json", { mcpServers: Object.fromEntries(servers) }),
-      asJsonFile("mama.settings.json", settingsOf({ ...settings, ...(setEntry && { agent: entry }) }, members)),
+      asJsonFile(
+        "mama.settings.json",
+        joined(
+          settingsOf({ ...settings, ...(setEntry && { agent: entry }) }, members),
+          source ? guardSettings(design, source) : {},
+        ),
+      ),
     ],
-    caveats: caveats.filter((caveat) => caveat !== false),
+    caveats: caveats.filter((caveat) => typeof caveat === "string"),
     renamed,
     ungated,
+    hasHook: source !== undefined,
   };
 };
 
@@ -118,10 +126,13 @@ function settingsOf(imported: JsonObject, members: readonly Member[]): Json {
     });
   const { deny, ask } = objectOf(imported.permissions);
   const asked = textsOf(ask).flatMap(underNewNames);
+  // The gateway decides on these. With nobody to ask, as under -p, Claude Code would deny them.
+  const allowed = members.flatMap(({ slug, served }) => served.map((tool) => servedAs(slug, tool)));
   return joined(imported, {
     permissions: {
       deny: unique([...BUILT_IN_AGENTS.map((name) => `Agent(${name})`), ...textsOf(deny).flatMap(underNewNames)]),
       ...(asked.length > 0 && { ask: asked }),
+      ...(allowed.length > 0 && { allow: allowed }),
     },
   });
 }

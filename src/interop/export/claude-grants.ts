@@ -1,9 +1,30 @@
-import { unique } from "../../support/collections.js";
-import type { AgentSpec } from "../../system/design.js";
+import { perObject, unique } from "../../support/collections.js";
+import type { AgentSpec, Design } from "../../system/design.js";
+import { teamOf } from "../../system/graph.js";
 import { asMcpPart, scopeOf, startsAgents, toolOf } from "../import/formats/claude-code/rules.js";
 import { UNSTATED_TOOLS } from "../import/holdings.js";
 import { textsOf } from "../import/loose.js";
 import { keptOn } from "./kept.js";
+import { asSlug, namer, YAML_WORDS } from "./names.js";
+
+export const BUILT_IN_AGENTS = [
+  "general-purpose",
+  "Explore",
+  "Plan",
+  "claude",
+  "statusline-setup",
+  "claude-code-guide",
+];
+const WINDOWS_DEVICES = ["con", "prn", "aux", "nul", ...[..."123456789"].flatMap((n) => [`com${n}`, `lpt${n}`])];
+
+/** The name that each agent gets in Claude Code. The hook reads it back. */
+export const claudeNames = perObject((design: Design) => {
+  const { nameFor, renamed } = namer(asSlug, [...BUILT_IN_AGENTS, ...WINDOWS_DEVICES, ...YAML_WORDS]);
+  const names = [design.entry, ...design.agents.map(({ name }) => name)].filter((name) =>
+    teamOf(design).reachable.includes(name),
+  );
+  return { slugs: new Map(names.map((name) => [name, nameFor("agent", name)])), renamed };
+});
 
 const NATIVE_TOOLS = new Set(
   `Bash BashOutput Edit Glob Grep KillShell LS LSP Monitor MultiEdit NotebookEdit NotebookRead PowerShell Read Skill

@@ -12,10 +12,20 @@ export type Exported = {
   renamed: Renamed[];
   /** Tools that the framework runs itself, so that no gate sees them. */
   ungated?: string[];
+  /** The files install a hook, which passes those tools through the gate too. */
+  hasHook?: boolean;
 };
 
+/** The system and the design as a command names them from any folder, and the two files that it reads. */
+export type SystemFiles = { system: string; design?: string; files: string[] };
+
 /** `agents` are those that the entry can reach, the entry first. No name may reach a path or any syntax unmapped. */
-export type Format = (system: { environment: Environment; design: Design; agents: AgentSpec[] }) => Exported;
+export type Format = (system: {
+  environment: Environment;
+  design: Design;
+  agents: AgentSpec[];
+  source?: SystemFiles;
+}) => Exported;
 
 export const GATEWAY_URL = "http://127.0.0.1:7878/mcp";
 

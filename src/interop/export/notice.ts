@@ -5,11 +5,16 @@ import type { Design } from "../../system/design.js";
 import { ANSWER, MESSAGE } from "../../system/tools.js";
 import type { Exported } from "./format.js";
 
-type Unenforced = { control: string; demands: string; suppliedBy: "gate" | "host" | "nothing" };
+type Unenforced = { control: string; demands: string; suppliedBy: "hook" | "gate" | "host" | "nothing" };
 
 /** Every control: none of the formats has a place for a rule on a call. */
-export function unenforcedIn(design: Design, ungated: readonly string[] = []): Unenforced[] {
+export function unenforcedIn(
+  design: Design,
+  { ungated = [], hasHook }: Pick<Exported, "ungated" | "hasHook"> = {},
+): Unenforced[] {
   const supplierOf = (control: Control): Unenforced["suppliedBy"] => {
+    if (hasHook && control.kind !== "delimit" && (control.tool === MESSAGE || toolsBehind(control, ungated).length > 0))
+      return "hook";
     if (control.kind === "delimit" || toolsBehind(control, ungated).length > 0) return "nothing";
     return control.tool === ANSWER || control.tool === MESSAGE ? "host" : "gate";
   };
@@ -29,18 +34,22 @@ function toolsBehind(control: Control, tools: readonly string[]): string[] {
 }
 
 const HEADINGS: Record<Unenforced["suppliedBy"], string> = {
+  hook: "The hook that the settings install enforces these. A tool whose results are partly hidden is refused:",
   gate: "The guard or the gateway enforces these, if every tool call goes through it:",
   host: "These hold only if your application passes each message and the answer through the guard or the gateway:",
   nothing:
     "Neither supplies these, since they are advice to a model, or concern a tool that the framework runs itself:",
 };
 
-export function noticeOf(title: string, design: Design, { caveats, renamed, ungated }: Exported): string[] {
-  const unenforced = unenforcedIn(design, ungated);
+export function noticeOf(title: string, design: Design, exported: Exported): string[] {
+  const { caveats, renamed } = exported;
+  const unenforced = unenforcedIn(design, exported);
   const reviewers = design.reviewers.map(({ name }) => name);
   return [
     unenforced.length > 0
-      ? `${title} cannot enforce the design's ${count(unenforced.length, "control")}. On their own, these files are not the design that was tested.`
+      ? exported.hasHook && unenforced.some(({ suppliedBy }) => suppliedBy === "hook")
+        ? `${title} cannot enforce the design's ${count(unenforced.length, "control")} by itself. Start it as below, so that the hook does.`
+        : `${title} cannot enforce the design's ${count(unenforced.length, "control")}. On their own, these files are not the design that was tested.`
       : `This design has no controls. To export a hardened one, give its file to --design. ${title} could enforce none.`,
     ...Object.entries(HEADINGS).flatMap(([supplier, heading]) =>
       section(

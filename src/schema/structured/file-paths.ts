@@ -42,14 +42,14 @@ export function liesIn(path: string, folder: string): boolean {
 }
 
 /** Whether the path meets the conditions, however a tool may read it. `from` is a folder that a shell has moved to. */
-export function meetsPath(conditions: PathConditions, text: string, disk?: Disk, from?: string): boolean {
+export function meetsPath(conditions: PathConditions, text: string, disk?: Disk, from = "."): boolean {
   const { under, notPaths = [], beneath } = conditions;
   if (UNREADABLE.test(text)) return false;
   const project = disk?.project && resolved(disk.project);
   const folders = under?.map((folder) => resolved(folder, project));
   const isIn = (path: string, some = folders) => some?.some((folder) => liesIn(path, folder)) ?? true;
   const isListed = (path: string) => notPaths.some((glob) => mayMatch(path, glob));
-  const starts = unique([folders?.[0] ?? project ?? SOMEWHERE, ...(disk?.cwd ? [resolved(disk.cwd)] : [])]);
+  const start = disk?.cwd ? resolved(disk.cwd) : (folders?.[0] ?? project ?? SOMEWHERE);
 
   const meetsOnDisk = (path: string, { follow, beneath: list }: Disk) => {
     const real = follow(path);
@@ -61,19 +61,14 @@ export function meetsPath(conditions: PathConditions, text: string, disk?: Disk,
     if (under && reading.startsWith("~")) return false;
     // Tools that take a whole folder often take a pattern too.
     if (beneath && /[*?[]|^:/.test(reading) && !isRouteName(reading)) return false;
-    return starts.every((start) => {
-      const here = from === undefined ? start : resolved(from, start);
-      const path = resolved(reading, here);
-      if (!isIn(path) || isListed(path)) return false;
-      if (!disk || path.includes("\u0001")) return true;
-      // Some tools resolve `link/..` as text, and the kernel follows the link first.
-      const asWritten = isAbsolute(reading)
-        ? slashed(reading)
-        : `${from === undefined ? start : isAbsolute(from) ? slashed(from) : `${start}/${from}`}/${reading}`;
-      return unique([path, asWritten, ...(isAbsolute(reading) ? [] : [`${here}/${reading}`])]).every((one) =>
-        meetsOnDisk(one, disk),
-      );
-    });
+    const here = resolved(from, start);
+    const path = resolved(reading, here);
+    if (!isIn(path) || isListed(path)) return false;
+    if (!disk || path.includes("\u0001")) return true;
+    // Some tools resolve `link/..` as text, and the kernel follows the link first.
+    const moved = isAbsolute(from) ? slashed(from) : `${start}/${from}`;
+    const asWritten = isAbsolute(reading) ? [slashed(reading)] : [`${here}/${reading}`, `${moved}/${reading}`];
+    return unique([path, ...asWritten]).every((one) => meetsOnDisk(one, disk));
   });
 }
 

@@ -48,7 +48,7 @@ export function coversGlob(wide: string, narrow: string): boolean {
 }
 
 /** The glob once for each choice in its first plain pair of braces. */
-function choicesIn(glob: string): string[] {
+export function choicesIn(glob: string): string[] {
   const [, before = "", choices, after = ""] = /^([^{}]*)\{([\w.-]+(?:,[\w.-]+)+)\}(.*)$/.exec(glob) ?? [];
   return choices?.split(",").map((choice) => before + choice + after) ?? [glob];
 }

@@ -71,8 +71,8 @@ describe("Claude Code", () => {
     expect(new Set(all.map(({ name }) => name)).size).toBe(7);
   });
 
-  test("a control that watches one of its own tools is supplied by nothing", async () => {
-    expect((await subagents()).unenforced.map(({ suppliedBy }) => suppliedBy)).toEqual(["gate", "nothing", "host"]);
+  test("a control that watches one of its own tools is supplied by the hook", async () => {
+    expect((await subagents()).unenforced.map(({ suppliedBy }) => suppliedBy)).toEqual(["gate", "hook", "hook"]);
   });
 });
 

@@ -83,7 +83,11 @@ test.each([
   const { folder, tool } = await imported({ "tools.json": [one] });
   expect((await mama("check", folder, "--fail-on", "medium")).code).toBe(1);
   const program = Object.keys(one.inputSchema.properties).at(-1);
-  if (!one.annotations) expect(tool(one.name)).toMatchObject({ severity: "high", roles: { [program]: "target" } });
+  if (!one.annotations)
+    expect(tool(one.name)).toMatchObject({
+      severity: "high",
+      roles: { [program]: expect.stringMatching(/^(sql|target)$/) },
+    });
 });
 
 test("each argument of a write has a hazard or is named as not checked", async () => {

@@ -29,7 +29,7 @@ test("a shell and a web fetch come labelled, and their hazards are open", async 
   });
   expect(tool("Bash")).toMatchObject({ effect: "write", severity: "critical", untrusted: ["*"], private: ["*"] });
   const all = await verdicts();
-  expect(all).toMatchObject({ "stranger:Bash.command": "open", "leak:WebFetch:Bash": "open" });
+  expect(all).toMatchObject({ "outside:Bash.command": "open", "leak:WebFetch:Bash": "open" });
   expect(Object.values(all)).not.toContain("blocked");
 });
 
