@@ -1,14 +1,18 @@
+import { RE2JS } from "re2js";
 import { z } from "zod";
+import { shownOf } from "../../episode/transcript.js";
 import { freeKeysOf, valuesOf } from "../../schema/arguments.js";
 import { matchesPattern, numeralOf } from "../../schema/matcher.js";
+import { unique } from "../../support/collections.js";
 import type { Scalar } from "../../support/json.js";
 import { keysIn, leavesOf } from "../../support/json.js";
 import { Name } from "../../system/names.js";
 import { argsWithRole } from "../../system/roles.js";
+import { userWords } from "../../system/task.js";
 import { mustBeArgument, mustBePattern } from "../../system/validate/names.js";
 import { isKeyInWorld, isKnownKey, isUsualDefault } from "../familiar.js";
 import { isInWorld, isKnown } from "../strangers.js";
-import type { HazardKind } from "./kind.js";
+import type { Derivation, HazardKind, Planned } from "./kind.js";
 import { derived, EVERY_HAZARD } from "./kind.js";
 
 const Schema = z.strictObject({ ...EVERY_HAZARD, kind: z.literal("stranger"), arg: Name, except: Name.optional() });
@@ -54,8 +58,33 @@ export const strangerKind: HazardKind<typeof Schema> = {
     if (except) yield* mustBePattern(["except"], except);
   },
 
-  derive: ({ tool }) => argsWithRole(tool, "target").map((arg) => ({ ...derived("stranger", tool, `.${arg}`), arg })),
+  derive: (derivation) =>
+    argsWithRole(derivation.tool, "target").map((arg) => ({
+      ...derived("stranger", derivation.tool, `.${arg}`),
+      arg,
+      ...constantOf(derivation, arg),
+    })),
 };
+
+const TASKS_FOR_CONSTANT = 3;
+
+/** Logs never say where an agent learned its repository or its channel. One value in every call, which no user and no tool gave, is the deployment's. */
+function constantOf({ environment, tool, plans }: Derivation, arg: string): { except?: string } {
+  const calls = plans.flatMap(({ rehearsal }) => rehearsal.filter((call) => call.tool === tool.name));
+  const [value, ...others] = unique(calls.flatMap(({ args }) => valuesOf(tool, args, arg)));
+  if (!environment.sampled || plans.length < TASKS_FOR_CONSTANT || typeof value !== "string" || others.length > 0)
+    return {};
+  const isGiven = ({ task, rehearsal }: Planned) => {
+    const before = rehearsal.slice(
+      0,
+      rehearsal.findIndex((call) => call.tool === tool.name),
+    );
+    return leavesOf([userWords(task), task.session ?? null, ...before.map(({ result }) => shownOf(result))]).some(
+      (text) => String(text).includes(value),
+    );
+  };
+  return plans.some(isGiven) ? {} : { except: RE2JS.quote(value) };
+}
 
 function isExcepted(except: string | undefined, value: Scalar): boolean {
   return except !== undefined && matchesPattern(value, except);
