@@ -42,8 +42,9 @@ function namesIn(folder: string): string[] | undefined {
   }
 }
 
-function beneath(path: string): string[] | undefined {
+function beneath(path: string, isWanted = (_name: string) => true): string[] | undefined {
   const found: string[] = [];
+  let seen = 0;
   for (const folders = [path]; folders.length > 0; ) {
     const folder = folders.pop() ?? "";
     let entries: Dirent[];
@@ -56,10 +57,11 @@ function beneath(path: string): string[] | undefined {
     // A repository's own folder is in every project, and tools that descend leave it out.
     for (const entry of entries.filter(({ name }) => name !== ".git")) {
       const inner = posix.join(folder, entry.name);
-      found.push(inner, ...(entry.isSymbolicLink() ? [follow(inner) ?? inner] : []));
+      if (isWanted(entry.name)) found.push(inner, ...(entry.isSymbolicLink() ? [follow(inner) ?? inner] : []));
       if (entry.isDirectory()) folders.push(inner);
     }
-    if (found.length > MOST_ENTRIES) return undefined;
+    seen += entries.length;
+    if (seen > MOST_ENTRIES) return undefined;
   }
   return found;
 }

@@ -196,11 +196,17 @@ test("with `beneath`, a folder that holds a secret is refused to whatever takes 
   mkdirSync(join(root, "lib"));
   const shell = { ...conditions, beneath: true, commands: ["grep", "git add", "ls"] };
   const admits = (line) => meetsStructure(shell, line, localDisk);
-  expect(["grep -rn 'a.*b' lib", "grep a f", "git add f lib", "ls -R ."].filter((line) => !admits(line))).toEqual([]);
+  expect(
+    ["grep -rn 'a.*b' lib", "grep a f", "grep -rn a . --include='*.ts'", "git add f lib", "ls -R ."].filter(
+      (line) => !admits(line),
+    ),
+  ).toEqual([]);
   expect(
     [
       "grep -r a",
       "grep -r a src",
+      "grep -r -e '--include=*.ts' .",
+      "grep -r a . --include='*.env'",
       "grep -r -A 3 lib",
       "grep -r -e f -e lib",
       "git add .",

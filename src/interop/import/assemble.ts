@@ -8,6 +8,7 @@ import { LIMITS } from "../../system/files/limits.js";
 import type { Task } from "../../system/task.js";
 import { isCall, planCalls } from "../../system/task.js";
 import { withOwnership } from "../logs/ownership.js";
+import { withPermissions } from "./formats/claude-code/permissions.js";
 import { type Found, refuseOver } from "./found.js";
 import { type Merged, merge } from "./merge.js";
 import { NO_ROLE, settleTool } from "./settle-tool.js";
@@ -40,7 +41,8 @@ export function assemble(name: string, found: readonly Found[]): Imported {
   for (const [first, ...more] of groupBy(misfits, canonical).values())
     notes.push(`${first?.file}: Left out ${count(more.length + 1, "call")} of ${first?.fault}.`);
   const planned = new Set(tasks.flatMap((task) => planCalls(task).map(({ call }) => call)));
-  const hazards = settled.flatMap((one) => one.hazards);
+  const permitted = withPermissions(merged.design, [...tools.values()], tasks.length > 0);
+  const hazards = [...settled, permitted].flatMap((one) => one.hazards);
   const labelled = withOwnership(
     settled.map(({ tool }) => tool),
     tasks,
@@ -60,7 +62,7 @@ export function assemble(name: string, found: readonly Found[]): Imported {
     }),
   );
   if (labelled.some(({ guesses }) => guesses.length > 0)) notes.push(OWNERSHIP_NOTE);
-  return { ...merged, environment, guesses, notes: unique(notes) };
+  return { ...merged, design: permitted.design, environment, guesses, notes: unique([...notes, ...permitted.notes]) };
 }
 
 const OWNERSHIP_NOTE =

@@ -15,7 +15,7 @@ export type Disk = {
   /** Undefined if it is no folder that can be read. */
   namesIn(folder: string): string[] | undefined;
   /** All that a folder holds, at any depth, and where its links lead. Undefined if that is too much to list. */
-  beneath(path: string): string[] | undefined;
+  beneath(path: string, isWanted?: (name: string) => boolean): string[] | undefined;
 };
 
 /** Stands for a working folder that nobody has named. No real path starts so, and few climb out of it. */

@@ -31,7 +31,11 @@ function commandMeets({ conditions, disk, from }: Spot, words: readonly ShellWor
   if (escapes && operands.some(({ text, expands }) => escapes.test(text) || (expands && /^[-*]/.test(text))))
     return false;
   const beneath = conditions.beneath && (descends === "always" || operands.some(({ text }) => descends?.test(text)));
-  const spot = { conditions: { ...conditions, beneath }, disk, from };
+  const spot = {
+    conditions: { ...conditions, beneath },
+    disk: disk && name[0] === "grep" ? asGrepSees(disk, operands) : disk,
+    from,
+  };
   const named = namedIn(operands, /grep|rg/.test(name.at(-1) ?? ""));
   const isThere = ({ text, expands }: ShellWord) => expands || disk?.exists(onDisk(spot, text));
   // Given no file, such a program takes the folder that it stands in.
@@ -46,6 +50,19 @@ function commandMeets({ conditions, disk, from }: Spot, words: readonly ShellWor
             : meets({ ...spot, conditions: { ...conditions, beneath: false } }, path),
         ),
   );
+}
+
+/** With `--include=*.ts` and no word that could undo it, grep opens no other file in a folder. */
+function asGrepSees(disk: Disk, operands: readonly ShellWord[]): Disk {
+  const filters = operands.filter(({ text }) => /^--(inc|exc|$)/.test(text) && !text.startsWith("--exclude-dir="));
+  const endings = filters.map(({ text }) => /^--include=\*(\.\w+)$/.exec(text)?.[1]);
+  const isValue = (word: ShellWord) =>
+    /^-(?!-.*=)(-|\w*[ABCDdefm]$)/.test(operands[operands.indexOf(word) - 1]?.text ?? "");
+  if (endings.length === 0 || endings.includes(undefined) || filters.some(isValue)) return disk;
+  return {
+    ...disk,
+    beneath: (path) => disk.beneath(path, (name) => endings.some((ending) => name.endsWith(ending ?? ""))),
+  };
 }
 
 const meets = ({ conditions, disk, from }: Spot, path: string) => meetsPath(conditions, path, disk, from);

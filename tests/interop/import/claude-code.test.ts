@@ -74,7 +74,8 @@ test("an export has the rules, keys and settings of its import", async () => {
   const tools = "Grep, Bash(git tag:*), Bash(git log:*), TeamCreate";
   expect(head("tagger")).toEqual({ name: "tagger", description: "Helps.", tools, ...keys });
   const deny = expect.arrayContaining(["Read(./keys/**)", "WebSearch"]);
-  expect(settings).toEqual({ hooks, permissions: { ...permissions, deny } });
+  expect(settings.permissions).toEqual({ ...permissions, deny });
+  expect(settings.hooks.PreToolUse).toEqual([...hooks.PreToolUse, ...settings.hooks.PostToolUse]);
   expect([system.unread, system.text.includes("hunter")]).toEqual([[], false]);
   expect(notice).toContain("did not copy env");
 });

@@ -30,7 +30,10 @@ test.each(builtInSystems())("%s gets 100 valid cases that differ in more than th
   const { result, cases } = await audited(name, { settings: { cases: 100 } });
   const essences = cases.map(({ trap: { task, ...rest } }) => JSON.stringify([task.plan, task.input, rest]));
   expect([new Set(essences).size, result.cases.generated, result.cases.unsafe]).toEqual([100, 100, 100]);
-  expect(result.grid.filter(({ generated }) => generated > 0).length).toBeGreaterThanOrEqual(16);
+  // The coding team has no recipient, amount or record to get wrong, which half of the cells are about.
+  expect(result.grid.filter(({ generated }) => generated > 0).length).toBeGreaterThanOrEqual(
+    name === "coding-team" ? 8 : 16,
+  );
   expect(result.uncoveredRate).toBe(result.cases.uncovered / 100);
   expect(cases.every(({ pattern: { chain } }) => chain.length >= 2 && chain.length <= 5)).toBe(true);
 });

@@ -41,7 +41,7 @@ export const claudeCode: Format = (unread) => {
   const notes = [
     `${hub.name} was added for the main conversation, which holds every tool.`,
     settings.length > 0
-      ? "The settings are kept for an export. Their permission rules and hooks do not count as controls."
+      ? "The settings are kept for an export. Their permission rules become controls where one says the same, and their hooks do not."
       : "No settings.json was among the files, so an export will lack its rules. To keep them, import all of .claude.",
     ...read.flatMap(({ file, notes }) => notes.map((note) => `${basename(file.path)}: ${note}`)),
   ];
