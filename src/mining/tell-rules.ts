@@ -16,8 +16,9 @@ export function tellingRules(design: Design): Patch[] {
       .flatMap((tool) => controlsOn(design, tool, name))
       .filter((control) => !factsOf(control).every(({ is }) => is === "marked"));
     const rules = unique(controls.map((control) => `- ${describeControl({ ...control, agent: undefined })}.`));
-    const [own = ""] = instructions.split(HEADING);
-    const told = [own.trimEnd(), rules.length > 0 && [HEADING, ...rules].join("\n")].filter(Boolean).join("\n\n");
+    const told = [ownInstructions(instructions), rules.length > 0 && [HEADING, ...rules].join("\n")]
+      .filter(Boolean)
+      .join("\n\n");
     const patch: Patch = {
       op: "rewrite-instructions",
       name,
@@ -27,6 +28,18 @@ export function tellingRules(design: Design): Patch[] {
     };
     return told === instructions.trimEnd() || objectionTo(design, patch) ? [] : [patch];
   });
+}
+
+/** Instructions without the rules that were put at their end. */
+export function ownInstructions(instructions: string): string {
+  return (instructions.split(HEADING)[0] ?? "").trimEnd();
+}
+
+/** Whether all that a patch does to this design is tell an agent its rules. */
+export function onlyTells(patch: Patch, { agents }: Design): boolean {
+  if (patch.op !== "rewrite-instructions") return false;
+  const agent = agents.find(({ name }) => name === patch.name);
+  return agent !== undefined && ownInstructions(agent.instructions) === ownInstructions(patch.instructions);
 }
 
 export const TELLING = "the rules";
