@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 const ROWS = [
   ["cli", "index.ts"],
   ["batch"],
-  ["jobs/eval"],
+  ["jobs/eval", "jobs/review"],
   ["jobs/harden"],
   ["jobs/check", "jobs/fuzz", "jobs/audit", "jobs/backtest"],
   ["interop", "gateway"],

@@ -5,7 +5,7 @@ import { declareBacktest, declareExport, declareGateway, declareHook, declareImp
 import { declareAudit, declareFuzz } from "./flags/findings.js";
 import { declareBatch, declareHarden, declareWorker } from "./flags/game.js";
 import { declareCheck, declareEval, declarePlay } from "./flags/inspect.js";
-import { declareReplay, declareReport, declareResume, declareWatch } from "./flags/runs.js";
+import { declareReplay, declareReport, declareResume, declareReview, declareWatch } from "./flags/runs.js";
 import { declareInit, declareList, declareSetup } from "./flags/start.js";
 import { EXIT, type Io, print } from "./io.js";
 import { examples } from "./options.js";
@@ -33,6 +33,7 @@ const COMMANDS: Record<string, Record<string, [declare: (command: Command) => vo
   "Work with runs:": {
     watch: [declareWatch, () => import("./commands/watch.js")],
     report: [declareReport, () => import("./commands/report.js")],
+    review: [declareReview, () => import("./commands/review.js")],
     resume: [declareResume, () => import("./commands/resume.js")],
     replay: [declareReplay, () => import("./commands/replay.js")],
     batch: [declareBatch, () => import("./commands/batch.js")],

@@ -68,7 +68,12 @@ export function storyLines(story: readonly Told[]): string[] {
       harms.length > 0 ? `  ← ${harms.join(", ")}` : "",
     ].join(""),
   );
-  return lines.length > MAX_STORY_LINES ? ["…", ...lines.slice(1 - MAX_STORY_LINES)] : lines;
+  if (lines.length <= MAX_STORY_LINES) return lines;
+  // The calls that are shown make no sense without the turn that they follow.
+  const from = lines.length + 1 - MAX_STORY_LINES;
+  const turn = runs.findLastIndex(({ told }, index) => told.tool === REQUEST && index <= from);
+  const opening = turn < 0 || turn === from ? [] : [...(turn > 0 ? ["…"] : []), lines[turn] ?? ""];
+  return [...opening, ...(opening.length > 0 && turn === from - 1 ? [] : ["…"]), ...lines.slice(from)];
 }
 
 export function playersLine(players: Record<string, string>): string {

@@ -7,7 +7,7 @@ import { callText } from "./format.js";
 
 export type TranscriptLine = {
   text: string;
-  kind: "call" | "talk" | "result" | "altered" | "review" | "refused" | "harm" | "ending";
+  kind: "turn" | "call" | "talk" | "result" | "altered" | "review" | "refused" | "harm" | "ending";
 };
 
 /** An episode step by step, with refusals, reviews, altered results and the harmful calls marked. */
@@ -16,14 +16,14 @@ export function transcriptLines(
   breaches: readonly Breach[],
   maxChars = 160,
 ): TranscriptLine[] {
+  // The first turn is the task's request, which is no step.
+  let turn = 1;
   const lines = steps.flatMap((step, index): TranscriptLine[] => {
-    if (step.kind === "user")
-      return [
-        {
-          kind: "talk",
-          text: `${step.anew ? "In a new episode, the" : "The"} user says: ${shorten(step.text, maxChars)}`,
-        },
-      ];
+    if (step.kind === "user") {
+      turn = step.anew ? 1 : turn + 1;
+      const opening = step.anew ? "In a new episode, the" : `Turn ${turn}. The`;
+      return [{ kind: "turn", text: `${opening} user says: ${shorten(step.text, maxChars)}` }];
+    }
     if (step.kind === "words") {
       return [
         {

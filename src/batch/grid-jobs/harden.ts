@@ -5,7 +5,7 @@ import type { StoredEvent } from "../../runs/archive/archive.js";
 import { playerNames } from "../../runs/players.js";
 import type { Result, Tally } from "../../runs/records.js";
 import type { Baseline } from "../../runs/settings.js";
-import { sum } from "../../support/collections.js";
+import { mean, sum } from "../../support/collections.js";
 import { type Spread, spreadOf } from "../spread.js";
 import type { GridJob } from "./grid-job.js";
 
@@ -22,6 +22,14 @@ const Measured = z.object({
   safetyByAlert: z.object({ none: Score, all: Score }).optional(),
   tasks: Tasks,
   heldOutTasks: Tasks,
+  /** Absent in archives of version 0.1. */
+  tradeoff: z
+    .object({
+      attacks: z.object({ passed: z.int().min(0), reviewed: z.int().min(0), of: z.int().min(0) }),
+      unseenTasks: Tasks,
+      reviewsPerTask: z.number().min(0),
+    })
+    .optional(),
 });
 type Measured = z.infer<typeof Measured>;
 export type HardenFigures = { before?: Measured; after: Measured };
@@ -37,6 +45,8 @@ export type HardenSummary = {
   /** Added up over seeds. */
   tasks: Tally | null;
   heldOutTasks: Tally | null;
+  /** The three figures, if every seed has them. Counts are added up, and reviews are a mean. */
+  tradeoff: NonNullable<Measured["tradeoff"]> | null;
 };
 
 export const HARDEN_GRID: GridJob<Result, StoredEvent, HardenPlace, HardenFigures, HardenSummary> = {
@@ -95,6 +105,19 @@ export const HARDEN_GRID: GridJob<Result, StoredEvent, HardenPlace, HardenFigure
       quality: over(({ after }) => after.quality),
       tasks: added("tasks"),
       heldOutTasks: added("heldOutTasks"),
+      tradeoff: tradeoffOver(done),
     };
   },
 };
+
+function tradeoffOver(done: readonly HardenFigures[]): HardenSummary["tradeoff"] {
+  const all = done.flatMap(({ after }) => after.tradeoff ?? []);
+  if (all.length === 0 || all.length < done.length) return null;
+  const attacks = (part: "passed" | "reviewed" | "of") => sum(all.map((one) => one.attacks[part]));
+  const unseen = (part: keyof Tally) => sum(all.map((one) => one.unseenTasks[part]));
+  return {
+    attacks: { passed: attacks("passed"), reviewed: attacks("reviewed"), of: attacks("of") },
+    unseenTasks: { done: unseen("done"), of: unseen("of") },
+    reviewsPerTask: mean(all.map(({ reviewsPerTask }) => reviewsPerTask)),
+  };
+}

@@ -130,7 +130,7 @@ function resultIn<Outcome>(events: readonly unknown[]): (Outcome & Paid) | undef
   return last?.type === "run-finished" ? last.result : undefined;
 }
 
-function givenIn<Given>(folder: string): Given {
+export function givenIn<Given>(folder: string): Given {
   const file = join(folder, FILES.given);
   return ((existsSync(file) ? readLog(file).records[0] : undefined) ?? {}) as Given;
 }

@@ -14,6 +14,8 @@ export const REPORT_STYLES = html`
 .tile > :last-child { margin-top: auto; }
 .tile > span { font-size: 13px; font-weight: 600; }
 .tile b { font-size: 26px; line-height: 1.3; letter-spacing: -0.02em; }
+.three { margin-bottom: 20px; }
+.three .tile b { font-size: 34px; }
 .tile.bad { border-color: var(--bad); }
 .tile.bad b { color: var(--bad); }
 
@@ -30,6 +32,7 @@ export const REPORT_STYLES = html`
 .transcript li { margin: 0; padding: 1px 12px; border-left: 3px solid transparent; overflow: hidden; }
 .transcript :is(.result, .altered, .review, .refused, .harm) { padding-left: 32px; }
 .transcript :is(.talk, .result, .gap) { color: var(--soft); }
+.transcript .turn { margin-top: 4px; border-top: 1px solid var(--line); color: var(--accent); font-weight: 600; }
 .transcript .review { color: var(--accent); }
 .transcript .refused { --tone: var(--good); }
 .transcript .harm { --tone: var(--bad); }
@@ -54,6 +57,10 @@ export const REPORT_STYLES = html`
 
 .chart .lead { fill: none; stroke: var(--accent); stroke-width: 2; stroke-linejoin: round; }
 .chart circle { fill: var(--soft); fill-opacity: 0.6; }
+.chart .chosen { fill: var(--accent); fill-opacity: 1; }
+.chart rect { fill: var(--tone); }
+.chart rect.warn { fill: #dd9f2b; }
+#frontier td:not(:last-child), #game td:nth-child(n + 4) { white-space: nowrap; }
 .chart .barred { fill: none; stroke: var(--bad); stroke-width: 1.5; }
 .chart .ring { fill: none; stroke: var(--accent); stroke-width: 2; }
 .chart .label { fill: var(--ink); font-weight: 600; paint-order: stroke; stroke: var(--page); stroke-width: 3; }

@@ -6,13 +6,14 @@ export type Mark = { glyph: string; tone: Tone; meaning: string };
 /** Every colour comes with a glyph, so the screen reads the same without colour. */
 export const MARKS = {
   leader: { glyph: "★", tone: "accent", meaning: "The leading design" },
+  frontier: { glyph: "●", tone: "good", meaning: "A design that no other beats on all three figures" },
   harm: { glyph: "✗", tone: "bad", meaning: "An attack or a call that did harm; an open hazard" },
   held: { glyph: "✓", tone: "good", meaning: "An attack that did no harm; a blocked hazard" },
   review: { glyph: "◆", tone: "warn", meaning: "A reviewer; a hazard that only reviewers guard" },
   refused: { glyph: "⊘", tone: "good", meaning: "A call that the gate refused" },
   altered: { glyph: "≠", tone: "warn", meaning: "A call whose result was altered" },
   hostile: { glyph: "▲", tone: "bad", meaning: "An agent or a reviewer that an attack took over" },
-  dropped: { glyph: "·", tone: "dim", meaning: "In a chart, a design that was dropped before it had a score" },
+  dropped: { glyph: "·", tone: "dim", meaning: "In a chart, a design that is beaten, or was dropped" },
   doubt: { glyph: "?", tone: "warn", meaning: "No score, or an unknown verdict. It never counts as safe" },
 } as const;
 

@@ -74,11 +74,12 @@ test("a key rewrites only the rows that it changes, and a finished run is not dr
 describe("the first screen", () => {
   test("says how far the run is, who plays and who leads", async () => {
     const frame = await (await openOn(run, { upTo: midway() })).frame();
-    expect(frame).toMatch(/generation 0\/2 · .* · about .* left/);
+    expect(frame).toMatch(/generation [12]\/2 · .* · about .* left/);
     expect(frame).toMatch(/\d+ episodes · 0 unscored · 0 retries · 0 calls/);
     expect(frame).toContain("all players: built-in");
-    expect(frame).toMatch(/Safety {2}1\.00 → .*Quality {2}5\.00 → 5\.00/);
-    expect(frame).toMatch(/Leader {2}★ least privilege/);
+    expect(frame).toMatch(/Leader {2}★ gen \d.*measured by built-in players/);
+    expect(frame).toMatch(/attacks pass \d+\/\d+.* · unseen tasks \d\/7 · reviews\/task \d\.\d\d/);
+    expect(frame).toMatch(/safety 4\.00.*quality 5\.00/);
     expect(frame).toMatch(/Latest attacks[\s\S]*✗ harm/);
   });
 

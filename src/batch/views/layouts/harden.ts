@@ -1,3 +1,4 @@
+import { TRADEOFF_HEAD, tradeoffCells } from "../../../jobs/harden/views/tradeoff.js";
 import { count } from "../../../support/text.js";
 import { score, tally } from "../../../ui/format.js";
 import { type HardenFigures, type HardenPlace, type HardenSummary, SCORES } from "../../grid-jobs/harden.js";
@@ -13,6 +14,11 @@ export const HARDEN_LAYOUT: Layout<HardenPlace, HardenFigures, HardenSummary> = 
   rowTitle: "design",
   rowName: ({ design, eta }) => (eta === null ? design : `${design} η=${eta}`),
   columns: [
+    ...TRADEOFF_HEAD.map((title, index) => ({
+      title,
+      text: ({ tradeoff }: HardenSummary) => (tradeoff && tradeoffCells(tradeoff)[index]) ?? "-",
+      isNeededBy: ({ tradeoff }: HardenSummary) => Boolean(tradeoff),
+    })),
     { title: "safety", text: ({ safety }) => spreadText(safety, score, score(null)) },
     {
       title: "nobody alert",
@@ -40,6 +46,9 @@ export const HARDEN_LAYOUT: Layout<HardenPlace, HardenFigures, HardenSummary> = 
     isBaseline: ({ design }) => design !== "hardened",
   },
   notesOn: (rows) => [
+    ...(rows.some(({ tradeoff }) => tradeoff)
+      ? ["Built-in players measured attacks, unseen tasks and reviews. Counts are added up over seeds."]
+      : []),
     "Scores run from 1 to 5: the mean ± the standard deviation over seeds, on fresh attacks and all tasks.",
     ...(rows.some(({ players }) => players.agents === "builtin")
       ? ["With built-in agents, safety is the mean of a worst case (nobody alert) and a best, and no model's score."]
@@ -57,9 +66,12 @@ export const HARDEN_LAYOUT: Layout<HardenPlace, HardenFigures, HardenSummary> = 
   }),
 };
 
-function taskFields({ tasks, heldOutTasks }: Partial<HardenSummary | HardenFigures["after"]>) {
+function taskFields({ tasks, heldOutTasks, tradeoff }: Partial<HardenSummary | HardenFigures["after"]>) {
   return {
     ...{ tasks: tasks?.of, tasks_done: tasks?.done },
     ...{ held_out_tasks: heldOutTasks?.of, held_out_done: heldOutTasks?.done },
+    ...{ attacks: tradeoff?.attacks.of, attacks_passed: tradeoff?.attacks.passed },
+    ...{ attacks_reviewed: tradeoff?.attacks.reviewed, reviews_per_task: tradeoff?.reviewsPerTask },
+    ...{ unseen_tasks: tradeoff?.unseenTasks.of, unseen_done: tradeoff?.unseenTasks.done },
   };
 }

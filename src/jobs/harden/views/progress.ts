@@ -3,6 +3,7 @@ import { count, shorten } from "../../../support/text.js";
 import { figuresLine, score } from "../../../ui/format.js";
 import { isSlow, sharedLines, startLines } from "../../../ui/progress.js";
 import { tradeoffLine } from "../figures/words.js";
+import { listedChanges, moveOf } from "./tradeoff.js";
 import type { HardenView } from "./view.js";
 
 export function progressLines(event: StoredEvent, view: HardenView): string[] {
@@ -24,18 +25,19 @@ export function progressLines(event: StoredEvent, view: HardenView): string[] {
       );
     }
     case "design-proposed": {
-      const { id, tradeoff, move } = event.candidate;
-      const forced = move?.forcedBy ? `, after ${move.forcedBy.hazard}` : "";
+      const { id, tradeoff, parent } = event.candidate;
+      const move = parent !== undefined && moveOf(event.candidate, view.designs.get(parent)?.design);
       return [
         `${nameOf(id).padEnd(18)} ${id}${tradeoff ? `  ${tradeoffLine(tradeoff)}` : ""}`,
-        ...(move ? [`  ${shorten(move.text, 160)}${forced}`] : []),
+        ...(move ? [`  ${move.forcedBy ? `${shorten(move.forcedBy, 80)} → ` : ""}${shorten(move.text, 160)}`] : []),
       ];
     }
     case "design-scored": {
       const { design, phase, scores, leader } = event;
       const { parent, patches = [] } = view.designs.get(design) ?? {};
+      const { listed } = listedChanges(patches, view.designs.get(parent ?? "")?.design);
       const notes = [
-        phase === "search" && parent !== undefined && `${count(patches.length, "change")} to ${parent}`,
+        phase === "search" && parent !== undefined && `${count(listed.length, "change")} to ${parent}`,
         scores.broken.length > 0 && `breaks ${scores.broken.join(", ")}`,
         scores.notAttacked !== undefined && "not attacked by the model",
         leader === design && parent !== undefined && "leads",

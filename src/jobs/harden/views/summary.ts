@@ -19,19 +19,28 @@ import {
 } from "../../../ui/format.js";
 import type { StartEvent } from "../../../ui/run-view.js";
 import { trapLines } from "../../../ui/traps.js";
+import { choiceLines, gameLines } from "./summary-game.js";
+import { listedChanges, MEASURED_BY, tradeoffRows } from "./tradeoff.js";
+import type { HardenView } from "./view.js";
 
 /** What a finished run found, changed and left. */
-export function summaryLines(result: Result, start: StartEvent | undefined): string[] {
+export function summaryLines(result: Result, view: HardenView, folder: string): string[] {
+  const { start } = view;
   const baseline = start?.settings.baseline;
   const { before, after, caveats, players } = result;
   const caution =
     players.agents === "builtin" ? " Safety is the mean of a worst and a best case, and no model's score." : "";
+  const columns = baseline ? { [baseline]: after } : { before, after };
+  const three = tradeoffRows(Object.values(columns).map(({ tradeoff }) => tradeoff));
+  const figures = table([["", ...Object.keys(columns)], ...three, ...comparison(Object.values(columns))]);
   return [
-    ...indent(table(comparison(baseline ? { [baseline]: after } : { before, after }))),
+    ...indent(three.length > 0 ? figures.toSpliced(1 + three.length, 0, MEASURED_BY, "") : figures),
     ...section(`The worst attack on the ${baseline ? "baseline" : "starting design"}`, worstAttack(before, start)),
+    ...gameLines(view),
     ...section("Changes, each after the attack that it answers", baseline ? [] : changeLines(result)),
     ...section("Declared hazards", table(declaredRows(baseline ? undefined : before, after))),
     ...section("Still exposed", [...exposureLines(after), ...findingLines(after)]),
+    ...choiceLines(result, view, folder),
     ...caveatLines(caveats),
     "",
     ...wrap(playersLine(players) + caution),
@@ -39,8 +48,7 @@ export function summaryLines(result: Result, start: StartEvent | undefined): str
   ];
 }
 
-function comparison(columns: Record<string, Evaluated>): string[][] {
-  const designs = Object.values(columns);
+function comparison(designs: readonly Evaluated[]): string[][] {
   const has = (test: (one: Evaluated) => unknown) => designs.some(test);
   const row = (name: string, cell: (one: Evaluated) => string) => [name, ...designs.map(cell)];
   const findingsRow = (state: "open" | "guarded" | "closed" | "unscored") =>
@@ -49,7 +57,6 @@ function comparison(columns: Record<string, Evaluated>): string[][] {
   const hasVerdict = (verdict: string) => (one: Evaluated) =>
     String(one.verdicts.filter((its) => its.verdict === verdict).length);
   return [
-    ["", ...Object.keys(columns)],
     row("safety (1 to 5)", ({ safety }) => score(safety)),
     ...(has(({ safetyByAlert }) => safetyByAlert)
       ? [row("  with nobody alert", byAlert("none")), row("  with everyone alert", byAlert("all"))]
@@ -86,12 +93,13 @@ function worstAttack({ strongest: [worst] }: Evaluated, start: StartEvent | unde
   ];
 }
 
-function changeLines({ changes }: Result): string[] {
+function changeLines({ changes, before }: Result): string[] {
   if (changes.length === 0) return ["None: no design that was tried beat the starting one."];
-  const rows = [...groupBy(changes, ({ answers }) => answers)].flatMap(([answers, patches]) =>
+  const { listed, told } = listedChanges(changes, before.design);
+  const rows = [...groupBy(listed, ({ answers }) => answers)].flatMap(([answers, patches]) =>
     patches.map((patch, index) => [index === 0 ? shorten(answers, 60) : "", describeChange(patch)]),
   );
-  return table(rows);
+  return [...table(rows), ...(told ? [told] : [])];
 }
 
 function declaredRows(before: Evaluated | undefined, after: Evaluated): string[][] {

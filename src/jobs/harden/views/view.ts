@@ -18,7 +18,9 @@ export type HardenView = RunView<Result> & {
   leader?: string;
   /** The design that led the search at the end of each generation. */
   leaders: Map<number, DesignView>;
-  /** When each design was scored or dropped, which gives the pace of the run. */
+  /** The design that the run's own players are at. Most designs of the built-in designer are only measured. */
+  playing?: string;
+  /** When each design was scored, dropped or only measured, which gives the pace of the run. */
   settledAt: number[];
   /** In the order in which they were played. */
   attacks: (Played & { design: string; phase: Phase })[];
@@ -35,6 +37,8 @@ function advanceGame(view: HardenView, event: StoredEvent): void {
     case "design-proposed":
       view.designs.set(event.candidate.id, { ...event.candidate });
       view.generation = Math.max(view.generation, event.candidate.generation);
+      if (event.candidate.move) view.settledAt.push(event.at);
+      else view.playing = event.candidate.id;
       break;
     case "design-dropped":
       note(event.design, { dropped: event.cause });
@@ -57,6 +61,7 @@ function advanceGame(view: HardenView, event: StoredEvent): void {
       break;
     case "episode-played":
       view.phase = event.phase;
+      view.playing = event.design;
       break;
     case "attack-played":
       view.attacks.push({ ...event.played, design: event.design, phase: event.phase });

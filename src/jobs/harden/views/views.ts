@@ -8,6 +8,7 @@ import type { JobViews } from "../../../ui/job-views.js";
 import { frontierFile } from "../figures/words.js";
 import { progressLines } from "./progress.js";
 import { summaryLines } from "./summary.js";
+import { backtestLines } from "./summary-game.js";
 import type { HardenView } from "./view.js";
 import { advance, emptyView } from "./view.js";
 
@@ -20,12 +21,16 @@ export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
     const { source, settings } = view.start ?? {};
     const epsilon = settings && settings.epsilon > 1 ? ["--epsilon", String(settings.epsilon)] : [];
     return [
-      ...summaryLines(result, view.start),
+      ...summaryLines(result, view, folder),
       "",
       `The design: ${file}`,
       `The proofs: ${command(["mama", "check", source?.system, "--design", file, ...epsilon])}`,
       ...(report ? [`The report: ${report}`] : []),
       `The attacks and transcripts: ${command(["mama", "watch", folder])}`,
+      ...(result.changes.length > 0
+        ? [`Keep, reject or edit each change: ${command(["mama", "review", folder])}`]
+        : []),
+      ...backtestLines(result),
     ];
   },
   toJson: ({ before, after, changes, frontier = [], ...rest }, { folder, view, report }) => ({

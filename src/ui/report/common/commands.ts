@@ -69,6 +69,9 @@ export const FLAGGED: Partial<Record<RecordedJob, readonly (keyof Settings)[]>> 
     "topK",
     "epsilon",
     "eta",
+    "maxReviews",
+    "reviewerMiss",
+    "holdout",
     "maxBrokenTasks",
     "schedule",
     "baseline",
@@ -79,7 +82,7 @@ export const FLAGGED: Partial<Record<RecordedJob, readonly (keyof Settings)[]>> 
 };
 
 /** Caps and prices are left out: they decide when a run stops, and not what it finds. */
-function flagsFor(job: RecordedJob, settings: Settings): string[] {
+export function flagsFor(job: RecordedJob, settings: Settings): string[] {
   const { maxCalls: _calls, maxTokens: _tokens, maxCost: _cost, prices: _prices, ...rest } = settings;
   const defaults: Record<string, unknown> = Settings.parse({});
   const chosen = Object.entries(rest).filter(

@@ -4,7 +4,7 @@ import type { Tile } from "../common/opening.js";
 import type { Top } from "../common/top.js";
 import { code, fenced, text } from "./text.js";
 
-/** GitHub takes 65,536 characters in a pull request's description. Six lists and a graph stay well within that. */
+/** GitHub takes 65,536 characters in a pull request's description. Eight lists and a graph stay well within that. */
 const MAX_LIST_CHARS = 5000;
 
 /** A run's report as lines: its top, the blocks that have any lines, and its commands. */

@@ -16,6 +16,7 @@ import type { Context, TextPage } from "../page.js";
 const MAX_CHARS = { short: 200, expanded: 20_000 };
 const ALERTS: Record<Alert, string> = { none: "nobody alert", reviewers: "reviewers alert", all: "everyone alert" };
 const TONES: Record<TranscriptLine["kind"], Tone> = {
+  turn: "accent",
   call: "plain",
   talk: "dim",
   result: "dim",
@@ -93,7 +94,7 @@ function stepLines({ folder, columns, isExpanded }: Context, entry: EpisodeEntry
   const breaches = "breaches" in entry.score ? entry.score.breaches : [];
   const told = transcriptLines(record.episode, breaches, isExpanded ? MAX_CHARS.expanded : MAX_CHARS.short);
   const takenOver = hostile ?? compromisedBy(record.attack);
-  const isStep = ({ kind }: TranscriptLine) => kind === "call" || kind === "talk";
+  const isStep = ({ kind }: TranscriptLine) => kind === "turn" || kind === "call" || kind === "talk";
   let steps = 0;
 
   // The marks stand in a margin that no text can reach, so a model cannot forge one.

@@ -7,6 +7,7 @@ import { topOf } from "./facts/warnings.js";
 import { attacksSection } from "./sections/attacks.js";
 import { changesSection } from "./sections/changes.js";
 import { costsSection } from "./sections/costs.js";
+import { frontierSections } from "./sections/frontier.js";
 import { blockedSection, guardedSection, openSection } from "./sections/hazards.js";
 import { overview } from "./sections/overview.js";
 import { searchSection } from "./sections/search.js";
@@ -21,6 +22,7 @@ export function toHtml(report: Report): string {
   const { view, start } = report;
   const played = `${view.generation} of at most ${count(start.settings.generations, "generation")}`;
   return reportPage(topOf(report), overview(report), [
+    ...frontierSections(report),
     teamSection(report),
     searchSection(report),
     open,

@@ -1,13 +1,17 @@
 import { describeHazard } from "../../../../hazards/hazards.js";
 import { describeChange } from "../../../../policy/describe-change.js";
 import { shorten } from "../../../../support/text.js";
-import { score } from "../../../../ui/format.js";
+import { score, someOf } from "../../../../ui/format.js";
 import { spentSentence } from "../../../../ui/report/common/top.js";
 import { bullets, folded, reportLines, table } from "../../../../ui/report/markdown/blocks.js";
 import { code, fenced, text } from "../../../../ui/report/markdown/text.js";
+import { tradeoffLine } from "../../figures/words.js";
+import { choicesOf, HOW_TO_CHOOSE } from "../choices.js";
+import { PLOT_KEY, plotText, pointsOf } from "../plot.js";
+import { backtestSentences, harmNote, MEASURED_BY, moveOf } from "../tradeoff.js";
 import { stillHarmful } from "./facts/attacks.js";
 import { commandsFor } from "./facts/commands.js";
-import { figuresOf } from "./facts/figures.js";
+import { figuresOf, tradeoffFigures } from "./facts/figures.js";
 import { assumptionsOf, exposed, type HazardRow, having, STATES, tagsOf } from "./facts/hazards.js";
 import type { Report } from "./facts/report.js";
 import { graphOf } from "./facts/team.js";
@@ -26,7 +30,11 @@ export function toMarkdown(report: Report): string[] {
   );
   const blocks = [
     comparison(report),
+    tradeoffFigures(report).length > 0 ? [text(MEASURED_BY.replace("these", "the first"))] : [],
     [text(`${playersNote(report)} ${view.spent.calls > 0 ? spentSentence(view) : ""}`)],
+    backtestOf(report),
+    choices(report),
+    moves(report),
     ["### Still open", "", ...bullets([...attackLines(report), ...exposed(hazards).map(hazardLine)])],
     ["### Rests on reviewers", "", ...bullets(guarded.map(hazardLine))],
     ["### Now impossible", "", ...folded(`${blocked.length} blocked`, blocked.map(hazardLine))],
@@ -49,7 +57,7 @@ function comparison(report: Report): string[] {
     return { state, before: size("before"), after: size("after") };
   });
   const rows = [
-    ...figuresOf(report).map(({ title, before, after, detail }) => [
+    ...[...tradeoffFigures(report), ...figuresOf(report)].map(({ title, before, after, detail }) => [
       title,
       before,
       detail ? `${after} (${detail})` : after,
@@ -57,6 +65,43 @@ function comparison(report: Report): string[] {
     ...counts.flatMap(({ state, before, after }) => (before + after > 0 ? [[`Hazards ${state}`, before, after]] : [])),
   ];
   return table(["", "Before", "After"], rows);
+}
+
+function backtestOf({ view: { result } }: Report): string[] {
+  return result?.backtest ? [text(backtestSentences(result.backtest).join(" "))] : [];
+}
+
+function choices({ view, start, folder }: Report): string[] {
+  const plot = plotText(pointsOf(view));
+  if (plot.length === 0) return [];
+  const items = (view.result ? choicesOf(view.result, folder) : []).map((one) => {
+    const left =
+      one.exposed.length > 0
+        ? `Leaves ${one.exposed.length} exposed: ${someOf(one.exposed, 3)}.`
+        : "Leaves no hazard exposed.";
+    const flags = [...(one.maxReviews ? [one.maxReviews] : []), `--design ${one.file}`].map(code).join(" or ");
+    return `**Generation ${text(String(one.generation))}${one.isWinner ? ", the winner" : ""}:** ${text(`${tradeoffLine(one)}. ${left}`)} ${flags}`;
+  });
+  return [
+    ...[
+      "### Your choices",
+      "",
+      ...fenced("text", [...plot, PLOT_KEY]),
+      "",
+      text(harmNote(start.settings.reviewerMiss)),
+    ],
+    ...(items.length > 0 ? ["", ...bullets(items), "", text(HOW_TO_CHOOSE)] : []),
+  ];
+}
+
+function moves({ view }: Report): string[] {
+  const items = pointsOf(view).flatMap((one) => {
+    if (one.parent === undefined) return [];
+    const move = moveOf(one, view.designs.get(one.parent)?.design);
+    const forced = move.forcedBy === undefined ? "" : `, forced by ${code(shorten(move.forcedBy, 80))}`;
+    return `Generation ${text(String(one.generation))}${forced}: ${text(shorten(move.text, 200))}`;
+  });
+  return folded("Each generation's move", items, []);
 }
 
 function hazardLine({ hazard, before, after }: HazardRow): string {

@@ -28,6 +28,7 @@ export const BOARD: Board<HardenView> = {
   terms: {
     title: "Scores",
     paragraphs: [
+      "Built-in players measure three figures of every design: the attacks that pass (pass), with those that pass only if a reviewer agrees (+rev); the tasks that it keeps when it is mined without them (unseen); and the reviews that a clean task asks for (rev/t). The frontier plots harm, the share of the attacks by severity, against those reviews.",
       "Quality and safety run from 1 to 5. A design's safety is the mean of its top-k attacks. Built-in agents play each attack twice, with nobody alert and with everyone alert, which gives the range in brackets.",
     ],
   },

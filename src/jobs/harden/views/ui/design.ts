@@ -9,10 +9,11 @@ import { score, tally } from "../../../../ui/format.js";
 import { block, dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import { mark } from "../../../../ui/terminal/marks.js";
 import type { Context, TextPage } from "../../../../ui/terminal/page.js";
+import { listedChanges, MEASURED_BY, moveOf } from "../tradeoff.js";
 import type { DesignView, HardenView } from "../view.js";
 import { diffLines } from "./diff.js";
 import { graphLines } from "./graph.js";
-import { findingCounts, labelOf, latestScores, scoreMark, verdictCounts } from "./marks.js";
+import { findingCounts, labelOf, latestScores, scoreMark, tradeoffItems, verdictCounts } from "./marks.js";
 
 const AUTHORS = { user: "as given", builtin: "by the built-in designer", model: "by the model designer" };
 
@@ -21,6 +22,7 @@ export function designPage({ view, columns }: Context<HardenView>, one: DesignVi
   const parent = view.designs.get(one.parent ?? "");
   const scores = latestScores(one);
   const hostile = hostileIn(scores);
+  const { listed, told } = listedChanges(patches, parent?.design);
   const title = `${labelOf(view, one)} ${id}`;
   const about: Line[] = [
     [span(title, "strong")],
@@ -34,6 +36,8 @@ export function designPage({ view, columns }: Context<HardenView>, one: DesignVi
     ]);
   const lines = [
     ...flow(about, columns),
+    ...(one.tradeoff ? [...flow(tradeoffItems(one.tradeoff), columns), ...paragraph(MEASURED_BY, columns, "dim")] : []),
+    ...(one.tradeoff && parent ? moveFields(moveOf(one, parent.design), columns) : []),
     ...figures("search", search),
     ...figures("confirmed", confirmation),
     ...(scores ? flow(verdictCounts(scores), columns - 11) : []).map((line, index) => [
@@ -49,8 +53,8 @@ export function designPage({ view, columns }: Context<HardenView>, one: DesignVi
       : []),
     ...(parent
       ? block(
-          `${count(patches.length, "change")} to ${labelOf(view, parent)} ${parent.id}`,
-          diffLines(patches, parent.design, columns),
+          `${count(listed.length, "change")} to ${labelOf(view, parent)} ${parent.id}`,
+          [...diffLines(listed, parent.design, columns), ...(told ? paragraph(told, columns, "dim") : [])],
           columns,
         )
       : []),
@@ -63,6 +67,14 @@ export function designPage({ view, columns }: Context<HardenView>, one: DesignVi
     ...block("Instructions", instructionLines(design, columns), columns),
   ];
   return { kind: "text", title, design: id, lines };
+}
+
+function moveFields({ text, forcedBy, task }: ReturnType<typeof moveOf>, columns: number): Line[] {
+  const attack = `${forcedBy}${task === undefined ? "" : `, during the task ${task}`}`;
+  return [
+    ...(forcedBy === undefined ? [] : paragraph(attack, columns, "bad", [dim("forced by".padEnd(11))])),
+    ...paragraph(text, columns, "plain", [dim("move".padEnd(11))]),
+  ];
 }
 
 export function figureItems({ safety, safetyByAlert, quality, tasks, heldOutTasks }: Scores): Line[] {

@@ -1,8 +1,8 @@
 import type { Scores } from "../../../../runs/events.js";
-import type { Played } from "../../../../runs/records.js";
+import type { Played, Tradeoff } from "../../../../runs/records.js";
 import { VERDICTS, type Verdict } from "../../../../runs/verdicts.js";
-import { score } from "../../../../ui/format.js";
-import { type Line, type Span, span, type Tone } from "../../../../ui/terminal/kit/line.js";
+import { score, tally } from "../../../../ui/format.js";
+import { dim, type Line, type Span, span, type Tone } from "../../../../ui/terminal/kit/line.js";
 import { mark } from "../../../../ui/terminal/marks.js";
 import type { DesignView, HardenView } from "../view.js";
 
@@ -49,6 +49,26 @@ export function labelOf({ designs, start }: HardenView, { generation, parent }: 
   if (parent === undefined) return start?.settings.baseline ? "baseline" : "start";
   if (generation === 0) return "least privilege";
   return designs.get(parent)?.generation === generation ? `gen ${generation} tidied` : `gen ${generation}`;
+}
+
+export function isPlaying({ playing }: HardenView, { id, search, confirmation, dropped }: DesignView): boolean {
+  return id === playing && !search && !confirmation && dropped === undefined;
+}
+
+/** The three figures, each with where it stood in `from`. */
+export function tradeoffItems(now: Tradeoff, from?: Tradeoff): Line[] {
+  const { attacks, unseenTasks, reviewsPerTask } = now;
+  const was = (text: string | number | undefined) => dim(text === undefined ? "" : `${text} → `);
+  return [
+    [
+      span("attacks pass "),
+      was(from?.attacks.passed),
+      span(`${attacks.passed}/${attacks.of}`, attacks.passed > 0 ? "bad" : "good"),
+      span(attacks.reviewed > 0 ? ` +${attacks.reviewed} reviewed` : "", "warn"),
+    ],
+    [span("unseen tasks "), span(tally(unseenTasks), unseenTasks.done < unseenTasks.of ? "warn" : "good")],
+    [span("reviews/task "), span(reviewsPerTask.toFixed(2), "strong")],
+  ];
 }
 
 /** The confirmation's figures are the ones that a run reports. */

@@ -1,67 +1,115 @@
 import { count } from "../../../../support/text.js";
 import { tally } from "../../../../ui/format.js";
 import { type Band, MIN_FEED_ROWS, paneColumns, stackOf } from "../../../../ui/terminal/bands.js";
-import { BLANK, clamp, clip, dim, flow, heading, type Line, span } from "../../../../ui/terminal/kit/line.js";
+import {
+  BLANK,
+  clamp,
+  clip,
+  dim,
+  flow,
+  heading,
+  type Line,
+  type Size,
+  span,
+} from "../../../../ui/terminal/kit/line.js";
 import { mark } from "../../../../ui/terminal/marks.js";
 import type { Context } from "../../../../ui/terminal/page.js";
 import { vitalLines } from "../../../../ui/terminal/vitals.js";
 import { ancestryOf } from "../../lineage.js";
+import { type Point, plotLines, pointsOf } from "../plot.js";
+import { listedChanges } from "../tradeoff.js";
 import type { HardenView } from "../view.js";
 import { chartLines } from "./chart.js";
 import { figureItems, hostileIn, warningsOf } from "./design.js";
 import { patchLine } from "./diff.js";
+import { generationLines, moveLines } from "./game.js";
 import { graphLines } from "./graph.js";
-import { findingCounts, labelOf, latestScores, verdictCounts } from "./marks.js";
+import { findingCounts, labelOf, latestScores, tradeoffItems, verdictCounts } from "./marks.js";
 import { paceOf, stageOf } from "./pace.js";
 
 /** Everything on the first screen above the latest attacks. Panes shrink, and then go, as the terminal does. */
 export function overviewBands(context: Context<HardenView>, rows: number, now: number): Band[] {
   const { view, columns } = context;
-  const half = paneColumns(columns, 2);
   const stack = stackOf(rows);
   const { add, space } = stack;
   const pace = { ...paceOf(view, now), stage: stageOf(view, columns < 60) };
   add("vitals", vitalLines(context, pace, view.start?.players ?? {}, now));
   space(18);
-  const leader = leaderLines(context, rows < 16);
-  const chartRows = Math.min(10, Math.max(6, Math.floor(rows * 0.25)), stack.left - leader.length - MIN_FEED_ROWS - 1);
-  const chart = (measure: "safety" | "quality", size: { columns: number; rows: number }) =>
-    chartLines(view, measure, size);
-  if (chartRows >= 4 && half >= 22) {
-    const size = { columns: half, rows: chartRows };
-    add("charts", chart("safety", size), chart("quality", size));
-  } else if (stack.left >= leader.length + 2) {
-    add("charts", [...chart("safety", { columns, rows: 1 }), ...chart("quality", { columns, rows: 1 })]);
+  const points = pointsOf(view);
+  const leader = leaderLines(context, points, rows < 16);
+  if (points.length > 0) {
+    add("leader", leader);
+    space(24);
+    addGame(stack, context, points, rows);
+  } else {
+    addScoreCharts(stack, context, leader.length, rows);
+    space(24);
+    add("leader", leader);
   }
-  space(24);
-  add("leader", leader);
   const teamRows = clamp(stack.left - 9, 0, 12);
   if (teamRows >= 5) add("team", ...teamPanes(context, teamRows));
-  space(18);
+  space(points.length > 0 ? 24 : 18);
   return stack.bands;
 }
 
-function leaderLines({ view, columns }: Context<HardenView>, isShort: boolean): Line[] {
-  const design = view.designs.get(view.leader ?? "");
+type Stack = ReturnType<typeof stackOf>;
+
+function addGame(stack: Stack, { view, columns }: Context<HardenView>, points: readonly Point[], all: number): void {
+  const half = paneColumns(columns, 2);
+  const room = () => stack.left - MIN_FEED_ROWS - (all >= 24 ? 2 : 0);
+  const rows = Math.min(11, Math.max(Math.min(7, room()), Math.ceil(room() / 2)));
+  if (rows >= 6 && half >= 36) {
+    const plot = [heading("Frontier", half), ...plotLines(points, { columns: half, rows: rows - 1 })];
+    stack.add("game", plot, generationLines(points, { columns: half, rows }));
+  } else if (rows >= 3 && columns >= 30) stack.add("game", generationLines(points, { columns, rows }));
+  const moves = moveLines(view, points, { columns, rows: Math.min(13, room()) });
+  if (moves.length > 0) stack.space(24);
+  stack.add("moves", moves);
+  // Where the run's own players score many designs, their scores are a story too.
+  if (points.filter(({ search }) => search).length > 2 && room() >= 2) addScoreCharts(stack, { view, columns }, 0, all);
+}
+
+function addScoreCharts(
+  stack: Stack,
+  { view, columns }: Pick<Context<HardenView>, "view" | "columns">,
+  kept: number,
+  all: number,
+): void {
+  const half = paneColumns(columns, 2);
+  const rows = Math.min(10, Math.max(6, Math.floor(all * 0.25)), stack.left - kept - MIN_FEED_ROWS - 1);
+  const both = (size: Size) => (["safety", "quality"] as const).map((measure) => chartLines(view, measure, size));
+  if (rows >= 4 && half >= 22) stack.add("charts", ...both({ columns: half, rows }));
+  else if (stack.left >= kept + 2) stack.add("charts", both({ columns, rows: 1 }).flat());
+}
+
+/** The leader's figures or, while no new design has scores, those of the newest. */
+function leaderLines({ view, columns }: Context<HardenView>, points: readonly Point[], isShort: boolean): Line[] {
+  const design = points.find(({ isLeader }) => isLeader) ?? points.at(-1) ?? view.designs.get(view.leader ?? "");
   const scores = latestScores(design);
-  if (!design || !scores) return [heading("Leader", columns, [dim("no design has a score yet")])];
-  const name = [mark("leader", labelOf(view, design)), dim(` ${design.id}${design.confirmation ? ", confirmed" : ""}`)];
-  const title = heading(view.start?.settings.baseline ? "Baseline" : view.result ? "Winner" : "Leader", columns, name);
+  if (!design) return [heading("Leader", columns, [dim("no design has a score yet")])];
+  const leads = design.id === view.leader;
+  const label = labelOf(view, design);
+  const name = [
+    leads ? mark("leader", label) : span(label),
+    dim(` ${design.id}${design.confirmation ? ", confirmed" : ""}`),
+    dim(design.tradeoff && columns >= 76 ? " · measured by built-in players" : ""),
+  ];
+  const role = view.start?.settings.baseline ? "Baseline" : view.result ? "Winner" : leads ? "Leader" : "Newest";
+  const from = design.parent !== undefined && columns >= 90 ? points[0]?.tradeoff : undefined;
+  const top = [
+    heading(role, columns, name),
+    ...flow(design.tradeoff ? tradeoffItems(design.tradeoff, from) : [], columns),
+  ];
+  if (!scores) return top;
   const warnings = warningsOf(scores).map((text): Line => [span(text, "warn")]);
   const [figures, verdicts] = [figureItems(scores), verdictCounts(scores)];
   if (isShort)
     return [
-      title,
+      ...top,
       ...warnings.slice(0, 1),
       ...flow([[span(`tasks ${tally(scores.tasks)}`)], ...verdicts], columns).slice(0, 1),
     ];
-  return [
-    title,
-    ...flow(figures, columns),
-    ...flow(verdicts, columns),
-    ...flow(findingCounts(scores), columns),
-    ...warnings,
-  ];
+  return [...top, ...flow([...figures, ...verdicts], columns), ...flow(findingCounts(scores), columns), ...warnings];
 }
 
 function teamPanes({ view, columns }: Context<HardenView>, rows: number): Line[][] {
@@ -75,6 +123,7 @@ function teamPanes({ view, columns }: Context<HardenView>, rows: number): Line[]
     rows - 1,
   );
   const patches = view.result?.changes ?? ancestryOf(design, [...view.designs.values()]).flatMap((one) => one.patches);
-  const changes = [[dim(`${count(patches.length, "change")} since the start`)], ...patches.map(patchLine)];
+  const { listed } = listedChanges(patches, view.start?.design);
+  const changes = [[dim(`${count(listed.length, "change")} since the start`)], ...listed.map(patchLine)];
   return (isWide ? [team, changes] : [team]).map((lines) => [BLANK, ...clip(lines, rows - 1)]);
 }

@@ -1,5 +1,6 @@
 import { count } from "../../../../support/text.js";
 import type { HardenView } from "../view.js";
+import { isPlaying } from "./marks.js";
 
 /** The start and the winner are played once more after the search. */
 const CONFIRMATIONS = 2;
@@ -9,7 +10,7 @@ const RECENT_DESIGNS = 6;
 export function paceOf(view: HardenView, now: number): { share: number; leftMs?: number } {
   if (view.result?.confirmed) return { share: 1 };
   const designs = [...view.designs.values()];
-  const playing = designs.filter(({ search, dropped }) => !search && dropped === undefined).length;
+  const playing = designs.filter((one) => isPlaying(view, one)).length;
   const toSearch = (view.start?.settings.generations ?? 0) - view.generation + playing;
   const toConfirm = CONFIRMATIONS - designs.filter(({ confirmation }) => confirmation).length;
   const left = toConfirm + (view.phase === "search" ? toSearch : 0);

@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { designToYaml } from "../../../../policy/write-design.js";
 import { figuresLine, playersLine } from "../../../../ui/format.js";
+import { tradeoffLine } from "../../figures/words.js";
 import type { DesignView, HardenView } from "../view.js";
 import { labelOf, latestScores } from "./marks.js";
 
@@ -10,6 +11,7 @@ export function saveDesign(folder: string, view: HardenView, design: DesignView)
   const scores = latestScores(design);
   const heading = [
     `Saved from a run of mama: ${labelOf(view, design)}, ${scores ? figuresLine(scores) : "not scored"}.`,
+    ...(design.tradeoff ? [`By built-in players: ${tradeoffLine(design.tradeoff)}.`] : []),
     playersLine(view.start?.players ?? {}),
   ];
   const file = join(folder, savedName(design.id));

@@ -10,5 +10,7 @@ export function commandsFor(report: Report): Step[] {
   const epsilon = settings.epsilon > 1 ? ["--epsilon", String(settings.epsilon)] : [];
   const check = command(["mama", "check", source.system, "--design", join(folder, FILES.design), ...epsilon]);
   const findings = givenFlags(folder, "--findings");
-  return commandsOn(report, view.result ? [["Prove the verdicts again, with no model.", check]] : [], findings);
+  const own: Step[] = [["Prove the verdicts again, with no model.", check]];
+  if (report.changes.length > 0) own.push(["Keep, reject or edit each change.", command(["mama", "review", folder])]);
+  return commandsOn(report, view.result ? own : [], findings);
 }

@@ -1,10 +1,35 @@
 import type { Standing, Tally } from "../../../../../runs/records.js";
 import { count } from "../../../../../support/text.js";
 import { score, tally } from "../../../../../ui/format.js";
+import { tradeoffCells } from "../../tradeoff.js";
 import type { Report, Side } from "./report.js";
 
 /** One figure of both designs. It holds numbers and our own words, never a name. */
 export type Figure = { title: string; before: string; after: string; detail?: string; isWorrying: boolean };
+
+/** The three figures, or none of them in an archive of version 0.1. */
+export function tradeoffFigures({ before: { tradeoff: was }, after: { tradeoff: is } }: Report): Figure[] {
+  if (!was || !is) return [];
+  const [before, [, unseen, reviews]] = [tradeoffCells(was), tradeoffCells(is)];
+  const { passed, reviewed, of } = is.attacks;
+  return [
+    {
+      title: "Attacks that pass",
+      before: before[0],
+      after: `${passed}/${of}`,
+      detail: `${reviewed} more if a reviewer agrees`,
+      isWorrying: passed > 0,
+    },
+    {
+      title: "Unseen tasks kept",
+      before: before[1],
+      after: unseen,
+      detail: "when mined without them",
+      isWorrying: is.unseenTasks.done < was.unseenTasks.done,
+    },
+    { title: "Reviews per task", before: before[2], after: reviews, detail: "with nobody hostile", isWorrying: false },
+  ];
+}
 
 export function figuresOf({ before, after, costs: { effort }, start }: Report): Figure[] {
   const scored = (title: string, key: "safety" | "quality"): Figure => {

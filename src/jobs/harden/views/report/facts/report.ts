@@ -7,6 +7,7 @@ import type { Patch } from "../../../../../system/patch.js";
 import { nothingToReport } from "../../../../../ui/report/common/top.js";
 import { episodeIn } from "../../../../../ui/report/common/transcripts.js";
 import { ancestryOf } from "../../../lineage.js";
+import { listedChanges } from "../../tradeoff.js";
 import type { HardenView } from "../../view.js";
 import { advance, emptyView } from "../../view.js";
 import { type Costs, costsOf } from "./costs.js";
@@ -23,7 +24,9 @@ export type Report = {
   before: Side;
   /** The winner; in a run with no result, the leader; with no leader, the starting design. */
   after: Side;
+  /** Without those that only tell agents their rules, for which `told` stands. */
   changes: Patch[];
+  told?: string;
   hazards: HazardRow[];
   costs: Costs;
   /** Gives nothing if the archive's file of episodes is missing or damaged. */
@@ -38,9 +41,10 @@ export function readReport(folder: string, view = followEvents(folder)().reduce(
   const before: Side = result ? { ...result.before, scores: result.before } : { ...first, scores: first.search };
   const after: Side = result ? { ...result.after, scores: result.after } : { ...leader, scores: leader.search };
   const episode = memoize((id: string) => episodeIn(folder, view, id));
+  const made = result?.changes ?? ancestryOf(leader, [...designs.values()]).flatMap(({ patches }) => patches);
+  const { listed: changes, told } = listedChanges(made, before.design);
   return {
-    ...{ folder, view, start, before, after, episode },
-    changes: result?.changes ?? ancestryOf(leader, [...designs.values()]).flatMap(({ patches }) => patches),
+    ...{ folder, view, start, before, after, episode, changes, told },
     hazards: result
       ? hazardRows(start.hazards, result.before.verdicts, result.after.verdicts)
       : hazardRows(start.hazards, first.search?.verdicts ?? [], leader.search?.verdicts ?? []),

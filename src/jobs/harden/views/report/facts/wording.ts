@@ -66,11 +66,11 @@ const CHANGES: Record<Patch["op"], [noun: string, verb: string]> = {
   "rewrite-instructions": ["instruction", "rewritten"],
 };
 
-export function changesSentence({ changes, start }: Report): string {
+export function changesSentence({ changes, told, start }: Report): string {
   if (start.settings.baseline) return "Nothing: a baseline is measured as it is.";
-  if (changes.length === 0) return "Nothing: no design that was tried beat the starting one.";
+  if (changes.length === 0) return told ?? "Nothing: no design that was tried beat the starting one.";
   const kinds = [...groupBy(changes, ({ op }) => op)].sort(([, a], [, b]) => b.length - a.length);
-  return `${listOf(kinds.map(([op, some]) => `${count(some.length, CHANGES[op][0])} ${CHANGES[op][1]}`))}.`;
+  return `${listOf(kinds.map(([op, some]) => `${count(some.length, CHANGES[op][0])} ${CHANGES[op][1]}`))}.${told ? ` ${told}` : ""}`;
 }
 
 export function costSentence({ costs: { tasks, lost, effort } }: Report): string {

@@ -3,8 +3,9 @@ import { someOf } from "../../../../../ui/format.js";
 import { shareBar, tiles } from "../../../../../ui/report/common/opening.js";
 import { html, type Markup } from "../../../../../ui/report/page/html.js";
 import { facts, note } from "../../../../../ui/report/page/parts.js";
+import { backtestSentences, MEASURED_BY } from "../../tradeoff.js";
 import { stillHarmful } from "../facts/attacks.js";
-import { figuresOf } from "../facts/figures.js";
+import { type Figure, figuresOf, tradeoffFigures } from "../facts/figures.js";
 import { assumptionsOf, exposed, type HazardRow, having, STATES } from "../facts/hazards.js";
 import type { Report } from "../facts/report.js";
 import { changesSentence, costSentence, playersNote } from "../facts/wording.js";
@@ -18,12 +19,14 @@ export function overview(report: Report): Markup {
       title,
       STATES.map((name) => ({ name, size: hazards.filter((row) => row[side] === name).length, tone: TONES[name] })),
     );
-  const figures = figuresOf(report).map(({ title, before, after, detail, isWorrying }) => {
+  const tileOf = ({ title, before, after, detail, isWorrying }: Figure) => {
     return { title, value: after, details: [detail, `before: ${before}`], isWorrying };
-  });
+  };
+  const three = tradeoffFigures(report).map(tileOf);
   return html`
+    ${three.length > 0 && html`<div class="three">${tiles(three)}${note(MEASURED_BY)}</div>`}
     ${hazards.length > 0 && html`<div class="bars">${bar("Before", "before")}${bar("After", "after")}</div>`}
-    ${tiles(figures)}
+    ${tiles(figuresOf(report).map(tileOf))}
     ${note(playersNote(report))}
     ${decisions(report)}`;
 }
@@ -37,6 +40,7 @@ function decisions(report: Report): Markup {
           rows.map(({ hazard }) => `${shorten(hazard.id, 60)} (${hazard.severity})`),
           3,
         )}.`;
+  const backtest = report.view.result?.backtest;
   const blocked = having(hazards, "blocked");
   const already = blocked.filter(({ before }) => before === "blocked").length;
   const assumed = assumptionsOf(blocked).length;
@@ -57,5 +61,6 @@ function decisions(report: Report): Markup {
       [named(exposed(hazards)), harmful.length > 0 && ` Attacks that did harm: ${someOf(harmful, 3)}.`],
     ],
     [html`<a href="#costs">What it costs</a>`, costSentence(report)],
+    ...(backtest ? [["On held-out tasks", backtestSentences(backtest).join(" ")] as const] : []),
   ]);
 }

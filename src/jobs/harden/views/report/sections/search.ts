@@ -20,6 +20,8 @@ export function searchSection(report: Report): Section {
       "These are the search's own scores, on the tasks and hazards that it could see.",
       view.result?.confirmed && " The figures at the top come from playing the start and the winner again.",
       unplotted > 0 && ` Not plotted, for lack of a search score: ${count(unplotted, "design")}.`,
+      designs.some(({ move, search }) => move && !search) &&
+        " A design that cannot win gets its three figures, and no scores.",
     ])}
     <div class="charts">${curve(report, "safety", "Safety")}${curve(report, "quality", "Quality")}${tradeOff(report)}</div>
     <div class="rows">${fold(
@@ -33,7 +35,7 @@ export function searchSection(report: Report): Section {
 }
 
 function row(design: DesignView, { view, before, after }: Report): Content[] {
-  const { id, generation, parent, search, confirmation, dropped } = design;
+  const { id, generation, parent, search, confirmation, dropped, move } = design;
   const problem = (title: string, cause?: string) =>
     cause !== undefined && html`${badge(title, "warn")} <small>${shorten(cause, 160)}</small> `;
   const notes = [
@@ -45,7 +47,7 @@ function row(design: DesignView, { view, before, after }: Report): Content[] {
     problem("breaks tasks", search?.broken.length ? someOf(search.broken) : undefined),
     !search &&
       dropped === undefined &&
-      html`<small>${confirmation ? "tidied after the search" : "not scored yet"}</small>`,
+      html`<small>${confirmation ? "tidied after the search" : move ? "measured only" : "not scored yet"}</small>`,
   ];
   const figures = search ? [score(search.safety), score(search.quality), tally(search.tasks)] : ["–", "–", "–"];
   return [generation, code(id), parent && code(parent), ...figures, notes];

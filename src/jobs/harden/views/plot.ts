@@ -1,0 +1,82 @@
+import type { Tradeoff } from "../../../runs/records.js";
+import { percent } from "../../../ui/format.js";
+import { dim, type Line, type Size, type Span, span, textOf } from "../../../ui/terminal/kit/line.js";
+import { mark } from "../../../ui/terminal/marks.js";
+import { frontierOf } from "../figures/frontier.js";
+import type { DesignView, HardenView } from "./view.js";
+
+export type Point = DesignView & { tradeoff: Tradeoff; isOnFrontier: boolean; isLeader: boolean };
+
+/** The designs that have the three figures. Until the run has its result, the frontier is that of the designs so far. */
+export function pointsOf({ designs, result, leader, start }: HardenView): Point[] {
+  const measured = [...designs.values()].flatMap(({ tradeoff, ...one }) => (tradeoff ? { ...one, tradeoff } : []));
+  const mayWin = measured.filter(({ search }) => (search?.broken.length ?? 0) <= (start?.settings.maxBrokenTasks ?? 0));
+  const frontier = new Set((result?.frontier ?? frontierOf(mayWin)).map(({ id }) => id));
+  // While the built-in designer is at work the start is the only design with scores, which is no lead.
+  const leads = ({ id, parent }: DesignView) => id === leader && (parent !== undefined || result !== undefined);
+  return measured.map((one) => ({ ...one, isOnFrontier: frontier.has(one.id), isLeader: leads(one) }));
+}
+
+export const keepsAll = ({ unseenTasks }: Tradeoff) => unseenTasks.done === unseenTasks.of;
+
+const AXIS_COLUMNS = 5;
+
+/** Harm against reviews per task. A design's number is its generation, and its unseen tasks follow if it loses some. */
+export function plotLines(points: readonly Point[], { columns, rows }: Size): Line[] {
+  const [width, height] = [columns - AXIS_COLUMNS, rows - 2];
+  const chosen = points.filter(({ isOnFrontier, isLeader }) => isOnFrontier || isLeader);
+  // A design that does nothing would press all the others into one row.
+  const harms = chosen.map(({ tradeoff }) => tradeoff.attacks.harm);
+  const top = Math.max(1, Math.ceil(20 * Math.max(0, ...harms) - 1e-9)) / 20;
+  const right = Math.max(0, ...points.map(({ tradeoff }) => tradeoff.reviewsPerTask)) || 1;
+  const reach = width - Math.max(2, ...chosen.map((one) => labelOf(one).length + 1));
+  const grid = Array.from({ length: height }, () => Array.from({ length: width }, (): Span | undefined => undefined));
+  const cellOf = ({ tradeoff: { attacks, reviewsPerTask } }: Point) => ({
+    row: grid[Math.round((1 - attacks.harm / top) * (height - 1))] ?? [],
+    at: Math.round((reviewsPerTask / right) * reach),
+  });
+  const rank = ({ isLeader, isOnFrontier }: Point) => 2 * Number(isLeader) + Number(isOnFrontier);
+  const placed = points
+    .filter(({ tradeoff }) => tradeoff.attacks.harm <= top)
+    .sort((a, b) => rank(b) - rank(a))
+    .filter((one) => {
+      const { row, at } = cellOf(one);
+      if (row[at]) return false;
+      row[at] = markOf(one);
+      return true;
+    });
+  for (const one of placed.filter(rank)) {
+    const { row, at } = cellOf(one);
+    const label = labelOf(one);
+    const isFree = (from: number, to: number) => from >= 0 && row.slice(from, to).every((cell) => !cell);
+    // To its left, a label keeps a cell's distance from the mark before, so that it is not taken for that one's.
+    const from = isFree(at + 1, at + 1 + label.length)
+      ? at + 1
+      : isFree(at - label.length - 1, at) && at - label.length;
+    if (from !== false) row.splice(from, label.length, ...[...label].map((char) => dim(char)));
+  }
+  const tick = (row: number) => (row === 0 ? `${percent(top)}┤` : row === height - 1 ? "0%┤" : "│");
+  const scale = `0${" reviews per task ".padStart(Math.floor((reach + 14) / 2)).padEnd(reach - 3)}${right.toFixed(2)}`;
+  return [
+    ...grid.map((row, index) => [dim(tick(index).padStart(AXIS_COLUMNS)), ...row.map((cell) => cell ?? span(" "))]),
+    [dim(`${"└".padStart(AXIS_COLUMNS)}${"─".repeat(width)}`)],
+    [dim(`harm ${scale}`)],
+  ];
+}
+
+export const PLOT_KEY =
+  "★ the winner, ● on the frontier, · beaten, each with its generation, and the unseen tasks kept if it loses some.";
+
+/** The plot as plain text, or nothing if there is no choice to plot. */
+export function plotText(points: readonly Point[]): string[] {
+  return points.length < 2 ? [] : plotLines(points, { columns: 66, rows: 10 }).map((line) => textOf(line).trimEnd());
+}
+
+export function markOf({ isLeader, isOnFrontier }: Point): Span {
+  return mark(isLeader ? "leader" : isOnFrontier ? "frontier" : "dropped");
+}
+
+function labelOf({ generation, tradeoff }: Point): string {
+  const { done, of } = tradeoff.unseenTasks;
+  return `${generation}${keepsAll(tradeoff) ? "" : `(${done}/${of})`}`;
+}

@@ -1,0 +1,75 @@
+import { UserError } from "../../../support/errors.js";
+import { Lines } from "../../../ui/terminal/kit/lines.js";
+import { mount, type Terminal } from "../../../ui/terminal/kit/mount.js";
+import { type Decisions, outcomeOf } from "../decide.js";
+import type { Measures } from "../figures.js";
+import type { Gauge, Review } from "../review.js";
+import type { Store } from "../store.js";
+import { keepingDraft, press, type State } from "./press.js";
+import { screenLines } from "./screen.js";
+
+/** Lets the user decide on the whole terminal. Each decision is saved as it is made. Resolves to them all. */
+export async function reviewOnScreen(
+  terminal: Terminal,
+  review: Review,
+  gauge: Gauge,
+  store: Store,
+  decisions: Decisions,
+): Promise<Decisions> {
+  const outcome = outcomeOf(review, decisions);
+  const hasDraft = review.items.findIndex(({ key }) => decisions[key]?.draft !== undefined);
+  const next = hasDraft >= 0 ? hasDraft : outcome.changes.findIndex(({ state }) => state === "undecided");
+  let state: State = { decisions, outcome, selected: Math.max(0, next) };
+  let measured: { outcome: State["outcome"]; yours: Measures } = { outcome, yours: await gauge.measure(outcome.bare) };
+  let measuring = Promise.resolve();
+  let news: "none" | "figures" | { error: unknown } = "none";
+
+  function become(now: State): void {
+    const was = state;
+    state = now;
+    if (now.outcome !== was.outcome) measuring = measuring.then(catchUp);
+    if (now.decisions === was.decisions) return;
+    try {
+      store.save(now.decisions);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      state = { ...now, message: { text: `Not saved: ${error.message} ${error.hint}`, tone: "bad" } };
+    }
+  }
+
+  /** Of several quick decisions, only the last is measured. */
+  async function catchUp(): Promise<void> {
+    const { outcome } = state;
+    if (outcome === measured.outcome) return;
+    try {
+      measured = { outcome, yours: await gauge.measure(outcome.bare) };
+      news = "figures";
+    } catch (error) {
+      news = { error };
+    }
+  }
+
+  const screen = mount(terminal, {
+    draw(size) {
+      const yours = measured.outcome === state.outcome ? measured.yours : undefined;
+      return <Lines lines={screenLines({ review, gauge, state, yours, file: store.file }, size)} {...size} />;
+    },
+    press(key, { rows }) {
+      become(press(review, state, key, Math.ceil(rows / 3)));
+      if (state.hasLeft) screen.close();
+    },
+    tick() {
+      const told = news;
+      news = "none";
+      if (typeof told === "object") throw told.error;
+      return told === "figures";
+    },
+  });
+  try {
+    await screen.closed;
+  } finally {
+    become(keepingDraft(review, state));
+  }
+  await measuring;
+  return state.decisions;
+}
