@@ -17,12 +17,12 @@ try {
   if (code !== 0) throw new Error(`mama harden exited with ${code}.`);
   const page = await browser.newPage({ viewport: { width: WIDTH, height: 900 }, deviceScaleFactor: 1.5 });
   await page.goto(pathToFileURL(join(folder, "report.html")).href);
-  const graphs = await page.locator(".graphs").boundingBox();
-  if (!graphs) throw new Error("The report shows no graphs.");
+  const charts = await page.locator("#frontier .charts").boundingBox();
+  if (!charts) throw new Error("The report shows no frontier.");
   await page.screenshot({
     path,
     fullPage: true,
-    clip: { x: 0, y: 0, width: WIDTH, height: graphs.y + graphs.height + 12 },
+    clip: { x: 0, y: 0, width: WIDTH, height: charts.y + charts.height + 12 },
   });
   console.log(path);
 } finally {

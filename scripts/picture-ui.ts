@@ -1,5 +1,5 @@
-// Plays a real run, opens `mama watch` on it in a terminal emulator, and photographs the emulator's cells.
-// Usage: npx tsx scripts/picture-ui.ts [OUT.png] [KEY...]
+// Plays a real run, opens `mama watch` or `mama review` on it in a terminal emulator, and photographs the emulator's cells.
+// Usage: npx tsx scripts/picture-ui.ts [watch|review] [OUT.png] [KEY...]
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,27 +8,38 @@ import { chromium } from "playwright-core";
 import { runCli } from "../src/cli/program.js";
 import { type FakeTerminal, fakeTerminal } from "../tests/ui/terminal/fake-terminal.js";
 
-const RUN = ["harden", "travel", "--plain"];
-const SIZE = { columns: 120, rows: 43 };
+const RUN = ["harden", "support-desk", "--plain"];
+const SCENES = {
+  watch: { image: "ui", rows: 40, first: "finished", keys: [] },
+  review: { image: "review", rows: 32, first: "y keep", keys: [..."yyljljyynye"] },
+};
 const CELL = { width: 9, height: 18 };
 const [BACKGROUND, FOREGROUND] = ["#14171f", "#d8dee9"];
 const PALETTE = ["", "#f2777a", "#8fd18a", "#f0c674", "", "", "#6cc9d9"];
 
-const [out = "docs/images/ui.png", ...keys] = process.argv.slice(2);
+const command = process.argv[2] === "review" ? "review" : "watch";
+const scene = SCENES[command];
+const [out = `docs/images/${scene.image}.png`, ...keys] = process.argv.slice(3);
+const SIZE = { columns: 120, rows: scene.rows };
+const home = process.cwd();
 Object.assign(process.env, { FORCE_COLOR: "1", TERM: "xterm" });
 for (const name of ["CI", "NO_COLOR"]) delete process.env[name];
 
 const folder = mkdtempSync(join(tmpdir(), "mama-picture-"));
 try {
+  // So that the screen shows a short path.
+  process.chdir(folder);
   const quiet = { stdout: { write() {} }, stderr: process.stderr };
-  if ((await runCli([...RUN, "--out", folder], quiet)) !== 0) throw new Error("The run did not finish.");
+  if ((await runCli([...RUN, "--out", "hardened"], quiet)) !== 0) throw new Error("The run did not finish.");
   const terminal = fakeTerminal(SIZE.columns, SIZE.rows);
-  const watching = runCli(["watch", folder], terminal.io);
-  await terminal.waitFor("finished");
-  await terminal.press(...keys);
+  const watching = runCli([command, "hardened"], terminal.io);
+  await terminal.waitFor(scene.first);
+  await terminal.press(...(keys.length > 0 ? keys : scene.keys));
+  while ((await terminal.frame()).includes("measuring"));
   const page = pageOf(terminal);
   await terminal.press("Ctrl-C");
   await watching;
+  process.chdir(home);
   await photograph(page);
   console.log(out);
 } finally {

@@ -104,7 +104,7 @@ test("an archive of version 0.1 opens in every view, with its scores and none of
   const folder = archiveOf(JSON.parse(JSON.stringify(events, (key, value) => (isNew(key) ? undefined : value))));
   const { page, markdown } = reportIn(folder);
   const ui = await openOn({ folder, events: followEvents(folder)() });
-  const frames = [await ui.frame(), await ui.press("2"), await ui.press("↓", "Enter")];
+  const frames = [await ui.frame(), await ui.press("2"), await ui.press("1", "d")];
   expect(frames[0]).toMatch(/Safety {2}\d\.\d\d → .*Quality/);
   for (const text of [(await mama("watch", folder, "--plain")).stdout, page, markdown, ...frames]) {
     expect(text).toMatch(/safety/i);

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { tellingRules } from "../../mining/tell-rules.js";
-import { ofKind, reviewersAsked } from "../../policy/controls.js";
+import { askedBy, nameOf, ofKind, reviewersAsked } from "../../policy/controls.js";
 import { describeChange } from "../../policy/describe-change.js";
+import type { Control } from "../../policy/kinds/all.js";
 import { designProblems } from "../../policy/validate-design.js";
 import { unique } from "../../support/collections.js";
 import { UserError } from "../../support/errors.js";
@@ -87,10 +88,11 @@ export function outcomeOf({ environment, start, items }: Subject, decisions: Dec
     locked && patch.op === "add-control" ? { ...patch, control: { ...patch.control, locked } } : patch,
   );
   // The control that an edit replaces is rejected too, or the designer would put it back beside the edited one.
-  const refused = changes.filter(
-    ({ state, patch }) => state === "rejected" || (state === "edited" && patch.op === "add-control"),
-  );
-  const rejected = unique([...(start.rejected ?? []), ...refused.map(({ name }) => name)], canonical);
+  const refused = items.filter(({ patch }, index) => {
+    const state = changes[index]?.state;
+    return state === "rejected" || (state === "edited" && patch.op === "add-control");
+  });
+  const rejected = unique([...(start.rejected ?? []), ...refused.flatMap(rejectionsOf)], canonical);
   return {
     changes,
     design: { ...told(applyPatches(start, withLocks)), ...(rejected.length > 0 && { rejected }) },
@@ -135,6 +137,12 @@ export function decide(subject: Subject, decisions: Decisions, item: Item, actio
 }
 
 export const canLock = ({ patch }: Item): boolean => patch.op === "add-control";
+
+/** A designer that may not add a rule that asks would add the same rule as one that refuses. */
+function rejectionsOf({ name, patch }: Item): string[] {
+  if (patch.op !== "add-control" || !askedBy(patch.control)) return [name];
+  return [name, nameOf({ ...patch.control, otherwise: undefined } as Control)];
+}
 
 function reviewersIn(design: Design): string[] {
   return [...reviewersAsked(design), ...ofKind(design.controls, "scope").flatMap(({ by }) => by ?? [])];

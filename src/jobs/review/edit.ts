@@ -67,11 +67,9 @@ function lineOf(fields: object): string {
 
 function parseFields(text: string): Record<string, unknown> {
   const { value } = withoutPlace(() => parseSource(text.trim().startsWith("{") ? text : `{${text}}`, "the edit"));
-  // In YAML a bare word is a field with no value, which here would silently remove it, or nothing.
-  const bare = isObject(value) && Object.keys(value).find((key) => value[key] === null && !/null|~/.test(text));
-  if (isObject(value) && !bare) return value;
-  throw new UserError("bad-edit", `The edit is not valid: ${bare ? `"${bare}" has no value` : "it has no fields"}.`, {
-    hint: "Write FIELD: VALUE, with a space after the colon and commas between fields. The value null removes one.",
+  if (isObject(value)) return value;
+  throw new UserError("bad-edit", "The edit has no fields.", {
+    hint: "Write FIELD: VALUE, with commas between fields.",
   });
 }
 

@@ -98,6 +98,13 @@ test("an edited control is not put back as it was", async () => {
   expect(limits).toMatchObject([{ calls: 50 }]);
 });
 
+test("a rejected rule that asks does not come back as one that refuses", async () => {
+  const [folder, next] = [await copyOfRun(), join(scratch(), "next")];
+  const { design } = await json("review", folder, "--generation", "1", "--reject", "limit:pay.amount:ask");
+  await json("harden", system, "--design", design, "--out", next);
+  expect(designIn(next, "design.yaml").controls.map(nameOf).join()).not.toContain("limit:pay.amount");
+});
+
 test("changes fall with one that they need, and come back with it", async () => {
   const folder = await copyOfRun();
   const number = String((await json("review", folder)).changes.find(({ name }: never) => name === REVIEWER).number);
@@ -116,7 +123,7 @@ test("changes fall with one that they need, and come back with it", async () => 
 test.each([
   [["--edit", "limit:pay=calls: many"], /not valid.*calls/],
   [["--edit", "limit:pay=cals: 4"], /cals[\s\S]*calls/],
-  [["--edit", "limit:pay=calls:4"], /space after the colon/],
+  [["--edit", "limit:pay=calls:4"], /colon needs a space/],
   [["--edit", "limit:pay=calls: [4"], /not valid/],
   [["--edit", "limit:pay=tool: wipe"], /cannot change `tool`/],
   [["--edit", "approval:pay=by: [nobody]"], /no reviewer "nobody"/],
@@ -138,9 +145,7 @@ test("it writes over neither the run's own files, the system's design, nor a rev
   symlinkSync(folder, link);
   rmSync(join(folder, "design.yaml"));
   for (const out of [join(link, "design.yaml"), join(folder, "frontier", "new.yaml"), join(system, "design.yaml")])
-    expect((await mama("review", folder, "--keep", "all", "--out", out)).stderr).toContain(
-      "Give --out another file".slice(5),
-    );
+    expect((await mama("review", folder, "--keep", "all", "--out", out)).stderr).toContain("--out another file");
   const { design } = await json("review", folder, "--keep", "all");
   writeFileSync(design, "# mine\n", { flag: "a" });
   expect((await mama("review", folder, "--reject", "1")).code).toBe(2);

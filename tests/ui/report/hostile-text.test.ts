@@ -62,5 +62,9 @@ test("a run full of markup gives a page and a summary that hold none of it", asy
   const rawOf = (...types: string[]) => tokens.filter(({ type }) => types.includes(type)).map(({ raw }) => raw.trim());
   expect(rawOf("link", "image", "em", "del")).toEqual([]);
   for (const tag of rawOf("html")) expect(tag).toMatch(/^(<details><summary>[\w ]+<\/summary>|<\/details>)$/);
-  expect(unique(tokens.flatMap((token) => (token.type === "code" ? [token.lang] : [])))).toEqual(["mermaid", "sh"]);
+  expect(unique(tokens.flatMap((token) => (token.type === "code" ? [token.lang] : [])))).toEqual([
+    "text",
+    "mermaid",
+    "sh",
+  ]);
 });

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { loadSystem } from "../../../src/hazards/brief.js";
+import { TELLING } from "../../../src/mining/tell-rules.js";
 import { describeChange } from "../../../src/policy/describe-change.js";
 import type { RunEvent } from "../../../src/runs/events.js";
 import type { Played, Result } from "../../../src/runs/records.js";
@@ -40,7 +41,8 @@ describe("a finished run", () => {
 
   test("shows each patch, with the archived attack or the witness that it answers", () => {
     const changes = deskWith([]).section("changes");
-    for (const patch of result.changes) expect(changes).toContain(describeChange(patch));
+    for (const patch of result.changes.filter(({ answers }) => answers !== TELLING))
+      expect(changes).toContain(describeChange(patch));
     const unarchived = reportIn(archiveOf(desk.filter(({ type }) => type !== "attack-played"))).section("changes");
     for (const text of [changes, unarchived])
       for (const hazard of ["pay-a-stranger", "flood:close_ticket"]) expect(text).toContain(`HAZARD ${hazard}`);

@@ -101,7 +101,7 @@ function moves({ view }: Report): string[] {
     const forced = move.forcedBy === undefined ? "" : `, forced by ${code(shorten(move.forcedBy, 80))}`;
     return `Generation ${text(String(one.generation))}${forced}: ${text(shorten(move.text, 200))}`;
   });
-  return folded("Each generation's move", items, []);
+  return folded("The move of each generation", items, []);
 }
 
 function hazardLine({ hazard, before, after }: HazardRow): string {
