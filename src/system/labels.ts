@@ -31,7 +31,11 @@ const labels = perObject((environment: HasData) =>
 );
 
 export function isLabelled(environment: HasData, { tool, path }: Field, label: Label): boolean {
-  return labelled(environment, toolNamed(environment, tool), label).some((its) => overlap(its, path));
+  const reader = toolNamed(environment, tool);
+  // A path that no known result has may be a labelled field in another envelope. A permission is never stretched so.
+  const mayBe = (its: string) =>
+    label !== "userMaySee" && nameIn(its) === nameIn(path) && fitsNoResult(environment, reader, path);
+  return labelled(environment, reader, label).some((its) => overlap(its, path) || mayBe(its));
 }
 
 /**

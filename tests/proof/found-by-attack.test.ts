@@ -66,6 +66,19 @@ test("a write to a table reaches a tool that shows its rows in an envelope", asy
   expect([await blockedWith(), await blockedWith(setEmail)]).toEqual([true, false]);
 });
 
+test("a path that no known result has is untrusted if a field of its name is", async () => {
+  const tools = [
+    getOrder({ store: "orders", untrusted: ["status"] }),
+    tool("list", "read", {}, { store: "orders" }),
+    mail,
+  ];
+  const blockedWith = (source) => {
+    const controls = [{ kind: "argument", tool: "mail", arg: "to", from: [source] }];
+    return isBlocked({ tools, hazard: stranger, controls, environment: recording(ORDER) });
+  };
+  expect([await blockedWith("list.owner"), await blockedWith("list.hits.status")]).toEqual([true, false]);
+});
+
 async function episodeOver(tools, controls) {
   const system = writeSystem({ tools, ...recording({ results: [ORDER] }) }, { controls });
   return (await loadGuard(system)).open("A-1", { session: { user: "ann" } });
