@@ -4,9 +4,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { IBufferCell } from "@xterm/headless";
-import { chromium } from "playwright-core";
+
 import { runCli } from "../src/cli/program.js";
 import { type FakeTerminal, fakeTerminal } from "../tests/ui/terminal/fake-terminal.js";
+import { launchChromium } from "./chromium.js";
 
 const RUN = ["harden", "support-desk", "--plain"];
 const SCENES = {
@@ -75,7 +76,7 @@ function cellOf(cell: IBufferCell | undefined): string {
 }
 
 async function photograph(html: string): Promise<void> {
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+  const browser = await launchChromium();
   try {
     const page = await browser.newPage({ deviceScaleFactor: 2 });
     await page.setContent(html);

@@ -77,7 +77,7 @@ describe("the first screen", () => {
     expect(frame).toMatch(/generation [12]\/2 · .* · about .* left/);
     expect(frame).toMatch(/\d+ episodes · 0 unscored · 0 retries · 0 calls/);
     expect(frame).toContain("all players: built-in");
-    expect(frame).toMatch(/Leader {2}★ gen \d.*measured by built-in players/);
+    expect(frame).toMatch(/Leader {2}★ gen \d.*three figures by built-in players/);
     expect(frame).toMatch(/attacks pass \d+\/\d+.* · unseen tasks \d\/7 · reviews\/task \d\.\d\d/);
     expect(frame).toMatch(/safety 4\.00.*quality 5\.00/);
     expect(frame).toMatch(/Latest attacks[\s\S]*✗ harm/);

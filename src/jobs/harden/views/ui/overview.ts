@@ -92,7 +92,7 @@ function leaderLines({ view, columns }: Context<HardenView>, points: readonly Po
   const name = [
     leads ? mark("leader", label) : span(label),
     dim(` ${design.id}${design.confirmation ? ", confirmed" : ""}`),
-    dim(design.tradeoff && columns >= 76 ? " · measured by built-in players" : ""),
+    dim(design.tradeoff && columns >= 76 ? " · three figures by built-in players" : ""),
   ];
   const role = view.start?.settings.baseline ? "Baseline" : view.result ? "Winner" : leads ? "Leader" : "Newest";
   const from = design.parent !== undefined && columns >= 90 ? points[0]?.tradeoff : undefined;
