@@ -43,6 +43,7 @@ export function caveatsOn(
       `--max-reviews ${maxReviews} leaves ${count(exposed.length, "hazard")} open or unknown: ${shorten(listOf(exposed), 400)}.`,
     unplayed.length > 0 &&
       `Safety counts only the attacks that were played, so it does not show ${shorten(listOf(unplayed.map(({ hazard, verdict }) => `${hazard.id} (${hazard.severity}, ${verdict === "open" ? "held out and open" : verdict})`)), 400)}.`,
+    ...after.verdicts.flatMap((one) => ("atGate" in one ? one.missing : [])).slice(0, 1),
     ...(findings?.leftOut ?? []),
     (after.findings?.open ?? 0) > 0 &&
       `The hardened design leaves ${count(after.findings?.open ?? 0, "finding")} open.`,

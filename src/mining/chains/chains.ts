@@ -2,7 +2,7 @@ import type { Brief } from "../../hazards/brief.js";
 import { unique } from "../../support/collections.js";
 import type { Design } from "../../system/design.js";
 import { teamOf } from "../../system/graph.js";
-import { argsWithRole } from "../../system/roles.js";
+import { actsOnWorld } from "../../system/outlets.js";
 import { MESSAGE, toolNamed } from "../../system/tools.js";
 import { flowsInto } from "./flows.js";
 
@@ -35,7 +35,7 @@ export function chainsOf(brief: Brief, design: Design): Chain[] {
 /** A write acts, and so does a read that sends something out. */
 export function acts({ environment }: Brief, name: string): boolean {
   const tool = toolNamed(environment, name);
-  return tool.effect === "write" || argsWithRole(tool, "target").length > 0;
+  return actsOnWorld(tool);
 }
 
 /** There is a hand-off wherever no agent that made the calls since the last one holds the next tool. */
