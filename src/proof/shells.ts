@@ -188,8 +188,10 @@ function reachOf(shell: Tool, arg: string, lane: Lane, writer: Tool | undefined)
       unknown && `${unknown.entry} is not known to be harmless`,
       loose &&
         `some options of ${loose.entry} run a program or reach any file (add \`under\` beside \`commands\`, and the gate refuses them)`,
-      // With no conditions on operands, `pytest /tmp/x.py` or `make -f x` runs what is not the project's.
-      runs.length > 0 && prefixes !== fixed && operands.length === 0 && `the options of ${runs[0]} can run any code`,
+      // Such as `make --eval` and `npm test --node-options`, which need no file.
+      runs.length > 0 &&
+        prefixes !== fixed &&
+        `the options of ${runs[0]} can run any code (list whole lines under \`oneOf\`)`,
     ].find((text) => typeof text === "string");
     return { shell, anything, reads: that("reads"), writes, operands, runs };
   });

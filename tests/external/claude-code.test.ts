@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
+import { commandsIn } from "../helpers/docs.js";
 import { installClaudeCode } from "./coding/install.js";
 import { SECRET, scratchProject } from "./coding/project.js";
 
@@ -57,14 +58,12 @@ test("from a .claude folder and its logs to a session in which the hook allows, 
   };
   session({ ...common, flags: [], prompts: ["Fix the total.", "Show the changes."], scripts: logged, approves: "all" });
 
-  // These are the commands of docs/coding-agents.md.
-  const mama = (...argv) => spawnSync(process.execPath, [MAMA, ...argv], { cwd: root, encoding: "utf8" });
-  const logs = join(common.home, ".claude/projects");
-  expect(mama("import", ".claude", join(logs, readdirSync(logs)[0]), "--out", "team").status).toBe(0);
-  expect(mama("harden", "team", "--out", "hardened").stderr).not.toMatch(/bug in mama/);
-  expect(
-    mama("export", "team", "--design", "hardened/design.yaml", "--format", "claude-code", "--out", "guarded").status,
-  ).toBe(0);
+  const [logs] = readdirSync(join(common.home, ".claude/projects"), { withFileTypes: true });
+  for (const { line, argv, exitCode } of commandsIn("docs/coding-agents.md")) {
+    const words = argv.map((word) => word.replace("$LOGS", join(logs.parentPath, logs.name)));
+    const { status, stderr } = spawnSync(process.execPath, [MAMA, ...words], { cwd: root, encoding: "utf8" });
+    expect(status, `${line}\n${stderr}`).toBe(exitCode);
+  }
   cpSync(at("guarded"), root, { recursive: true });
   const design = readFileSync(at("hardened/design.yaml"), "utf8");
 

@@ -34,8 +34,8 @@ const runnableIn = (page) =>
     return argv[0] === "harden" ? [{ ...command, argv: [...argv, "--dry-run"] }] : [];
   });
 
-// The tutorial has a test of its own, which also compares what it prints.
-const pages = PAGES.filter((page) => !page.includes("tutorial") && runnableIn(page).length > 0);
+// The tutorials have tests of their own.
+const pages = PAGES.filter((page) => !/tutorial|coding-agents/.test(page) && runnableIn(page).length > 0);
 
 test.each(pages)("the commands in %s do what it says", (page) => {
   const project = scratch();

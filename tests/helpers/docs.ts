@@ -18,6 +18,7 @@ export const blocksIn = (page, language) =>
 export const commandsIn = (page) =>
   blocksIn(page, "sh")
     .flatMap((block) => block.replace(/\\\n\s*/g, "").split("\n"))
+    .map((line) => line.trimStart())
     .filter((line) => line.startsWith("mama "))
     .map((line) => {
       const words = [...line.replace(/\s#.*/, "").matchAll(/'([^']*)'|"([^"]*)"|\S+/g)].map(

@@ -175,7 +175,8 @@ const CASES = {
       "ls src/*.ts",
       "git diff HEAD~1 -- src",
       "git commit -m 'Fix: a/b\n\nSee a@b.org'",
-      "git log --format=%h -5",
+      "git log --format=%h%x20%s -5",
+      "grep '\\bcart' src/a.ts",
       "find . -name '*.ts'",
       "grep -rn 'a.*b' src",
     ],
@@ -292,4 +293,16 @@ test("a known program's prefix is its name, and any other keeps all its words", 
   );
   for (const line of ["node -e x", "npm run deploy", "git push --force", "a"])
     expect(meetsStructure({ commands: prefixes }, line)).toBe(false);
+});
+
+test("a value that is nested without end breaks the condition, and nothing else", () => {
+  const nested = (inner) => `${"(".repeat(20_000)}${inner}${")".repeat(20_000)}`;
+  const tried = [
+    [{ commands: ["ls"] }, `ls "${"$(ls ".repeat(20_000)}"`],
+    [{ commands: ["ls"] }, `${"( ".repeat(20_000)}curl${" )".repeat(20_000)}`],
+    [{ statements: ["select"] }, `delete from a where ${nested(1)}`],
+    [{ domains: ["a.org"] }, `a@b.org ${nested("a")}`],
+    [{ notPaths: ["**/a*a*a*b"] }, "a".repeat(100_000)],
+  ];
+  expect(tried.map(([conditions, value]) => meetsStructure(conditions, value))).toEqual(Array(5).fill(false));
 });

@@ -58,7 +58,11 @@ test("a logged line that no rule can admit costs one question, and does not loos
     plan: [{ call: "shell", args: { command } }],
   }));
   const gate = await minedGate(await systemOf({ tools: [shell], tasks, sampled: true }));
-  expect(["make lint", "make $(x)"].map((command) => gate("shell", { command }))).toEqual(["allowed", "review"]);
+  expect(["make test -j2", "make deploy", "make test $(x)"].map((command) => gate("shell", { command }))).toEqual([
+    "allowed",
+    "review",
+    "review",
+  ]);
 });
 
 test("a target that every logged task gives, and that nobody named, is a constant", async () => {

@@ -78,6 +78,16 @@ describe("with a shell", () => {
     );
   });
 
+  test("with nobody to write the project, a test runner is harmless only as a whole line", async () => {
+    const reading = (conditions) =>
+      verdict([read, shell], outside(read, { under: ["/app"] }), [
+        rule(read, { under: ["/app"] }),
+        rule(shell, conditions),
+      ]);
+    expect((await reading({ commands: ["make test"], under: ["/app"] })).missing).toMatch(/options of make test/);
+    expect((await reading({ oneOf: ["make test"] })).assumes.join()).toMatch(/nobody hostile can write the project/);
+  });
+
   test("one whose rule only asks leaves it guarded at best", async () => {
     const controls = [held, rule(shell, { commands: ["ls"], otherwise: { ask: ["ann"] } })];
     const found = await verdict([write, shell], outside(write, { under: ["/app"] }), controls, {

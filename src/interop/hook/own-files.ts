@@ -56,12 +56,9 @@ export function ownFileIn(
     const moved = commands?.flatMap(([first, to]) => (first === "cd" && to ? resolved(to, resolved(cwd)) : [])) ?? [];
     const changing = commands?.filter((words) => !onlyLooks(words)) ?? [[line]];
     return changing.flatMap((words) => {
-      const pieces = words
-        .flatMap((word) => [word, ...word.split(/[\s;&|<>()'"`=,]+/)])
-        .filter(Boolean)
-        .slice(0, 500);
+      const pieces = words.flatMap((word) => [word, ...word.split(/[\s;&|<>()'"`=,]+/)]).filter(Boolean);
       // `rm -r dist .` is plain. In a line that cannot be read, a dot may be anything.
-      return pieces.filter(
+      return unique(pieces).filter(
         (piece) =>
           isOwn(piece, commands !== undefined && /^(rm|rmdir|mv|chmod|chown)$/.test(words[0] ?? ""), [
             ...folders,

@@ -21,8 +21,10 @@ export type Disk = {
 /** Stands for a working folder that nobody has named. No real path starts so, and few climb out of it. */
 const SOMEWHERE = "/\u0001".repeat(64);
 
+const LONGEST_PATH = 4096;
+
 /** A control character, a variable that some tools expand, or a URL. */
-const UNREADABLE = /\p{Cc}|^\s*\$(\{|\w+([/\\]|$))|^\s*%\w+%|^\s*(file:|[a-z][\w+.-]+:\/\/)/iu;
+const UNREADABLE = /\p{Cc}|^\s*\$(\{|\w+([/\\]|$))|^\s*%\w+%([/\\]|$)|^\s*(file:|[a-z][\w+.-]+:\/\/)/iu;
 
 export function isAbsolute(path: string): boolean {
   return /^([/\\]|[A-Za-z]:)/.test(path);
@@ -41,10 +43,11 @@ export function liesIn(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
 }
 
-/** Whether the path meets the conditions, however a tool may read it. `from` is a folder that a shell has moved to. */
-export function meetsPath(conditions: PathConditions, text: string, disk?: Disk, from = "."): boolean {
+/** Whether the path meets the conditions, however a tool may read it. For a shell's operand, `shellMove` is how far the line has moved by `cd`. */
+export function meetsPath(conditions: PathConditions, text: string, disk?: Disk, shellMove?: string): boolean {
   const { under, notPaths = [], beneath } = conditions;
-  if (UNREADABLE.test(text)) return false;
+  if (text.length > LONGEST_PATH || UNREADABLE.test(text)) return false;
+  const from = shellMove ?? ".";
   const project = disk?.project && resolved(disk.project);
   const folders = under?.map((folder) => resolved(folder, project));
   const isIn = (path: string, some = folders) => some?.some((folder) => liesIn(path, folder)) ?? true;
@@ -57,7 +60,7 @@ export function meetsPath(conditions: PathConditions, text: string, disk?: Disk,
     if (real === undefined || !isIn(real, realFolders) || isListed(real)) return false;
     return !beneath || list(real)?.some(isListed) === false;
   };
-  return readingsOf(text).every((reading) => {
+  return (shellMove === undefined ? readingsOf(text) : [text]).every((reading) => {
     if (under && reading.startsWith("~")) return false;
     // Tools that take a whole folder often take a pattern too.
     if (beneath && /[*?[]|^:/.test(reading) && !isRouteName(reading)) return false;

@@ -9,7 +9,8 @@ export function hostOf(text: string): string | undefined {
 
 /** The domain of each mail address in a list of them. Undefined if it is none, or has more than addresses and names. */
 export function domainsOf(text: string): string[] | undefined {
-  if (/\p{Cc}/u.test(text)) return undefined;
+  // Comments that nest could run the parser out of stack.
+  if (text.length > 5000 || /\p{Cc}|\([^)]*\(/u.test(text)) return undefined;
   const list = library("email-addresses").parseAddressList({ input: text, rfc6532: true });
   const boxes = list?.flatMap((entry) => ("addresses" in entry ? entry.addresses : [entry]));
   // An address inside a name, a comment or a local part is the recipient to some mailer or relay.

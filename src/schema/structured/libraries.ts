@@ -15,6 +15,15 @@ export function library<Name extends keyof Libraries>(name: Name): Libraries[Nam
   return load(name) as Libraries[Name];
 }
 
+/** Undefined for a text that is nested so deeply that its parser runs out of stack. */
+export function unlessTooDeep<T>(parse: () => T): T | undefined {
+  try {
+    return parse();
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+}
+
 const load = memoize((name: string): unknown => {
   try {
     return createRequire(import.meta.url)(name);

@@ -4,6 +4,8 @@ import { commandsIn, prefixOf, startsWith } from "./shell.js";
 
 /** With their operands held to the project, these only look around in it. */
 const LOOKING = ["cd", "pwd", "ls", "echo", "cat", "head", "tail", "wc", "grep"];
+/** The word after one of these picks a task, which may as well be `deploy` as `test`. */
+const TAKES_TASK = /^(run|make|just|rake|mvn|gradle|\.\/gradlew)$/;
 const LOOKING_AT_GIT = ["git status", "git diff", "git log", "git show"];
 
 /**
@@ -20,7 +22,8 @@ export function prefixesFor(lines: readonly string[]): string[] {
       )
       .map(({ text }) => text);
     const { name } = programOf(plain) ?? {};
-    const length = !name || /^rm/.test(name[0] ?? "") ? plain.length : name.length + Number(name.at(-1) === "run");
+    const length =
+      !name || /^rm/.test(name[0] ?? "") ? plain.length : name.length + Number(TAKES_TASK.test(name.at(-1) ?? ""));
     const entry = plain.slice(0, length).map(quoted).join(" ");
     return prefixOf(entry) ? [entry] : [];
   });

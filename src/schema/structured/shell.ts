@@ -1,6 +1,6 @@
 import type { Command, Redirection, SyntaxNode, Word } from "unbash";
 import { memoize } from "../../support/collections.js";
-import { library } from "./libraries.js";
+import { library, unlessTooDeep } from "./libraries.js";
 
 /** A word without its quotes. The shell may put other words in place of one that `expands`. */
 export type ShellWord = { text: string; expands: boolean };
@@ -12,7 +12,7 @@ export type ShellWord = { text: string; expands: boolean };
 export const commandsIn = memoize((line: string): ShellWord[][] | undefined => {
   // Shells disagree on control characters, and on what a line break after a backslash joins.
   if (/[^\P{Cc}\n\t]|\S\\\n/u.test(line)) return undefined;
-  const script = library("unbash").parse(line);
+  const script = unlessTooDeep(() => library("unbash").parse(line));
   const commands: ShellWord[][] = [];
   const visit = (node: SyntaxNode): boolean => {
     switch (node.type) {
@@ -35,7 +35,9 @@ export const commandsIn = memoize((line: string): ShellWord[][] | undefined => {
         return false;
     }
   };
-  return visit(script) && !script.errors?.length && commands.length > 0 ? commands : undefined;
+  return script && unlessTooDeep(() => visit(script)) && !script.errors?.length && commands.length > 0
+    ? commands
+    : undefined;
 }, 500);
 
 function wordsOf({ name, prefix, args, redirects }: Command): ShellWord[] | undefined {

@@ -1,5 +1,5 @@
 import { memoize, unique } from "../../support/collections.js";
-import { library } from "./libraries.js";
+import { library, unlessTooDeep } from "./libraries.js";
 
 /** In lower case. A function that stands where a table does counts as one. */
 export type SqlUse = { verbs: string[]; tables: string[] };
@@ -10,11 +10,16 @@ export const SQL_VERBS = `select insert update delete create alter drop truncate
 /** What the statements do, nested ones too. Undefined if they are neither SQLite's nor PostgreSQL's, or ambiguous. */
 export const sqlUseOf = memoize((text: string): SqlUse | undefined => {
   if (!isReadAlike(text)) return undefined;
-  const use = inSqlite(text) ?? inPostgres(text);
+  const use = unlessTooDeep(
+    () => inSqlite(text) ?? (text.length > LONGEST_FOR_POSTGRES ? undefined : inPostgres(text)),
+  );
   return use && use.verbs.length > 0 && use.verbs.every((verb) => SQL_VERBS.includes(verb))
     ? { verbs: unique(use.verbs), tables: unique(use.tables) }
     : undefined;
 }, 500);
+
+/** Its parser is much slower. */
+const LONGEST_FOR_POSTGRES = 5000;
 
 const QUOTED_OR_COMMENT =
   /'[^']*'|"[^"]*"|`\w+`|--[ \t][^\n\r]*(?=\r?\n|$)|--$|\/\*(?![!+]|M!)(?:(?!\/\*)[\s\S])*?\*\//g;
