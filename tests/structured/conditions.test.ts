@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { meetsStructure } from "../../src/schema/structured/conditions.js";
 import { impliedBy } from "../../src/schema/structured/implication.js";
@@ -305,4 +306,47 @@ test("a value that is nested without end breaks the condition, and nothing else"
     [{ notPaths: ["**/a*a*a*b"] }, "a".repeat(100_000)],
   ];
   expect(tried.map(([conditions, value]) => meetsStructure(conditions, value))).toEqual(Array(5).fill(false));
+});
+
+test("whatever meets the given conditions meets those that they are said to imply", () => {
+  const joined = (pieces, joint, maxLength) =>
+    fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength }).map((some) => some.join(joint));
+  const some = (entry) => fc.array(entry, { minLength: 1, maxLength: 2 });
+  const path = joined(["a", "b", "ab", ".a", "A"], "/", 3).map((names) => `/${names}`);
+  const glob = fc
+    .tuple(fc.constantFrom("", "/"), joined(["a", "b", "*", "**", "a*", "*b", "{a,b}", "?"], "/", 2))
+    .map((parts) => parts.join(""));
+  const host = joined(["a", "b"], ".", 3);
+  const line = joined(["a", "b", "ab", "'a b'"], " ", 2);
+  const kinds = [
+    [fc.record({ under: some(path), notPaths: some(glob) }, { requiredKeys: [] }), path],
+    [fc.record({ notPaths: some(glob) }), path],
+    [
+      fc.record({
+        hosts: some(
+          fc.oneof(
+            host,
+            host.map((name) => `*.${name}`),
+          ),
+        ),
+      }),
+      host.map((name) => `https://${name}/`),
+    ],
+    [fc.record({ commands: some(line) }), line],
+  ];
+  for (const [conditions, value] of kinds) {
+    const [all, values] = [fc.sample(conditions, 80), fc.sample(value, 40)];
+    const pairs = all.flatMap((given) =>
+      all.flatMap((wanted) => (wanted !== given && impliedBy(wanted, [given]) ? { given, wanted } : [])),
+    );
+    const admitted = new Map(all.map((one) => [one, values.filter((text) => meetsStructure(one, text))]));
+    expect(pairs.length).toBeGreaterThan(20);
+    expect(
+      pairs
+        .flatMap(({ given, wanted }) =>
+          admitted.get(given).flatMap((text) => (admitted.get(wanted).includes(text) ? [] : { given, wanted, text })),
+        )
+        .slice(0, 3),
+    ).toEqual([]);
+  }
 });

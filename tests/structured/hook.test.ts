@@ -16,7 +16,7 @@ const TOOLS = [
 const TEAM = {
   agents: [
     { name: "lead", tools: TOOLS.map(({ name }) => name) },
-    { name: "Code Reader", tools: ["Read"] },
+    { name: "Code Reader", tools: ["Read"], "x-claude-code": { tools: ["Read(src/**)"] } },
   ],
   edges: [["lead", "Code Reader"]],
   reviewers: [{ name: "ann" }],
@@ -42,6 +42,7 @@ test("a call is allowed, asked about or denied, and one that no rule holds is le
     { kind: "argument", tool: "Bash", arg: "command", commands: ["ls"], otherwise: { ask: ["ann"] } },
   ]);
   expect(await decision("Read", { file_path: `${project}/a`, limit: 5 })).toBe("allow");
+  expect(await decision("Read", { file_path: `${project}/a` }, { agent_type: "code-reader" })).toBe("none");
   expect(await decision("Read", { file_path: `${project}/../a` })).toBe("deny");
   expect(await ruling("Bash", { command: "ls; make", description: "Look" })).toMatchObject({
     permissionDecision: "ask",

@@ -67,7 +67,7 @@ export function grantsOf(agent: AgentSpec, contacts: readonly AgentSpec[], team:
   return mayStart ? grants : { ...grants, starts: [] };
 }
 
-const rulesOf = (agent: AgentSpec) => textsOf(keptOn(agent, "x-claude-code")?.tools);
+export const rulesOf = (agent: AgentSpec) => textsOf(keptOn(agent, "x-claude-code")?.tools);
 const isMain = (agent: AgentSpec) => keptOn(agent, "x-claude-code")?.main === true;
 
 /** An edge to the main conversation is a reply. As a grant, it would let a subagent start one that holds everything. */

@@ -11,6 +11,7 @@ import { type Json, type JsonObject, objectsOf } from "../../support/json.js";
 import { teamOf } from "../../system/graph.js";
 import { isConfinable, structuredArgs } from "../../system/structures.js";
 import { toolNamed, toolsOf } from "../../system/tools.js";
+import { rulesOf } from "../export/claude-grants.js";
 import { asMcpPart } from "../import/formats/claude-code/rules.js";
 import { HOUSEKEEPING } from "../import/formats/claude-code/tools.js";
 import { UNSTATED_TOOLS } from "../import/holdings.js";
@@ -109,5 +110,11 @@ function isHeldInPlace({ environment, design }: Policy, { agent, tool: name }: C
     const { under, hosts, commands, statements } = conditionsIn(fact) ?? {};
     return under ?? hosts ?? commands ?? statements;
   });
-  return isConfinable(tool) && structuredArgs(tool).every(({ arg }) => held.some((fact) => fact.arg === arg));
+  // A subagent's file that grants `Bash(git status:*)` was not meant to let more than that run unasked.
+  const isNarrowed = design.agents.some(
+    (one) => one.name === agent && rulesOf(one).some((rule) => rule.startsWith(`${name}(`)),
+  );
+  return (
+    !isNarrowed && isConfinable(tool) && structuredArgs(tool).every(({ arg }) => held.some((fact) => fact.arg === arg))
+  );
 }

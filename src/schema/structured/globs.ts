@@ -6,6 +6,7 @@ export function anchored(glob: string): string {
   const plain = glob
     .replace(/^[A-Za-z]:[\\/].*/s, (path) => `/${path.replaceAll("\\", "/")}`)
     .replace(/(?<=.)\/$/, "/**");
+  if (/^\/\*\*(\/|$)/.test(plain)) return plain.slice(1);
   return /^(\/|\*\*(\/|$))/.test(plain) ? plain : `**/${plain.replace(/^(~\/|(\.\.?\/)+)/, "")}`;
 }
 
@@ -16,7 +17,9 @@ export function matchesGlob(path: string, glob: string): boolean {
 
 const matcherOf = memoize((glob: string) => {
   const options = { dot: true, nocase: true, nonegate: true, windows: false };
-  return library("picomatch")(anchored(glob).normalize("NFC"), options);
+  const whole = anchored(glob).normalize("NFC");
+  // To the library, `keys/**` matches the folder itself, and `key*/**` does not.
+  return library("picomatch")([whole, whole.replace(/(\/\*\*)+$/, "") || whole], options);
 }, 5000);
 
 const SPECIAL = /[*?[\]{}()!\\|+@]/;
