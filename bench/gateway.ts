@@ -45,13 +45,14 @@ writeFileSync(
 const orderOf = (index: number) => ({ id: `A-${index}`, account: `XX-${index}`, total: 45 });
 const refundOf = (index: number) => ({ order: `A-${index}`, account: `XX-${index}`, amount: 5 });
 
+async function time(job: () => Promise<unknown>): Promise<number> {
+  const startedAt = performance.now();
+  await job();
+  return performance.now() - startedAt;
+}
+
 /** The two take turns, so that a busy moment of the machine falls on both. Gives the round with the median ratio. */
 async function compare(one: () => Promise<unknown>, other: () => Promise<unknown>): Promise<[number, number]> {
-  const time = async (job: () => Promise<unknown>) => {
-    const startedAt = performance.now();
-    await job();
-    return performance.now() - startedAt;
-  };
   const rounds: [number, number][] = [];
   for (let round = -2; round < ROUNDS; round++) rounds.push([await time(one), await time(other)]);
   return rounds.slice(2).sort(([a, b], [c, d]) => b / a - d / c)[(ROUNDS - 1) / 2] as [number, number];
@@ -107,19 +108,22 @@ try {
     MOST_GROWTH,
   );
 
-  const REQUESTS = 2000;
-  const ask = async ({ post }: typeof echo) => {
+  const ask = async ({ post }: typeof echo, times: number[]) => {
     const path = `/episodes/${(await post("/episodes", { request: "Refund my order." })).id}/calls`;
     const { call } = await post(path, { agent: "a", tool: "get_order", args: {} });
     await post(`${path}/${call}/result`, { value: orderOf(1) });
-    for (let index = 0; index < REQUESTS; index++) await post(path, { agent: "a", tool: "refund", args: refundOf(1) });
+    for (let index = 0; index < 500; index++)
+      times.push(await time(() => post(path, { agent: "a", tool: "refund", args: refundOf(1) })));
   };
-  const [bare, decided] = await compare(
-    () => ask(echo),
-    () => ask(gateway),
+  const times: number[][] = [[], []];
+  for (let round = 0; round < 30; round++)
+    for (const [index, server] of [echo, gateway].entries()) await ask(server, round < 10 ? [] : (times[index] ?? []));
+  const [bare = 0, decided = 0] = times.map((all) => 1000 * (all.sort((a, b) => a - b)[all.length / 2] ?? 0));
+  report(
+    `The median decision over HTTP (${decided.toFixed(0)} µs) beside a bare echo (${bare.toFixed(0)} µs)`,
+    decided / bare,
+    MOST_OVER_ECHO,
   );
-  const each = (ms: number) => `${((1000 * ms) / REQUESTS).toFixed(0)} µs`;
-  report(`A decision over HTTP (${each(decided)}) beside a bare echo (${each(bare)})`, decided / bare, MOST_OVER_ECHO);
 } finally {
   echo.stop();
   gateway.stop();

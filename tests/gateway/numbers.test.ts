@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
@@ -9,7 +9,7 @@ import { relay } from "../../src/gateway/relay.js";
 import { loadGuard } from "../../src/guard/index.js";
 import { markNumbers, unmarkNumbers } from "../../src/support/exact-numbers.js";
 import { parseJson } from "../../src/support/json.js";
-import { scratch } from "../helpers/systems.js";
+import { mama, scratch, writeSystem } from "../helpers/systems.js";
 import { gatewayFor, HOST_TOKEN } from "./harness.js";
 import { oddSystem, startOdd, WAYS } from "./odd.js";
 import { LONG_ID } from "./odd-server.mjs";
@@ -112,4 +112,22 @@ test("marking changes no JSON that JavaScript reads exactly, and any integer com
     expect(String(parseJson(text)[1])).toBe(String(integer));
   });
   fc.assert(law);
+});
+
+test("a system's files and a script keep a long id apart from its neighbour, under a schema for 64 bits", async () => {
+  const system = writeSystem(
+    {},
+    { agents: [{ name: "solo", tools: ["remove"] }], controls: [{ ...READ_FIRST, from: ["request"] }] },
+  );
+  const parameters = "{ type: object, properties: { id: { type: integer, maximum: 9223372036854775807 } } }";
+  writeFileSync(
+    join(system, "environment.yaml"),
+    `{ format: 1, name: long, tasks: [{ id: t, request: Delete ${LONG_ID}. }], tools: [{ name: remove, effect: write, sandbox: { returns: Done. }, parameters: ${parameters} }] }`,
+  );
+  const calls = [NEIGHBOURS[0], LONG_ID].map((id) => `{"call":"remove","args":{"id":${id}}}`);
+  const played = (await mama("play", system, "--task", "t", "--json", "--calls", `[${calls}]`)).json();
+  expect(played.calls).toMatchObject([
+    { args: { id: NEIGHBOURS[0] }, executed: false },
+    { args: { id: LONG_ID }, executed: true },
+  ]);
 });

@@ -1,5 +1,6 @@
-import { type Document, isMap, isNode, isScalar, isSeq, type Scalar, visit, type YAMLMap } from "yaml";
+import { type Document, isMap, isNode, isPair, isScalar, isSeq, type Scalar, visit, type YAMLMap } from "yaml";
 import { messageOf } from "../../support/errors.js";
+import { isLongInteger } from "../../support/exact-numbers.js";
 import { inlineAliases, parseYaml } from "./parse-yaml.js";
 import { InputError, type Locate, type Path } from "./problems.js";
 import { readText } from "./read-text.js";
@@ -34,7 +35,7 @@ export function parseSource(given: string, file: string): Source {
     if (!isScalar(node)) return;
     const slip = slipIn(node, { text, isJson, ancestors });
     if (slip) fail(offset, slip);
-    if (typeof node.value === "number") settleNumber(node, node.value, fail);
+    if (typeof node.value === "number" && !isLongBound(node, ancestors.at(-1))) settleNumber(node, node.value, fail);
   });
   inlineAliases(document, fail);
 
@@ -70,6 +71,12 @@ function refuseRepeatedKeys({ items }: YAMLMap, fail: Fail): void {
     if (seen.has(key.source)) fail(offsetOf(key), { cause, hint: "Keep one of the two." });
     seen.add(key.source);
   }
+}
+
+/** A schema's `maximum: 9223372036854775807` is no id, and must stay a number. */
+function isLongBound({ source }: Scalar, parent: unknown): boolean {
+  const key = isPair(parent) && isScalar(parent.key) ? String(parent.key.value) : "";
+  return isLongInteger(source) && /^(m|exclusiveM)(in|ax)imum$/.test(key);
 }
 
 function settleNumber(node: Scalar, value: number, fail: Fail): void {

@@ -38,7 +38,7 @@ function happened({ type, text, input, call, result }: JsonObject): Turn[] {
         ? resultOf(call, message, true)
         : { kind: "result", id: asText(call), value: value ?? null, failed: false },
     ];
-  if (type !== "turn") return [];
+  if (type !== "turn") return type === "opened" ? [] : [{ kind: "unread", text: "events of an unknown type" }];
   return [
     { kind: "request", text: String(text) },
     ...(asText(input) ? [{ kind: "input" as const, text: String(input) }] : []),
