@@ -120,16 +120,23 @@ export class EpisodeState {
     if (event.type === "turn") this.untold.push(event);
   }
 
-  private track(proposal: Proposal): Tracked {
-    const tracked = Object.assign(this.calls.get(proposal.id) ?? {}, proposal);
+  private track({ id, call, key, isAttached, reviews }: Proposal): Tracked {
+    const tracked = this.calls.get(id) ?? { id, call, key, isAttached, reviews };
+    tracked.reviews = reviews;
     this.calls.set(tracked.id, tracked);
     if (tracked.key !== undefined) this.byKey.set(tracked.key, tracked);
     return tracked;
   }
 
   private decide(tracked: Tracked, { verdict, at, runs, receipts, isTold }: Entry & { type: "decided" }): void {
-    Object.assign(tracked, { verdict, at, runs, receipts, isWaiting: false, decidedInTurn: this.history.turns.length });
-    if (runs) tracked.position = this.history.add({ type: "call", ...tracked.call });
+    const { agent, tool, args } = tracked.call;
+    tracked.verdict = verdict;
+    tracked.at = at;
+    tracked.runs = runs;
+    tracked.receipts = receipts;
+    tracked.isWaiting = false;
+    tracked.decidedInTurn = this.history.turns.length;
+    if (runs) tracked.position = this.history.add({ type: "call", agent, tool, args });
     if (isTold) tracked.toldInTurn = this.history.turns.length;
     this.undecided.delete(tracked);
     tracked.serial = this.decided.push(tracked);

@@ -70,6 +70,7 @@ export function guardFor(
   const { store } = desk;
   // Only to save reading: two objects for one episode are like two processes.
   const cached = new Map<string, Held>();
+  let newest: Held | undefined;
   let trimmedAt = 0;
 
   function heldAnew(id: string): Held {
@@ -79,8 +80,9 @@ export function guardFor(
   }
 
   function remember(held: Held): void {
-    cached.delete(held.id);
+    if (newest !== held) cached.delete(held.id);
     cached.set(held.id, held);
+    newest = held;
     if (cached.size > MOST_CACHED) cached.delete(cached.keys().next().value ?? "");
     if (Date.now() - trimmedAt < TRIM_EVERY_MS && held.journal.state.bytes < MOST_EPISODE_BYTES / 32) return;
     trimmedAt = Date.now();
@@ -127,8 +129,8 @@ export function guardFor(
     const opening = await held.journal.step((state) => state.opening).catch(unlessEnded);
     if (opening) {
       // Another request may have loaded it meanwhile.
-      const newest = cached.get(id);
-      remember(newest && newest !== known ? newest : held);
+      const loaded = cached.get(id);
+      remember(loaded && loaded !== known ? loaded : held);
       return cached.get(id);
     }
     // Its id may have been used again.

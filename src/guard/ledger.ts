@@ -45,19 +45,23 @@ export function createLedger(store: Store, system: string) {
 
   /** Callers in this process take turns at a count, so that only other processes can be quicker. */
   async function holding<T>(keys: string[], job: () => Promise<T>): Promise<T> {
-    const done = Promise.all(keys.map((key) => locks.get(key))).then(job);
-    const lock = done.catch(() => {});
-    for (const key of keys) locks.set(key, lock);
-    await lock;
-    for (const key of keys) if (locks.get(key) === lock) locks.delete(key);
-    return done;
+    const earlier = keys.flatMap((key) => locks.get(key) ?? []);
+    const done = earlier.length === 0 ? job() : Promise.allSettled(earlier).then(job);
+    for (const key of keys) locks.set(key, done);
+    try {
+      return await done;
+    } finally {
+      for (const key of keys) if (locks.get(key) === done) locks.delete(key);
+    }
   }
 
   async function pageNamed(name: string): Promise<Page> {
     const page = cached.get(name) ?? emptyPage(name, store.log("limits", name));
-    cached.delete(name);
     const lines = await page.log.read().catch(unavailable);
-    if (lines === "gone") return pageNamed(name);
+    if (lines === "gone") {
+      cached.delete(name);
+      return pageNamed(name);
+    }
     for (const line of lines) enter(page, line);
     cached.set(name, page);
     if (cached.size > MOST_CACHED_PAGES) cached.delete(cached.keys().next().value ?? "");
@@ -85,7 +89,9 @@ export function createLedger(store: Store, system: string) {
   }
 
   async function balanceOf(draws: Draw[], now: number): Promise<Balance> {
-    const counts = await Promise.all(draws.map(async (draw) => ({ ...draw, pages: await pagesOf(draw, now) })));
+    const counts: { key: string; ms: number; total: number; pages: Page[] }[] = [];
+    for (const one of draws)
+      counts.push({ key: one.key, ms: one.ms, total: one.total, pages: await pagesOf(one, now) });
     async function draw(): Promise<Receipt[] | undefined> {
       const receipts: Receipt[] = [];
       const id = crypto.randomUUID();

@@ -114,9 +114,10 @@ const spanningIn = perObject(({ controls }: Policy["design"]) =>
 );
 
 /** It leaves out the caps, so that a count goes on when a new design raises or lowers them. */
-function keyOf({ tool, agent, arg, per, within }: Limit, group: string): string {
-  return JSON.stringify([tool, agent, arg, per, millisecondsIn(within), group]);
-}
+const countOf = perObject(({ tool, agent, arg, per, within }: Limit) =>
+  JSON.stringify([tool, agent, arg, per, millisecondsIn(within)]),
+);
+const keyOf = (limit: Limit, group: string) => countOf(limit) + group;
 
 /** A holder that the control does not bind may have passed something that is no number. That spends the rest. */
 function amountsOf({ arg }: Counted, { args }: Call, tool: Tool): number[] {
