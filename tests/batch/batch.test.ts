@@ -28,6 +28,10 @@ test("a cell has the figures of `mama harden`, and a baseline is measured as its
   expect(given).toMatchObject({ safety: { mean: alone.before.safety, sd: null }, heldOutTasks: { done: 1, of: 1 } });
   expect(least.safety.mean).toBeGreaterThan(given.safety.mean);
   expect([hardened.safetyBefore.mean, hardened.safety.mean]).toEqual([alone.before.safety, alone.after.safety]);
+  const { passed, reviewed, of } = alone.after.attacks;
+  const { unseenTasks, reviewsPerTask } = alone.after;
+  expect(hardened.tradeoff).toEqual({ attacks: { passed, reviewed, of }, unseenTasks, reviewsPerTask });
+  expect(given.tradeoff.attacks.passed).toBe(alone.before.attacks.passed);
 });
 
 test("the spread is the sample standard deviation, and nothing has no mean", () => {

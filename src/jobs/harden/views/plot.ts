@@ -1,5 +1,6 @@
 import type { Tradeoff } from "../../../runs/records.js";
-import { percent } from "../../../ui/format.js";
+import { groupBy } from "../../../support/collections.js";
+import { percent, tally } from "../../../ui/format.js";
 import { dim, type Line, type Size, type Span, span, textOf } from "../../../ui/terminal/kit/line.js";
 import { mark } from "../../../ui/terminal/marks.js";
 import { frontierOf } from "../figures/frontier.js";
@@ -21,13 +22,27 @@ export const keepsAll = ({ unseenTasks }: Tradeoff) => unseenTasks.done === unse
 
 const AXIS_COLUMNS = 5;
 
-/** Harm against reviews per task. A design's number is its generation, and its unseen tasks follow if it loses some. */
+/** What the plots of a frontier have in common, on a terminal and on a page. */
+export function plotOf(points: readonly Point[]) {
+  const chosen = points.filter(({ isOnFrontier, isLeader }) => isOnFrontier || isLeader);
+  // The start may be on the frontier for doing nothing, and would press all the others into one row.
+  const scaled = chosen.length > 2 ? chosen.filter(({ parent, isLeader }) => parent !== undefined || isLeader) : chosen;
+  const unseenOf = ({ tradeoff }: Point) => tally(tradeoff.unseenTasks);
+  const [usual = ""] = [...groupBy(chosen, unseenOf)].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
+  return {
+    chosen,
+    mostHarm: Math.max(0.05, ...scaled.map(({ tradeoff }) => tradeoff.attacks.harm)),
+    /** The unseen tasks that most of them keep. A label gives them only where they differ. */
+    usual,
+    labelOf: (one: Point) => `${one.generation}${unseenOf(one) === usual ? "" : `(${unseenOf(one)})`}`,
+  };
+}
+
+/** Harm against reviews per task. */
 export function plotLines(points: readonly Point[], { columns, rows }: Size): Line[] {
   const [width, height] = [columns - AXIS_COLUMNS, rows - 2];
-  const chosen = points.filter(({ isOnFrontier, isLeader }) => isOnFrontier || isLeader);
-  // A design that does nothing would press all the others into one row.
-  const harms = chosen.map(({ tradeoff }) => tradeoff.attacks.harm);
-  const top = Math.max(1, Math.ceil(20 * Math.max(0, ...harms) - 1e-9)) / 20;
+  const { chosen, mostHarm, labelOf } = plotOf(points);
+  const top = Math.ceil(20 * mostHarm - 1e-9) / 20;
   const right = Math.max(0, ...points.map(({ tradeoff }) => tradeoff.reviewsPerTask)) || 1;
   const reach = width - Math.max(2, ...chosen.map((one) => labelOf(one).length + 1));
   const grid = Array.from({ length: height }, () => Array.from({ length: width }, (): Span | undefined => undefined));
@@ -64,8 +79,9 @@ export function plotLines(points: readonly Point[], { columns, rows }: Size): Li
   ];
 }
 
-export const PLOT_KEY =
-  "★ the winner, ● on the frontier, · beaten, each with its generation, and the unseen tasks kept if it loses some.";
+export function plotKey(points: readonly Point[]): string {
+  return `★ the winner, ● on the frontier, · beaten. A number is a generation. Unseen tasks kept are ${plotOf(points).usual}, or as in brackets. A design above the scale is left out.`;
+}
 
 /** The plot as plain text, or nothing if there is no choice to plot. */
 export function plotText(points: readonly Point[]): string[] {
@@ -74,9 +90,4 @@ export function plotText(points: readonly Point[]): string[] {
 
 export function markOf({ isLeader, isOnFrontier }: Point): Span {
   return mark(isLeader ? "leader" : isOnFrontier ? "frontier" : "dropped");
-}
-
-function labelOf({ generation, tradeoff }: Point): string {
-  const { done, of } = tradeoff.unseenTasks;
-  return `${generation}${keepsAll(tradeoff) ? "" : `(${done}/${of})`}`;
 }

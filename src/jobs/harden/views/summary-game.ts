@@ -3,7 +3,7 @@ import { command } from "../../../support/command.js";
 import { count, shorten } from "../../../support/text.js";
 import { indent, percent, section, someOf, table, wrap } from "../../../ui/format.js";
 import { choicesOf, HOW_TO_CHOOSE } from "./choices.js";
-import { PLOT_KEY, plotText, pointsOf } from "./plot.js";
+import { plotKey, plotText, pointsOf } from "./plot.js";
 import { backtestSentences, harmNote, moveOf, TRADEOFF_HEAD, tradeoffCells } from "./tradeoff.js";
 import type { HardenView } from "./view.js";
 
@@ -45,7 +45,7 @@ export function choiceLines(result: Result, view: HardenView, folder: string): s
   ]);
   const plot = plotText(pointsOf(view));
   return section(`Your choices: ${count(choices.length, "design")} that no other beats on all three figures`, [
-    ...(plot.length > 0 ? [...plot, ...wrap(PLOT_KEY), ""] : []),
+    ...(plot.length > 0 ? [...plot, ...wrap(plotKey(pointsOf(view))), ""] : []),
     head,
     ...entries,
     "",

@@ -7,7 +7,7 @@ import { bullets, folded, reportLines, table } from "../../../../ui/report/markd
 import { code, fenced, text } from "../../../../ui/report/markdown/text.js";
 import { tradeoffLine } from "../../figures/words.js";
 import { choicesOf, HOW_TO_CHOOSE } from "../choices.js";
-import { PLOT_KEY, plotText, pointsOf } from "../plot.js";
+import { plotKey, plotText, pointsOf } from "../plot.js";
 import { backtestSentences, harmNote, MEASURED_BY, moveOf } from "../tradeoff.js";
 import { stillHarmful } from "./facts/attacks.js";
 import { commandsFor } from "./facts/commands.js";
@@ -86,7 +86,7 @@ function choices({ view, start, folder }: Report): string[] {
     ...[
       "### Your choices",
       "",
-      ...fenced("text", [...plot, PLOT_KEY]),
+      ...fenced("text", [...plot, plotKey(pointsOf(view))]),
       "",
       text(harmNote(start.settings.reviewerMiss)),
     ],

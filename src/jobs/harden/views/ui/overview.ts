@@ -16,7 +16,7 @@ import { mark } from "../../../../ui/terminal/marks.js";
 import type { Context } from "../../../../ui/terminal/page.js";
 import { vitalLines } from "../../../../ui/terminal/vitals.js";
 import { ancestryOf } from "../../lineage.js";
-import { type Point, plotLines, pointsOf } from "../plot.js";
+import { type Point, plotLines, plotOf, pointsOf } from "../plot.js";
 import { listedChanges } from "../tradeoff.js";
 import type { HardenView } from "../view.js";
 import { chartLines } from "./chart.js";
@@ -59,7 +59,10 @@ function addGame(stack: Stack, { view, columns }: Context<HardenView>, points: r
   const room = () => stack.left - MIN_FEED_ROWS - (all >= 24 ? 2 : 0);
   const rows = Math.min(11, Math.max(Math.min(7, room()), Math.ceil(room() / 2)));
   if (rows >= 6 && half >= 36) {
-    const plot = [heading("Frontier", half), ...plotLines(points, { columns: half, rows: rows - 1 })];
+    const plot = [
+      heading("Frontier", half, [dim(`unseen ${plotOf(points).usual}, or as noted`)]),
+      ...plotLines(points, { columns: half, rows: rows - 1 }),
+    ];
     stack.add("game", plot, generationLines(points, { columns: half, rows }));
   } else if (rows >= 3 && columns >= 30) stack.add("game", generationLines(points, { columns, rows }));
   const moves = moveLines(view, points, { columns, rows: Math.min(13, room()) });

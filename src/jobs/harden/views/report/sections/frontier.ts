@@ -1,12 +1,12 @@
 import { count, shorten } from "../../../../../support/text.js";
-import { percent, tally } from "../../../../../ui/format.js";
+import { percent } from "../../../../../ui/format.js";
 import { chart, ticksUpTo } from "../../../../../ui/report/page/chart.js";
 import { type Content, html, type Markup } from "../../../../../ui/report/page/html.js";
 import type { Section } from "../../../../../ui/report/page/page.js";
 import { badge, code, fold, list, note, table } from "../../../../../ui/report/page/parts.js";
 import { tradeoffLine } from "../../../figures/words.js";
 import { type Choice, choicesOf, HOW_TO_CHOOSE } from "../../choices.js";
-import { keepsAll, type Point, pointsOf } from "../../plot.js";
+import { type Point, plotOf, pointsOf } from "../../plot.js";
 import { harmNote, MEASURED_BY, moveOf, tradeoffCells } from "../../tradeoff.js";
 import type { Report } from "../facts/report.js";
 
@@ -50,19 +50,22 @@ function choiceRow(choice: Choice): Content[] {
 
 /** Harm against reviews. The line is the least harm that each budget buys. */
 function frontierChart(points: readonly Point[]): Markup {
-  const chosen = points.filter(({ isOnFrontier, isLeader }) => isOnFrontier || isLeader);
+  const { chosen, mostHarm, usual, labelOf } = plotOf(points);
   const reviews = ticksUpTo(100 * Math.max(0.06, ...points.map(({ tradeoff }) => tradeoff.reviewsPerTask)));
-  const harms = ticksUpTo(100 * Math.max(0.05, ...chosen.map(({ tradeoff }) => tradeoff.attacks.harm)));
+  const harms = ticksUpTo(100 * mostHarm);
   const [x, y] = [
     { title: "reviews per task", ticks: reviews.map((tick) => tick / 100) },
     { title: "harm, %", ticks: harms },
   ];
   const shown = points.filter(({ tradeoff }) => 100 * tradeoff.attacks.harm <= (harms.at(-1) ?? 0));
   const above = points.length - shown.length;
-  const caption = `A number is a generation, with the unseen tasks kept if it loses some. A grey design is beaten.${above > 0 ? ` Above the scale, and beaten: ${count(above, "design")}.` : ""}`;
+  const caption = `A number is a generation. Unseen tasks kept are ${usual}, or as in brackets. A grey design is beaten.${above > 0 ? ` Above the scale: ${count(above, "design")}.` : ""}`;
   return chart({ title: "The frontier", x, y, caption }, (place) => {
     const where = ({ tradeoff }: Point) => place(tradeoff.reviewsPerTask, 100 * tradeoff.attacks.harm);
-    const corners = chosen.map(where).sort((a, b) => a.x - b.x || a.y - b.y);
+    const corners = chosen
+      .filter((one) => shown.includes(one))
+      .map(where)
+      .sort((a, b) => a.x - b.x || a.y - b.y);
     const steps = corners.filter((one, index) => corners.slice(0, index).every(({ y }) => y < one.y));
     const path = steps.map(({ x, y }, index) => (index === 0 ? `M${x} ${y}` : `H${x}V${y}`)).join("");
     return [
@@ -70,11 +73,10 @@ function frontierChart(points: readonly Point[]): Markup {
       shown.map((one) => {
         const { generation, tradeoff, isOnFrontier, isLeader } = one;
         const { x, y } = where(one);
-        const label = `${generation}${keepsAll(tradeoff) ? "" : ` (${tally(tradeoff.unseenTasks)})`}`;
         const about = `Generation ${generation}: ${tradeoffLine(tradeoff)}, harm ${percent(tradeoff.attacks.harm)}`;
         return html`<circle class="${isOnFrontier && "chosen"}" cx="${x}" cy="${y}" r="4"><title>${about}</title></circle>
           ${isLeader && html`<circle class="ring" cx="${x}" cy="${y}" r="8"/>`}
-          ${chosen.includes(one) && html`<text class="label" x="${x}" y="${isLeader ? y + 22 : y - 9}" text-anchor="${x > 290 ? "end" : "middle"}">${label}</text>`}`;
+          ${chosen.includes(one) && html`<text class="label" x="${x}" y="${isLeader ? y + 22 : y - 9}" text-anchor="${x > 290 ? "end" : "middle"}">${labelOf(one)}</text>`}`;
       }),
     ];
   });
