@@ -68,7 +68,7 @@ function foldersFor(environment: Environment, effect: Tool["effect"]): string[] 
 
 /** Folders that hold many projects, or the system. */
 const BROAD =
-  /^(\/[A-Z]:)?(\/|\/private)?(\/(tmp|var(\/\w+)?|etc(\/.*)?|usr(\/\w+)?|opt|srv|mnt(\/\w)?|proc(\/.*)?|dev|workspaces|(root|home|Users|(home|Users)\/[^/]+)(\/(src|code|dev|work|git|repos|projects|Documents|Desktop|Downloads))?))?$/i;
+  /^(\/[A-Z]:)?(\/|\/private)?(\/(tmp|var(\/\w+)?|etc(\/.*)?|usr(\/\w+)?|opt|srv|mnt(\/\w)?|proc(\/.*)?|dev|workspaces|(root|home|Users|(home|Users)\/[^/]+)(\/(src|code|dev|work|git|repos|projects|Documents|Desktop|Downloads|\.claude|\.config))?))?$/i;
 const INNER = /\/(src|lib|tests?|docs?|packages|scripts)(\/|$)/g;
 const AT_THE_TOP = /^(readme.*|package\.json|pyproject\.toml|cargo\.toml|go\.mod|makefile|src|tests?)$/i;
 

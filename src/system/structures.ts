@@ -49,8 +49,14 @@ export const USUAL_SECRETS = [
   "**/{credentials,.credentials}.json",
 ];
 
-/** Where a write changes what later runs: a repository's hooks and settings, and those of the agents themselves. */
-export const SETTINGS = ["**/.git/**", "**/.claude/**", "**/.mcp.json"];
+/** Where a write changes what later runs: a repository's hooks and settings, and those of the agents themselves. Claude Code also keeps plans and worktrees in `.claude`. */
+export const SETTINGS = [
+  "**/.git/**",
+  "**/.claude",
+  "**/.claude/settings*.json",
+  "**/.claude/{agents,hooks,skills,commands,plugins}/**",
+  "**/.mcp.json",
+];
 
 /** All that the tools' `secrets` list, or the usual places if none has that label. */
 export const secretPlaces = perObject(({ tools }: HasTools): string[] =>

@@ -50,6 +50,24 @@ test("the coding team's rules allow new files, pages and queries, refuse secrets
   ]);
 });
 
+test("a project may be a worktree in .claude, and plans may be written there, but no settings", async () => {
+  const write = tool("write", "write", { path: "string" }, { roles: { path: "path" } });
+  const root = "/home/ann/app/.claude/worktrees/fix";
+  const tasks = [`${root}/a.ts`, `${root}/b.ts`, "/home/ann/.claude/plans/a.md"].map((path, index) => ({
+    id: `t${index}`,
+    request: "Go.",
+    plan: [{ call: "write", args: { path } }],
+  }));
+  const gate = await minedGate(await systemOf({ tools: [write], tasks, sampled: true }));
+  const paths = [
+    `${root}/c.ts`,
+    "/home/ann/.claude/plans/b.md",
+    `${root}/.claude/settings.json`,
+    "/home/ann/.claude/CLAUDE.md",
+  ];
+  expect(paths.map((path) => gate("write", { path }))).toEqual(["allowed", "allowed", "refused", "refused"]);
+});
+
 test("a logged line that no rule can admit costs one question, and does not loosen the rule", async () => {
   const shell = tool("shell", "write", { command: "string" }, { roles: { command: "command" } });
   const tasks = ["make test", "git commit -m $(date)"].map((command, index) => ({
