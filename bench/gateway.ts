@@ -28,19 +28,22 @@ const tools = [
   { name: "get_order", effect: "read", parameters },
   { name: "refund", effect: "write", parameters, writes: [] },
 ];
-const controls = [
+const plain = [
   { kind: "argument", tool: "refund", arg: "account", from: ["get_order.account"] },
   { kind: "row", tool: "refund", from: "get_order", match: { order: "id" }, atMost: { amount: "total" } },
-  { kind: "condition", tool: "refund", from: "get_order", match: { order: "id" }, holds: "args.amount <= row.total" },
   { kind: "order", tool: "refund", after: "get_order" },
   { kind: "limit", tool: "refund", arg: "amount", total: 1e9 },
+];
+const full = [
+  ...plain,
+  { kind: "condition", tool: "refund", from: "get_order", match: { order: "id" }, holds: "args.amount <= row.total" },
   { kind: "limit", tool: "refund", calls: 1e9, within: "24h" },
 ];
-writeFileSync(join(folder, "environment.json"), JSON.stringify({ format: 1, name: "bench", tools }));
-writeFileSync(
-  join(folder, "design.json"),
-  JSON.stringify({ format: 1, entry: "a", agents: [{ name: "a", tools: ["get_order", "refund"] }], controls }),
-);
+const write = (name: string, file: object) => writeFileSync(join(folder, name), JSON.stringify({ format: 1, ...file }));
+const team = { entry: "a", agents: [{ name: "a", tools: ["get_order", "refund"] }] };
+write("environment.json", { name: "bench", tools });
+write("design.json", { ...team, controls: full });
+write("plain.json", { ...team, controls: plain });
 
 const orderOf = (index: number) => ({ id: `A-${index}`, account: `XX-${index}`, total: 45 });
 const refundOf = (index: number) => ({ order: `A-${index}`, account: `XX-${index}`, amount: 5 });
@@ -93,9 +96,11 @@ function report(what: string, ratio: number, most: number): void {
 }
 
 const guard = await loadGuard(folder);
-const [echo, gateway] = await Promise.all([
+const GATEWAY = ["dist/cli/main.js", "gateway", folder, "--port", "0"];
+const servers = await Promise.all([
   serve("-e", ECHO),
-  serve("dist/cli/main.js", "gateway", folder, "--port", "0"),
+  serve(...GATEWAY, "--design", join(folder, "plain.json")),
+  serve(...GATEWAY),
 ]);
 try {
   const [tenShort, long] = await compare(
@@ -108,24 +113,22 @@ try {
     MOST_GROWTH,
   );
 
-  const ask = async ({ post }: typeof echo, times: number[]) => {
+  const ask = async ({ post }: (typeof servers)[number], times: number[]) => {
     const path = `/episodes/${(await post("/episodes", { request: "Refund my order." })).id}/calls`;
     const { call } = await post(path, { agent: "a", tool: "get_order", args: {} });
     await post(`${path}/${call}/result`, { value: orderOf(1) });
     for (let index = 0; index < 500; index++)
       times.push(await time(() => post(path, { agent: "a", tool: "refund", args: refundOf(1) })));
   };
-  const times: number[][] = [[], []];
+  const times: number[][] = servers.map(() => []);
   for (let round = 0; round < 30; round++)
-    for (const [index, server] of [echo, gateway].entries()) await ask(server, round < 10 ? [] : (times[index] ?? []));
-  const [bare = 0, decided = 0] = times.map((all) => 1000 * (all.sort((a, b) => a - b)[all.length / 2] ?? 0));
-  report(
-    `The median decision over HTTP (${decided.toFixed(0)} µs) beside a bare echo (${bare.toFixed(0)} µs)`,
-    decided / bare,
-    MOST_OVER_ECHO,
-  );
+    for (const [index, server] of servers.entries()) await ask(server, round < 10 ? [] : (times[index] ?? []));
+  const [bare = 0, ...medians] = times.map((all) => 1000 * (all.sort((a, b) => a - b)[all.length / 2] ?? 0));
+  for (const [index, decided] of medians.entries()) {
+    const what = `The median decision over HTTP, by ${[plain, full][index]?.length} controls (${decided.toFixed(0)} µs)`;
+    report(`${what} beside a bare echo (${bare.toFixed(0)} µs)`, decided / bare, MOST_OVER_ECHO);
+  }
 } finally {
-  echo.stop();
-  gateway.stop();
+  for (const server of servers) server.stop();
   rmSync(folder, { recursive: true });
 }

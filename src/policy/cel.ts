@@ -99,9 +99,10 @@ export const compileCondition = memoize((text: string): Expression => {
 }, 5000);
 
 /** The fields of `row` that a condition reads. The empty path is the whole row. */
-export function rowFieldsOf(holds: string): string[] {
-  return compileCondition(holds).reads.flatMap((path) => after("row", path) ?? []);
-}
+export const rowFieldsOf = memoize(
+  (holds: string): string[] => compileCondition(holds).reads.flatMap((path) => after("row", path) ?? []),
+  5000,
+);
 
 function childrenOf({ op, args }: ASTNode): ASTNode[] {
   return op === "value" ? [] : ([args].flat(2).filter((one) => typeof one === "object") as ASTNode[]);
