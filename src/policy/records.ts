@@ -5,7 +5,7 @@ import { fieldsIn, type ResultShape } from "../schema/result-shape.js";
 import { below } from "../schema/rows.js";
 import { memoize, perObject, unique } from "../support/collections.js";
 import type { Json, JsonObject } from "../support/json.js";
-import { canonical, elementsOf, objectOf, objectsOf, own } from "../support/json.js";
+import { canonical, elementsOf, isObject, objectOf, objectsOf, own } from "../support/json.js";
 import type { Tool } from "../system/environment.js";
 import { isLabelled } from "../system/labels.js";
 import { resultShapeOf, storeOf, toolsOverSameData } from "../system/stores.js";
@@ -45,7 +45,7 @@ type Lookup = Matching & { from: string };
 
 /**
  * The rows that a call is about, from the newest result that shows them. Empty if there is none, or if a write may since
- * have changed one of the `fields`.
+ * have changed one of the `fields`, or if a later result casts doubt on them.
  */
 export function currentRows(
   lookup: Lookup,
@@ -72,6 +72,9 @@ export function currentRows(
       );
       // With nothing to match, the newest result is the record, even if it shows none.
       if (rows.length === 0 && Object.keys(key).length > 0) continue;
+      if (isSource && wasAskedAgain(history, answer)) return [];
+      const others = showing.filter((other) => other !== reader && storeOf(environment, other) !== undefined);
+      if (others.some(({ name }) => showsOtherwise(history, name, answer.position, { key, rows, fields }))) return [];
       const mayHaveChanged = (write: Admitted) =>
         write.position !== answer.position &&
         (write.resultPosition ?? Infinity) > answer.position &&
@@ -86,6 +89,41 @@ export function currentRows(
   };
   const found = keys.map(rowsOf);
   return found.some((rows) => rows.length === 0) ? [] : found.flat();
+}
+
+/** The same question, asked again, replaces all of its earlier answer: a record that is gone or withheld is not as it was. */
+function wasAskedAgain(history: History, { tool, args, position }: Answered): boolean {
+  const newest = history.index(
+    JSON.stringify(["asked", tool]),
+    history.answersOf(tool),
+    () => new Map<string, number>(),
+    (all, answer) => all.set(canonical(answer.args), answer.position),
+  );
+  return newest.get(canonical(args)) !== position;
+}
+
+/** Whether a tool has since shown this record, in part or in another envelope, with another value in one of the fields. */
+function showsOtherwise(
+  history: History,
+  tool: string,
+  since: number,
+  { key, rows, fields }: { key: JsonObject; rows: readonly Json[]; fields: readonly string[] },
+): boolean {
+  const [first] = Object.keys(key);
+  if (first === undefined) return false;
+  const envelope = first.slice(0, first.lastIndexOf(".") + 1);
+  const bare = (field: string) => (field.startsWith(envelope) ? field.slice(envelope.length) : field);
+  const named = Object.entries(key).map(([field, value]): [string, Json] => [bare(field), value]);
+  const differs = (newer: Json) => (field: string) =>
+    valuesAt(newer, bare(field)).some(
+      (value) =>
+        !isObject(value) && rows.some((row) => !valuesAt(row, field).map(canonical).includes(canonical(value))),
+    );
+  for (const answer of newestFirst([answersWith(history, tool, named[0])])) {
+    if (answer.position <= since) break;
+    if (rowsWith(Object.fromEntries(named), answer.value).some((newer) => fields.some(differs(newer)))) return true;
+  }
+  return false;
 }
 
 /** For a reader and its fields, as a JSON list: the writes that can change them, and the tools that can show them. */

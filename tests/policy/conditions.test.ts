@@ -49,6 +49,35 @@ test("the newest row about the record decides, and with none the call is refused
   ]);
 });
 
+test("a record that is gone when it is asked for again is not as it was last seen", async () => {
+  const { runs } = await guarded(BANK, CONTROLS);
+  await runs(...read("L-1"));
+  await runs(...read("L-2"));
+  await runs("get_loan", { loan: "L-1" }, { found: false });
+  expect([await runs(...pay("L-1", 5)), await runs(...pay("L-2", 5))]).toEqual([false, true]);
+});
+
+test.each([
+  [{ no: 7, state: "frozen" }, false],
+  [{ no: 7, state: "active" }, true],
+  [{ no: 8, state: "frozen" }, true],
+])("after a list in another envelope shows only %j, the older row holds: %s", async (listed, holds) => {
+  const tools = [
+    tool("get_pass", "read", { no: "integer" }, { store: "passes" }),
+    tool("list_passes", "read", {}, { store: "passes" }),
+    tool("refund", "write", { no: "integer" }),
+  ];
+  const rule = {
+    holds: 'row.data.state == "active" && row.data.price > 0',
+    from: "get_pass",
+    match: { no: "data.no" },
+  };
+  const { runs } = await guarded({ tools }, { controls: [{ kind: "condition", tool: "refund", ...rule }] });
+  await runs("get_pass", { no: 7 }, { data: { no: 7, state: "active", price: 30 } });
+  await runs("list_passes", {}, { items: [listed] });
+  expect(await runs("refund", { no: 7 })).toBe(holds);
+});
+
 test("a write makes its own record stale, until a newer result shows it", async () => {
   const { runs } = await guarded(BANK, CONTROLS);
   await runs(...read("L-1"));
@@ -130,6 +159,11 @@ test.each([
   [{ results: [], page: 1, status: "ok" }, false],
   [{ verified: false, user: "U-1" }, false],
   [{ error: "No such user." }, false],
+  [{ isError: true, content: [{ type: "text", text: "Denied." }] }, false],
+  ["False", false],
+  ["None", false],
+  [0, false],
+  ["Nonesuch Ltd", true],
   [{ name: "Ann", loans: [] }, true],
   [{ ok: true }, true],
 ])("after %j, an order control passes: %s", async (result, passes) => {

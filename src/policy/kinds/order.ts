@@ -20,11 +20,17 @@ export const orderKind: ControlKind<typeof Schema> = {
       history.answersOf(after),
       () => ({ hasFound: false }),
       (state, { value }) => {
-        state.hasFound ||= !isEmpty(value);
+        state.hasFound ||= !isEmpty(value) && !saysNo(value);
       },
     ).hasFound,
   problems: ({ after }, { environment }) => mustBeTool(["after"], environment, after),
 };
+
+/** A count of none, an MCP error, or what a framework makes of nothing when it turns a result into text. */
+function saysNo(result: Json): boolean {
+  if (typeof result === "string") return /^\s*(false|none|null|undefined|0|\[\]|\{\})?\s*$/i.test(result);
+  return result === 0 || (isObject(result) && result.isError === true);
+}
 
 /** What an envelope says about a search, and not about what was found. */
 const ABOUT_THE_CALL = new Set(
