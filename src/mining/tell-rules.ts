@@ -30,9 +30,11 @@ export function tellingRules(design: Design): Patch[] {
   });
 }
 
-/** Instructions without the rules that were put at their end. */
+/** Instructions without the list of rules. What the architect has since written below that list stays. */
 export function ownInstructions(instructions: string): string {
-  return (instructions.split(HEADING)[0] ?? "").trimEnd();
+  const [before = "", ...rest] = instructions.split(HEADING);
+  const after = rest.map((text) => text.replace(/^(\n- .*)*/, "").trim());
+  return [before.trimEnd(), ...after].filter(Boolean).join("\n\n");
 }
 
 /** Whether all that a patch does to this design is tell an agent its rules. */
