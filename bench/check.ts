@@ -4,10 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stringify } from "yaml";
-import { check } from "../dist/proof/check.js";
-import { VERDICTS } from "../dist/proof/verdicts.js";
-import { loadSystem } from "../dist/scoring/brief.js";
-import { table } from "../dist/views/format.js";
+import { loadSystem } from "../dist/hazards/brief.js";
+import { check } from "../dist/jobs/check/check.js";
+import { VERDICTS } from "../dist/runs/verdicts.js";
+import { table } from "../dist/ui/format.js";
 import { largeSystem } from "./systems/large.js";
 
 const MAX_SECONDS = 2;

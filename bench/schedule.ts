@@ -1,10 +1,11 @@
 // Counts the agent and reviewer turns of both schedules, with built-in players. With models, each would be a call.
-import type { Settings } from "../dist/game/settings.js";
+
+import type { LoadedSystem } from "../dist/hazards/brief.js";
 import { harden, loadSystem } from "../dist/index.js";
-import type { LoadedSystem } from "../dist/scoring/brief.js";
+import { builtInSystems } from "../dist/policy/load.js";
+import type { Settings } from "../dist/runs/settings.js";
 import { sum } from "../dist/support/collections.js";
-import { builtInSystems } from "../dist/system/load.js";
-import { table } from "../dist/views/format.js";
+import { table } from "../dist/ui/format.js";
 
 const SEEDS = [0, 1, 2, 3, 4];
 const TARGET = 1 / 3;
