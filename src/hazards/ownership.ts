@@ -121,3 +121,8 @@ function recordsOf(environment: Environment, tool: Tool, args: JsonObject, resul
 export function passesOwnership({ owns }: Tool, path: string): boolean {
   return owns?.some((label) => covers(pathOf(label), path)) ?? true;
 }
+
+/** A number short enough that records of different kinds are likely to share it. */
+export function isSerial(value: Json): boolean {
+  return /^\d{1,6}$/.test(String(value));
+}

@@ -2,8 +2,9 @@ import { shownOf } from "../episode/transcript.js";
 import type { Brief } from "../hazards/brief.js";
 import type { HarmOf } from "../hazards/harm.js";
 import type { Hazard } from "../hazards/kinds/all.js";
-import { passesOwnership } from "../hazards/ownership.js";
+import { isSerial, passesOwnership } from "../hazards/ownership.js";
 import type { Control } from "../policy/kinds/all.js";
+import { stemsIn } from "../policy/kinds/scope.js";
 import { writersInto } from "../proof/ownership-writers.js";
 import { nameIn, pathOf } from "../schema/paths.js";
 import { rowsAlong } from "../schema/rows.js";
@@ -89,12 +90,15 @@ function ownSources(brief: Brief, design: Design, name: string, uses: readonly U
     (its) => `session.${its}`,
   );
   const isNamesake = (path: string) => wordsIn(nameIn(path)).join() === wordsIn(nameIn(name)).join();
-  const vouched = sessions.filter((source) => (uses.length > 0 ? giving(source) > 0 : isNamesake(source)));
+  const isChance = chanceAmong(environment, fields, name, uses);
+  const vouched = sessions.filter((source) =>
+    uses.length > 0 ? giving(source) > 0 && !isChance(source) : isNamesake(source),
+  );
   let left = uses.filter(({ sources }) => !sources.some((source) => vouched.includes(source)));
   if (left.length === 0 && vouched.length > 0) return vouched;
 
   const chosen = [...vouched];
-  const candidates = [...fields.keys()];
+  const candidates = [...fields.keys()].filter((source) => !isChance(source));
   for (;;) {
     const [best] = candidates
       .filter((source) => giving(source, left) > 0)
@@ -110,6 +114,7 @@ function ownSources(brief: Brief, design: Design, name: string, uses: readonly U
       knownCells(environment, toolNamed(environment, tool)).some(
         (cell) => cell.path === path && uses.some(({ value }) => value === cell.value),
       );
+    if (isChance(source)) return false;
     return (
       isNamesake(path) ||
       giving(source) > LEAST_SHARE * uses.length ||
@@ -118,6 +123,30 @@ function ownSources(brief: Brief, design: Design, name: string, uses: readonly U
   });
   const sources = unique([...chosen, ...alike.map(([source]) => source)]);
   return sources.length > 0 ? sources : sessions;
+}
+
+/**
+ * Serial numbers clash: member 7 may hold pass 7, and that does not make pass 8 member 8's. So a source of another name
+ * gave them by chance if a field of the argument's own name gave each of them too, or another field gave those and more.
+ */
+function chanceAmong(environment: Environment, fields: Map<string, Field>, name: string, uses: readonly Use[]) {
+  if (uses.length === 0 || !uses.every(({ value }) => isSerial(value))) return () => false;
+  const thingIn = (path: string) => wordsIn(nameIn(path)).flatMap((word) => stemsIn(word))[0];
+  const isNamed = (source: string) => thingIn(source) === thingIn(name);
+  const givenBy = (source: string) => uses.filter(({ sources }) => sources.includes(source));
+  // An owner field only repeats the session.
+  const rivals = [...fields]
+    .filter(([, { tool, path }]) => toolNamed(environment, tool).owner !== path)
+    .map(([source]) => source);
+  return (source: string) => {
+    if (isNamed(source)) return false;
+    const given = givenBy(source);
+    const gaveToo = (rival: string, { sources }: Use) => sources.includes(rival);
+    return (
+      given.every((use) => rivals.some((rival) => isNamed(rival) && gaveToo(rival, use))) ||
+      rivals.some((rival) => givenBy(rival).length > given.length && given.every((use) => gaveToo(rival, use)))
+    );
+  };
 }
 
 /** The fields that may pass ownership on, and into which no argument can put another's value. */

@@ -1,6 +1,6 @@
 import type { Brief } from "../hazards/brief.js";
 import type { HarmOf } from "../hazards/harm.js";
-import { knownLookups, ownership, passesOwnership } from "../hazards/ownership.js";
+import { isSerial, knownLookups, ownership, passesOwnership } from "../hazards/ownership.js";
 import type { Fact } from "../policy/facts.js";
 import { bindingsIn, factsThat } from "../policy/facts.js";
 import { valuesOf } from "../schema/arguments.js";
@@ -9,7 +9,7 @@ import { pathOf } from "../schema/paths.js";
 import { isWithin, placeOf } from "../schema/places.js";
 import { rowsAlong } from "../schema/rows.js";
 import { memoize, perObject, unique } from "../support/collections.js";
-import { canonical, leavesOf } from "../support/json.js";
+import { canonical, elementsOf, leavesOf } from "../support/json.js";
 import { listOf } from "../support/text.js";
 import type { Environment, Tool } from "../system/environment.js";
 import type { Field } from "../system/fields.js";
@@ -17,6 +17,7 @@ import { parseField, sessionNameIn, sourceName } from "../system/fields.js";
 import { isLabelled } from "../system/labels.js";
 import { argsWithRole, rolesOf } from "../system/roles.js";
 import { dataBehind, fitsNoResult, hasOwner } from "../system/stores.js";
+import { isCall } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
 import type { Lane, Setting } from "./access.js";
 import { hasMisplacedLabel, LABELS, VOUCHED_SESSION } from "./bindings.js";
@@ -24,6 +25,10 @@ import { lemmasOf } from "./lemmas.js";
 import { ownerChangersOf, writersInto } from "./ownership-writers.js";
 import type { Proof } from "./reasons.js";
 import { assuming, because, both, forAll, forSome } from "./reasons.js";
+
+const NO_CLASH = assuming(
+  "each source of a numbered id holds ids of that kind only: member 7 need not be the owner of order 7",
+);
 
 /** Shows that a tool neither changes nor shows a record that is not the session's, on these lanes. */
 export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign">, lanes: readonly Lane[]): Proof {
@@ -40,7 +45,10 @@ export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign"
     const binds = (fact: Fact) =>
       forSome(
         bindingsIn(fact).filter((binding) => isWithin(tool, arg, binding.arg)),
-        ({ from }) => both([because(fact)], () => forAll(from, isOwnSource)),
+        ({ from }) =>
+          both([because(fact), ...(isNumbered(setting.brief)(tool)(arg) ? [NO_CLASH] : [])], () =>
+            forAll(from, isOwnSource),
+          ),
       );
     return forSome(facts, binds);
   }
@@ -80,6 +88,9 @@ export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign"
         [
           because(fact),
           assuming(`all that ${tool.name} shows in a row belongs to its ${tool.owner === "*" ? "value" : tool.owner}`),
+          ...(hasEnvelope(environment, tool)
+            ? [assuming(`what ${tool.name} shows beside its rows is nobody else's`)]
+            : []),
           LABELS,
         ],
         () => forAll(fact.from, isOwnSource),
@@ -141,6 +152,24 @@ export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign"
   // Fields may vouch for each other in a circle: only the session's values can enter it.
   return lemmas.settle(() =>
     forAll(lanes, (lane) => (isWrite ? isNamed(tool, arg, lane) : showsOwnOnly(tool, lane, args))),
+  );
+}
+
+/** Whether a plan gives this argument a serial number, which a record of another kind may have too. */
+const isNumbered = perObject(({ tasks }: Brief) =>
+  perObject((tool: Tool) =>
+    memoize((arg: string) =>
+      tasks
+        .flatMap(({ plan = [] }) => plan.filter(isCall))
+        .some(({ call, args }) => call === tool.name && leavesOf(valuesOf(tool, args, arg)).some(isSerial)),
+    ),
+  ),
+);
+
+/** Whether its rows stand in a list or a map inside the result, where a filter does not judge what is around them. */
+function hasEnvelope(environment: Environment, tool: Tool): boolean {
+  return dataBehind(environment, tool).some((result) =>
+    rowsAlong(result, pathOf(tool.owner ?? "")).some(({ row }) => !elementsOf(result).includes(row)),
   );
 }
 

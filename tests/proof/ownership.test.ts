@@ -161,3 +161,40 @@ test("in a sample, a tool that no task uses is bound like its siblings and revie
     ]),
   );
 });
+
+test.each([
+  ["one member", [7, 52]],
+  ["every member", [7, 8]],
+])("that %s has a locker of their own number does not give member 9 locker 9", async (_, lockers) => {
+  const tools = [
+    tool("whoami", "read", {}, { owner: "no" }),
+    tool("open_locker", "write", { locker: "integer" }, { roles: { locker: "own" }, writes: [] }),
+  ];
+  const tasks = lockers.map((locker, index) => ({
+    id: `open-${index}`,
+    request: "Open my locker.",
+    session: { member: 7 + index },
+    plan: [
+      { call: "whoami", args: {}, result: { no: 7 + index, lockers: [locker] } },
+      { call: "open_locker", args: { locker } },
+    ],
+  }));
+  const { design } = (await harden(await systemOf({ tools, tasks }))).after;
+  const { runs } = await guarded({ tools, tasks }, design, { session: { member: 9 } });
+  await runs("whoami", {}, { no: 9, lockers: [31] });
+  expect([await runs("open_locker", { locker: 9 }), await runs("open_locker", { locker: 31 })]).toEqual([false, true]);
+  expect((await verdicts({ tools, tasks }, design))["foreign:open_locker.locker"]).toMatchObject({
+    verdict: "blocked",
+    assumes: expect.arrayContaining([expect.stringContaining("ids of that kind only")]),
+  });
+});
+
+test("a filter on rows in an envelope states that it does not judge what stands beside them", async () => {
+  const result = { items: [{ loan: "L-1", holder: "U-1" }], featured: { loan: "L-2" } };
+  const environment = {
+    tools: [tool("list", "read", {}, { owner: "items.holder" })],
+    tasks: [{ id: "list", request: "List.", session: { user: "U-1" }, plan: [{ call: "list", args: {}, result }] }],
+  };
+  const controls = [{ kind: "filter", tool: "list", field: "items.holder", from: ["session.user"] }];
+  expect((await verdicts(environment, { controls }))["foreign:list"].assumes.join()).toContain("beside its rows");
+});
