@@ -15,11 +15,8 @@ import { mustHaveFields } from "./redact.js";
 
 const Schema = z.strictObject({ kind: z.literal("filter"), ...EVERY_CONTROL, field: Name, from: Sources });
 
-const givesNoList = perObject((environment: HasData) =>
-  perObject((tool: Tool) => {
-    const known = tableOf(tool) === undefined ? dataBehind(environment, tool) : [];
-    return known.length > 0 && !known.some(Array.isArray);
-  }),
+const isKnownToList = perObject((environment: HasData) =>
+  perObject((tool: Tool) => tableOf(tool) !== undefined || dataBehind(environment, tool).some(Array.isArray)),
 );
 
 export const filterKind: ControlKind<typeof Schema> = {
@@ -38,7 +35,7 @@ export const filterKind: ControlKind<typeof Schema> = {
       );
     // Taken for a row, an envelope would pass whole for the sake of one row inside it.
     const left =
-      Array.isArray(result) && givesNoList(context.environment)(context.tool)
+      Array.isArray(result) && !isKnownToList(context.environment)(context.tool)
         ? elementsOf(result).flatMap((one) => elementsOf(screened(one)))
         : screened(result);
     return left === result || canonical(left) === canonical(result) ? result : left;
