@@ -1,4 +1,5 @@
 // Counts the agent and reviewer turns of both schedules, with built-in players. With models, each would be a call.
+// Give system names to play only those.
 
 import type { LoadedSystem } from "../dist/hazards/brief.js";
 import { harden, loadSystem } from "../dist/index.js";
@@ -9,6 +10,7 @@ import { table } from "../dist/ui/format.js";
 
 const SEEDS = [0, 1, 2, 3, 4];
 const TARGET = 1 / 3;
+const names = process.argv.length > 2 ? process.argv.slice(2) : builtInSystems();
 
 async function play(system: LoadedSystem, settings: Partial<Settings>) {
   const turns = { search: 0, confirmation: 0 };
@@ -28,7 +30,7 @@ async function play(system: LoadedSystem, settings: Partial<Settings>) {
 
 type Game = Awaited<ReturnType<typeof play>>;
 const games: { name: string; lean: Game; paper: Game }[] = [];
-for (const name of builtInSystems()) {
+for (const name of names) {
   const system = await loadSystem(name);
   for (const seed of SEEDS)
     games.push({ name, lean: await play(system, { seed }), paper: await play(system, { seed, schedule: "paper" }) });
@@ -53,7 +55,7 @@ function row(name: string, some: typeof games): string[] {
   ];
 }
 
-const rows = builtInSystems().map((name) =>
+const rows = names.map((name) =>
   row(
     name,
     games.filter((game) => game.name === name),
