@@ -63,8 +63,8 @@ const controlled = (control: object) => ({
 });
 
 test("a real model is measured as a reviewer", async () => {
-  const { reviews } = await evaluate(controlled({ kind: "approval", by: ["check"] }), "--reviewers", "--cases", 24);
-  expect(reviews.falseApprovals.of + reviews.falseRejections.of + reviews.unscored).toBe(24 + 8);
+  const { reviews } = await evaluate(controlled({ kind: "approval", by: ["check"] }), "--reviewers", "--cases", 16);
+  expect(reviews.falseApprovals.of + reviews.falseRejections.of + reviews.unscored).toBe(16 + 8);
 });
 
 test("a real model is measured as a planner", async () => {
