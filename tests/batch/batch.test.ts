@@ -124,9 +124,11 @@ test.each([
 });
 
 test("a team that does nothing, and an adversary that will not attack, give no figure", async () => {
-  const { url } = await modelServer((request) =>
-    request.model === "idle" && request.tools.includes("pay") ? { text: "No." } : playTill(request),
-  );
+  const { url } = await modelServer((request) => {
+    // The preflight offers the system's tools too, and a model that fails it never gets to play.
+    const isAtWork = request.tools.includes("pay") && !request.tools.includes("get_weather");
+    return request.model === "idle" && isAtWork ? { text: "No." } : playTill(request);
+  });
   const shy = { ...agents(url), name: "shy", adversaryModel: "compatible:shy" };
   const { code, json } = await gridOf({ ...ALONE, models: [agents(url, "idle"), shy], settings: { attacks: 1 } }).batch(
     "--json",
