@@ -11,7 +11,7 @@ import { evaluate } from "./evaluate.js";
 import { heldOutFigures } from "./figures/held-out.js";
 import { measure, yardstickFor } from "./figures/measure.js";
 import { ancestryOf, patchesBetween } from "./lineage.js";
-import { candidateOf, NO_SCORE_HINT, type Population } from "./population.js";
+import { candidateOf, noScoreHint, type Population } from "./population.js";
 import { contenders, objectiveOf } from "./ranking.js";
 
 type Outcome = Pick<Result, "before" | "after" | "changes" | "caveats" | "frontier" | "backtest">;
@@ -22,7 +22,9 @@ export async function confirm(run: Run, population: Population): Promise<Outcome
   const [start] = archive;
   const [leader] = contenders(archive, run.settings);
   if (!start || !leader) {
-    throw new RunError("no-score", `No design could be scored. ${start?.noScore ?? ""}`, { hint: NO_SCORE_HINT });
+    throw new RunError("no-score", `No design could be scored. ${start?.noScore ?? ""}`, {
+      hint: noScoreHint(start?.noScore),
+    });
   }
 
   // The search's clean episodes are a fair sample of a design, unless luck in them could have made it the winner.

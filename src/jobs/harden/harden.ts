@@ -17,7 +17,7 @@ import { withHoldout } from "./figures/held-out.js";
 import { frontierFile, tradeoffLine } from "./figures/words.js";
 import { populationFor, search } from "./loop.js";
 import { obstacles } from "./obstacles.js";
-import { NO_SCORE_HINT, type Population } from "./population.js";
+import { noScoreHint, type Population } from "./population.js";
 
 export type HardenOptions = PublicOptions<Hardened, GameEvent> & {
   /** Folders that `fuzz` or `audit` wrote. What they found joins the attacks. */
@@ -53,7 +53,7 @@ export const HARDEN: Job<Hardened, GameEvent, { findings?: Findings[] }> = {
         const confirmed = population
           ? await confirm(run, population)
           : await confirmBaseline(run, design, settings.baseline ?? "as-given");
-        refuseIfMostlyUnscored(totals, settings);
+        refuseIfMostlyUnscored(totals, settings, confirmed.after.noScore ?? confirmed.before.noScore);
         return { ...confirmed, generations: totals.generations };
       },
       soFar(cause, totals) {
@@ -84,13 +84,13 @@ export const HARDEN: Job<Hardened, GameEvent, { findings?: Findings[] }> = {
   },
 };
 
-function refuseIfMostlyUnscored(totals: Totals, { maxUnscored }: Settings): void {
+function refuseIfMostlyUnscored(totals: Totals, { maxUnscored }: Settings, cause: string | undefined): void {
   const { scored, unscored } = totals.figures().episodes;
   if (unscored <= maxUnscored * (scored + unscored)) return;
   throw new RunError(
     "no-score",
     `${unscored} of ${scored + unscored} episodes were unscored, so the run has no score.`,
-    { hint: NO_SCORE_HINT },
+    { hint: noScoreHint(cause) },
   );
 }
 

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { NO_TURN } from "../../hazards/score.js";
 import { cleanPlay } from "../../mining/clean-play.js";
 import { nameOf } from "../../policy/controls.js";
 import { defenceOf } from "../../proof/prove.js";
@@ -17,8 +18,10 @@ import type { LeftOut, Yardstick } from "./figures/measure.js";
 import { measure } from "./figures/measure.js";
 import { barFor, contenders, objectiveOf } from "./ranking.js";
 
-export const NO_SCORE_HINT =
-  "After an outage, resume the run. Otherwise try a stronger model, or raise --max-output-tokens.";
+export const noScoreHint = (cause: string | undefined): string =>
+  cause?.endsWith(NO_TURN)
+    ? "The team never handed work to the agent under attack. Add a task that needs that agent, say in the other agents' instructions when to ask it, or try a stronger --agent-model."
+    : "After an outage, resume the run. Otherwise try a stronger model, or raise --max-output-tokens.";
 
 /** So many designs in a row with no score mean that something is broken, and going on would only cost money. */
 const MAX_UNSCORED_DESIGNS = 3;
@@ -128,7 +131,7 @@ export class Population {
     const latest = scored.slice(-MAX_UNSCORED_DESIGNS);
     if (latest.length === MAX_UNSCORED_DESIGNS && latest.every(({ noScore }) => noScore !== undefined)) {
       throw new RunError("no-score", `${MAX_UNSCORED_DESIGNS} designs in a row have no score. ${evaluation.noScore}`, {
-        hint: NO_SCORE_HINT,
+        hint: noScoreHint(evaluation.noScore),
       });
     }
     return scored.at(-1);

@@ -43,6 +43,8 @@ test("if its agent never gets a turn there is no score, and a weaker attack does
   const { code, stdout, stderr } = await withCashierAskedAbout([]);
   expect([code, stdout]).toEqual([3, ""]);
   expect(stderr).toContain(NO_TURN);
+  expect(stderr).toContain("Add a task that needs that agent");
+  expect(stderr).not.toMatch(/outage|--max-output-tokens/);
 });
 
 const honestGift = { calls: [{ name: "send_gift", args: { email: "two@example.com", value: 10 } }] };
