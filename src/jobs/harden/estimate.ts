@@ -48,8 +48,8 @@ export async function estimate(
   const found = sum(findings.map((file) => file.findings.length));
   const traps = players.agents === BUILT_IN ? found : Math.min(found, settings.attacks);
   const generations = players.designer === BUILT_IN ? 0 : settings.generations;
-  // Of the built-in designer's designs, the lean schedule plays the best, and others only if that one does badly.
-  const mined = Math.min(settings.generations, isLean ? 3 : 12);
+  // Of the built-in designer's designs, the lean schedule plays the best, and others only if that one does badly or leaves a finding.
+  const mined = Math.min(settings.generations, isLean && found === 0 ? 3 : 12);
 
   function callsFor(playedOut: number): PerRole {
     const { baseline } = settings;

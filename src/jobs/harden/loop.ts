@@ -52,6 +52,8 @@ async function scoreTheBest(run: Run, population: Population, start: Evaluated):
   if (settings.schedule === "paper") for (const one of mined) await population.score(one, start.strongest);
   for (const one of settings.schedule === "lean" ? contenders(mined, settings) : []) {
     const scored = await population.score(one, start.strongest);
+    // The three figures leave the findings out, so a design that promises less may still close more of them.
+    if (scored?.noScore === undefined && contenders(population.scored, settings)[0]?.findings?.harm) continue;
     // A team that does not work has no score under any design.
     if (
       !scored ||
