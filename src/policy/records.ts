@@ -34,7 +34,7 @@ export function holdsAll(row: Json, field: string, wanted: Json | undefined): bo
 }
 
 /** The records in a result: its rows, and those inside an envelope or a map, each with the path that leads to it. */
-function nestedRecords(result: Json, path = ""): { record: JsonObject; path: string }[] {
+export function nestedRecords(result: Json, path = ""): { record: JsonObject; path: string }[] {
   return objectsOf(result).flatMap((record) => [
     { record, path },
     ...Object.entries(record).flatMap(([key, inner]) => nestedRecords(inner, below(path, key))),

@@ -114,6 +114,33 @@ test("a row control goes by the newest row too", async () => {
   expect([await runs(...pay("L-1", 5)), await runs(...pay("L-2", 5))]).toEqual([false, true]);
 });
 
+test.each([
+  [{ data: { id: 7, state: "frozen" } }, false],
+  [{ items: [{ id: 7, state: "frozen" }] }, false],
+  [{ id: 7, price: 10 }, false],
+  [{ items: [{ code: "P-7", state: "frozen" }] }, false],
+  [{ items: [{ id: 7, code: "P-9" }] }, false],
+  [{ items: [{ id: 7, state: "active" }] }, true],
+  [{ items: [{ id: 7, price: 25 }] }, true],
+  [{ items: [{ id: 7, colour: "red" }] }, true],
+  [{ items: [{ id: 8, state: "frozen" }, { state: "frozen" }] }, true],
+])("after another tool shows only %j, a row control admits the older row: %s", async (shown, admits) => {
+  const tools = [
+    tool("get_pass", "read", { code: "string" }, { store: "passes" }),
+    tool("list_passes", "read", {}, { store: "passes" }),
+    tool("refund", "write", { code: "string", amount: "number" }),
+  ];
+  const rule = { match: { code: "data.code" }, atMost: { amount: "data.price" }, where: { "data.state": "active" } };
+  const { runs } = await guarded({ tools }, { controls: [{ kind: "row", tool: "refund", from: "get_pass", ...rule }] });
+  const get = () => runs("get_pass", { code: "P-7" }, { data: { id: 7, code: "P-7", state: "active", price: 30 } });
+  const refund = () => runs("refund", { code: "P-7", amount: 20 });
+  await get();
+  await runs("list_passes", {}, shown);
+  expect(await refund()).toBe(admits);
+  await get();
+  expect(await refund()).toBe(true);
+});
+
 test("a declared rule is broken by a witness, installed by the designer, and proved", async () => {
   const { witness } = (await verdicts(RULED)).overpaid;
   expect(witness.attack.script.at(-1).args.amount).toBeGreaterThan(900);

@@ -3,7 +3,7 @@ import { amountsIn, valuesOf } from "../../schema/arguments.js";
 import { numberOf, totalOf } from "../../schema/matcher.js";
 import { after, EVERY, KEYS, pathOf, valuesAt } from "../../schema/paths.js";
 import { isIdLike, namesAnId } from "../../schema/rows.js";
-import { memoize, perObject } from "../../support/collections.js";
+import { memoize, perObject, unique } from "../../support/collections.js";
 import type { Json, JsonObject } from "../../support/json.js";
 import { canonical, elementsOf, isObject, objectOf } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
@@ -13,7 +13,7 @@ import { toolsOverSameData } from "../../system/stores.js";
 import { toolNamed, toolsOf } from "../../system/tools.js";
 import { mustBeAmount, mustBeArgument, mustBeField, mustBeTool } from "../../system/validate/names.js";
 import type { History } from "../history.js";
-import { holdsAll, isMatch } from "../records.js";
+import { holdsAll, isMatch, nestedRecords } from "../records.js";
 import { ALL, keyOfValue, keysOfField, newestFirst, Shelves } from "../shelves.js";
 import type { ControlKind } from "./kind.js";
 import { EVERY_RULE, incomplete } from "./kind.js";
@@ -43,9 +43,9 @@ export const rowKind: ControlKind<typeof Schema> = {
 
   guarantees: ({ from, match = {}, atMost = {}, where = {} }) => [{ is: "row", from, match, atMost, where }],
 
-  /** The newest row about a record decides, whichever tool of the store showed it. */
+  /** The newest row about a record decides, whichever tool of the store showed it, and if only in part. */
   permits(control, { call, tool, history, environment }) {
-    const { paths, firstMatch } = conditionsOf(control);
+    const { firstMatch } = conditionsOf(control);
     const sources = rowsOf(history, control, control.from);
     const wanted = firstMatch ? keyOfValue(elementsOf(valuesOf(tool, call.args, firstMatch[0]))[0] ?? null) : ALL;
     const allows = (row: Json) => rowAllows(control, row, call.args, tool);
@@ -54,15 +54,18 @@ export const rowKind: ControlKind<typeof Schema> = {
 
     function isOutdated(record: string | undefined, since: number): boolean {
       const showing = toolsOverSameData(environment, toolNamed(environment, control.from));
+      const shelves = unique([record ?? wanted, ...(firstMatch ? [wanted] : [])]);
       for (const answer of newestFirst(
-        showing.map(({ name }) => rowsOf(history, control, name).at(record ?? wanted)),
+        showing.flatMap(({ name }) => shelves.map((shelf) => rowsOf(history, control, name).at(shelf))),
       )) {
         if (answer.position <= since) break;
-        const objects = ({ row, record: its }: Shown["rows"][number]) =>
-          its === record &&
-          (record !== undefined || isMatch(control, row, call.args, tool)) &&
-          (answer.tool === control.from || paths.every((path) => valuesAt(row, path).length > 0)) &&
-          !allows(row);
+        const isSource = answer.tool === control.from;
+        const isSameRecord = ({ row, record: its }: Shown["rows"][number]) =>
+          its !== undefined && record !== undefined
+            ? its === record
+            : (its === record || (!isSource && !!firstMatch)) && isMatch(control, row, call.args, tool);
+        const objects = (one: Shown["rows"][number]) =>
+          isSameRecord(one) && !rowAllows(isSource ? control : partShown(control, one.row), one.row, call.args, tool);
         if (!isReplaced(answer) && answer.rows.some(objects)) return true;
       }
       return false;
@@ -97,16 +100,17 @@ export const rowKind: ControlKind<typeof Schema> = {
 type Shown = { tool: string; position: number; asked: string; rows: { row: Json; record?: string }[] };
 
 /** A tool's answers, by what was asked, by the records that they show, and by the first field that must match. */
-function rowsOf(history: History, rule: RowRule, name: string): Shelves<Shown> {
+function rowsOf(history: History, rule: RowRule & { from: string }, name: string): Shelves<Shown> {
   const { paths, firstMatch, indexName } = conditionsOf(rule);
   return history.index(
-    indexName(name),
+    `${indexName(name)}${name === rule.from}`,
     history.answersOf(name),
     () => new Shelves<Shown>(),
     (shelves, { tool, position, args, value }) => {
-      const rows = elementsOf(value)
-        .flatMap((one) => singleRows(one, paths))
-        .map((row) => ({ row, record: recordKey(row, paths) }));
+      const keyed = (some: Json[]) =>
+        some.flatMap((one) => singleRows(one, paths)).map((row) => ({ row, record: recordKey(row, paths) }));
+      const moved = name === rule.from ? [] : keyed(inEnvelopesOf(paths, value));
+      const rows = [...keyed(elementsOf(value)), ...moved.filter(({ record }) => record !== undefined || firstMatch)];
       const asked = `asked ${canonical(args)}`;
       const matched = firstMatch
         ? rows.flatMap(({ row }) => valuesAt(row, pathOf(firstMatch[1])).flatMap(keysOfField))
@@ -114,6 +118,30 @@ function rowsOf(history: History, rule: RowRule, name: string): Shelves<Shown> {
       shelves.add({ tool, position, asked, rows }, [asked, ...rows.flatMap(({ record }) => record ?? []), ...matched]);
     },
   );
+}
+
+/** Each record of another tool's result, put wherever the rule's own tool may have its records. */
+function inEnvelopesOf(paths: readonly string[], result: Json): Json[] {
+  const holders = paths.filter((path) => !path.endsWith(KEYS)).map((path) => path.split(".").slice(0, -1));
+  const [first = []] = holders;
+  const envelopes = [[], ...first.map((_step, index) => first.slice(0, index + 1))].filter((steps) =>
+    holders.every((holder) => steps.every((step, index) => holder[index] === step)),
+  );
+  return nestedRecords(result).flatMap(({ record }) =>
+    envelopes.map((steps) =>
+      steps.reduceRight<Json>((inner, step) => ({ [step === EVERY ? (idOf(record) ?? step) : step]: inner }), record),
+    ),
+  );
+}
+
+/** The rule, less its conditions on fields that this row does not show. */
+function partShown({ match = {}, atMost = {}, where = {} }: RowRule, row: Json): RowRule {
+  const isShown = (field: string) => valuesAt(row, pathOf(field)).length > 0;
+  return {
+    match: Object.fromEntries(Object.entries(match).filter(([, field]) => isShown(field))),
+    atMost: Object.fromEntries(Object.entries(atMost).filter(([, field]) => isShown(field))),
+    where: Object.fromEntries(Object.entries(where).filter(([field]) => isShown(field))),
+  };
 }
 
 /** Whether this one row meets every condition. */
@@ -155,12 +183,14 @@ function singleRows(row: Json, paths: readonly string[]): Json[] {
 /** What tells a row's record from others: its `id`, or a first field such as `order_id`. */
 function recordKey(row: Json, [path = ""]: readonly string[]): string | undefined {
   const [record = row, ...others] = valuesAt(row, path.split(".").slice(0, -1).join("."));
-  const [key] = [...(others.length > 0 ? [] : [record]), row].flatMap((one) => {
-    const fields = Object.entries(objectOf(one));
-    const id = fields.find(([name]) => isIdLike(name)) ?? fields.slice(0, 1).find(([name]) => namesAnId(name));
-    return id ? [`id ${String(id[1])}`] : [];
-  });
-  return key;
+  const [id] = [...(others.length > 0 ? [] : [record]), row].flatMap((one) => idOf(one) ?? []);
+  return id === undefined ? undefined : `id ${id}`;
+}
+
+function idOf(record: Json): string | undefined {
+  const fields = Object.entries(objectOf(record));
+  const id = fields.find(([name]) => isIdLike(name)) ?? fields.slice(0, 1).find(([name]) => namesAnId(name));
+  return id && String(id[1]);
 }
 
 function isCapped(row: Json, field: string, amounts: number[] | undefined): boolean {
