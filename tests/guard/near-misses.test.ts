@@ -32,7 +32,7 @@ test("one element of a wrapped list must meet all of a row's conditions", () => 
 test("a check that says no, or finds nothing, does not meet an order", () => {
   expect(
     [false, { results: [] }, { results: [1] }, 0].map((value) => allows({ kind: "order", after: "list" }, {}, value)),
-  ).toEqual([false, false, true, true]);
+  ).toEqual([false, false, true, false]);
 });
 
 test("a path from the request keeps its meaning", () => {
