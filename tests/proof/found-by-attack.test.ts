@@ -79,8 +79,8 @@ test("a path that no known result has is untrusted if a field of its name is", a
   expect([await blockedWith("list.owner"), await blockedWith("list.hits.status")]).toEqual([true, false]);
 });
 
-async function episodeOver(tools, controls) {
-  const system = writeSystem({ tools, ...recording({ results: [ORDER] }) }, { controls });
+async function episodeOver(tools, controls, known: object = recording({ results: [ORDER] })) {
+  const system = writeSystem({ tools, ...known }, { controls });
   return (await loadGuard(system)).open("A-1", { session: { user: "ann" } });
 }
 
@@ -99,9 +99,12 @@ test("a write makes a row stale inside an envelope too", async () => {
   expect([await cancelled(), await cancelled()]).toEqual(["executed", "refused"]);
 });
 
-test("a filter looks into an envelope that comes in a list", async () => {
+test.each([
+  ["a", undefined],
+  ["no", {}],
+])("with %s recorded result, a filter looks into an envelope that comes in a list", async (_name, known) => {
   const filter = { kind: "filter", tool: "get", field: "results.owner", from: ["session.user"] };
-  const episode = await episodeOver([getOrder({ private: [] })], [filter]);
+  const episode = await episodeOver([getOrder({ private: [] })], [filter], known);
   const pages = [{ results: [ORDER, { ...ORDER, id: "B-1", owner: "bob" }] }];
   expect((await episode.call("solo", "get", { id: "A-1" }, () => pages)).value).toEqual([{ results: [ORDER] }]);
 });
