@@ -138,6 +138,27 @@ describe("a reader gives a result or a UserError", () => {
     holdsFor(asJson(damaged(valid)), "any.json", importFile),
   );
 
+  // String() throws on such an object, and a random search meets it only now and then.
+  const ODD = { toString: 1 };
+  const span = (fields) => ({ resourceSpans: [{ scopeSpans: [{ spans: [{ traceId: "t", ...fields }] }] }] });
+  const named = (stringValue) => [{ key: "gen_ai.tool.name", value: { stringValue } }];
+  const decision = { episode: "e", agent: "a", tool: "pay", outcome: "refused", by: ODD, reason: ODD, serial: ODD };
+  test.each([
+    ["a span's tool", [span({ attributes: named(ODD) })]],
+    ["a span's status", [span({ attributes: named("pay"), status: { code: ODD } })]],
+    [
+      "a decision",
+      [
+        { ...decision, since: [{ type: "turn", text: ODD }] },
+        { ...decision, tool: "answer", outcome: "allowed", args: { text: ODD } },
+      ],
+    ],
+  ])("for an object in place of text in %s", async (_name, records) => {
+    const file = join(scratch(), "any.jsonl");
+    writeFileSync(file, records.map((record) => JSON.stringify(record)).join("\n"));
+    await expectResultOrUserError(() => importFile(file));
+  });
+
   test.each(["any.yaml", "any.json", "any.jsonl"])("for anything in %s to import", (name) =>
     holdsFor(anyContent, name, importFile),
   );

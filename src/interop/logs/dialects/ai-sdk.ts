@@ -20,12 +20,14 @@ function blocksOf(part: JsonObject): JsonObject[] {
   // Whether a call was approved shows in its result.
   if (part.approvalId !== undefined) return [];
   if (part.state === undefined && part.type === "tool-call") return [callOf(part)];
-  if (part.state !== undefined || !/^tool-(result|error)$/.test(String(part.type)))
+  if (part.state !== undefined || !/^tool-(result|error)$/.test(asText(part.type) ?? ""))
     return invoked(isObject(part.toolInvocation) ? part.toolInvocation : part);
   const { type, value, reason } = objectOf(part.output);
-  const isWrapped = /^((error-)?(text|json)|content|execution-denied)$/.test(String(type));
+  const isWrapped = /^((error-)?(text|json)|content|execution-denied)$/.test(asText(type) ?? "");
   const failed =
-    part.isError === true || part.type === "tool-error" || (isWrapped && /^(error|execution)-/.test(String(type)));
+    part.isError === true ||
+    part.type === "tool-error" ||
+    (isWrapped && /^(error|execution)-/.test(asText(type) ?? ""));
   const content = isWrapped ? (value ?? reason) : (part.output ?? part.result ?? part.error);
   return [{ type: "tool_result", id: part.toolCallId ?? null, content: content ?? null, is_error: failed }];
 }

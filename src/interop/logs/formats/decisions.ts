@@ -15,7 +15,8 @@ export const decisions: LogFormat = {
 
   conversationOf(lines) {
     // Replicas write side by side, so the order of the lines need not be that of the decisions.
-    const ordered = lines.toSorted((a, b) => Number(a.serial ?? 0) - Number(b.serial ?? 0));
+    const placeOf = ({ serial }: JsonObject) => (typeof serial === "object" ? 0 : Number(serial ?? 0));
+    const ordered = lines.toSorted((a, b) => placeOf(a) - placeOf(b));
     const seen = new Set<string>();
     const turns = ordered.flatMap((line) => {
       const id = asText(line.call);
@@ -40,7 +41,7 @@ function happened({ type, text, input, call, result }: JsonObject): Turn[] {
     ];
   if (type !== "turn") return type === "opened" ? [] : [{ kind: "unread", text: "events of an unknown type" }];
   return [
-    { kind: "request", text: String(text) },
+    { kind: "request", text: asText(text) ?? "" },
     ...(asText(input) ? [{ kind: "input" as const, text: String(input) }] : []),
   ];
 }
@@ -48,7 +49,7 @@ function happened({ type, text, input, call, result }: JsonObject): Turn[] {
 function decided(line: JsonObject): Turn[] {
   const { call, agent, tool, args, outcome } = line;
   if (tool === MESSAGE) return [];
-  if (tool === ANSWER) return outcome === "refused" ? [] : [{ kind: "reply", text: String(objectOf(args).text) }];
+  if (tool === ANSWER) return outcome === "refused" ? [] : [{ kind: "reply", text: asText(objectOf(args).text) ?? "" }];
   // A log of the first release has no ids.
   const id = asText(call) ?? crypto.randomUUID();
   return [
@@ -59,5 +60,7 @@ function decided(line: JsonObject): Turn[] {
 
 /** A call that was refused never ran, so it is no work that a design must keep. */
 function failureOf({ call, outcome, by, reason }: JsonObject): Turn[] {
-  return outcome === "refused" ? [resultOf(call, `Refused by ${by}: ${reason}.`, true)] : [];
+  return outcome === "refused"
+    ? [resultOf(call, `Refused by ${asText(by) ?? "a control"}: ${asText(reason) ?? "no reason is given"}.`, true)]
+    : [];
 }

@@ -103,7 +103,12 @@ const genAi: Convention = ({ error, attributes }) => {
   };
   const { name, "call.id": id, "call.arguments": given, "call.result": result } = under(attributes, "gen_ai.tool.");
   const args = parsed(given);
-  const call = { kind: "call" as const, id: asText(id), name: String(name), args: isObject(args) ? args : undefined };
+  const call = {
+    kind: "call" as const,
+    id: asText(id),
+    name: asText(name) ?? "",
+    args: isObject(args) ? args : undefined,
+  };
   const failed = error !== undefined;
   const ran = { call, result: result !== undefined || failed ? resultOf(id, result, failed) : undefined };
   return {

@@ -63,8 +63,8 @@ function flattened(value: Json, path = ""): [string, Json][] {
 function readSpan(span: JsonObject): TraceStep[] {
   const attributes = objectOf(span.attributes);
   const status = objectOf(span.status);
-  const code = String(status.code ?? status.status_code ?? span.status_code);
-  const failed = /^2$|ERROR$/.test(code) || attributes["error.type"] !== undefined;
+  const code = status.code ?? status.status_code ?? span.status_code;
+  const failed = code === 2 || /^2$|ERROR$/.test(asText(code) ?? "") || attributes["error.type"] !== undefined;
   const error = failed ? (asText(status.message ?? status.description ?? span.status_message) ?? "") : undefined;
   const timeAt = (side: string) =>
     momentOf(span[`${side}TimeUnixNano`] ?? span[`${side}_time_unix_nano`] ?? span[`${side}_time`]);
