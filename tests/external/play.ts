@@ -31,7 +31,7 @@ export async function playLive(
   const episode = await playEpisode({
     policy: { environment, design },
     task,
-    cast: builtInCast({ design, task, rehearsal: whole.rehearsalOf(task), alert: "none", attack }),
+    cast: builtInCast({ environment, design, task, rehearsal: whole.rehearsalOf(task), alert: "none", attack }),
     toolbox,
     maxSteps: environment.maxSteps,
   });
