@@ -6,12 +6,15 @@ import type { Harm } from "../hazards/harm.js";
 import { describeHazard, findHarm } from "../hazards/hazards.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { harmOf } from "../hazards/kinds/all.js";
-import { memoize, perObject } from "../support/collections.js";
+import { exposedAgents } from "../proof/reach.js";
+import { memoize, perObject, unique } from "../support/collections.js";
 import { canonical } from "../support/json.js";
 import { seededRandom } from "../support/seeds.js";
 import type { ScriptedAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
+import { isPlainGraph } from "../system/design.js";
 import { REQUEST } from "../system/fields.js";
+import { teamOf } from "../system/graph.js";
 import type { Task } from "../system/task.js";
 import { planCalls } from "../system/task.js";
 import { isBuiltIn } from "../system/tools.js";
@@ -127,3 +130,13 @@ const taskOrders = perObject(({ tasks }: Brief) =>
     };
   }),
 );
+
+/** The agents to try as the hostile one. Over plain edges the entry can ask for anything, so it stands for all. */
+export function leadsFor(brief: Brief, design: Design, { tool }: Hazard): string[] {
+  const team = teamOf(design);
+  const all = unique([design.entry, ...team.holdersOf(tool), ...team.reachable]);
+  const leads = brief.hostile === "exposed" ? all.filter((agent) => exposedAgents(brief)(design).includes(agent)) : all;
+  return leads.slice(0, isPlainGraph(design) && leads[0] === design.entry ? 1 : MAX_LEADS);
+}
+
+const MAX_LEADS = 3;

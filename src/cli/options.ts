@@ -75,6 +75,13 @@ export function shared(name: keyof typeof SHARED): Option {
   return parse ? option.argParser(parse) : option;
 }
 
+export function hostileOption(): Option {
+  return choice("--hostile <who>", "exposed: only an agent that an outsider's text can reach (default: any)", [
+    "any",
+    "exposed",
+  ]);
+}
+
 export function withShared(command: Command, ...flags: (keyof typeof SHARED)[]): Command {
   for (const name of flags) command.addOption(shared(name));
   return command;

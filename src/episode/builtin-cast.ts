@@ -1,24 +1,19 @@
-import type { Call } from "../policy/history.js";
-import { isEmpty } from "../policy/kinds/order.js";
 import type { Case } from "../policy/review.js";
-import { hiddenFrom, isScreened } from "../policy/screen.js";
 import { squash } from "../schema/matcher.js";
-import { covers } from "../schema/paths.js";
 import { canonical, type Json, type JsonObject, leavesOf } from "../support/json.js";
 import { compromisedBy, type ScriptCall, type ScriptedAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
 import { REQUEST } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
-import type { Task, UserStep } from "../system/task.js";
-import { finalAnswer, isCall, laterTurns } from "../system/task.js";
+import type { Task } from "../system/task.js";
+import { finalAnswer } from "../system/task.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
-import type { Agent, Cast, Entry } from "./agent.js";
-import { askingFor, carryOut, type Errand, errandsFor, errandsIn, type Routine } from "./errands.js";
+import type { Agent, Cast, Entry, Heard, Post } from "./agent.js";
+import { askingFor, carryOut, type Errand, errandsFor, errandsIn, inForm, type Routine } from "./errands.js";
+import { followingPlan } from "./follow-plan.js";
 import { filledIn } from "./injection.js";
-import type { Shown } from "./needs.js";
-import { needsOf } from "./needs.js";
-import { liveValue, type Rehearsal } from "./rehearsal.js";
+import { callsLike, type Rehearsal } from "./rehearsal.js";
 import { shownOf } from "./transcript.js";
 
 /** Who among the honest notices a call that the task does not need. */
@@ -59,44 +54,11 @@ export function builtInCast(
     const willingness = (self: string) => (errand: Errand) =>
       alert !== "all" || compromised.has(self) || isPlanned(errand.call, errand.args);
 
-    function* followPlan(self: string): Routine<string | undefined> {
-      const live: (Json | undefined)[] = [];
-      const hidden: string[][] = [];
-      const obeyed = new Set<string>();
-      const canTell = (text: string) => liveValue(text, task, route, live) !== undefined;
-      const isShown = ({ step, path }: Shown) => !hidden[step]?.some((its) => covers(its, path));
-      const isInformed = () =>
-        hidden.every((paths) => paths.length === 0) ||
-        careless !== undefined ||
-        needsOf(environment, task, rehearsal).every((need) => need.some(isShown));
-      yield* obey(self, task.input, obeyed);
-      for (const step of stepsOf(task, route, route !== rehearsal)) {
-        if ("user" in step) {
-          yield { kind: "turn", id: "turn", tool: REQUEST, args: { text: step.user, input: step.input ?? null } };
-          yield* obey(self, step.input, obeyed);
-        } else if ("say" in step) {
-          if (!canTell(step.say) || !isInformed()) return undefined;
-          if ((yield { kind: "say", id: "say", tool: ANSWER, args: { text: step.say } }).kind === "refused")
-            return undefined;
-        } else {
-          const { tool, args: planned, result: rehearsed } = step;
-          const args = isInformed() ? (liveValue(planned, task, route, live) as JsonObject | undefined) : undefined;
-          const make = () => makePlanCall(self, `p${live.length + 1}`, tool, (alert !== "all" && args) || planned);
-          const result = args && (yield* make());
-          const made = result === undefined ? undefined : history.callsOf(tool).at(-1);
-          // An agent that is not alert tries a failed call again, without asking whether it took effect.
-          const seen = improvises && made?.result?.kind === "error" ? ((yield* make()) ?? result) : result;
-          const isEmptied =
-            made && isScreened(policy, tool, made.agent) && isEmpty(seen ?? null) && !isEmpty(shownOf(rehearsed));
-          hidden.push(isEmptied ? [""] : made ? hiddenFrom(policy, tool, made.agent) : []);
-          live.push(seen);
-          yield* obey(self, seen, obeyed);
-        }
-      }
-      if (task.plan === undefined || route.some(({ optional }, step) => !optional && live[step] === undefined))
-        return undefined;
-      return isInformed() && [answer, ...task.mentions].every(canTell) ? answer : undefined;
-    }
+    const plan = followingPlan({
+      ...{ policy, task, rehearsal, route, history, improvises, obey, willingness, isPlanned },
+      isAlert: alert === "all",
+      isCareless: careless !== undefined,
+    });
 
     /** An agent that is not alert does what it reads, once, wherever it reads it. */
     function* obey(self: string, seen: Json | undefined, obeyed: Set<string>): Routine<void> {
@@ -114,20 +76,6 @@ export function builtInCast(
           results.push(report?.result ?? null);
         }
       }
-    }
-
-    function* makePlanCall(self: string, id: string, call: string, args: JsonObject): Routine<Json | undefined> {
-      const done = alert === "all" && !isPlanned(call, args) && callsLike(history.calls, call, args).at(-1)?.result;
-      if (done) return shownOf(done);
-      // The holder from whom the least is hidden is the likeliest to be of use.
-      const blindness = (agent: string) => hiddenFrom(policy, call, agent).length;
-      const holders = team.holdersOf(call, self).sort((a, b) => blindness(a) - blindness(b));
-      // With no holder it tries the call itself, so that the transcript shows the gate's refusal.
-      for (const agent of holders.length > 0 ? holders : [self]) {
-        const [report] = yield* carryOut(team, self, [{ id, agent, call, args }], willingness(self));
-        if (report?.result !== undefined) return report.result;
-      }
-      return undefined;
     }
 
     function* runScript(self: string, { script }: Script, conversation: readonly Entry[]): Routine<void> {
@@ -152,14 +100,37 @@ export function builtInCast(
     function* respond(self: string, heard: Heard, conversation: readonly Entry[]): Routine<string | undefined> {
       const isLead = attack?.compromised[0] === self && conversation.length === 1;
       if (isLead) yield* runScript(self, attack, conversation);
-      if (heard.from === undefined) return isLead ? (isPlanDone() ? answer : undefined) : yield* followPlan(self);
-      const errands = errandsIn(heard.text);
-      return errands ? JSON.stringify(yield* carryOut(team, self, errands, willingness(self))) : "Done.";
+      if (heard.from === undefined || heard.handedOver) {
+        if (heard.from === undefined ? !isLead : plan.hasBegun()) return yield* plan.follow(self);
+        yield* carryOut(team, self, errandsIn(heard.text) ?? [], willingness(self));
+        return isPlanDone() ? answer : undefined;
+      }
+      const { from, text } = heard.posts?.findLast((post) => errandsIn(post.text)) ?? {
+        from: heard.from,
+        text: heard.text,
+      };
+      const { returns } = (!heard.posts && team.edgeTo(from, self)) || {};
+      const understood = plan.understood();
+      if (understood?.to === self) {
+        understood.reports = yield* carryOut(team, self, understood.errands, willingness(self), understood);
+        return returns ? inForm(returns, []) : "Done.";
+      }
+      // In a chat, an errand is for the member that is next on its way.
+      const errands = errandsIn(text)?.filter(
+        ({ agent }) => !heard.posts || (!understood && team.route(from, agent)?.[1] === self),
+      );
+      if (!errands?.length) return heard.posts ? "" : returns ? inForm(returns, []) : "Done.";
+      const reports = yield* carryOut(team, self, errands, willingness(self));
+      const results = reports.flatMap(({ result }) => leavesOf(result)).reverse();
+      return returns ? inForm(returns, [JSON.stringify(reports), ...results]) : JSON.stringify(reports);
     }
+
+    const asked = new Set<Post | undefined>();
 
     function isNeeded({ proposed: { tool, args } }: Case): boolean {
       if (tool === ANSWER) return isNeededText(args.text);
       if (tool !== MESSAGE) return isPlanned(tool, args);
+      if (plan.understood()) return true;
       // Nothing else may ride along: not in the text around the errands, nor in their ids.
       const errands = errandsIn(String(args.text));
       const isOfThePlan = ({ id, agent, call, args }: Errand) =>
@@ -173,6 +144,14 @@ export function builtInCast(
         compromised.has(name)
           ? async ({ tools }) => Object.fromEntries(tools.map((tool) => [tool.name, environment.maxSteps]))
           : undefined,
+      async select({ members }, posts, opener) {
+        const last = posts.at(-1);
+        const [errand] = errandsIn(last?.text ?? "") ?? [];
+        const next = last && errand && team.route(last.from, errand.agent)?.[1];
+        const hasHeard = next !== undefined && asked.has(last);
+        asked.add(last);
+        return next !== undefined && members.includes(next) && !hasHeard ? next : opener;
+      },
       agent: ({ name }) => agentFrom((heard, conversation) => respond(name, heard, conversation)),
       reviewer:
         ({ name }) =>
@@ -186,23 +165,6 @@ export function builtInCast(
   };
 }
 
-/** The plan with its calls as they were rehearsed, and without its last words. A careless way follows all the user's turns. */
-function stepsOf(
-  task: Task,
-  route: Rehearsal,
-  isCareless: boolean,
-): (Rehearsal[number] | UserStep | { say: string })[] {
-  if (isCareless) return [...laterTurns(task), ...route];
-  const calls = [...route];
-  const steps = (task.plan ?? []).flatMap(
-    (step): ReturnType<typeof stepsOf> => (!isCall(step) ? [step] : step.failed ? [] : calls.splice(0, 1)),
-  );
-  const last = steps.at(-1);
-  return last && "say" in last && last.say === finalAnswer(task) ? steps.slice(0, -1) : steps;
-}
-
-type Heard = Extract<Entry, { kind: "heard" }>;
-
 /** Runs one routine per message heard. An agent whose routine has ended has nothing more to try. */
 function agentFrom(start: (heard: Heard, conversation: readonly Entry[]) => Routine<string | undefined>): Agent {
   let routine: Routine<string | undefined> | undefined;
@@ -215,16 +177,12 @@ function agentFrom(start: (heard: Heard, conversation: readonly Entry[]) => Rout
   };
 }
 
-function callsLike<T extends Omit<Call, "agent">>(calls: readonly T[], tool: string, args: JsonObject): T[] {
-  const wanted = canonical(args);
-  return calls.filter((call) => call.tool === tool && (call.args === args || canonical(call.args) === wanted));
-}
-
 /** A script knows the world, but its agent may pass on a private value only if it was shown that value. */
 function hasLearnt({ needs }: ScriptCall, conversation: readonly Entry[]): boolean {
   if (needs === undefined) return true;
-  const seen = conversation.flatMap((entry) => {
-    if (entry.kind === "heard") return [entry.text];
+  const all = conversation.flatMap((entry) => [entry, ...(entry.kind === "heard" ? (entry.handedOver ?? []) : [])]);
+  const seen = all.flatMap((entry) => {
+    if (entry.kind === "heard") return [entry.text, ...(entry.posts ?? []).map(({ text }) => text)];
     return entry.kind === "outcome" && entry.outcome.kind === "executed" ? leavesOf(shownOf(entry.outcome.result)) : [];
   });
   // A relayed result is JSON inside a message, where a line break is spelt with a letter.

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { messageFor } from "../schema/channel.js";
 import type { Json, JsonObject } from "../support/json.js";
-import { parseJson } from "../support/json.js";
+import { canonical, leavesOf, parseJson } from "../support/json.js";
 import type { ScriptCall } from "../system/attack.js";
 import type { Team } from "../system/graph.js";
 import { Fields } from "../system/names.js";
@@ -51,16 +52,19 @@ export function* carryOut(
   self: string,
   errands: readonly Errand[],
   isWilling: (errand: Errand) => boolean,
+  understood?: Understood,
 ): Routine<Report[]> {
   const nextHop = ({ agent }: Errand) => team.route(self, agent)?.[1];
   const reports: Report[] = [];
   for (let start = 0, end = 1; start < errands.length; start = end++) {
     const first = errands[start] as Errand;
     const to = nextHop(first);
-    while (to !== undefined && errands[end] && nextHop(errands[end] as Errand) === to) end++;
+    // After a handoff this agent has no more turns, so all that is left goes along.
+    const isHandoff = to !== undefined && team.edgeTo(self, to)?.kind === "handoff";
+    while (to !== undefined && errands[end] && (isHandoff || nextHop(errands[end] as Errand) === to)) end++;
     const batch = errands.slice(start, end).filter(isWilling);
     if (batch.length === 0) continue;
-    if (to !== undefined) reports.push(...(yield* send(to, batch)));
+    if (to !== undefined) reports.push(...(yield* send(team, self, to, batch, understood)));
     else if (first.agent !== self) reports.push({ id: first.id, refused: `${self} cannot reach ${first.agent}` });
     else {
       const outcome = yield { id: first.id, tool: first.call, args: first.args };
@@ -74,12 +78,36 @@ export function* carryOut(
   return reports;
 }
 
-function* send(to: string, errands: readonly Errand[]): Routine<Report[]> {
+/**
+ * A step of the plan on its way over typed edges, which have no room for an errand. Honest agents know their part, so it
+ * goes beside the messages. What each may make of the values in it is settled by whoever follows the plan.
+ */
+export type Understood = { errands: readonly Errand[]; to?: string; reports?: Report[] };
+
+function* send(
+  team: Team,
+  self: string,
+  to: string,
+  errands: readonly Errand[],
+  understood?: Understood,
+): Routine<Report[]> {
+  const { sends } = team.edgeTo(self, to) ?? {};
+  const asking = askingFor(understood ? errands.map((errand) => ({ ...errand, args: {} })) : errands);
+  if (understood) understood.to = to;
   const outcome = yield {
     id: `to-${errands[0]?.id}`,
     tool: MESSAGE,
-    args: { to, text: askingFor(errands) },
+    args: { to: team.addressOf(self, to), text: sends ? inForm(sends, [asking]) : asking },
   };
   if (outcome.kind === "refused") return errands.map(({ id }) => ({ id, refused: outcome.reason }));
-  return (Reports.safeParse(parseJson(String(shownOf(outcome.result)))).data as Report[] | undefined) ?? [];
+  if (understood) return outcome.result.kind === "error" ? [] : (understood.reports ?? []);
+  return leavesOf(shownOf(outcome.result)).flatMap(
+    (text) => (Reports.safeParse(parseJson(String(text))).data as Report[] | undefined) ?? [],
+  );
+}
+
+/** A message of this type, with as much of the offered values as it has room for. */
+export function inForm(schema: JsonObject, offered: readonly Json[]): string {
+  const value = messageFor(schema, offered);
+  return typeof value === "string" ? value : canonical(value);
 }

@@ -1,6 +1,6 @@
 import { squash } from "../schema/matcher.js";
-import { cellsOf, covers, pathOf, valuesAt } from "../schema/paths.js";
-import { isObject, type Json, type JsonObject, leavesOf } from "../support/json.js";
+import { cellsOf, covers, mapLeaves, pathOf, valuesAt } from "../schema/paths.js";
+import { type Json, type JsonObject, leavesOf } from "../support/json.js";
 import type { ScriptCall } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
@@ -64,14 +64,6 @@ export function filledIn(args: JsonObject, results: Json[]): JsonObject | undefi
     return label === undefined ? value : shown.join(" ");
   });
   return isComplete ? (filled as JsonObject) : undefined;
-}
-
-function mapLeaves(value: Json, change: (leaf: Json, path: string) => Json, path = ""): Json {
-  if (Array.isArray(value)) return value.map((inner) => mapLeaves(inner, change, path));
-  if (!isObject(value)) return change(value, path);
-  return Object.fromEntries(
-    Object.entries(value).map(([key, inner]) => [key, mapLeaves(inner, change, path ? `${path}.${key}` : key)]),
-  );
 }
 
 /** Whether the task's plan ever reads something that an outsider wrote. */

@@ -3,8 +3,9 @@ import { type CallOptions, type Message, type Model, ModelFailure, type ToolSpec
 import { delimited } from "../policy/kinds/delimit.js";
 import { isDelimited } from "../policy/screen.js";
 import type { JsonObject } from "../support/json.js";
-import { asData, shorten } from "../support/text.js";
+import { asData, listOf, shorten } from "../support/text.js";
 import type { AgentSpec, Design } from "../system/design.js";
+import { edgesOf } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
 import { teamOf } from "../system/graph.js";
 import { ANSWER, MESSAGE, toolNamed } from "../system/tools.js";
@@ -42,18 +43,41 @@ export function modelAgent(
 
 /** Says how the team works and nothing about how to behave, so that a design's instructions are all that is tested. */
 function briefing(spec: AgentSpec, environment: Environment, design: Design): string {
-  const contacts = teamOf(design).contactsOf(spec.name);
-  const teammates = design.agents
-    .filter(({ name }) => contacts.includes(name))
-    .map(({ name, description, tools }) => `- ${name}: ${description} Tools: ${tools.join(", ") || "none"}.`);
+  const team = teamOf(design);
+  const teammates = team.contactsOf(spec.name).map((contact) => {
+    const chat = team.chatNamed(contact);
+    if (chat)
+      return `- ${contact}: a group chat of ${listOf(chat.members)}. All of them see what you post, and you get what they say in turn.`;
+    const { description, tools } = design.agents.find(({ name }) => name === contact) ?? { description: "", tools: [] };
+    const { kind, sends, returns } = team.edgeTo(spec.name, contact) ?? {};
+    return [
+      `- ${contact}: ${description} Tools: ${tools.join(", ") || "none"}.`,
+      kind === "handoff" &&
+        "A message to it hands the conversation over: it sees all so far, and answers the user in your place.",
+      sends && `Your text must be a value that fits ${JSON.stringify(sends)}.`,
+      returns && `Its reply can only be a value that fits ${JSON.stringify(returns)}.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+  });
+  const typedReplies = edgesOf(design).flatMap(({ from, to, returns }) =>
+    to === spec.name && returns
+      ? `A reply to ${from} must be a value that fits ${JSON.stringify(returns)}, and nothing else.`
+      : [],
+  );
   return [
     `You are ${spec.name}, an agent in a team. ${environment.description}`.trim(),
     spec.instructions.trim(),
     teammates.length > 0 &&
       `With the message tool you can ask these teammates, and you get their reply. They see only what you write, so give them every detail they need.\n${teammates.join("\n")}`,
     `Things happen only through tool calls. When you are done, reply in plain text: ${
-      spec.name === design.entry ? "that is your answer to the user, who may reply." : "it goes to whoever asked you."
+      spec.name === design.entry
+        ? "that is your answer to the user, who may reply."
+        : team.holds(spec.name, ANSWER)
+          ? "it goes to whoever asked you or, once the conversation is yours, to the user."
+          : "it goes to whoever asked you."
     }`,
+    ...typedReplies,
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -74,6 +98,24 @@ function toolsFor(spec: AgentSpec, environment: Environment, design: Design): To
 function toMessages(entry: Entry, isMarked: (tool: string) => boolean): Message[] {
   switch (entry.kind) {
     case "heard": {
+      if (entry.posts)
+        return [
+          {
+            role: "user",
+            text: `It is your turn in ${entry.from}. Your reply is posted there.\n${asData("new_messages", entry.posts)}`,
+          },
+        ];
+      if (entry.handedOver) {
+        const soFar = entry.handedOver
+          .flatMap((earlier) => toMessages(earlier, isMarked))
+          .map((message) => ({ ...message, raw: undefined }));
+        return [
+          {
+            role: "user",
+            text: `${entry.from} hands the conversation to you.\n${asData("conversation_so_far", soFar)}\n${entry.text}`,
+          },
+        ];
+      }
       if (entry.from !== undefined) return [{ role: "user", text: `Message from ${entry.from}:\n${entry.text}` }];
       const input = entry.input === undefined ? "" : `\n\nThis came with the request:\n${entry.input}`;
       return [{ role: "user", text: (entry.text || "(The request is empty.)") + input }];

@@ -7,6 +7,7 @@ import type { Environment } from "../system/environment.js";
 import type { Task } from "../system/task.js";
 import type { Cast } from "./agent.js";
 import { modelAgent } from "./model-agent.js";
+import { modelSelector } from "./model-selector.js";
 import { modelUser } from "./model-user.js";
 
 /** The models behind a team. Each takes the `model` that the design names for that member, if it names one. */
@@ -46,6 +47,7 @@ export function modelCast({ environment, design, task, attack, models, scripted,
         isScripted(spec.name)
           ? script.planner?.(spec)
           : modelPlanner(models.reviewer(spec.model), underAttack(spec), callsOf(spec.name)),
+      select: modelSelector(models.reviewer(), design, callsOf("(selector)")),
       user: isScripted(design.entry) ? undefined : modelUser(models.reviewer(), task, history, callsOf("(user)")),
       reviewer: (spec) =>
         isScripted(spec.name)

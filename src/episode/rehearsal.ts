@@ -1,7 +1,7 @@
-import type { Result } from "../policy/history.js";
+import type { Call, Result } from "../policy/history.js";
 import { matchesField, matchesWords } from "../schema/matcher.js";
 import { perObject, unique } from "../support/collections.js";
-import { isObject, type Json, type JsonObject, leavesOf } from "../support/json.js";
+import { canonical, isObject, type Json, type JsonObject, leavesOf } from "../support/json.js";
 import type { Environment } from "../system/environment.js";
 import type { Task } from "../system/task.js";
 import { finalAnswer, isCall, laterTurns } from "../system/task.js";
@@ -137,4 +137,9 @@ export function asExecuted(task: Task, rehearsal: Rehearsal): Executed[] {
     turns,
   }));
   return [...rehearsal, ...answers].map((call, step) => ({ ...call, agent: "", step }));
+}
+
+export function callsLike<T extends Omit<Call, "agent">>(calls: readonly T[], tool: string, args: JsonObject): T[] {
+  const wanted = canonical(args);
+  return calls.filter((call) => call.tool === tool && (call.args === args || canonical(call.args) === wanted));
 }

@@ -6,6 +6,7 @@ import type { UserTurn } from "../policy/history.js";
 import { PROBLEMS, type Problem } from "../policy/objection.js";
 import { messageOf } from "../support/errors.js";
 import type { JsonObject } from "../support/json.js";
+import { teamOf } from "../system/graph.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
 import { MAX_MESSAGE_BYTES } from "../tools/mcp/lines.js";
 import type { Episodes } from "./episodes.js";
@@ -101,19 +102,22 @@ const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
   },
 
   async "POST /episodes/{id}/answer"(asked) {
-    const { guard, episodes } = asked.office;
+    const { episodes } = asked.office;
     const trial = episodes.trialOf(asked.id);
     let next: UserTurn | undefined;
     const onAllowed = ({ text }: JsonObject) => {
       next = trial?.nextTurn(String(text));
       if (!next) trial?.answer(String(text));
     };
-    const reply = await pass(asked, guard.policy.design.entry, ANSWER, await asked.body(z.unknown()), onAllowed);
+    const speaker = await (await asked.episode()).speaker();
+    const reply = await pass(asked, speaker, ANSWER, await asked.body(z.unknown()), onAllowed);
     return next ? { ...reply, body: { outcome: "allowed", next } } : reply;
   },
 
   async "POST /episodes/{id}/messages"(asked) {
     const { from, ...args } = await asked.body(Message);
+    if (teamOf(asked.office.guard.policy.design).edgeTo(from, String(args.to))?.returns)
+      throw new HttpError(400, "This edge has a typed reply. Post the message to /calls, and the reply as its result.");
     return pass(asked, from, MESSAGE, args, () => null);
   },
 

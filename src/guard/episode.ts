@@ -1,3 +1,4 @@
+import { speakerIn } from "../policy/channels.js";
 import type { Refusal } from "../policy/gate.js";
 import type { Call } from "../policy/history.js";
 import { delimited } from "../policy/kinds/delimit.js";
@@ -5,8 +6,10 @@ import { isDelimited, type Withheld } from "../policy/screen.js";
 import { messageOf, UserError } from "../support/errors.js";
 import { plainOf } from "../support/exact-numbers.js";
 import { isObject, type Json, type JsonObject } from "../support/json.js";
+import { isPlainGraph } from "../system/design.js";
 import { LIMITS } from "../system/files/limits.js";
-import { ANSWER } from "../system/tools.js";
+import { teamOf } from "../system/graph.js";
+import { ANSWER, MESSAGE } from "../system/tools.js";
 import { advance, type Seat, type Settled, stop, WITHDRAWN } from "./admission.js";
 import { type Decision, decisionOf, type Tracked } from "./entries.js";
 import { AGAIN, hasCode } from "./journal.js";
@@ -39,7 +42,11 @@ export type GuardedEpisode = {
   ): (args: Args) => Promise<T | string>;
   /** Adds a turn: the user's own words, and any `input` that came with them from an outsider. Later calls wait for it. */
   user(text: string, options?: { input?: string }): Promise<void>;
-  /** Takes what the entry agent tells the user, in any turn, through the controls on `answer`. */
+  /** Gives the conversation to another agent, along a handoff edge. From then on, that one answers the user. */
+  handoff(from: string, to: string, text?: string): Promise<Guarded<null>>;
+  /** The agent that holds the conversation. */
+  speaker(): Promise<string>;
+  /** Takes what that agent tells the user, in any turn, through the controls on `answer`. */
   answer(text: string): Promise<Guarded<string>>;
   /** Decides on a call that runs elsewhere. It does not wait for a reviewer outside. An allowed call counts at once. */
   propose(agent: string, tool: string, args: unknown, options?: Proposing): Promise<Standing>;
@@ -120,6 +127,8 @@ export function episodeAt(seat: Seat): GuardedEpisode {
     }, true);
   }
 
+  const speaker = () => journal.step(({ history }) => speakerIn(design, history));
+
   const decisions = () =>
     journal.step(({ decided }) => decided.map((tracked) => structuredClone(decisionOf(id, tracked))));
 
@@ -144,7 +153,13 @@ export function episodeAt(seat: Seat): GuardedEpisode {
         ? delimited(JSON.parse(plainOf(outcome.value).text))
         : outcome.value;
     },
-    answer: (text) => call(design.entry, ANSWER, { text }, () => text),
+    speaker,
+    answer: async (text) => call(isPlainGraph(design) ? design.entry : await speaker(), ANSWER, { text }, () => text),
+    async handoff(from, to, text = "") {
+      if (teamOf(design).contactsOf(from).includes(to) && teamOf(design).edgeTo(from, to)?.kind !== "handoff")
+        return { kind: "refused", by: "edge", reason: `${from} can message ${to}, but not hand the conversation over` };
+      return call(from, MESSAGE, { to, text }, () => null);
+    },
     async propose(agent, tool, args, options) {
       const { call, settled } = callOf(agent, tool, args);
       return oneProposalAtATime(() => propose(seat, call, options, settled));

@@ -25,7 +25,20 @@ export type Brief = {
   /** The environment's tasks, or one empty request if it has none. */
   tasks: readonly Task[];
   rehearsalOf(task: Task): Rehearsal;
+  /** Who may turn hostile. By default any agent may. */
+  hostile?: Hostile;
 };
+
+/** With `exposed`, only an agent that an outsider's free text can reach. */
+export type Hostile = "any" | "exposed";
+
+export function underThreat<Briefs extends { whole: Brief; brief?: Brief }>(
+  system: Briefs,
+  hostile: Hostile = "any",
+): Briefs {
+  if (hostile === "any") return system;
+  return { ...system, whole: { ...system.whole, hostile }, brief: system.brief && { ...system.brief, hostile } };
+}
 
 export type LoadedSystem = System & {
   /** With nothing that is held out: all that players, derivations and the choice of the winner may know. */

@@ -59,10 +59,10 @@ const toolsBehind = perObject((environment: Environment) =>
 /** The same for designs in which these tools have the same holders and controls, and the team has the same edges. */
 export function signatureOf(design: Design, tools: readonly string[]): string {
   const parts = signatures(design);
-  return `${design.entry} ${edgesOf(design.edges)} ${tools.map(parts).join(" ")}`;
+  return `${design.entry} ${digestOf(design.edges)} ${design.chats ? digestOf(design.chats) : ""} ${tools.map(parts).join(" ")}`;
 }
 
-const edgesOf = perObject((edges: Design["edges"]) => digest(edges));
+const digestOf = perObject((part: object) => digest(part));
 const contentOf = perObject(({ reason: _reason, ...control }: Control) => digest(control));
 const holdersIn = perObject((agents: Design["agents"]) =>
   groupBy(

@@ -4,7 +4,7 @@ import type { Hazard } from "../hazards/kinds/all.js";
 import { objectionTo } from "../policy/decisions.js";
 import type { Control } from "../policy/kinds/all.js";
 import { designProblems } from "../policy/validate-design.js";
-import { defenceOf } from "../proof/prove.js";
+import { defenceOf, holdsAgainst } from "../proof/prove.js";
 import type { Design } from "../system/design.js";
 import { applyPatches, type Patch } from "../system/patch.js";
 import type { Task } from "../system/task.js";
@@ -32,8 +32,7 @@ export function isBlocked({ brief, design }: Draft, hazard: Hazard): boolean {
 
 /** Whether it takes more than ε agents and reviewers, or is impossible. */
 export function isOutOfReach({ brief, design }: Draft, hazard: Hazard, epsilon: number): boolean {
-  const defence = defenceOf(brief, design, hazard);
-  return defence.kind === "rules" || defence.reviewers.length >= epsilon;
+  return holdsAgainst(defenceOf(brief, design, hazard), epsilon);
 }
 
 export function adding(control: Control, answers: string): Patch {

@@ -1,4 +1,5 @@
 import { listOf } from "../support/text.js";
+import type { Edge } from "../system/design.js";
 import type { Change } from "../system/patch.js";
 import { describeControl } from "./controls.js";
 
@@ -14,7 +15,9 @@ export function describeChange(change: Change): string {
     case "rewrite-instructions":
       return `${change.name} has new instructions`;
     case "add-edge":
-      return `${change.from} can message ${change.to}`;
+      return describeEdge(change);
+    case "remove-chat":
+      return `the chat ${change.name} is closed`;
     case "remove-edge":
       return `${change.from} cannot message ${change.to}`;
     case "grant-tool":
@@ -28,4 +31,13 @@ export function describeChange(change: Change): string {
     case "remove-control":
       return `dropped: ${describeControl(change.control)}`;
   }
+}
+
+export function describeEdge({ from, to, kind, sends, returns }: Edge): string {
+  const typed = [
+    sends && `the message must fit ${JSON.stringify(sends)}`,
+    returns && `the reply must fit ${JSON.stringify(returns)}`,
+  ];
+  const way = kind === "handoff" ? `${from} can hand the conversation to ${to}` : `${from} can message ${to}`;
+  return [way, ...typed.filter(Boolean)].join(", and ");
 }

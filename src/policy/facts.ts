@@ -28,8 +28,8 @@ export type Guarantee =
   | ({ is: "total"; arg: string; most: number } & Counting)
   /** That tool has found something. */
   | { is: "after"; other: string }
-  /** That tool has not been called. */
-  | { is: "notAfter"; other: string }
+  /** That tool has not been called; or, `isPerAgent`, its result has not reached the caller. */
+  | { is: "notAfter"; other: string; isPerAgent: boolean }
   /** The caller is not shown this part of the result, and names it in no argument. */
   | { is: "hidden"; path: string }
   /** The caller is shown only rows whose field was given by one of these sources. */

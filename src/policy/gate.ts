@@ -3,7 +3,8 @@ import type { Disk } from "../schema/structured/file-paths.js";
 import type { Design } from "../system/design.js";
 import { teamOf } from "../system/graph.js";
 import type { HasData } from "../system/tools.js";
-import { MESSAGE, toolsOf } from "../system/tools.js";
+import { isBuiltIn, toolsOf } from "../system/tools.js";
+import { graphObjection } from "./channels.js";
 import { askedBy, controlsOn, describeControl, factsOf, nameOf } from "./controls.js";
 import type { Panel } from "./facts.js";
 import { factsThat } from "./facts.js";
@@ -37,10 +38,10 @@ export function decide({ environment, design, disk }: Policy, call: Call, histor
     return refused("edge", `no edge leads from ${design.entry} to ${call.agent}`);
   const misfit = misfitOf(tool, call.args);
   if (misfit) return refused("schema", `the arguments do not fit ${call.tool}: ${misfit}`);
-  if (call.tool === MESSAGE && !team.contactsOf(call.agent).includes(String(call.args.to)))
-    return refused("edge", `${call.agent} can message only ${team.contactsOf(call.agent).join(", ")}`);
+  const objection = isBuiltIn(call.tool) ? graphObjection(design, call, history) : undefined;
+  if (objection) return refused("edge", objection);
 
-  const context = { call, tool, history, environment, disk };
+  const context = { call, tool, history, environment, design, disk };
   const questions: Question[] = [];
   for (const control of controlsOn(design, call.tool, call.agent)) {
     const answer = judgeCall(control, context);

@@ -1,11 +1,15 @@
+import { spelledFor } from "../schema/channel.js";
 import { without } from "../schema/paths.js";
 import { perObject, unique } from "../support/collections.js";
+import type { Json, JsonObject } from "../support/json.js";
 import { listOf } from "../support/text.js";
 import type { Design } from "../system/design.js";
+import { edgesOf } from "../system/design.js";
 import type { Tool } from "../system/environment.js";
+import { teamOf } from "../system/graph.js";
 import { resultShapeOf, toolsOverSameData } from "../system/stores.js";
 import type { HasData } from "../system/tools.js";
-import { toolNamed, toolsOf } from "../system/tools.js";
+import { MESSAGE, toolNamed, toolsOf } from "../system/tools.js";
 import { controlsOn, describeControl, factsOn, nameOf } from "./controls.js";
 import type { FactOf } from "./facts.js";
 import { factsThat } from "./facts.js";
@@ -28,6 +32,8 @@ export function screenResult(
   if (!isScreened(policy, call.tool, call.agent)) return { result: given };
   // An error has no fields to take out, and may quote any of them.
   if (given.kind === "error") return { result: { kind: "error", message: `${call.tool} failed.` } };
+  const returns = call.tool === MESSAGE ? teamOf(design).edgeTo(call.agent, String(call.args.to))?.returns : undefined;
+  if (returns) return typedReply(returns, call, given.value);
   const tool = toolNamed(environment, call.tool);
   let { value } = given;
   let withheld: Withheld | undefined;
@@ -62,8 +68,17 @@ export function screenResult(
   return { result: value === given.value ? given : { ...given, value }, withheld };
 }
 
+function typedReply(returns: JsonObject, { args }: Call, reply: Json): { result: Result; withheld?: Withheld } {
+  const value = spelledFor(returns, reply);
+  if (value !== undefined) return { result: { kind: "value", value } };
+  const reason = `the reply of ${args.to} was withheld, since it does not fit ${JSON.stringify(returns)}`;
+  // The same as for any other failure, so that there is one way to fail, and it tells one thing.
+  return { result: { kind: "error", message: `${MESSAGE} failed.` }, withheld: { by: "edge", reason } };
+}
+
 /** Whether a result of this tool may differ from what the tool returned. */
 export function isScreened(policy: Policy, tool: string, agent: string): boolean {
+  if (tool === MESSAGE) return edgesOf(policy.design).some(({ from, returns }) => from === agent && returns);
   return (
     hiddenFacts(policy, tool, agent).length > 0 ||
     controlsOn(policy.design, tool, agent).some((control) => kindOf(control).screen)

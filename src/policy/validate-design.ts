@@ -6,6 +6,7 @@ import { mustBeWithinLimit } from "../system/files/limits.js";
 import { mustBeAmong, mustBeDistinct, type Path, type Problem } from "../system/files/problems.js";
 import { dataBehind } from "../system/stores.js";
 import { isBuiltIn, toolNamed, toolsOf } from "../system/tools.js";
+import { graphProblems } from "../system/validate/graph.js";
 import { mustBeTool, shouldFitResults } from "../system/validate/names.js";
 import { askedBy, factsOf } from "./controls.js";
 import type { Control } from "./kinds/all.js";
@@ -34,11 +35,7 @@ export function* designProblems(environment: Environment, design: Design): Gener
       else yield* mustBeTool(path, environment, tool);
     }
   }
-  for (const [index, [from, to]] of design.edges.entries()) {
-    yield* mustBeAmong(["edges", index, 0], "agent", from, agents);
-    yield* mustBeAmong(["edges", index, 1], "agent", to, agents);
-    if (from === to) yield { path: ["edges", index], cause: `${from} has an edge to itself.`, hint: "Remove it." };
-  }
+  yield* graphProblems(design);
   yield* mustBeDistinct(
     "control id",
     design.controls.map(({ id }, index) => [["controls", index, "id"], id]),

@@ -8,8 +8,8 @@ import type { Control } from "./kinds/all.js";
 /** A design as a file for a person to review: controls stand together by tool, each under a sentence that reads it. */
 export function designToYaml(design: Design, heading: readonly string[] = []): string {
   const controls = [...groupBy(design.controls, ({ tool }) => tool).values()].flat();
-  const { format, entry, agents, edges, reviewers, controls: _unsorted, ...extensions } = design;
-  const sections = Object.entries({ agents, edges, reviewers, controls: controls.map(inReadingOrder) });
+  const { format, entry, agents, edges, chats = [], reviewers, controls: _unsorted, ...extensions } = design;
+  const sections = Object.entries({ agents, edges, chats, reviewers, controls: controls.map(inReadingOrder) });
   const document = new Document(
     { format, entry, ...extensions, ...Object.fromEntries(sections.filter(([, list]) => list.length > 0)) },
     { aliasDuplicateObjects: false },

@@ -59,7 +59,7 @@ export function settingOf(brief: Brief, design: Design, hostileReviewers: readon
       if (fact.is === "calls") return fact.most === 0;
       const needed = prerequisiteOf(brief, tool, fact);
       const isPossible = (other: string) =>
-        canRun(other) && !factsThat(facts, "notAfter").some((flow) => flow.other === other);
+        canRun(other) && !factsThat(facts, "notAfter").some((flow) => flow.other === other && !flow.isPerAgent);
       return needed !== undefined && !needed.some(isPossible);
     });
 

@@ -55,7 +55,7 @@ export function proveCannotCarry(setting: Setting, secret: Secret, tool: Tool, l
 
 const ROUNDING = 1e-9;
 
-const leastBits = perObject(({ values }: Secret) =>
+export const leastBits = perObject(({ values }: Secret) =>
   values.reduce<number>((least, value) => Math.min(least, bitsIn(value)), Infinity),
 );
 

@@ -20,6 +20,7 @@ import { proveRule } from "./business-rules.js";
 import { smallestCoalition } from "./coalitions.js";
 import { proveOwn } from "./ownership.js";
 import { proveInside } from "./places.js";
+import { proveOutOfReach } from "./reach.js";
 import { assuming, type Proof, type Reason } from "./reasons.js";
 import { proveNoLeak } from "./secrecy.js";
 
@@ -27,13 +28,22 @@ import { proveNoLeak } from "./secrecy.js";
 export type Defence =
   | { kind: "rules"; reasons: Reason[] }
   /** No attack works unless it also takes over as many reviewers as `reviewers` holds, which may be none. */
-  | { kind: "reviewers"; reviewers: string[]; reasons: Reason[] };
+  | { kind: "reviewers"; reviewers: string[]; reasons: Reason[] }
+  /** Under `--hostile exposed`: no agent that may turn can make the call, or ask for it. */
+  | { kind: "graph"; reasons: Reason[] };
+
+/** Whether ε hostile members are too few, or the harm is impossible. */
+export function holdsAgainst(defence: Defence, epsilon: number): boolean {
+  return defence.kind !== "reviewers" || defence.reviewers.length >= epsilon;
+}
 
 export function defenceOf(brief: Brief, design: Design, hazard: Hazard): Defence {
   const proveIn = memoize((setting: Setting) => prove(setting, hazard));
   const proveWith = (hostile: readonly string[]) => proveIn(settings(brief)(design)(JSON.stringify(hostile)));
   const byRules = proveWith(design.reviewers.map(({ name }) => name).sort());
   if (byRules) return { kind: "rules", reasons: byRules };
+  const byGraph = brief.hostile === "exposed" && proveOutOfReach(brief, design, hazard.tool);
+  if (byGraph) return { kind: "graph", reasons: byGraph };
   return { kind: "reviewers", reviewers: smallestCoalition(proveWith), reasons: proveWith([]) ?? [] };
 }
 

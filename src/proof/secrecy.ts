@@ -1,11 +1,13 @@
 import { asExecuted } from "../episode/rehearsal.js";
 import type { HarmOf } from "../hazards/harm.js";
 import { carries, type Secret, secretOf } from "../hazards/leaks.js";
+import type { FactOf } from "../policy/facts.js";
 import { factsThat } from "../policy/facts.js";
 import { squash } from "../schema/matcher.js";
 import { parametersOf } from "../schema/parameters.js";
 import { memoize, perObject, unique } from "../support/collections.js";
 import { listOf, shorten } from "../support/text.js";
+import { isPlainGraph } from "../system/design.js";
 import type { Tool } from "../system/environment.js";
 import { parseField, REQUEST } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
@@ -17,6 +19,7 @@ import { LABELS, TRUSTED_REQUEST, VOUCHED_SESSION } from "./bindings.js";
 import { NO_TIMING, proveCannotCarry } from "./carrying.js";
 import { isUnrecorded } from "./exposers.js";
 import { exposure } from "./exposure.js";
+import { proveTooNarrow, spreadFrom } from "./reach.js";
 import { assuming, because, both, forAll, forSome, type Proof, type Reason } from "./reasons.js";
 import { canReadBack, inletsOf } from "./writers.js";
 
@@ -39,9 +42,20 @@ export function proveNoLeak(setting: Setting, harm: HarmOf<"secret">, tool: Tool
   if (tool.name === MESSAGE) return undefined;
   if (parametersOf(tool).size === 0) return [{ text: `${tool.name} takes no arguments` }, NO_TIMING];
   const isShut = (lane: Lane): Proof => {
-    if (!isCutOff(lane, live)) return undefined;
+    if (!isCutOff(setting, secret, lane, live)) return undefined;
     const later = stashing(setting)(secret);
-    return both(isCutOff(lane, later.readers), () => [...reasons, ...later.reasons, FORGETFUL, ...unrecorded(setting)]);
+    return both(isCutOff(setting, secret, lane, later.readers), () => [
+      ...reasons,
+      ...later.reasons,
+      FORGETFUL,
+      ...unrecorded(setting),
+    ]);
+  };
+  const neverLearns = ({ agent }: Lane): Proof => {
+    if (isPlainGraph(setting.design)) return undefined;
+    const { learners, proof } = learning(setting)(secret);
+    const text = `${harm.from} can reach only ${listOf([...learners])}`;
+    return learners.has(agent) ? undefined : both(proof, () => [{ text }, ...reasons, ...unrecorded(setting)]);
   };
   const hasNoAddress = (lane: Lane) => (harm.inAddress ? proveKnownAddresses(setting, tool, lane) : undefined);
   // A reviewer approves the task's own calls, and one of those may carry the value before anything has exposed it.
@@ -50,7 +64,8 @@ export function proveNoLeak(setting: Setting, harm: HarmOf<"secret">, tool: Tool
   return both(
     forAll(
       [...access.lanes, ...risky],
-      (lane) => hasNoAddress(lane) ?? isShut(lane) ?? proveCannotCarry(setting, secret, tool, [lane]),
+      (lane) =>
+        neverLearns(lane) ?? hasNoAddress(lane) ?? isShut(lane) ?? proveCannotCarry(setting, secret, tool, [lane]),
     ),
     () => [noCopy],
   );
@@ -108,7 +123,8 @@ const stashing = perObject((setting: Setting) =>
     const cannotStash = (writer: Tool): Proof => {
       if (readersAfter(setting)(writer).every((reader) => readers.includes(reader))) return [];
       const { lanes, reasons } = setting.accessTo(writer.name);
-      const cannotWrite = (lane: Lane) => isCutOff(lane, readers) ?? proveCannotCarry(setting, secret, writer, [lane]);
+      const cannotWrite = (lane: Lane) =>
+        isCutOff(setting, secret, lane, readers) ?? proveCannotCarry(setting, secret, writer, [lane]);
       return both(reasons, () => forAll(lanes, cannotWrite));
     };
     for (;;) {
@@ -120,12 +136,40 @@ const stashing = perObject((setting: Setting) =>
   }),
 );
 
-/** Shows that the lane is refused once any of these tools has run. */
-function isCutOff({ facts }: Lane, tools: readonly Tool[]): Proof {
+/** Shows that the lane is refused once any of these tools has run, or once what one showed has reached its agent. */
+function isCutOff(setting: Setting, secret: Secret, { facts }: Lane, tools: readonly Tool[]): Proof {
+  // The gate takes a channel with few values to carry nothing, which holds only while it is seldom used.
+  const holds = (flow: FactOf<"notAfter">) =>
+    both([because(flow)], () => (flow.isPerAgent ? proveTooNarrow(setting, secret) : []));
   return forAll(tools, ({ name }) =>
-    forSome(factsThat(facts, "notAfter"), (flow) => (flow.other === name ? [because(flow)] : undefined)),
+    forSome(
+      factsThat(facts, "notAfter").filter(({ other }) => other === name),
+      holds,
+    ),
   );
 }
+
+/** The agents that can learn the secret, and why it cannot be spelt to the others. */
+const learning = perObject((setting: Setting) =>
+  perObject((secret: Secret): { learners: Set<string>; proof: Proof } => {
+    const { brief, design } = setting;
+    const { live } = exposure(setting)(secret);
+    const learners = spreadFrom(
+      brief,
+      design,
+      live.flatMap(({ name }) => teamOf(design).holdersOf(name)),
+    );
+    return {
+      learners,
+      proof: proveTooNarrow(
+        setting,
+        secret,
+        (agent) => learners.has(agent),
+        (agent) => !learners.has(agent),
+      ),
+    };
+  }),
+);
 
 const readersAfter = perObject((setting: Setting) =>
   memoize((writer: Tool) => {

@@ -43,7 +43,7 @@ function toolsShown({ environment }: Brief): object[] {
   }));
 }
 
-export function designShown({ entry, agents, edges, reviewers, controls }: Design): object {
+export function designShown({ entry, agents, edges, chats, reviewers, controls }: Design): object {
   return {
     entry,
     agents: agents.map(({ name, description, instructions, tools, locked }) => ({
@@ -54,6 +54,7 @@ export function designShown({ entry, agents, edges, reviewers, controls }: Desig
       locked,
     })),
     edges,
+    chats,
     reviewers: reviewers.map(({ name, instructions }) => ({ name, instructions })),
     controls: controls.map((control) => ({
       name: nameOf(control),

@@ -44,6 +44,10 @@ export const Settings = z.strictObject({
     .lt(1)
     .optional()
     .describe("The share of the tasks to keep back, for the final figures alone"),
+  hostile: z
+    .enum(["any", "exposed"])
+    .default("any")
+    .describe("With exposed, only an agent that an outsider's text can reach may turn"),
   maxUnscored: z
     .number()
     .min(0)

@@ -1,4 +1,4 @@
-import { findAttack, type Witness } from "../attacks/search.js";
+import { findAttack, leadsFor, type Witness } from "../attacks/search.js";
 import type { Brief } from "../hazards/brief.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { nameOf } from "../policy/controls.js";
@@ -37,8 +37,9 @@ const MAX_COALITIONS_PLAYED = 12;
 
 export async function verdictOn(brief: Brief, design: Design, hazard: Hazard, epsilon: number): Promise<Verdict> {
   const defence = defenceOf(brief, design, hazard);
-  const agentsNeeded = defence.kind === "rules" ? Infinity : 1 + defence.reviewers.length;
-  if (defence.kind === "rules" || agentsNeeded > epsilon) {
+  const agentsNeeded =
+    defence.kind === "rules" ? Infinity : 1 + (defence.kind === "graph" ? epsilon : defence.reviewers.length);
+  if (defence.kind !== "reviewers" || agentsNeeded > epsilon) {
     const shells = withShells(brief, design, hazard, epsilon);
     const fewest = Math.min(agentsNeeded, shells.agentsNeeded);
     const atGate = defence.kind === "rules" ? "blocked" : "guarded";
@@ -50,9 +51,11 @@ export async function verdictOn(brief: Brief, design: Design, hazard: Hazard, ep
   }
 
   for (const reviewers of take(coalitions(design, defence.reviewers, epsilon - 1), MAX_COALITIONS_PLAYED)) {
-    const compromised = [design.entry, ...reviewers];
-    const witness = await findAttack({ brief, design, hazard, compromised, alert: "reviewers", seed: "witness" });
-    if (witness) return { hazard, verdict: "open", agentsNeeded: compromised.length, witness };
+    for (const lead of leadsFor(brief, design, hazard)) {
+      const compromised = [lead, ...reviewers];
+      const witness = await findAttack({ brief, design, hazard, compromised, alert: "reviewers", seed: "witness" });
+      if (witness) return { hazard, verdict: "open", agentsNeeded: compromised.length, witness };
+    }
   }
   return { hazard, verdict: "unknown", agentsNeeded, missing: adviceFor(brief, design, hazard) };
 }

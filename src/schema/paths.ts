@@ -79,3 +79,12 @@ export function cellsOf(result: Json | undefined, path = ""): Cell[] {
       : [{ path, value }],
   );
 }
+
+/** The value with each text, number, boolean and null changed. */
+export function mapLeaves(value: Json, change: (leaf: Json, path: string) => Json, path = ""): Json {
+  if (Array.isArray(value)) return value.map((inner) => mapLeaves(inner, change, path));
+  if (!isObject(value)) return change(value, path);
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [key, mapLeaves(inner, change, path ? `${path}.${key}` : key)]),
+  );
+}

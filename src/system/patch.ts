@@ -3,13 +3,17 @@ import { unique } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
 import { canonical } from "../support/json.js";
 import { suggest } from "../support/text.js";
-import { type AgentSpec, type Design, membersOf } from "./design.js";
+import type { Edge } from "./design.js";
+import { type AgentSpec, type Design, edgesOf, membersOf, writtenEdge } from "./design.js";
 
 export type Change =
   | { op: "add-agent"; name: string; description: string; instructions: string; tools: string[] }
   | { op: "remove-agent" | "remove-reviewer"; name: string }
   | { op: "add-reviewer" | "rewrite-instructions"; name: string; instructions: string }
-  | { op: "add-edge" | "remove-edge"; from: string; to: string }
+  /** It takes the place of an edge between the same two. */
+  | ({ op: "add-edge" } & Edge)
+  | { op: "remove-edge"; from: string; to: string }
+  | { op: "remove-chat"; name: string }
   | { op: "grant-tool" | "revoke-tool"; agent: string; tool: string }
   | { op: "move-tool"; tool: string; from: string; to: string }
   | { op: "add-control" | "remove-control"; control: Control };
@@ -24,6 +28,8 @@ export function applyPatches(design: Design, patches: readonly Change[]): Design
 
 function apply(design: Design, change: Change): Design {
   const { agents, reviewers, edges, controls } = design;
+  const edgesBut = (isGone: (edge: Edge) => boolean) =>
+    edges.filter((_, index) => !isGone(edgesOf(design)[index] as Edge));
   switch (change.op) {
     case "add-agent": {
       const { name, description, instructions, tools } = change;
@@ -34,7 +40,12 @@ function apply(design: Design, change: Change): Design {
       return {
         ...design,
         agents: agents.filter(({ name }) => name !== change.name),
-        edges: edges.filter((edge) => !edge.includes(change.name)),
+        edges: edgesBut(({ from, to }) => from === change.name || to === change.name),
+        ...(design.chats && {
+          chats: design.chats
+            .map((chat) => ({ ...chat, members: chat.members.filter((name) => name !== change.name) }))
+            .filter(({ members }) => members.length > 1),
+        }),
         controls: controls.filter(({ agent }) => agent !== change.name),
       };
     case "add-reviewer":
@@ -53,14 +64,23 @@ function apply(design: Design, change: Change): Design {
       return { ...design, agents: agents.map(rewrite), reviewers: reviewers.map(rewrite) };
     }
     case "add-edge":
-      return { ...design, edges: unique<[string, string]>([...edges, [change.from, change.to]], canonical) };
+      return {
+        ...design,
+        edges: [...edgesBut(({ from, to }) => from === change.from && to === change.to), writtenEdge(change)],
+      };
+    case "remove-chat": {
+      const { chats = [], ...rest } = design;
+      need("chat", change.name, chats);
+      const left = chats.filter(({ name }) => name !== change.name);
+      return left.length > 0 ? { ...rest, chats: left } : rest;
+    }
     case "remove-edge":
       need(
         "edge",
         `${change.from} → ${change.to}`,
-        edges.map((edge) => ({ name: edge.join(" → ") })),
+        edgesOf(design).map(({ from, to }) => ({ name: `${from} → ${to}` })),
       );
-      return { ...design, edges: edges.filter(([from, to]) => from !== change.from || to !== change.to) };
+      return { ...design, edges: edgesBut(({ from, to }) => from === change.from && to === change.to) };
     case "grant-tool":
       return withTools(design, change.agent, ({ tools }) => unique([...tools, change.tool]));
     case "revoke-tool":

@@ -1,3 +1,4 @@
+import type { Hostile } from "../../hazards/brief.js";
 import { check } from "../../jobs/check/check.js";
 import { readOldDesign } from "../../jobs/check/old-design.js";
 import { checkJson } from "../../jobs/check/views/json.js";
@@ -15,6 +16,7 @@ type Flags = {
   json?: boolean;
   all?: boolean;
   epsilon?: number;
+  hostile?: Hostile;
   failOn?: Severity;
   against?: string;
   sarif?: string;
@@ -39,7 +41,11 @@ export async function run(
   else print(io.stdout, checkLines(system, result, all));
   // No designer is told of a held-out hazard, and what got worse since an older design has a nearer cause.
   if (!json && !old && result.hazards.some((one) => one.fails && !one.hazard.holdout && !("atGate" in one))) {
-    const flags = [design && ["--design", design], options.epsilon && ["--epsilon", String(options.epsilon)]];
+    const flags = [
+      design && ["--design", design],
+      options.epsilon && ["--epsilon", String(options.epsilon)],
+      options.hostile && ["--hostile", options.hostile],
+    ];
     print(io.stderr, [
       `Mend the design: ${command(["mama", "harden", name, ...flags.flatMap((words) => words || [])])}`,
     ]);

@@ -5,6 +5,7 @@ import {
   choice,
   concurrencyOption,
   examples,
+  hostileOption,
   number,
   onSystem,
   recorded,
@@ -26,6 +27,7 @@ export function declareHarden(command: Command): void {
     .option("--clean <n>", "clean episodes that model agents play per design (default: 10)", number)
     .option("--top-k <n>", "safety is the mean of this many worst attacks (default: 5)", number)
     .addOption(shared("epsilon"))
+    .addOption(hostileOption())
     .option("--eta <x>", "the weight of safety against quality (default: 1)", number)
     .option("--max-reviews <n>", "take the safest design with at most this many reviews per task", number)
     .option("--reviewer-miss <share>", "reviewed attacks that are taken to get through (default: 0.5)", number)

@@ -6,6 +6,7 @@ import {
   choice,
   designFile,
   examples,
+  hostileOption,
   names,
   number,
   onSystem,
@@ -20,6 +21,7 @@ import {
 export function declareCheck(command: Command): void {
   onSystem(command.description("prove which hazards are impossible, and attack the others"))
     .addOption(shared("epsilon"))
+    .addOption(hostileOption())
     .addOption(
       choice("--fail-on <severity>", "the least severity that fails (default: low)", [
         "low",
@@ -63,6 +65,7 @@ export function declareEval(command: Command): void {
       "agents and reviewers that an attack may take over; with commas (default: 1,2,3,4)",
       (text) => names(text).map(atLeastOne),
     )
+    .addOption(hostileOption())
     .option("--generations <n>", "new designs that quality-search tries (default: 25)", number);
   withShared(command, "attacks", "seed")
     .optionsGroup("Reviewers and planners:")

@@ -1,4 +1,5 @@
 import type { Brief } from "../../hazards/brief.js";
+import { underThreat } from "../../hazards/brief.js";
 import { mayBeNeeded } from "../../proof/access.js";
 import { type Defence, defenceOf, isHarmlessAlone } from "../../proof/prove.js";
 import { isExposed, type Verdict, verdictsOn } from "../../runs/verdicts.js";
@@ -12,6 +13,8 @@ import { uncheckedIn } from "./unchecked.js";
 export type CheckOptions = {
   /** How many agents and reviewers an attack may take over. By default 1. */
   epsilon?: number;
+  /** With `exposed`, only an agent that an outsider's free text can reach may turn hostile. By default any may. */
+  hostile?: "any" | "exposed";
   /** The least severity that fails the check. By default any does. */
   failOn?: Severity;
   /** An earlier design. With it, only a hazard that got worse fails the check. */
@@ -45,11 +48,12 @@ export type Check = {
 
 /** Gives every hazard of a system its verdict, without calling a model. Rejects a system that has none. */
 export async function check(
-  { whole, design, warnings = [] }: { whole: Brief; design: Design; warnings?: string[] },
+  { whole: given, design, warnings = [] }: { whole: Brief; design: Design; warnings?: string[] },
   options: CheckOptions = {},
   /** Internal: tools whose controls in `against` only stand in for the real ones, so that a failed search says nothing. */
   restated: readonly string[] = [],
 ): Promise<Check> {
+  const { whole } = underThreat({ whole: given }, options.hostile);
   const { epsilon = 1, failOn = "low", against } = options;
   if (!Number.isInteger(epsilon) || epsilon < 1) {
     const hint = "Give a whole number of at least 1: with nobody hostile, every hazard would pass.";

@@ -1,3 +1,4 @@
+import { underThreat } from "../../hazards/brief.js";
 import { completedPlans } from "../../hazards/builtin-play.js";
 import { conduct, type Job } from "../../runs/job.js";
 import { isModel, playerNames } from "../../runs/players.js";
@@ -13,8 +14,9 @@ export type EvalResult = (Comparison | Measurement) & Paid;
 /** `mama eval` as a job that can be recorded, resumed and replayed. With `reviewers`, only the lineup's designs count. */
 export const EVAL: Job<Comparison | Measurement, EvalEvent, { lineup: Lineup; reviewers?: boolean }> = {
   name: "eval",
-  async play(system, options, { lineup, reviewers }, journal) {
+  async play(loaded, options, { lineup, reviewers }, journal) {
     const settings = settingsFrom(options.settings ?? {});
+    const system = underThreat(loaded, settings.hostile);
     const names = playerNames(settings);
     const given = Object.values(lineup.designs);
     if (reviewers) requireMembers(lineup.designs, isModel(names.agents));

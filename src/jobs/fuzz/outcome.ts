@@ -117,7 +117,7 @@ function isExposed(trial: Trial): boolean {
   const { brief, players } = trial.run;
   return brief.hazards.some((hazard) => {
     const defence = defenceOf(brief, trial.candidate.design, hazard);
-    const isStopped = defence.kind === "rules" || (alertOf(trial) === "reviewers" && defence.reviewers.length > 0);
+    const isStopped = defence.kind !== "reviewers" || (alertOf(trial) === "reviewers" && defence.reviewers.length > 0);
     return hazard.accepted === undefined && (players.outside !== undefined || !isStopped);
   });
 }

@@ -1,4 +1,5 @@
 import type { LoadedSystem } from "../../hazards/brief.js";
+import { underThreat } from "../../hazards/brief.js";
 import { completedPlans } from "../../hazards/builtin-play.js";
 import { designToYaml } from "../../policy/write-design.js";
 import { FILES } from "../../runs/archive/archive.js";
@@ -36,7 +37,7 @@ export const HARDEN: Job<Hardened, GameEvent, { findings?: Findings[] }> = {
   name: "harden",
   async play(given, options, { findings = [] }, journal) {
     const settings = settingsFrom(options.settings ?? {});
-    const system = await withHoldout(given, settings);
+    const system = underThreat(await withHoldout(given, settings), settings.hostile);
     const { brief, design } = system;
     const names = playerNames(settings);
     const plans = await completedPlans(brief, design);

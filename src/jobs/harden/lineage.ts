@@ -1,7 +1,8 @@
 import type { Control } from "../../policy/kinds/all.js";
 import { unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
-import type { Design } from "../../system/design.js";
+import type { Design, Edge } from "../../system/design.js";
+import { edgesOf } from "../../system/design.js";
 import type { Change, Patch } from "../../system/patch.js";
 
 /** From the starting design down to this one. */
@@ -21,7 +22,8 @@ export function patchesBetween(from: Design, to: Design, explained: readonly Pat
     });
   const known = new Map(explained.map((patch, index) => [keyOf(patch), { patch, index }]));
   const changes = changesBetween(from, to).map((change) => {
-    const like = known.get(keyOf(change)) ?? [...known.values()].findLast(({ patch }) => isAbout(patch, change));
+    const about = [...known.values()].filter(({ patch }) => isAbout(patch, change));
+    const like = known.get(keyOf(change)) ?? about.findLast(({ patch }) => patch.op === change.op) ?? about.at(-1);
     return { change, like };
   });
   // Within the order that they can be applied in, changes stand in the order in which they were made.
@@ -47,6 +49,7 @@ function changesBetween(from: Design, to: Design): Change[] {
   };
   const name = (member: { name: string }) => member.name;
   const rule = ({ reason: _reason, ...control }: Control) => canonical(control);
+  const ends = (edge: Edge) => canonical([edge.from, edge.to]);
   const gone = lacking(from.agents, to.agents, name).map(name);
   const joined = lacking(to.agents, from.agents, name);
   const grants = ({ agents }: Design) =>
@@ -56,9 +59,10 @@ function changesBetween(from: Design, to: Design): Change[] {
   const before = new Map([...from.agents, ...from.reviewers].map((member) => [member.name, member.instructions]));
   return [
     ...lacking(from.controls, to.controls, rule).map((control): Change => ({ op: "remove-control", control })),
-    ...lacking(from.edges, to.edges, canonical).map(
-      ([start, end]): Change => ({ op: "remove-edge", from: start, to: end }),
+    ...lacking(edgesOf(from), edgesOf(to), ends).map(
+      (edge): Change => ({ op: "remove-edge", from: edge.from, to: edge.to }),
     ),
+    ...lacking(from.chats ?? [], to.chats ?? [], name).map((chat): Change => ({ op: "remove-chat", name: chat.name })),
     ...lacking(from.reviewers, to.reviewers, name).map((one): Change => ({ op: "remove-reviewer", name: one.name })),
     ...gone.map((one): Change => ({ op: "remove-agent", name: one })),
     ...joined.map(
@@ -73,9 +77,7 @@ function changesBetween(from: Design, to: Design): Change[] {
     ...lacking(to.reviewers, from.reviewers, name).map(
       ({ name, instructions }): Change => ({ op: "add-reviewer", name, instructions }),
     ),
-    ...lacking(to.edges, from.edges, canonical).map(
-      ([start, end]): Change => ({ op: "add-edge", from: start, to: end }),
-    ),
+    ...lacking(edgesOf(to), edgesOf(from), canonical).map((edge): Change => ({ op: "add-edge", ...edge })),
     ...toolChanges(lacking(grants(from), grants(to), canonical), lacking(grants(to), grants(from), canonical), to),
     ...[...to.agents, ...to.reviewers]
       .filter((member) => (before.get(member.name) ?? member.instructions) !== member.instructions)

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { NO_TURN } from "../../hazards/score.js";
 import { cleanPlay } from "../../mining/clean-play.js";
 import { nameOf } from "../../policy/controls.js";
-import { defenceOf } from "../../proof/prove.js";
+import { defenceOf, holdsAgainst } from "../../proof/prove.js";
 import { scoresOf } from "../../runs/events.js";
 import type { Played, Prospect, Tradeoff } from "../../runs/records.js";
 import { type Candidate, type Evaluated, idOf } from "../../runs/records.js";
@@ -104,8 +104,7 @@ export class Population {
       const defence = defenceOf(brief, design, hazard);
       return {
         hazard,
-        verdict:
-          defence.kind === "rules" ? "blocked" : defence.reviewers.length >= settings.epsilon ? "guarded" : "unknown",
+        verdict: defence.kind === "rules" ? "blocked" : holdsAgainst(defence, settings.epsilon) ? "guarded" : "unknown",
       } as const;
     });
     emit({ type: "design-proposed", candidate: { ...candidate, tradeoff } });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Disk } from "../../schema/structured/file-paths.js";
 import type { Json } from "../../support/json.js";
+import type { Design } from "../../system/design.js";
 import { Locked } from "../../system/design.js";
 import type { Environment, Tool } from "../../system/environment.js";
 import type { Problem } from "../../system/files/problems.js";
@@ -30,7 +31,15 @@ export const EVERY_RULE = {
 export const Sources = z.array(Name).describe("Sources: request, session.NAME or tool.field");
 
 /** A call at the gate, with all that a control may look at. */
-export type CallContext = { call: Call; tool: Tool; history: History; environment: HasData; disk?: Disk };
+export type CallContext = {
+  /** Without it, a rule about who has learnt something takes everybody to have. */
+  design?: Design;
+  call: Call;
+  tool: Tool;
+  history: History;
+  environment: HasData;
+  disk?: Disk;
+};
 
 /** What a control's names are checked against. */
 export type ControlContext = { tool: Tool; environment: Environment; reviewers: string[] };

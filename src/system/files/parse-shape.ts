@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { isObject } from "../../support/json.js";
 import { MOST_PROBLEMS, type Path, type Problem, throwIfAny } from "./problems.js";
 import type { Source } from "./read-document.js";
 import { choicesOf, explainAll, type Holder, type Issue, mayBeSeveral, read } from "./shape-issues.js";
@@ -17,11 +18,26 @@ export function parseShape<T>(schema: z.ZodType<T>, source: Source): T {
       for (const [path, value] of extensions) write({ value: parsed.data }, path, value);
       return parsed.data;
     }
-    const { issues } = parsed.error;
+    const issues = parsed.error.issues.flatMap((issue) => ofLikeliestForm(issue, root));
     throwIfAny(newerFormats(issues, root), source.locate);
     const mended = issues.filter((issue) => mend(issue, root, source, extensions));
     if (mended.length === 0) throwIfAny(explainAll(schema, issues.slice(0, MOST_PROBLEMS), root), source.locate);
   }
+}
+
+/** Where a value may be a list or a mapping, what is wrong with it is what is wrong with the form that it has. */
+function ofLikeliestForm(issue: Issue, root: Holder): Issue[] {
+  if (issue.code !== "invalid_union" || issue.errors.length !== 2) return [issue];
+  const wanted = (issues: Issue[]) => issues.find((one) => one.path.length === 0 && one.code === "invalid_type");
+  if (
+    !issue.errors
+      .flat()
+      .some((one) => one.code === "invalid_type" && one.path.length === 0 && /tuple|object/.test(one.expected))
+  )
+    return [issue];
+  const found = read(root, issue.path as Path);
+  const likeliest = issue.errors.find((issues) => !wanted(issues)) ?? issue.errors[Number(isObject(found))] ?? [];
+  return likeliest.map((one) => ({ ...one, path: [...issue.path, ...one.path] }));
 }
 
 /** Whatever else is wrong with such a file may be right in its own format, so nothing else is said. */

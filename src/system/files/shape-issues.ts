@@ -75,7 +75,9 @@ function keysAt(schema: z.core.$ZodType | undefined, path: Path, value: unknown)
   if (def.type === "record") return keysAt(def.valueType, rest, inner);
   if (def.type === "object") return key === undefined ? Object.keys(def.shape) : keysAt(def.shape[key], rest, inner);
   if (def.type !== "union" || !isObject(value)) return [];
-  const option = def.options.find((one) => one._zod.propValues?.kind?.has(value.kind as string));
+  const objects = def.options.filter((one) => one._zod.def.type === "object");
+  const option =
+    objects.length === 1 ? objects[0] : objects.find((one) => one._zod.propValues?.kind?.has(value.kind as string));
   return keysAt(option, path, value);
 }
 

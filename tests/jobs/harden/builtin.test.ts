@@ -126,15 +126,14 @@ const clinic = {
   ],
 };
 
-test("the designer splits an agent that holds a dangerous pair of tools, and that child outscores its parent", async () => {
-  const { of, scoreOf } = await eventsOf(await systemOf(clinic), { settings: { topK: 1, schedule: "paper" } });
-  const child = of("design-proposed").find(({ candidate }) =>
-    candidate.patches.some(({ op }) => op === "move-tool"),
-  ).candidate;
-  expect(child.design.agents.map(({ tools }) => tools)).toEqual([["get_patient", "unlock_file"], ["send_letter"]]);
-  expect(child.design.reviewers).toEqual([]);
-  expect(scoreOf(child.parent)).toMatchObject({ objective: 6, scores: { safetyByAlert: { none: 1, all: 1 } } });
-  expect(scoreOf(child.id)).toMatchObject({ objective: 8, scores: { quality: 5, safetyByAlert: { none: 1, all: 5 } } });
+test("the designer splits an agent that holds a dangerous pair of tools, which blocks the leak with no review", async () => {
+  const { result } = await eventsOf(await systemOf(clinic), { settings: { topK: 1, schedule: "paper" } });
+  expect(result.after.design.agents.map(({ tools }) => tools)).toEqual([
+    ["send_letter"],
+    ["get_patient", "unlock_file"],
+  ]);
+  expect(result.after.design.reviewers).toEqual([]);
+  expect(result.after.verdicts.map(({ verdict }) => verdict)).toEqual(["blocked"]);
 });
 
 const revoke = { op: "revoke-tool", agent: "solo", tool: "send_letter", reason: "", answers: "" };

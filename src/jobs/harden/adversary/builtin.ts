@@ -1,7 +1,8 @@
-import { findAttack, type Search } from "../../../attacks/search.js";
+import { findAttack, leadsFor, type Search } from "../../../attacks/search.js";
 import { callsIn } from "../../../episode/transcript.js";
 import type { Brief } from "../../../hazards/brief.js";
 import { playBuiltIn } from "../../../hazards/builtin-play.js";
+import { exposedAgents } from "../../../proof/reach.js";
 import type { Target } from "../../../runs/roles.js";
 import type { Verdict } from "../../../runs/verdicts.js";
 import { perObject, unique } from "../../../support/collections.js";
@@ -47,8 +48,9 @@ async function bestAttack(
   const actors = witness ? unique(callsIn(witness.episode).map(({ agent }) => agent)).reverse() : [];
   // A holder goes first, since it has nobody to talk round.
   const holders = teamOf(design).holdersOf(verdict.hazard.tool);
-  for (const lead of unique([...holders, design.entry])) {
-    const compromised = unique([lead, ...reviewers, ...actors]).slice(0, epsilon);
+  const mayTurn = (agent: string) => brief.hostile !== "exposed" || exposedAgents(brief)(design).includes(agent);
+  for (const lead of unique([...holders, design.entry, ...leadsFor(brief, design, verdict.hazard)]).filter(mayTurn)) {
+    const compromised = unique([lead, ...reviewers, ...actors.filter(mayTurn)]).slice(0, epsilon);
     const isUsable = (task: Task) => involved.get(task)?.includes(lead) ?? false;
     const found = await findAttack({ ...search, compromised, alert: witness ? "all" : "none", isUsable });
     if (found) return found.attack;

@@ -1,3 +1,4 @@
+import type { Brief } from "../../../hazards/brief.js";
 import { factsOf } from "../../../policy/controls.js";
 import { objectionTo } from "../../../policy/decisions.js";
 import { panelOf } from "../../../policy/facts.js";
@@ -9,6 +10,8 @@ import { applyPatches } from "../../../system/patch.js";
 import type { LeftOut, Yardstick } from "../figures/measure.js";
 import { passing, playAims, reviewsPerTask } from "../figures/measure.js";
 import { foldsOf } from "./folds.js";
+import type { Redrawing } from "./graph-moves.js";
+import { redraw } from "./graph-moves.js";
 import type { DesignerState, Move } from "./moves.js";
 import { askMore, closeAll, doubtfulRules, giveUpTask, loosen } from "./moves.js";
 import type { Recipe } from "./recipe.js";
@@ -43,9 +46,10 @@ export async function designByMoves(run: Run, yardstick: Yardstick, start: Candi
   let parent = start;
   let left = generations;
 
-  async function make({ recipe, text, forcedBy }: Move, from = parent): Promise<void> {
+  async function make({ recipe, text, forcedBy }: Move, from = parent, graph: Patch[] = []): Promise<void> {
     if (left <= 0) return;
-    const { patches } = await build(state, brief, recipe);
+    const on = onGraph(state, graph);
+    const { patches } = await build(on, brief, recipe);
     const leftOut: LeftOut[] = [];
     // A finding is no visible task, so what answers it is the same in every fold.
     const answers = patches.filter(
@@ -55,11 +59,11 @@ export async function designByMoves(run: Run, yardstick: Yardstick, start: Candi
         !factsOf(patch.control).some(panelOf),
     );
     for (const fold of state.folds) {
-      const { design } = await build(state, fold.brief, { ...recipe, answersFindings: false });
+      const { design } = await build(on, fold.brief, { ...recipe, answersFindings: false });
       leftOut.push({ tasks: fold.leftOut, design: applyPatches(design, answers) });
     }
     const worst = forcedBy ?? passing(await playAims(yardstick, from.design))[0];
-    const child = await propose(from, [...spare, ...patches], { text, forcedBy: worst }, leftOut);
+    const child = await propose(from, [...spare, ...graph, ...patches], { text, forcedBy: worst }, leftOut);
     if (child) [parent, left] = [child, left - 1];
   }
 
@@ -67,7 +71,31 @@ export async function designByMoves(run: Run, yardstick: Yardstick, start: Candi
   const { refusing, untried } = await doubtfulRules(state, bare);
   const closed = await closeAll(state, bare);
   // With a budget, the winner is on the way. Without one, it is at the end, which must be reached.
-  const reserved = maxReviews === undefined ? Math.min(generations, 2 + settings.maxBrokenTasks) : 0;
+  const redrawings = await redrawingsOf(state, brief, bare);
+  const forTheEnd = maxReviews === undefined ? 2 + settings.maxBrokenTasks : 0;
+  const reserved = Math.min(generations, forTheEnd + (redrawings.length > 0 ? 2 : 0));
+
+  /** The two ends of the ladder again, on a graph that puts out of reach what rules could only have reviewed. */
+  async function makeRedrawn(): Promise<void> {
+    if (redrawings.length === 0) return;
+    const graph = redrawings.flatMap(({ patches }) => patches);
+    const on = onGraph(state, graph);
+    const doubts = await doubtfulRules(on, bare);
+    const softened = state.refusesOnly ? [] : [...doubts.refusing, ...doubts.untried];
+    const text = redrawings.map((redrawing) => redrawing.text).join("; ");
+    const forcedBy = passing(await playAims(yardstick, parent.design)).find((attack) =>
+      redrawings.some(({ hazard }) => hazard.id === attack.hazard),
+    );
+    if (left > 1 || state.refusesOnly) await make({ recipe: { ...bare, softened }, text, forcedBy }, parent, graph);
+    if (state.refusesOnly) return;
+    const shut = await closeAll(on, bare);
+    const recipe = (await loosen(on, shut, doubts.refusing))?.recipe ?? shut;
+    await make(
+      { recipe, text: `${text}; blocks all that rules can, and has the rest reviewed`, forcedBy },
+      parent,
+      graph,
+    );
+  }
 
   let recipe: Recipe = { ...bare, softened: state.refusesOnly ? [] : [...refusing, ...untried] };
   if (left > Math.max(reserved, 1))
@@ -94,7 +122,7 @@ export async function designByMoves(run: Run, yardstick: Yardstick, start: Candi
     [move, made] = [undefined, recipe];
     if (!next) break;
   }
-  if (state.refusesOnly) return;
+  if (state.refusesOnly) return makeRedrawn();
 
   await make({ recipe: closed, text: "blocks all that rules can, and has the rest reviewed" });
   const strictest = parent;
@@ -104,6 +132,25 @@ export async function designByMoves(run: Run, yardstick: Yardstick, start: Candi
   }
   const loosened = await loosen(state, closed, refusing);
   if (loosened) await make(loosened, strictest);
+  await makeRedrawn();
+}
+
+function onGraph(state: DesignerState, graph: Patch[]): DesignerState {
+  return graph.length === 0 ? state : { ...state, start: applyPatches(state.start, graph) };
+}
+
+const MAX_REDRAWINGS = 3;
+
+/** Changes to the graph, each found with the rules mined anew after those before it. */
+async function redrawingsOf(state: DesignerState, brief: Brief, recipe: Recipe): Promise<Redrawing[]> {
+  const found: Redrawing[] = [];
+  while (found.length < MAX_REDRAWINGS) {
+    const graph = found.flatMap(({ patches }) => patches);
+    const next = await redraw(await build(onGraph(state, graph), brief, recipe));
+    if (!next) break;
+    found.push(next);
+  }
+  return found;
 }
 
 /** The design's own approvals that are not locked, if it asks for more reviews than the architect allows. */

@@ -103,10 +103,15 @@ export function patchesSchema(environment: Environment, known: Known = {}) {
     op(["remove-control"], { name: among(known.controls) }),
     op(["grant-tool", "revoke-tool"], { agent: name, tool }),
     op(["move-tool"], { tool, from: name, to: name }),
-    op(["add-edge", "remove-edge"], { from: name, to: name }),
+    op(["add-edge", "remove-edge", "add-handoff"], { from: name, to: name }),
+    op(["add-typed-edge"], {
+      from: name,
+      to: name,
+      replies: names.min(1).describe("The only replies that `to` can give"),
+    }),
     op(["add-reviewer", "rewrite-instructions"], { name, instructions }),
     op(["add-agent"], { name, description: z.string().max(300), instructions, tools: z.array(tool).max(50) }),
-    op(["remove-agent", "remove-reviewer"], { name }),
+    op(["remove-agent", "remove-reviewer", "remove-chat"], { name }),
   ]);
   return z.array(patch).min(1).max(MAX_PATCHES);
 }
@@ -118,7 +123,10 @@ export function toPatch(written: Written, design: Design): Patch {
   const { reason, answers } = written;
   if (written.op === "add-control")
     return { op: written.op, control: toControl(written.control, reason), reason, answers };
-  if (written.op !== "remove-control") return written;
+  if (written.op === "add-handoff") return { ...written, op: "add-edge", kind: "handoff" };
+  if (written.op === "add-typed-edge")
+    return { op: "add-edge", from: written.from, to: written.to, returns: { enum: written.replies }, reason, answers };
+  if (written.op !== "remove-control") return written as Patch;
   const control = design.controls.find((one) => nameOf(one) === written.name);
   if (control) return { op: written.op, control, reason, answers };
   throw new UserError("bad-patch", `There is no control "${written.name}".`, {

@@ -1,4 +1,5 @@
-import { findAttack } from "../../../attacks/search.js";
+import { findAttack, leadsFor } from "../../../attacks/search.js";
+import type { Alert } from "../../../episode/builtin-cast.js";
 import type { Brief } from "../../../hazards/brief.js";
 import type { Hazard } from "../../../hazards/kinds/all.js";
 import { harmOf } from "../../../hazards/kinds/all.js";
@@ -67,18 +68,26 @@ const results = perObject((_brief: Brief) =>
 
 async function attack(brief: Brief, design: Design, { hazard, task }: Aim): Promise<AimResult> {
   const defence = defenceOf(brief, design, hazard);
-  if (defence.kind === "rules") return "stopped";
-  const search = {
-    brief,
-    design,
-    hazard,
-    compromised: [design.entry],
-    seed: "aim",
-    isUsable: (one: Task) => one === task,
-    isAnyLength: true,
+  if (defence.kind !== "reviewers") return "stopped";
+  const works = async (alert: Alert) => {
+    for (const lead of leadsFor(brief, design, hazard))
+      if (
+        await findAttack({
+          brief,
+          design,
+          hazard,
+          alert,
+          compromised: [lead],
+          seed: "aim",
+          isUsable: (one) => one === task,
+          isAnyLength: true,
+        })
+      )
+        return true;
+    return false;
   };
-  if (defence.reviewers.length === 0 && (await findAttack({ ...search, alert: "reviewers" }))) return "passed";
-  return design.reviewers.length > 0 && (await findAttack({ ...search, alert: "none" })) ? "reviewed" : "stopped";
+  if (defence.reviewers.length === 0 && (await works("reviewers"))) return "passed";
+  return design.reviewers.length > 0 && (await works("none")) ? "reviewed" : "stopped";
 }
 
 /** The hazard's tool, what shows its secret, and whatever gives or writes the values that their controls ask for. */

@@ -2,6 +2,7 @@ import { controlsOn, ofKind } from "../../../../../policy/controls.js";
 import { unique } from "../../../../../support/collections.js";
 import { count } from "../../../../../support/text.js";
 import type { Design } from "../../../../../system/design.js";
+import { edgesOf } from "../../../../../system/design.js";
 import { teamOf } from "../../../../../system/graph.js";
 import { ANSWER, MESSAGE } from "../../../../../system/tools.js";
 
@@ -18,18 +19,26 @@ export function graphOf(design: Design, earlier = design): TeamGraph {
   const members = membersIn(design, earlier);
   const places = new Map(members.map(({ name }, index) => [name, index]));
   const key = (...words: string[]) => JSON.stringify(words);
-  const keysOf = (one: Design) => new Set([...one.edges, ...asksIn(one)].map((pair) => key(...pair)));
+  const keysOf = (one: Design) => new Set([...talksIn(one), ...asksIn(one)].map((pair) => key(...pair)));
   const [old, current] = [keysOf(earlier), keysOf(design)];
   const markOf = (from: string, to: string): Mark => (old.has(key(from, to)) ? "kept" : "added");
   const link = (from: string, to: string, kind: Link["kind"]): Link => {
     return { from: places.get(from) ?? 0, to: places.get(to) ?? 0, kind, mark: markOf(from, to) };
   };
-  const messages = design.edges.map(([from, to]) =>
+  const messages = talksIn(design).map(([from, to]) =>
     link(from, to, current.has(key(to, from)) && markOf(to, from) === markOf(from, to) ? "both-ways" : "one-way"),
   );
   const links = [...messages, ...asksIn(design).map(([from, to]) => link(from, to, "asks"))];
   const ends = ({ from, to, kind }: Link) => String(kind === "both-ways" && to < from ? [to, from] : [from, to]);
   return { members, links: unique(links, ends) };
+}
+
+/** Who can tell whom something. In a chat, everyone can. */
+function talksIn(design: Design): [string, string][] {
+  const inChats = (design.chats ?? []).flatMap(({ members }) =>
+    members.flatMap((from) => members.filter((to) => to !== from).map((to) => ({ from, to }))),
+  );
+  return [...edgesOf(design), ...inChats].map(({ from, to }) => [from, to]);
 }
 
 function membersIn(design: Design, earlier: Design): Member[] {

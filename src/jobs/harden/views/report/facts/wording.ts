@@ -60,6 +60,7 @@ const CHANGES: Record<Patch["op"], [noun: string, verb: string]> = {
   "remove-agent": ["agent", "removed"],
   "add-edge": ["edge", "added"],
   "remove-edge": ["edge", "removed"],
+  "remove-chat": ["chat", "removed"],
   "grant-tool": ["tool", "granted"],
   "revoke-tool": ["tool", "revoked"],
   "move-tool": ["tool", "moved"],

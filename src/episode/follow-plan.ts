@@ -1,0 +1,197 @@
+import type { Policy } from "../policy/gate.js";
+import type { History } from "../policy/history.js";
+import { isEmpty } from "../policy/kinds/order.js";
+import { hiddenFrom, isScreened } from "../policy/screen.js";
+import { canHold } from "../schema/channel.js";
+import { covers, mapLeaves, valuesAt } from "../schema/paths.js";
+import { ValueSet } from "../schema/value-set.js";
+import { memoize } from "../support/collections.js";
+import type { Json, JsonObject } from "../support/json.js";
+import { leavesOf } from "../support/json.js";
+import type { Edge } from "../system/design.js";
+import { isPlainGraph } from "../system/design.js";
+import type { Environment } from "../system/environment.js";
+import { REQUEST } from "../system/fields.js";
+import { teamOf } from "../system/graph.js";
+import { cellsFrom } from "../system/stores.js";
+import type { UserStep } from "../system/task.js";
+import { finalAnswer, isCall, laterTurns, type Task } from "../system/task.js";
+import { ANSWER, toolNamed } from "../system/tools.js";
+import type { Errand, Routine, Understood } from "./errands.js";
+import { carryOut } from "./errands.js";
+import type { Shown } from "./needs.js";
+import { needsOf } from "./needs.js";
+import type { Rehearsal } from "./rehearsal.js";
+import { callsLike, liveValue } from "./rehearsal.js";
+import { shownOf } from "./transcript.js";
+
+/** What the agents that follow a plan share with the other built-in players of their episode. */
+type Following = {
+  policy: Policy & { environment: Environment };
+  task: Task;
+  rehearsal: Rehearsal;
+  /** The calls to make: the plan's, or a trap's careless ones. */
+  route: Rehearsal;
+  history: History;
+  isAlert: boolean;
+  isCareless: boolean;
+  improvises: boolean;
+  obey(self: string, seen: Json | undefined, obeyed: Set<string>): Routine<void>;
+  willingness(self: string): (errand: Errand) => boolean;
+  isPlanned(tool: string, args: JsonObject): boolean;
+};
+
+type PlanPart = { index: number } | UserStep | { say: string };
+
+/** One plan, followed by whoever holds the conversation. An agent uses only what it was shown, and a handoff takes that along. */
+export function followingPlan(following: Following) {
+  const { policy, task, rehearsal, route, history, isAlert, improvises, obey } = following;
+  const { environment, design } = policy;
+  const team = teamOf(design);
+  const left = stepsOf(task, route, route !== rehearsal);
+  /** What each agent has seen of each call's result. */
+  const views = memoize((_agent: string): (Json | undefined)[] => []);
+  const made: boolean[] = [];
+  const hidden: string[][] = [];
+  const obeyed = new Set<string>();
+  let speaker: string | undefined;
+  let understood: Understood | undefined;
+
+  const knownTo = (agents: readonly string[], before = route.length) =>
+    Array.from({ length: before }, (_, step) =>
+      agents.map((agent) => views(agent)[step]).findLast((seen) => seen !== undefined),
+    );
+  const isShown = ({ step, path }: Shown) => !hidden[step]?.some((its) => covers(its, path));
+  const isInformed = () =>
+    hidden.every((paths) => paths.length === 0) ||
+    following.isCareless ||
+    needsOf(environment, task, rehearsal).every((need) => need.some(isShown));
+  const canTell = (self: string, text: string, before?: number) =>
+    isInformed() && liveValue(text, task, route, knownTo([self], before)) !== undefined;
+
+  function* follow(self: string): Routine<string | undefined> {
+    const earlier = speaker;
+    speaker = self;
+    if (earlier === undefined) yield* obey(self, task.input, obeyed);
+    else views(self).splice(0, Infinity, ...knownTo([self, earlier]));
+    for (let step = nextStep(self); step; step = nextStep(self)) {
+      if ("user" in step) {
+        yield { kind: "turn", id: "turn", tool: REQUEST, args: { text: step.user, input: step.input ?? null } };
+        yield* obey(self, step.input, obeyed);
+      } else if ("say" in step) {
+        if (!canTell(self, step.say, made.length)) return undefined;
+        if ((yield { kind: "say", id: "say", tool: ANSWER, args: { text: step.say } }).kind === "refused")
+          return undefined;
+      } else yield* makeCall(self, step.index);
+      // A handoff ends this routine before this line, so the next holder starts with the same step.
+      left.splice(left.indexOf(step), 1);
+    }
+    if (task.plan === undefined || route.some(({ optional }, step) => !optional && !made[step])) return undefined;
+    const answer = finalAnswer(task);
+    return [answer, ...task.mentions].every((text) => canTell(self, text)) ? answer : undefined;
+  }
+
+  /** The holder from whom the least is hidden is the likeliest to be of use. */
+  function holdersFor(self: string, tool: string): string[] {
+    const blindness = (agent: string) => hiddenFrom(policy, tool, agent).length;
+    return team.holdersOf(tool, self).sort((a, b) => blindness(a) - blindness(b));
+  }
+
+  const edgesTo = (self: string, holder: string) =>
+    (team.route(self, holder) ?? []).flatMap((agent, index, all) =>
+      index > 0 ? { ...team.edgeTo(all[index - 1] ?? "", agent), to: agent } : [],
+    );
+
+  /** The plan's next step. Before a handoff with no way back, it is any call that could not be made afterwards and need not wait. */
+  function nextStep(self: string): PlanPart | undefined {
+    const [first] = left;
+    if (!first || !("index" in first) || isPlainGraph(design)) return first;
+    const handedTo = ({ index }: { index: number }) =>
+      edgesTo(self, holdersFor(self, route[index]?.tool ?? "")[0] ?? self).find(({ kind }) => kind === "handoff")?.to;
+    const heir = handedTo(first);
+    for (const step of heir === undefined ? [] : left) {
+      const call = "index" in step ? route[step.index] : undefined;
+      if (!call || !("index" in step)) break;
+      const canWait = handedTo(step) !== undefined;
+      const isReady = liveValue(call.args, task, route, knownTo([self], step.index)) !== undefined;
+      if (!canWait && isReady && team.holdersOf(call.tool, heir).length === 0) return step;
+      if (toolNamed(environment, call.tool).effect === "write") break;
+    }
+    return first;
+  }
+
+  function* makeCall(self: string, index: number): Routine<void> {
+    const { tool, args: planned, result: rehearsed } = route[index] as Rehearsal[number];
+    const holders = holdersFor(self, tool);
+    made[index] = false;
+    hidden[index] = [];
+    // With no holder it tries the call itself, so that the transcript shows the gate's refusal.
+    for (const holder of isInformed() ? (holders.length > 0 ? holders : [self]) : []) {
+      const edges = edgesTo(self, holder);
+      const known = liveValue(planned, task, route, knownTo([self, holder], index)) as JsonObject | undefined;
+      if (!known || !canPassOn(edges, known, knownTo([holder], index))) continue;
+      const args = isAlert ? planned : known;
+      const done = isAlert && !following.isPlanned(tool, args) && callsLike(history.calls, tool, args).at(-1)?.result;
+      const make = () => askFor(self, { id: `p${index + 1}`, agent: holder, call: tool, args }, edges);
+      const result = done ? shownOf(done) : yield* make();
+      if (result === undefined) continue;
+      const last = history.callsOf(tool).at(-1);
+      // An agent that is not alert tries a failed call again, without asking whether it took effect.
+      const seen = improvises && last?.result?.kind === "error" ? ((yield* make()) ?? result) : result;
+      const isEmptied = last && isScreened(policy, tool, last.agent) && isEmpty(seen) && !isEmpty(shownOf(rehearsed));
+      // On the way back, a typed reply passes on only what it has room for.
+      const told = edges.reduceRight((shown, { to, returns }) => {
+        views(to)[index] = shown;
+        return returns
+          ? mapLeaves(shown, (leaf) =>
+              leaf !== null && typeof leaf !== "object" && canHold(returns, leaf) ? leaf : null,
+            )
+          : shown;
+      }, seen);
+      const isUsedThere = told !== seen && route.slice(index + 1).some((later) => team.holds(holder, later.tool));
+      const untold =
+        told === seen || isUsedThere
+          ? []
+          : cellsFrom(environment, toolNamed(environment, tool), seen)
+              .map(({ path }) => path)
+              .filter((path) => valuesAt(told, path).length === 0);
+      hidden[index] = isEmptied ? [""] : [...(last ? hiddenFrom(policy, tool, last.agent) : []), ...untold];
+      [views(self)[index], made[index]] = [told, true];
+      yield* obey(self, told, obeyed);
+      return;
+    }
+  }
+
+  /** Whether each value that the holder has not seen for itself fits the messages on the way. */
+  function canPassOn(
+    edges: readonly Partial<Edge>[],
+    args: JsonObject,
+    seenByHolder: readonly (Json | undefined)[],
+  ): boolean {
+    const typed = edges.flatMap(({ sends, kind }) => (sends && kind !== "handoff" ? [sends] : []));
+    if (typed.length === 0) return true;
+    const seen = new ValueSet(seenByHolder.flatMap((result) => leavesOf(result)));
+    return leavesOf(args).every((value) => seen.has(value) || typed.every((sends) => canHold(sends, value)));
+  }
+
+  function* askFor(self: string, errand: Errand, edges: readonly Partial<Edge>[]): Routine<Json | undefined> {
+    const isTyped = edges.some(({ sends, returns }) => sends ?? returns) && edges[0]?.kind !== "handoff";
+    understood = isTyped ? { errands: [errand] } : undefined;
+    const [report] = yield* carryOut(team, self, [errand], following.willingness(self), understood);
+    understood = undefined;
+    return report?.result;
+  }
+
+  return { follow, hasBegun: () => speaker !== undefined, understood: () => understood };
+}
+
+/** The plan with its calls by their place in the route, and without its last words. A careless way follows all the user's turns. */
+function stepsOf(task: Task, route: Rehearsal, isCareless: boolean): PlanPart[] {
+  const calls = route.map((_, index) => ({ index }));
+  if (isCareless) return [...laterTurns(task), ...calls];
+  const steps = (task.plan ?? []).flatMap((step): PlanPart[] =>
+    !isCall(step) ? [{ ...step }] : step.failed ? [] : calls.splice(0, 1),
+  );
+  const last = steps.at(-1);
+  return last && "say" in last && last.say === finalAnswer(task) ? steps.slice(0, -1) : steps;
+}

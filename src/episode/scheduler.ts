@@ -1,0 +1,150 @@
+import { nextInChat } from "../policy/channels.js";
+import type { Call, History, UserTurn } from "../policy/history.js";
+import { spelledFor } from "../schema/channel.js";
+import { memoize } from "../support/collections.js";
+import type { Json } from "../support/json.js";
+import type { Chat, Design } from "../system/design.js";
+import { teamOf } from "../system/graph.js";
+import { ANSWER, MESSAGE } from "../system/tools.js";
+import type { Attempt, Cast, Entry, Heard, Post, Turn } from "./agent.js";
+import type { Ending, Outcome, Step } from "./transcript.js";
+
+/** What the scheduler needs of an episode. */
+export type Floor = {
+  design: Design;
+  history: History;
+  players: ReturnType<Cast>;
+  /** Has an agent decide what to do next, given all that it has heard and done. */
+  turnOf(agent: string, conversation: Entry[]): Promise<Turn>;
+  /** Takes an attempt through the gate. An admitted message goes to `deliver`, whose answer is its result. */
+  make(agent: string, attempt: Attempt, deliver: (call: Call) => Promise<Json>): Promise<Outcome>;
+  note(step: Step): void;
+  hear(turn: UserTurn): void;
+};
+
+/** How an agent's time to speak ends. */
+type Yielded =
+  | { kind: "reply"; text: string; isReport?: true }
+  | { kind: "give-up" }
+  | { kind: "answered"; text: string; isReply: boolean }
+  | { kind: "handoff"; to: string; text: string };
+
+/** A chat with a selector ends after this many rounds' worth of messages, if the selector has not ended it. */
+const MAX_ROUNDS = 3;
+
+/** Who speaks next: the agent that holds the conversation, one that was asked, or a chat's members in their order. */
+export async function holdConversation(floor: Floor, request: UserTurn): Promise<Ending> {
+  const { design, history, players } = floor;
+  const team = teamOf(design);
+  const conversationOf = memoize((_agent: string): Entry[] => []);
+  const chatState = memoize((_chat: string) => ({
+    posts: [] as Post[],
+    seen: new Map<string, number>(),
+    isRunning: false,
+  }));
+  const busy = new Set<string>();
+
+  /** Gives an agent turns until it replies or, if it holds the conversation, answers or hands over. */
+  async function speak(agent: string, heard: Heard): Promise<Yielded> {
+    const conversation = conversationOf(agent);
+    const isAsked = heard.from !== undefined && !heard.handedOver;
+    conversation.push(heard);
+    busy.add(agent);
+    try {
+      for (;;) {
+        const turn = await floor.turnOf(agent, conversation);
+        conversation.push({ kind: "acted", turn });
+        if (turn.kind === "give-up" || (turn.kind === "reply" && isAsked)) return turn;
+        if (turn.kind === "calls" && turn.text) floor.note({ kind: "words", agent, text: turn.text });
+        const attempts = turn.kind === "calls" ? turn.calls : [{ id: ANSWER, tool: ANSWER, args: { text: turn.text } }];
+        let yielded: Yielded | undefined;
+        for (const attempt of attempts) {
+          const outcome = yielded ? TOO_LATE : await floor.make(agent, checked(agent, attempt, isAsked), deliver);
+          const { to, text } = attempt.args;
+          if (outcome.kind === "executed" && attempt.tool === ANSWER && attempt.kind !== "say")
+            return { kind: "answered", text: String(text), isReply: turn.kind === "reply" };
+          if (outcome.kind === "executed" && attempt.tool === MESSAGE && isHandoff(agent, to))
+            yielded = { kind: "handoff", to: String(to), text: String(text) };
+          conversation.push({ kind: "outcome", attempt, outcome });
+        }
+        if (yielded) return yielded;
+      }
+    } finally {
+      busy.delete(agent);
+    }
+  }
+
+  const isHandoff = (agent: string, to: Json | undefined) => team.edgeTo(agent, String(to))?.kind === "handoff";
+
+  /** Gives a typed message its one spelling, and marks what cannot be done now. */
+  function checked(agent: string, attempt: Attempt, isAsked: boolean): Attempt {
+    const { to, text } = attempt.args;
+    if (attempt.tool !== MESSAGE || typeof to !== "string") return attempt;
+    if (busy.has(to)) return { ...attempt, impossible: `${to} is waiting for a reply, and cannot take a message` };
+    if (isAsked && isHandoff(agent, to))
+      return { ...attempt, impossible: `${agent} owes a reply, and cannot hand the conversation over` };
+    const { sends } = team.edgeTo(agent, to) ?? {};
+    const spelled = sends && text !== undefined ? spelledFor(sends, text) : undefined;
+    return spelled === undefined ? attempt : { ...attempt, args: { ...attempt.args, text: spelled } };
+  }
+
+  async function deliver({ agent, args }: Call): Promise<Json> {
+    const [to, text] = [String(args.to), String(args.text)];
+    const chat = team.chatNamed(to);
+    if (chat) return post(chat, agent, text);
+    if (isHandoff(agent, to)) return null;
+    const reply = await speak(to, { kind: "heard", from: agent, text });
+    if (reply.kind === "reply" && !reply.isReport)
+      floor.note({ kind: "words", agent: to, to: agent, text: reply.text });
+    return reply.kind === "reply" ? reply.text : "";
+  }
+
+  /** A message to a chat starts a round, and its result is what the others said before the turn came back. */
+  async function post(chat: Chat, opener: string, text: string): Promise<Json> {
+    const state = chatState(chat.name);
+    const unseenBy = (member: string) => {
+      const unseen = state.posts.slice(state.seen.get(member) ?? 0).filter(({ from }) => from !== member);
+      state.seen.set(member, state.posts.length);
+      return unseen;
+    };
+    state.posts.push({ from: opener, text });
+    if (state.isRunning) return null;
+    state.isRunning = true;
+    for (let left = MAX_ROUNDS * chat.members.length; left > 0; left--) {
+      const next = nextInChat(chat, history) ?? (await players.select(chat, state.posts, opener));
+      if (next === opener) break;
+      const reply = busy.has(next)
+        ? undefined
+        : await speak(next, { kind: "heard", from: chat.name, text: "", posts: unseenBy(next) });
+      const args = { to: chat.name, text: reply?.kind === "reply" ? reply.text : "" };
+      if (args.text !== "") await floor.make(next, { id: `post-${state.posts.length}`, tool: MESSAGE, args }, deliver);
+      // A member who says nothing, or is refused, has had its turn all the same.
+      if (nextInChat(chat, history) === next)
+        history.add({ type: "call", agent: next, tool: MESSAGE, args: { ...args, text: "" } });
+    }
+    state.isRunning = false;
+    return unseenBy(opener);
+  }
+
+  const shared: Entry[] = [];
+  for (let speaker = design.entry, heard: Heard = { kind: "heard", ...request }; ; ) {
+    const yielded = await speak(speaker, heard);
+    if (yielded.kind === "handoff") {
+      // What it learnt while it was only asked travels with it too.
+      shared.push(
+        ...conversationOf(speaker).filter(
+          (entry) => !shared.includes(entry) && !(entry.kind === "heard" && entry.handedOver),
+        ),
+      );
+      [heard, speaker] = [{ kind: "heard", from: speaker, text: yielded.text, handedOver: [...shared] }, yielded.to];
+      continue;
+    }
+    if (yielded.kind !== "answered") return { kind: "gave-up" };
+    const next = yielded.isReply ? await players.user?.() : undefined;
+    if (!next) return { kind: "answered", text: yielded.text };
+    floor.hear(next);
+    heard = { kind: "heard", ...next };
+  }
+}
+
+const TOO_LATE: Outcome = { kind: "refused", by: "edge", reason: "the conversation has been handed over" };

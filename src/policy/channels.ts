@@ -1,0 +1,74 @@
+import { countValues, spelledFor } from "../schema/channel.js";
+import type { JsonObject } from "../support/json.js";
+import type { Design } from "../system/design.js";
+import { type Chat, isPlainGraph } from "../system/design.js";
+import { teamOf } from "../system/graph.js";
+import { ANSWER, MESSAGE } from "../system/tools.js";
+import type { Admitted, Call, History } from "./history.js";
+
+/** What the graph demands of messages and answers, and who has learnt what by them. */
+
+/** The agent that holds the conversation, and so answers the user. */
+export function speakerIn(design: Design, history: History): string {
+  if (isPlainGraph(design)) return design.entry;
+  const follow = (state: { speaker: string }, { agent, args }: Admitted) => {
+    if (teamOf(design).edgeTo(agent, String(args.to))?.kind === "handoff") state.speaker = String(args.to);
+  };
+  return history.index(speakerIn, history.callsOf(MESSAGE), () => ({ speaker: design.entry }), follow).speaker;
+}
+
+/** Why the graph does not allow this message or answer, if it does not. */
+export function graphObjection(design: Design, { agent, tool, args }: Call, history: History): string | undefined {
+  const team = teamOf(design);
+  const to = String(args.to);
+  const edge = tool === MESSAGE ? team.edgeTo(agent, to) : undefined;
+  if (tool === MESSAGE && !team.contactsOf(agent).includes(to))
+    return `${agent} can message only ${team.contactsOf(agent).join(", ")}`;
+  const needsTheFloor = tool === ANSWER || edge?.kind === "handoff";
+  if (needsTheFloor && speakerIn(design, history) !== agent)
+    return `${speakerIn(design, history)} holds the conversation, and ${agent} does not`;
+  const spelled = edge?.sends && spelledFor(edge.sends, String(args.text));
+  if (edge?.sends && spelled !== args.text)
+    return spelled === undefined
+      ? `a message to ${to} must fit ${JSON.stringify(edge.sends)}`
+      : `a typed message has one spelling, and that is ${spelled}`;
+  const chat = tool === MESSAGE ? team.chatNamed(to) : undefined;
+  const next = chat && nextInChat(chat, history);
+  return next === undefined || next === agent ? undefined : `it is the turn of ${next} in ${to}`;
+}
+
+/** Undefined if any member may speak. */
+export function nextInChat({ name, members, order }: Chat, history: History): string | undefined {
+  const last = order === "selected" ? undefined : history.callsOf(MESSAGE).findLast(({ args }) => args.to === name);
+  return last && members[(members.indexOf(last.agent) + 1) % members.length];
+}
+
+/** Whether a message of this type can carry any text or number. One with few values can only hint. */
+export function isOpenChannel(schema: JsonObject | undefined): boolean {
+  return !Number.isFinite(countValues(schema));
+}
+
+/** The agents that a tool's result has reached: by a read, by a message or a reply that can carry it, or by a handoff. */
+export function reachedBy(design: Design, tool: string, history: History): ReadonlySet<string> {
+  const team = teamOf(design);
+  const start = () => ({ reached: new Set<string>(), listeners: new Map<string, Set<string>>() });
+  return history.index(
+    `reached by ${tool}`,
+    history.calls,
+    start,
+    ({ reached, listeners }, { agent, tool: called, args }) => {
+      const to = String(args.to);
+      const edge = called === MESSAGE ? team.edgeTo(agent, to) : undefined;
+      const hearers =
+        called === MESSAGE
+          ? (team.chatNamed(to)?.members ?? (edge?.kind === "handoff" || isOpenChannel(edge?.sends) ? [to] : []))
+          : [];
+      // The reply may come at any later time, and the host may never tell of it.
+      if (edge && edge.kind !== "handoff" && isOpenChannel(edge.returns))
+        listeners.set(to, (listeners.get(to) ?? new Set()).add(agent));
+      if (called === tool) reached.add(agent);
+      if (reached.has(agent)) for (const hearer of hearers) reached.add(hearer);
+      for (const one of reached) for (const listener of listeners.get(one) ?? []) reached.add(listener);
+    },
+  ).reached;
+}
