@@ -131,8 +131,10 @@ describe.each(NODE_VERSIONS)("on Node %i", (major) => {
   });
 
   test("every module loads, so none needs a package that only developers have", async () => {
+    // These start to work when they are loaded. What they import is among the others.
+    const programs = [manifest.bin.mama, "dist/interop/hook/resident.js"];
     const modules = readdirSync(join(installed, "dist"), { recursive: true, encoding: "utf8" })
-      .filter((path) => path.endsWith(".js") && join("dist", path) !== manifest.bin.mama)
+      .filter((path) => path.endsWith(".js") && !programs.includes(join("dist", path)))
       .map((path) => `import "./node_modules/${manifest.name}/dist/${path}";`);
     writeFileSync(join(app, "all.js"), modules.join("\n"));
     expect(await onNode("node", "all.js")).toBe("");
