@@ -79,7 +79,7 @@ export function spreadFrom({ environment }: Brief, design: Design, agents: reado
 }
 
 const THROUGH_THE_GUARD = assuming(
-  "agents share nothing but their edges, their chats and their tools' stores, and every message, reply and handoff passes the guard",
+  "agents share nothing but their edges, their chats and their tools' stores, nobody signals by what gets refused, and every message, reply and handoff passes the guard",
 );
 
 /** Shows that the typed channels which leave these agents are used too seldom to spell the secret. */
