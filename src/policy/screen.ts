@@ -32,8 +32,10 @@ export function screenResult(
   if (!isScreened(policy, call.tool, call.agent)) return { result: given };
   // An error has no fields to take out, and may quote any of them.
   if (given.kind === "error") return { result: { kind: "error", message: `${call.tool} failed.` } };
-  const returns = call.tool === MESSAGE ? teamOf(design).edgeTo(call.agent, String(call.args.to))?.returns : undefined;
-  if (returns) return typedReply(returns, call, given.value);
+  const edge = call.tool === MESSAGE ? teamOf(design).edgeTo(call.agent, String(call.args.to)) : undefined;
+  // Proofs take a handoff to go one way, even if the host runs it as a question.
+  if (edge?.kind === "handoff") return { result: { kind: "value", value: null } };
+  if (edge?.returns) return typedReply(edge.returns, call, given.value);
   const tool = toolNamed(environment, call.tool);
   let { value } = given;
   let withheld: Withheld | undefined;
@@ -78,7 +80,8 @@ function typedReply(returns: JsonObject, { args }: Call, reply: Json): { result:
 
 /** Whether a result of this tool may differ from what the tool returned. */
 export function isScreened(policy: Policy, tool: string, agent: string): boolean {
-  if (tool === MESSAGE) return edgesOf(policy.design).some(({ from, returns }) => from === agent && returns);
+  if (tool === MESSAGE)
+    return edgesOf(policy.design).some(({ from, kind, returns }) => from === agent && (kind === "handoff" || returns));
   return (
     hiddenFacts(policy, tool, agent).length > 0 ||
     controlsOn(policy.design, tool, agent).some((control) => kindOf(control).screen)

@@ -132,6 +132,12 @@ describe("the guard", () => {
     expect(JSON.stringify(await ask("unlock", CODE))).not.toContain(CODE);
   });
 
+  test("lets no reply come back along a handoff", async () => {
+    const episode = await episodeOf(edge({ kind: "handoff" }));
+    const outcome = await episode.call("front", "message", { to: "keeper", text: "The code?" }, () => CODE);
+    expect(outcome).toMatchObject({ kind: "executed", value: "null" });
+  });
+
   test("keeps the order of a round-robin chat", async () => {
     const episode = await episodeOf(CHAT);
     const say = async (agent) => (await episode.call(agent, "message", { to: "room", text: "Hi." }, () => null)).kind;
