@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
 import { runCli } from "../../../src/cli/program.js";
 import { nameOf } from "../../../src/policy/controls.js";
@@ -153,9 +153,8 @@ test("it writes over neither the run's own files, the system's design, nor a rev
 });
 
 describe("on a terminal", () => {
-  beforeAll(() => {
+  beforeEach(() => {
     vi.stubEnv("CI", undefined).stubEnv("TERM", "xterm");
-    return () => vi.unstubAllEnvs();
   });
   async function open(folder: string, ...size: number[]) {
     const terminal = fakeTerminal(...size);
