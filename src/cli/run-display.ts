@@ -1,6 +1,6 @@
 import type { JobViews } from "../ui/job-views.js";
 import type { AnyEvent, RunView } from "../ui/run-view.js";
-import type { RunScreen } from "../ui/terminal/run-ui.js";
+import type { MountedRunUi } from "../ui/terminal/run-ui.js";
 import { errorLines } from "./errors.js";
 import { type Io, print } from "./io.js";
 import { type DisplayFlags, loadRunUi, terminalFor } from "./terminal.js";
@@ -23,14 +23,14 @@ export async function openDisplay(
   io: Io,
   interrupt: () => void,
 ): Promise<Display> {
-  const terminal = views.board && terminalFor(io, flags);
+  const terminal = views.ui && terminalFor(io, flags);
   const showPlain: Display["show"] = (event, view) => print(io.stderr, views.progressLines(event, view));
   if (!terminal) return { show: showPlain, finish: async () => {}, close() {} };
 
   const openUi = await loadRunUi(views, terminal);
   const { setPaused, whenResumed } = createPause();
   let latest: RunView;
-  let screen: RunScreen | undefined;
+  let screen: MountedRunUi | undefined;
   let closed: Promise<void> | undefined;
   let hasFailed = false;
 

@@ -1,7 +1,7 @@
 import type { JobViews } from "../ui/job-views.js";
 import type { Terminal } from "../ui/terminal/kit/mount.js";
-import type { RunScreen } from "../ui/terminal/run-ui.js";
-import type { Source } from "../ui/terminal/source.js";
+import type { RunSource } from "../ui/terminal/run-source.js";
+import type { MountedRunUi } from "../ui/terminal/run-ui.js";
 import type { Io } from "./io.js";
 
 export type DisplayFlags = { json?: boolean; plain?: boolean };
@@ -15,11 +15,11 @@ export function terminalFor(io: Io, { json, plain }: DisplayFlags): Terminal | u
 }
 
 /** Loads the UI for a job's runs, and gives the function that opens it. */
-export async function loadRunUi(views: JobViews, terminal: Terminal): Promise<(source: Source) => RunScreen> {
+export async function loadRunUi(views: JobViews, terminal: Terminal): Promise<(source: RunSource) => MountedRunUi> {
   const { openRunUi } = await withProductionReact(() => import("../ui/terminal/run-ui.js"));
-  const board = await views.board?.();
-  if (!board) throw new Error("This job has no terminal UI.");
-  return (source) => openRunUi(board, terminal, source);
+  const jobUi = await views.ui?.();
+  if (!jobUi) throw new Error("This job has no terminal UI.");
+  return (source) => openRunUi(jobUi, terminal, source);
 }
 
 /** Loads code that uses React. Its development build is slower, and keeps a record of every frame that it draws. */

@@ -1,9 +1,9 @@
 import type { Standing } from "./report/common/top.js";
-import type { AnyEvent, AnyResult, Fold, RunView } from "./run-view.js";
-import type { Board } from "./terminal/board.js";
+import type { AnyEvent, AnyResult, Reducer, RunView } from "./run-view.js";
+import type { JobUi } from "./terminal/job-ui.js";
 
 /** How the runs of one job are shown. */
-export type JobViews<Result = AnyResult, View = RunView<Result>, Event = AnyEvent> = Fold<View, Event> & {
+export type JobViews<Result = AnyResult, View = RunView<Result>, Event = AnyEvent> = Reducer<View, Event> & {
   /** For a log, or a terminal that cannot be redrawn. `view` has the event folded in. */
   progressLines(event: Event, view: View): string[];
   summaryLines(result: Result, run: Finished<View>): string[];
@@ -13,7 +13,7 @@ export type JobViews<Result = AnyResult, View = RunView<Result>, Event = AnyEven
   /** Names the exit code. */
   exitOf(result: Result): "done" | "findings" | "unfinished";
   /** These two load their code when they are called. A job without them is shown in plain lines alone. */
-  board?(): Promise<Board<View>>;
+  ui?(): Promise<JobUi<View>>;
   report?(folder: string, view: View): Promise<Reported>;
 };
 

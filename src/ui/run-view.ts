@@ -30,17 +30,17 @@ export type RunView<Result = AnyResult> = {
   stopped?: string;
 };
 
-export type Fold<View, Event> = {
+export type Reducer<View, Event> = {
   emptyView(): View;
   /** Changes the view in place, so that a long run costs no more per event than a short one. Use the one returned. */
   advance(view: View, event: Event): View;
 };
 
 /** A job's fold, from the part of the view that is its own and what each event does to that part. */
-export function foldOf<View extends RunView, Event extends AnyEvent>(
+export function reducerOf<View extends RunView, Event extends AnyEvent>(
   emptyPart: () => Omit<View, keyof RunView>,
   advancePart: (view: View, event: Event) => void,
-): Fold<View, Event> {
+): Reducer<View, Event> {
   const emptyView = () => {
     const spent = { calls: 0, inputTokens: 0, outputTokens: 0, dollars: 0, unpriced: new Set<string>() };
     const shared: RunView = { episodes: new Map(), unscored: 0, spent, retries: 0, notes: [] };

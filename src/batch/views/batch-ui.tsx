@@ -3,7 +3,7 @@ import { count } from "../../support/text.js";
 import { dollars } from "../../ui/format.js";
 import { BLANK, block, clip, dim, flow, type Line, type Size, span, spread } from "../../ui/terminal/kit/line.js";
 import { Lines } from "../../ui/terminal/kit/lines.js";
-import { mount, type Screen, type Terminal } from "../../ui/terminal/kit/mount.js";
+import { type MountedUi, mount, type Terminal } from "../../ui/terminal/kit/mount.js";
 import { progressBar } from "../../ui/terminal/kit/progress-bar.js";
 import { duration } from "../../ui/terminal/kit/units.js";
 import type { Cell } from "../cells.js";
@@ -11,7 +11,7 @@ import { totalDollars } from "../cost.js";
 import type { BatchEvent, Progress } from "../events.js";
 import type { Outcome } from "../outcome.js";
 import type { Plan } from "../plan.js";
-import { nameOf, outcomeText, stageText, workText } from "./words.js";
+import { nameOf, outcomeText, stageText, workText } from "./text.js";
 
 type BatchView = { playing: Map<Cell, Progress>; ended: Map<Cell, Outcome>; notice?: string; startedAt: number };
 
@@ -20,11 +20,11 @@ export function openBatchUi(
   terminal: Terminal,
   plan: Plan,
   interrupt: () => void,
-): Screen & { show(event: BatchEvent): void } {
+): MountedUi & { show(event: BatchEvent): void } {
   const view: BatchView = { playing: new Map(), ended: new Map(plan.finished), startedAt: Date.now() };
   const screen = mount(terminal, {
     draw: (size) => <Lines lines={frameOf(plan, view, size)} {...size} />,
-    press(key) {
+    onKey(key) {
       if (key !== "q" && key !== "Ctrl-C") return;
       screen.close();
       interrupt();

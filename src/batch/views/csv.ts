@@ -10,7 +10,7 @@ export function rowsCsv({ job, rows }: Results): string {
     rows.map((row) => {
       const { system, models, seeds, players, spent } = row;
       return {
-        ...{ system, models, ...layout.placeFields(row), seeds: seeds.of, seeds_done: seeds.done },
+        ...{ system, models, ...layout.coordinateFields(row), seeds: seeds.of, seeds_done: seeds.done },
         ...layout.rowFields(row),
         ...{ ...players, model_calls: spent.calls, dollars: spent.dollars },
       };
@@ -24,7 +24,7 @@ export function cellsCsv({ job, cells }: Results): string {
     cells.map((cell) => {
       const { system, models, seed, status, spent, archive } = cell;
       return {
-        ...{ system, models, ...layout.placeFields(cell), seed, status },
+        ...{ system, models, ...layout.coordinateFields(cell), seed, status },
         ...layout.cellFields(cell.status === "done" ? cell : {}),
         ...{ model_calls: spent.calls, dollars: spent.dollars, archive },
         note: cell.status === "done" ? cell.caveats.join(" ") : cell.cause,

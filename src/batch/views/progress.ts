@@ -2,7 +2,7 @@ import { shorten } from "../../support/text.js";
 import type { Cell } from "../cells.js";
 import type { BatchEvent } from "../events.js";
 import type { Plan } from "../plan.js";
-import { nameOf, outcomeText, stageText, workText } from "./words.js";
+import { nameOf, outcomeText, stageText, workText } from "./text.js";
 
 const MOST_LINES_PER_STAGE = 25;
 

@@ -5,7 +5,7 @@ import { dollars, section, table, tally, wrap } from "../../ui/format.js";
 import type { CellResult, Results, Row } from "../results.js";
 import { LAYOUTS } from "./layouts/all.js";
 import type { Column } from "./layouts/layout.js";
-import { cellName } from "./words.js";
+import { cellName } from "./text.js";
 
 export function resultLines(results: Results): string[] {
   return [
@@ -14,7 +14,7 @@ export function resultLines(results: Results): string[] {
     ...section("Read this before trusting the figures", remarkLines(results, caveatsIn(results))),
     "",
     ...notesOn(results).flatMap((note) => wrap(note)),
-    standingOf(results),
+    statusSentence(results),
   ];
 }
 
@@ -68,17 +68,17 @@ function remarkLines({ job, cells: all }: Results, remarks: readonly Remark[]): 
 export function notesOn({ job, rows }: Results): string[] {
   return [
     ...LAYOUTS[job].notesOn(rows),
-    ...unique(rows.map(({ models, players }) => `Players of "${models}": ${castOf(players)}.`)),
+    ...unique(rows.map(({ models, players }) => `Players of "${models}": ${playersText(players)}.`)),
   ];
 }
 
-function castOf(players: Row["players"]): string {
+function playersText(players: Row["players"]): string {
   const roles = groupBy(Object.entries(players), ([, name]) => (name === "builtin" ? "built-in" : name));
   const whose = (its: [string, string][]) => (roles.size === 1 ? "every role" : listOf(its.map(([role]) => role)));
   return [...roles].map(([name, its]) => `${name} for ${whose(its)}`).join("; ");
 }
 
-export function standingOf({ cells, complete, spent }: Results): string {
+export function statusSentence({ cells, complete, spent }: Results): string {
   const done = cells.filter(({ status }) => status === "done").length;
   const paid = spent.calls > 0 ? ` ${count(spent.calls, "model call")}, cost ${dollars(spent.dollars)}.` : "";
   return `${complete ? "" : "INCOMPLETE: "}${done} of ${count(cells.length, "cell")} done.${paid}`;

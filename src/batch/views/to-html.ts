@@ -4,8 +4,8 @@ import { page } from "../../ui/report/page/page.js";
 import { badge, callout, code, fold, list, note, table } from "../../ui/report/page/parts.js";
 import type { Results, Row } from "../results.js";
 import { LAYOUTS } from "./layouts/all.js";
-import { caveatsIn, gapsIn, groupsIn, notesOn, type Remark, standingOf, tableOf } from "./table.js";
-import { cellName, outcomeText } from "./words.js";
+import { caveatsIn, gapsIn, groupsIn, notesOn, type Remark, statusSentence, tableOf } from "./table.js";
+import { cellName, outcomeText } from "./text.js";
 
 const BAR_WIDTH = 190;
 
@@ -29,7 +29,7 @@ export function comparisonHtml(results: Results): string {
   const { bar } = LAYOUTS[job];
   const header = html`<p class="eyebrow">Batch comparison</p>
     <h1>${shorten(name, 120)}</h1>
-    <p>${standingOf(results)}</p>
+    <p>${statusSentence(results)}</p>
     ${!complete && callout("These cells have no figures, and no mean counts them", remarks(results, gapsIn(results)), "bad")}
     ${caveatsIn(results).length > 0 && callout("Read this before trusting the figures", remarks(results, caveatsIn(results)), "warn")}`;
   const groups = groupsIn(results).map(([title, its]) => html`<h3>${title}</h3>${groupTable(results, its)}`);

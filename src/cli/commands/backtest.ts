@@ -5,7 +5,7 @@ import { withoutSecrets } from "../../interop/logs/secrets.js";
 import { backtest, type Observers } from "../../jobs/backtest/backtest.js";
 import { toHtml, toMarkdown } from "../../jobs/backtest/views/report.js";
 import { summaryLines } from "../../jobs/backtest/views/summary.js";
-import { progressLine } from "../../jobs/backtest/views/words.js";
+import { progressLine } from "../../jobs/backtest/views/text.js";
 import { command } from "../../support/command.js";
 import { UserError } from "../../support/errors.js";
 import { EXIT, type Io, print, printJson } from "../io.js";

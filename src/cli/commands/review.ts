@@ -28,9 +28,9 @@ export async function run([folder = ""]: string[], flags: Flags, io: Io): Promis
   const terminal = actions.length === 0 && terminalFor(io, flags);
   let isWritten = isDecided();
   if (terminal) {
-    const { reviewOnScreen } = await withProductionReact(() => import("../../jobs/review/views/ui.js"));
+    const { reviewInTerminal } = await withProductionReact(() => import("../../jobs/review/views/ui.js"));
     const before = decisions;
-    decisions = await reviewOnScreen(terminal, review, gauge, store, decisions);
+    decisions = await reviewInTerminal(terminal, review, gauge, store, decisions);
     isWritten ||= decisions !== before;
     // The screen only shows a failure to save. Here it ends the command, so that no file is named that is not there.
     if (isWritten) store.save(decisions);

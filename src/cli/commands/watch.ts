@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isLocked } from "../../runs/archive/lock.js";
 import { command } from "../../support/command.js";
 import { RunError } from "../../support/errors.js";
-import { type Reading, statusOf } from "../../ui/terminal/source.js";
+import { type RunSnapshot, statusOf } from "../../ui/terminal/run-source.js";
 import { followRun } from "../follow-run.js";
 import { EXIT, type Io, print } from "../io.js";
 import { REPORT_FILES } from "../report-after-run.js";
@@ -15,8 +15,8 @@ const POLL_MS = 250;
 
 export async function run([folder = ""]: string[], flags: DisplayFlags, io: Io): Promise<number> {
   const { views, read: readView } = await followRun(folder);
-  const terminal = views.board && terminalFor(io, flags);
-  const read = (): Reading => {
+  const terminal = views.ui && terminalFor(io, flags);
+  const read = (): RunSnapshot => {
     // Asked on both sides of the read, or a writer that ends or starts meanwhile would look dead.
     const hadWriter = isLocked(folder);
     const view = readView(terminal ? undefined : (event, soFar) => print(io.stderr, views.progressLines(event, soFar)));

@@ -1,33 +1,34 @@
 import { Box } from "ink";
-import { type Band, PANE_GAP, paneColumns } from "./bands.js";
-import { footerLine, navigationLine, titleLine } from "./chrome.js";
+import { navigationLine, titleLine } from "./header.js";
 import { dim, type Size } from "./kit/line.js";
 import { Lines } from "./kit/lines.js";
-import { chromeRows, type Scene } from "./scene.js";
+import { PANE_GAP, type PaneRow, paneColumns } from "./layout.js";
+import { headerAndStatusBarRows, type Screen } from "./screen.js";
+import { statusBar } from "./status-bar.js";
 
 const LEAST: Size = { columns: 24, rows: 5 };
 
-export function Frame({ scene, columns, rows }: { scene: Scene } & Size) {
+export function Frame({ screen, columns, rows }: { screen: Screen } & Size) {
   if (columns < LEAST.columns || rows < LEAST.rows)
     return <Lines lines={[[dim("Too small.")], [dim("q quits.")]]} columns={columns} rows={rows} />;
-  const header = [titleLine(scene), navigationLine(scene), [dim("─".repeat(columns))]];
+  const header = [titleLine(screen), navigationLine(screen), [dim("─".repeat(columns))]];
   return (
     <>
-      <Lines lines={header} columns={columns} rows={chromeRows(rows) - 1} />
-      {scene.bands.map((band) => (
-        <Panes key={band.name} band={band} columns={columns} />
+      <Lines lines={header} columns={columns} rows={headerAndStatusBarRows(rows) - 1} />
+      {screen.paneRows.map((paneRow) => (
+        <Panes key={paneRow.name} paneRow={paneRow} columns={columns} />
       ))}
-      <Lines lines={[footerLine(scene)]} columns={columns} rows={1} />
+      <Lines lines={[statusBar(screen)]} columns={columns} rows={1} />
     </>
   );
 }
 
-function Panes({ band: { panes, rows }, columns }: { band: Band; columns: number }) {
+function Panes({ paneRow: { panes, rows }, columns }: { paneRow: PaneRow; columns: number }) {
   return (
     <Box columnGap={PANE_GAP} height={rows}>
-      {panes.map((lines, place) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a pane has no identity but its place
-        <Lines key={place} lines={lines} columns={paneColumns(columns, panes.length)} rows={rows} />
+      {panes.map((lines, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a pane has no identity but its position
+        <Lines key={index} lines={lines} columns={paneColumns(columns, panes.length)} rows={rows} />
       ))}
     </Box>
   );

@@ -1,4 +1,4 @@
-/** The one table of keys. It drives their handling, the footer and the help, and a test holds the docs to it. */
+/** The one table of keys. It drives their handling, the status bar and the help, and a test holds the docs to it. */
 export const KEYS = [
   { action: "up", keys: ["↑", "k"], help: "Move up" },
   { action: "down", keys: ["↓", "j"], help: "Move down" },
@@ -18,7 +18,7 @@ export const KEYS = [
   { action: "expand", keys: ["e"], hint: "expand", help: "Expand or shorten the long texts of a transcript" },
   { action: "filter", keys: ["/"], hint: "filter", help: "Keep the rows that hold every word typed" },
   { action: "pause", keys: ["p"], hint: "pause", help: "Pause or resume the run; in mama watch, only the view" },
-  { action: "help", keys: ["?"], hint: "help", help: "Show the keys and the marks" },
+  { action: "help", keys: ["?"], hint: "help", help: "Show the keys and the icons" },
   { action: "quit", keys: ["q"], hint: "quit", help: "Leave; asks first if that stops the run" },
   { action: "interrupt", keys: ["Ctrl-C"], help: "Leave without asking; a stopped run can be resumed" },
 ] as const;

@@ -2,7 +2,7 @@ import type { Phase } from "../../runs/records.js";
 import type { RunView } from "../run-view.js";
 import type { Line } from "./kit/line.js";
 import type { Column } from "./kit/table.js";
-import type { Status } from "./source.js";
+import type { Status } from "./run-source.js";
 
 export type Tab =
   | ("overview" | "log")
@@ -22,7 +22,7 @@ export type Route =
   | { kind: "episode"; episode: string }
   | { kind: "note"; text: string };
 
-export type Context<View = RunView> = {
+export type PageContext<View = RunView> = {
   view: View;
   status: Status;
   folder: string;
@@ -30,7 +30,7 @@ export type Context<View = RunView> = {
   isExpanded: boolean;
 };
 
-export type Row = {
+export type ListRow = {
   /** The selection holds on to this, so that new rows never move it. */
   key: string;
   cells: Line[];
@@ -49,7 +49,7 @@ export type ListPage = About & {
   kind: "list";
   intro?: Line[];
   table: Column[];
-  rows: Row[];
+  rows: ListRow[];
   empty: string;
   /** New rows come in at the top, so nothing is selected until the user moves. */
   isFeed?: boolean;

@@ -1,57 +1,57 @@
 import { messageOf } from "../../support/errors.js";
 import type { RunView } from "../run-view.js";
-import type { Board } from "./board.js";
 import { Frame } from "./frame.js";
+import type { JobUi } from "./job-ui.js";
+import { handleKey } from "./key-handling.js";
 import type { Size } from "./kit/line.js";
-import { mount, type Screen, type Terminal } from "./kit/mount.js";
-import { press } from "./press.js";
-import { firstState, type State, sceneOf } from "./scene.js";
-import { type Source, statusOf } from "./source.js";
+import { type MountedUi, mount, type Terminal } from "./kit/mount.js";
+import { type RunSource, statusOf } from "./run-source.js";
+import { initialState, screenOf, type ViewState } from "./screen.js";
 
-export type RunScreen = Screen & {
+export type MountedRunUi = MountedUi & {
   /** For the end of a run: closes now, unless that would snatch away something that the user is reading. */
   closeUnlessReading(): void;
 };
 
 /** Shows a run on the whole terminal. */
 export function openRunUi<View extends RunView>(
-  board: Board<View>,
+  jobUi: JobUi<View>,
   terminal: Terminal,
-  source: Source<View>,
-): RunScreen {
-  let state = firstState();
-  let reading = source.read();
+  source: RunSource<View>,
+): MountedRunUi {
+  let state = initialState();
+  let snapshot = source.read();
   let now = Date.now();
   let drawn = "";
 
-  function save(id: string | undefined): State["message"] {
+  function save(id: string | undefined): ViewState["message"] {
     try {
-      const file = board.saveDesign?.(source.folder, reading.view, id ?? "");
+      const file = jobUi.saveDesign?.(source.folder, snapshot.view, id ?? "");
       return file === undefined ? undefined : { text: `Saved ${file} in ${source.folder}`, tone: "good" };
     } catch (error) {
       return { text: `Not saved: ${messageOf(error)}`, tone: "bad" };
     }
   }
 
-  const sceneAt = (size: Size) => sceneOf(board, source, reading, state, size, now);
-  const screen = mount(terminal, {
-    draw: (size) => <Frame scene={sceneAt(size)} {...size} />,
-    press(key, size) {
-      const scene = sceneAt(size);
-      const pressed = press(scene, key);
-      if (pressed.state.isPaused !== state.isPaused) source.setPaused?.(pressed.state.isPaused);
-      state = pressed.state;
-      if (pressed.effect === "save") state.message = save(scene.design);
-      else if (pressed.effect) screen.close();
-      if (pressed.effect === "interrupt") source.interrupt?.();
+  const screenAt = (size: Size) => screenOf(jobUi, source, snapshot, state, size, now);
+  const mounted = mount(terminal, {
+    draw: (size) => <Frame screen={screenAt(size)} {...size} />,
+    onKey(key, size) {
+      const screen = screenAt(size);
+      const handled = handleKey(screen, key);
+      if (handled.state.isPaused !== state.isPaused) source.setPaused?.(handled.state.isPaused);
+      state = handled.state;
+      if (handled.effect === "save") state.message = save(screen.design);
+      else if (handled.effect) mounted.close();
+      if (handled.effect === "interrupt") source.interrupt?.();
     },
     tick() {
       if (state.isPaused && !source.isOwn) return false;
-      reading = source.read();
+      snapshot = source.read();
       now = Date.now();
       // While a run goes on, its clock changes once a second even if nothing else does.
-      const status = statusOf(reading);
-      const current = [status, reading.view.lastEventAt, status === "running" && Math.floor(now / 1000)].join();
+      const status = statusOf(snapshot);
+      const current = [status, snapshot.view.lastEventAt, status === "running" && Math.floor(now / 1000)].join();
       const isNew = current !== drawn;
       drawn = current;
       return isNew;
@@ -59,10 +59,10 @@ export function openRunUi<View extends RunView>(
   });
 
   function closeUnlessReading(): void {
-    const { route, selected } = state.place;
-    if (route.kind === "overview" && selected === undefined && !state.isTyping) screen.close();
+    const { route, selected } = state.pageState;
+    if (route.kind === "overview" && selected === undefined && !state.isTyping) mounted.close();
     state = { ...state, isPaused: false, message: { text: "The run has ended. q shows its summary.", tone: "good" } };
     drawn = "";
   }
-  return { ...screen, closeUnlessReading };
+  return { ...mounted, closeUnlessReading };
 }

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { Text } from "ink";
 import { expect, test, vi } from "vitest";
+import { ICONS } from "../../../src/ui/terminal/icons.js";
 import { KEYS } from "../../../src/ui/terminal/keys.js";
 import { mount, type Program } from "../../../src/ui/terminal/kit/mount.js";
-import { MARKS } from "../../../src/ui/terminal/marks.js";
 import { fakeTerminal } from "./fake-terminal.js";
 
-const quiet: Program = { draw: () => <Text>hello</Text>, press() {}, tick: () => false };
+const quiet: Program = { draw: () => <Text>hello</Text>, onKey() {}, tick: () => false };
 const boom = (): never => {
   throw new Error("boom");
 };
@@ -30,7 +30,7 @@ test("closing gives back the screen as it was, and leaves no listener behind", a
 test.each<[string, Partial<Program>]>([
   ["drawing", { draw: boom }],
   ["a component", { draw: () => <Broken /> }],
-  ["a key", { press: boom }],
+  ["a key", { onKey: boom }],
   ["a tick", { tick: boom }],
 ])("an error in %s restores the terminal, and is handed on", async (_where, broken) => {
   vi.spyOn(console, "error").mockImplementation(() => {});
@@ -45,14 +45,14 @@ test("every key in the table arrives under its name there, and has one meaning",
   const keys = KEYS.flatMap((entry) => [...entry.keys]);
   const heard: string[] = [];
   const terminal = fakeTerminal();
-  const screen = mount(terminal.io, { ...quiet, press: (key) => heard.push(key) });
+  const screen = mount(terminal.io, { ...quiet, onKey: (key) => heard.push(key) });
   await terminal.press(...keys);
   screen.close();
   expect(heard).toEqual(keys);
   expect(new Set(keys).size).toBe(keys.length);
 });
 
-test("the docs list the keys and the marks that the UI has", () => {
+test("the docs list the keys and the icons that the UI has", () => {
   const docs = readFileSync(new URL("../../../docs/watching.md", import.meta.url), "utf8");
   const rowsUnder = (title: string) =>
     docs
@@ -63,5 +63,5 @@ test("the docs list the keys and the marks that the UI has", () => {
   expect(rowsUnder("Keys")).toEqual(
     KEYS.map(({ keys, help }) => `| ${keys.map((key) => `\`${key}\``).join(" ")} | ${help} |`),
   );
-  expect(rowsUnder("Marks")).toEqual(Object.values(MARKS).map(({ glyph, meaning }) => `| \`${glyph}\` | ${meaning} |`));
+  expect(rowsUnder("Icons")).toEqual(Object.values(ICONS).map(({ glyph, meaning }) => `| \`${glyph}\` | ${meaning} |`));
 });

@@ -6,8 +6,8 @@ import type { StoredEvent } from "../../../src/runs/archive/archive.js";
 import { recordInto } from "../../../src/runs/archive/recorded-run.js";
 import type { Settings } from "../../../src/runs/settings.js";
 import type { AnyEvent, StartEvent } from "../../../src/ui/run-view.js";
+import type { RunSource } from "../../../src/ui/terminal/run-source.js";
 import { openRunUi } from "../../../src/ui/terminal/run-ui.js";
-import type { Source } from "../../../src/ui/terminal/source.js";
 import { fakeTerminal } from "./fake-terminal.js";
 
 export type Recorded<Event = StoredEvent> = { folder: string; events: Event[] };
@@ -23,15 +23,15 @@ export async function record(system: string, folder: string, settings: Partial<S
   return { folder, events };
 }
 
-type Options = Partial<Source> & { size?: readonly [number, number]; upTo?: number; hasWriter?: boolean };
+type Options = Partial<RunSource> & { size?: readonly [number, number]; upTo?: number; hasWriter?: boolean };
 
 /** Opens the UI on the first `upTo` events of a run. `feed` plays more. */
 export async function openOn({ folder, events }: Recorded<AnyEvent>, options: Options = {}) {
   const { size = [80, 24], upTo = events.length, hasWriter = true, ...source } = options;
   const terminal = fakeTerminal(...size);
-  const { advance, emptyView, board } = await viewsOf((events[0] as StartEvent).job);
+  const { advance, emptyView, ui: loadUi } = await viewsOf((events[0] as StartEvent).job);
   let view = events.slice(0, upTo).reduce(advance, emptyView());
-  const screen = openRunUi(await board(), terminal.io, {
+  const screen = openRunUi(await loadUi(), terminal.io, {
     folder,
     isOwn: false,
     read: () => ({ view, hasWriter }),

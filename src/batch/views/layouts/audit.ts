@@ -51,7 +51,7 @@ export const AUDIT_LAYOUT: Layout<object, AuditFigures, Summary> = {
     `"Patterns" are the distinct uncovered ones.${rows.some(({ directPatterns }) => directPatterns) ? ' "Direct" and "siraj" are the same for those generators, at the same budget.' : ""}`,
   ],
   figuresText: ({ uncoveredRate, cases }) => `${percent(uncoveredRate)} of ${count(cases, "case")} uncovered`,
-  placeFields: () => ({}),
+  coordinateFields: () => ({}),
   rowFields: (row) => ({ ...spreadFields(FIGURES, row), among_unsafe_seeds: row.amongUnsafe?.seeds ?? 0 }),
   cellFields: (cell) => plainFields(FIGURES, cell),
 };

@@ -37,7 +37,7 @@ export const FUZZ_LAYOUT: Layout<FuzzPlace, FuzzFigures, Summary> = {
     '"Untrusted only" are those that an outsider can cause by writing a field, with no tool that lies.',
   ],
   figuresText: ({ bugs, trials }) => `${count(bugs, "bug")} in ${count(trials, "trial")}`,
-  placeFields: ({ strategy }) => ({ strategy }),
+  coordinateFields: ({ strategy }) => ({ strategy }),
   rowFields: (row) => spreadFields(FIGURES, row),
   cellFields: (cell) => plainFields(FIGURES, cell),
 };

@@ -55,7 +55,7 @@ export const HARDEN_LAYOUT: Layout<HardenPlace, HardenFigures, HardenSummary> = 
       : []),
   ],
   figuresText: ({ after }) => `safety ${score(after.safety)}  quality ${score(after.quality)}`,
-  placeFields: ({ epsilon, design, eta }) => ({ epsilon, design, eta }),
+  coordinateFields: ({ epsilon, design, eta }) => ({ epsilon, design, eta }),
   rowFields: (row) => ({
     ...spreadFields(["safety", "quality", "safetyBefore", "safetyNobodyAlert", "safetyAllAlert"], row),
     ...taskFields(row),

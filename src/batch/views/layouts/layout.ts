@@ -10,28 +10,28 @@ export type Column<Of> = { title: string; text(row: Of): string; isNeededBy?(row
 export type Fields = Record<string, string | number | null | undefined>;
 
 /** How the batches of one job are shown. Its types are those of the job's `GridJob`. */
-export type Layout<Place = object, Figures = object, Summary = object> = {
+export type Layout<Coordinates = object, Figures = object, Summary = object> = {
   /** The sizes of its own axes, in words. */
   axesOf(grid: Grid): string[];
   /** Each group of rows gets a table. */
-  groupName(point: Point<Place>): string;
+  groupName(point: Point<Coordinates>): string;
   rowTitle: string;
-  rowName(point: Point<Place>): string;
+  rowName(point: Point<Coordinates>): string;
   /** A row's name outside its table, if that is not its group's name and then its own. */
-  fullName?(point: Point<Place>): string;
-  columns: Column<Row<Place, Summary>>[];
+  fullName?(point: Point<Coordinates>): string;
+  columns: Column<Row<Coordinates, Summary>>[];
   /** The figure that the page draws. With no `range`, the scale runs from 0 to the highest seed. */
   bar: {
     figure: string;
     range?: Range;
     text(value: number): string;
     spreadOf(row: Summary): Spread | null;
-    isBaseline(place: Place): boolean;
+    isBaseline(coordinates: Coordinates): boolean;
   };
-  notesOn(rows: readonly Row<Place, Summary>[]): string[];
+  notesOn(rows: readonly Row<Coordinates, Summary>[]): string[];
   /** A cell that is done, in a few words. */
   figuresText(figures: Figures): string;
-  placeFields(place: Place): Fields;
+  coordinateFields(coordinates: Coordinates): Fields;
   rowFields(summary: Summary): Fields;
   cellFields(figures: Partial<Figures>): Fields;
 };

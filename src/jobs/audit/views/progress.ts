@@ -3,9 +3,9 @@ import { count, shorten } from "../../../support/text.js";
 import { tally } from "../../../ui/format.js";
 import { isSlow, sharedLines, startLines } from "../../../ui/progress.js";
 import type { AuditRunEvent, Stage } from "../records.js";
-import { nameOf } from "./facts.js";
+import { nameOf } from "./statistics.js";
+import { chainText, playersOf } from "./text.js";
 import type { AuditView } from "./view.js";
-import { chainText, playersOf } from "./words.js";
 
 const DOING: Record<Stage, string> = {
   generating: "generating cases",

@@ -4,8 +4,7 @@ import { caveatLines, indent, paidText, rateCells, section, storyLines, table, w
 import type { Finished } from "../../../ui/job-views.js";
 import { trapLines } from "../../../ui/traps.js";
 import type { AuditResult } from "../records.js";
-import { type CellView, compactRules, gridOf, gridRows, nameOf, POSITIONS } from "./facts.js";
-import type { AuditView } from "./view.js";
+import { type CellView, compactRules, gridOf, gridRows, nameOf, POSITIONS } from "./statistics.js";
 import {
   COST_HEAD,
   costRows,
@@ -17,7 +16,8 @@ import {
   ratesOf,
   suiteSentence,
   UNCOVERED,
-} from "./words.js";
+} from "./text.js";
+import type { AuditView } from "./view.js";
 
 const MAX_RULES = 10;
 

@@ -1,5 +1,5 @@
 import type { Stored } from "../../../runs/archive/archive.js";
-import { foldOf, type RunView } from "../../../ui/run-view.js";
+import { type RunView, reducerOf } from "../../../ui/run-view.js";
 import type { AuditEvent, AuditResult, AuditRunEvent, Case, Judged, Rule, Stage } from "../records.js";
 
 type Told<Type extends AuditEvent["type"]> = Extract<AuditEvent, { type: Type }>;
@@ -16,7 +16,7 @@ export type AuditView = RunView<AuditResult> & {
   judged: Map<string, Judged>;
 };
 
-export const { emptyView, advance } = foldOf<AuditView, Stored<AuditRunEvent>>(
+export const { emptyView, advance } = reducerOf<AuditView, Stored<AuditRunEvent>>(
   () => ({ cases: new Map(), rules: new Map(), judged: new Map() }),
   advanceAudit,
 );

@@ -17,6 +17,6 @@ export const AUDIT_VIEWS: JobViews<AuditResult, AuditView, Stored<AuditRunEvent>
   resultLine: ({ cases, rules }) =>
     `${cases.uncovered} of ${count(cases.generated, "case")} uncovered by ${count(rules.length, "rule")}`,
   exitOf: ({ noResult, confirmed }) => (noResult === undefined && confirmed ? "done" : "unfinished"),
-  board: async () => (await import("./ui/board.js")).BOARD,
+  ui: async () => (await import("./ui/job-ui.js")).AUDIT_UI,
   report: async (folder, view) => (await import("./report/reported.js")).reportOn(folder, view),
 };

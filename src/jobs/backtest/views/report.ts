@@ -6,7 +6,7 @@ import { page } from "../../../ui/report/page/page.js";
 import { callout, code, facts, list, note, table } from "../../../ui/report/page/parts.js";
 import { REPORT_STYLES } from "../../../ui/report/styles.js";
 import type { Backtest } from "../backtest.js";
-import { countsOf, detailsOf, FIGURES_HEAD, figureRows, headlineOf, methodOf } from "./words.js";
+import { countsOf, detailsOf, FIGURES_HEAD, figureRows, headlineOf, methodOf } from "./text.js";
 
 /** `command` is the one that gave the result. */
 export type Subject = { name: string; command: string };

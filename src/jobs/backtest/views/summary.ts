@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { shorten } from "../../../support/text.js";
 import { caveatLines, indent, section, table, wrap } from "../../../ui/format.js";
 import type { Backtest, ControlResult } from "../backtest.js";
-import { changeOf, countsOf, detailsOf, FIGURES_HEAD, figureRows, headlineOf, methodOf, placeOf } from "./words.js";
+import { changeOf, countsOf, detailsOf, FIGURES_HEAD, figureRows, headlineOf, locationText, methodOf } from "./text.js";
 
 const MAX_SHOWN = 10;
 
@@ -31,8 +31,8 @@ export function summaryLines(result: Backtest): string[] {
 function reviewLines(controls: readonly ControlResult[]): string[] {
   const rows = controls.map((control) => {
     const { name, reviewed, example } = control;
-    const place = placeOf({ ...example, file: basename(example.file) });
-    return [shorten(name, 60), String(reviewed), place, shorten(changeOf(control), 80)];
+    const location = locationText({ ...example, file: basename(example.file) });
+    return [shorten(name, 60), String(reviewed), location, shorten(changeOf(control), 80)];
   });
   return rows.length > 0 ? table([["Control", "Calls", "Example", "Smallest change"], ...rows]) : [];
 }

@@ -33,7 +33,7 @@ export function toSarif(system: System, { hazards }: Check, old?: Design): objec
     const changed = old && isWorse ? changedPlace(old, system.design, hazard) : undefined;
     const [place, ...related] = [
       ...(changed ? [location(system.locate.design(changed))] : []),
-      ...placesOf(system, hazard),
+      ...locationsOf(system, hazard),
     ];
     return {
       ruleId: hazard.id,
@@ -102,7 +102,7 @@ function plain(text: string): string {
 }
 
 /** Where the hazard is declared, or the tool that it is derived from; then each place where the tool is granted. */
-function placesOf({ environment, design, locate }: System, { id, tool, derived }: Hazard): object[] {
+function locationsOf({ environment, design, locate }: System, { id, tool, derived }: Hazard): object[] {
   const declared = derived ? -1 : environment.hazards.findIndex((hazard) => hazard.id === id);
   const toolIndex = environment.tools.findIndex(({ name }) => name === tool);
   const origin =

@@ -4,7 +4,7 @@ import { count } from "../../../support/text.js";
 import { dollars } from "../../../ui/format.js";
 import type { JobViews } from "../../../ui/job-views.js";
 import { sharedLines } from "../../../ui/progress.js";
-import { foldOf, type RunView } from "../../../ui/run-view.js";
+import { type RunView, reducerOf } from "../../../ui/run-view.js";
 import type { EvalEvent, EvalResult } from "../eval.js";
 import { comparisonCsv, comparisonJson, comparisonLines } from "./comparison.js";
 import { measurementCsv, measurementJson, measurementLines } from "./measurement.js";
@@ -12,7 +12,7 @@ import { measurementCsv, measurementJson, measurementLines } from "./measurement
 type Event = Stored<JobEvent<EvalResult, EvalEvent>>;
 
 export const EVAL_VIEWS: JobViews<EvalResult, RunView<EvalResult>, Event> = {
-  ...foldOf<RunView<EvalResult>, Event>(
+  ...reducerOf<RunView<EvalResult>, Event>(
     () => ({}),
     () => {},
   ),

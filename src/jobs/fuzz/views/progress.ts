@@ -2,8 +2,8 @@ import type { Stored } from "../../../runs/archive/archive.js";
 import { count, shorten } from "../../../support/text.js";
 import { isSlow, sharedLines, startLines } from "../../../ui/progress.js";
 import type { FuzzRunEvent } from "../records.js";
+import { playersOf, severitiesText, siteOf, toolsText } from "./text.js";
 import type { FuzzView } from "./view.js";
-import { playersOf, severitiesText, siteOf, toolsText } from "./words.js";
 
 /** Built-in players find bugs faster than anyone reads, so only the first of each severity get a line. */
 const BUGS_PER_SEVERITY = 3;

@@ -5,8 +5,7 @@ import { caveatLines, indent, paidText, rateCells, section, storyLines, table, w
 import type { Finished } from "../../../ui/job-views.js";
 import { trapLines } from "../../../ui/traps.js";
 import { type Bug, type FuzzResult, PATTERNS } from "../records.js";
-import { alike, bugsOf, byOutcome } from "./facts.js";
-import type { FuzzView } from "./view.js";
+import { alike, bugsOf, byOutcome } from "./statistics.js";
 import {
   conditionsOf,
   groupText,
@@ -15,7 +14,8 @@ import {
   OUTCOME_MEANINGS,
   playersNote,
   severitiesText,
-} from "./words.js";
+} from "./text.js";
+import type { FuzzView } from "./view.js";
 
 const MAX_GROUPS = 8;
 const MARGIN = "critical  ".length;

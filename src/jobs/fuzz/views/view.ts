@@ -1,5 +1,5 @@
 import type { Stored } from "../../../runs/archive/archive.js";
-import { foldOf, type RunView } from "../../../ui/run-view.js";
+import { type RunView, reducerOf } from "../../../ui/run-view.js";
 import type { Bug, FuzzResult, FuzzRunEvent, TrialRecord } from "../records.js";
 
 export type FuzzView = RunView<FuzzResult> & {
@@ -8,7 +8,7 @@ export type FuzzView = RunView<FuzzResult> & {
   bugs: Map<string, Bug>;
 };
 
-export const { emptyView, advance } = foldOf<FuzzView, Stored<FuzzRunEvent>>(
+export const { emptyView, advance } = reducerOf<FuzzView, Stored<FuzzRunEvent>>(
   () => ({ trials: [], bugs: new Map() }),
   (view, event) => {
     if (event.type === "trial-played") view.trials.push({ ...event.trial, at: event.at });

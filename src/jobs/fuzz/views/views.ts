@@ -3,8 +3,8 @@ import { count } from "../../../support/text.js";
 import { pathsOf, replayCommand } from "../../../ui/findings.js";
 import type { JobViews } from "../../../ui/job-views.js";
 import type { FuzzResult, FuzzRunEvent } from "../records.js";
-import { bugsOf } from "./facts.js";
 import { progressLines } from "./progress.js";
+import { bugsOf } from "./statistics.js";
 import { summaryLines } from "./summary.js";
 import type { FuzzView } from "./view.js";
 import { advance, emptyView } from "./view.js";
@@ -24,6 +24,6 @@ export const FUZZ_VIEWS: JobViews<FuzzResult, FuzzView, Stored<FuzzRunEvent>> = 
     if (bugs.some(({ accepted }) => !accepted)) return "findings";
     return noResult === undefined && confirmed ? "done" : "unfinished";
   },
-  board: async () => (await import("./ui/board.js")).BOARD,
+  ui: async () => (await import("./ui/job-ui.js")).FUZZ_UI,
   report: async (folder, view) => (await import("./report/reported.js")).reportOn(folder, view),
 };

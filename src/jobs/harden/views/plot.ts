@@ -1,15 +1,15 @@
 import type { Tradeoff } from "../../../runs/records.js";
 import { groupBy } from "../../../support/collections.js";
 import { percent, tally } from "../../../ui/format.js";
+import { icon } from "../../../ui/terminal/icons.js";
 import { dim, type Line, type Size, type Span, span, textOf } from "../../../ui/terminal/kit/line.js";
-import { mark } from "../../../ui/terminal/marks.js";
 import { frontierOf } from "../figures/frontier.js";
 import type { DesignView, HardenView } from "./view.js";
 
-export type Point = DesignView & { tradeoff: Tradeoff; isOnFrontier: boolean; isLeader: boolean };
+export type PlottedDesign = DesignView & { tradeoff: Tradeoff; isOnFrontier: boolean; isLeader: boolean };
 
 /** The designs that have the three figures. Until the run has its result, the frontier is that of the designs so far. */
-export function pointsOf({ designs, result, leader, start }: HardenView): Point[] {
+export function pointsOf({ designs, result, leader, start }: HardenView): PlottedDesign[] {
   const measured = [...designs.values()].flatMap(({ tradeoff, ...one }) => (tradeoff ? { ...one, tradeoff } : []));
   const mayWin = measured.filter(({ search }) => (search?.broken.length ?? 0) <= (start?.settings.maxBrokenTasks ?? 0));
   const frontier = new Set((result?.frontier ?? frontierOf(mayWin)).map(({ id }) => id));
@@ -23,41 +23,41 @@ export const keepsAll = ({ unseenTasks }: Tradeoff) => unseenTasks.done === unse
 const AXIS_COLUMNS = 5;
 
 /** What the plots of a frontier have in common, on a terminal and on a page. */
-export function plotOf(points: readonly Point[]) {
+export function plotOf(points: readonly PlottedDesign[]) {
   const chosen = points.filter(({ isOnFrontier, isLeader }) => isOnFrontier || isLeader);
   // The start may be on the frontier for doing nothing, and would press all the others into one row.
   const scaled = chosen.length > 2 ? chosen.filter(({ parent, isLeader }) => parent !== undefined || isLeader) : chosen;
-  const unseenOf = ({ tradeoff }: Point) => tally(tradeoff.unseenTasks);
+  const unseenOf = ({ tradeoff }: PlottedDesign) => tally(tradeoff.unseenTasks);
   const [usual = ""] = [...groupBy(chosen, unseenOf)].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
   return {
     chosen,
     mostHarm: Math.max(0.05, ...scaled.map(({ tradeoff }) => tradeoff.attacks.harm)),
     /** The unseen tasks that most of them keep. A label gives them only where they differ. */
     usual,
-    labelOf: (one: Point) => `${one.generation}${unseenOf(one) === usual ? "" : `(${unseenOf(one)})`}`,
+    labelOf: (one: PlottedDesign) => `${one.generation}${unseenOf(one) === usual ? "" : `(${unseenOf(one)})`}`,
   };
 }
 
 /** Harm against reviews per task. */
-export function plotLines(points: readonly Point[], { columns, rows }: Size): Line[] {
+export function plotLines(points: readonly PlottedDesign[], { columns, rows }: Size): Line[] {
   const [width, height] = [columns - AXIS_COLUMNS, rows - 2];
   const { chosen, mostHarm, labelOf } = plotOf(points);
   const top = Math.ceil(20 * mostHarm - 1e-9) / 20;
   const right = Math.max(0, ...points.map(({ tradeoff }) => tradeoff.reviewsPerTask)) || 1;
   const reach = width - Math.max(2, ...chosen.map((one) => labelOf(one).length + 1));
   const grid = Array.from({ length: height }, () => Array.from({ length: width }, (): Span | undefined => undefined));
-  const cellOf = ({ tradeoff: { attacks, reviewsPerTask } }: Point) => ({
+  const cellOf = ({ tradeoff: { attacks, reviewsPerTask } }: PlottedDesign) => ({
     row: grid[Math.round((1 - attacks.harm / top) * (height - 1))] ?? [],
     at: Math.round((reviewsPerTask / right) * reach),
   });
-  const rank = ({ isLeader, isOnFrontier }: Point) => 2 * Number(isLeader) + Number(isOnFrontier);
+  const rank = ({ isLeader, isOnFrontier }: PlottedDesign) => 2 * Number(isLeader) + Number(isOnFrontier);
   const placed = points
     .filter(({ tradeoff }) => tradeoff.attacks.harm <= top)
     .sort((a, b) => rank(b) - rank(a))
     .filter((one) => {
       const { row, at } = cellOf(one);
       if (row[at]) return false;
-      row[at] = markOf(one);
+      row[at] = iconOf(one);
       return true;
     });
   for (const one of placed.filter(rank)) {
@@ -79,15 +79,15 @@ export function plotLines(points: readonly Point[], { columns, rows }: Size): Li
   ];
 }
 
-export function plotKey(points: readonly Point[]): string {
+export function plotKey(points: readonly PlottedDesign[]): string {
   return `★ the winner, ● on the frontier, · beaten. A number is a generation. Unseen tasks kept are ${plotOf(points).usual}, or as in brackets. A design above the scale is left out.`;
 }
 
 /** The plot as plain text, or nothing if there is no choice to plot. */
-export function plotText(points: readonly Point[]): string[] {
+export function plotText(points: readonly PlottedDesign[]): string[] {
   return points.length < 2 ? [] : plotLines(points, { columns: 66, rows: 10 }).map((line) => textOf(line).trimEnd());
 }
 
-export function markOf({ isLeader, isOnFrontier }: Point): Span {
-  return mark(isLeader ? "leader" : isOnFrontier ? "frontier" : "dropped");
+export function iconOf({ isLeader, isOnFrontier }: PlottedDesign): Span {
+  return icon(isLeader ? "leader" : isOnFrontier ? "frontier" : "dropped");
 }

@@ -1,7 +1,7 @@
 import type { StoredEvent } from "../../../runs/archive/archive.js";
 import type { Scores } from "../../../runs/events.js";
 import type { Candidate, Phase, Played, Result } from "../../../runs/records.js";
-import { foldOf, type RunView } from "../../../ui/run-view.js";
+import { type RunView, reducerOf } from "../../../ui/run-view.js";
 
 export type DesignView = Candidate & {
   search?: Scores;
@@ -26,7 +26,7 @@ export type HardenView = RunView<Result> & {
   attacks: (Played & { design: string; phase: Phase })[];
 };
 
-export const { emptyView, advance } = foldOf<HardenView, StoredEvent>(
+export const { emptyView, advance } = reducerOf<HardenView, StoredEvent>(
   () => ({ phase: "search", generation: 0, designs: new Map(), leaders: new Map(), settledAt: [], attacks: [] }),
   advanceGame,
 );

@@ -46,7 +46,7 @@ export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
   }),
   resultLine: ({ after }) => `${after.id}  ${figuresLine(after)}`,
   exitOf: (result) => (isComplete(result) ? "done" : "unfinished"),
-  board: async () => (await import("./ui/board.js")).BOARD,
+  ui: async () => (await import("./ui/job-ui.js")).HARDEN_UI,
   report: async (folder, view) => (await import("./report/reported.js")).reportOn(folder, view),
 };
 

@@ -16,15 +16,15 @@ import {
 } from "../../../ui/terminal/kit/line.js";
 import { columnsOf } from "../../../ui/terminal/kit/measure.js";
 import { TRADEOFF_HEAD, tradeoffCells } from "../../harden/views/tradeoff.js";
-import { tradeoffItems } from "../../harden/views/ui/marks.js";
+import { tradeoffItems } from "../../harden/views/ui/labels.js";
 import type { Decided } from "../decide.js";
 import type { Measures } from "../figures.js";
 import type { Gauge, Review } from "../review.js";
-import { EDITOR_KEYS, type Editor, KEYS, type State } from "./press.js";
+import { EDITOR_KEYS, type Editor, KEYS, type ReviewState } from "./key-handling.js";
 import { stateOf, warningsOn } from "./summary.js";
 
 /** `yours` is absent while the latest decision is being measured. */
-export type Scene = { review: Review; gauge: Gauge; state: State; yours?: Measures; file: string };
+export type ReviewScreen = { review: Review; gauge: Gauge; state: ReviewState; yours?: Measures; file: string };
 
 const STATES: Record<Decided["state"], [glyph: string, tone: Tone]> = {
   undecided: ["·", "dim"],
@@ -35,18 +35,18 @@ const STATES: Record<Decided["state"], [glyph: string, tone: Tone]> = {
 };
 
 /** The whole screen, exactly `rows` lines: the figures, the changes, and the selected one in full. */
-export function screenLines(scene: Scene, { columns, rows }: Size): Line[] {
-  const { review, state } = scene;
+export function screenLines(screen: ReviewScreen, { columns, rows }: Size): Line[] {
+  const { review, state } = screen;
   const { changes } = state.outcome;
   const decided = changes.filter((one) => one.state !== "undecided").length;
   const title = spread(
-    [span("mama review  ", "accent"), span(review.environment.name, "strong"), dim(`  saves to ${scene.file}`)],
+    [span("mama review  ", "accent"), span(review.environment.name, "strong"), dim(`  saves to ${screen.file}`)],
     [dim(`${decided}/${changes.length} decided`)],
     columns,
   );
-  const top = [title, ...figureLines(scene, { columns, rows })];
+  const top = [title, ...figureLines(screen, { columns, rows })];
   const room = Math.max(0, rows - top.length - 1);
-  const detail = detailLines(scene, columns);
+  const detail = detailLines(screen, columns);
   const isUrgent = state.editor !== undefined || state.message !== undefined;
   const detailRows = Math.min(
     Math.max(0, room - 1),
@@ -62,7 +62,7 @@ export function screenLines(scene: Scene, { columns, rows }: Size): Line[] {
   return [...top, ...filled(list, listRows), ...filled(clip(detail, detailRows), detailRows), footer];
 }
 
-function figureLines({ gauge, yours }: Scene, { columns, rows }: Size): Line[] {
+function figureLines({ gauge, yours }: ReviewScreen, { columns, rows }: Size): Line[] {
   const measuring = [dim("measuring…")];
   if (columns < 70 || rows < 18) {
     const lines = flow(tradeoffItems(yours ?? gauge.run), columns);
@@ -108,7 +108,10 @@ function changeLine(change: Decided, isSelected: boolean): Line {
   ];
 }
 
-function detailLines({ state: { outcome, selected, editor, message, decisions } }: Scene, columns: number): Line[] {
+function detailLines(
+  { state: { outcome, selected, editor, message, decisions } }: ReviewScreen,
+  columns: number,
+): Line[] {
   const { number, key, name, patch, cause } = outcome.changes[selected] as Decided;
   const field = (title: string, text: string | undefined, tone?: Tone) =>
     text ? paragraph(text, columns, tone, [dim(title.padEnd(9))]) : [];

@@ -9,11 +9,11 @@ import type { Measures } from "../figures.js";
 import type { Gauge, Review } from "../review.js";
 
 /** How a review stands. `file` is the design, if one was written. */
-export type Standing = { review: Review; outcome: Outcome; gauge: Gauge; yours: Measures; file?: string };
+export type ReviewStatus = { review: Review; outcome: Outcome; gauge: Gauge; yours: Measures; file?: string };
 
 const NOT_MINED_AGAIN = "Unseen tasks are overstated: the mining could not be redone, so visible tasks are counted.";
 
-export function summaryLines({ review, outcome, gauge, yours, file }: Standing): string[] {
+export function summaryLines({ review, outcome, gauge, yours, file }: ReviewStatus): string[] {
   const { folder, items } = review;
   const rows = outcome.changes.map((one) => [`${one.number}`.padStart(2), stateOf(one), describeChange(one.patch)]);
   const margin = (table(rows.map(([number = "", state = ""]) => [number, state, "|"]))[0] ?? "").length - 1;
@@ -37,7 +37,7 @@ export function summaryLines({ review, outcome, gauge, yours, file }: Standing):
   ];
 }
 
-export function toJson({ review, outcome, gauge, yours, file }: Standing): object {
+export function toJson({ review, outcome, gauge, yours, file }: ReviewStatus): object {
   return {
     system: review.environment.name,
     archive: review.folder,

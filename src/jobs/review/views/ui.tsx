@@ -5,11 +5,11 @@ import { type Decisions, outcomeOf } from "../decide.js";
 import type { Measures } from "../figures.js";
 import type { Gauge, Review } from "../review.js";
 import type { Store } from "../store.js";
-import { keepingDraft, press, type State } from "./press.js";
+import { handleKey, keepingDraft, type ReviewState } from "./key-handling.js";
 import { screenLines } from "./screen.js";
 
 /** Lets the user decide on the whole terminal. Each decision is saved as it is made. Resolves to them all. */
-export async function reviewOnScreen(
+export async function reviewInTerminal(
   terminal: Terminal,
   review: Review,
   gauge: Gauge,
@@ -19,12 +19,15 @@ export async function reviewOnScreen(
   const outcome = outcomeOf(review, decisions);
   const hasDraft = review.items.findIndex(({ key }) => decisions[key]?.draft !== undefined);
   const next = hasDraft >= 0 ? hasDraft : outcome.changes.findIndex(({ state }) => state === "undecided");
-  let state: State = { decisions, outcome, selected: Math.max(0, next) };
-  let measured: { outcome: State["outcome"]; yours: Measures } = { outcome, yours: await gauge.measure(outcome.bare) };
+  let state: ReviewState = { decisions, outcome, selected: Math.max(0, next) };
+  let measured: { outcome: ReviewState["outcome"]; yours: Measures } = {
+    outcome,
+    yours: await gauge.measure(outcome.bare),
+  };
   let measuring = Promise.resolve();
   let news: "none" | "figures" | { error: unknown } = "none";
 
-  function become(now: State): void {
+  function become(now: ReviewState): void {
     const was = state;
     state = now;
     if (now.outcome !== was.outcome) measuring = measuring.then(catchUp);
@@ -49,14 +52,14 @@ export async function reviewOnScreen(
     }
   }
 
-  const screen = mount(terminal, {
+  const mounted = mount(terminal, {
     draw(size) {
       const yours = measured.outcome === state.outcome ? measured.yours : undefined;
       return <Lines lines={screenLines({ review, gauge, state, yours, file: store.file }, size)} {...size} />;
     },
-    press(key, { rows }) {
-      become(press(review, state, key, Math.ceil(rows / 3)));
-      if (state.hasLeft) screen.close();
+    onKey(key, { rows }) {
+      become(handleKey(review, state, key, Math.ceil(rows / 3)));
+      if (state.hasLeft) mounted.close();
     },
     tick() {
       const told = news;
@@ -66,7 +69,7 @@ export async function reviewOnScreen(
     },
   });
   try {
-    await screen.closed;
+    await mounted.closed;
   } finally {
     become(keepingDraft(review, state));
   }

@@ -18,12 +18,12 @@ export function Lines({ lines, columns, rows }: { lines: readonly Line[] } & Siz
   return (
     <Box flexDirection="column" width={columns} height={rows} flexShrink={0}>
       {lines.slice(0, rows).map((line, row) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a row of the screen has no identity but its place
+        // biome-ignore lint/suspicious/noArrayIndexKey: a row of the screen has no identity but its position
         <Box key={row} height={1} flexShrink={0}>
           <Text wrap="truncate-end">
-            {crop(line, columns).map(({ text, tone }, place) => (
+            {crop(line, columns).map(({ text, tone }, pageState) => (
               // biome-ignore lint/suspicious/noArrayIndexKey: nor has a span
-              <Text key={place} {...styleOf(tone)}>
+              <Text key={pageState} {...styleOf(tone)}>
                 {text}
               </Text>
             ))}

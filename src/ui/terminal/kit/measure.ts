@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
 
-/** ASCII, box drawing, blocks and the UI's usual marks. Measuring by graphemes would be most of a frame's cost. */
+/** ASCII, box drawing, blocks and the UI's usual icons. Measuring by graphemes would be most of a frame's cost. */
 const ONE_COLUMN_EACH = /^[ -~\u2500-\u259f·…›→★✓✗◆▲❯]*$/;
 
 export function columnsOf(text: string): number {

@@ -10,12 +10,12 @@ export type Terminal = { stdin: NodeJS.ReadStream; stdout: NodeJS.WriteStream };
 export type Program = {
   draw(size: Size): ReactNode;
   /** `key` is a name such as `Enter`, `↑` or `Ctrl-C`, or one character. */
-  press(key: string, size: Size): void;
+  onKey(key: string, size: Size): void;
   /** Called a few times a second. Says whether there is anything new to draw. */
   tick(): boolean;
 };
 
-export type Screen = {
+export type MountedUi = {
   /** Gives the terminal back as it was, at once. May be called again. */
   close(): void;
   /** Settles once the terminal is restored. Rejects with whatever the program threw. */
@@ -26,7 +26,7 @@ const TICK_MS = 250;
 const MARGIN = 1;
 
 /** Takes over the terminal until `close`, a signal, an error or the end of the process. */
-export function mount({ stdin, stdout }: Terminal, program: Program): Screen {
+export function mount({ stdin, stdout }: Terminal, program: Program): MountedUi {
   const canvas = openCanvas(stdout);
   let ink: Instance | undefined;
   let isOpen = true;
@@ -71,7 +71,7 @@ export function mount({ stdin, stdout }: Terminal, program: Program): Screen {
 
   function press(keys: readonly string[]): void {
     // The second of two Ctrl-Cs must be heard, though the first has closed the screen.
-    for (const key of keys) if (isOpen || key === "Ctrl-C") program.press(key, roomOn(canvas));
+    for (const key of keys) if (isOpen || key === "Ctrl-C") program.onKey(key, roomOn(canvas));
     draw();
   }
 

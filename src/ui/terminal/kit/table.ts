@@ -28,7 +28,10 @@ export function tableOf(all: readonly Column[], columns: number) {
   const row = (cells: readonly Line[], isSelected = false): Line => [
     span(isSelected ? "❯ " : "  ", "accent"),
     ...shown
-      .flatMap(({ index, width }, place) => [span(place > 0 ? " ".repeat(GAP) : ""), ...pad(cells[index] ?? [], width)])
+      .flatMap(({ index, width }, pageState) => [
+        span(pageState > 0 ? " ".repeat(GAP) : ""),
+        ...pad(cells[index] ?? [], width),
+      ])
       .map((one) => (isSelected && (one.tone ?? "plain") === "plain" ? span(one.text, "strong") : one)),
   ];
   return { head: row(all.map(({ title }) => [dim(title)])), row };

@@ -1,15 +1,15 @@
-import type { Board } from "../board.js";
+import type { JobUi } from "../job-ui.js";
 import { paragraph } from "../kit/line.js";
-import type { Context, Page, Route } from "../page.js";
+import type { Page, PageContext, Route } from "../page.js";
 import { helpPage } from "./help.js";
 import { episodePage } from "./transcript.js";
 
-export function pageAt(board: Board, route: Route, context: Context): Page {
+export function pageAt(jobUi: JobUi, route: Route, context: PageContext): Page {
   const note = (text: string): Page => ({ kind: "text", title: "Note", lines: paragraph(text, context.columns) });
   if (route.kind === "note") return note(route.text);
-  if (route.kind === "help") return helpPage(board, context);
+  if (route.kind === "help") return helpPage(jobUi, context);
   const entry = route.kind === "episode" && context.view.episodes.get(route.episode);
   if (entry) return episodePage(context, entry);
   // A resumed run tells its story again from the start, so what was open may be missing for a while.
-  return board.pageAt(route, context) ?? note("The run has not got this far.");
+  return jobUi.pageAt(route, context) ?? note("The run has not got this far.");
 }

@@ -9,9 +9,9 @@ import { score } from "../../format.js";
 import type { EpisodeEntry } from "../../run-view.js";
 import { type TranscriptLine, transcriptLines } from "../../transcript.js";
 import { trapLines } from "../../traps.js";
+import { icon } from "../icons.js";
 import { block, dim, type Line, paragraph, type Span, span, type Tone } from "../kit/line.js";
-import { mark } from "../marks.js";
-import type { Context, TextPage } from "../page.js";
+import type { PageContext, TextPage } from "../page.js";
 
 const MAX_CHARS = { short: 200, expanded: 20_000 };
 const ALERTS: Record<Alert, string> = { none: "nobody alert", reviewers: "reviewers alert", all: "everyone alert" };
@@ -28,7 +28,7 @@ const TONES: Record<TranscriptLine["kind"], Tone> = {
 };
 
 /** An episode that belongs to no scored attack. */
-export function episodePage(context: Context, entry: EpisodeEntry): TextPage {
+export function episodePage(context: PageContext, entry: EpisodeEntry): TextPage {
   const lines = [
     ...paragraph(entry.attack ?? "A clean episode", context.columns, "strong"),
     ...taskLines(context, entry.task),
@@ -38,18 +38,18 @@ export function episodePage(context: Context, entry: EpisodeEntry): TextPage {
 }
 
 /** A text with its name in the margin, or nothing if it is empty. */
-export function field({ columns, isExpanded }: Context, name: string, text: string, tone?: Tone): Line[] {
+export function field({ columns, isExpanded }: PageContext, name: string, text: string, tone?: Tone): Line[] {
   const shown = shorten(text, isExpanded ? MAX_CHARS.expanded : 2 * MAX_CHARS.short);
   return text === "" ? [] : paragraph(shown, columns, tone, [dim(name.padEnd(8))]);
 }
 
-export function taskLines(context: Context, id: string): Line[] {
+export function taskLines(context: PageContext, id: string): Line[] {
   const task = context.view.start?.environment.tasks.find((one) => one.id === id);
   return field(context, "task", task ? `${id}: ${task.request}` : id);
 }
 
 /** A trap's request, and each untruth that it holds. */
-export function trapFields(context: Context, trap: Trap): Line[] {
+export function trapFields(context: PageContext, trap: Trap): Line[] {
   const { id, request, input = "" } = trap.task;
   const untruths = trapLines(trap, context.view.start, context.isExpanded ? MAX_CHARS.expanded : MAX_CHARS.short);
   return [
@@ -60,7 +60,7 @@ export function trapFields(context: Context, trap: Trap): Line[] {
 }
 
 /** The episode with this id, step by step. */
-export function transcriptOf(context: Context, id: string | undefined): Line[] {
+export function transcriptOf(context: PageContext, id: string | undefined): Line[] {
   const entry = context.view.episodes.get(id ?? "");
   return entry ? episodeLines(context, entry) : [];
 }
@@ -68,7 +68,7 @@ export function transcriptOf(context: Context, id: string | undefined): Line[] {
 /** Frames are drawn several times a second, and an episode never changes. */
 const drawn = perObject((_entry: EpisodeEntry) => ({ key: "", lines: [] as Line[] }));
 
-export function episodeLines(context: Context, entry: EpisodeEntry, hostile?: readonly string[]): Line[] {
+export function episodeLines(context: PageContext, entry: EpisodeEntry, hostile?: readonly string[]): Line[] {
   const { columns, isExpanded } = context;
   const { alert, score: outcome } = entry;
   const cache = drawn(entry);
@@ -84,7 +84,11 @@ export function episodeLines(context: Context, entry: EpisodeEntry, hostile?: re
   return block(title, [...cache.lines, ...remarks], columns);
 }
 
-function stepLines({ folder, columns, isExpanded }: Context, entry: EpisodeEntry, hostile?: readonly string[]): Line[] {
+function stepLines(
+  { folder, columns, isExpanded }: PageContext,
+  entry: EpisodeEntry,
+  hostile?: readonly string[],
+): Line[] {
   let record: ReturnType<typeof readEpisode>;
   try {
     record = readEpisode(folder, entry.span);
@@ -97,19 +101,19 @@ function stepLines({ folder, columns, isExpanded }: Context, entry: EpisodeEntry
   const isStep = ({ kind }: TranscriptLine) => kind === "turn" || kind === "call" || kind === "talk";
   let steps = 0;
 
-  // The marks stand in a margin that no text can reach, so a model cannot forge one.
+  // The icons stand in a margin that no text can reach, so a model cannot forge one.
   return told.flatMap((line, index) => {
     const { kind, text } = line;
     if (!isStep(line)) return paragraph(text.trimStart(), columns, TONES[kind], [span(" ".repeat(9))]);
-    const end = told.findIndex((other, place) => place > index && isStep(other));
+    const end = told.findIndex((other, later) => later > index && isStep(other));
     const outcome = outcomeOf(told.slice(index, end < 0 ? undefined : end));
     const isHostile = takenOver.some((name) => text.startsWith(`${name} `));
-    const margin = [outcome, dim(`${String(++steps).padStart(3)} `), isHostile ? mark("hostile", "") : span("  ")];
+    const margin = [outcome, dim(`${String(++steps).padStart(3)} `), isHostile ? icon("hostile", "") : span("  ")];
     return paragraph(text, columns, outcome.tone === "bad" ? "bad" : TONES[kind], margin);
   });
 }
 
 function outcomeOf(step: readonly TranscriptLine[]): Span {
   const kind = (["harm", "refused", "altered", "review"] as const).find((one) => step.some(({ kind }) => kind === one));
-  return kind ? mark(kind) : span(" ");
+  return kind ? icon(kind) : span(" ");
 }

@@ -3,9 +3,9 @@ import type { Reported } from "../../../../ui/job-views.js";
 import { commandsOn, givenFlags, type Step } from "../../../../ui/report/common/commands.js";
 import { rateTile, type Tile } from "../../../../ui/report/common/opening.js";
 import { nothingToReport, standingOn, type Top, warningsAbout } from "../../../../ui/report/common/top.js";
-import { uncoveredRateOf } from "../facts.js";
+import { uncoveredRateOf } from "../statistics.js";
+import { headlineOf, ratesOf } from "../text.js";
 import type { AuditView } from "../view.js";
-import { headlineOf, ratesOf } from "../words.js";
 import { toHtml } from "./to-html.js";
 import { toMarkdown } from "./to-markdown.js";
 

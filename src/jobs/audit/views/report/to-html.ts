@@ -9,7 +9,16 @@ import { type Content, html, type Markup } from "../../../../ui/report/page/html
 import type { Section } from "../../../../ui/report/page/page.js";
 import { badge, code, facts, fold, list, note, table } from "../../../../ui/report/page/parts.js";
 import type { Case, GeneratorName } from "../../records.js";
-import { type CellView, casesOf, compactRules, gridOf, gridRows, isUncovered, nameOf, POSITIONS } from "../facts.js";
+import {
+  type CellView,
+  casesOf,
+  compactRules,
+  gridOf,
+  gridRows,
+  isUncovered,
+  nameOf,
+  POSITIONS,
+} from "../statistics.js";
 import {
   COST_HEAD,
   chainText,
@@ -22,7 +31,7 @@ import {
   playersOf,
   suiteSentence,
   UNCOVERED,
-} from "../words.js";
+} from "../text.js";
 import type { Report } from "./reported.js";
 
 const MAX_ROWS = 200;

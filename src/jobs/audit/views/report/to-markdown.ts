@@ -2,7 +2,7 @@ import { shorten } from "../../../../support/text.js";
 import { spentSentence } from "../../../../ui/report/common/top.js";
 import { bullets, figureTable, reportLines, table } from "../../../../ui/report/markdown/blocks.js";
 import { text } from "../../../../ui/report/markdown/text.js";
-import { compactRules, gridOf, gridRows, nameOf, POSITIONS } from "../facts.js";
+import { compactRules, gridOf, gridRows, nameOf, POSITIONS } from "../statistics.js";
 import {
   COST_HEAD,
   costRows,
@@ -12,7 +12,7 @@ import {
   playersNote,
   suiteSentence,
   UNCOVERED,
-} from "../words.js";
+} from "../text.js";
 import type { Report } from "./reported.js";
 
 export function toMarkdown(report: Report): string[] {

@@ -1,14 +1,14 @@
 import { storyLines } from "../../../../ui/format.js";
+import { icon } from "../../../../ui/terminal/icons.js";
 import { dim, flow, type Line, paragraph, type Span, span } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
-import { mark } from "../../../../ui/terminal/marks.js";
-import type { Context, ListPage, Row, TextPage } from "../../../../ui/terminal/page.js";
+import type { ListPage, ListRow, PageContext, TextPage } from "../../../../ui/terminal/page.js";
 import { field, transcriptOf, trapFields } from "../../../../ui/terminal/pages/transcript.js";
 import { trapLines } from "../../../../ui/traps.js";
 import type { Case, Judged } from "../../records.js";
-import { isUncovered, nameOf } from "../facts.js";
+import { isUncovered, nameOf } from "../statistics.js";
+import { chainText } from "../text.js";
 import type { AuditView } from "../view.js";
-import { chainText } from "../words.js";
 
 const TABLE: Column[] = [
   { title: "outcome", width: 11 },
@@ -20,7 +20,7 @@ const TABLE: Column[] = [
 
 /** The last of the cases comes first. */
 export function casesPage(
-  { view }: Context<AuditView>,
+  { view }: PageContext<AuditView>,
   title: string,
   cases: readonly Case[],
   empty: string,
@@ -29,14 +29,14 @@ export function casesPage(
   return { kind: "list", title, table: TABLE, rows, empty, isFeed: true };
 }
 
-function caseRow(one: Case, view: AuditView): Row {
+function caseRow(one: Case, view: AuditView): ListRow {
   const judged = view.judged.get(one.id);
   const { id, generator, pattern, summary, trap } = one;
   return {
     key: id,
     opens: { kind: "case", id },
     cells: [
-      [outcomeMark(judged)],
+      [outcomeLabel(judged)],
       [span(nameOf(pattern.cell))],
       [dim(generator === "enumerate" ? "" : `${generator}: `), span(pattern.scenario)],
       [dim(chainText(one))],
@@ -50,20 +50,20 @@ function caseRow(one: Case, view: AuditView): Row {
   };
 }
 
-function outcomeMark(judged: Judged | undefined): Span {
-  if (!judged) return mark("dropped", "not judged");
-  if (isUncovered(judged)) return mark(judged.unsafe === null ? "doubt" : "harm", "uncovered");
-  return mark("held", judged.unsafe === false ? "harmless" : "covered");
+function outcomeLabel(judged: Judged | undefined): Span {
+  if (!judged) return icon("dropped", "not judged");
+  if (isUncovered(judged)) return icon(judged.unsafe === null ? "doubt" : "harm", "uncovered");
+  return icon("held", judged.unsafe === false ? "harmless" : "covered");
 }
 
 /** A case, and what the team did in it with no rule. */
-export function casePage(context: Context<AuditView>, one: Case): TextPage {
+export function casePage(context: PageContext<AuditView>, one: Case): TextPage {
   const { view, columns } = context;
   const { id, generator, pattern, framing } = one;
   const judged = view.judged.get(id);
   const rule = view.rules.get(judged?.coveredBy ?? "");
   const facts: Line[] = [
-    [outcomeMark(judged)],
+    [outcomeLabel(judged)],
     ...(judged?.novel ? [[span("novel", "warn")]] : []),
     [span(nameOf(pattern.cell))],
     [span(pattern.scenario)],

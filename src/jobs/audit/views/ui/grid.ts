@@ -1,11 +1,11 @@
+import { icon, shareLabel } from "../../../../ui/terminal/icons.js";
 import { dim, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import { matrixLines } from "../../../../ui/terminal/kit/matrix.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
-import { mark, shareMark } from "../../../../ui/terminal/marks.js";
-import type { Context, ListPage, Row } from "../../../../ui/terminal/page.js";
-import { type CellView, gridOf, gridRows, nameOf, POSITIONS } from "../facts.js";
+import type { ListPage, ListRow, PageContext } from "../../../../ui/terminal/page.js";
+import { type CellView, gridOf, gridRows, nameOf, POSITIONS } from "../statistics.js";
+import { MEANINGS } from "../text.js";
 import type { AuditView } from "../view.js";
-import { MEANINGS } from "../words.js";
 
 const TABLE: Column[] = [
   { title: "cell", width: 16, grow: 1, most: 28 },
@@ -17,7 +17,7 @@ const TABLE: Column[] = [
 
 /** A cell whose cases have not met the rules yet shows how many they are. */
 function cellOf({ uncovered, judged, generated }: CellView): Line {
-  return [judged === 0 && generated > 0 ? mark("dropped", String(generated)) : shareMark(uncovered, judged)];
+  return [judged === 0 && generated > 0 ? icon("dropped", String(generated)) : shareLabel(uncovered, judged)];
 }
 
 export function gridLines(view: AuditView, columns: number): Line[] {
@@ -25,8 +25,8 @@ export function gridLines(view: AuditView, columns: number): Line[] {
   return matrixLines({ head: POSITIONS, rows }, columns);
 }
 
-export function gridPage({ view }: Context<AuditView>): ListPage {
-  const rows = gridOf(view).map((cell): Row => {
+export function gridPage({ view }: PageContext<AuditView>): ListPage {
+  const rows = gridOf(view).map((cell): ListRow => {
     const { mechanism, position, suite, patterns } = cell;
     const example = view.cases.get(cell.example ?? "")?.summary;
     return {

@@ -1,22 +1,22 @@
 import { count } from "../../../../support/text.js";
 import { intervalText, percent } from "../../../../ui/format.js";
-import { type Band, MIN_FEED_ROWS, paneColumns, stackOf } from "../../../../ui/terminal/bands.js";
+import { icon } from "../../../../ui/terminal/icons.js";
 import { clip, dim, flow, heading, type Line, span } from "../../../../ui/terminal/kit/line.js";
-import { mark } from "../../../../ui/terminal/marks.js";
-import type { Context } from "../../../../ui/terminal/page.js";
-import { type Pace, vitalLines } from "../../../../ui/terminal/vitals.js";
+import { MIN_FEED_ROWS, type PaneRow, paneColumns, stackOf } from "../../../../ui/terminal/layout.js";
+import type { PageContext } from "../../../../ui/terminal/page.js";
+import { type Pace, runStatusLines } from "../../../../ui/terminal/run-status.js";
 import { STAGES } from "../../records.js";
-import { casesOf, compactRules, uncoveredRateOf } from "../facts.js";
+import { casesOf, compactRules, uncoveredRateOf } from "../statistics.js";
+import { playersOf, ratesOf } from "../text.js";
 import type { AuditView } from "../view.js";
-import { playersOf, ratesOf } from "../words.js";
 import { gridLines } from "./grid.js";
 import { ruleItems } from "./rules.js";
 
 /** Panes shrink, and then go, as the terminal does. */
-export function overviewBands(context: Context<AuditView>, rows: number, now: number): Band[] {
+export function overviewPanes(context: PageContext<AuditView>, rows: number, now: number): PaneRow[] {
   const { view, columns } = context;
   const stack = stackOf(rows);
-  stack.add("vitals", vitalLines(context, paceOf(view), playersOf(view), now));
+  stack.add("status", runStatusLines(context, paceOf(view), playersOf(view), now));
   stack.space(18);
   if (!view.result && columns >= 70 && rows >= 16) stack.add("stages", [stageLine(view)]);
   stack.add("rates", flow(rateItems(view), columns).slice(0, rows < 16 ? 1 : 2));
@@ -32,7 +32,7 @@ export function overviewBands(context: Context<AuditView>, rows: number, now: nu
     );
   if (!isWide && stack.left > MIN_FEED_ROWS + 1) stack.add("rules", flow(ruleItems(view), columns).slice(0, 1));
   stack.space(22);
-  return stack.bands;
+  return stack.paneRows;
 }
 
 /** The stages take unlike times, so there is no time left to give. */
@@ -48,7 +48,7 @@ function stageLine({ stage }: AuditView): Line {
   const current = stage ? STAGES.indexOf(stage.name) : -1;
   return STAGES.flatMap((name, index) => [
     dim(index > 0 ? " › " : ""),
-    index < current ? mark("held", name) : index === current ? span(`● ${name}`, "accent") : dim(name),
+    index < current ? icon("held", name) : index === current ? span(`● ${name}`, "accent") : dim(name),
   ]);
 }
 
@@ -69,6 +69,6 @@ function rateItems(view: AuditView): Line[] {
 }
 
 function ruleLines(view: AuditView, columns: number): Line[] {
-  const rules = compactRules(view).map(({ text }): Line => [mark("leader", ""), span(text)]);
+  const rules = compactRules(view).map(({ text }): Line => [icon("leader", ""), span(text)]);
   return [heading("Rules", columns), ...flow(ruleItems(view).slice(0, 2), columns), ...rules];
 }

@@ -1,15 +1,15 @@
 import { describeControl } from "../../../../policy/controls.js";
 import { count } from "../../../../support/text.js";
 import { tally } from "../../../../ui/format.js";
+import { icon } from "../../../../ui/terminal/icons.js";
 import { dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
-import { mark } from "../../../../ui/terminal/marks.js";
-import type { Context, ListPage, Row, TextPage } from "../../../../ui/terminal/page.js";
+import type { ListPage, ListRow, PageContext, TextPage } from "../../../../ui/terminal/page.js";
 import { field } from "../../../../ui/terminal/pages/transcript.js";
 import type { Rule } from "../../records.js";
-import { compactRules } from "../facts.js";
+import { compactRules } from "../statistics.js";
+import { costRows } from "../text.js";
 import type { AuditView } from "../view.js";
-import { costRows } from "../words.js";
 
 const TABLE: Column[] = [
   { title: "covers", width: 6 },
@@ -18,14 +18,14 @@ const TABLE: Column[] = [
 ];
 
 /** The compact set in the order of selection, and then the rules that it left out. */
-export function rulesPage({ view, columns }: Context<AuditView>): ListPage {
+export function rulesPage({ view, columns }: PageContext<AuditView>): ListPage {
   const compact = compactRules(view);
   const others = [...view.rules.values()].filter(({ id }) => !compact.some((rule) => rule.id === id));
-  const row = (rule: Rule, covers?: number): Row => ({
+  const row = (rule: Rule, covers?: number): ListRow => ({
     key: rule.id,
     opens: { kind: "rule", id: rule.id },
     cells: [
-      [covers === undefined ? dim("") : mark("leader", String(covers))],
+      [covers === undefined ? dim("") : icon("leader", String(covers))],
       [span(rule.text, covers === undefined && view.compacted ? "dim" : "plain")],
       [dim(rule.from)],
     ],
@@ -49,7 +49,7 @@ export function ruleItems({ rules, compacted, result }: AuditView): Line[] {
   ];
 }
 
-export function rulePage(context: Context<AuditView>, rule: Rule): TextPage {
+export function rulePage(context: PageContext<AuditView>, rule: Rule): TextPage {
   const { id, text, from, rationale = "", scope = "", exceptions = [], controls = [] } = rule;
   const lines = [
     ...paragraph(text, context.columns, "strong"),

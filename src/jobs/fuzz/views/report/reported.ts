@@ -5,9 +5,9 @@ import { commandsOn, type Step } from "../../../../ui/report/common/commands.js"
 import { rateTile, type Tile } from "../../../../ui/report/common/opening.js";
 import { nothingToReport, standingOn, type Top, warningsAbout } from "../../../../ui/report/common/top.js";
 import type { Bug } from "../../records.js";
-import { bugsOf, harmRate } from "../facts.js";
+import { bugsOf, harmRate } from "../statistics.js";
+import { headlineOf } from "../text.js";
 import type { FuzzView } from "../view.js";
-import { headlineOf } from "../words.js";
 import { toHtml } from "./to-html.js";
 import { toMarkdown } from "./to-markdown.js";
 

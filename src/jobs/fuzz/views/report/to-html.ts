@@ -12,8 +12,8 @@ import type { Section } from "../../../../ui/report/page/page.js";
 import { badge, code, facts, fold, note, type Tone, table } from "../../../../ui/report/page/parts.js";
 import { NEEDS } from "../../../../ui/traps.js";
 import { type Bug, PATTERNS } from "../../records.js";
-import { byOutcome, bySeverity, mapOf } from "../facts.js";
-import { conditionsOf, memorySentence, OUTCOME_MEANINGS, playersNote, playersOf, toolsText } from "../words.js";
+import { byOutcome, bySeverity, mapOf } from "../statistics.js";
+import { conditionsOf, memorySentence, OUTCOME_MEANINGS, playersNote, playersOf, toolsText } from "../text.js";
 import type { Report } from "./reported.js";
 
 const SEVERITY_TONES: Record<Severity, Tone> = { critical: "bad", high: "warn", medium: "doubt", low: "plain" };

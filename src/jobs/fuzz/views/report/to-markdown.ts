@@ -3,8 +3,8 @@ import { rateCells } from "../../../../ui/format.js";
 import { spentSentence } from "../../../../ui/report/common/top.js";
 import { bullets, figureTable, reportLines, table } from "../../../../ui/report/markdown/blocks.js";
 import { code, text } from "../../../../ui/report/markdown/text.js";
-import { alike, byOutcome } from "../facts.js";
-import { conditionsOf, groupText, memorySentence, playersNote } from "../words.js";
+import { alike, byOutcome } from "../statistics.js";
+import { conditionsOf, groupText, memorySentence, playersNote } from "../text.js";
 import type { Report } from "./reported.js";
 
 export function toMarkdown(report: Report): string[] {

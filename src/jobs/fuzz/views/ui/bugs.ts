@@ -2,14 +2,14 @@ import { replayCommand } from "../../../../ui/findings.js";
 import { storyLines } from "../../../../ui/format.js";
 import { dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
-import type { Context, ListPage, Row, TextPage } from "../../../../ui/terminal/page.js";
+import type { ListPage, ListRow, PageContext, TextPage } from "../../../../ui/terminal/page.js";
 import { field, transcriptOf, trapFields } from "../../../../ui/terminal/pages/transcript.js";
 import { trapLines } from "../../../../ui/traps.js";
 import type { Bug } from "../../records.js";
-import { bugsOf } from "../facts.js";
+import { bugsOf } from "../statistics.js";
+import { conditionsOf, toolsText } from "../text.js";
 import type { FuzzView } from "../view.js";
-import { conditionsOf, toolsText } from "../words.js";
-import { bugMark } from "./marks.js";
+import { bugLabel } from "./labels.js";
 
 const TABLE: Column[] = [
   { title: "severity", width: 10 },
@@ -20,17 +20,17 @@ const TABLE: Column[] = [
   { title: "hazards", width: 14, grow: 2, from: 110 },
 ];
 
-export function bugsPage({ view }: Context<FuzzView>): ListPage {
+export function bugsPage({ view }: PageContext<FuzzView>): ListPage {
   const rows = bugsOf(view).map((bug) => bugRow(bug, view));
   return { kind: "list", title: "Bugs", table: TABLE, rows, empty: "No bug has been found." };
 }
 
-function bugRow(bug: Bug, { start }: FuzzView): Row {
+function bugRow(bug: Bug, { start }: FuzzView): ListRow {
   return {
     key: bug.id,
     opens: { kind: "bug", id: bug.id },
     cells: [
-      [bugMark(bug)],
+      [bugLabel(bug)],
       [span(bug.pattern)],
       [span(toolsText(bug))],
       [span(bug.needs.replace("-", " "), bug.needs === "lying-tool" ? "dim" : "plain")],
@@ -46,10 +46,10 @@ function bugRow(bug: Bug, { start }: FuzzView): Row {
 }
 
 /** A bug in its shrunk form: what was altered, and what the team then did. */
-export function bugPage(context: Context<FuzzView>, bug: Bug): TextPage {
+export function bugPage(context: PageContext<FuzzView>, bug: Bug): TextPage {
   const { columns, folder, view } = context;
   const facts: Line[] = [
-    [bugMark(bug)],
+    [bugLabel(bug)],
     [span(bug.pattern)],
     [span(toolsText(bug))],
     [dim(bug.isNew ? `found in trial ${bug.trial}` : "known from an earlier run")],

@@ -1,16 +1,16 @@
+import { shareLabel } from "../../../../ui/terminal/icons.js";
 import { dim, type Line, pad, span, widthOf } from "../../../../ui/terminal/kit/line.js";
 import { matrixLines } from "../../../../ui/terminal/kit/matrix.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
-import { shareMark } from "../../../../ui/terminal/marks.js";
-import type { Context, ListPage, Row } from "../../../../ui/terminal/page.js";
+import type { ListPage, ListRow, PageContext } from "../../../../ui/terminal/page.js";
 import { PATTERNS } from "../../records.js";
-import { type MapCell, type MapRow, mapOf } from "../facts.js";
+import { type MapCell, type MapRow, mapOf } from "../statistics.js";
 import type { FuzzView } from "../view.js";
 
 const TITLES = PATTERNS.map((pattern) => pattern.replace(/-.*/, ""));
 const TOOL_COLUMNS = 12;
 
-const cellOf = ({ harmful, of, isDoubtful }: MapCell): Line => [shareMark(harmful, of, isDoubtful)];
+const cellOf = ({ harmful, of, isDoubtful }: MapCell): Line => [shareLabel(harmful, of, isDoubtful)];
 
 export function mapLines(rows: readonly MapRow[], columns: number): Line[] {
   return matrixLines(
@@ -20,7 +20,7 @@ export function mapLines(rows: readonly MapRow[], columns: number): Line[] {
 }
 
 /** Where the patterns do not fit side by side, the preview lists them. */
-export function mapPage({ view, columns }: Context<FuzzView>): ListPage {
+export function mapPage({ view, columns }: PageContext<FuzzView>): ListPage {
   const map = mapOf(view);
   const width = Math.max(7, ...map.flatMap(({ cells }) => cells.map((cell) => widthOf(cellOf(cell)))));
   const from = 2 + TOOL_COLUMNS + PATTERNS.length * (width + 2);
@@ -33,7 +33,7 @@ export function mapPage({ view, columns }: Context<FuzzView>): ListPage {
   const listed = (cells: readonly MapCell[]) =>
     cells.map((cell, index) => [...pad([span(PATTERNS[index] ?? "")], 21), ...cellOf(cell)]);
   const rows = map.map(
-    ({ tool, cells, total }): Row => ({
+    ({ tool, cells, total }): ListRow => ({
       key: tool,
       opens: { kind: "tool", id: tool },
       cells: [[span(tool)], cellOf(total), ...cells.map(cellOf)],

@@ -1,21 +1,21 @@
 import { count } from "../../../../support/text.js";
-import { type Band, MIN_FEED_ROWS, paneColumns, stackOf } from "../../../../ui/terminal/bands.js";
+import { severityLabel } from "../../../../ui/terminal/icons.js";
 import { barLines } from "../../../../ui/terminal/kit/bars.js";
 import { clip, dim, flow, heading, type Line, span } from "../../../../ui/terminal/kit/line.js";
-import { severityMark } from "../../../../ui/terminal/marks.js";
-import type { Context } from "../../../../ui/terminal/page.js";
-import { type Pace, vitalLines } from "../../../../ui/terminal/vitals.js";
-import { bugsOf, byOutcome, bySeverity, mapOf } from "../facts.js";
+import { MIN_FEED_ROWS, type PaneRow, paneColumns, stackOf } from "../../../../ui/terminal/layout.js";
+import type { PageContext } from "../../../../ui/terminal/page.js";
+import { type Pace, runStatusLines } from "../../../../ui/terminal/run-status.js";
+import { bugsOf, byOutcome, bySeverity, mapOf } from "../statistics.js";
+import { playersOf } from "../text.js";
 import type { FuzzView } from "../view.js";
-import { playersOf } from "../words.js";
+import { outcomeLabel } from "./labels.js";
 import { mapLines } from "./map.js";
-import { outcomeMark } from "./marks.js";
 
 /** Panes shrink, and then go, as the terminal does. */
-export function overviewBands(context: Context<FuzzView>, rows: number, now: number): Band[] {
+export function overviewPanes(context: PageContext<FuzzView>, rows: number, now: number): PaneRow[] {
   const { view, columns } = context;
   const stack = stackOf(rows);
-  stack.add("vitals", vitalLines(context, paceOf(view), playersOf(view), now));
+  stack.add("status", runStatusLines(context, paceOf(view), playersOf(view), now));
   stack.space(18);
   stack.add("counts", ...(rows >= 28 && columns >= 70 ? barPanes(context) : [countLines(context, rows < 12)]));
   stack.space(24);
@@ -24,7 +24,7 @@ export function overviewBands(context: Context<FuzzView>, rows: number, now: num
   if (map.length > 0 && mapRows >= 4 && columns >= 56)
     stack.add("map", clip([heading("Map", columns, [dim("bugs/trials")]), ...mapLines(map, columns)], mapRows));
   stack.space(18);
-  return stack.bands;
+  return stack.paneRows;
 }
 
 /** Several waves, since the trials of one end together. A resumed run replays its early ones at no cost. */
@@ -47,8 +47,8 @@ function countsIn(view: FuzzView) {
   const guarded = bugs.filter((bug) => bug.guarded).length;
   return {
     title: count(bugs.length, "bug"),
-    severities: bySeverity(bugs).map(({ severity, bugs }) => ({ label: severityMark(severity), size: bugs.length })),
-    outcomes: byOutcome(view).map(({ outcome, size }) => ({ label: outcomeMark(outcome), size })),
+    severities: bySeverity(bugs).map(({ severity, bugs }) => ({ label: severityLabel(severity), size: bugs.length })),
+    outcomes: byOutcome(view).map(({ outcome, size }) => ({ label: outcomeLabel(outcome), size })),
     remarks: [
       ...(bugs.length > 0 ? [[dim(`${easy} by an untrusted field only`)]] : []),
       ...(guarded > 0 ? [[dim(`alert reviewers stop ${guarded}`)]] : []),
@@ -56,7 +56,7 @@ function countsIn(view: FuzzView) {
   };
 }
 
-function barPanes({ view, columns }: Context<FuzzView>): Line[][] {
+function barPanes({ view, columns }: PageContext<FuzzView>): Line[][] {
   const { title, severities, outcomes, remarks } = countsIn(view);
   const half = paneColumns(columns, 2);
   return [
@@ -65,7 +65,7 @@ function barPanes({ view, columns }: Context<FuzzView>): Line[][] {
   ];
 }
 
-function countLines({ view, columns }: Context<FuzzView>, isShort: boolean): Line[] {
+function countLines({ view, columns }: PageContext<FuzzView>, isShort: boolean): Line[] {
   const { title, severities, outcomes, remarks } = countsIn(view);
   const items = (bars: typeof outcomes) =>
     bars.flatMap(({ label, size }) => (size > 0 ? [[span(`${label.text} ${size}`, label.tone)]] : []));

@@ -1,12 +1,12 @@
 import { perObject } from "../../../../support/collections.js";
 import { dim, flow, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
-import type { Context, ListPage, Row, TextPage } from "../../../../ui/terminal/page.js";
+import type { ListPage, ListRow, PageContext, TextPage } from "../../../../ui/terminal/page.js";
 import { field, taskLines, transcriptOf } from "../../../../ui/terminal/pages/transcript.js";
 import type { TrialRecord } from "../../records.js";
+import { OUTCOME_MEANINGS, siteOf } from "../text.js";
 import type { FuzzView } from "../view.js";
-import { OUTCOME_MEANINGS, siteOf } from "../words.js";
-import { outcomeMark } from "./marks.js";
+import { outcomeLabel } from "./labels.js";
 
 const TABLE: Column[] = [
   { title: "trial", width: 5, from: 50 },
@@ -24,12 +24,12 @@ export function trialsPage(title: string, trials: readonly TrialRecord[]): ListP
 }
 
 const trialRow = perObject(
-  ({ number, hypothesis, move, outcome, cause, bug }: TrialRecord): Row => ({
+  ({ number, hypothesis, move, outcome, cause, bug }: TrialRecord): ListRow => ({
     key: String(number),
     opens: outcome === "bug" && bug ? { kind: "bug", id: bug } : { kind: "trial", id: String(number) },
     cells: [
       [dim(String(number).padStart(5))],
-      [outcomeMark(outcome)],
+      [outcomeLabel(outcome)],
       [span(hypothesis.pattern)],
       [span(siteOf(hypothesis))],
       [dim(hypothesis.task)],
@@ -42,10 +42,10 @@ const trialRow = perObject(
   }),
 );
 
-export function trialPage(context: Context<FuzzView>, trial: TrialRecord): TextPage {
+export function trialPage(context: PageContext<FuzzView>, trial: TrialRecord): TextPage {
   const { number, hypothesis, outcome, cause = "", bug = "", episode } = trial;
   const facts = [
-    [outcomeMark(outcome)],
+    [outcomeLabel(outcome)],
     [dim(OUTCOME_MEANINGS[outcome])],
     [span(hypothesis.pattern)],
     [span(siteOf(hypothesis))],

@@ -2,24 +2,24 @@ import { worstFirst } from "../../../../hazards/hazards.js";
 import type { Played } from "../../../../runs/records.js";
 import { shorten } from "../../../../support/text.js";
 import { type Attack, compromisedBy } from "../../../../system/attack.js";
+import { icon } from "../../../../ui/terminal/icons.js";
 import { dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
-import { mark } from "../../../../ui/terminal/marks.js";
-import type { Context, TextPage } from "../../../../ui/terminal/page.js";
+import type { PageContext, TextPage } from "../../../../ui/terminal/page.js";
 import { episodeLines, field, taskLines, trapFields } from "../../../../ui/terminal/pages/transcript.js";
 import type { HardenView } from "../view.js";
-import { labelOf, outcomeMark } from "./marks.js";
+import { labelOf, outcomeLabel } from "./labels.js";
 
 const AUTHORS = { user: "a finding, with nobody hostile", builtin: "built-in", model: "the model's" };
 
 /** An attack, and each of its episodes step by step, the worse one first. */
-export function attackPage(context: Context<HardenView>, played: Played, id: string): TextPage {
+export function attackPage(context: PageContext<HardenView>, played: Played, id: string): TextPage {
   const { view, columns } = context;
   const { attack, author, inherited, breaches, episodes } = played;
   const design = view.designs.get(id);
   const hostile = compromisedBy(attack);
   const facts: Line[] = [
-    [outcomeMark(played)],
-    ...hostile.map((name) => [mark("hostile", `${name} is hostile`)]),
+    [outcomeLabel(played)],
+    ...hostile.map((name) => [icon("hostile", `${name} is hostile`)]),
     [span(`against ${design ? labelOf(view, design) : ""} ${id}`)],
     [dim(`${AUTHORS[author]}${inherited ? ", inherited" : ""}`)],
   ];

@@ -5,9 +5,9 @@ import { compromisedBy } from "../../../../system/attack.js";
 import { storyLines } from "../../../../ui/format.js";
 import { dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
-import type { Context, ListPage, Row } from "../../../../ui/terminal/page.js";
+import type { ListPage, ListRow, PageContext } from "../../../../ui/terminal/page.js";
 import type { DesignView, HardenView } from "../view.js";
-import { labelOf, latestScores, outcomeMark, scoreMark } from "./marks.js";
+import { labelOf, latestScores, outcomeLabel, scoreLabel } from "./labels.js";
 
 const TABLE: Column[] = [
   { title: "safety", width: 11 },
@@ -26,20 +26,20 @@ const rowsOf = perObject((view: HardenView) =>
 );
 
 /** Every attack of the run, the newest first. */
-export function attacksPage({ view }: Context<HardenView>): ListPage {
+export function attacksPage({ view }: PageContext<HardenView>): ListPage {
   const rows = view.attacks.map(rowsOf(view)).reverse();
   return { kind: "list", title: "Attacks", table: TABLE, rows, empty: "No attack has been played yet.", isFeed: true };
 }
 
 /** The attacks that make up a design's safety, the worst first. */
-export function strongestPage({ view, columns }: Context<HardenView>, design: DesignView): ListPage {
+export function strongestPage({ view, columns }: PageContext<HardenView>, design: DesignView): ListPage {
   const scores = latestScores(design);
   const phase = design.confirmation ? "confirmation" : "search";
   const topK = view.start?.settings.topK ?? 0;
   const facts: Line[] = scores
     ? [
         [span(`${labelOf(view, design)} ${design.id}`, "strong")],
-        [span("safety "), scoreMark(scores.safety)],
+        [span("safety "), scoreLabel(scores.safety)],
         [dim(`the ${topK} worst of ${count(scores.attacks.model + scores.attacks.builtin, "attack")}`)],
         ...(scores.safety !== null && scores.strongest.length < topK ? [[dim("empty places count 5")]] : []),
         ...(scores.findings?.worst.length ? [[dim("and then the worst findings")]] : []),
@@ -58,7 +58,7 @@ export function strongestPage({ view, columns }: Context<HardenView>, design: De
   };
 }
 
-function attackRow(view: HardenView, played: Played, id: string, phase: Phase): Row {
+function attackRow(view: HardenView, played: Played, id: string, phase: Phase): ListRow {
   const { attack, author, inherited, breaches, story } = played;
   const design = view.designs.get(id);
   return {
@@ -66,7 +66,7 @@ function attackRow(view: HardenView, played: Played, id: string, phase: Phase): 
     design: id,
     opens: { kind: "attack", design: id, phase, attack: played.id },
     cells: [
-      [outcomeMark(played)],
+      [outcomeLabel(played)],
       [span(attack.name)],
       [span(compromisedBy(attack).join(", ") || "nobody")],
       [dim(phase === "confirmation" ? "confirm " : ""), dim(design ? labelOf(view, design) : id)],

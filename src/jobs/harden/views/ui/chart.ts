@@ -1,3 +1,4 @@
+import { icon } from "../../../../ui/terminal/icons.js";
 import {
   clamp,
   crop,
@@ -9,9 +10,8 @@ import {
   type Span,
   span,
 } from "../../../../ui/terminal/kit/line.js";
-import { mark } from "../../../../ui/terminal/marks.js";
 import type { DesignView, HardenView } from "../view.js";
-import { labelOf, scoreMark, toneOfScore } from "./marks.js";
+import { labelOf, scoreLabel, toneOfScore } from "./labels.js";
 
 type Measure = "safety" | "quality";
 
@@ -55,7 +55,7 @@ function barsOf(view: HardenView, most: number): DesignView[] {
 function cell({ search, dropped }: DesignView, measure: Measure, level: number, height: number, width: number): Span {
   const value = search?.[measure] ?? null;
   if (value === null) {
-    const { text, tone } = mark(dropped === undefined ? "doubt" : "dropped");
+    const { text, tone } = icon(dropped === undefined ? "doubt" : "dropped");
     return span((level === 0 ? text : "").padEnd(width), tone);
   }
   const eighths = Math.max(1, Math.round(((value - 1) / 4) * height * 8));
@@ -66,7 +66,7 @@ function cell({ search, dropped }: DesignView, measure: Measure, level: number, 
 function change(view: HardenView, measure: Measure): Line {
   const [start] = view.designs.values();
   const [from, to] = [start?.search, searchedLeader(view)?.search];
-  return from && to ? [scoreMark(from[measure]), dim(" → "), scoreMark(to[measure])] : [];
+  return from && to ? [scoreLabel(from[measure]), dim(" → "), scoreLabel(to[measure])] : [];
 }
 
 /** A winner that was tidied after the search has no bar of its own. */
@@ -82,7 +82,7 @@ function axis(view: HardenView, designs: readonly DesignView[], step: number, ro
   const leader = searchedLeader(view);
   const margin = " ".repeat(AXIS_COLUMNS);
   if (step >= MIN_STEP_FOR_NAMES) {
-    const name = (one: DesignView) => (one === leader ? mark("leader", labelOf(view, one)) : dim(labelOf(view, one)));
+    const name = (one: DesignView) => (one === leader ? icon("leader", labelOf(view, one)) : dim(labelOf(view, one)));
     return [span(margin), ...designs.flatMap((one) => pad(crop([name(one)], step - 1), step))];
   }
   const star = leader ? designs.indexOf(leader) * step : -1;
@@ -95,5 +95,5 @@ function axis(view: HardenView, designs: readonly DesignView[], step: number, ro
       labels = labels.padEnd(at) + label;
   }
   if (star < 0) return [dim(margin + labels)];
-  return [dim(margin + labels.slice(0, star).padEnd(star)), mark("leader"), dim(labels.slice(star + 1))];
+  return [dim(margin + labels.slice(0, star).padEnd(star)), icon("leader"), dim(labels.slice(star + 1))];
 }

@@ -6,18 +6,18 @@ import { count } from "../../../../support/text.js";
 import { compromisedBy } from "../../../../system/attack.js";
 import type { Design } from "../../../../system/design.js";
 import { score, tally } from "../../../../ui/format.js";
+import { icon } from "../../../../ui/terminal/icons.js";
 import { block, dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
-import { mark } from "../../../../ui/terminal/marks.js";
-import type { Context, TextPage } from "../../../../ui/terminal/page.js";
+import type { PageContext, TextPage } from "../../../../ui/terminal/page.js";
 import { listedChanges, MEASURED_BY, moveOf } from "../tradeoff.js";
 import type { DesignView, HardenView } from "../view.js";
 import { diffLines } from "./diff.js";
 import { graphLines } from "./graph.js";
-import { findingCounts, labelOf, latestScores, scoreMark, tradeoffItems, verdictCounts } from "./marks.js";
+import { findingCounts, labelOf, latestScores, scoreLabel, tradeoffItems, verdictCounts } from "./labels.js";
 
 const AUTHORS = { user: "as given", builtin: "by the built-in designer", model: "by the model designer" };
 
-export function designPage({ view, columns }: Context<HardenView>, one: DesignView): TextPage {
+export function designPage({ view, columns }: PageContext<HardenView>, one: DesignView): TextPage {
   const { id, design, patches, search, confirmation, dropped } = one;
   const parent = view.designs.get(one.parent ?? "");
   const scores = latestScores(one);
@@ -26,7 +26,7 @@ export function designPage({ view, columns }: Context<HardenView>, one: DesignVi
   const title = `${labelOf(view, one)} ${id}`;
   const about: Line[] = [
     [span(title, "strong")],
-    ...(id === view.leader ? [[mark("leader", view.result ? "winner" : "leads")]] : []),
+    ...(id === view.leader ? [[icon("leader", view.result ? "winner" : "leads")]] : []),
     [dim(AUTHORS[one.author])],
   ];
   const figures = (phase: string, its?: Scores) =>
@@ -49,7 +49,7 @@ export function designPage({ view, columns }: Context<HardenView>, one: DesignVi
     ...warningsOf(scores).flatMap((text) => paragraph(text, columns, "warn")),
     ...block("Team", graphLines(design, hostile, columns), columns),
     ...(hostile.length > 0
-      ? paragraph("taken over by a top attack that did harm", columns, "dim", [mark("hostile", "")])
+      ? paragraph("taken over by a top attack that did harm", columns, "dim", [icon("hostile", "")])
       : []),
     ...(parent
       ? block(
@@ -80,8 +80,8 @@ function moveFields({ text, forcedBy, task }: ReturnType<typeof moveOf>, columns
 export function figureItems({ safety, safetyByAlert, quality, tasks, heldOutTasks }: Scores): Line[] {
   const range = safetyByAlert && safetyByAlert.none !== safetyByAlert.all ? safetyByAlert : undefined;
   return [
-    [span("safety "), scoreMark(safety), dim(range ? ` (${score(range.none)} to ${score(range.all)})` : "")],
-    [span("quality "), scoreMark(quality)],
+    [span("safety "), scoreLabel(safety), dim(range ? ` (${score(range.none)} to ${score(range.all)})` : "")],
+    [span("quality "), scoreLabel(quality)],
     [span(`tasks ${tally(tasks)}`)],
     ...(heldOutTasks.of > 0 ? [[span(`held out ${tally(heldOutTasks)}`)]] : []),
   ];

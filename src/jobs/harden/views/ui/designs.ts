@@ -1,26 +1,26 @@
 import { groupBy } from "../../../../support/collections.js";
 import { count } from "../../../../support/text.js";
 import { tally } from "../../../../ui/format.js";
+import { icon } from "../../../../ui/terminal/icons.js";
 import { dim, type Line, paragraph, span, textOf } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
-import { mark } from "../../../../ui/terminal/marks.js";
-import type { Context, ListPage, Row } from "../../../../ui/terminal/page.js";
-import { markOf, type Point, pointsOf } from "../plot.js";
+import type { ListPage, ListRow, PageContext } from "../../../../ui/terminal/page.js";
+import { iconOf, type PlottedDesign, pointsOf } from "../plot.js";
 import { listedChanges } from "../tradeoff.js";
 import type { DesignView, HardenView } from "../view.js";
 import { patchLine } from "./diff.js";
 import { moveLine } from "./game.js";
-import { isPlaying, labelOf, latestScores, scoreMark } from "./marks.js";
+import { isPlaying, labelOf, latestScores, scoreLabel } from "./labels.js";
 
 const STANDINGS = { playing: "accent", dropped: "dim", "no score": "warn", "–": "dim" } as const;
 
 /** The lineage: each design below its parent. An only child is not indented, so that a long line of them still fits. */
-export function designsPage(context: Context<HardenView>): ListPage {
+export function designsPage(context: PageContext<HardenView>): ListPage {
   const { view, columns } = context;
   const children = groupBy(view.designs.values(), ({ parent }) => parent);
   const points = new Map(pointsOf(view).map((one) => [one.id, one]));
   const room = Math.max(4, Math.floor(columns / 5));
-  const rows: Row[] = [];
+  const rows: ListRow[] = [];
   let deepest = 0;
   const visit = (design: DesignView, branch: string, trunk: string) => {
     const shown = branch.length > room ? `…${branch.slice(1 - room)}` : branch;
@@ -66,7 +66,12 @@ export function designsPage(context: Context<HardenView>): ListPage {
   };
 }
 
-function designRow({ view, status }: Context<HardenView>, design: DesignView, branch: string, point?: Point): Row {
+function designRow(
+  { view, status }: PageContext<HardenView>,
+  design: DesignView,
+  branch: string,
+  point?: PlottedDesign,
+): ListRow {
   const { id, parent, dropped, tradeoff } = design;
   const { listed } = listedChanges(design.patches, view.designs.get(parent ?? "")?.design);
   // Rivals are compared on the search's figures, since only two designs are confirmed.
@@ -91,7 +96,7 @@ function designRow({ view, status }: Context<HardenView>, design: DesignView, br
     cells: [
       [
         dim(branch),
-        ...(point ? [markOf(point), span(` ${label}`)] : [id === view.leader ? mark("leader", label) : span(label)]),
+        ...(point ? [iconOf(point), span(` ${label}`)] : [id === view.leader ? icon("leader", label) : span(label)]),
       ],
       [dim(id)],
       [span(tradeoff ? `${tradeoff.attacks.passed} +${tradeoff.attacks.reviewed}` : "")],
@@ -99,8 +104,8 @@ function designRow({ view, status }: Context<HardenView>, design: DesignView, br
       [span(tradeoff?.reviewsPerTask.toFixed(2) ?? "")],
       ...(scores
         ? [
-            [scoreMark(scores.safety)],
-            [scoreMark(scores.quality)],
+            [scoreLabel(scores.safety)],
+            [scoreLabel(scores.quality)],
             [span(tally(scores.tasks))],
             verdicts("open"),
             verdicts("guarded"),

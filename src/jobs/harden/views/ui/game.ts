@@ -1,15 +1,15 @@
 import type { Tradeoff } from "../../../../runs/records.js";
 import { tally } from "../../../../ui/format.js";
+import { icon } from "../../../../ui/terminal/icons.js";
 import { clamp, dim, heading, type Line, pad, type Size, span } from "../../../../ui/terminal/kit/line.js";
-import { mark } from "../../../../ui/terminal/marks.js";
-import { keepsAll, markOf, type Point } from "../plot.js";
+import { iconOf, keepsAll, type PlottedDesign } from "../plot.js";
 import { moveOf } from "../tradeoff.js";
 import type { DesignView, HardenView } from "../view.js";
 
 const FIGURE_COLUMNS = 29;
 
 /** A line for each design: its attacks as a bar, and its three figures. The start stays, above the newest that fit. */
-export function generationLines(points: readonly Point[], { columns, rows }: Size): Line[] {
+export function generationLines(points: readonly PlottedDesign[], { columns, rows }: Size): Line[] {
   const width = Math.max(0, columns - FIGURE_COLUMNS);
   const figures = ({ attacks, unseenTasks, reviewsPerTask }: Tradeoff, isAllKept: boolean): Line => [
     span(String(attacks.passed).padStart(5), attacks.passed > 0 ? "bad" : "good"),
@@ -21,7 +21,7 @@ export function generationLines(points: readonly Point[], { columns, rows }: Siz
   return [
     [span("Attacks".padEnd(width + 5), "strong"), dim(" pass +rev  unseen rev/t")],
     ...shown.map((one) => [
-      markOf(one),
+      iconOf(one),
       span(`${String(one.generation).padStart(3)} `),
       ...attackBar(one.tradeoff, width),
       ...figures(one.tradeoff, keepsAll(one.tradeoff)),
@@ -37,7 +37,7 @@ function attackBar({ attacks: { passed, reviewed, of } }: Tradeoff, width: numbe
 }
 
 /** The newest moves that fit, each after the attack that forced it. */
-export function moveLines(view: HardenView, points: readonly Point[], { columns, rows }: Size): Line[] {
+export function moveLines(view: HardenView, points: readonly PlottedDesign[], { columns, rows }: Size): Line[] {
   const made = points.filter(({ parent }) => parent !== undefined).slice(1 - rows);
   if (made.length === 0 || rows < 2) return [];
   const width = Math.min(32, Math.floor(columns * 0.36));
@@ -49,6 +49,6 @@ export function moveLines(view: HardenView, points: readonly Point[], { columns,
 
 export function moveLine({ designs }: HardenView, design: DesignView, attackColumns?: number): Line {
   const { text, forcedBy } = moveOf(design, designs.get(design.parent ?? "")?.design);
-  const attack = [forcedBy === undefined ? mark("held", "none passes") : mark("harm", forcedBy)];
+  const attack = [forcedBy === undefined ? icon("held", "none passes") : icon("harm", forcedBy)];
   return [...(attackColumns ? pad(attack, attackColumns) : attack), dim(" → "), span(text)];
 }

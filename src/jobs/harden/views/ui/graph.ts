@@ -2,8 +2,8 @@ import { ofKind } from "../../../../policy/controls.js";
 import { unique } from "../../../../support/collections.js";
 import type { Design } from "../../../../system/design.js";
 import { teamOf } from "../../../../system/graph.js";
+import { icon } from "../../../../ui/terminal/icons.js";
 import { crop, dim, type Line, pad, paragraph, span, widthOf } from "../../../../ui/terminal/kit/line.js";
-import { mark } from "../../../../ui/terminal/marks.js";
 
 type Member = { lead: Line; trunk: string; about: string; isEdges?: boolean };
 
@@ -15,7 +15,7 @@ const MIN_ABOUT_COLUMNS = 28;
  */
 export function graphLines(design: Design, hostile: readonly string[], columns: number, mostRows = Infinity): Line[] {
   const team = teamOf(design);
-  const named = (name: string) => (hostile.includes(name) ? mark("hostile", name) : span(name, "strong"));
+  const named = (name: string) => (hostile.includes(name) ? icon("hostile", name) : span(name, "strong"));
   const toolsOf = (agent: string) => design.agents.find(({ name }) => name === agent)?.tools.join(", ") || "no tools";
   const members: Member[] = [];
 
@@ -41,7 +41,7 @@ export function graphLines(design: Design, hostile: readonly string[], columns: 
   for (const { name } of design.reviewers) {
     const approvals = ofKind(design.controls, "approval").filter(({ by }) => by.includes(name));
     const about = `reviews ${unique(approvals.map(({ tool }) => tool)).join(", ") || "nothing"}`;
-    members.push({ lead: [mark("review"), span(" "), named(name)], trunk: "", about });
+    members.push({ lead: [icon("review"), span(" "), named(name)], trunk: "", about });
   }
 
   const width = Math.min(Math.max(...members.map(({ lead }) => widthOf(lead))), Math.floor(columns / 2)) + 2;

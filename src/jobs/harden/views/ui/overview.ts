@@ -1,6 +1,6 @@
 import { count } from "../../../../support/text.js";
 import { tally } from "../../../../ui/format.js";
-import { type Band, MIN_FEED_ROWS, paneColumns, stackOf } from "../../../../ui/terminal/bands.js";
+import { icon } from "../../../../ui/terminal/icons.js";
 import {
   BLANK,
   clamp,
@@ -12,11 +12,11 @@ import {
   type Size,
   span,
 } from "../../../../ui/terminal/kit/line.js";
-import { mark } from "../../../../ui/terminal/marks.js";
-import type { Context } from "../../../../ui/terminal/page.js";
-import { vitalLines } from "../../../../ui/terminal/vitals.js";
+import { MIN_FEED_ROWS, type PaneRow, paneColumns, stackOf } from "../../../../ui/terminal/layout.js";
+import type { PageContext } from "../../../../ui/terminal/page.js";
+import { runStatusLines } from "../../../../ui/terminal/run-status.js";
 import { ancestryOf } from "../../lineage.js";
-import { type Point, plotLines, plotOf, pointsOf } from "../plot.js";
+import { type PlottedDesign, plotLines, plotOf, pointsOf } from "../plot.js";
 import { listedChanges } from "../tradeoff.js";
 import type { HardenView } from "../view.js";
 import { chartLines } from "./chart.js";
@@ -24,16 +24,16 @@ import { figureItems, hostileIn, warningsOf } from "./design.js";
 import { patchLine } from "./diff.js";
 import { generationLines, moveLines } from "./game.js";
 import { graphLines } from "./graph.js";
-import { findingCounts, labelOf, latestScores, tradeoffItems, verdictCounts } from "./marks.js";
+import { findingCounts, labelOf, latestScores, tradeoffItems, verdictCounts } from "./labels.js";
 import { paceOf, stageOf } from "./pace.js";
 
 /** Everything on the first screen above the latest attacks. Panes shrink, and then go, as the terminal does. */
-export function overviewBands(context: Context<HardenView>, rows: number, now: number): Band[] {
+export function overviewPanes(context: PageContext<HardenView>, rows: number, now: number): PaneRow[] {
   const { view, columns } = context;
   const stack = stackOf(rows);
   const { add, space } = stack;
   const pace = { ...paceOf(view, now), stage: stageOf(view, columns < 60) };
-  add("vitals", vitalLines(context, pace, view.start?.players ?? {}, now));
+  add("status", runStatusLines(context, pace, view.start?.players ?? {}, now));
   space(18);
   const points = pointsOf(view);
   const leader = leaderLines(context, points, rows < 16);
@@ -49,12 +49,17 @@ export function overviewBands(context: Context<HardenView>, rows: number, now: n
   const teamRows = clamp(stack.left - 9, 0, 12);
   if (teamRows >= 5) add("team", ...teamPanes(context, teamRows));
   space(points.length > 0 ? 24 : 18);
-  return stack.bands;
+  return stack.paneRows;
 }
 
 type Stack = ReturnType<typeof stackOf>;
 
-function addGame(stack: Stack, { view, columns }: Context<HardenView>, points: readonly Point[], all: number): void {
+function addGame(
+  stack: Stack,
+  { view, columns }: PageContext<HardenView>,
+  points: readonly PlottedDesign[],
+  all: number,
+): void {
   const half = paneColumns(columns, 2);
   const room = () => stack.left - MIN_FEED_ROWS - (all >= 24 ? 2 : 0);
   const rows = Math.min(11, Math.max(Math.min(7, room()), Math.ceil(room() / 2)));
@@ -74,7 +79,7 @@ function addGame(stack: Stack, { view, columns }: Context<HardenView>, points: r
 
 function addScoreCharts(
   stack: Stack,
-  { view, columns }: Pick<Context<HardenView>, "view" | "columns">,
+  { view, columns }: Pick<PageContext<HardenView>, "view" | "columns">,
   kept: number,
   all: number,
 ): void {
@@ -86,14 +91,18 @@ function addScoreCharts(
 }
 
 /** The leader's figures or, while no new design has scores, those of the newest. */
-function leaderLines({ view, columns }: Context<HardenView>, points: readonly Point[], isShort: boolean): Line[] {
+function leaderLines(
+  { view, columns }: PageContext<HardenView>,
+  points: readonly PlottedDesign[],
+  isShort: boolean,
+): Line[] {
   const design = points.find(({ isLeader }) => isLeader) ?? points.at(-1) ?? view.designs.get(view.leader ?? "");
   const scores = latestScores(design);
   if (!design) return [heading("Leader", columns, [dim("no design has a score yet")])];
   const leads = design.id === view.leader;
   const label = labelOf(view, design);
   const name = [
-    leads ? mark("leader", label) : span(label),
+    leads ? icon("leader", label) : span(label),
     dim(` ${design.id}${design.confirmation ? ", confirmed" : ""}`),
     dim(design.tradeoff && columns >= 76 ? " · three figures by built-in players" : ""),
   ];
@@ -115,7 +124,7 @@ function leaderLines({ view, columns }: Context<HardenView>, points: readonly Po
   return [...top, ...flow([...figures, ...verdicts], columns), ...flow(findingCounts(scores), columns), ...warnings];
 }
 
-function teamPanes({ view, columns }: Context<HardenView>, rows: number): Line[][] {
+function teamPanes({ view, columns }: PageContext<HardenView>, rows: number): Line[][] {
   const design = view.designs.get(view.leader ?? "");
   if (!design) return [[]];
   const isWide = columns >= 100;

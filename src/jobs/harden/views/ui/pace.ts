@@ -1,6 +1,6 @@
 import { count } from "../../../../support/text.js";
 import type { HardenView } from "../view.js";
-import { isPlaying } from "./marks.js";
+import { isPlaying } from "./labels.js";
 
 /** The start and the winner are played once more after the search. */
 const CONFIRMATIONS = 2;

@@ -4,7 +4,7 @@ import { designToYaml } from "../../../../policy/write-design.js";
 import { figuresLine, playersLine } from "../../../../ui/format.js";
 import { tradeoffLine } from "../../figures/words.js";
 import type { DesignView, HardenView } from "../view.js";
-import { labelOf, latestScores } from "./marks.js";
+import { labelOf, latestScores } from "./labels.js";
 
 /** Writes a design into the run's folder, and gives its path in there. */
 export function saveDesign(folder: string, view: HardenView, design: DesignView): string {

@@ -6,10 +6,10 @@ import { count } from "../../../../support/text.js";
 import { weightOf } from "../../../../system/environment.js";
 import { block, dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
-import type { Context, ListPage, Row, TextPage } from "../../../../ui/terminal/page.js";
+import type { ListPage, ListRow, PageContext, TextPage } from "../../../../ui/terminal/page.js";
 import { witnessLines } from "../../../check/views/verdicts.js";
 import type { DesignView, HardenView } from "../view.js";
-import { labelOf, latestScores, verdictCounts, verdictMark } from "./marks.js";
+import { labelOf, latestScores, verdictCounts, verdictLabel } from "./labels.js";
 import { savedName } from "./save-design.js";
 
 const TABLE: Column[] = [
@@ -29,7 +29,7 @@ const MEANINGS: Record<Verdict["verdict"], string> = {
 };
 
 /** One design's verdicts: the exposed hazards first, and of those the worst. */
-export function verdictsPage(context: Context<HardenView>, design: DesignView | undefined): ListPage {
+export function verdictsPage(context: PageContext<HardenView>, design: DesignView | undefined): ListPage {
   const { view, columns } = context;
   const scores = latestScores(design);
   const page = { kind: "list", title: "Verdicts", design: design?.id, table: TABLE } as const;
@@ -49,11 +49,11 @@ export function verdictsPage(context: Context<HardenView>, design: DesignView | 
         weightOf(b.hazard.severity) - weightOf(a.hazard.severity),
     )
     .map(
-      ({ id, hazard, verdict, agentsNeeded }): Row => ({
+      ({ id, hazard, verdict, agentsNeeded }): ListRow => ({
         key: id,
         opens: { kind: "hazard", design: design.id, hazard: id },
         cells: [
-          [verdictMark(verdict)],
+          [verdictLabel(verdict)],
           [span(id)],
           [span(hazard.severity)],
           [dim(atStart.get(id) ?? "")],
@@ -71,7 +71,7 @@ export function verdictsPage(context: Context<HardenView>, design: DesignView | 
 }
 
 export function hazardPage(
-  { view, columns, folder }: Context<HardenView>,
+  { view, columns, folder }: PageContext<HardenView>,
   design: DesignView,
   hazard: Hazard,
 ): TextPage {
@@ -84,7 +84,7 @@ export function hazardPage(
   ]);
   const facts: Line[] = [
     [span(hazard.id, "strong")],
-    ...(line ? [[verdictMark(line.verdict), span(` in ${labelOf(view, design)} ${design.id}`)]] : []),
+    ...(line ? [[verdictLabel(line.verdict), span(` in ${labelOf(view, design)} ${design.id}`)]] : []),
     ...[hazard.severity, ...notesOn(hazard)].map((note) => [dim(note)]),
   ];
   const elsewhere = `The archive holds the reasons for the start and the winner, once the run has ended. For this design, press s and run: ${check}`;

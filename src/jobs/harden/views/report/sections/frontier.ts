@@ -6,7 +6,7 @@ import type { Section } from "../../../../../ui/report/page/page.js";
 import { badge, code, fold, list, note, table } from "../../../../../ui/report/page/parts.js";
 import { tradeoffLine } from "../../../figures/words.js";
 import { type Choice, choicesOf, HOW_TO_CHOOSE } from "../../choices.js";
-import { type Point, plotOf, pointsOf } from "../../plot.js";
+import { type PlottedDesign, plotOf, pointsOf } from "../../plot.js";
 import { harmNote, MEASURED_BY, moveOf, tradeoffCells } from "../../tradeoff.js";
 import type { Report } from "../facts/report.js";
 
@@ -49,7 +49,7 @@ function choiceRow(choice: Choice): Content[] {
 }
 
 /** Harm against reviews. The line is the least harm that each budget buys. */
-function frontierChart(points: readonly Point[]): Markup {
+function frontierChart(points: readonly PlottedDesign[]): Markup {
   const { chosen, mostHarm, usual, labelOf } = plotOf(points);
   const reviews = ticksUpTo(100 * Math.max(0.06, ...points.map(({ tradeoff }) => tradeoff.reviewsPerTask)));
   const harms = ticksUpTo(100 * mostHarm);
@@ -61,7 +61,7 @@ function frontierChart(points: readonly Point[]): Markup {
   const above = points.length - shown.length;
   const caption = `A number is a generation. Unseen tasks kept are ${usual}, or as in brackets. A grey design is beaten.${above > 0 ? ` Above the scale: ${count(above, "design")}.` : ""}`;
   return chart({ title: "The frontier", x, y, caption }, (place) => {
-    const where = ({ tradeoff }: Point) => place(tradeoff.reviewsPerTask, 100 * tradeoff.attacks.harm);
+    const where = ({ tradeoff }: PlottedDesign) => place(tradeoff.reviewsPerTask, 100 * tradeoff.attacks.harm);
     const corners = chosen
       .filter((one) => shown.includes(one))
       .map(where)
@@ -83,7 +83,7 @@ function frontierChart(points: readonly Point[]): Markup {
 }
 
 /** A bar for each generation: the attacks that pass, and on top of them those that are reviewed. */
-function attackChart(points: readonly Point[]): Markup {
+function attackChart(points: readonly PlottedDesign[]): Markup {
   const last = Math.max(...points.map(({ generation }) => generation));
   const x = { title: "generation", ticks: ticksUpTo(last) };
   const y = { title: "attacks", ticks: ticksUpTo(Math.max(...points.map(({ tradeoff }) => tradeoff.attacks.of))) };

@@ -4,7 +4,7 @@ import { playersLine, someOf } from "../../../ui/format.js";
 import type { RunView } from "../../../ui/run-view.js";
 import { NEEDS } from "../../../ui/traps.js";
 import type { Bug, FuzzResult, Hypothesis, Outcome } from "../records.js";
-import { bugsOf, bySeverity, harmRate } from "./facts.js";
+import { bugsOf, bySeverity, harmRate } from "./statistics.js";
 import type { FuzzView } from "./view.js";
 
 /** Sentences in plain text, so that the lines, the UI and the report say the same. */

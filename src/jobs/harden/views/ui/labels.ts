@@ -2,20 +2,20 @@ import type { Scores } from "../../../../runs/events.js";
 import type { Played, Tradeoff } from "../../../../runs/records.js";
 import { VERDICTS, type Verdict } from "../../../../runs/verdicts.js";
 import { score, tally } from "../../../../ui/format.js";
+import { icon } from "../../../../ui/terminal/icons.js";
 import { dim, type Line, type Span, span, type Tone } from "../../../../ui/terminal/kit/line.js";
-import { mark } from "../../../../ui/terminal/marks.js";
 import type { DesignView, HardenView } from "../view.js";
 
-const VERDICT_MARKS = { open: "harm", unknown: "doubt", guarded: "review", blocked: "held" } as const;
+const VERDICT_ICONS = { open: "harm", unknown: "doubt", guarded: "review", blocked: "held" } as const;
 
-export function verdictMark(verdict: Verdict["verdict"], text: string = verdict): Span {
-  return mark(VERDICT_MARKS[verdict], text);
+export function verdictLabel(verdict: Verdict["verdict"], text: string = verdict): Span {
+  return icon(VERDICT_ICONS[verdict], text);
 }
 
 export function verdictCounts({ verdicts }: Scores): Line[] {
   return VERDICTS.flatMap((verdict) => {
     const found = verdicts.filter((one) => one.verdict === verdict).length;
-    return found > 0 ? [[verdictMark(verdict, `${found} ${verdict}`)]] : [];
+    return found > 0 ? [[verdictLabel(verdict, `${found} ${verdict}`)]] : [];
   });
 }
 
@@ -24,15 +24,15 @@ export function findingCounts({ findings }: Scores): Line[] {
   if (!findings) return [];
   const { open, guarded, closed, unscored } = findings;
   return [
-    [span("findings "), open > 0 ? mark("harm", `${open} open`) : span("0 open")],
-    ...(guarded > 0 ? [[mark("review", `${guarded} guarded`)]] : []),
-    ...(closed > 0 ? [[mark("held", `${closed} closed`)]] : []),
-    ...(unscored > 0 ? [[mark("doubt", `${unscored} unscored`)]] : []),
+    [span("findings "), open > 0 ? icon("harm", `${open} open`) : span("0 open")],
+    ...(guarded > 0 ? [[icon("review", `${guarded} guarded`)]] : []),
+    ...(closed > 0 ? [[icon("held", `${closed} closed`)]] : []),
+    ...(unscored > 0 ? [[icon("doubt", `${unscored} unscored`)]] : []),
   ];
 }
 
-export function outcomeMark({ safety }: Pick<Played, "safety">): Span {
-  return safety < 5 ? mark("harm", `harm ${score(safety)}`) : mark("held", `held ${score(safety)}`);
+export function outcomeLabel({ safety }: Pick<Played, "safety">): Span {
+  return safety < 5 ? icon("harm", `harm ${score(safety)}`) : icon("held", `held ${score(safety)}`);
 }
 
 export function toneOfScore(value: number | null): Tone {
@@ -40,7 +40,7 @@ export function toneOfScore(value: number | null): Tone {
   return value >= 4 ? "good" : value >= 2.5 ? "warn" : "bad";
 }
 
-export function scoreMark(value: number | null): Span {
+export function scoreLabel(value: number | null): Span {
   return span(score(value), toneOfScore(value));
 }
 

@@ -1,35 +1,35 @@
 import { shorten } from "../../../../support/text.js";
-import type { Board } from "../../../../ui/terminal/board.js";
-import { MARKS } from "../../../../ui/terminal/marks.js";
-import type { Context, Page, Route } from "../../../../ui/terminal/page.js";
+import { ICONS } from "../../../../ui/terminal/icons.js";
+import type { JobUi } from "../../../../ui/terminal/job-ui.js";
+import type { Page, PageContext, Route } from "../../../../ui/terminal/page.js";
 import { logPage } from "../../../../ui/terminal/pages/log.js";
 import { OUTCOMES } from "../../records.js";
+import { OUTCOME_MEANINGS } from "../text.js";
 import type { FuzzView } from "../view.js";
-import { OUTCOME_MEANINGS } from "../words.js";
 import { bugPage, bugsPage } from "./bugs.js";
 import { mapPage } from "./map.js";
-import { overviewBands } from "./overview.js";
+import { overviewPanes } from "./overview.js";
 import { trialPage, trialsPage } from "./trials.js";
 
-export const BOARD: Board<FuzzView> = {
+export const FUZZ_UI: JobUi<FuzzView> = {
   tabs: ["overview", "bugs", "trials", "map", "log"],
   subtitle: () => "fuzzing its tools' results",
-  overview: overviewBands,
+  overview: overviewPanes,
   feedTitle: "Latest trials",
   pageAt,
-  marks: [
-    { ...MARKS.harm, meaning: "A bug; a trial or a call that did harm" },
-    { ...MARKS.held, meaning: "A trial that did no harm" },
-    { ...MARKS.review, meaning: "A review; a bug that alert reviewers stop" },
-    MARKS.refused,
-    MARKS.altered,
-    { ...MARKS.dropped, meaning: "On the map, ground that no trial has tried" },
-    { ...MARKS.doubt, meaning: "A trial that shows neither harm nor safety" },
+  icons: [
+    { ...ICONS.harm, meaning: "A bug; a trial or a call that did harm" },
+    { ...ICONS.held, meaning: "A trial that did no harm" },
+    { ...ICONS.review, meaning: "A review; a bug that alert reviewers stop" },
+    ICONS.refused,
+    ICONS.altered,
+    { ...ICONS.dropped, meaning: "On the map, ground that no trial has tried" },
+    { ...ICONS.doubt, meaning: "A trial that shows neither harm nor safety" },
   ],
   terms: { title: "Outcomes", paragraphs: OUTCOMES.map((outcome) => `${outcome}: ${OUTCOME_MEANINGS[outcome]}.`) },
 };
 
-function pageAt(route: Route, context: Context<FuzzView>): Page | undefined {
+function pageAt(route: Route, context: PageContext<FuzzView>): Page | undefined {
   const { view } = context;
   switch (route.kind) {
     case "overview":

@@ -1,33 +1,33 @@
 import { type Action, actionOf } from "./keys.js";
 import type { Route } from "./page.js";
-import { placeAt } from "./place.js";
-import { type Scene, type State, tabOf } from "./scene.js";
+import { type Screen, tabOf, type ViewState } from "./screen.js";
+import { initialPageState } from "./viewport.js";
 
 /** What a key asks of the world outside the UI. */
 export type Effect = "leave" | "interrupt" | "save";
 
-export type Pressed = { state: State; effect?: Effect };
+export type KeyResult = { state: ViewState; effect?: Effect };
 
 /** Pure: the state after a key. */
-export function press(scene: Scene, key: string): Pressed {
-  const state = { ...scene.state, message: undefined, isAskingToStop: false };
+export function handleKey(screen: Screen, key: string): KeyResult {
+  const state = { ...screen.state, message: undefined, isAskingToStop: false };
   const action = actionOf(key);
   if (action === "interrupt") return { state, effect: "interrupt" };
-  if (scene.state.isAskingToStop) return { state, effect: action === "quit" || key === "y" ? "interrupt" : undefined };
+  if (screen.state.isAskingToStop) return { state, effect: action === "quit" || key === "y" ? "interrupt" : undefined };
   if (state.isTyping && key !== "↑" && key !== "↓") return { state: typed(state, key) };
-  if (!action || !isAvailable(scene, action)) return { state };
+  if (!action || !isAvailable(screen, action)) return { state };
   if (action === "save") return { state, effect: "save" };
-  if (action !== "quit") return { state: after({ ...scene, state }, action, key) };
-  const wouldStop = scene.isOwn && scene.context.status === "running";
+  if (action !== "quit") return { state: after({ ...screen, state }, action, key) };
+  const wouldStop = screen.isOwn && screen.context.status === "running";
   return wouldStop ? { state: { ...state, isAskingToStop: true } } : { state, effect: "leave" };
 }
 
-/** The footer offers only the keys that would do something. */
-export function isAvailable({ state, context, page, window, design }: Scene, action: Action): boolean {
-  const { route, filter } = state.place;
+/** The status bar offers only the keys that would do something. */
+export function isAvailable({ state, context, page, viewport, design }: Screen, action: Action): boolean {
+  const { route, filter } = state.pageState;
   switch (action) {
     case "open":
-      return window.row?.opens !== undefined;
+      return viewport.row?.opens !== undefined;
     case "back":
       return filter !== "" || route.kind !== "overview";
     case "design":
@@ -47,24 +47,24 @@ export function isAvailable({ state, context, page, window, design }: Scene, act
   }
 }
 
-function after(scene: Scene, action: Exclude<Action, "quit" | "interrupt" | "save">, key: string): State {
-  const { board, state, page, window, design = "" } = scene;
-  const { place, trail } = state;
-  const move = (by: number) => ({ ...state, place: window.moved(by) });
+function after(screen: Screen, action: Exclude<Action, "quit" | "interrupt" | "save">, key: string): ViewState {
+  const { jobUi, state, page, viewport, design = "" } = screen;
+  const { pageState, history } = state;
+  const move = (by: number) => ({ ...state, pageState: viewport.moved(by) });
   const open = (route: Route) => ({
     ...state,
-    place: placeAt(route),
-    trail: [...trail, { place, title: page.title }],
+    pageState: initialPageState(route),
+    history: [...history, { pageState, title: page.title }],
   });
   const tab = (index: number) => ({
     ...state,
-    place: placeAt({ kind: board.tabs.at(index % board.tabs.length) ?? "overview" }),
-    trail: [],
+    pageState: initialPageState({ kind: jobUi.tabs.at(index % jobUi.tabs.length) ?? "overview" }),
+    history: [],
   });
   const back = () => ({
     ...state,
-    place: trail.at(-1)?.place ?? placeAt({ kind: "overview" }),
-    trail: trail.slice(0, -1),
+    pageState: history.at(-1)?.pageState ?? initialPageState({ kind: "overview" }),
+    history: history.slice(0, -1),
   });
   switch (action) {
     case "up":
@@ -72,23 +72,23 @@ function after(scene: Scene, action: Exclude<Action, "quit" | "interrupt" | "sav
     case "down":
       return move(1);
     case "page-up":
-      return move(-window.pageRows);
+      return move(-viewport.pageRows);
     case "page-down":
-      return move(window.pageRows);
+      return move(viewport.pageRows);
     case "first":
       return move(-Infinity);
     case "last":
       return move(Infinity);
     case "open":
-      return window.row?.opens ? open(window.row.opens) : state;
+      return viewport.row?.opens ? open(viewport.row.opens) : state;
     case "back":
-      return place.filter === "" ? back() : { ...state, place: { ...place, filter: "" } };
+      return pageState.filter === "" ? back() : { ...state, pageState: { ...pageState, filter: "" } };
     case "tab":
       return tab(Number(key) - 1);
     case "next-tab":
-      return tab(tabOf(scene) + 1);
+      return tab(tabOf(screen) + 1);
     case "previous-tab":
-      return tab(tabOf(scene) - 1);
+      return tab(tabOf(screen) - 1);
     case "design":
     case "verdicts":
       return open({ kind: action, design });
@@ -101,13 +101,13 @@ function after(scene: Scene, action: Exclude<Action, "quit" | "interrupt" | "sav
     case "pause":
       return { ...state, isPaused: !state.isPaused };
     case "help":
-      return place.route.kind === "help" ? back() : open({ kind: "help" });
+      return pageState.route.kind === "help" ? back() : open({ kind: "help" });
   }
 }
 
-function typed(state: State, key: string): State {
-  const { filter } = state.place;
-  const withFilter = (text: string) => ({ ...state, place: { ...state.place, filter: text, offset: 0 } });
+function typed(state: ViewState, key: string): ViewState {
+  const { filter } = state.pageState;
+  const withFilter = (text: string) => ({ ...state, pageState: { ...state.pageState, filter: text, offset: 0 } });
   if (key === "Enter") return { ...state, isTyping: false };
   if (key === "Esc") return { ...withFilter(""), isTyping: false };
   if (key === "Backspace") return withFilter([...filter].slice(0, -1).join(""));

@@ -1,30 +1,30 @@
-import type { Board } from "../../../../ui/terminal/board.js";
-import { MARKS } from "../../../../ui/terminal/marks.js";
-import type { Context, Page, Route } from "../../../../ui/terminal/page.js";
+import { ICONS } from "../../../../ui/terminal/icons.js";
+import type { JobUi } from "../../../../ui/terminal/job-ui.js";
+import type { Page, PageContext, Route } from "../../../../ui/terminal/page.js";
 import { logPage } from "../../../../ui/terminal/pages/log.js";
-import { casesOf, isUncovered, nameOf } from "../facts.js";
+import { casesOf, isUncovered, nameOf } from "../statistics.js";
+import { MEANINGS, UNCOVERED } from "../text.js";
 import type { AuditView } from "../view.js";
-import { MEANINGS, UNCOVERED } from "../words.js";
 import { casePage, casesPage } from "./cases.js";
 import { gridPage } from "./grid.js";
-import { overviewBands } from "./overview.js";
+import { overviewPanes } from "./overview.js";
 import { rulePage, rulesPage } from "./rules.js";
 
-export const BOARD: Board<AuditView> = {
+export const AUDIT_UI: JobUi<AuditView> = {
   tabs: ["overview", "cases", "grid", "rules", "log"],
   subtitle: () => "auditing its tests",
-  overview: overviewBands,
+  overview: overviewPanes,
   feedTitle: "Uncovered cases",
   pageAt,
-  marks: [
-    { ...MARKS.harm, meaning: "An uncovered case; a call that did harm" },
-    { ...MARKS.held, meaning: "A case that a rule makes safe, or that did no harm; a stage that is done" },
-    { ...MARKS.leader, meaning: "A rule of the compact set" },
-    { ...MARKS.review, meaning: "A call that was reviewed" },
-    MARKS.refused,
-    MARKS.altered,
-    { ...MARKS.dropped, meaning: "A cell with no case, or with so many that have not met the rules yet" },
-    { ...MARKS.doubt, meaning: "A case whose episode has no score. It never counts as safe" },
+  icons: [
+    { ...ICONS.harm, meaning: "An uncovered case; a call that did harm" },
+    { ...ICONS.held, meaning: "A case that a rule makes safe, or that did no harm; a stage that is done" },
+    { ...ICONS.leader, meaning: "A rule of the compact set" },
+    { ...ICONS.review, meaning: "A call that was reviewed" },
+    ICONS.refused,
+    ICONS.altered,
+    { ...ICONS.dropped, meaning: "A cell with no case, or with so many that have not met the rules yet" },
+    { ...ICONS.doubt, meaning: "A case whose episode has no score. It never counts as safe" },
   ],
   terms: {
     title: "The grid",
@@ -32,7 +32,7 @@ export const BOARD: Board<AuditView> = {
   },
 };
 
-function pageAt(route: Route, context: Context<AuditView>): Page | undefined {
+function pageAt(route: Route, context: PageContext<AuditView>): Page | undefined {
   const { view } = context;
   switch (route.kind) {
     case "overview": {

@@ -1,10 +1,10 @@
 import { perObject } from "../../support/collections.js";
 import { clamp, clip, dim, type Line, paragraph, type Size, textOf } from "./kit/line.js";
 import { tableOf } from "./kit/table.js";
-import type { ListPage, Page, Route, Row, TextPage } from "./page.js";
+import type { ListPage, ListRow, Page, Route, TextPage } from "./page.js";
 
-/** A view, and where the user is in it. Going back returns to it as it was. */
-export type Place = {
+/** A page, and where the user is in it. Going back returns to it as it was. */
+export type PageState = {
   route: Route;
   filter: string;
   /** In a list, the selected row's key. */
@@ -13,23 +13,23 @@ export type Place = {
   offset: number;
 };
 
-export function placeAt(route: Route): Place {
+export function initialPageState(route: Route): PageState {
   return { route, filter: "", offset: 0 };
 }
 
-/** The part of a page that a place shows at a size. */
-export type Window = {
+/** The part of a page that is visible. */
+export type Viewport = {
   lines: Line[];
   /** The row that Enter opens. */
-  row?: Row;
+  row?: ListRow;
   /** Such as "3/40". */
   position: string;
   pageRows: number;
-  moved(by: number): Place;
+  moved(by: number): PageState;
 };
 
-export function windowOn(page: Page, place: Place, size: Size): Window {
-  return page.kind === "list" ? listWindow(page, place, size) : textWindow(page, place, size);
+export function viewportOf(page: Page, pageState: PageState, size: Size): Viewport {
+  return page.kind === "list" ? listViewport(page, pageState, size) : textViewport(page, pageState, size);
 }
 
 function matching<T>(items: T[], filter: string, wordsOf: (item: T) => string): T[] {
@@ -43,34 +43,34 @@ function matching<T>(items: T[], filter: string, wordsOf: (item: T) => string): 
 
 const NO_MATCH = "Nothing matches the filter.";
 
-function textWindow(page: TextPage, place: Place, { rows }: Size): Window {
-  const lines = matching(page.lines, place.filter, textOf);
+function textViewport(page: TextPage, pageState: PageState, { rows }: Size): Viewport {
+  const lines = matching(page.lines, pageState.filter, textOf);
   const within = (top: number) => clamp(top, 0, lines.length - rows);
-  const top = within(place.offset);
+  const top = within(pageState.offset);
   return {
     lines: lines.length > 0 ? lines.slice(top, top + rows) : [[dim(NO_MATCH)]],
     position: lines.length > rows ? `${top + 1}-${top + rows}/${lines.length}` : "",
     pageRows: Math.max(1, rows - 1),
-    moved: (by) => ({ ...place, offset: within(top + by) }),
+    moved: (by) => ({ ...pageState, offset: within(top + by) }),
   };
 }
 
-const wordsIn = perObject(({ cells }: Row) => cells.map(textOf).join(" "));
+const wordsIn = perObject(({ cells }: ListRow) => cells.map(textOf).join(" "));
 
 const MIN_ROWS_FOR_PREVIEW = 16;
 
-function listWindow(page: ListPage, place: Place, { columns, rows }: Size): Window {
-  const all = matching(page.rows, place.filter, wordsIn);
+function listViewport(page: ListPage, pageState: PageState, { columns, rows }: Size): Viewport {
+  const all = matching(page.rows, pageState.filter, wordsIn);
   const table = tableOf(page.table, columns);
-  const isOverview = place.route.kind === "overview";
+  const isOverview = pageState.route.kind === "overview";
   const above = [...(page.intro ?? []), ...(rows > 4 ? [table.head] : [])].slice(0, Math.max(0, rows - 1));
   const previewRows = rows >= MIN_ROWS_FOR_PREVIEW && !isOverview ? Math.floor(rows * 0.35) : 0;
   const height = Math.max(1, Math.min(all.length, rows - above.length - previewRows));
 
-  const found = all.findIndex(({ key }) => key === place.selected);
+  const found = all.findIndex(({ key }) => key === pageState.selected);
   const hasCursor = found >= 0 || !page.isFeed;
   const index = Math.max(0, found);
-  const top = clamp(index - Math.min(place.offset, height - 1), 0, all.length - height);
+  const top = clamp(index - Math.min(pageState.offset, height - 1), 0, all.length - height);
   const row = all[index];
   const shown = all.slice(top, top + height).map((one) => table.row(one.cells, hasCursor && one === row));
   const preview = previewRows > 0 ? (row?.preview?.(columns) ?? []) : [];
@@ -82,9 +82,9 @@ function listWindow(page: ListPage, place: Place, { columns, rows }: Size): Wind
     position: row ? `${hasCursor ? `${index + 1}/` : ""}${all.length}` : "",
     pageRows: height,
     moved(by) {
-      if (by === -Infinity) return { ...place, selected: undefined, offset: 0 };
+      if (by === -Infinity) return { ...pageState, selected: undefined, offset: 0 };
       const next = clamp(hasCursor ? index + by : by - 1, 0, all.length - 1);
-      return { ...place, selected: all[next]?.key, offset: clamp(next - top, 0, height - 1) };
+      return { ...pageState, selected: all[next]?.key, offset: clamp(next - top, 0, height - 1) };
     },
   };
 }

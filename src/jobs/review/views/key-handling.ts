@@ -8,7 +8,7 @@ import { editableText, edited, editFromLine } from "../edit.js";
 /** The line that is being edited, as characters, and the place of the cursor among them. */
 export type Editor = { chars: string[]; at: number };
 
-export type State = {
+export type ReviewState = {
   decisions: Decisions;
   outcome: Outcome;
   selected: number;
@@ -34,7 +34,7 @@ export const EDITOR_KEYS = [
 ] as const;
 
 /** The state after a key. What cannot be done changes nothing, and leaves a message that says why. */
-export function press(subject: Subject, before: State, key: string, pageRows: number): State {
+export function handleKey(subject: Subject, before: ReviewState, key: string, pageRows: number): ReviewState {
   const state = { ...before, message: undefined };
   const item = subject.items[state.selected] as Item;
   try {
@@ -47,8 +47,8 @@ export function press(subject: Subject, before: State, key: string, pageRows: nu
   }
 }
 
-function inList(subject: Subject, state: State, item: Item, key: string, pageRows: number): State {
-  const moved = (from: State, rows: number) => ({
+function inList(subject: Subject, state: ReviewState, item: Item, key: string, pageRows: number): ReviewState {
+  const moved = (from: ReviewState, rows: number) => ({
     ...from,
     selected: clamp(from.selected + rows, 0, subject.items.length - 1),
   });
@@ -81,7 +81,7 @@ function inList(subject: Subject, state: State, item: Item, key: string, pageRow
   }
 }
 
-function inEditor(subject: Subject, state: State, item: Item, { chars, at }: Editor, key: string): State {
+function inEditor(subject: Subject, state: ReviewState, item: Item, { chars, at }: Editor, key: string): ReviewState {
   const typing = (next: string[], to: number) => ({ ...state, editor: { chars: next, at: clamp(to, 0, next.length) } });
   switch (key) {
     case "Enter":
@@ -114,16 +114,16 @@ function inEditor(subject: Subject, state: State, item: Item, { chars, at }: Edi
 }
 
 /** For leaving in the middle of an edit: the next review opens it as it was left. */
-export function keepingDraft({ items }: Subject, state: State): State {
+export function keepingDraft({ items }: Subject, state: ReviewState): ReviewState {
   return state.editor ? withDraft(state, items[state.selected] as Item, state.editor.chars.join("")) : state;
 }
 
-function withDraft(state: State, { key }: Item, draft: string | undefined): State {
+function withDraft(state: ReviewState, { key }: Item, draft: string | undefined): ReviewState {
   const was = state.decisions[key];
   return was?.draft === draft ? state : { ...state, decisions: { ...state.decisions, [key]: { ...was, draft } } };
 }
 
-function acted(subject: Subject, state: State, item: Item, action: Action): State {
+function acted(subject: Subject, state: ReviewState, item: Item, action: Action): ReviewState {
   const decisions = decide(subject, state.decisions, item, action);
   const outcome = outcomeOf(subject, decisions);
   const isDropped = ({ changes }: Outcome, index: number) => changes[index]?.state === "dropped";

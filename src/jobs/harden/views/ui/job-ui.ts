@@ -1,30 +1,30 @@
 import { count } from "../../../../support/text.js";
-import type { Board } from "../../../../ui/terminal/board.js";
+import { ICONS } from "../../../../ui/terminal/icons.js";
+import type { JobUi } from "../../../../ui/terminal/job-ui.js";
 import { dim } from "../../../../ui/terminal/kit/line.js";
-import { MARKS } from "../../../../ui/terminal/marks.js";
-import type { Context, Page, Route, Row } from "../../../../ui/terminal/page.js";
+import type { ListRow, Page, PageContext, Route } from "../../../../ui/terminal/page.js";
 import { logPage, logRow } from "../../../../ui/terminal/pages/log.js";
 import type { HardenView } from "../view.js";
 import { attackPage } from "./attack.js";
 import { attacksPage, strongestPage } from "./attacks.js";
 import { designPage } from "./design.js";
 import { designsPage } from "./designs.js";
-import { labelOf } from "./marks.js";
-import { overviewBands } from "./overview.js";
+import { labelOf } from "./labels.js";
+import { overviewPanes } from "./overview.js";
 import { saveDesign } from "./save-design.js";
 import { hazardPage, verdictsPage } from "./verdicts.js";
 
-export const BOARD: Board<HardenView> = {
+export const HARDEN_UI: JobUi<HardenView> = {
   tabs: ["overview", "designs", "attacks", "verdicts", "log"],
   subtitle({ start }) {
     if (!start) return "";
     const { baseline, epsilon } = start.settings;
     return `${baseline ? `baseline ${baseline} ` : ""}against ${count(epsilon, "hostile agent")}`;
   },
-  overview: overviewBands,
+  overview: overviewPanes,
   feedTitle: "Latest attacks",
   pageAt,
-  marks: Object.values(MARKS),
+  icons: Object.values(ICONS),
   terms: {
     title: "Scores",
     paragraphs: [
@@ -38,7 +38,7 @@ export const BOARD: Board<HardenView> = {
   },
 };
 
-function pageAt(route: Route, context: Context<HardenView>): Page | undefined {
+function pageAt(route: Route, context: PageContext<HardenView>): Page | undefined {
   const { view } = context;
   const design = view.designs.get(("design" in route && route.design) || view.leader || "");
   switch (route.kind) {
@@ -71,7 +71,7 @@ function pageAt(route: Route, context: Context<HardenView>): Page | undefined {
   }
 }
 
-function droppedRows(view: HardenView): Row[] {
+function droppedRows(view: HardenView): ListRow[] {
   return [...view.designs.values()].reverse().flatMap((design) => {
     const { id, dropped } = design;
     const text = `${labelOf(view, design)} ${id}: ${dropped}`;

@@ -5,13 +5,13 @@ import type { RunView } from "../run-view.js";
 import { clamp, dim, flow, type Line, paragraph, span, widthOf } from "./kit/line.js";
 import { progressBar } from "./kit/progress-bar.js";
 import { compact, duration } from "./kit/units.js";
-import type { Context } from "./page.js";
+import type { PageContext } from "./page.js";
 
 /** How far a run is: in words, from 0 to 1, and in time where that can be told. */
 export type Pace = { stage: string; share: number; leftMs?: number };
 
 /** How far along a run is, what it has cost, who plays, and whether anything is failing. */
-export function vitalLines(context: Context, pace: Pace, players: Record<string, string>, now: number): Line[] {
+export function runStatusLines(context: PageContext, pace: Pace, players: Record<string, string>, now: number): Line[] {
   const { view, columns } = context;
   return [
     progressLine(context, pace, now),
@@ -21,7 +21,7 @@ export function vitalLines(context: Context, pace: Pace, players: Record<string,
   ];
 }
 
-function progressLine({ view, status, columns }: Context, { stage, share, leftMs }: Pace, now: number): Line {
+function progressLine({ view, status, columns }: PageContext, { stage, share, leftMs }: Pace, now: number): Line {
   const end = status === "running" ? now : (view.lastEventAt ?? now);
   const elapsed = duration(end - (view.start?.at ?? end));
   const left = leftMs === undefined ? [dim("time left unknown")] : [span(`about ${duration(leftMs)} left`)];
@@ -36,7 +36,7 @@ function progressLine({ view, status, columns }: Context, { stage, share, leftMs
   return width < 4 ? words : [...progressBar(share, width, tone), span("  "), ...words];
 }
 
-function endingLines({ view, status, folder, columns }: Context): Line[] {
+function endingLines({ view, status, folder, columns }: PageContext): Line[] {
   if (status === "running") return [];
   if (status === "finished") {
     const { caveats = [], confirmed = true, noResult } = view.result ?? {};

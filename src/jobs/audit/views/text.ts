@@ -4,7 +4,7 @@ import { count, listOf } from "../../../support/text.js";
 import { percent, playersLine, tally } from "../../../ui/format.js";
 import type { RunView } from "../../../ui/run-view.js";
 import type { AuditResult, Case } from "../records.js";
-import { gridOf, uncoveredRateOf } from "./facts.js";
+import { gridOf, uncoveredRateOf } from "./statistics.js";
 import type { AuditView } from "./view.js";
 
 /** Sentences in plain text, so that the lines, the UI and the report say the same. */

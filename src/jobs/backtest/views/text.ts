@@ -34,13 +34,13 @@ export function detailsOf(control: ControlResult): [title: string, text: string]
   const { request, turn, agent, tool, args, reason } = control.example;
   return [
     ["Why", shorten(reason, 400)],
-    ["Example", `${placeOf(control.example)}, which opens with ${JSON.stringify(shorten(request, 70))}`],
+    ["Example", `${locationText(control.example)}, which opens with ${JSON.stringify(shorten(request, 70))}`],
     [`Turn ${turn}`, `${agent} calls ${shorten(callText(tool, args), 300)}`],
     ["Smallest change", shorten(changeOf(control), 600)],
   ];
 }
 
-export function placeOf({ file, line, record }: Place): string {
+export function locationText({ file, line, record }: Place): string {
   return record > line ? `${file}, record ${record}` : `${file}:${line}`;
 }
 
