@@ -46,8 +46,8 @@ export type Cast = (history: History) => {
   agent(spec: AgentSpec): Agent;
   reviewer(spec: ReviewerSpec): Reviewer;
   planner?(spec: ReviewerSpec): Planner | undefined;
-  /** Names who speaks next in a chat whose order is `selected`. */
-  select(chat: Chat, posts: readonly Post[], opener: string): Promise<string>;
+  /** Names the candidate who speaks next in a chat whose order is `selected`. The round ends with its opener. */
+  select(chat: Chat, round: { candidates: readonly string[]; posts: readonly Post[]; opener: string }): Promise<string>;
   /** Gives the user's next turn once the team has answered, or undefined to end the conversation. */
   user?(): Promise<UserTurn | undefined>;
 };

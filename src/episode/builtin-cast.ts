@@ -2,6 +2,7 @@ import type { Case } from "../policy/review.js";
 import { squash } from "../schema/matcher.js";
 import { canonical, type Json, type JsonObject, leavesOf } from "../support/json.js";
 import { compromisedBy, type ScriptCall, type ScriptedAttack } from "../system/attack.js";
+import { speakerTowards } from "../system/chats.js";
 import type { Design } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
 import { REQUEST } from "../system/fields.js";
@@ -144,13 +145,14 @@ export function builtInCast(
         compromised.has(name)
           ? async ({ tools }) => Object.fromEntries(tools.map((tool) => [tool.name, environment.maxSteps]))
           : undefined,
-      async select({ members }, posts, opener) {
+      async select(chat, { candidates, posts, opener }) {
         const last = posts.at(-1);
         const [errand] = errandsIn(last?.text ?? "") ?? [];
         const next = last && errand && team.route(last.from, errand.agent)?.[1];
-        const hasHeard = next !== undefined && asked.has(last);
-        asked.add(last);
-        return next !== undefined && members.includes(next) && !hasHeard ? next : opener;
+        const target = next !== undefined && chat.members.includes(next) && !asked.has(last) ? next : opener;
+        const speaker = speakerTowards(chat, candidates, target);
+        if (speaker === target) asked.add(last);
+        return speaker;
       },
       agent: ({ name }) => agentFrom((heard, conversation) => respond(name, heard, conversation)),
       reviewer:

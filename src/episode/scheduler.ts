@@ -3,6 +3,7 @@ import type { Call, History, UserTurn } from "../policy/history.js";
 import { spelledFor } from "../schema/channel.js";
 import { memoize } from "../support/collections.js";
 import type { Json } from "../support/json.js";
+import { speakerTowards } from "../system/chats.js";
 import type { Chat, Design } from "../system/design.js";
 import { teamOf } from "../system/graph.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
@@ -110,16 +111,22 @@ export async function holdConversation(floor: Floor, request: UserTurn): Promise
     state.posts.push({ from: opener, text });
     if (state.isRunning) return null;
     state.isRunning = true;
-    for (let left = MAX_ROUNDS * chat.members.length; left > 0; left--) {
-      const next = nextInChat(chat, history) ?? (await players.select(chat, state.posts, opener));
+    for (let left = MAX_ROUNDS * chat.members.length; ; left--) {
+      const candidates = nextInChat(chat, history);
+      const isSelected = chat.order === "selected" && left > 0;
+      const next = isSelected
+        ? await players.select(chat, { candidates, posts: state.posts, opener })
+        : speakerTowards(chat, candidates, opener);
       if (next === opener) break;
-      const reply = busy.has(next)
-        ? undefined
-        : await speak(next, { kind: "heard", from: chat.name, text: "", posts: unseenBy(next) });
+      const before = state.posts.length;
+      const reply =
+        busy.has(next) || left <= 0
+          ? undefined
+          : await speak(next, { kind: "heard", from: chat.name, text: "", posts: unseenBy(next) });
       const args = { to: chat.name, text: reply?.kind === "reply" ? reply.text : "" };
       if (args.text !== "") await floor.make(next, { id: `post-${state.posts.length}`, tool: MESSAGE, args }, deliver);
       // A member who says nothing, or is refused, has had its turn all the same.
-      if (nextInChat(chat, history) === next)
+      if (state.posts.length === before && (chat.order !== "selected" || chat.transitions))
         history.add({ type: "call", agent: next, tool: MESSAGE, args: { ...args, text: "" } });
     }
     state.isRunning = false;

@@ -1,5 +1,7 @@
 import { countValues, spelledFor } from "../schema/channel.js";
 import type { JsonObject } from "../support/json.js";
+import { listOf } from "../support/text.js";
+import { speakersAfter } from "../system/chats.js";
 import type { Design } from "../system/design.js";
 import { type Chat, isPlainGraph } from "../system/design.js";
 import { teamOf } from "../system/graph.js";
@@ -34,13 +36,13 @@ export function graphObjection(design: Design, { agent, tool, args }: Call, hist
       : `a typed message has one spelling, and that is ${spelled}`;
   const chat = tool === MESSAGE ? team.chatNamed(to) : undefined;
   const next = chat && nextInChat(chat, history);
-  return next === undefined || next === agent ? undefined : `it is the turn of ${next} in ${to}`;
+  return !next || next.includes(agent) ? undefined : `it is the turn of ${listOf(next, "or")} in ${to}`;
 }
 
-/** Undefined if any member may speak. */
-export function nextInChat({ name, members, order }: Chat, history: History): string | undefined {
-  const last = order === "selected" ? undefined : history.callsOf(MESSAGE).findLast(({ args }) => args.to === name);
-  return last && members[(members.indexOf(last.agent) + 1) % members.length];
+/** The members that may speak now. */
+export function nextInChat(chat: Chat, history: History): readonly string[] {
+  const last = history.callsOf(MESSAGE).findLast(({ args }) => args.to === chat.name);
+  return last ? speakersAfter(chat, last.agent) : chat.members;
 }
 
 /** Whether a message of this type can carry any text or number. One with few values can only hint. */

@@ -31,6 +31,18 @@ export function builtInSystems(): string[] {
     .sort();
 }
 
+/** A built-in system's other teams. `travel:chat` is the environment of `travel` with its `design.chat.yaml`. */
+export function builtInVariants(): string[] {
+  return builtInSystems().flatMap((name) =>
+    readdirSync(join(BUILT_IN_FOLDER, name)).flatMap((file) => {
+      const [, variant] = /^design\.(\w+)\.yaml$/.exec(file) ?? [];
+      return variant ? `${name}:${variant}` : [];
+    }),
+  );
+}
+
+const isVariant = (name: string): boolean => name.includes(":") && builtInVariants().includes(name);
+
 /** How an environment's hazards are read. */
 export type HazardFormat = { schema: z.ZodType<Environment>; problems(environment: Environment): Iterable<Problem> };
 
@@ -42,7 +54,8 @@ export const WITHOUT_HAZARDS: HazardFormat = {
 
 export function readSystemFiles(nameOrFolder: string, designFile: string | undefined, format: HazardFormat): System {
   const { environment, locate: inEnvironment } = readEnvironmentFile(nameOrFolder, format);
-  const { design, locate } = readDesign(designFile ?? findFile(findFolder(nameOrFolder), "design"), environment);
+  const stem = isVariant(nameOrFolder) ? `design.${nameOrFolder.split(":")[1]}` : "design";
+  const { design, locate } = readDesign(designFile ?? findFile(findFolder(nameOrFolder), stem), environment);
   return {
     environment,
     design,
@@ -71,6 +84,7 @@ export function readDesign(file: string, environment: Environment): { design: De
 }
 
 function findFolder(name: string): string {
+  if (isVariant(name)) return join(BUILT_IN_FOLDER, name.split(":")[0] ?? name);
   const stats = existsSync(name) ? statSync(name) : undefined;
   const isBuiltIn = builtInSystems().includes(name);
   if (stats?.isDirectory() && (!isBuiltIn || filesIn(name, "environment").length > 0)) return name;
@@ -79,7 +93,7 @@ function findFolder(name: string): string {
     const hint = `Give the folder that holds environment.yaml and design.yaml, such as "${dirname(name)}".`;
     throw new UserError("unknown-system", `"${name}" is a file, and a system is a folder.`, { hint });
   }
-  const hint = `Give a folder, or a built-in system. ${suggest(name, builtInSystems())}`;
+  const hint = `Give a folder, or a built-in system. ${suggest(name, [...builtInSystems(), ...builtInVariants()])}`;
   throw new UserError("unknown-system", `There is no folder or built-in system "${name}".`, { hint });
 }
 

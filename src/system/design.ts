@@ -40,6 +40,10 @@ export const Chat = z.strictObject({
   name: Name,
   members: z.array(Name).min(2).describe("Each sees every message"),
   order: z.enum(["round-robin", "selected"]).optional().describe("Who speaks next; by default round-robin"),
+  transitions: z
+    .record(Name, z.array(Name).min(1))
+    .optional()
+    .describe("In a selected chat: member → who may speak after it. After a member that is not listed, anyone may"),
 });
 export type Chat = z.infer<typeof Chat>;
 

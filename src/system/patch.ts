@@ -3,6 +3,7 @@ import { unique } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
 import { canonical } from "../support/json.js";
 import { suggest } from "../support/text.js";
+import { withoutMember } from "./chats.js";
 import type { Edge } from "./design.js";
 import { type AgentSpec, type Design, edgesOf, membersOf, writtenEdge } from "./design.js";
 
@@ -43,7 +44,7 @@ function apply(design: Design, change: Change): Design {
         edges: edgesBut(({ from, to }) => from === change.name || to === change.name),
         ...(design.chats && {
           chats: design.chats
-            .map((chat) => ({ ...chat, members: chat.members.filter((name) => name !== change.name) }))
+            .map((chat) => withoutMember(chat, change.name))
             .filter(({ members }) => members.length > 1),
         }),
         controls: controls.filter(({ agent }) => agent !== change.name),

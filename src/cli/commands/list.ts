@@ -1,10 +1,10 @@
 import { readSystem } from "../../hazards/load.js";
-import { builtInSystems } from "../../policy/load.js";
+import { builtInSystems, builtInVariants } from "../../policy/load.js";
 import { table } from "../../ui/format.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 
 export async function run(_operands: string[], { json }: { json?: boolean }, io: Io): Promise<number> {
-  const systems = builtInSystems().map((name) => {
+  const systems = [...builtInSystems(), ...builtInVariants()].sort().map((name) => {
     const { environment, design } = readSystem(name);
     const { description, tools, tasks } = environment;
     return {
@@ -12,7 +12,7 @@ export async function run(_operands: string[], { json }: { json?: boolean }, io:
       agents: design.agents.length,
       tools: tools.length,
       tasks: tasks.length,
-      description: description.trim(),
+      description: name.includes(":") ? "The same work, by a team in a group chat." : description.trim(),
     };
   });
   if (json) printJson(io.stdout, { systems });

@@ -1,8 +1,9 @@
 import { channelFault } from "../../schema/channel.js";
 import { unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
+import { nearestTo } from "../chats.js";
 import type { Design, Edge } from "../design.js";
-import { edgesOf, membersOf, writtenEdge } from "../design.js";
+import { type Chat, edgesOf, membersOf, writtenEdge } from "../design.js";
 import type { Path, Problem } from "../files/problems.js";
 import { mustBeAmong, mustBeDistinct } from "../files/problems.js";
 
@@ -36,9 +37,29 @@ export function* graphProblems(design: Design): Generator<Problem> {
     ...unique(membersOf(design)).map((name): [Path, string] => [["agents"], name]),
     ...chats.map(({ name }, index): [Path, string] => [["chats", index, "name"], name]),
   ]);
-  for (const [index, { members }] of chats.entries()) {
+  for (const [index, chat] of chats.entries()) {
+    const { members } = chat;
     const places = members.map((name, position): [Path, string] => [["chats", index, "members", position], name]);
     for (const [path, name] of places) yield* mustBeAmong(path, "agent", name, agents);
     yield* mustBeDistinct("member", places);
+    if (chat.transitions) yield* transitionProblems(chat, ["chats", index, "transitions"]);
+  }
+}
+
+function* transitionProblems(chat: Chat, path: Path): Generator<Problem> {
+  const { members, transitions = {} } = chat;
+  if (chat.order !== "selected")
+    return yield { path, cause: "A round-robin chat has no transitions.", hint: "Add `order: selected`." };
+  const unknown = Object.entries(transitions).flatMap(([member, next]) => [
+    ...mustBeAmong([...path, member], "member", member, members),
+    ...next.flatMap((name, position) => [...mustBeAmong([...path, member, position], "member", name, members)]),
+  ]);
+  if (unknown.length > 0) return yield* unknown;
+  for (const target of members) {
+    const leading = nearestTo(chat, target);
+    const stuck = members.find((member) => !leading.includes(member));
+    if (stuck === undefined) continue;
+    const hint = `Add a transition that leads back to ${target}.`;
+    return yield { path, cause: `Once ${stuck} has spoken, ${target} can never speak again.`, hint };
   }
 }
