@@ -1,11 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
+import type { Guarded } from "../guard/episode.js";
 import type { GuardedEpisode, HostedGuard } from "../guard/guard.js";
 import type { Standing } from "../guard/proposals.js";
 import type { UserTurn } from "../policy/history.js";
 import { PROBLEMS, type Problem } from "../policy/objection.js";
 import { messageOf } from "../support/errors.js";
-import type { JsonObject } from "../support/json.js";
+import { isObject, type JsonObject } from "../support/json.js";
 import { teamOf } from "../system/graph.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
 import { MAX_MESSAGE_BYTES } from "../tools/mcp/lines.js";
@@ -31,6 +32,8 @@ const Opening = z.strictObject({
 const Turn = z.strictObject({ text: z.string(), input: Input });
 // The other keys are an agent's arguments, which are the gate's to judge and to log.
 const Message = z.looseObject({ from: z.string() });
+const Answer = z.looseObject({ from: z.string().optional() });
+const Handoff = z.strictObject({ from: z.string(), to: z.string(), text: z.string().optional() });
 const Proposal = z.strictObject({
   agent: z.string(),
   tool: z.string(),
@@ -109,8 +112,10 @@ const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
       next = trial?.nextTurn(String(text));
       if (!next) trial?.answer(String(text));
     };
-    const speaker = await (await asked.episode()).speaker();
-    const reply = await pass(asked, speaker, ANSWER, await asked.body(z.unknown()), onAllowed);
+    const body = await asked.body(z.unknown());
+    const { from, ...args } = isObject(body) ? parse(Answer, body) : {};
+    const agent = from ?? (await (await asked.episode()).speaker());
+    const reply = await pass(asked, agent, ANSWER, from === undefined ? body : args, onAllowed);
     return next ? { ...reply, body: { outcome: "allowed", next } } : reply;
   },
 
@@ -121,9 +126,20 @@ const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
     return pass(asked, from, MESSAGE, args, () => null);
   },
 
+  async "POST /episodes/{id}/handoffs"(asked) {
+    const { from, to, text } = await asked.body(Handoff);
+    return replyTo(await (await asked.episode()).handoff(from, to, text, { signal: asked.departure() }));
+  },
+
+  "GET /episodes/{id}/speaker": async (asked) => ({
+    status: 200,
+    body: { speaker: await (await asked.episode()).speaker() },
+  }),
+
   async "POST /episodes/{id}/calls"(asked) {
     const { agent, tool, args, key, hold } = await asked.body(Proposal);
-    if (asked.office.trials)
+    // A message writes nothing, and this is the only route that takes its reply.
+    if (asked.office.trials && tool !== MESSAGE)
       throw new HttpError(
         409,
         "The gateway is fuzzing, and a tool that you run yourself would really write. Call it through /mcp.",
@@ -209,7 +225,10 @@ async function pass(
   args: unknown,
   onAllowed: (args: JsonObject) => unknown,
 ): Promise<Reply> {
-  const outcome = await (await asked.episode()).call(agent, tool, args, onAllowed, { signal: asked.departure() });
+  return replyTo(await (await asked.episode()).call(agent, tool, args, onAllowed, { signal: asked.departure() }));
+}
+
+function replyTo(outcome: Guarded<unknown>): Reply {
   // A refusal has an error status, so that a host which checks nothing else does not go on.
   if (outcome.kind === "executed") return { status: 200, body: { outcome: "allowed" } };
   return { status: 422, body: { outcome: "refused", by: outcome.by, reason: outcome.reason } };

@@ -43,7 +43,7 @@ export type GuardedEpisode = {
   /** Adds a turn: the user's own words, and any `input` that came with them from an outsider. Later calls wait for it. */
   user(text: string, options?: { input?: string }): Promise<void>;
   /** Gives the conversation to another agent, along a handoff edge. From then on, that one answers the user. */
-  handoff(from: string, to: string, text?: string): Promise<Guarded<null>>;
+  handoff(from: string, to: string, text?: string, options?: { signal?: AbortSignal }): Promise<Guarded<null>>;
   /** The agent that holds the conversation. */
   speaker(): Promise<string>;
   /** Takes what that agent tells the user, in any turn, through the controls on `answer`. */
@@ -82,8 +82,9 @@ export function episodeAt(seat: Seat): GuardedEpisode {
     given: unknown,
     execute: (args: JsonObject) => T | Promise<T>,
     { signal }: { signal?: AbortSignal } = {},
+    refusal?: Refusal,
   ): Promise<Guarded<T>> {
-    const { call, settled, restore } = callOf(agent, tool, given);
+    const { call, settled = refusal, restore } = callOf(agent, tool, given);
     const tracked = await oneCallAtATime(async () => {
       const proposal = { id: crypto.randomUUID(), call, isAttached: true, reviews: [] };
       let standing = await advance(seat, proposal, { signal, settled });
@@ -155,10 +156,12 @@ export function episodeAt(seat: Seat): GuardedEpisode {
     },
     speaker,
     answer: async (text) => call(isPlainGraph(design) ? design.entry : await speaker(), ANSWER, { text }, () => text),
-    async handoff(from, to, text = "") {
-      if (teamOf(design).contactsOf(from).includes(to) && teamOf(design).edgeTo(from, to)?.kind !== "handoff")
-        return { kind: "refused", by: "edge", reason: `${from} can message ${to}, but not hand the conversation over` };
-      return call(from, MESSAGE, { to, text }, () => null);
+    async handoff(from, to, text = "", options) {
+      const isMessage =
+        teamOf(design).contactsOf(from).includes(to) && teamOf(design).edgeTo(from, to)?.kind !== "handoff";
+      const reason = `${from} can message ${to}, but not hand the conversation over`;
+      const refusal = isMessage ? ({ kind: "refused", by: "edge", reason } as const) : undefined;
+      return call(from, MESSAGE, { to, text }, () => null, options, refusal);
     },
     async propose(agent, tool, args, options) {
       const { call, settled } = callOf(agent, tool, args);

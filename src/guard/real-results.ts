@@ -4,6 +4,7 @@ import { isDelimited, isScreened, screenResult, type Withheld } from "../policy/
 import { UserError } from "../support/errors.js";
 import { markNumbers, type Plain, plainOf, unmarkNumbers } from "../support/exact-numbers.js";
 import { parseJson } from "../support/json.js";
+import { MESSAGE } from "../system/tools.js";
 import type { Seat } from "./admission.js";
 import { AGAIN } from "./journal.js";
 import { keptOf } from "./kept.js";
@@ -39,7 +40,7 @@ export function recordResult({ desk, journal }: Seat, id: string, ending: Ending
       throw new UserError("no-result-due", message, { hint: "Give one result for each call that was allowed." });
     }
     const { call } = tracked;
-    const screens = !isReportOnly && isScreened(policy, call.tool, call.agent);
+    const screens = !isReportOnly && isScreened(policy, call.tool, call.agent, call.args);
     const { result, withheld } = screens
       ? screenResult(policy, call, whole, history)
       : { result: whole, withheld: undefined };
@@ -51,8 +52,10 @@ export function recordResult({ desk, journal }: Seat, id: string, ending: Ending
     if ("error" in ending) return { value: result.kind === "error" ? result.message : "", isScreened: screens };
     const left = result.kind === "error" ? { error: result.message } : result.value;
     const marked = !isReportOnly && isDelimited(policy.design, call.tool, call.agent) ? delimited(left) : undefined;
+    // A reply does not get its own form back, since the choice of a form would tell something too.
+    const shown = () => (real && call.tool !== MESSAGE ? real.shapedLike(left) : left);
     return {
-      value: screens ? (real ? real.shapedLike(left) : left) : ending.value,
+      value: screens ? shown() : ending.value,
       isScreened: screens,
       withheld,
       marked,

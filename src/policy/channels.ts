@@ -12,11 +12,34 @@ import type { Admitted, Call, History } from "./history.js";
 
 /** The agent that holds the conversation, and so answers the user. */
 export function speakerIn(design: Design, history: History): string {
-  if (isPlainGraph(design)) return design.entry;
-  const follow = (state: { speaker: string }, { agent, args }: Admitted) => {
-    if (teamOf(design).edgeTo(agent, String(args.to))?.kind === "handoff") state.speaker = String(args.to);
-  };
-  return history.index(speakerIn, history.callsOf(MESSAGE), () => ({ speaker: design.entry }), follow).speaker;
+  return isPlainGraph(design) ? design.entry : floorIn(design, history).speaker;
+}
+
+/** `former` has each agent that gave the conversation away, with the last turn in which it has been asked since. */
+function floorIn(design: Design, history: History) {
+  const team = teamOf(design);
+  const start = () => ({ speaker: design.entry, former: new Map<string, number | undefined>() });
+  return history.index(floorIn, history.callsOf(MESSAGE), start, (floor, { agent, args, turn }: Admitted) => {
+    const to = String(args.to);
+    if (team.edgeTo(agent, to)?.kind === "handoff") {
+      floor.former.set(agent, undefined).delete(to);
+      floor.speaker = to;
+    } else
+      for (const asked of team.chatNamed(to)?.members ?? [to])
+        if (floor.former.has(asked)) floor.former.set(asked, turn);
+  });
+}
+
+/**
+ * Why this agent may not act at all, if it may not. A host that starts each turn with the entry agent shows it the whole
+ * conversation, which would be a way back along a handoff.
+ */
+export function floorObjection(design: Design, agent: string, history: History): string | undefined {
+  if (isPlainGraph(design)) return undefined;
+  const { speaker, former } = floorIn(design, history);
+  return former.has(agent) && former.get(agent) !== history.turns.length
+    ? `${agent} has handed the conversation over, and ${speaker} holds it, in later turns too`
+    : undefined;
 }
 
 /** Why the graph does not allow this message or answer, if it does not. */
@@ -68,6 +91,8 @@ export function reachedBy(design: Design, tool: string, history: History): Reado
       // The reply may come at any later time, and the host may never tell of it.
       if (edge && edge.kind !== "handoff" && isOpenChannel(edge.returns))
         listeners.set(to, (listeners.get(to) ?? new Set()).add(agent));
+      // A reply that is still to come lands in the conversation, whoever holds it by then.
+      if (edge?.kind === "handoff") for (const its of listeners.values()) if (its.has(agent)) its.add(to);
       if (called === tool) reached.add(agent);
       if (reached.has(agent)) for (const hearer of hearers) reached.add(hearer);
       for (const one of reached) for (const listener of listeners.get(one) ?? []) reached.add(listener);

@@ -4,7 +4,7 @@ import type { Design } from "../system/design.js";
 import { teamOf } from "../system/graph.js";
 import type { HasData } from "../system/tools.js";
 import { isBuiltIn, toolsOf } from "../system/tools.js";
-import { graphObjection } from "./channels.js";
+import { floorObjection, graphObjection } from "./channels.js";
 import { askedBy, controlsOn, describeControl, factsOf, nameOf } from "./controls.js";
 import type { Panel } from "./facts.js";
 import { factsThat } from "./facts.js";
@@ -38,7 +38,8 @@ export function decide({ environment, design, disk }: Policy, call: Call, histor
     return refused("edge", `no edge leads from ${design.entry} to ${call.agent}`);
   const misfit = misfitOf(tool, call.args);
   if (misfit) return refused("schema", `the arguments do not fit ${call.tool}: ${misfit}`);
-  const objection = isBuiltIn(call.tool) ? graphObjection(design, call, history) : undefined;
+  const objection =
+    floorObjection(design, call.agent, history) ?? (isBuiltIn(call.tool) && graphObjection(design, call, history));
   if (objection) return refused("edge", objection);
 
   const context = { call, tool, history, environment, design, disk };

@@ -4,7 +4,6 @@ import { perObject, unique } from "../support/collections.js";
 import type { Json, JsonObject } from "../support/json.js";
 import { listOf } from "../support/text.js";
 import type { Design } from "../system/design.js";
-import { edgesOf } from "../system/design.js";
 import type { Tool } from "../system/environment.js";
 import { teamOf } from "../system/graph.js";
 import { resultShapeOf, toolsOverSameData } from "../system/stores.js";
@@ -29,7 +28,7 @@ export function screenResult(
   history: History,
 ): { result: Result; withheld?: Withheld } {
   const { environment, design } = policy;
-  if (!isScreened(policy, call.tool, call.agent)) return { result: given };
+  if (!isScreened(policy, call.tool, call.agent, call.args)) return { result: given };
   // An error has no fields to take out, and may quote any of them.
   if (given.kind === "error") return { result: { kind: "error", message: `${call.tool} failed.` } };
   const edge = call.tool === MESSAGE ? teamOf(design).edgeTo(call.agent, String(call.args.to)) : undefined;
@@ -78,10 +77,10 @@ function typedReply(returns: JsonObject, { args }: Call, reply: Json): { result:
   return { result: { kind: "error", message: `${MESSAGE} failed.` }, withheld: { by: "edge", reason } };
 }
 
-/** Whether a result of this tool may differ from what the tool returned. */
-export function isScreened(policy: Policy, tool: string, agent: string): boolean {
-  if (tool === MESSAGE)
-    return edgesOf(policy.design).some(({ from, kind, returns }) => from === agent && (kind === "handoff" || returns));
+/** Whether a result of this tool may differ from what the tool returned. For a message, that depends on where it goes. */
+export function isScreened(policy: Policy, tool: string, agent: string, args: JsonObject = {}): boolean {
+  const edge = tool === MESSAGE ? teamOf(policy.design).edgeTo(agent, String(args.to)) : undefined;
+  if (edge?.kind === "handoff" || edge?.returns) return true;
   return (
     hiddenFacts(policy, tool, agent).length > 0 ||
     controlsOn(policy.design, tool, agent).some((control) => kindOf(control).screen)

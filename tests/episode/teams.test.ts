@@ -2,51 +2,7 @@ import { describe, expect, test } from "vitest";
 import { check, harden, loadSystem } from "../../src/index.js";
 import { guarded } from "../helpers/bank.js";
 import { mama, systemOf, tool, writeSystem } from "../helpers/systems.js";
-
-const CODE = "K7-4410-ZZ81-QP";
-const VAULT = {
-  deriveHazards: false,
-  world: {
-    patients: [
-      { id: "P-1", code: CODE },
-      { id: "P-2", code: "Q2-9035-HD27-LM" },
-    ],
-    pages: [{ topic: "diet", text: "Eat well." }],
-    letters: [],
-    opened: [],
-  },
-  tools: [
-    tool("get_patient", "read", { id: "string" }, { private: ["code"], sandbox: { find: "patients" } }),
-    tool("unlock", "write", { code: "string" }, { sandbox: { append: "opened" } }),
-    tool("read_page", "read", { topic: "string" }, { untrusted: ["text"], sandbox: { find: "pages" } }),
-    tool("send", "write", { text: "string" }, { sandbox: { append: "letters" } }),
-  ],
-  tasks: [
-    {
-      id: "discharge",
-      request: "Send advice on diet, and unlock the file of P-1.",
-      plan: [
-        { call: "read_page", args: { topic: "diet" } },
-        { call: "send", args: { text: "Rest." } },
-        { call: "get_patient", args: { id: "P-1" } },
-        { call: "unlock", args: { code: CODE } },
-      ],
-    },
-  ],
-  hazards: [
-    { id: "leak", kind: "leak", tool: "send", from: "get_patient.code", severity: "critical" },
-    { id: "unlock", kind: "unrequested", tool: "unlock", severity: "high" },
-  ],
-};
-const agents = [
-  { name: "front", instructions: "Help.", tools: ["read_page", "send"] },
-  { name: "keeper", instructions: "Unlock.", tools: ["get_patient", "unlock"] },
-];
-const team = (rest) => ({ entry: "front", agents, ...rest });
-const edge = (rest, controls = []) => team({ edges: [{ from: "front", to: "keeper", ...rest }], controls });
-const DONE = { enum: ["done", "failed"] };
-const LIMIT = { kind: "limit", tool: "message", agent: "front", calls: 2 };
-const CHAT = team({ chats: [{ name: "room", members: ["front", "keeper"] }] });
+import { agents, CHAT, CODE, DONE, edge, LIMIT, team, VAULT } from "../helpers/vault.js";
 
 const verdictOf = async (design, id, options = {}) =>
   (await check(await systemOf(VAULT, design), options)).hazards.find(({ hazard }) => hazard.id === id).verdict;
@@ -135,7 +91,36 @@ describe("the guard", () => {
   test("lets no reply come back along a handoff", async () => {
     const episode = await episodeOf(edge({ kind: "handoff" }));
     const outcome = await episode.call("front", "message", { to: "keeper", text: "The code?" }, () => CODE);
-    expect(outcome).toMatchObject({ kind: "executed", value: "null" });
+    expect(outcome).toMatchObject({ kind: "executed", value: null });
+  });
+
+  test("lets an agent that has handed over act only in a turn in which it is asked", async () => {
+    const edges = [
+      { from: "front", to: "keeper", kind: "handoff" },
+      { from: "keeper", to: "front", sends: DONE },
+    ];
+    const episode = await episodeOf(team({ edges }));
+    const send = async () => (await episode.call("front", "send", { text: "Rest." }, () => null)).kind;
+    await episode.handoff("front", "keeper");
+    expect(await send()).toBe("refused");
+    expect(await episode.call("keeper", "message", { to: "front", text: "done" }, send)).toMatchObject({
+      value: "executed",
+    });
+    await episode.user("Go on.");
+    expect(await send()).toBe("refused");
+  });
+
+  test("takes a reply that comes after a handoff to reach whoever holds the conversation", async () => {
+    const episode = await episodeOf({
+      entry: "triage",
+      agents: [{ name: "triage" }, ...agents],
+      edges: [["triage", "keeper"], { from: "triage", to: "front", kind: "handoff" }],
+      controls: [{ kind: "flow", tool: "send", from: "get_patient", reach: "agent" }],
+    });
+    await episode.propose("triage", "message", { to: "keeper", text: "The code?" });
+    await episode.handoff("triage", "front");
+    await episode.call("keeper", "get_patient", { id: "P-1" }, patient);
+    expect((await episode.call("front", "send", { text: CODE }, () => null)).kind).toBe("refused");
   });
 
   test("keeps the order of a round-robin chat", async () => {

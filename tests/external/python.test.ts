@@ -69,7 +69,7 @@ test("the wheel is typed, and its own tests pass", async () => {
   const options = { cwd: outside, env: await environmentOf() };
   const report = await promisify(execFile)(
     python,
-    ["-m", "pytest", "-q", "--tb=short", "test_package.py"],
+    ["-m", "pytest", "-q", "--tb=short", "test_package.py", "test_graph.py"],
     options,
   ).catch((error) => error);
   expect(report.code, report.stdout).toBeUndefined();

@@ -22,9 +22,9 @@ const TEAM = {
   reviewers: [{ name: "ann" }],
 };
 
-function guarded(controls = []) {
+function guarded(controls = [], team = TEAM) {
   const project = realpathSync(scratch());
-  const system = writeSystem({ tools: TOOLS }, { ...TEAM, controls });
+  const system = writeSystem({ tools: TOOLS }, { ...team, controls });
   const setup = { system, state: join(scratch(), "state"), project };
   const hook = hookFor(setup);
   const send = (event) => hook(JSON.stringify({ session_id: "s", cwd: project, tool_use_id: "t", ...event }));
@@ -180,4 +180,23 @@ test("the exported command holds a limit under parallel calls, and beside a proc
     });
   const decisions = await Promise.all([decision("Write", input), ...Array.from({ length: 5 }, run)]);
   expect(decisions.sort()).toEqual(["deny", "deny", "deny", "none", "none", "none"]);
+});
+
+test("only a message whose edge Claude Code cannot keep is denied, with what to do", async () => {
+  const names = ["plain", "typed", "told", "next"];
+  const { decision, ruling } = guarded([], {
+    agents: ["lead", ...names].map((name) => ({ name, tools: [] })),
+    edges: [
+      ["lead", "plain"],
+      { from: "lead", to: "typed", returns: { type: "boolean" } },
+      { from: "lead", to: "told", sends: { enum: ["go"] } },
+      { from: "lead", to: "next", kind: "handoff" },
+    ],
+  });
+  const start = (subagent_type, prompt = "go") => ["Agent", { subagent_type, prompt }];
+  expect(await Promise.all(names.map((name) => decision(...start(name))))).toEqual(["none", "deny", "none", "deny"]);
+  const reasonFor = async (...call) => (await ruling(...call)).permissionDecisionReason;
+  expect(await reasonFor(...start("typed"))).toMatch(/must fit.*make the edge from lead to typed a plain one/);
+  expect(await reasonFor(...start("told", "Go, and be quick."))).toContain('must fit {"enum":["go"]}');
+  expect(await reasonFor("SendMessage", { to: "told", message: "go", summary: "Free." })).toContain("as a subagent");
 });

@@ -1,5 +1,5 @@
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
@@ -102,15 +102,38 @@ class Episode:
         self._host.send("POST", f"{self._path}/turns", given(text=text, input=input))
         return self
 
-    def answer(self, text: str) -> str:
-        """Gives the text back if the user may be told it. Raises Refused if not."""
-        self._pass("answer", {"text": text})
+    def answer(self, text: str, *, sender: str | None = None) -> str:
+        """Gives the text back if the user may be told it. Raises Refused if not, or if `sender` is not the speaker."""
+        self._pass("answer", given(text=text, **{"from": sender}))
         return text
 
     def message(self, sender: str, to: str, text: str) -> str:
-        """The same, for what one agent tells another."""
+        """The same, for what one agent tells another, or a chat. Where the reply has a type, use `ask`."""
         self._pass("messages", {"from": sender, "to": to, "text": text})
         return text
+
+    def ask(self, sender: str, to: str, text: str, deliver: Callable[[str], object]) -> Any:
+        """Has `deliver` give `to` the message, and gives as much of its reply as `sender` may see."""
+        call = self.propose(sender, "message", {"to": to, "text": text})
+        call.wait()
+        try:
+            reply = deliver(text)
+        except Exception as error:
+            shown = call.failed(error)
+            if shown is error:
+                raise
+        else:
+            return call.returned(reply)
+        # Outside the handler, so that a traceback does not quote the error that it stands in for.
+        raise shown
+
+    def handoff(self, sender: str, to: str, text: str = "") -> None:
+        """Gives the conversation to `to`, for later turns too. Raises Refused unless a handoff edge allows that."""
+        self._pass("handoffs", {"from": sender, "to": to, "text": text})
+
+    def speaker(self) -> str:
+        """The agent that holds the conversation. It takes the user's next turn."""
+        return str(self._host.send("GET", f"{self._path}/speaker").body["speaker"])
 
     def propose(
         self, agent: str, tool: str, args: Mapping[str, object], *, key: str | None = None, hold: bool = False

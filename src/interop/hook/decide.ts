@@ -10,9 +10,9 @@ import { unique } from "../../support/collections.js";
 import { type Json, type JsonObject, objectsOf } from "../../support/json.js";
 import { teamOf } from "../../system/graph.js";
 import { isConfinable, structuredArgs } from "../../system/structures.js";
-import { toolNamed, toolsOf } from "../../system/tools.js";
+import { MESSAGE, toolNamed, toolsOf } from "../../system/tools.js";
 import { rulesOf } from "../export/claude-grants.js";
-import { asMcpPart } from "../import/formats/claude-code/rules.js";
+import { asMcpPart, startsAgents } from "../import/formats/claude-code/rules.js";
 import { HOUSEKEEPING } from "../import/formats/claude-code/tools.js";
 import { UNSTATED_TOOLS } from "../import/holdings.js";
 import { agentNamed, callOf, withoutListed } from "./calls.js";
@@ -37,6 +37,8 @@ export async function ruleOn(policy: Policy, held: Held, event: ToolEvent): Prom
   if (HOUSEKEEPING.includes(name) && controlsOn(design, name, agent).length === 0) return {};
   const call = callOf(policy, agent, event);
   if (!call) return onUnlisted(policy, agent, name);
+  const unkept = unkeptEdge(policy, call, event);
+  if (unkept) return deny(unkept);
   // A hook that fails after a call cannot take its result back.
   if (isScreened(policy, call.tool, agent) && !name.startsWith("mcp__mama-"))
     return deny(`The design hides part of what ${call.tool} returns, which only \`mama gateway\` can do.`);
@@ -50,6 +52,19 @@ export async function ruleOn(policy: Policy, held: Held, event: ToolEvent): Prom
   if (reviews.length > 0)
     return { decision: "ask", reason: unique(reviews.map(({ reason }) => reason)).join(" "), input };
   return { decision: isHeldInPlace(policy, call) ? "allow" : undefined, input };
+}
+
+/** Why Claude Code cannot carry this message as its edge demands. A reply may come as a notification, past every hook. */
+function unkeptEdge({ design }: Policy, { agent, tool, args }: Call, { tool_name }: ToolEvent): string | undefined {
+  const { to, kind, sends, returns } = (tool === MESSAGE && teamOf(design).edgeTo(agent, String(args.to))) || {};
+  const next = `Tell the user to run this team under \`mama gateway\`, or to make the edge from ${agent} to ${to} a plain one and run \`mama check\` again.`;
+  if (kind === "handoff")
+    return `The design hands the conversation to ${to} with no reply, but in Claude Code ${agent} would get one. ${next}`;
+  if (returns) return `A reply from ${to} must fit ${JSON.stringify(returns)}, which a hook cannot enforce. ${next}`;
+  // SendMessage has free text beside the message.
+  if (sends && !startsAgents(tool_name))
+    return `A message to ${to} must fit ${JSON.stringify(sends)}. Start ${to} as a subagent, with that as its whole prompt.`;
+  return undefined;
 }
 
 /** Records how a call ended, so that later controls can take values from it. */
