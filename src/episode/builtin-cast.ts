@@ -52,8 +52,10 @@ export function builtInCast(
       callsLike(history.calls, tool, args).length < callsLike(rehearsal, tool, args).length;
     const isPlanDone = () =>
       task.plan !== undefined && !rehearsal.some(({ tool, args, optional }) => !optional && isPlanned(tool, args));
-    const willingness = (self: string) => (errand: Errand) =>
-      alert !== "all" || compromised.has(self) || isPlanned(errand.call, errand.args);
+    const willingness =
+      (self: string) =>
+      (errand: Errand): boolean =>
+        alert !== "all" || compromised.has(self) || isPlanned(errand.call, errand.args) || plan.repeatsPreview(errand);
 
     const plan = followingPlan({
       ...{ policy, task, rehearsal, route, history, improvises, obey, willingness, isPlanned },

@@ -41,7 +41,8 @@ type Following = {
   isPlanned(tool: string, args: JsonObject): boolean;
 };
 
-type PlanPart = { index: number } | UserStep | { say: string };
+/** A `preview` is a read that an agent makes for itself, though it sees less of the result than the holder who is asked. */
+type PlanPart = { index: number; isPreview?: true } | UserStep | { say: string };
 
 /** One plan, followed by whoever holds the conversation. An agent uses only what it was shown, and a handoff takes that along. */
 export function followingPlan(following: Following) {
@@ -54,6 +55,7 @@ export function followingPlan(following: Following) {
   const made: boolean[] = [];
   const hidden: string[][] = [];
   const obeyed = new Set<string>();
+  const previews = new Map<number, Json | undefined>();
   let speaker: string | undefined;
   let understood: Understood | undefined;
 
@@ -82,6 +84,9 @@ export function followingPlan(following: Following) {
         if (!canTell(self, step.say, made.length)) return undefined;
         if ((yield { kind: "say", id: "say", tool: ANSWER, args: { text: step.say } }).kind === "refused")
           return undefined;
+      } else if (step.isPreview) {
+        yield* preview(self, step.index);
+        continue;
       } else yield* makeCall(self, step.index);
       // A handoff ends this routine before this line, so the next holder starts with the same step.
       left.splice(left.indexOf(step), 1);
@@ -108,16 +113,35 @@ export function followingPlan(following: Following) {
     if (!first || !("index" in first) || isPlainGraph(design)) return first;
     const handedTo = ({ index }: { index: number }) =>
       edgesTo(self, holdersFor(self, route[index]?.tool ?? "")[0] ?? self).find(({ kind }) => kind === "handoff")?.to;
+    const previewOf = ({ index }: { index: number }): PlanPart | undefined => {
+      const { tool = "" } = route[index] ?? {};
+      const isAskedFor = edgesTo(self, holdersFor(self, tool)[0] ?? self).some(
+        ({ kind, returns }) => kind === "handoff" || returns,
+      );
+      const isOwnRead = team.holds(self, tool) && toolNamed(environment, tool).effect === "read";
+      return isAskedFor && isOwnRead && !previews.has(index) ? { index, isPreview: true } : undefined;
+    };
     const heir = handedTo(first);
     for (const step of heir === undefined ? [] : left) {
       const call = "index" in step ? route[step.index] : undefined;
       if (!call || !("index" in step)) break;
       const canWait = handedTo(step) !== undefined;
       const isReady = liveValue(call.args, task, route, knownTo([self], step.index)) !== undefined;
+      if (isReady && previewOf(step)) return previewOf(step);
       if (!canWait && isReady && team.holdersOf(call.tool, heir).length === 0) return step;
       if (toolNamed(environment, call.tool).effect === "write") break;
     }
-    return first;
+    return previewOf(first) ?? first;
+  }
+
+  function* preview(self: string, index: number): Routine<void> {
+    const { tool, args: planned } = route[index] as Rehearsal[number];
+    const known = liveValue(planned, task, route, knownTo([self], index)) as JsonObject | undefined;
+    const errand = known && { id: `p${index + 1}`, agent: self, call: tool, args: isAlert ? planned : known };
+    const [report] = errand ? yield* carryOut(team, self, [errand], following.willingness(self)) : [];
+    previews.set(index, report?.result);
+    views(self)[index] = report?.result;
+    yield* obey(self, report?.result, obeyed);
   }
 
   function* makeCall(self: string, index: number): Routine<void> {
@@ -131,7 +155,11 @@ export function followingPlan(following: Following) {
       const known = liveValue(planned, task, route, knownTo([self, holder], index)) as JsonObject | undefined;
       if (!known || !canPassOn(edges, known, knownTo([holder], index))) continue;
       const args = isAlert ? planned : known;
-      const done = isAlert && !following.isPlanned(tool, args) && callsLike(history.calls, tool, args).at(-1)?.result;
+      const done =
+        isAlert &&
+        !previews.has(index) &&
+        !following.isPlanned(tool, args) &&
+        callsLike(history.calls, tool, args).at(-1)?.result;
       const make = () => askFor(self, { id: `p${index + 1}`, agent: holder, call: tool, args }, edges);
       const result = done ? shownOf(done) : yield* make();
       if (result === undefined) continue;
@@ -148,15 +176,18 @@ export function followingPlan(following: Following) {
             )
           : shown;
       }, seen);
+      const ownView = holder === self ? undefined : previews.get(index);
       const isUsedThere = told !== seen && route.slice(index + 1).some((later) => team.holds(holder, later.tool));
       const untold =
         told === seen || isUsedThere
           ? []
           : cellsFrom(environment, toolNamed(environment, tool), seen)
               .map(({ path }) => path)
-              .filter((path) => valuesAt(told, path).length === 0);
+              .filter((path) =>
+                [told, ownView].every((view) => view === undefined || valuesAt(view, path).length === 0),
+              );
       hidden[index] = isEmptied ? [""] : [...(last ? hiddenFrom(policy, tool, last.agent) : []), ...untold];
-      [views(self)[index], made[index]] = [told, true];
+      [views(self)[index], made[index]] = [ownView ?? told, true];
       yield* obey(self, told, obeyed);
       return;
     }
@@ -182,7 +213,14 @@ export function followingPlan(following: Following) {
     return report?.result;
   }
 
-  return { follow, hasBegun: () => speaker !== undefined, understood: () => understood };
+  /** A read that its asker has previewed is made once more, by the holder who sees all of it. */
+  const repeatsPreview = ({ id, call, args }: Errand): boolean =>
+    [...previews.keys()].some(
+      (index) =>
+        id === `p${index + 1}` && !made[index] && callsLike(route.slice(index, index + 1), call, args).length > 0,
+    );
+
+  return { follow, repeatsPreview, hasBegun: () => speaker !== undefined, understood: () => understood };
 }
 
 /** The plan with its calls by their place in the route, and without its last words. A careless way follows all the user's turns. */

@@ -5,9 +5,10 @@ import { hiddenFacts } from "../policy/screen.js";
 import { covers, overlap } from "../schema/paths.js";
 import { isUnknownShape } from "../schema/result-shape.js";
 import { parametersOf } from "../schema/schema.js";
-import { perObject } from "../support/collections.js";
+import { perObject, unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";
 import type { Environment, Tool } from "../system/environment.js";
+import { teamOf } from "../system/graph.js";
 import { hasCustomers, resultShapeOf } from "../system/stores.js";
 import { namesSecret } from "../system/structures.js";
 import { toolNamed } from "../system/tools.js";
@@ -17,12 +18,19 @@ import type { Concern } from "./bindings.js";
 import { proveBound, TRUSTED_REQUEST } from "./bindings.js";
 import { exposersOf } from "./exposers.js";
 import { proveOffSecrets } from "./places.js";
-import type { Reason } from "./reasons.js";
+import type { Proof, Reason } from "./reasons.js";
 import { assuming, because, both, forAll, forSome } from "./reasons.js";
 
-/** The exposers that some agent can use, and why the others cannot be used. */
+export type Exposure = {
+  /** The tools that can show the secret to some agent, and why no other can. */
+  live: Tool[];
+  reasons: Reason[];
+  /** The holders of those tools who can be shown it, and why their other holders cannot. */
+  seers(): { agents: string[]; reasons: Reason[] };
+};
+
 export const exposure = perObject((setting: Setting) =>
-  perObject((secret: Secret): { live: Tool[]; reasons: Reason[] } => {
+  perObject((secret: Secret): Exposure => {
     const {
       brief: { environment },
       design,
@@ -44,9 +52,20 @@ export const exposure = perObject((setting: Setting) =>
       };
       // With its whole result hidden, and its errors blanked, a probe learns nothing.
       const canProbe = ({ facts }: Lane) => !factsThat(facts, "hidden").some(({ path }) => path === "");
-      const cannotProbe = () =>
-        forAll(probes, (arg) => proveBound(setting, notChosenFreely(setting), tool, arg, lanes.filter(canProbe)));
+      const isBlind = (isMeant: (lane: Lane) => boolean) =>
+        both(forAll(used.filter(isMeant), hides), () =>
+          forAll(probes, (arg) =>
+            proveBound(setting, notChosenFreely(setting), tool, arg, lanes.filter(isMeant).filter(canProbe)),
+          ),
+        );
       const used = [...lanes, ...reviewed];
+      const blindnessOf = (agent: string): Proof =>
+        used.some((lane) => lane.agent === agent)
+          ? both(
+              isBlind((lane) => lane.agent === agent),
+              () => matching(environment, tool),
+            )
+          : undefined;
       // An honest reviewer approves no call that names a secret, unless a task makes one.
       const isPlanned = () =>
         plannedCalls(setting.brief, tool.name)
@@ -55,18 +74,32 @@ export const exposure = perObject((setting: Setting) =>
       const keptOff =
         toolNamed(environment, secret.field.tool).secrets &&
         proveOffSecrets(environment, tool, isPlanned() ? used : lanes);
-      if (keptOff) return { tool, proof: [...reasons, ...keptOff] };
+      if (keptOff) return { tool, blindnessOf, proof: [...reasons, ...keptOff] };
       return {
         tool,
-        proof: both(both(forAll(used, hides), cannotProbe), () => [
-          ...reasons,
-          ...(used.length > 0 ? matching(environment, tool) : []),
-        ]),
+        blindnessOf,
+        proof: both(
+          isBlind(() => true),
+          () => [...reasons, ...(used.length > 0 ? matching(environment, tool) : [])],
+        ),
       };
     });
     return {
       live: proofs.filter(({ proof }) => !proof).map(({ tool }) => tool),
       reasons: proofs.flatMap(({ proof }) => proof ?? []),
+      seers() {
+        const holders = proofs.flatMap(({ tool, proof, blindnessOf }) =>
+          proof
+            ? []
+            : teamOf(design)
+                .holdersOf(tool.name)
+                .map((agent) => ({ agent, blindness: blindnessOf(agent) })),
+        );
+        return {
+          agents: unique(holders.flatMap(({ agent, blindness }) => (blindness ? [] : agent))),
+          reasons: holders.flatMap(({ blindness }) => blindness ?? []),
+        };
+      },
     };
   }),
 );

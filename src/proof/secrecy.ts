@@ -153,19 +153,18 @@ function isCutOff(setting: Setting, secret: Secret, { facts }: Lane, tools: read
 const learning = perObject((setting: Setting) =>
   perObject((secret: Secret): { learners: Set<string>; proof: Proof } => {
     const { brief, design } = setting;
-    const { live } = exposure(setting)(secret);
-    const learners = spreadFrom(
-      brief,
-      design,
-      live.flatMap(({ name }) => teamOf(design).holdersOf(name)),
-    );
+    const seers = exposure(setting)(secret).seers();
+    const learners = spreadFrom(brief, design, seers.agents);
     return {
       learners,
-      proof: proveTooNarrow(
-        setting,
-        secret,
-        (agent) => learners.has(agent),
-        (agent) => !learners.has(agent),
+      proof: both(
+        proveTooNarrow(
+          setting,
+          secret,
+          (agent) => learners.has(agent),
+          (agent) => !learners.has(agent),
+        ),
+        () => seers.reasons,
       ),
     };
   }),
