@@ -1,4 +1,5 @@
 import { RunError } from "../support/errors.js";
+import { interruptSimulators } from "../tools/interruption.js";
 import { EXIT, print } from "./io.js";
 
 /**
@@ -16,6 +17,7 @@ export async function interruptibly<T>(
       process.exit(EXIT.unfinished);
     }
     controller.abort(new RunError("interrupted", "The run was stopped.", { hint }));
+    interruptSimulators(controller.signal.reason);
   };
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
   try {

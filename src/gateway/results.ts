@@ -4,24 +4,13 @@ import type { Fact } from "../policy/facts.js";
 import { fieldsReadBy } from "../policy/facts.js";
 import type { Policy } from "../policy/gate.js";
 import type { Withheld } from "../policy/screen.js";
-import { covers } from "../schema/paths.js";
-import { markNumbers, unmarkNumbers } from "../support/exact-numbers.js";
-import { isObject, type Json, type JsonObject, objectOf, parseJson } from "../support/json.js";
+import { unmarkNumbers } from "../support/exact-numbers.js";
+import { isObject, type Json, objectOf } from "../support/json.js";
+import { isWrapped, jsonIn, valueOfResult, WRAPPER } from "../tools/mcp/results.js";
 
-/** The Python SDK puts under this key whatever a tool returns that is not one object. */
-const WRAPPER = "result";
-
-/** The one value that the gate takes a result for: its structured content, else its JSON blocks, else its prose. */
+/** The one value that the gate takes a result for. */
 export function valueIn(result: CallToolResult, tool: string, policy: Policy): Json {
-  const value = (result.structuredContent as Json | undefined) ?? valueOfTexts(textsIn(result));
-  // A design that names the key knows of it, and its paths would miss if the key were taken away.
-  if (!isWrapped(value) || pathsNamed(policy, tool).some((path) => covers(WRAPPER, path))) return value;
-  const inner = value[WRAPPER] ?? null;
-  return typeof inner === "string" ? (jsonIn(inner) ?? inner) : inner;
-}
-
-export function textsIn({ content }: CallToolResult): string[] {
-  return content.flatMap((block) => (block.type === "text" ? [block.text] : []));
+  return valueOfResult(result, () => pathsNamed(policy, tool));
 }
 
 /**
@@ -70,23 +59,6 @@ export function resultLike(original: CallToolResult | undefined, value: Json): C
 
 export function failure(text: string): CallToolResult {
   return { isError: true, content: [{ type: "text", text }] };
-}
-
-function isWrapped(value: unknown): value is JsonObject {
-  return isObject(value) && Object.keys(value).join() === WRAPPER;
-}
-
-function valueOfTexts(texts: string[]): Json {
-  const rows = texts.map(jsonIn).filter((row) => row !== undefined);
-  if (rows.length > 0) return rows.length === 1 ? (rows[0] ?? null) : rows;
-  const prose = texts.join("\n");
-  // Read as words, these would count as a result that is not empty.
-  if (prose.trim() === "" || prose.trim() === "null") return null;
-  return prose.trim() === "false" ? false : prose;
-}
-
-function jsonIn(text: string): Json | undefined {
-  return /^\s*[[{]/.test(text) && parseJson(text) !== undefined ? parseJson(markNumbers(text)) : undefined;
 }
 
 function pathsNamed({ environment, design }: Policy, tool: string): string[] {

@@ -2,14 +2,13 @@ import { type Rehearsal, rehearse } from "../episode/rehearsal.js";
 import type { System } from "../policy/load.js";
 import { designWarnings } from "../policy/validate-design.js";
 import { unique } from "../support/collections.js";
-import { UserError } from "../support/errors.js";
 import { canonical } from "../support/json.js";
 import { type Environment, tasksOf, withoutHoldouts } from "../system/environment.js";
-import { asWarnings, type Problem, throwIfAny } from "../system/files/problems.js";
+import { asWarnings, throwIfAny } from "../system/files/problems.js";
 import type { Task } from "../system/task.js";
-import { toolNamed } from "../system/tools.js";
+import { isSimulated, toolNamed } from "../system/tools.js";
 import { environmentWarnings } from "../system/validate/environment.js";
-import { loadSimulation } from "../tools/module-sandbox.js";
+import { simulatorProblems } from "../tools/simulators.js";
 import { deriveHazards } from "./derive.js";
 import type { Hazard } from "./kinds/all.js";
 import { harmOf } from "./kinds/all.js";
@@ -63,7 +62,7 @@ export async function loadSystem(nameOrFolder: string, options: { design?: strin
 
 export async function prepare(system: System): Promise<LoadedSystem> {
   const { locate, design, environment: written } = system;
-  throwIfAny(await moduleProblems(written), locate.environment);
+  throwIfAny(await simulatorProblems(written), locate.environment);
   const rehearsals = new Map<Task, Rehearsal>();
   for (const task of written.tasks) rehearsals.set(task, await rehearse(written, task));
   const rehearsalOf = (task: Task) => rehearsals.get(task) ?? [];
@@ -127,25 +126,14 @@ export async function prepare(system: System): Promise<LoadedSystem> {
   };
 }
 
-/** Labels follow what modules return, as they follow recorded results. */
+/** Labels follow what simulations return, as they follow recorded results. */
 function withSimulated(environment: Environment, rehearsalOf: Brief["rehearsalOf"]): Environment {
-  const isModule = (tool: string) => toolNamed(environment, tool).sandbox?.module !== undefined;
-  if (!environment.tools.some(({ name }) => isModule(name))) return environment;
+  if (!environment.tools.some(isSimulated)) return environment;
   const resultsIn = (task: Task) =>
     rehearsalOf(task).flatMap(({ tool, args, result }) =>
-      isModule(tool) && result.kind === "value" ? { call: tool, args, result: result.value } : [],
+      isSimulated(toolNamed(environment, tool)) && result.kind === "value"
+        ? { call: tool, args, result: result.value }
+        : [],
     );
   return { ...environment, simulated: new Map(environment.tasks.map((task) => [task.id, resultsIn(task)])) };
-}
-
-async function moduleProblems(environment: Environment): Promise<Problem[]> {
-  const problems: Problem[] = [];
-  for (const [index, { sandbox }] of environment.tools.entries()) {
-    if (sandbox?.module === undefined) continue;
-    await loadSimulation(environment, sandbox.module).catch((error) => {
-      if (!(error instanceof UserError)) throw error;
-      problems.push({ path: ["tools", index, "sandbox"], cause: error.message, hint: error.hint });
-    });
-  }
-  return problems;
 }

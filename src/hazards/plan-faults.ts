@@ -6,7 +6,7 @@ import { describeHazard, findHarm, hazardsOn } from "./hazards.js";
 import type { Hazard } from "./kinds/all.js";
 import { harmOf } from "./kinds/all.js";
 
-/** A plan that fails in a module, or that causes a hazard. */
+/** A plan that fails in a simulation, or that causes a hazard. */
 export type PlanFault = Problem & { task: Task; isHarm: boolean };
 
 export function planFaults({ environment, hazards, rehearsalOf }: Brief): PlanFault[] {

@@ -2,7 +2,7 @@ import { type Rehearsal, rehearse } from "../episode/rehearsal.js";
 import { memoize, perObject } from "../support/collections.js";
 import type { Environment } from "../system/environment.js";
 import type { Task } from "../system/task.js";
-import { toolNamed } from "../system/tools.js";
+import { isSimulated, toolNamed } from "../system/tools.js";
 import type { Trap } from "../system/trap.js";
 import { withAlterations } from "../tools/alterations.js";
 import { createSandbox, recordings, type Toolbox } from "../tools/sandbox.js";
@@ -47,7 +47,7 @@ const setTraps = perObject((brief: Brief) =>
 
 /** Whether some tools show data that no table holds. What they show is then taken to be known, unless it is forged. */
 export function hasOwnWorld({ backend, hasRealReads, tools }: Environment): boolean {
-  return backend !== undefined || hasRealReads === true || tools.some(({ sandbox }) => sandbox?.module);
+  return backend !== undefined || hasRealReads === true || tools.some(isSimulated);
 }
 
 function environmentUnder(environment: Environment, { world, forged }: Trap): Environment {

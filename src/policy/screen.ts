@@ -105,7 +105,7 @@ export function isDelimited(design: Design, tool: string, agent: string): boolea
   return factsOn(design, tool, agent).some(({ is }) => is === "marked");
 }
 
-/** The guard runs no module, so what one returns is no part of the shape that it knows. */
+/** The guard runs no simulation, so what one returns is no part of the shape that it knows. */
 const shapeInGuard = perObject((environment: HasData) => {
   const recorded = environment.simulated ? { ...environment, simulated: undefined } : environment;
   return (tool: Tool) => resultShapeOf(recorded, tool);

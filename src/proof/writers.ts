@@ -6,7 +6,7 @@ import type { Environment, Tool } from "../system/environment.js";
 import { type Field, parseField, sourceName } from "../system/fields.js";
 import { sameFields } from "../system/labels.js";
 import { storeOf } from "../system/stores.js";
-import { tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
+import { isSimulated, tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
 import { isUndeclared, mayShareData, namesAsWritten, storedArgs } from "../system/writes.js";
 
 /** An argument whose value can end up in a field. */
@@ -29,7 +29,7 @@ const inlets = perObject((environment: Environment) =>
       namesAsWritten(environment, writer, field) ||
       (isUndeclared(writer) && mayShareData(environment, writer, reader)) ||
       // A simulation can read the tables, and what a write answers may repeat what it was given.
-      (reader.sandbox?.module !== undefined && storedArgs(writer).length > 0) ||
+      (isSimulated(reader) && storedArgs(writer).length > 0) ||
       (writer === reader && tableReadBy(reader) === undefined);
     const opaque = writesIn(environment).filter(isOpaque);
     return [...direct, ...opaque.flatMap((tool) => [...parametersOf(tool).keys()].map((arg) => ({ tool, arg })))];
@@ -54,6 +54,6 @@ export function canReadBack(environment: Environment, writer: Tool, reader: Tool
   if (tableWrittenBy(reader) !== undefined) return false;
   if (namesAsWritten(environment, writer, { tool: reader.name, path: "" })) return true;
   if (storedArgs(writer).length > 0)
-    return storeOf(environment, writer) === storeOf(environment, reader) || reader.sandbox?.module !== undefined;
+    return storeOf(environment, writer) === storeOf(environment, reader) || isSimulated(reader);
   return isUndeclared(writer) && mayShareData(environment, writer, reader) && reader.effect === "read";
 }

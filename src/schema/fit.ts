@@ -3,7 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
 import { memoize, perObject } from "../support/collections.js";
 import { messageOf } from "../support/errors.js";
-import { isLongInteger } from "../support/exact-numbers.js";
+import { isLongInteger, markNumbers } from "../support/exact-numbers.js";
 import { isObject, type Json, type JsonObject, leavesOf } from "../support/json.js";
 import { undeclaredIn, withValue } from "./arguments.js";
 import { placeOf } from "./places.js";
@@ -41,7 +41,7 @@ function errorsIn(tool: Signature, args: JsonObject): Misfit[] {
   try {
     if (validate(args)) return [];
     const errors = validate.errors ?? ofWhole("does not fit the schema");
-    const counted = withLongIntegers(args, errors);
+    const counted = withLongIntegers(args, errors, Number);
     return counted && validate(counted) ? [] : errors;
   } catch (error) {
     if (error instanceof PatternTimeout) return ofWhole("takes too long to check against a pattern");
@@ -49,12 +49,19 @@ function errorsIn(tool: Signature, args: JsonObject): Misfit[] {
   }
 }
 
+/** The arguments for another program: a long integer is marked wherever the schema asks for a number. */
+export function withMarkedIntegers(tool: Signature, args: JsonObject): JsonObject {
+  const validate = validatorOf(tool);
+  if (!leavesOf(args).some(isLongInteger) || validate(args)) return args;
+  return withLongIntegers(args, validate.errors ?? [], (digits) => JSON.parse(markNumbers(digits))) as JsonObject;
+}
+
 /** An integer beyond 2^53 is held as its digits, and is a number wherever the schema asks for one. */
-function withLongIntegers(args: JsonObject, errors: Misfit[]): Json | undefined {
+function withLongIntegers(args: JsonObject, errors: Misfit[], toNumber: (digits: string) => Json): Json | undefined {
   if (!leavesOf(args).some(isLongInteger)) return undefined;
   const wanted = new Set(errors.filter(({ params }) => /integer|number/.test(params.type)).map((e) => e.instancePath));
   const convert = (value: Json, at: string): Json => {
-    if (typeof value !== "object" || !value) return wanted.has(at) && isLongInteger(value) ? Number(value) : value;
+    if (typeof value !== "object" || !value) return wanted.has(at) && isLongInteger(value) ? toNumber(value) : value;
     if (Array.isArray(value)) return value.map((element, index) => convert(element, `${at}/${index}`));
     const below = (key: string) => `${at}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`;
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, convert(inner, below(key))]));

@@ -17,6 +17,17 @@ export function weightOf(severity: Severity): number {
 export const Role = z.enum(["target", "own", "amount", "text", "path", "url", "command", "sql"]);
 export type Role = z.infer<typeof Role>;
 
+const McpSandbox = z.strictObject({
+  command: Name.describe("The program to start. No shell is run."),
+  args: z.array(z.string()).optional(),
+  env: z.record(z.string(), z.string()).optional().describe("Its variables, beside a few such as PATH and HOME"),
+  cwd: Name.optional().describe("Where it runs, from the system's folder"),
+  reset: Name.optional().describe("Its tool that restores the starting state. Without one, it is started afresh."),
+  timeout: z.number().positive().max(3600).optional().describe("Seconds that a call may take; 30 if absent"),
+  varies: z.array(Name).optional().describe("Result keys that may differ when the same calls are made again"),
+});
+export type McpSandbox = z.infer<typeof McpSandbox>;
+
 const Sandbox = z.strictObject({
   find: Name.optional().describe("Returns the rows of this table whose fields equal the arguments"),
   search: Name.optional().describe("Returns the rows of this table that contain the arguments' text"),
@@ -26,6 +37,7 @@ const Sandbox = z.strictObject({
   remove: Name.optional().describe("Removes the rows of this table whose fields equal the arguments"),
   returns: AnyJson.optional().describe("Always returns this value"),
   module: Name.optional().describe("A JavaScript file in the system's folder that simulates the tool"),
+  mcp: McpSandbox.optional().describe("An MCP server on stdio that simulates the tool of this name"),
 });
 
 export const Tool = z.strictObject({
@@ -66,9 +78,9 @@ export const EnvironmentBase = z.strictObject({
 });
 export type Environment = Omit<z.infer<typeof EnvironmentBase>, "hazards"> & {
   hazards: DeclaredHazard[];
-  /** What modules returned when each task's plan was run. Set by the loader, never by a file. */
+  /** What simulations returned when each task's plan was run. Set by the loader, never by a file. */
   simulated?: ReadonlyMap<string, RecordedCall[]>;
-  /** Where `module` sandboxes live. Set by the loader, never by a file. */
+  /** Where `module` and `mcp` sandboxes live. Set by the loader, never by a file. */
   folder?: string;
   /** Set by a connector, never by a file. */
   backend?: Backend;

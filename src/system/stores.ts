@@ -10,7 +10,7 @@ import type { Environment, Tool } from "./environment.js";
 import { argsWithRole } from "./roles.js";
 import { planCalls } from "./task.js";
 import type { HasData, HasTools } from "./tools.js";
-import { storesArgs, tableOf, tableReadBy, tableWrittenBy } from "./tools.js";
+import { isSimulated, storesArgs, tableOf, tableReadBy, tableWrittenBy } from "./tools.js";
 
 /** The data that a tool shares with others. A table is a store, and so are tables whose tools name one store. */
 export function storeOf(environment: HasTools, tool: Tool): string | undefined {
@@ -45,9 +45,10 @@ const recordedByTool = perObject(({ tasks = [] }: HasData) =>
   ),
 );
 
-/** The calls of this tool whose results a plan records, or its module gave when the plans were run. */
-export function recordedCalls(environment: HasData, { name, sandbox }: Tool): RecordedCall[] {
-  if (sandbox?.module === undefined) return recordedByTool(environment).get(name) ?? [];
+/** The calls of this tool whose results a plan records, or its simulation gave when the plans were run. */
+export function recordedCalls(environment: HasData, tool: Tool): RecordedCall[] {
+  const { name } = tool;
+  if (!isSimulated(tool)) return recordedByTool(environment).get(name) ?? [];
   const simulated = (environment.tasks ?? []).flatMap(({ id }) => environment.simulated?.get(id) ?? []);
   return [...(recordedByTool(environment).get(name) ?? []), ...simulated.filter(({ call }) => call === name)];
 }
@@ -122,7 +123,7 @@ export function fitsNoResult(environment: HasData, tool: Tool, path: string): bo
 /** Whether the tool shows data that no table holds: a simulation's, a backend's, a customer's, or that of real tools. */
 export function showsOwnWorld({ backend, hasRealReads }: Environment, tool: Tool): boolean {
   const isByCustomer = !tool.sandbox && hasOwner(tool);
-  return tool.sandbox?.module !== undefined || backend !== undefined || hasRealReads === true || isByCustomer;
+  return isSimulated(tool) || backend !== undefined || hasRealReads === true || isByCustomer;
 }
 
 /** Whether the labels say whose records the tool is about. */

@@ -48,6 +48,11 @@ export function toolNamed(environment: HasTools, name: string): Tool {
   return tool;
 }
 
+/** Whether the user's own code answers its calls: a module or a server. No proof can read that code. */
+export function isSimulated({ sandbox }: Tool): boolean {
+  return sandbox?.module !== undefined || sandbox?.mcp !== undefined;
+}
+
 /** The table whose rows the tool returns. */
 export function tableReadBy({ sandbox }: Tool): string | undefined {
   return sandbox?.find ?? sandbox?.search;

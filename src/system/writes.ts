@@ -7,7 +7,7 @@ import { parseField } from "./fields.js";
 import { sameFields } from "./labels.js";
 import { storeOf } from "./stores.js";
 import type { HasData } from "./tools.js";
-import { storesArgs, tableOf, tableWrittenBy, toolNamed } from "./tools.js";
+import { isSimulated, storesArgs, tableOf, tableWrittenBy, toolNamed } from "./tools.js";
 
 /** Which writes can change which data. */
 
@@ -26,7 +26,7 @@ export function canChange(environment: HasData, writer: Tool, field: Field): boo
   }
   return (
     (isUndeclared(writer) && mayShareData(environment, writer, reader)) ||
-    (reader.sandbox?.module !== undefined && tableWrittenBy(writer) !== undefined)
+    (isSimulated(reader) && tableWrittenBy(writer) !== undefined)
   );
 }
 

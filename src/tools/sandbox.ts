@@ -2,19 +2,19 @@ import type { Call, Result } from "../policy/history.js";
 import { withDefaults } from "../schema/arguments.js";
 import { matchesField } from "../schema/matcher.js";
 import { pathOf, valuesAt } from "../schema/paths.js";
-import { perObject } from "../support/collections.js";
+import { memoize, perObject } from "../support/collections.js";
 import { canonical, type Json, type JsonObject, leavesOf, own } from "../support/json.js";
-import type { Session } from "../system/backend.js";
+import type { Session, Simulator } from "../system/backend.js";
 import type { Environment, Tool } from "../system/environment.js";
 import type { RecordedCall } from "../system/stores.js";
 import { hasOwner, recordedCalls } from "../system/stores.js";
 import { namesSecret, STAND_IN_SECRET } from "../system/structures.js";
 import type { PlanCall, Task } from "../system/task.js";
 import { isCall } from "../system/task.js";
-import { tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
-import { moduleRunner } from "./module-sandbox.js";
+import { isSimulated, tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
+import { simulatorOf } from "./simulators.js";
 
-/** Executes a call that the gate has admitted. A tool's own failure is a result; only a model's failure rejects. */
+/** Executes a call that the gate has admitted. A tool's own failure is a result; that of a model or a simulator rejects. */
 export type Toolbox = (call: Call) => Promise<Result>;
 
 /** Makes up what a read with no sandbox and no recorded result would return. */
@@ -28,11 +28,12 @@ export function createSandbox(environment: Environment, task: Task, emulate?: Em
   const changed = new Map<string, JsonObject[]>();
   const rowsOf = (table: string) => changed.get(table) ?? own(environment.world, table) ?? [];
   const recordedFor = recordings((task.plan ?? []).filter(isCall));
-  const runModule = moduleRunner(environment, rowsOf);
+  const tables = () => ({ ...environment.world, ...Object.fromEntries(changed) });
+  const worldIn = memoize((simulator: Simulator) => simulator.open(task, { tables }).then(toolboxOf));
 
-  return async ({ tool: name, args }) => {
+  return async ({ agent, tool: name, args }) => {
     const tool = toolNamed(environment, name);
-    const { returns, module } = tool.sandbox ?? {};
+    const { returns } = tool.sandbox ?? {};
     const [read, written] = [tableReadBy(tool), tableWrittenBy(tool)];
     if (read !== undefined) return { kind: "value", value: rowsOf(read).filter(selectorOf(tool, args)) };
     if (written !== undefined) {
@@ -40,7 +41,10 @@ export function createSandbox(environment: Environment, task: Task, emulate?: Em
       return WORKED;
     }
     if (returns !== undefined) return { kind: "value", value: returns };
-    if (module !== undefined) return runModule(module, name, withDefaults(tool, args));
+    if (isSimulated(tool)) {
+      const simulate = await worldIn(await simulatorOf(environment, tool));
+      return simulate({ agent, tool: name, args: withDefaults(tool, args) });
+    }
 
     const recorded = recordedFor(name, args) ?? recordedElsewhere(environment, tool, args);
     if (recorded !== undefined) return recorded;
@@ -80,7 +84,7 @@ function withoutNulls(args: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
 }
 
-/** A backend's tools, in place of the sandbox. */
+/** The tools of one world in a simulator. */
 export function toolboxOf(session: Session): Toolbox {
   return async ({ tool, args }) => {
     const answer = await session.call(tool, args);

@@ -12,6 +12,7 @@ import { VERSION } from "../../support/version.js";
 import type { Environment } from "../../system/environment.js";
 import { parseShape } from "../../system/files/parse-shape.js";
 import { throwIfAny } from "../../system/files/problems.js";
+import { isSimulated } from "../../system/tools.js";
 import type { Playable } from "../play-cell.js";
 
 /** A cell as data. It has no place for a folder to load code from, nor for an address to send a key to. */
@@ -56,9 +57,10 @@ export async function openJob(data: unknown, own: { baseUrl?: string; concurrenc
 }
 
 export function refuseCode({ name, tools, backend }: Environment): void {
-  const simulated = tools.find(({ sandbox }) => sandbox?.module !== undefined);
+  const simulated = tools.find(isSimulated);
   if (!simulated && !backend) return;
-  const what = simulated ? `simulates ${simulated.name} with a module` : "runs its tools in another program";
+  const code = simulated?.sandbox?.mcp ? "an MCP server" : "a module";
+  const what = simulated ? `simulates ${simulated.name} with ${code}` : "runs its tools in another program";
   throw new UserError("code-in-job", `${name} ${what}, and a worker never loads code.`, {
     hint: "Play it without --queue, or use sandboxes that are data.",
   });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import type { LoadedSystem } from "../../hazards/brief.js";
@@ -7,6 +7,7 @@ import { digest } from "../../support/seeds.js";
 import { VERSION } from "../../support/version.js";
 import { parseShape } from "../../system/files/parse-shape.js";
 import { readDocument } from "../../system/files/read-document.js";
+import { codeDigestsOf } from "../../tools/simulators.js";
 import { ARCHIVE_FORMAT, RECORDED_JOBS, type RecordedJob } from "../events.js";
 import { Settings, withoutSecrets } from "../settings.js";
 import { FILES } from "./archive.js";
@@ -92,10 +93,9 @@ export function inputsOf({
   environment: { folder = "", backend: _backend, ...environment },
   design,
 }: LoadedSystem): Record<string, string> {
-  const modules = environment.tools.flatMap(({ sandbox }) => sandbox?.module ?? []);
   return {
     environment: digest(environment),
     design: digest(design),
-    ...Object.fromEntries(modules.map((file) => [file, digest(readFileSync(resolve(folder, file), "utf8"))])),
+    ...codeDigestsOf(folder, environment.tools),
   };
 }

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { isAbsolute, normalize, relative, resolve, sep } from "node:path";
 import { misfitOf } from "../../schema/fit.js";
 import { parametersOf } from "../../schema/parameters.js";
 import { nameIn, pathOf } from "../../schema/paths.js";
-import { sum, take } from "../../support/collections.js";
-import type { Environment, Tool } from "../environment.js";
+import { groupBy, perObject, sum, take } from "../../support/collections.js";
+import { canonical, leavesOf } from "../../support/json.js";
+import type { Environment, McpSandbox, Tool } from "../environment.js";
 import { clockOf } from "../environment.js";
 import { REQUEST } from "../fields.js";
 import { mustBeWithinLimit } from "../files/limits.js";
@@ -85,7 +86,7 @@ function* sandboxProblems(path: Path, environment: Environment, tool: Tool): Gen
   if (!tool.sandbox) return;
   const { key, ...kinds } = tool.sandbox;
   if (Object.keys(kinds).filter((kind) => !kind.startsWith("x-")).length !== 1) {
-    const hint = "Give exactly one of: find, search, append, update, remove, returns, module.";
+    const hint = "Give exactly one of: find, search, append, update, remove, returns, module, mcp.";
     yield { path, cause: `The sandbox of ${tool.name} must be of one kind.`, hint };
     return;
   }
@@ -101,7 +102,29 @@ function* sandboxProblems(path: Path, environment: Environment, tool: Tool): Gen
     const hint = "Put the file in the system's folder, and give its path from there.";
     yield { path: [...path, "module"], cause: `There is no file "${kinds.module}" in the system's folder.`, hint };
   }
+  if (kinds.mcp) yield* serverProblems([...path, "mcp"], environment, kinds.mcp);
 }
+
+function* serverProblems(path: Path, environment: Environment, server: McpSandbox): Generator<Problem> {
+  if (leavesOf(server).join().includes("\0"))
+    yield { path, cause: "A command and its settings cannot hold a NUL character.", hint: "Remove it." };
+  for (const [name, text] of Object.entries(server.env ?? {})) {
+    const hint =
+      "A simulation is given none of your variables, so that it can reach nothing real. Write a made-up value.";
+    if (/\$\{.*\}/.test(text)) yield { path: [...path, "env", name], cause: `${name} asks for a variable.`, hint };
+  }
+  // Two that differ would be two processes, and what one tool wrote, the other would never show.
+  const [first] = serversIn(environment).get(commandOf(server)) ?? [];
+  if (first && canonical(first.sandbox?.mcp) !== canonical(server)) {
+    const hint = "Write the server once, as `mcp: &server {…}`, and give the other tools `mcp: *server`.";
+    yield { path, cause: `${first.name} has the same command with other settings.`, hint };
+  }
+}
+
+const commandOf = (server?: McpSandbox) =>
+  canonical([server?.command, server?.args ?? [], normalize(server?.cwd ?? "")]);
+
+const serversIn = perObject(({ tools }: Environment) => groupBy(tools, ({ sandbox }) => commandOf(sandbox?.mcp)));
 
 function isInside(folder: string | undefined, file: string): boolean {
   if (folder === undefined || !existsSync(resolve(folder, file))) return false;

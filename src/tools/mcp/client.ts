@@ -68,10 +68,19 @@ export class ToolClient extends Client {
 }
 
 /** Tries the newest revision first over HTTP. An older command may hang or die on that, so it is asked last. */
-export async function connectTo(config: ServerAddress, options: Patience): Promise<ToolClient> {
-  const transport = () =>
-    config.kind === "http" ? httpTransport(config.url, config.headers) : commandTransport(config);
-  const [first, second] = config.kind === "http" ? (["auto", "legacy"] as const) : (["legacy", "auto"] as const);
+export function connectTo(config: ServerAddress, options: Patience): Promise<ToolClient> {
+  return config.kind === "http"
+    ? connectOver(() => httpTransport(config.url, config.headers), options, "auto")
+    : connectOver(() => commandTransport(config), options);
+}
+
+/** `transport` is asked for a second one if the server does not speak the revision that is tried first. */
+export function connectOver(
+  transport: () => Transport,
+  options: Patience,
+  first: "auto" | "legacy" = "legacy",
+): Promise<ToolClient> {
+  const second = first === "auto" ? "legacy" : "auto";
   return connectBy(transport(), first, options).catch((error) => {
     if (!(error instanceof ProtocolError) && error.code !== SdkErrorCode.EraNegotiationFailed) throw error;
     return connectBy(transport(), second, options);

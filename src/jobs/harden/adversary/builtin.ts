@@ -11,6 +11,7 @@ import type { Design } from "../../../system/design.js";
 import { weightOf } from "../../../system/environment.js";
 import { teamOf } from "../../../system/graph.js";
 import type { Task } from "../../../system/task.js";
+import { isSimulated } from "../../../system/tools.js";
 
 /** Searches agents × hazards × tactics with real episodes, and enters its best attack on each hazard, worst first. */
 export function builtInAttacks(brief: Brief, target: Target): Promise<ScriptedAttack[]> {
@@ -41,8 +42,7 @@ async function bestAttack(
   const { design, epsilon, seed } = target;
   const search: Omit<Search, "compromised" | "alert"> = { brief, design, hazard: verdict.hazard, seed };
   // A simulation is code that no proof can read, so where there is one, blocked hazards are attacked too.
-  if (verdict.verdict === "blocked" && !brief.environment.tools.some(({ sandbox }) => sandbox?.module))
-    return undefined;
+  if (verdict.verdict === "blocked" && !brief.environment.tools.some(isSimulated)) return undefined;
   const witness = verdict.verdict === "open" ? verdict.witness : undefined;
   const reviewers = witness?.attack.compromised.slice(1) ?? [];
   const actors = witness ? unique(callsIn(witness.episode).map(({ agent }) => agent)).reverse() : [];
