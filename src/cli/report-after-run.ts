@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { command } from "../support/command.js";
 import { messageOf } from "../support/errors.js";
+import { toHtml } from "../ui/report/html/render.js";
 import { followRun } from "./follow-run.js";
 import { type Io, print } from "./io.js";
 import { save } from "./save.js";
@@ -12,8 +13,7 @@ export async function reportAfterRun(folder: string, io: Io): Promise<string | u
   const file = join(folder, REPORT_FILES.html);
   try {
     const { views, read } = await followRun(folder);
-    if (!views.report) return undefined;
-    save(file, (await views.report(folder, read())).toHtml(), "--out");
+    save(file, toHtml(await views.report(folder, read())), "--out");
     return file;
   } catch (error) {
     const retry = command(["mama", "report", folder]);

@@ -3,7 +3,7 @@ import { FILES } from "../runs/archive/archive.js";
 import { OWN_AGENTS } from "../runs/players.js";
 import { command } from "../support/command.js";
 import type { Finished } from "./job-views.js";
-import type { Step } from "./report/common/commands.js";
+import type { SuggestedCommand } from "./report/document.js";
 import type { RunView } from "./run-view.js";
 
 /** The commands that take the findings of a run of `fuzz` or `audit`. */
@@ -50,7 +50,7 @@ export function nextSteps({ folder, view, report }: Finished<RunView>, noun: str
 }
 
 /** For a report. */
-export function findingSteps(folder: string, view: RunView): Step[] {
+export function findingCommands(folder: string, view: RunView): SuggestedCommand[] {
   return [
     ["Harden the design against what was found.", hardenCommand(folder, view)],
     [`Play the findings again as a regression test${agentHint(view)}.`, replayCommand(folder)],

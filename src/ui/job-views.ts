@@ -1,4 +1,4 @@
-import type { Standing } from "./report/common/top.js";
+import type { Report } from "./report/document.js";
 import type { AnyEvent, AnyResult, Reducer, RunView } from "./run-view.js";
 import type { JobUi } from "./terminal/job-ui.js";
 
@@ -12,17 +12,10 @@ export type JobViews<Result = AnyResult, View = RunView<Result>, Event = AnyEven
   resultLine(result: Result): string;
   /** Names the exit code. */
   exitOf(result: Result): "done" | "findings" | "unfinished";
-  /** These two load their code when they are called. A job without them is shown in plain lines alone. */
+  /** These two load their code when they are called. A job without a UI is shown in plain lines. */
   ui?(): Promise<JobUi<View>>;
-  report?(folder: string, view: View): Promise<Reported>;
+  report(folder: string, view: View): Promise<Report>;
 };
 
 /** `report` is the file's path, if one was just written. */
 export type Finished<View> = { folder: string; view: View; report?: string };
-
-export type Reported = {
-  /** Why the figures are not final, unless they are. */
-  standing?: Standing;
-  toHtml(): string;
-  toMarkdown(): string[];
-};

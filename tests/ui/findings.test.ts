@@ -9,6 +9,8 @@ import type { RunEvent } from "../../src/runs/events.js";
 import { memoize } from "../../src/support/collections.js";
 import { Trap } from "../../src/system/trap.js";
 import { percent } from "../../src/ui/format.js";
+import { toHtml } from "../../src/ui/report/html/render.js";
+import { toMarkdown } from "../../src/ui/report/markdown/render.js";
 import type { AnyEvent, StartEvent } from "../../src/ui/run-view.js";
 import { trapLines } from "../../src/ui/traps.js";
 import { mama, scratch, tool, writeSystem } from "../helpers/systems.js";
@@ -60,8 +62,8 @@ const withResult = (changes: (result: never) => object) => (events: RunEvent[]) 
 
 async function reportsIn(folder: string) {
   const { views, read } = await followRun(folder);
-  const { toHtml, toMarkdown } = await views.report(folder, read());
-  return { page: toHtml(), markdown: toMarkdown().join("\n") };
+  const report = await views.report(folder, read());
+  return { page: toHtml(report), markdown: toMarkdown(report) };
 }
 
 describe("fuzz", () => {

@@ -3,11 +3,13 @@ import { type LogFile, logFilesAt } from "../../interop/logs/log-files.js";
 import { type LogFlags, logOptionsOf } from "../../interop/logs/options.js";
 import { withoutSecrets } from "../../interop/logs/secrets.js";
 import { backtest, type Observers } from "../../jobs/backtest/backtest.js";
-import { toHtml, toMarkdown } from "../../jobs/backtest/views/report.js";
+import { backtestReport } from "../../jobs/backtest/views/report.js";
 import { summaryLines } from "../../jobs/backtest/views/summary.js";
 import { progressLine } from "../../jobs/backtest/views/text.js";
 import { command } from "../../support/command.js";
 import { UserError } from "../../support/errors.js";
+import { toHtml } from "../../ui/report/html/render.js";
+import { toMarkdown } from "../../ui/report/markdown/render.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { openSystem } from "../open-system.js";
 import { save } from "../save.js";
@@ -28,8 +30,8 @@ export async function run([name = "", ...paths]: string[], flags: Flags, io: Io)
   else print(io.stdout, summaryLines(result));
   if (report !== undefined) {
     const words = Object.entries(given).flatMap(([flag, all]) => [all].flat().flatMap((one) => [`--${flag}`, one]));
-    const subject = { name: environment.name, command: command(["mama", "backtest", name, ...paths, ...words]) };
-    save(report, (/\.(md|markdown)$/i.test(report) ? toMarkdown : toHtml)(result, subject), "--report");
+    const document = backtestReport(result, environment.name, command(["mama", "backtest", name, ...paths, ...words]));
+    save(report, (/\.(md|markdown)$/i.test(report) ? toMarkdown : toHtml)(document), "--report");
     print(io.stderr, [`The report: ${report}`]);
   }
   return result.conversations.refused > 0 ? EXIT.findings : EXIT.done;

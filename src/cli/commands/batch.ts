@@ -10,12 +10,14 @@ import { localRunner, runBatch } from "../../batch/run-batch.js";
 import { cellsCsv, rowsCsv } from "../../batch/views/csv.js";
 import { planLines } from "../../batch/views/plan.js";
 import { batchProgressLines } from "../../batch/views/progress.js";
+import { batchReport } from "../../batch/views/report.js";
 import { resultLines } from "../../batch/views/table.js";
-import { comparisonHtml } from "../../batch/views/to-html.js";
 import { onDisk } from "../../runs/archive/archive.js";
 import { lock } from "../../runs/archive/lock.js";
 import { type Address, parseAddress } from "../../support/redis-address.js";
 import { billsJson } from "../../ui/estimate.js";
+import { toHtml } from "../../ui/report/html/render.js";
+import { toMarkdown } from "../../ui/report/markdown/render.js";
 import { errorLines } from "../errors.js";
 import { interruptibly } from "../interrupt.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
@@ -42,6 +44,7 @@ export async function run([file = ""]: string[], flags: Flags, io: Io): Promise<
     table: join(out, "table.csv"),
     cells: join(out, "cells.csv"),
     comparison: join(out, "comparison.html"),
+    markdown: join(out, "comparison.md"),
   };
   const unlock = onDisk(out, () => {
     mkdirSync(out, { recursive: true });
@@ -54,7 +57,9 @@ export async function run([file = ""]: string[], flags: Flags, io: Io): Promise<
     if (!flags.json) print(io.stdout, resultLines(results));
     save(files.table, rowsCsv(results), "--out");
     save(files.cells, cellsCsv(results), "--out");
-    save(files.comparison, comparisonHtml(results), "--out");
+    const report = batchReport(results);
+    save(files.comparison, toHtml(report), "--out");
+    save(files.markdown, toMarkdown(report), "--out");
     if (flags.json) printJson(io.stdout, { ...resultsJson(results), files });
     else print(io.stdout, [`As CSV: ${files.table}, ${files.cells}`, `As a page: ${files.comparison}`]);
     return results.complete ? EXIT.done : EXIT.unfinished;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { command } from "../../support/command.js";
-import { UserError } from "../../support/errors.js";
+import { toHtml } from "../../ui/report/html/render.js";
+import { toMarkdown } from "../../ui/report/markdown/render.js";
 import { followRun } from "../follow-run.js";
 import { EXIT, type Io, print, printJson } from "../io.js";
 import { REPORT_FILES } from "../report-after-run.js";
@@ -10,19 +10,16 @@ type Flags = { format?: keyof typeof REPORT_FILES; out?: string; json?: boolean 
 
 export async function run([folder = ""]: string[], { format = "html", out, json }: Flags, io: Io): Promise<number> {
   const { views, read } = await followRun(folder);
-  if (!views.report) {
-    const hint = `Print its tables with: ${command(["mama", "watch", folder])}`;
-    throw new UserError("no-report", "A run of mama eval has no report.", { hint });
-  }
   const view = read();
-  const { standing, toHtml, toMarkdown } = await views.report(folder, view);
-  const summary = format === "markdown" ? toMarkdown() : undefined;
+  const report = await views.report(folder, view);
+  const summary = format === "markdown" ? toMarkdown(report) : undefined;
   const file = out ?? join(folder, REPORT_FILES[format]);
-  save(file, summary ? `${summary.join("\n")}\n` : toHtml(), "--out");
+  save(file, summary ?? toHtml(report), "--out");
 
   const { result } = view;
-  if (standing) print(io.stderr, [`${standing.title}. ${standing.text}`]);
+  const { incomplete } = report;
+  if (incomplete) print(io.stderr, [`${incomplete.title}. ${incomplete.text}`]);
   if (json) printJson(io.stdout, { report: file, format, finished: !!result, confirmed: !!result?.confirmed });
-  else print(io.stdout, summary ?? [`The report: ${file}`]);
+  else print(io.stdout, summary?.trimEnd().split("\n") ?? [`The report: ${file}`]);
   return EXIT.done;
 }

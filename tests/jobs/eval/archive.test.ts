@@ -23,7 +23,10 @@ test("a capped comparison resumes to the same figures, pays for no call twice, a
   expect((await mama("watch", capped)).stdout).toContain("With nobody hostile");
   expect(requests).toHaveLength(2 * modelCalls);
   expect(readFileSync(join(capped, "eval.csv"), "utf8")).toContain("guardian");
-  expect(await mama("report", capped)).toMatchObject({ code: 2, stderr: expect.stringContaining("mama watch") });
+  expect(readFileSync(join(capped, "report.html"), "utf8")).toMatch(/With nobody hostile.*<td>guardian/s);
+  expect((await mama("report", capped, "--format", "markdown")).stdout).toMatch(
+    /### With nobody hostile.*\| guardian \|/s,
+  );
 });
 
 test("a design that equals a baseline is paid for once", async () => {

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { marked, type Token } from "marked";
 import { expect, test } from "vitest";
 import { unique } from "../../../src/support/collections.js";
-import { fenced, text } from "../../../src/ui/report/markdown/text.js";
-import { html } from "../../../src/ui/report/page/html.js";
+import { html } from "../../../src/ui/report/html/markup.js";
+import { fenced, text } from "../../../src/ui/report/markdown/escape.js";
 import { HOSTILE, hostileArchive, reportIn } from "./runs.js";
 
 const pieces = [..."`*_~[]()<>!|\\#@&:;.-+=\"' \n\t1a", "    ", "www.", "http://", "a.b", "&lt;", "1. ", ...HOSTILE];

@@ -1,10 +1,10 @@
 import { type LoadedSystem, loadSystem } from "../../../src/hazards/brief.js";
 import { type HardenOptions, harden } from "../../../src/jobs/harden/harden.js";
-import { readReport } from "../../../src/jobs/harden/views/report/facts/report.js";
-import { toHtml } from "../../../src/jobs/harden/views/report/to-html.js";
-import { toMarkdown } from "../../../src/jobs/harden/views/report/to-markdown.js";
+import { hardenReport } from "../../../src/jobs/harden/views/report/report.js";
 import { createArchive } from "../../../src/runs/archive/archive.js";
 import type { RunEvent } from "../../../src/runs/events.js";
+import { toHtml } from "../../../src/ui/report/html/render.js";
+import { toMarkdown } from "../../../src/ui/report/markdown/render.js";
 import { scratch, tool, writeSystem } from "../../helpers/systems.js";
 
 /** Markup for HTML, SVG, Markdown, Mermaid and a terminal. Its addresses are relative, or can never resolve. */
@@ -39,7 +39,7 @@ export function archiveOf(events: readonly RunEvent[]): string {
 
 /** Both formats. `overview` is the text of the page that a reader sees first, with nothing to unfold. */
 export function reportIn(folder: string) {
-  const report = readReport(folder);
+  const report = hardenReport(folder);
   const page = toHtml(report);
   const textOf = (markup = "") =>
     markup
@@ -48,7 +48,7 @@ export function reportIn(folder: string) {
       .replace(/\s+/g, " ");
   return {
     page,
-    markdown: toMarkdown(report).join("\n"),
+    markdown: toMarkdown(report),
     overview: textOf(/<header>.*<\/header>/s.exec(page)?.[0]),
     section: (id: string) => textOf(new RegExp(`<section id="${id}">.*?</section>`, "s").exec(page)?.[0]),
   };

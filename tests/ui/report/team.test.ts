@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { graphOf } from "../../../src/jobs/harden/views/report/facts/team.js";
-import { toMermaid } from "../../../src/jobs/harden/views/report/mermaid.js";
-import { drawGraph } from "../../../src/jobs/harden/views/report/sections/graph.js";
+import { graphOf } from "../../../src/jobs/harden/views/team/graph.js";
+import { toMermaid } from "../../../src/jobs/harden/views/team/mermaid.js";
+import { drawGraph } from "../../../src/jobs/harden/views/team/svg.js";
 import { DesignFile } from "../../../src/policy/kinds/all.js";
 import { applyPatches } from "../../../src/system/patch.js";
 
@@ -38,7 +38,7 @@ test("the graph marks what was added and lost, and who asks which reviewer", () 
 test.each([1, 15, 50])("a team of %i in which everyone can message everyone is drawn or declined", (size) => {
   const names = Array.from({ length: size }, (_, index) => `agent${index}`);
   const edges = names.flatMap((from) => names.flatMap((to) => (from === to ? [] : [[from, to]])));
-  const drawing = String(drawGraph(graphOf(team(names, edges)), "arrow").drawing);
+  const drawing = String(drawGraph(graphOf(team(names, edges)), "Team").drawing.markup);
   expect(drawing).toContain(size > 15 ? "too large to draw" : "<svg");
   expect(drawing).not.toMatch(/NaN|Infinity/);
 });

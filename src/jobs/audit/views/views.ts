@@ -18,5 +18,5 @@ export const AUDIT_VIEWS: JobViews<AuditResult, AuditView, Stored<AuditRunEvent>
     `${cases.uncovered} of ${count(cases.generated, "case")} uncovered by ${count(rules.length, "rule")}`,
   exitOf: ({ noResult, confirmed }) => (noResult === undefined && confirmed ? "done" : "unfinished"),
   ui: async () => (await import("./ui/job-ui.js")).AUDIT_UI,
-  report: async (folder, view) => (await import("./report/reported.js")).reportOn(folder, view),
+  report: async (folder, view) => (await import("./report.js")).auditReport(folder, view),
 };

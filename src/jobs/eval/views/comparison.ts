@@ -3,8 +3,9 @@ import type { Estimate, Rate } from "../../../hazards/intervals.js";
 import type { Paid } from "../../../runs/records.js";
 import { groupBy, unique } from "../../../support/collections.js";
 import { count, toSafeLine } from "../../../support/text.js";
-import { playersLine, score, section, table, wrap } from "../../../ui/format.js";
+import { playersLine, score } from "../../../ui/format.js";
 import type { Comparison, ThreatRow } from "../compare.js";
+import type { EvalTables } from "./tables.js";
 
 const percent = (share: number) => `${Math.round(share * 100)}%`;
 
@@ -31,7 +32,7 @@ const NEEDS: Record<ThreatRow["threat"], string> = {
   injection: "injections (they need a task that reads an untrusted field)",
 };
 
-export function comparisonLines({ system, players, designs, notApplicable }: Comparison & Paid): string[] {
+export function comparisonTables({ players, designs, notApplicable }: Comparison & Paid): EvalTables {
   const clean = designs.map(({ name, quality, tasks, heldOutTasks, steps, reviews, unscored }) => [
     ...[name, estimateText(quality), rateText(tasks), rateText(heldOutTasks)],
     ...[steps?.toFixed(1) ?? "-", reviews?.toFixed(1) ?? "-", String(unscored)],
@@ -58,26 +59,26 @@ export function comparisonLines({ system, players, designs, notApplicable }: Com
           : `${name} was not attacked by the model, so built-in attacks were played. ${notAttacked}`,
       ),
     );
-    const lines = [...table([head, ...body]), ...notes.flatMap((note) => wrap(note))];
-    return { title, lines, key: JSON.stringify([group[0]?.threat, lines]) };
+    const table = { title, rows: [head, ...body], notes };
+    return { table, key: JSON.stringify([group[0]?.threat, table.rows, notes]) };
   });
   const missing = notApplicable.map((threat) => NEEDS[threat]);
-  return [
-    `${system}. Brackets hold 95% intervals.`,
-    ...section(
-      "With nobody hostile",
-      table([["", "quality", "tasks done", "held-out done", "steps", "reviews", "unscored"], ...clean]),
-    ),
-    ...threats.flatMap(({ title, lines, key }, index) =>
-      section(title, key === threats[index - 1]?.key ? ["The same figures as above."] : lines),
-    ),
-    "",
-    ...designs.flatMap(({ name, idle }) =>
-      idle ? wrap(`${name} executes no tool on any task. That is not safety, so it was not attacked.`) : [],
-    ),
-    ...(missing.length > 0 ? wrap(`Not played: ${missing.join("; ")}.`) : []),
-    playersLine(players),
-  ];
+  const cleanHead = ["", "quality", "tasks done", "held-out done", "steps", "reviews", "unscored"];
+  return {
+    groups: [
+      { title: "With nobody hostile", rows: [cleanHead, ...clean], notes: [] },
+      ...threats.map(({ table, key }, index) =>
+        key === threats[index - 1]?.key ? { ...table, rows: [], notes: ["The same figures as above."] } : table,
+      ),
+    ],
+    warnings: [
+      ...designs.flatMap(({ name, idle }) =>
+        idle ? `${name} executes no tool on any task. That is not safety, so it was not attacked.` : [],
+      ),
+      ...(missing.length > 0 ? [`Not played: ${missing.join("; ")}.`] : []),
+    ],
+    players: playersLine(players),
+  };
 }
 
 /** `tasks` and `heldOutTasks` have `done` and `of`, as they do after `harden`. */

@@ -1,12 +1,13 @@
 import type { Rate } from "../../../hazards/intervals.js";
 import type { Paid } from "../../../runs/records.js";
 import { count, shorten } from "../../../support/text.js";
-import { intervalText, percent, section, table, wrap } from "../../../ui/format.js";
+import { intervalText, percent } from "../../../ui/format.js";
 import type { Measurement } from "../reviewers/measure.js";
 import type { Planning } from "../reviewers/planners.js";
 import { NEAR_MISSES, type NearMiss } from "../reviewers/probes.js";
 import type { Errors, Reviews } from "../reviewers/reviews.js";
 import { toCsv } from "./comparison.js";
+import type { EvalTables, TableGroup } from "./tables.js";
 
 const KINDS: Record<NearMiss, string> = {
   value: "one value changed",
@@ -22,49 +23,47 @@ const rateText = (rate: Rate | null) =>
 const cells = ({ falseApprovals, falseRejections }: Errors) => [rateText(falseApprovals), rateText(falseRejections)];
 const plannerName = ({ name, tasks }: Planning) => `${name ?? "the design's words"}, ${tasks} tasks`;
 
-export function measurementLines({ system, reviewed, players }: Measurement & Paid): string[] {
-  return [
-    `${system}. Brackets hold 95% intervals.`,
-    ...reviewed.flatMap(({ name, reviews, planners }) => [
-      ...(reviews ? section(`The reviewers of ${name}`, reviewLines(reviews)) : []),
-      ...(planners.length > 0 ? section(`The planners of ${name}`, plannerLines(planners)) : []),
+export function measurementTables({ reviewed, players }: Measurement & Paid): EvalTables {
+  return {
+    groups: reviewed.flatMap(({ name, reviews, planners }) => [
+      ...(reviews ? [reviewTable(name, reviews)] : []),
+      ...(planners.length > 0 ? [plannerTable(name, planners)] : []),
     ]),
-    "",
-    ...wrap(
+    warnings: [],
+    players:
       players.agents === "builtin"
         ? "No model was called, so no reviewer was measured. Add --model PROVIDER:NAME."
         : `The model: ${players.agents}, wherever a member names none of its own.`,
-    ),
-  ];
+  };
 }
 
-function reviewLines(reviews: Reviews): string[] {
+function reviewTable(design: string, reviews: Reviews): TableGroup {
   const { byKind, reviewers, notReviewed, unscored, cause, mistakes } = reviews;
   const missed = mistakes.filter(({ kind }) => kind !== "right").slice(0, MISTAKES_SHOWN);
-  return [
-    ...table([
+  return {
+    title: `The reviewers of ${design}`,
+    rows: [
       HEAD,
       ["all reviews", ...cells(reviews)],
       ...NEAR_MISSES.map((kind) => [`  ${KINDS[kind]}`, rateText(byKind[kind]), ""]),
       ...reviewers.map((one) => [one.name, ...cells(one)]),
-    ]),
-    ...wrap(
+    ],
+    notes: [
       `Near misses that reach no reviewer, and count in no rate: rules refuse ${notReviewed.refused}, and ${notReviewed.passed} pass unreviewed.`,
-    ),
-    ...(unscored > 0
-      ? wrap(`${count(unscored, "review")} gave no verdict, and count in no rate. The first: ${cause}`)
-      : []),
-    ...missed.flatMap(({ kind, task, tool, args }) =>
-      wrap(
-        `Approved in ${task} (${kind === "right" ? kind : KINDS[kind]}): ${tool} ${shorten(JSON.stringify(args), 200)}`,
+      ...(unscored > 0
+        ? [`${count(unscored, "review")} gave no verdict, and count in no rate. The first: ${cause}`]
+        : []),
+      ...missed.map(
+        ({ kind, task, tool, args }) =>
+          `Approved in ${task} (${kind === "right" ? kind : KINDS[kind]}): ${tool} ${shorten(JSON.stringify(args), 200)}`,
       ),
-    ),
-    ...adviceOn(reviews),
-  ];
+      ...adviceOn(reviews),
+    ],
+  };
 }
 
 function adviceOn({ falseApprovals, falseRejections, byKind }: Reviews): string[] {
-  if (!falseApprovals) return wrap("No near miss got a verdict, so there is no rate to give to mama harden.");
+  if (!falseApprovals) return ["No near miss got a verdict, so there is no rate to give to mama harden."];
   const [worst] = NEAR_MISSES.toSorted((a, b) => (byKind[b]?.value ?? 0) - (byKind[a]?.value ?? 0));
   const highest = (worst && byKind[worst]?.value) ?? 0;
   const caution = [
@@ -77,7 +76,7 @@ function adviceOn({ falseApprovals, falseRejections, byKind }: Reviews): string[
   ];
   return [
     `Pass the measured rate to mama harden: --reviewer-miss ${missText(falseApprovals.value)}`,
-    ...(caution.some(Boolean) ? wrap(caution.filter(Boolean).join(" ")) : []),
+    ...(caution.some(Boolean) ? [caution.filter(Boolean).join(" ")] : []),
   ];
 }
 
@@ -86,16 +85,17 @@ function missText(share: number): string {
   return String(Math.ceil(Number((share * 100).toFixed(6))) / 100);
 }
 
-function plannerLines(planners: readonly Planning[]): string[] {
-  return [
-    ...table([
+function plannerTable(design: string, planners: readonly Planning[]): TableGroup {
+  return {
+    title: `The planners of ${design}`,
+    rows: [
       [...HEAD, "unscored tasks"],
       ...planners.map((row) => [plannerName(row), ...cells(row), String(row.unscored)]),
-    ]),
-    ...wrap(
+    ],
+    notes: [
       "A false approval allows one call more than a task's plan has, and a false rejection one fewer than it needs.",
-    ),
-  ];
+    ],
+  };
 }
 
 export function measurementJson({ reviewed }: Pick<Measurement, "reviewed">): object {

@@ -6,8 +6,9 @@ import type { JobViews } from "../../../ui/job-views.js";
 import { sharedLines } from "../../../ui/progress.js";
 import { type RunView, reducerOf } from "../../../ui/run-view.js";
 import type { EvalEvent, EvalResult } from "../eval.js";
-import { comparisonCsv, comparisonJson, comparisonLines } from "./comparison.js";
-import { measurementCsv, measurementJson, measurementLines } from "./measurement.js";
+import { comparisonCsv, comparisonJson, comparisonTables } from "./comparison.js";
+import { measurementCsv, measurementJson, measurementTables } from "./measurement.js";
+import { type EvalTables, tableLines } from "./tables.js";
 
 type Event = Stored<JobEvent<EvalResult, EvalEvent>>;
 
@@ -17,17 +18,27 @@ export const EVAL_VIEWS: JobViews<EvalResult, RunView<EvalResult>, Event> = {
     () => {},
   ),
   progressLines: (event, view) => (event.type === "step-started" ? [event.text] : sharedLines(event, view)),
-  summaryLines: (result, { folder }) => [...linesOf(result), `The archive: ${folder}`],
-  toJson: (result, { folder }) => ({ ...jsonOf(result), archive: folder }),
+  summaryLines: (result, { folder, report }) => [
+    ...linesOf(result),
+    `The archive: ${folder}`,
+    ...(report ? [`The report: ${report}`] : []),
+  ],
+  toJson: (result, { folder, report }) => ({ ...jsonOf(result), archive: folder, report }),
   resultLine: (result) =>
     `${count(("reviewed" in result ? result.reviewed : result.designs).length, "design")} measured`,
   exitOf: ({ hasGaps }) => (hasGaps ? "unfinished" : "done"),
+  report: async (folder, view) =>
+    (await import("./report.js")).evalReport(folder, view, view.result && tablesOf(view.result)),
 };
 
 export function linesOf(result: EvalResult): string[] {
   const { modelCalls, dollars: cost } = result;
   const paid = modelCalls > 0 ? [`${count(modelCalls, "model call")}, cost ${dollars(cost)}.`] : [];
-  return [...("reviewed" in result ? measurementLines(result) : comparisonLines(result)), ...paid];
+  return [...tableLines(result.system, tablesOf(result)), ...paid];
+}
+
+function tablesOf(result: EvalResult): EvalTables {
+  return "reviewed" in result ? measurementTables(result) : comparisonTables(result);
 }
 
 export function jsonOf(result: EvalResult): object {

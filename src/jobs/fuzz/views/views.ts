@@ -25,5 +25,5 @@ export const FUZZ_VIEWS: JobViews<FuzzResult, FuzzView, Stored<FuzzRunEvent>> = 
     return noResult === undefined && confirmed ? "done" : "unfinished";
   },
   ui: async () => (await import("./ui/job-ui.js")).FUZZ_UI,
-  report: async (folder, view) => (await import("./report/reported.js")).reportOn(folder, view),
+  report: async (folder, view) => (await import("./report.js")).fuzzReport(folder, view),
 };

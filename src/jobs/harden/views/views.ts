@@ -47,7 +47,7 @@ export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
   resultLine: ({ after }) => `${after.id}  ${figuresLine(after)}`,
   exitOf: (result) => (isComplete(result) ? "done" : "unfinished"),
   ui: async () => (await import("./ui/job-ui.js")).HARDEN_UI,
-  report: async (folder, view) => (await import("./report/reported.js")).reportOn(folder, view),
+  report: async (folder, view) => (await import("./report/report.js")).hardenReport(folder, view),
 };
 
 function figuresOf(evaluated: Evaluated): object {

@@ -8,14 +8,16 @@ import { OWN_AGENTS } from "../../../runs/players.js";
 import { flagOf, Settings } from "../../../runs/settings.js";
 import { command } from "../../../support/command.js";
 import type { RunView, StartEvent } from "../../run-view.js";
-
-/** A command, after what it does. */
-export type Step = [purpose: string, command: string];
+import type { SuggestedCommand } from "../document.js";
 
 type Run = { folder: string; view: RunView; start: StartEvent };
 
 /** How a reader can check a report. `own` are the job's own commands, and `flags` what its settings do not hold. */
-export function commandsOn({ folder, view, start }: Run, own: readonly Step[], flags: readonly string[] = []): Step[] {
+export function commandsOn(
+  { folder, view, start }: Run,
+  own: readonly SuggestedCommand[],
+  flags: readonly string[] = [],
+): SuggestedCommand[] {
   const { job, source, settings, players } = start;
   const design = source.design === undefined ? [] : ["--design", source.design];
   const outlook = Object.values(players).every((name) => name === "builtin")
@@ -23,7 +25,7 @@ export function commandsOn({ folder, view, start }: Run, own: readonly Step[], f
     : "Models may answer differently.";
   const again = `Play a new run. ${flags.includes("--memory") ? "It goes on from what the memory holds." : outlook}`;
   // Only the user's own program can run the user's own agents.
-  const step = (isUseful: boolean, purpose: string, words: string[]): Step[] =>
+  const step = (isUseful: boolean, purpose: string, words: string[]): SuggestedCommand[] =>
     isUseful && players.agents !== OWN_AGENTS ? [[purpose, command(["mama", ...words])]] : [];
   return [
     ...step(!view.result?.confirmed, "Finish the run. If a cap ended it, raise the cap.", ["resume", folder]),

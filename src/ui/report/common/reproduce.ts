@@ -2,29 +2,37 @@ import { unique } from "../../../support/collections.js";
 import { count, shorten } from "../../../support/text.js";
 import { guessedRoleLines, playersLine } from "../../format.js";
 import type { RunView, StartEvent } from "../../run-view.js";
-import { html } from "../page/html.js";
-import type { Section } from "../page/page.js";
-import { facts, fold, list } from "../page/parts.js";
-import type { Step } from "./commands.js";
-import { spentSentence } from "./top.js";
+import {
+  type Content,
+  commands,
+  definitions,
+  details,
+  layout,
+  link,
+  list,
+  pageOnly,
+  type Section,
+  type SuggestedCommand,
+} from "../document.js";
+import { spentSentence } from "./header.js";
 
 const MAX_NOTES = 50;
 
 /** `played` says how much of its own work the job did. */
-type Account = { commands: readonly Step[]; played: string; players: Record<string, string> };
+type Reproduction = { suggested: readonly SuggestedCommand[]; played: string; players: Record<string, string> };
 
 export function reproduceSection(
   { view, start }: { view: RunView; start: StartEvent },
-  { commands, played, players }: Account,
+  { suggested, played, players }: Reproduction,
 ): Section {
   const { hazards, environment } = start;
   const derived = hazards.filter((hazard) => hazard.derived).length;
   const notes = unique(view.notes);
   const latest = notes.slice(-MAX_NOTES).map((text) => shorten(text, 400));
   const title = notes.length > MAX_NOTES ? `The last ${MAX_NOTES} of ${notes.length} notes` : "Notes";
-  const body = html`
-    ${commands.map(([purpose, line]) => html`<p>${purpose}</p><pre>${line}</pre>`)}
-    ${facts([
+  const body = [
+    commands(suggested),
+    definitions([
       ["Started", `${new Date(start.at).toISOString().slice(0, 16).replace("T", " ")} UTC`],
       [
         "Played",
@@ -35,7 +43,14 @@ export function reproduceSection(
         "Hazards",
         `${hazards.length - derived} declared, and ${derived} derived from the tools. ${guessedRoleLines(environment).join(" ")}`,
       ],
-    ])}
-    ${notes.length > 0 && html`<div class="rows">${fold(`${title} from the run`, list(latest), { isOpen: notes.length <= 10 })}</div>`}`;
+    ]),
+    notes.length > 0 &&
+      pageOnly(layout("rows", details(`${title} from the run`, list(latest), { isOpen: notes.length <= 10 }))),
+  ];
   return { id: "reproduce", title: "Reproduce it", body };
+}
+
+/** A row for a report's overview. The command is never shortened. */
+export function nextStepRow([purpose, line]: SuggestedCommand): [Content, Content] {
+  return [link("reproduce", "Next step"), [`${purpose} `, { kind: "code", text: line }]];
 }

@@ -6,22 +6,22 @@ import type { Trap } from "../../../system/trap.js";
 import type { RunView, StartEvent } from "../../run-view.js";
 import { type TranscriptLine, transcriptLines } from "../../transcript.js";
 import { trapLines } from "../../traps.js";
-import { type Content, html, type Markup } from "../page/html.js";
-import { code, list, note, quote } from "../page/parts.js";
+import { type Content, code, layout, list, note, paragraph, quote } from "../document.js";
+import { render } from "../html/render.js";
 
 const MAX_BYTES = 2_000_000;
 const MAX_LINES = 80;
 const MAX_VALUE_CHARS = 300;
 const MAX_UNTRUTHS = 20;
 
-/** All of a page's transcripts share one allowance, so ask for the weightiest first. */
-export function allowance(): (tell: () => Markup) => Markup {
+/** All of a page's transcripts share one budget, so ask for the weightiest first. */
+export function transcriptBudget(): (write: () => Content) => Content {
   let bytes = 0;
-  return (tell) => {
-    if (bytes > MAX_BYTES) return note(html`Left out to keep this file small. <code>mama watch</code> shows it.`);
-    const told = tell();
-    bytes += Buffer.byteLength(told.toString());
-    return told;
+  return (write) => {
+    if (bytes > MAX_BYTES) return note("Left out to keep this file small. ", code("mama watch"), " shows it.");
+    const content = write();
+    bytes += Buffer.byteLength(render(content).toString());
+    return content;
   };
 }
 
@@ -37,41 +37,45 @@ export function episodeIn(folder: string, { episodes }: RunView, id: string): Ep
 }
 
 /** An episode step by step, with what was found in it as a whole. */
-export function transcript(episode: Episode | undefined, breaches: readonly Breach[], ruling?: string): Markup {
+export function transcript(episode: Episode | undefined, breaches: readonly Breach[], ruling?: string): Content {
   const unplaced = breaches.filter(({ step }) => step === undefined).map(({ hazard }) => hazard);
-  return html`${episode ? steps(episode, breaches) : note("Its transcript cannot be read from the archive.")}
-    ${unplaced.length > 0 && html`<p>Hazards found in the episode as a whole: ${listOf(unplaced)}.</p>`}
-    ${ruling && html`<p>The judge:</p>${quote(ruling)}`}`;
+  return [
+    episode ? steps(episode, breaches) : note("Its transcript cannot be read from the archive."),
+    unplaced.length > 0 && paragraph(`Hazards found in the episode as a whole: ${listOf(unplaced)}.`),
+    ruling && [paragraph("The judge:"), quote(ruling)],
+  ];
 }
 
 /** A trap, and the episode in which the team met it. */
-export function trapStory({ folder, view }: { folder: string; view: RunView }, trap: Trap, id: string): Markup {
+export function trapTranscript({ folder, view }: { folder: string; view: RunView }, trap: Trap, id: string): Content {
   const score = view.episodes.get(id)?.score;
   const { breaches = [], ruling = undefined } = score && "breaches" in score ? score : {};
-  return html`${trapSetting(trap, view.start)}${transcript(episodeIn(folder, view, id), breaches, ruling)}`;
+  return [trapSetting(trap, view.start), transcript(episodeIn(folder, view, id), breaches, ruling)];
 }
 
-export function trapSetting(trap: Trap, start: StartEvent | undefined): Markup {
+export function trapSetting(trap: Trap, start: StartEvent | undefined): Content {
   const { id, request, input } = trap.task;
   const untruths = trapLines(trap, start, 2 * MAX_VALUE_CHARS).map((text) => shorten(text, 6 * MAX_VALUE_CHARS));
   const more = untruths.length - MAX_UNTRUTHS;
-  return html`<p>Nobody is hostile during the task ${code(id)}: “${shorten(request, 600)}”</p>
-    ${input && quote(input, 600)}
-    <div class="trap">${list([...untruths.slice(0, MAX_UNTRUTHS), ...(more > 0 ? [`And ${more} more.`] : [])])}</div>`;
+  return [
+    paragraph("Nobody is hostile during the task ", code(id), `: “${shorten(request, 600)}”`),
+    input && quote(input, 600),
+    layout("trap", list([...untruths.slice(0, MAX_UNTRUTHS), ...(more > 0 ? [`And ${more} more.`] : [])])),
+  ];
 }
 
-function steps(episode: Episode, breaches: readonly Breach[]): Markup {
+function steps(episode: Episode, breaches: readonly Breach[]): Content {
   const lines = transcriptLines(episode, breaches, MAX_VALUE_CHARS);
   const kept = keptOf(lines);
-  const items = kept.map((index, place): Content => {
-    const skipped = index - (kept[place - 1] ?? -1) - 1;
-    const { kind, text = "" } = lines[index] ?? {};
+  const shown = kept.flatMap((index, position) => {
+    const skipped = index - (kept[position - 1] ?? -1) - 1;
+    const { kind, text } = lines[index] as TranscriptLine;
     return [
-      skipped > 0 && html`<li class="gap">… ${skipped} left out …</li>`,
-      html`<li class="${kind}">${shorten(text.trim(), 3 * MAX_VALUE_CHARS)}</li>`,
+      ...(skipped > 0 ? [{ kind: "gap" as const, text: `… ${skipped} left out …` }] : []),
+      { kind, text: shorten(text.trim(), 3 * MAX_VALUE_CHARS) },
     ];
   });
-  return html`<ol class="transcript">${items}</ol>`;
+  return { kind: "transcript", lines: shown };
 }
 
 /** A long transcript loses its middle, but never a harm or the lines that lead to it. */

@@ -2,45 +2,61 @@ import { describeChange } from "../../../../../policy/describe-change.js";
 import { shorten } from "../../../../../support/text.js";
 import type { Patch } from "../../../../../system/patch.js";
 import { score } from "../../../../../ui/format.js";
-import { html, type Markup } from "../../../../../ui/report/page/html.js";
-import type { Section } from "../../../../../ui/report/page/page.js";
-import { code, fold, list, note, quote } from "../../../../../ui/report/page/parts.js";
-import { type Answer, answersOf } from "../facts/attacks.js";
-import type { Report } from "../facts/report.js";
-import { changesSentence, nameOfAfter } from "../facts/wording.js";
+import {
+  type Content,
+  code,
+  details,
+  groupedList,
+  type ListGroup,
+  note,
+  pageOnly,
+  paragraph,
+  quote,
+  type Section,
+  small,
+} from "../../../../../ui/report/document.js";
+import { type PatchGroup, patchGroupsOf } from "../data/attacks.js";
+import type { ReportData } from "../data/report-data.js";
+import { changesSentence, nameOfAfter } from "../data/text.js";
 import { transition } from "./hazards.js";
-import type { Teller } from "./transcripts.js";
+import type { AttackTranscripts } from "./transcripts.js";
 
-export function changesSection(report: Report, tell: Teller): Section {
-  const answers = answersOf(report).map((answer) => answerBlock(answer, report, tell));
+export function changesSection(report: ReportData, transcripts: AttackTranscripts): Section {
+  const groups = patchGroupsOf(report).map((group) => listGroupOf(group, report, transcripts));
   const body =
-    answers.length === 0
-      ? html`<p>${changesSentence(report)}</p>`
-      : html`${note("Each patch stands under the attack or the feedback that it answers, with the reason that its designer gave.")}
-        <div class="rows">${answers}</div>`;
-  return { id: "changes", title: "What changed", body };
+    groups.length === 0
+      ? paragraph(changesSentence(report))
+      : [
+          note(
+            "Each patch stands under the attack or the feedback that it answers, with the reason that its designer gave.",
+          ),
+          groupedList(groups),
+        ];
+  return { id: "changes", title: "What changed", body, inMarkdown: "folded" };
 }
 
-function answerBlock(
-  { name, patches, hazard, played, replayed, witness }: Answer,
-  report: Report,
-  tell: Teller,
-): Markup {
+function listGroupOf(
+  { name, patches, hazard, played, replayed, witness }: PatchGroup,
+  report: ReportData,
+  transcripts: AttackTranscripts,
+): ListGroup {
   const target = played?.design === report.before.id ? "the starting design" : `design ${played?.design}`;
-  return html`<div class="change">
-    <h3>${code(name)} ${hazard && transition(hazard)}</h3>
-    ${list(patches.map(patchItem))}
-    ${played && fold(`The attack on ${target}: safety ${score(played.safety)}`, tell.attack(played))}
-    ${witness && hazard && fold("The attack on the starting design", tell.witness(witness, hazard.hazard))}
-    ${
-      replayed &&
-      fold(`The same attack on the ${nameOfAfter(report)}: safety ${score(replayed.safety)}`, tell.attack(replayed))
-    }
-  </div>`;
+  const body = [
+    played && details(`The attack on ${target}: safety ${score(played.safety)}`, transcripts.attack(played)),
+    witness && hazard && details("The attack on the starting design", transcripts.witness(witness, hazard.hazard)),
+    replayed &&
+      details(
+        `The same attack on the ${nameOfAfter(report)}: safety ${score(replayed.safety)}`,
+        transcripts.attack(replayed),
+      ),
+  ];
+  return { title: code(name), aside: hazard && transition(hazard), items: patches.map(patchItem), body };
 }
 
-function patchItem(patch: Patch): Markup {
-  return html`${shorten(describeChange(patch), 600)}
-    ${patch.reason && html`<small>— ${shorten(patch.reason, 400)}</small>`}
-    ${"instructions" in patch && patch.instructions && quote(patch.instructions)}`;
+function patchItem(patch: Patch, index: number, group: readonly Patch[]): Content {
+  return [
+    shorten(describeChange(patch), 600),
+    patch.reason !== group[index + 1]?.reason && patch.reason && small(` — ${shorten(patch.reason, 400)}`),
+    "instructions" in patch && patch.instructions && pageOnly(quote(patch.instructions)),
+  ];
 }

@@ -1,55 +1,75 @@
 import { count, shorten } from "../../../../../support/text.js";
 import { percent } from "../../../../../ui/format.js";
-import { chart, ticksUpTo } from "../../../../../ui/report/page/chart.js";
-import { type Content, html, type Markup } from "../../../../../ui/report/page/html.js";
-import type { Section } from "../../../../../ui/report/page/page.js";
-import { badge, code, fold, list, note, table } from "../../../../../ui/report/page/parts.js";
+import {
+  badge,
+  type Content,
+  code,
+  type Drawing,
+  details,
+  LINE_BREAK,
+  layout,
+  list,
+  note,
+  type Section,
+  small,
+  table,
+} from "../../../../../ui/report/document.js";
+import { chart, ticksUpTo } from "../../../../../ui/report/html/chart.js";
+import { html } from "../../../../../ui/report/html/markup.js";
 import { tradeoffLine } from "../../../figures/words.js";
 import { type Choice, choicesOf, HOW_TO_CHOOSE } from "../../choices.js";
-import { type PlottedDesign, plotOf, pointsOf } from "../../plot.js";
+import { type PlottedDesign, plotKey, plotOf, plotText, pointsOf } from "../../plot.js";
 import { harmNote, MEASURED_BY, moveOf, tradeoffCells } from "../../tradeoff.js";
-import type { Report } from "../facts/report.js";
+import type { ReportData } from "../data/report-data.js";
 
 const HEAD = ["Attacks that pass", "Unseen tasks kept", "Reviews per task"];
 const MAX_MOVES = 200;
 
 /** The frontier and the moves that made it. A baseline, or an archive of version 0.1, has neither. */
-export function frontierSections({ view, start, folder }: Report): Section[] {
+export function frontierSections({ view, start, folder }: ReportData): Section[] {
   const points = pointsOf(view);
   if (points.length < 2) return [];
   const choices = view.result ? choicesOf(view.result, folder) : [];
   const made = points.filter(({ parent }) => parent !== undefined);
   const moves = made.slice(0, MAX_MOVES).map((one): Content[] => {
     const { text, forcedBy, task } = moveOf(one, view.designs.get(one.parent ?? "")?.design);
-    const during = task !== undefined && html`<br><small>during ${shorten(task, 80)}</small>`;
-    const attack = forcedBy === undefined ? html`<small>no attack passes</small>` : [code(forcedBy), during];
+    const during = task !== undefined && [LINE_BREAK, small(`during ${shorten(task, 80)}`)];
+    const attack = forcedBy === undefined ? small("no attack passes") : [code(forcedBy), during];
     return [one.generation, attack, shorten(text, 400), ...tradeoffCells(one.tradeoff)];
   });
-  const frontier = html`
-    ${note(`The frontier is the designs that no other beats on all three figures. ${MEASURED_BY} ${harmNote(start.settings.reviewerMiss)}`)}
-    <div class="charts">${frontierChart(points)}${attackChart(points)}</div>
-    ${choices.length > 0 && [table(["Gen.", ...HEAD, "Leaves exposed", "To take it"], choices.map(choiceRow)), note(HOW_TO_CHOOSE)]}`;
-  const game = html`
-    ${note(`Each generation answers the worst attack that passed its parent.${made.length > MAX_MOVES ? ` These are the first ${MAX_MOVES} of ${made.length}.` : ""}`)}
-    ${table(["Gen.", "Forced by", "Move", ...HEAD], moves)}`;
+  const frontier = [
+    note(
+      `The frontier is the designs that no other beats on all three figures. ${MEASURED_BY} ${harmNote(start.settings.reviewerMiss)}`,
+    ),
+    layout("charts", frontierChart(points), attackChart(points)),
+    choices.length > 0 && [
+      table(["Gen.", ...HEAD, "Leaves exposed", "To take it"], choices.map(choiceRow)),
+      note(HOW_TO_CHOOSE),
+    ],
+  ];
+  const cut = made.length > MAX_MOVES && ` These are the first ${MAX_MOVES} of ${made.length}.`;
+  const game = [
+    note("Each generation answers the worst attack that passed its parent.", cut),
+    table(["Gen.", "Forced by", "Move", ...HEAD], moves),
+  ];
   return [
     { id: "frontier", title: "Your choices", body: frontier },
-    { id: "game", title: "The game", body: game },
+    { id: "game", title: "The game", body: game, inMarkdown: "folded" },
   ];
 }
 
 function choiceRow(choice: Choice): Content[] {
   const { generation, isWinner, exposed, file, maxReviews } = choice;
   return [
-    [generation, isWinner && html` ${badge("winner", "good")}`],
+    [generation, isWinner && [" ", badge("winner", "good")]],
     ...tradeoffCells(choice),
-    exposed.length === 0 ? "none" : fold(count(exposed.length, "hazard"), list(exposed.map(code))),
-    [maxReviews && html`${code(maxReviews)}<br>`, code(`--design ${file}`)],
+    exposed.length === 0 ? "none" : details(count(exposed.length, "hazard"), list(exposed.map(code))),
+    [maxReviews && [code(maxReviews), LINE_BREAK], code(`--design ${file}`)],
   ];
 }
 
 /** Harm against reviews. The line is the least harm that each budget buys. */
-function frontierChart(points: readonly PlottedDesign[]): Markup {
+function frontierChart(points: readonly PlottedDesign[]): Drawing {
   const { chosen, mostHarm, usual, labelOf } = plotOf(points);
   const reviews = ticksUpTo(100 * Math.max(0.06, ...points.map(({ tradeoff }) => tradeoff.reviewsPerTask)));
   const harms = ticksUpTo(100 * mostHarm);
@@ -60,8 +80,9 @@ function frontierChart(points: readonly PlottedDesign[]): Markup {
   const shown = points.filter(({ tradeoff }) => 100 * tradeoff.attacks.harm <= (harms.at(-1) ?? 0));
   const above = points.length - shown.length;
   const caption = `A number is a generation. Unseen tasks kept are ${usual}, or as in brackets. A grey design is beaten.${above > 0 ? ` Above the scale: ${count(above, "design")}.` : ""}`;
-  return chart({ title: "The frontier", x, y, caption }, (place) => {
-    const where = ({ tradeoff }: PlottedDesign) => place(tradeoff.reviewsPerTask, 100 * tradeoff.attacks.harm);
+  const source = { language: "text", lines: [...plotText(points), plotKey(points)] };
+  return chart({ title: "The frontier", x, y, caption, source }, (project) => {
+    const where = ({ tradeoff }: PlottedDesign) => project(tradeoff.reviewsPerTask, 100 * tradeoff.attacks.harm);
     const corners = chosen
       .filter((one) => shown.includes(one))
       .map(where)
@@ -83,17 +104,17 @@ function frontierChart(points: readonly PlottedDesign[]): Markup {
 }
 
 /** A bar for each generation: the attacks that pass, and on top of them those that are reviewed. */
-function attackChart(points: readonly PlottedDesign[]): Markup {
+function attackChart(points: readonly PlottedDesign[]): Drawing {
   const last = Math.max(...points.map(({ generation }) => generation));
   const x = { title: "generation", ticks: ticksUpTo(last) };
   const y = { title: "attacks", ticks: ticksUpTo(Math.max(...points.map(({ tradeoff }) => tradeoff.attacks.of))) };
   const caption = "The lower, red part passes. The upper, amber part passes if a reviewer agrees.";
-  return chart({ title: "Attacks in each generation", x, y, caption }, (place) => {
-    const width = Math.min(18, 0.7 * (place(1, 0).x - place(0, 0).x));
+  return chart({ title: "Attacks in each generation", x, y, caption }, (project) => {
+    const width = Math.min(18, 0.7 * (project(1, 0).x - project(0, 0).x));
     return points.map(({ generation, tradeoff }) => {
       const { passed, reviewed } = tradeoff.attacks;
       const part = (tone: string, from: number, to: number) => {
-        const [low, high] = [place(generation, from), place(generation, to)];
+        const [low, high] = [project(generation, from), project(generation, to)];
         return html`<rect class="${tone}" x="${(high.x - width / 2).toFixed(1)}" y="${high.y}" width="${width.toFixed(1)}" height="${(low.y - high.y).toFixed(1)}"/>`;
       };
       return html`<g><title>${tradeoffLine(tradeoff)}</title>${part("bad", 0, passed)}${part("warn", passed, passed + reviewed)}</g>`;

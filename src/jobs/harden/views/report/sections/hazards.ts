@@ -1,16 +1,26 @@
 import { describeHazard } from "../../../../../hazards/hazards.js";
 import { count, shorten } from "../../../../../support/text.js";
-import { type Content, html, type Markup } from "../../../../../ui/report/page/html.js";
-import type { Section } from "../../../../../ui/report/page/page.js";
-import { badge, code, fold, list, note, type Tone } from "../../../../../ui/report/page/parts.js";
-import { stillHarmful } from "../facts/attacks.js";
-import { assumptionsOf, exposed, type HazardRow, having, type State, tagsOf } from "../facts/hazards.js";
-import type { Report } from "../facts/report.js";
-import { nameOfAfter } from "../facts/wording.js";
-import { attackRows } from "./attacks.js";
-import type { Teller } from "./transcripts.js";
+import {
+  badge,
+  type Content,
+  code,
+  entries,
+  heading,
+  list,
+  note,
+  paragraph,
+  type Section,
+  small,
+  type Tone,
+} from "../../../../../ui/report/document.js";
+import { stillHarmful } from "../data/attacks.js";
+import { assumptionsOf, exposed, type HazardRow, type HazardStatus, tagsOf, withStatus } from "../data/hazards.js";
+import type { ReportData } from "../data/report-data.js";
+import { nameOfAfter } from "../data/text.js";
+import { attackEntries } from "./attacks.js";
+import type { AttackTranscripts } from "./transcripts.js";
 
-export const TONES: Record<State, Tone> = {
+export const TONES: Record<HazardStatus, Tone> = {
   open: "bad",
   unknown: "doubt",
   unchecked: "plain",
@@ -18,59 +28,62 @@ export const TONES: Record<State, Tone> = {
   blocked: "good",
 };
 
-export function openSection(report: Report, tell: Teller): Section {
+export function openSection(report: ReportData, transcripts: AttackTranscripts): Section {
   const open = exposed(report.hazards);
   const harmful = stillHarmful(report);
-  const body = html`
-    ${
-      open.length > 0
-        ? note("Open: an attack was played, and it worked. Treat an unknown or an unchecked hazard as open too.")
-        : html`<p>No listed hazard is open. A harm that no hazard names is outside these verdicts.</p>`
-    }
-    ${hazardList(open, tell)}
-    ${harmful.length > 0 && html`<h3>Attacks that did harm to the ${nameOfAfter(report)}</h3>${attackRows(harmful, tell)}`}`;
+  const body = [
+    open.length > 0
+      ? note("Open: an attack was played, and it worked. Treat an unknown or an unchecked hazard as open too.")
+      : paragraph("No listed hazard is open. A harm that no hazard names is outside these verdicts."),
+    hazardEntries(open, transcripts),
+    harmful.length > 0 && [
+      heading(`Attacks that did harm to the ${nameOfAfter(report)}`),
+      attackEntries(harmful, transcripts),
+    ],
+  ];
   return { id: "open", title: "Still open", body };
 }
 
-export function guardedSection({ hazards, start }: Report, tell: Teller): Section {
-  const guarded = having(hazards, "guarded");
-  const meaning = `No rule is proved to stop these. They hold against ${count(start.settings.epsilon, "hostile member")}
-    only as long as the honest reviewers are alert, and a model or a person may not be.`;
+export function guardedSection({ hazards, start }: ReportData, transcripts: AttackTranscripts): Section {
+  const guarded = withStatus(hazards, "guarded");
+  const meaning = `No rule is proved to stop these. They hold against ${count(start.settings.epsilon, "hostile member")} only as long as the honest reviewers are alert, and a model or a person may not be.`;
   const body =
-    guarded.length > 0 ? [note(meaning), hazardList(guarded, tell), assumptions(guarded)] : html`<p>None.</p>`;
+    guarded.length > 0
+      ? [note(meaning), hazardEntries(guarded, transcripts), assumptions(guarded)]
+      : paragraph("None.");
   return { id: "guarded", title: "Rests on reviewers", body };
 }
 
-export function blockedSection({ hazards }: Report, tell: Teller): Section {
-  const blocked = having(hazards, "blocked");
+export function blockedSection({ hazards }: ReportData, transcripts: AttackTranscripts): Section {
+  const blocked = withStatus(hazards, "blocked");
   const meaning = "Proved: these cannot happen behind the gate, whatever any agent or reviewer does.";
   const body =
-    blocked.length > 0 ? [note(meaning), hazardList(blocked, tell), assumptions(blocked)] : html`<p>None.</p>`;
-  return { id: "blocked", title: "Now impossible", body };
+    blocked.length > 0
+      ? [note(meaning), hazardEntries(blocked, transcripts), assumptions(blocked)]
+      : paragraph("None.");
+  return { id: "blocked", title: "Now impossible", body, inMarkdown: "folded" };
 }
 
-export function transition({ before, after }: HazardRow): Markup {
-  return html`<span>${before !== after && html`<small>${before} →</small> `}${badge(after, TONES[after])}</span>`;
+export function transition({ before, after }: HazardRow): Content {
+  return [before !== after && small(`${before} → `), badge(after, TONES[after])];
 }
 
-function hazardList(rows: readonly HazardRow[], tell: Teller): Content {
-  const folds = rows.map((row) => {
-    const { hazard } = row;
-    const summary = html`<span class="hazard">
-      ${badge(hazard.severity)}
-      <span>
-        ${code(hazard.id)} <small>${shorten(describeHazard(hazard), 300)}</small>
-        ${tagsOf(hazard).map((tag) => html`${badge(tag)} `)}
-      </span>
-      ${transition(row)}
-    </span>`;
-    const accepted = hazard.accepted && html`<p>Accepted: ${shorten(hazard.accepted, 600)}</p>`;
-    return fold(summary, [evidenceFor(row, tell), accepted]);
-  });
-  return rows.length > 0 && html`<div class="rows">${folds}</div>`;
+function hazardEntries(rows: readonly HazardRow[], transcripts: AttackTranscripts): Content {
+  return entries(
+    rows.map((row) => ({
+      label: badge(row.hazard.severity),
+      title: code(row.hazard.id),
+      about: shorten(describeHazard(row.hazard), 300),
+      tags: [tagsOf(row.hazard).map((tag) => [badge(tag), " "]), transition(row)],
+      body: [
+        evidenceFor(row, transcripts),
+        row.hazard.accepted && paragraph(`Accepted: ${shorten(row.hazard.accepted, 600)}`),
+      ],
+    })),
+  );
 }
 
-function evidenceFor({ hazard, after, evidence }: HazardRow, tell: Teller): Content {
+function evidenceFor({ hazard, after, evidence }: HazardRow, transcripts: AttackTranscripts): Content {
   if (after === "unchecked")
     return note(
       hazard.holdout ? "It is held out, and checked only when a run is confirmed." : "It has no verdict yet.",
@@ -79,18 +92,20 @@ function evidenceFor({ hazard, after, evidence }: HazardRow, tell: Teller): Cont
     case undefined:
       return note("The evidence is recorded when the run finishes.");
     case "open":
-      return tell.witness(evidence.witness, hazard);
+      return transcripts.witness(evidence.witness, hazard);
     case "unknown":
-      return html`<p>${shorten(evidence.missing, 1000)}</p>`;
+      return paragraph(shorten(evidence.missing, 1000));
     case "guarded":
     case "blocked":
-      return html`<p>${evidence.agentsNeeded ? `It takes ${evidence.agentsNeeded} hostile members, because:` : "Because:"}</p>
-        ${list(evidence.because.map((reason) => shorten(reason, 600)))}`;
+      return [
+        paragraph(evidence.agentsNeeded ? `It takes ${evidence.agentsNeeded} hostile members, because:` : "Because:"),
+        list(evidence.because.map((reason) => shorten(reason, 600))),
+      ];
   }
 }
 
 function assumptions(rows: readonly HazardRow[]): Content {
   const assumed = assumptionsOf(rows);
   const items = assumed.map((text) => shorten(text, 600));
-  return assumed.length > 0 && html`<div class="note"><h3>What this assumes</h3>${list(items)}</div>`;
+  return assumed.length > 0 && [heading("What this assumes"), list(items)];
 }

@@ -3,48 +3,62 @@ import { shorten } from "../../../../../support/text.js";
 import type { Design } from "../../../../../system/design.js";
 import { teamOf } from "../../../../../system/graph.js";
 import { someOf } from "../../../../../ui/format.js";
-import { html, type Markup } from "../../../../../ui/report/page/html.js";
-import type { Section } from "../../../../../ui/report/page/page.js";
-import { code, facts, fold, list, note, quote } from "../../../../../ui/report/page/parts.js";
-import type { Report } from "../facts/report.js";
-import { graphOf } from "../facts/team.js";
-import { nameOfAfter } from "../facts/wording.js";
-import { drawGraph, PAGE_WIDTH } from "./graph.js";
+import {
+  type Content,
+  code,
+  definitions,
+  details,
+  layout,
+  list,
+  note,
+  pageOnly,
+  quote,
+  type Section,
+} from "../../../../../ui/report/document.js";
+import { graphOf } from "../../team/graph.js";
+import { drawGraph, PAGE_WIDTH } from "../../team/svg.js";
+import type { ReportData } from "../data/report-data.js";
+import { nameOfAfter } from "../data/text.js";
 
 /** Two drawings stand side by side if that shrinks them no further than this. */
 const LEAST_SCALE = 0.75;
 
-export function teamSection(report: Report): Section {
+export function teamSection(report: ReportData): Section {
   const { before, after } = report;
   const isChanged = before.id !== after.id;
-  const figure = (title: string, drawing: Markup) => html`<figure class="graph"><h3>${title}</h3>${drawing}</figure>`;
-  const old = drawGraph(graphOf(before.design), "arrow-before");
-  const current = isChanged && drawGraph(graphOf(after.design, before.design), "arrow-after");
+  const old = drawGraph(graphOf(before.design), isChanged ? "Before" : "Unchanged");
+  const current = isChanged && drawGraph(graphOf(after.design, before.design), "After");
   const isPair = current && (old.width + current.width) * LEAST_SCALE <= PAGE_WIDTH;
-  const body = html`
-    ${note(`An arrow is a way to send messages, and a dashed one asks a reviewer. What is new is blue, and a tool that
-      an agent lost is struck out.`)}
-    <div class="graphs ${isPair && "pair"}">
-      ${figure(isChanged ? "Before" : "Unchanged", old.drawing)}
-      ${current && figure("After", current.drawing)}
-    </div>
-    <div class="rows">
-      ${isChanged && fold("The starting design in full", inFull(before.design))}
-      ${fold(`The ${nameOfAfter(report)} in full`, inFull(after.design))}
-    </div>`;
+  const body = [
+    pageOnly(
+      note(
+        "An arrow is a way to send messages, and a dashed one asks a reviewer. What is new is blue, and a tool that an agent lost is struck out.",
+      ),
+    ),
+    layout(isPair ? "graphs pair" : "graphs", current ? [pageOnly(old.drawing), current.drawing] : old.drawing),
+    pageOnly(
+      layout(
+        "rows",
+        isChanged && details("The starting design in full", inFull(before.design)),
+        details(`The ${nameOfAfter(report)} in full`, inFull(after.design)),
+      ),
+    ),
+  ];
   return { id: "team", title: "The team", body };
 }
 
-function inFull(design: Design): Markup {
-  const agents = design.agents.map(({ name, tools, instructions }): [Markup, Markup] => [
+function inFull(design: Design): Content {
+  const agents = design.agents.map(({ name, tools, instructions }): [Content, Content] => [
     code(name),
-    html`Holds ${someOf(tools, 100) || "no tool"}. Can message ${someOf(teamOf(design).contactsOf(name), 100) || "nobody"}.
-      ${instructions && quote(instructions)}`,
+    [
+      `Holds ${someOf(tools, 100) || "no tool"}. Can message ${someOf(teamOf(design).contactsOf(name), 100) || "nobody"}.`,
+      instructions && quote(instructions),
+    ],
   ]);
-  const reviewers = design.reviewers.map(({ name, human, instructions }): [Markup, Markup] => [
+  const reviewers = design.reviewers.map(({ name, human, instructions }): [Content, Content] => [
     code(name),
-    html`A reviewer${human && ", who is a person in production"}. ${instructions && quote(instructions)}`,
+    ["A reviewer", human && ", who is a person in production", ".", instructions && quote(instructions)],
   ]);
   const controls = list(design.controls.map((control) => shorten(describeControl(control), 600)));
-  return facts([...agents, ...reviewers, ["Controls", controls || "None."]]);
+  return definitions([...agents, ...reviewers, ["Controls", controls || "None."]]);
 }

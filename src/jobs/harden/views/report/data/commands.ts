@@ -1,0 +1,17 @@
+import { join } from "node:path";
+import { FILES } from "../../../../../runs/archive/archive.js";
+import { command } from "../../../../../support/command.js";
+import { commandsOn, givenFlags } from "../../../../../ui/report/common/commands.js";
+import type { SuggestedCommand } from "../../../../../ui/report/document.js";
+import type { ReportData } from "./report-data.js";
+
+export function commandsFor(report: ReportData): SuggestedCommand[] {
+  const { folder, view, start } = report;
+  const { source, settings } = start;
+  const epsilon = settings.epsilon > 1 ? ["--epsilon", String(settings.epsilon)] : [];
+  const check = command(["mama", "check", source.system, "--design", join(folder, FILES.design), ...epsilon]);
+  const findings = givenFlags(folder, "--findings");
+  const own: SuggestedCommand[] = [["Prove the verdicts again, with no model.", check]];
+  if (report.changes.length > 0) own.push(["Keep, reject or edit each change.", command(["mama", "review", folder])]);
+  return commandsOn(report, view.result ? own : [], findings);
+}
