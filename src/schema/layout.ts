@@ -1,5 +1,6 @@
-import { groupBy, memoize, perObject } from "../support/collections.js";
-import { isObject, type Json, type JsonObject } from "../support/json.js";
+import { groupBy, memoize, perObject, unique } from "../support/collections.js";
+import { isObject, type Json, type JsonObject, objectOf } from "../support/json.js";
+import { targetOf } from "./references.js";
 import type { Signature } from "./schema.js";
 import { resolve, typesIn } from "./schema.js";
 
@@ -22,7 +23,7 @@ export type Layout = {
 export const layoutOf = perObject((tool: Signature): Layout => {
   // Equal schemas share a layout, so a schema that refers to itself has only so many.
   const shared = memoize((text: string) => read(tool, JSON.parse(text), of));
-  const of = (schemas: Json[]): Layout => shared(JSON.stringify(schemas));
+  const of = (schemas: Json[]): Layout => shared(`[${unique(schemas.map((schema) => JSON.stringify(schema)))}]`);
   return of([tool.parameters]);
 });
 
@@ -67,8 +68,9 @@ function reachable(tool: Signature, schemas: Json[], next: (schema: JsonObject) 
     if (written === false) continue;
     const schema = resolve(tool, written);
     found.push(schema);
-    // A reference's own `properties` would hide those of its target.
-    if (isObject(written) && written.$ref && written.properties) found.push(resolve(tool, { $ref: written.$ref }));
+    // A reference's own keywords would hide those of its target, and both hold.
+    const target = targetOf(objectOf(written).$ref, tool.parameters);
+    if (target !== undefined) seen.add(target);
     for (const more of next(schema)) seen.add(more);
   }
   return found;

@@ -1,6 +1,6 @@
 import { perObject } from "../support/collections.js";
 import { isObject, type Json, type JsonObject } from "../support/json.js";
-import { pointedAt } from "../support/json-pointer.js";
+import { dereferenced } from "./references.js";
 
 /** A tool, as far as this folder knows one. */
 export type Signature = { parameters: JsonObject };
@@ -26,11 +26,8 @@ export const parametersOf = perObject((tool: Signature): ReadonlyMap<string, Par
 });
 
 /** Follows `$ref`s into the tool's own schema. */
-export function resolve(tool: Signature, schema: Json | undefined, hops = 0): JsonObject {
-  if (!isObject(schema)) return {};
-  const { $ref, ...rest } = schema;
-  if (typeof $ref !== "string" || !/^#(\/|$)/.test($ref) || hops > 16) return schema;
-  return { ...resolve(tool, pointedAt(tool.parameters, $ref), hops + 1), ...rest };
+export function resolve(tool: Signature, schema: Json | undefined): JsonObject {
+  return dereferenced(schema, tool.parameters);
 }
 
 export function branches(tool: Signature, list: Json | undefined): JsonObject[] {

@@ -1,7 +1,7 @@
+import { dereferenced } from "../../schema/references.js";
 import { isOfType } from "../../schema/schema.js";
 import { unique } from "../../support/collections.js";
 import { canonical, isObject, type Json, type JsonObject, objectOf, objectsOf, own } from "../../support/json.js";
-import { pointedAt } from "../../support/json-pointer.js";
 import { isTrue, textOf, textsOf } from "./loose.js";
 
 const MAX_DEPTH = 6;
@@ -53,14 +53,6 @@ export function usableSchema(schema: Json | undefined, document: Json | undefine
 
 /** A system's file cannot hold the one key that JavaScript treats specially. */
 export const isKey = (name: string) => name !== "__proto__";
-
-/** Follows references inside the document. One that leads elsewhere stays as `$ref`. */
-export function dereferenced(value: Json | undefined, document: Json | undefined, hops = 0): JsonObject {
-  const { $ref, ...rest } = objectOf(value);
-  if (typeof $ref !== "string" || !$ref.startsWith("#") || hops > 16) return objectOf(value);
-  const target = pointedAt(document, $ref);
-  return isObject(target) ? { ...dereferenced(target, document, hops + 1), ...rest } : objectOf(value);
-}
 
 /** Merges `allOf`. All of its levels share one budget, since each part may lead back to the whole. */
 function flattened(value: Json | undefined, document: Json | undefined, budget = { parts: MAX_PARTS }): JsonObject {

@@ -1,5 +1,5 @@
+import { targetOf } from "../../schema/references.js";
 import { isObject, type Json, type JsonObject, objectOf } from "../../support/json.js";
-import { pointedAt } from "../../support/json-pointer.js";
 
 const HOLD_SCHEMAS = [
   "items",
@@ -14,7 +14,7 @@ const HOLD_SCHEMAS = [
   "else",
 ];
 const HOLD_NAMED_SCHEMAS = ["properties", "patternProperties", "$defs", "definitions"];
-const ONLY_FOR_REFERENCES = ["$defs", "definitions", "$schema", "$id"];
+const ONLY_FOR_REFERENCES = ["$defs", "definitions", "$schema", "$id", "$anchor"];
 /** Definitions that use each other twice over would otherwise double the schema at every level. */
 const MAX_REFERENCE_DEPTH = 6;
 
@@ -30,7 +30,7 @@ export function inlineReferences(root: JsonObject): JsonObject {
     const inlined = mapChildren(rest, (child) => inline(child, within));
     if (typeof reference !== "string" || within.includes(reference) || within.length > MAX_REFERENCE_DEPTH)
       return inlined;
-    return { ...inline(resolve(root, reference), [...within, reference]), ...inlined };
+    return { ...inline(objectOf(targetOf(reference, root)), [...within, reference]), ...inlined };
   };
   return inline(root, ["#"]);
 }
@@ -54,8 +54,4 @@ function mapChildren(node: JsonObject, change: (child: JsonObject) => JsonObject
 
 function mapValues(object: JsonObject, change: (value: Json, key: string) => Json): JsonObject {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
-}
-
-function resolve(root: JsonObject, reference: string): JsonObject {
-  return reference.startsWith("#/") ? objectOf(pointedAt(root, reference)) : {};
 }

@@ -1,12 +1,10 @@
 import { schemaFaultOf } from "../../schema/fit.js";
+import { type Placed, referencesOf, schemasIn, targetOf } from "../../schema/references.js";
 import { isOfType } from "../../schema/schema.js";
 import { elementsOf, isObject, type Json, type JsonObject } from "../../support/json.js";
-import { pointedAt } from "../../support/json-pointer.js";
 import type { Tool } from "../environment.js";
 import { LIMITS, tooMany } from "../files/limits.js";
 import type { Path, Problem } from "../files/problems.js";
-
-type Placed = { schema: JsonObject; path: Path };
 
 /** Why a tool's `parameters` cannot be used. A schema may be valid, and yet never finish or admit nothing. */
 export function schemaProblemOf(at: Path, tool: Tool): Problem | undefined {
@@ -24,25 +22,11 @@ export function schemaProblemOf(at: Path, tool: Tool): Problem | undefined {
 
 const SAME_VALUE = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 const SAME_VALUE_BY_NAME = ["dependentSchemas", "dependencies"];
-const BY_NAME = new Set([...SAME_VALUE_BY_NAME, "properties", "patternProperties", "$defs", "definitions"]);
-const DATA = new Set(["const", "default", "enum", "example", "examples"]);
-
-function* schemasIn(value: Json, path: Path): Generator<Placed> {
-  if (Array.isArray(value)) for (const [index, item] of value.entries()) yield* schemasIn(item, [...path, index]);
-  if (!isObject(value)) return;
-  yield { schema: value, path };
-  for (const [key, inner] of Object.entries(value)) {
-    if (typeof inner !== "object" || DATA.has(key)) continue;
-    if (!BY_NAME.has(key) || !isObject(inner)) yield* schemasIn(inner, [...path, key]);
-    else for (const [name, named] of Object.entries(inner)) yield* schemasIn(named, [...path, key, name]);
-  }
-}
 
 /** A schema may refer to itself for a part of a value, as a tree does. For the same value, checking would not end. */
 function endlessIn(all: readonly Placed[], root: JsonObject): Problem | undefined {
   const referring = all.filter(({ schema }) => referencesOf(schema).length > 0);
   if (referring.length === 0) return undefined;
-  const named = new Map(all.flatMap(({ schema }) => namesOf(schema).map((name) => [name, schema])));
   const sizes = new Map<JsonObject, number>();
   const sizeOf = (schema: Json | undefined, depth: number): number => {
     if (!isObject(schema)) return 0;
@@ -51,7 +35,7 @@ function endlessIn(all: readonly Placed[], root: JsonObject): Problem | undefine
     if (known !== undefined) return known;
     sizes.set(schema, Infinity);
     const parts = [
-      ...referencesOf(schema).map((reference) => named.get(reference) ?? targetOf(reference, root, named)),
+      ...referencesOf(schema).map((reference) => targetOf(reference, root)),
       ...SAME_VALUE.flatMap((key) => elementsOf(schema[key])),
       ...SAME_VALUE_BY_NAME.flatMap((key) => (isObject(schema[key]) ? Object.values(schema[key]) : [])),
     ];
@@ -64,19 +48,6 @@ function endlessIn(all: readonly Placed[], root: JsonObject): Problem | undefine
   const isLoop = sizeOf(worst.schema, 0) === Infinity;
   const cause = isLoop ? "this $ref never comes to an end" : tooMany("subschemas").cause.slice(0, -1).toLowerCase();
   return { path: worst.path, cause, hint: "Write the schema out. It may hold itself only in a property or an item." };
-}
-
-const textsAmong = (...values: (Json | undefined)[]) => values.filter((value) => typeof value === "string");
-
-const referencesOf = ({ $ref, $dynamicRef, $recursiveRef }: JsonObject) => textsAmong($ref, $dynamicRef, $recursiveRef);
-
-function namesOf({ $id, $anchor, $dynamicAnchor }: JsonObject): string[] {
-  return [...textsAmong($id), ...textsAmong($anchor, $dynamicAnchor).map((anchor) => `#${anchor}`)];
-}
-
-function targetOf(reference: string, root: JsonObject, named: ReadonlyMap<string, JsonObject>): Json | undefined {
-  const [base = "", pointer = ""] = reference.split("#");
-  return pointedAt(base === "" ? root : named.get(base), `#${pointer}`);
 }
 
 /** YAML reads `enum: [1, 2]` as numbers. Under `type: string` no call could give one, so the tool would seem harmless. */

@@ -1,10 +1,11 @@
+import { dereferenced } from "../../../schema/references.js";
 import { unique } from "../../../support/collections.js";
 import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
 import { freeName, listOf } from "../../../support/text.js";
 import { soundsLikeChange } from "../effects.js";
 import { type FoundTool, fileByFile, refuseOver } from "../found.js";
 import { isTrue, paragraphs, textOf, wordOf } from "../loose.js";
-import { argumentsOf, dereferenced, isKey, usableSchema } from "../schema.js";
+import { argumentsOf, isKey, usableSchema } from "../schema.js";
 
 const METHODS = /^(get|head|options|trace|query|post|put|patch|delete)$/i;
 
