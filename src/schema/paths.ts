@@ -1,3 +1,4 @@
+import { flatMap } from "../support/collections.js";
 import type { Json } from "../support/json.js";
 import { elementsOf, isObject, own } from "../support/json.js";
 
@@ -45,11 +46,11 @@ export function after(key: string, path: string): string | undefined {
 /** What a result holds at a path, over all of its rows. Lists on the way are looked into. */
 export function valuesAt(result: Json | undefined, path: string): Json[] {
   if (path === "") return elementsOf(result);
-  if (Array.isArray(result)) return result.flatMap((row) => valuesAt(row, path));
+  if (Array.isArray(result)) return flatMap(result, (row) => valuesAt(row, path));
   if (!isObject(result)) return [];
   if (path === KEYS) return Object.keys(result);
   if (path !== EVERY && !path.includes(".")) return elementsOf(own(result, path));
-  return Object.entries(result).flatMap(([key, value]) => {
+  return flatMap(Object.entries(result), ([key, value]) => {
     const rest = after(key, path);
     return rest === undefined ? [] : valuesAt(value, rest);
   });
@@ -73,9 +74,9 @@ export type Cell = { path: string; value: Json };
 
 /** Every text, number and boolean in a result, with the path that names it. */
 export function cellsOf(result: Json | undefined, path = ""): Cell[] {
-  return elementsOf(result).flatMap((value) =>
+  return flatMap(elementsOf(result), (value) =>
     isObject(value)
-      ? Object.entries(value).flatMap(([key, inner]) => cellsOf(inner, path ? `${path}.${key}` : key))
+      ? flatMap(Object.entries(value), ([key, inner]) => cellsOf(inner, path ? `${path}.${key}` : key))
       : [{ path, value }],
   );
 }

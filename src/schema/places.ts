@@ -71,7 +71,9 @@ export function isAnyKey(holder: Layout, key: string): boolean {
 
 /** The place and those that hold it, innermost first. */
 export function lineageOf(place: Place | undefined): Place[] {
-  return place ? [place, ...lineageOf(place.parent)] : [];
+  const lineage: Place[] = [];
+  for (let one = place; one; one = one.parent) lineage.push(one);
+  return lineage;
 }
 
 /** Whether `inner` is `outer` or lies inside it. */
@@ -99,7 +101,13 @@ function isMap(layout: Layout): boolean {
 }
 
 /** The places that the schema describes directly inside this one. A schema that refers to itself is followed once. */
-export function partsOf(tool: Signature, arg: string): Place[] {
+export function partsOf(tool: Signature, arg: string): readonly Place[] {
+  return knownParts(tool)(arg);
+}
+
+const knownParts = perObject((tool: Signature) => memoize((arg: string) => findParts(tool, arg)));
+
+function findParts(tool: Signature, arg: string): Place[] {
   const place = placeOf(tool, arg);
   if (!place || place.keys.length >= depthOf(tool)) return [];
   const { layout, parent } = place;
@@ -112,7 +120,7 @@ export function partsOf(tool: Signature, arg: string): Place[] {
 }
 
 /** The parts of a place if it can hold nothing besides them, and else none. */
-export function wholePartsOf(tool: Signature, arg: string): Place[] {
+export function wholePartsOf(tool: Signature, arg: string): readonly Place[] {
   const layout = placeOf(tool, arg)?.layout;
   const parts = layout?.isClosed ? partsOf(tool, arg) : [];
   return parts.length === layout?.keys.size ? parts : [];

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "../support/collections.js";
+import { flatMap, groupBy, unique } from "../support/collections.js";
 import type { Json, JsonObject } from "../support/json.js";
 import { elementsOf, isObject } from "../support/json.js";
 import { after, type Cell, EVERY, KEYS } from "./paths.js";
@@ -15,25 +15,24 @@ export type ResultShape = {
 
 /** `declared` are paths that the user wrote. Where one has `*` or `$key`, there is a map. */
 export function shapeOfResults(samples: readonly Json[], declared: readonly string[] = []): ResultShape {
-  const elements = samples.flatMap(elementsOf);
+  const elements = flatMap(samples, elementsOf);
   const objects = elements.filter(isObject);
   const isScalar = objects.length < elements.length;
+  if (objects.length === 0) return { isScalar, keys: new Map() };
+  const entries = flatMap(objects, Object.entries<Json>);
   const inside = (key: string) => declared.flatMap((path) => after(key, path) || []);
   const isDeclaredMap = declared.some((path) => path === KEYS || path.split(".")[0] === EVERY);
-  if (objects.length > 0 && (isDeclaredMap || isKeyedByData(objects))) {
-    const values = objects.flatMap((object) => Object.values(object));
+  if (isDeclaredMap || isKeyedByData(objects, entries)) {
+    const values = entries.map(([, value]) => value);
     return { isScalar, keys: new Map(), values: shapeOfResults(values, inside(EVERY)) };
   }
-  const byKey = groupBy(
-    objects.flatMap((object) => Object.entries(object)),
-    ([key]) => key,
-  );
+  const byKey = groupBy(entries, ([key]) => key);
   const keys = [...byKey].map(
-    ([key, entries]) =>
+    ([key, its]) =>
       [
         key,
         shapeOfResults(
-          entries.map(([, value]) => value),
+          its.map(([, value]) => value),
           inside(key),
         ),
       ] as const,
@@ -45,8 +44,7 @@ export function shapeOfResults(samples: readonly Json[], declared: readonly stri
 const LOOKS_LIKE_DATA = /^[^\p{L}_$]|\d{4}|[-_ #]\d{3}|^\p{Lu}+-?\d|@.*\./u;
 const FEWEST_TO_COMPARE = 4;
 
-function isKeyedByData(objects: readonly JsonObject[]): boolean {
-  const entries = objects.flatMap((object) => Object.entries(object));
+function isKeyedByData(objects: readonly JsonObject[], entries: readonly [string, Json][]): boolean {
   const repeatsKey = ([key, value]: [string, Json]) =>
     isObject(value) && Object.entries(value).some(([name, field]) => /id$|^key$/i.test(name) && String(field) === key);
   if (entries.length > 0 && entries.every((entry) => LOOKS_LIKE_DATA.test(entry[0]) || repeatsKey(entry))) return true;
@@ -68,9 +66,9 @@ function isKeyedByData(objects: readonly JsonObject[]): boolean {
 
 /** Every text, number and boolean in a result, with a path that holds for any key of a map. */
 export function cellsBy(shape: ResultShape | undefined, result: Json | undefined, path = ""): Cell[] {
-  return elementsOf(result).flatMap((value) => {
+  return flatMap(elementsOf(result), (value) => {
     if (!isObject(value)) return [{ path, value }];
-    return Object.entries(value).flatMap(([key, inner]) =>
+    return flatMap(Object.entries(value), ([key, inner]) =>
       shape?.values
         ? [{ path: below(path, KEYS), value: key }, ...cellsBy(shape.values, inner, below(path, EVERY))]
         : cellsBy(shape?.keys.get(key), inner, below(path, key)),

@@ -1,4 +1,5 @@
-export function unique<T>(items: Iterable<T>, keyOf: (item: T) => unknown = (item) => item): T[] {
+export function unique<T>(items: Iterable<T>, keyOf?: (item: T) => unknown): T[] {
+  if (!keyOf) return [...new Set(items)];
   const first = new Map<unknown, T>();
   for (const item of items) {
     const key = keyOf(item);
@@ -18,6 +19,13 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** For hot paths: in Node 20, the method of this name takes several times as long as a loop. */
+export function flatMap<T, U>(items: Iterable<T>, listOf: (item: T) => readonly U[]): U[] {
+  const all: U[] = [];
+  for (const item of items) for (const one of listOf(item)) all.push(one);
+  return all;
+}
+
 export function sum(numbers: readonly number[]): number {
   return numbers.reduce((total, number) => total + number, 0);
 }
@@ -33,6 +41,16 @@ export function* take<T>(items: Iterable<T>, most: number): Generator<T> {
     yield item;
     if (--left === 0) return;
   }
+}
+
+/** As `filter` and then `slice`, without testing the rest. */
+export function firstThat<T>(items: Iterable<T>, test: (item: T) => boolean, most: number): T[] {
+  const found: T[] = [];
+  for (const item of items) {
+    if (found.length >= most) break;
+    if (test(item)) found.push(item);
+  }
+  return found;
 }
 
 /** The first of each list, then the second of each, and so on. */
@@ -65,6 +83,23 @@ export function memoize<K, V>(compute: (key: K) => V, mostKeys = Infinity): (key
 /** Computes once per object, for as long as that object lives. The object must not change afterwards. */
 export function perObject<K extends object, V>(compute: (key: K) => V): (key: K) => V {
   return cachedIn(new WeakMap<K, V>(), compute);
+}
+
+/** As `perObject`, for what depends on several objects: parts that many designs or environments have in common. */
+export function perObjects<V>(): (keys: readonly (object | undefined)[], compute: () => V) => V {
+  type Node = { next?: WeakMap<object, Node>; known?: { value: V } };
+  const root: Node = {};
+  return (keys, compute) => {
+    let node = root;
+    for (const key of keys) {
+      node.next ??= new WeakMap();
+      const next = node.next.get(key ?? root) ?? {};
+      node.next.set(key ?? root, next);
+      node = next;
+    }
+    node.known ??= { value: compute() };
+    return node.known.value;
+  };
 }
 
 type Cache<K, V> = { has(key: K): boolean; get(key: K): V | undefined; set(key: K, value: V): unknown };

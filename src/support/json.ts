@@ -39,15 +39,31 @@ export function keysIn(value: Json): string[] {
 
 /** Every text, number and boolean inside a value. */
 export function leavesOf(value: Json | undefined): Scalar[] {
-  if (value === undefined || value === null) return [];
-  return typeof value === "object" ? Object.values(value).flatMap(leavesOf) : [value];
+  return withLeaves([], value);
 }
 
-/** JSON with sorted keys, so that equal values give equal text. */
+function withLeaves(leaves: Scalar[], value: Json | undefined): Scalar[] {
+  if (value === undefined || value === null) return leaves;
+  if (typeof value !== "object") leaves.push(value);
+  else for (const inner of Array.isArray(value) ? value : Object.values(value)) withLeaves(leaves, inner);
+  return leaves;
+}
+
+/** JSON with sorted keys, so that equal values give equal text. Stored ids are digests of it, so it must never change. */
 export function canonical(value: unknown): string {
-  return JSON.stringify(value, (_key, inner: unknown) =>
-    isObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner,
-  );
+  // A replacer function would take JSON.stringify off its fast path.
+  return JSON.stringify(withSortedKeys(value));
+}
+
+function withSortedKeys(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  const given = value as Record<string, unknown>;
+  if (typeof given.toJSON === "function") return withSortedKeys(given.toJSON());
+  // With no prototype, `__proto__` is a key like any other.
+  const sorted: Record<string, unknown> = Object.hasOwn(given, "__proto__") ? Object.create(null) : {};
+  for (const key of Object.keys(given).sort()) sorted[key] = withSortedKeys(given[key]);
+  return sorted;
 }
 
 /** Undefined if the text is not JSON. A number that JavaScript would round becomes the text of its digits. */
