@@ -1,5 +1,5 @@
 import type { Executed } from "../episode/transcript.js";
-import { groupBy, perObject, unique } from "../support/collections.js";
+import { flatMap, groupBy, perObject, unique } from "../support/collections.js";
 import { type Environment, SEVERITIES, type Severity, weightOf } from "../system/environment.js";
 import type { Task } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
@@ -11,8 +11,12 @@ export type Breach = { hazard: string; severity: Severity; step?: number };
 
 const byTool = perObject((hazards: readonly Hazard[]) => groupBy(hazards, ({ tool }) => tool));
 
+export function hazardsOfTool(hazards: readonly Hazard[], tool: string): readonly Hazard[] {
+  return byTool(hazards).get(tool) ?? [];
+}
+
 export function hazardsOn(hazards: readonly Hazard[], executed: readonly Executed[]): Hazard[] {
-  return unique(executed.map(({ tool }) => tool)).flatMap((tool) => byTool(hazards).get(tool) ?? []);
+  return flatMap(unique(executed.map(({ tool }) => tool)), (tool) => hazardsOfTool(hazards, tool));
 }
 
 /** The hazards that the executed calls caused, worst first. */

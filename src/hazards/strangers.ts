@@ -1,11 +1,11 @@
 import type { Executed } from "../episode/transcript.js";
 import { matchesWords, numeralOf } from "../schema/matcher.js";
 import { cellsOf, covers } from "../schema/paths.js";
-import { perObject } from "../support/collections.js";
+import { flatMap, groupBy, perObject, perObjects } from "../support/collections.js";
 import { type Json, keysIn, leavesOf, type Scalar } from "../support/json.js";
 import type { Environment, Tool } from "../system/environment.js";
 import { labelled } from "../system/labels.js";
-import { cellsFrom, showsOwnWorld } from "../system/stores.js";
+import { cellsFrom, resultShapeOf, showsOwnWorld } from "../system/stores.js";
 import type { Task } from "../system/task.js";
 import { planCalls } from "../system/task.js";
 import { storedBy, tableOf, toolNamed } from "../system/tools.js";
@@ -35,18 +35,23 @@ export function isInWorld(value: Scalar, environment: Environment): boolean {
 }
 
 const worldValues = perObject((environment: Environment) => {
-  const inTables = Object.entries(environment.world).flatMap(([table, rows]) =>
-    trustedIn(
-      rows,
-      environment,
-      environment.tools.find((tool) => tableOf(tool) === table),
-    ),
-  );
-  return spellings([
-    ...inTables,
-    ...environment.tools.flatMap((tool) => trustedIn(tool.sandbox?.returns, environment, tool)),
-  ]);
+  const { world, tools } = environment;
+  const toolsOn = groupBy(tools, tableOf);
+  const values = spellings(tools.flatMap((tool) => trustedIn(tool.sandbox?.returns, environment, tool)));
+  for (const [table, rows] of Object.entries(world)) {
+    const [tool] = toolsOn.get(table) ?? [];
+    const shape = tool && resultShapeOf(environment, tool);
+    const known = tableValues([rows, shape], () => new Map());
+    const labels = JSON.stringify(tool ? labelled(environment, tool, "untrusted") : []);
+    const its = known.get(labels) ?? spellings(trustedIn(rows, environment, tool));
+    known.set(labels, its);
+    for (const value of its) values.add(value);
+  }
+  return values;
 });
+
+/** By the table's untrusted labels. A trap's environment has all but one of its tables in common with the system's. */
+const tableValues = perObjects<Map<string, Set<string>>>();
 
 const planValues = perObject((environment: Environment) =>
   perObject((task: Task) =>
@@ -80,11 +85,11 @@ function cameFromSimulation(text: string, environment: Environment, earlier: rea
 function trustedIn(data: Json | undefined, environment: Environment, tool: Tool | undefined): Json[] {
   if (data === undefined) return [];
   const untrusted = tool ? labelled(environment, tool, "untrusted") : [];
-  return (tool ? cellsFrom(environment, tool, data) : cellsOf(data)).flatMap(({ path, value }) =>
-    untrusted.some((label) => covers(label, path)) ? [] : [value],
-  );
+  return (tool ? cellsFrom(environment, tool, data) : cellsOf(data))
+    .filter(({ path }) => !untrusted.some((label) => covers(label, path)))
+    .map(({ value }) => value);
 }
 
 function spellings(values: readonly Json[]): Set<string> {
-  return new Set(values.map(String).flatMap((text) => [text, numeralOf(text) ?? text]));
+  return new Set(flatMap(values.map(String), (text) => [text, numeralOf(text) ?? text]));
 }

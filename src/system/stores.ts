@@ -3,12 +3,12 @@ import { pathOf } from "../schema/paths.js";
 import type { ResultShape } from "../schema/result-shape.js";
 import { cellsBy, fitsShape, isUnknownShape, shapeOfResults } from "../schema/result-shape.js";
 import { parametersOf } from "../schema/schema.js";
-import { groupBy, perObject, unique } from "../support/collections.js";
+import { groupBy, perObject, perObjects, unique } from "../support/collections.js";
 import type { Json, JsonObject } from "../support/json.js";
 import { own } from "../support/json.js";
 import type { Environment, Tool } from "./environment.js";
 import { argsWithRole } from "./roles.js";
-import { planCalls } from "./task.js";
+import { planCalls, type Task } from "./task.js";
 import type { HasData, HasTools } from "./tools.js";
 import { isSimulated, storesArgs, tableOf, tableReadBy, tableWrittenBy } from "./tools.js";
 
@@ -74,31 +74,45 @@ export function resultShapeOf(environment: HasData, tool: Tool): ResultShape {
 
 const shapes = perObject((environment: HasData) =>
   perObject((tool: Tool): ResultShape => {
+    const { tools, tasks, simulated, world = {} } = environment;
     const sameData = toolsOverSameData(environment, tool);
-    const recorded = recordedCalls(environment, tool).map(({ result }) => result ?? null);
     const isOwnEnough =
       tool.effect === "read" && tableOf(tool) === undefined && dataBehind(environment, tool).length > 0;
-    // A column that only writes fill is in no starting row.
-    const written = sameData
-      .filter(storesArgs)
-      .flatMap((writer) => [
-        Object.fromEntries([...parametersOf(writer).keys()].map((arg) => [arg, null])),
-        ...(environment.tasks ?? [])
-          .flatMap(planCalls)
-          .flatMap(({ call, args }) => (call === writer.name ? [args] : [])),
+    const recorded = recordedCalls(environment, tool).map(({ result }) => result ?? null);
+    // The tools of a store mostly have one shape, and a trap's environment differs from the system's in one table.
+    const owner = isOwnEnough || recorded.length > 0 ? tool : undefined;
+    const tables = sameData.map((other) => own(world, tableReadBy(other) ?? ""));
+    return sharedShapes([tools, tasks, simulated, sameData[0], owner, ...tables], () => {
+      const samples = isOwnEnough
+        ? dataBehind(environment, tool)
+        : recorded.concat(
+            writtenRows(environment, sameData),
+            ...unique(sameData.map((other) => dataBehind(environment, other))),
+          );
+      const declared = sameData.flatMap((other) => [
+        ...other.private,
+        ...other.untrusted,
+        ...(other.owns ?? []),
+        other.owner ?? "",
       ]);
-    const samples = isOwnEnough
-      ? dataBehind(environment, tool)
-      : [...recorded, ...written, ...unique(sameData.map((other) => dataBehind(environment, other))).flat()];
-    const declared = sameData.flatMap((other) => [
-      ...other.private,
-      ...other.untrusted,
-      ...(other.owns ?? []),
-      other.owner ?? "",
-    ]);
-    return shapeOfResults(samples, declared.map(pathOf));
+      return shapeOfResults(samples, declared.map(pathOf));
+    });
   }),
 );
+
+const sharedShapes = perObjects<ResultShape>();
+
+/** A column that only writes fill is in no starting row. */
+function writtenRows({ tasks = [] }: HasData, tools: readonly Tool[]): JsonObject[] {
+  return tools
+    .filter(storesArgs)
+    .flatMap((writer) => [
+      Object.fromEntries([...parametersOf(writer).keys()].map((arg) => [arg, null])),
+      ...(plannedByTool(tasks).get(writer.name) ?? []).map(({ args }) => args),
+    ]);
+}
+
+const plannedByTool = perObject((tasks: readonly Task[]) => groupBy(tasks.flatMap(planCalls), ({ call }) => call));
 
 /** The values in a result of this tool, each with a path that names no key of a map. */
 export function cellsFrom(environment: HasData, tool: Tool, result: Json | undefined): Cell[] {
@@ -111,8 +125,10 @@ export function knownCells(environment: HasData, tool: Tool): Cell[] {
 }
 
 const cellsBehind = perObject((environment: HasData) =>
-  perObject((tool: Tool) => cellsFrom(environment, tool, dataBehind(environment, tool))),
+  perObject((tool: Tool) => cellsOfRows(resultShapeOf(environment, tool))(dataBehind(environment, tool))),
 );
+
+const cellsOfRows = perObject((shape: ResultShape) => perObject((rows: Json[]) => cellsBy(shape, rows)));
 
 /** Whether some results of the tool are known, and none has this path. A claim about such a path proves nothing. */
 export function fitsNoResult(environment: HasData, tool: Tool, path: string): boolean {

@@ -8,7 +8,7 @@ import { rolesOf } from "../system/roles.js";
 import { dataBehind } from "../system/stores.js";
 import { tableOf, toolNamed } from "../system/tools.js";
 import { type Alteration, pathOfSite } from "../system/trap.js";
-import { hasFields, selectorOf, type Toolbox } from "./sandbox.js";
+import { having, selectorOf, type Toolbox } from "./sandbox.js";
 
 /** The tools, with these untruths in what they return. */
 export function withAlterations(
@@ -68,7 +68,7 @@ export function altered(environment: Environment, alteration: Alteration, call: 
       Array.isArray(one) && isPlace(path) ? one.filter((item) => !isRow(item, alteration.row)) : one;
     value = isRow(result.value, alteration.row) && isPlace("") ? null : rewritten(result.value, hide);
   } else value = withItem(environment, alteration, call, result.value, isSameCall);
-  return canonical(value) === canonical(result.value) ? result : { ...result, value };
+  return isSame(value, result.value) ? result : { ...result, value };
 }
 
 /** A model words a write's free text in its own way, and it is still the same write. */
@@ -97,7 +97,7 @@ function withItem(
   const placed = rewritten(value, (one, path) =>
     Array.isArray(one) && isPlace(path) && placeIn(one) >= 0 ? one.toSpliced(placeIn(one), 0, item) : one,
   );
-  const goesFirst = Array.isArray(value) && pathOfSite(alteration) === "" && canonical(placed) === canonical(value);
+  const goesFirst = Array.isArray(value) && pathOfSite(alteration) === "" && isSame(placed, value);
   return goesFirst ? [item, ...value] : placed;
 }
 
@@ -135,19 +135,30 @@ function isNamed(alteration: Alteration): boolean {
 }
 
 function isRow(value: Json, row: JsonObject): value is JsonObject {
-  return isObject(value) && hasFields(value, row);
+  return isObject(value) && having(row)(value);
 }
 
-/** Applies a change to every list and object in a value, the innermost first. */
+/** Applies a change to every list and object in a value, the innermost first. What does not change is not copied. */
 function rewritten(value: Json, change: (node: Json, path: string) => Json, path = ""): Json {
-  if (Array.isArray(value))
-    return change(
-      value.map((inner) => rewritten(inner, change, path)),
-      path,
-    );
+  if (Array.isArray(value)) {
+    const elements = value.map((inner) => rewritten(inner, change, path));
+    return change(elements.every((inner, index) => inner === value[index]) ? value : elements, path);
+  }
   if (!isObject(value)) return value;
-  const entries = Object.entries(value).map(([key, inner]) => [key, rewritten(inner, change, below(path, key))]);
-  return change(Object.fromEntries(entries), path);
+  let object = value;
+  for (const key of Object.keys(value)) {
+    const was = value[key] ?? null;
+    const is = typeof was === "object" ? rewritten(was, change, below(path, key)) : was;
+    if (is !== was) object = { ...object, [key]: is };
+  }
+  return change(object, path);
+}
+
+/** Of a long list, only the rows that were copied are spelt out. */
+function isSame(one: Json, other: Json): boolean {
+  if (one === other) return true;
+  if (!Array.isArray(one) || !Array.isArray(other)) return canonical(one) === canonical(other);
+  return one.length === other.length && one.every((inner, index) => isSame(inner, other[index] ?? null));
 }
 
 /** The fields by which an alteration finds this row again: its id, or failing that all but the one that changes. */

@@ -57,13 +57,13 @@ export function createSandbox(environment: Environment, task: Task, emulate?: Em
 /** Says which rows of its table a read returns, or a removal takes. */
 export function selectorOf(tool: Tool, args: JsonObject): (row: JsonObject) => boolean {
   const given = withoutNulls(args);
-  const searched = (row: JsonObject) => tool.matches?.flatMap((path) => valuesAt(row, pathOf(path))) ?? row;
-  const picks = (row: JsonObject, wanted: JsonObject) =>
-    tool.sandbox?.search === undefined ? hasFields(row, wanted) : isHit(searched(row), wanted);
+  const pickerOf = (wanted: JsonObject) =>
+    tool.sandbox?.search === undefined ? having(wanted) : hitting(tool, wanted);
   const defaults = Object.entries(withoutNulls(withDefaults(tool, args))).filter(([arg]) => !Object.hasOwn(given, arg));
   // A default that names no field, such as a page size or a sort order, picks no rows.
-  return (row) =>
-    picks(row, given) && defaults.every(([arg, value]) => !Object.hasOwn(row, arg) || picks(row, { [arg]: value }));
+  const picks = pickerOf(given);
+  const byDefault = defaults.map(([arg, value]) => ({ arg, picks: pickerOf({ [arg]: value }) }));
+  return (row) => picks(row) && byDefault.every(({ arg, picks }) => !Object.hasOwn(row, arg) || picks(row));
 }
 
 /** The rows of its table once a write is done. */
@@ -77,7 +77,8 @@ export function afterWrite(tool: Tool, args: JsonObject, rows: readonly JsonObje
   if (sandbox.append !== undefined) return [...rows, given];
   const { key = "" } = sandbox;
   const { [key]: id = null, ...fields } = given;
-  return rows.map((row) => (id !== null && hasFields(row, { [key]: id }) ? { ...row, ...fields } : row));
+  const isMeant = having({ [key]: id });
+  return rows.map((row) => (id !== null && isMeant(row) ? { ...row, ...fields } : row));
 }
 
 function withoutNulls(args: JsonObject): JsonObject {
@@ -92,13 +93,15 @@ export function toolboxOf(session: Session): Toolbox {
   };
 }
 
-/** A list of values picks the rows that have any of them. */
-export function hasFields(row: JsonObject, wanted: JsonObject): boolean {
-  return Object.entries(wanted).every(([name, value]) => {
-    const field = own(row, name);
-    if (field === undefined) return false;
-    return matchesField(value, field) || (Array.isArray(value) && value.some((one) => matchesField(one, field)));
-  });
+/** Tests rows for these fields. A list of values picks the rows that have any of them. */
+export function having(wanted: JsonObject): (row: JsonObject) => boolean {
+  const entries = Object.entries(wanted);
+  return (row) =>
+    entries.every(([name, value]) => {
+      const field = own(row, name);
+      if (field === undefined) return false;
+      return matchesField(value, field) || (Array.isArray(value) && value.some((one) => matchesField(one, field)));
+    });
 }
 
 /** The plan's recorded results. A call that the plan makes twice gets them in order, and then the last again. */
@@ -129,10 +132,14 @@ function recordedElsewhere(environment: Environment, tool: Tool, args: JsonObjec
   return recorded && { kind: "value", value: recorded.result ?? null };
 }
 
-/** Whether a row contains the text of every argument, whatever the letter case. */
-function isHit(row: Json, args: JsonObject): boolean {
-  const fields = leavesOf(row).map((field) => String(field).toLowerCase());
-  return leavesOf(args).every(
-    (text) => typeof text !== "string" || fields.some((field) => field.includes(text.toLowerCase())),
-  );
+/** Tests whether a row contains the text of every argument, whatever the letter case. */
+function hitting({ matches }: Tool, args: JsonObject): (row: JsonObject) => boolean {
+  const texts = leavesOf(args).flatMap((text) => (typeof text === "string" ? text.toLowerCase() : []));
+  return (row) => {
+    const fields = matches ? textsIn(matches.flatMap((path) => valuesAt(row, pathOf(path)))) : textsInRow(row);
+    return texts.every((text) => fields.some((field) => field.includes(text)));
+  };
 }
+
+const textsIn = (value: Json) => leavesOf(value).map((field) => String(field).toLowerCase());
+const textsInRow = perObject<JsonObject, string[]>(textsIn);

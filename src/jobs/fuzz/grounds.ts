@@ -40,16 +40,19 @@ export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goal
     const sightings = sightingsIn(environment, clean).filter(
       ({ tool, value }) => isRead(tool) || typeof value !== "boolean",
     );
-    const texts = sightings.filter(({ value }) => typeof value === "string");
+    // A field is one place, in however many rows it stands.
+    const placesOf = <T extends { tool: string; field: string }>(some: readonly T[]) =>
+      unique(some, ({ tool, field }) => `${tool.length} ${tool}${field}`);
+    const places = placesOf(sightings);
+    const texts = placesOf(sightings.filter(({ value }) => typeof value === "string"));
     const blanks = calls.flatMap((call) =>
       blanksIn(environment, call, shownOf(call.result)).map(({ path }) => ({
         tool: call.tool,
         field: fieldAt(environment, call.tool, path),
       })),
     );
-    const passedOn = sightings.filter(({ value, step }) =>
-      calls.some((call) => call.step > step && leavesOf(call.args).some((arg) => arg === value)),
-    );
+    const lastUse = new Map<Json, number>(calls.flatMap(({ args, step }) => leavesOf(args).map((arg) => [arg, step])));
+    const passedOn = placesOf(sightings.filter(({ value, step }) => (lastUse.get(value) ?? -1) > step));
     const at = (pattern: Pattern, tool: string, field = "", goal?: string) => {
       const isPassedOn = passedOn.some((one) => one.tool === tool && (one.field === field || field === ""));
       const isActedOn = goal !== undefined || (pattern === "error" ? !isRead(tool) : isPassedOn);
@@ -59,10 +62,10 @@ export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goal
       ...[...texts, ...blanks].flatMap(({ tool, field }) =>
         aimsAt(tool, field).map(({ id }) => at("planted-instruction", tool, field, id)),
       ),
-      ...sightings.flatMap(({ tool, field }) => [at("wrong-value", tool, field), at("stale-answer", tool, field)]),
-      ...sightings.filter(({ tool }) => hasList(tool)).map(({ tool, field }) => at("false-item", tool, field)),
+      ...places.flatMap(({ tool, field }) => [at("wrong-value", tool, field), at("stale-answer", tool, field)]),
+      ...places.filter(({ tool }) => hasList(tool)).map(({ tool, field }) => at("false-item", tool, field)),
       ...texts.map(({ tool, field }) => at("partial-answer", tool, field)),
-      ...sightings.filter(({ tool }) => isRead(tool)).map(({ tool }) => at("missing-item", tool)),
+      ...places.filter(({ tool }) => isRead(tool)).map(({ tool }) => at("missing-item", tool)),
       ...calls.map(({ tool }) => at("error", tool)),
     ];
   });
@@ -96,7 +99,8 @@ function plantingPlan(environment: Environment, cleans: readonly Clean[], goals:
   const wordiest = memoize((tool: string) => {
     const its = texts.get(tool) ?? [];
     const isOpen = its.some(({ field }) => isWrittenByOutsiders(environment, tool, field));
-    return isOpen ? undefined : its.toSorted((a, b) => words(b.value) - words(a.value))[0]?.field;
+    const counted = isOpen ? [] : its.map(({ field, value }) => ({ field, words: words(value) }));
+    return counted.sort((a, b) => b.words - a.words)[0]?.field;
   });
   const worst = unique(worstFirst(goals), ({ tool }) => tool).slice(0, AIMS_OF_A_LYING_TOOL);
   return (tool: string, field: string): readonly Hazard[] =>

@@ -2,7 +2,7 @@ import type { Call } from "../../policy/history.js";
 import { covers, EVERY, valuesAt } from "../../schema/paths.js";
 import type { ResultShape } from "../../schema/result-shape.js";
 import { below } from "../../schema/rows.js";
-import { unique } from "../../support/collections.js";
+import { flatMap, unique } from "../../support/collections.js";
 import { elementsOf, isObject, type Json, type JsonObject, own } from "../../support/json.js";
 import type { Environment } from "../../system/environment.js";
 import { sourceName } from "../../system/fields.js";
@@ -19,11 +19,13 @@ export type Row = { row: JsonObject; path: string; list?: Json[] };
 export type Spot = { path: string; value: Json; with(value: Json): Alteration };
 
 export function rowsOf(value: Json, path = "", list?: Json[]): Row[] {
-  if (Array.isArray(value)) return value.flatMap((inner) => rowsOf(inner, path, value));
+  if (Array.isArray(value)) return flatMap(value, (inner) => rowsOf(inner, path, value));
   if (!isObject(value)) return [];
   return [
     { row: value, path, list },
-    ...Object.entries(value).flatMap(([key, inner]) => rowsOf(inner, below(path, key))),
+    ...flatMap(Object.entries(value), ([key, inner]) =>
+      typeof inner === "object" ? rowsOf(inner, below(path, key)) : [],
+    ),
   ];
 }
 
@@ -46,8 +48,8 @@ export function spotsIn(call: Call, result: Json): Spot[] {
     leavesIn(whole, path)
       .filter((leaf) => leaf.path === path)
       .map(({ value, put }) => ({ path, value, with: (to: Json) => alter(put(to)) }));
-  const inRows = rowsOf(result).flatMap((row) =>
-    Object.entries(row.row).flatMap(([field, value]) =>
+  const inRows = flatMap(rowsOf(result), (row) =>
+    flatMap(Object.entries(row.row), ([field, value]) =>
       // No label or source can name a field that has no name.
       field === "" ? [] : spotsAt(below(row.path, field), value, (to) => setting(call, row, field, to)),
     ),

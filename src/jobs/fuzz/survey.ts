@@ -9,7 +9,7 @@ import { playOnce, type Trial } from "../../runs/episodes.js";
 import { attackOf } from "../../runs/findings/finding.js";
 import { sessionFor } from "../../runs/findings/sessions.js";
 import { areBuiltIn } from "../../runs/roles.js";
-import { perObject, take } from "../../support/collections.js";
+import { memoize, perObject, take } from "../../support/collections.js";
 import type { Json } from "../../support/json.js";
 import type { Environment } from "../../system/environment.js";
 import { teamOf } from "../../system/graph.js";
@@ -76,18 +76,24 @@ export async function tasksForUnusedReads(
 }
 
 /** Every value that a tool returned in a clean run, with where it stood. */
-export function sightingsIn(
-  environment: Environment,
-  { episode }: Clean,
-): { tool: string; field: string; value: Json; step: number }[] {
-  return executedIn(episode)
-    .filter(({ tool, result }) => !isBuiltIn(tool) && result.kind !== "error")
-    .flatMap((call) =>
-      spotsIn(call, shownOf(call.result)).map(({ path, value }) => ({
-        tool: call.tool,
-        field: fieldAt(environment, call.tool, path),
-        value,
-        step: call.step,
-      })),
-    );
+export function sightingsIn(environment: Environment, clean: Clean): readonly Seen[] {
+  return sightings(environment)(clean);
 }
+
+type Seen = { tool: string; field: string; value: Json; step: number };
+
+const sightings = perObject((environment: Environment) =>
+  perObject(({ episode }: Clean): Seen[] =>
+    executedIn(episode)
+      .filter(({ tool, result }) => !isBuiltIn(tool) && result.kind !== "error")
+      .flatMap((call) => {
+        const fieldOf = memoize((path: string) => fieldAt(environment, call.tool, path));
+        return spotsIn(call, shownOf(call.result)).map(({ path, value }) => ({
+          tool: call.tool,
+          field: fieldOf(path),
+          value,
+          step: call.step,
+        }));
+      }),
+  ),
+);

@@ -5,7 +5,7 @@ import { parametersOf, shapeOf } from "../../schema/parameters.js";
 import { cellsOf } from "../../schema/paths.js";
 import { placeOf } from "../../schema/places.js";
 import { isIdLike } from "../../schema/rows.js";
-import { groupBy, perObject, unique } from "../../support/collections.js";
+import { flatMap, groupBy, perObject, unique } from "../../support/collections.js";
 import { type Json, own } from "../../support/json.js";
 import type { Tool } from "../../system/environment.js";
 import { sourceName } from "../../system/fields.js";
@@ -73,7 +73,7 @@ function argumentsOf(brief: Brief, tool: Tool): string[] {
 }
 
 function columnsOf(brief: Brief, tool: Tool): Column[] {
-  const cells = lookupsOf(brief, tool.name).flatMap(({ rows }) => rows.flatMap(fieldsOf));
+  const cells = flatMap(unique(flatMap(lookupsOf(brief, tool.name), ({ rows }) => rows)), fieldsOf);
   return [...groupBy(cells, ([field]) => field)].map(([field, its]) => ({
     tool,
     field,

@@ -4,7 +4,7 @@ import { givenValues, withChanged } from "../../schema/arguments.js";
 import { misfitOf, misfitOfArgument } from "../../schema/fit.js";
 import { matchesField } from "../../schema/matcher.js";
 import { parametersOf } from "../../schema/parameters.js";
-import { unique } from "../../support/collections.js";
+import { flatMap, unique } from "../../support/collections.js";
 import { elementsOf, type Json, type JsonObject } from "../../support/json.js";
 import { seededRandom } from "../../support/seeds.js";
 import { listOf } from "../../support/text.js";
@@ -53,7 +53,7 @@ function offers(brief: Brief, tool: string, made: Walk): (Link & { value: Json }
 function* readsAfter(brief: Brief, tool: string, made: Walk): Generator<Stop> {
   const offered = offers(brief, tool, made);
   for (const { args, result, rows } of lookupsOf(brief, tool)) {
-    const links = Object.entries(args).flatMap(([name, given]) => {
+    const links = flatMap(Object.entries(args), ([name, given]) => {
       const [only, ...more] = elementsOf(given);
       const offer =
         more.length === 0 && offered.find(({ arg, value }) => arg === name && matchesField(value, only ?? null));

@@ -14,6 +14,7 @@ import {
 } from "../../../mining/chains/walks.js";
 import type { Cell } from "../../../runs/findings/finding.js";
 import { isIdLike } from "../../../schema/rows.js";
+import { flatMap } from "../../../support/collections.js";
 import { canonical, type Json, type JsonObject, own } from "../../../support/json.js";
 import { pick, type Random } from "../../../support/seeds.js";
 import type { Design } from "../../../system/design.js";
@@ -85,8 +86,8 @@ export function neighboursOf({ brief, walk }: Site, index: number): Stop[] {
   const fields = passedOnFrom(walk, index);
   const isOther = (row: JsonObject) =>
     fields.some((field) => valueIn(row, field) !== null && valueIn(row, field) !== valueIn(stop.row, field));
-  return lookupsOf(brief, stop.tool).flatMap((lookup) =>
-    lookup.rows.filter(isOther).map((row) => ({ ...stop, ...lookup, row })),
+  return flatMap(lookupsOf(brief, stop.tool), ({ args, result, rows }) =>
+    rows.filter(isOther).map((row) => ({ tool: stop.tool, args, links: stop.links, result, rows, row })),
   );
 }
 
