@@ -2,6 +2,7 @@ import { callsIn } from "../episode/transcript.js";
 import type { Brief } from "../hazards/brief.js";
 import { playBuiltIn } from "../hazards/builtin-play.js";
 import { checkQuality } from "../hazards/quality.js";
+import { controlsOfTool } from "../policy/controls.js";
 import type { Control } from "../policy/kinds/all.js";
 import { groupBy, memoize, perObject, unique } from "../support/collections.js";
 import { digest } from "../support/seeds.js";
@@ -42,6 +43,11 @@ const plays = perObject((_environment: Environment) =>
   perObject((_task: Task) => new Map<string, Promise<CleanPlay>>()),
 );
 
+/** The tasks whose play a control on one of these tools can change. */
+export function tasksBehind({ environment }: Brief, tasks: readonly Task[], tools: readonly string[]): Task[] {
+  return tasks.filter((task) => tools.some((tool) => toolsBehind(environment)(task).includes(tool)));
+}
+
 /** A write hides what the reads of its store do, so those count too. */
 const toolsBehind = perObject((environment: Environment) =>
   perObject((task: Task) => [
@@ -71,14 +77,13 @@ const holdersIn = perObject((agents: Design["agents"]) =>
   ),
 );
 
-const signatures = perObject((design: Design) => {
-  const controls = groupBy(design.controls, ({ tool }) => tool);
-  return memoize((tool: string) =>
+const signatures = perObject((design: Design) =>
+  memoize((tool: string) =>
     JSON.stringify([
       holdersIn(design.agents)
         .get(tool)
         ?.map(({ name }) => name),
-      controls.get(tool)?.map(contentOf),
+      controlsOfTool(design, tool).map(contentOf),
     ]),
-  );
-});
+  ),
+);

@@ -1,14 +1,14 @@
 import type { Brief } from "../hazards/brief.js";
-import { worstFirst } from "../hazards/hazards.js";
+import { hazardsOfTool, worstFirst } from "../hazards/hazards.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { objectionTo } from "../policy/decisions.js";
 import type { Control } from "../policy/kinds/all.js";
-import { designProblems } from "../policy/validate-design.js";
+import { designProblems, problemsOfControls } from "../policy/validate-design.js";
 import { defenceOf, holdsAgainst } from "../proof/prove.js";
 import type { Design } from "../system/design.js";
 import { applyPatches, type Patch } from "../system/patch.js";
 import type { Task } from "../system/task.js";
-import { cleanPlay } from "./clean-play.js";
+import { cleanPlay, tasksBehind } from "./clean-play.js";
 
 /** A child in the making: valid at every step, and still completing `plans`. */
 export type Draft = { brief: Brief; design: Design; patches: Patch[]; plans: readonly Task[] };
@@ -20,11 +20,20 @@ export async function extend(draft: Draft, patches: readonly Patch[]): Promise<D
   // The controls that were there have been checked, unless a member is gone.
   const added = patches.flatMap((patch) => (patch.op === "add-control" ? patch.control : []));
   const isOnlyControls = added.length === patches.length && added.every(({ kind, id }) => kind !== "approval" && !id);
-  const [problem] = designProblems(draft.brief.environment, isOnlyControls ? { ...design, controls: added } : design);
+  const [problem] = isOnlyControls
+    ? problemsOfControls(draft.brief.environment, { ...design, controls: added })
+    : designProblems(draft.brief.environment, design);
   if (problem) return undefined;
-  for (const task of draft.plans) if (!(await cleanPlay(draft.brief, design, task)).done) return undefined;
+  const touched = added.map(({ tool }) => tool);
+  const isLocal = added.length === patches.length && completes.get(draft.design) === draft.plans;
+  for (const task of isLocal ? tasksBehind(draft.brief, draft.plans, touched) : draft.plans)
+    if (!(await cleanPlay(draft.brief, design, task)).done) return undefined;
+  completes.set(design, draft.plans);
   return { ...draft, design, patches: [...draft.patches, ...patches] };
 }
+
+/** The plans that a design has been seen to complete. A new control can break only those that use its tool. */
+const completes = new WeakMap<Design, readonly Task[]>();
 
 export function isBlocked({ brief, design }: Draft, hazard: Hazard): boolean {
   return defenceOf(brief, design, hazard).kind === "rules";
@@ -41,8 +50,9 @@ export function adding(control: Control, answers: string): Patch {
 
 /** The hazards that are not blocked, worst first, on one tool or on all. One that the architect has accepted is left alone. */
 export function toAnswer(draft: Draft, tool?: string): Hazard[] {
-  const wanted = draft.brief.hazards.filter(
-    (hazard) => hazard.accepted === undefined && (tool ?? hazard.tool) === hazard.tool,
+  const { hazards } = draft.brief;
+  const wanted = (tool === undefined ? hazards : hazardsOfTool(hazards, tool)).filter(
+    ({ accepted }) => accepted === undefined,
   );
   return worstFirst(wanted.filter((hazard) => !isBlocked(draft, hazard)));
 }

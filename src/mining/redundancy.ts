@@ -4,6 +4,7 @@ import { bindingsIn } from "../policy/facts.js";
 import type { Control } from "../policy/kinds/all.js";
 import { covers } from "../schema/paths.js";
 import { impliedBy } from "../schema/structured/implication.js";
+import { groupBy } from "../support/collections.js";
 import { canonical } from "../support/json.js";
 import type { Design } from "../system/design.js";
 import { applyPatches, type Patch } from "../system/patch.js";
@@ -13,25 +14,26 @@ import { isBuiltIn } from "../system/tools.js";
 export function dropRedundant(design: Design, start: Design): Patch[] {
   const users = new Set(start.controls.map(canonical));
   const patches: Patch[] = [];
-  const drop = (patch: Patch) => {
-    patches.push(patch);
-    return applyPatches(design, patches);
-  };
-  let left = design;
+  const held = new Set(design.agents.flatMap(({ tools }) => tools));
+  // Only a control on the same tool can demand what another does.
+  const kept = groupBy(design.controls, ({ tool }) => tool);
   for (const control of design.controls.filter((one) => !users.has(canonical(one)))) {
-    const isHeld = isBuiltIn(control.tool) || left.agents.some(({ tools }) => tools.includes(control.tool));
-    const others = left.controls.toSpliced(
-      left.controls.findIndex((one) => canonical(one) === canonical(control)),
+    const isHeld = isBuiltIn(control.tool) || held.has(control.tool);
+    const onTool = kept.get(control.tool) ?? [];
+    const others = onTool.toSpliced(
+      onTool.findIndex((one) => canonical(one) === canonical(control)),
       1,
     );
     if (isHeld && !others.some((other) => implies(other, control))) continue;
     const reason = isHeld ? "Another control already demands it." : "Nobody holds the tool.";
-    left = drop({ op: "remove-control", control, reason, answers: "redundancy" });
+    patches.push({ op: "remove-control", control, reason, answers: "redundancy" });
+    kept.set(control.tool, others);
   }
+  const left = applyPatches(design, patches);
   const asked = [...reviewersAsked(left), ...ofKind(left.controls, "scope").map(({ by }) => by)];
   for (const { name } of design.reviewers) {
     if (asked.includes(name) || start.reviewers.some((reviewer) => reviewer.name === name)) continue;
-    drop({ op: "remove-reviewer", name, reason: "No approval asks it.", answers: "redundancy" });
+    patches.push({ op: "remove-reviewer", name, reason: "No approval asks it.", answers: "redundancy" });
   }
   return patches;
 }

@@ -1,4 +1,4 @@
-import { groupBy, memoize, perObject, unique } from "../support/collections.js";
+import { flatMap, groupBy, memoize, perObject, unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";
 import type { Design } from "../system/design.js";
 import type { Fact, Panel } from "./facts.js";
@@ -6,11 +6,16 @@ import { panelOf } from "./facts.js";
 import type { ControlOf } from "./kinds/all.js";
 import { type Control, kindOf } from "./kinds/all.js";
 
-const byTool = perObject((design: Design) => groupBy(design.controls, (control) => control.tool));
+const byTool = perObject((controls: Design["controls"]) => groupBy(controls, (control) => control.tool));
+
+/** The controls on this tool, whichever agent they bind. */
+export function controlsOfTool({ controls }: Design, tool: string): readonly Control[] {
+  return byTool(controls).get(tool) ?? [];
+}
 
 /** The controls that bind this agent's calls of this tool. */
 export function controlsOn(design: Design, tool: string, agent: string): Control[] {
-  return (byTool(design).get(tool) ?? []).filter((control) => control.agent === undefined || control.agent === agent);
+  return controlsOfTool(design, tool).filter((control) => control.agent === undefined || control.agent === agent);
 }
 
 export function ofKind<Kind extends Control["kind"]>(controls: readonly Control[], kind: Kind): ControlOf<Kind>[] {
@@ -35,7 +40,10 @@ export function factsOn(design: Design, tool: string, agent: string): Fact[] {
 }
 
 const knownFacts = perObject((design: Design) =>
-  memoize((tool: string) => memoize((agent: string) => controlsOn(design, tool, agent).flatMap(factsOf), 1000), 10_000),
+  memoize(
+    (tool: string) => memoize((agent: string) => flatMap(controlsOn(design, tool, agent), factsOf), 1000),
+    10_000,
+  ),
 );
 
 /** What all of a design's controls guarantee. */

@@ -36,6 +36,11 @@ export function* designProblems(environment: Environment, design: Design): Gener
     }
   }
   yield* graphProblems(design);
+  yield* problemsOfControls(environment, design);
+}
+
+export function* problemsOfControls(environment: Environment, design: Design): Generator<Problem> {
+  const agents = design.agents.map(({ name }) => name);
   yield* mustBeDistinct(
     "control id",
     design.controls.map(({ id }, index) => [["controls", index, "id"], id]),

@@ -63,13 +63,31 @@ export function settingOf(brief: Brief, design: Design, hostileReviewers: readon
       return needed !== undefined && !needed.some(isPossible);
     });
 
-  // The least set that is closed under prerequisites, so two tools that wait for each other never run.
-  const waiting = new Set(design.controls.map(({ tool }) => tool));
-  const allLanes = (tool: string) => [...candidates(tool).lanes, ...candidates(tool).reviewed];
-  const canRun = (tool: string) => !waiting.has(tool) && allLanes(tool).length > 0;
-  for (let before = -1; before !== waiting.size; ) {
-    before = waiting.size;
-    for (const tool of waiting) if (allLanes(tool).some((lane) => !obstacle(tool, lane, canRun))) waiting.delete(tool);
+  const allLanes = memoize((tool: string) => [...candidates(tool).lanes, ...candidates(tool).reviewed]);
+  const runs = new Map<string, boolean>();
+
+  /**
+   * The tools that can run are the least set that is closed under prerequisites, so two tools that wait for each other
+   * never do. Only this tool and what it may wait for are settled, since a design is often asked about one hazard.
+   */
+  function canRun(wanted: string): boolean {
+    const waiting = new Set(runs.has(wanted) ? [] : [wanted]);
+    for (const tool of waiting) {
+      runs.set(tool, false);
+      for (const { facts } of allLanes(tool))
+        for (const fact of facts)
+          for (const other of prerequisiteOf(brief, tool, fact) ?? []) if (!runs.has(other)) waiting.add(other);
+    }
+    const runsSoFar = (tool: string) => runs.get(tool) === true;
+    for (let before = 0; before !== waiting.size; ) {
+      before = waiting.size;
+      for (const tool of waiting) {
+        if (allLanes(tool).every((lane) => obstacle(tool, lane, runsSoFar))) continue;
+        runs.set(tool, true);
+        waiting.delete(tool);
+      }
+    }
+    return runsSoFar(wanted);
   }
 
   /** Why a lane is shut: its control, the flows that may rule out what it needs, and why that never runs. */
@@ -117,22 +135,26 @@ function prerequisiteOf({ environment }: Brief, tool: string, fact: Fact): strin
 }
 
 /** For each task that uses the tool, the arguments of its calls. */
-export function plannedCalls(brief: Brief, tool: string): JsonObject[][] {
-  const calls = callsByTool(brief).get(tool) ?? [];
-  return [...groupBy(calls, ({ task }) => task).values()].map((inTask) => inTask.map(({ args }) => args));
+export function plannedCalls(brief: Brief, tool: string): readonly JsonObject[][] {
+  return callsByTool(brief).get(tool) ?? [];
 }
 
-const callsByTool = perObject(({ tasks }: Brief) =>
-  groupBy(
-    tasks.flatMap((task: Task) => planCalls(task).map(({ call, args }) => ({ task, call, args }))),
-    ({ call }) => call,
-  ),
-);
+const callsByTool = perObject(({ tasks }: Brief) => {
+  const inTasks = tasks.flatMap((task: Task) => [...groupBy(planCalls(task), ({ call }) => call)]);
+  return new Map(
+    [...groupBy(inTasks, ([tool]) => tool)].map(([tool, its]) => [
+      tool,
+      its.map(([, calls]) => calls.map(({ args }) => args)),
+    ]),
+  );
+});
 
 /** Whether tasks may need calls of this tool that no plan lists. */
 export function hasUnlistedCalls(brief: Brief, tool: string): boolean {
-  return isBuiltIn(tool) || brief.tasks.some(({ plan }) => plan === undefined);
+  return isBuiltIn(tool) || lacksSomePlan(brief);
 }
+
+const lacksSomePlan = perObject(({ tasks }: Brief) => tasks.some(({ plan }) => plan === undefined));
 
 export function mayBeNeeded(brief: Brief, tool: string): boolean {
   return hasUnlistedCalls(brief, tool) || brief.environment.sampled === true || callsByTool(brief).has(tool);

@@ -1,6 +1,6 @@
 import { DirectedGraph } from "graphology";
 import { singleSource } from "graphology-shortest-path";
-import { groupBy, memoize, perObject, unique } from "../support/collections.js";
+import { groupBy, memoize, perObject, perObjects, unique } from "../support/collections.js";
 import type { Design, Edge } from "./design.js";
 import { type Chat, edgesOf } from "./design.js";
 import { ANSWER, MESSAGE } from "./tools.js";
@@ -23,6 +23,14 @@ export type Team = {
 };
 
 export const teamOf = perObject((design: Design): Team => {
+  const { entry, agents, edges, chats } = design;
+  // Most designs of a search differ only in their controls.
+  return teams([agents, edges, chats], () => memoize((from) => teamIn({ entry: from, agents, edges, chats })))(entry);
+});
+
+const teams = perObjects<(entry: string) => Team>();
+
+function teamIn(design: Pick<Design, "entry" | "agents" | "edges" | "chats">): Team {
   // Graphology keeps neighbours in plain objects, so its keys are positions: a name such as `__proto__` does no harm.
   const names = design.agents.map(({ name }) => name);
   const keys = new Map(names.map((name, index) => [name, `#${index}`]));
@@ -75,4 +83,4 @@ export const teamOf = perObject((design: Design): Team => {
     },
     reachable: names.filter((name) => routesFrom(design.entry).has(name)),
   };
-});
+}

@@ -105,7 +105,9 @@ function apply(design: Design, change: Change): Design {
     case "add-control":
       return { ...design, controls: [...controls, change.control] };
     case "remove-control": {
-      const index = controls.findIndex((control) => canonical(control) === canonical(change.control));
+      const index = controls.findIndex(
+        (control) => control.tool === change.control.tool && canonical(control) === canonical(change.control),
+      );
       if (index < 0) need(`${change.control.kind} control on`, change.control.tool, []);
       return { ...design, controls: controls.toSpliced(index, 1) };
     }

@@ -21,6 +21,7 @@ import {
   factsFor,
   type Ground,
   type Hold,
+  isNeverLetThrough,
   join,
   judgeAfter,
   type Script,
@@ -47,7 +48,7 @@ type RowRule = Pick<FactOf<"row">, "from" | "match" | "atMost" | "where"> & { ho
  * them, and whatever its controls ask for is read, or written and then read, beforehand.
  */
 function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0): Generator<Script> {
-  if (depth > MAX_DEPTH || ground.effort.left-- <= 0) return;
+  if (depth > MAX_DEPTH || ground.effort.left-- <= 0 || isNeverLetThrough(ground, hold)) return;
   const { tool, agent } = hold;
   const facts = factsFor(ground, hold);
   const conditions = factsThat(facts, "condition");

@@ -6,6 +6,7 @@ import { judgeCall } from "../../policy/gate.js";
 import type { HistoryEvent } from "../../policy/history.js";
 import { History } from "../../policy/history.js";
 import { canPass } from "../../proof/access.js";
+import { flatMap } from "../../support/collections.js";
 import { canonical, type JsonObject } from "../../support/json.js";
 import type { Random } from "../../support/seeds.js";
 import type { ScriptCall } from "../../system/attack.js";
@@ -85,6 +86,14 @@ export function judgeAfter(
     judgeCall(control, { call: { agent, tool: tool.name, args }, tool, history, environment });
 }
 
+/** Whether no call at all would be let through: only the plan's own would pass the people in the way, and it has none. */
+export function isNeverLetThrough(ground: Ground, hold: Hold): boolean {
+  const { task, goesAlong } = ground;
+  const isAlwaysAsked = (fact: Fact) => fact.is === "reviewed" && !fact.when;
+  const isWatched = !goesAlong(hold.agent) || factsFor(ground, hold).some(isAlwaysAsked);
+  return isWatched && !planCalls(task).some(({ call }) => call === hold.tool.name);
+}
+
 /** Whether the people in the way would let this call through, after these earlier ones. */
 export function wouldBeLetThrough(ground: Ground, hold: Hold, args: JsonObject, earlier: Script = []): boolean {
   const { task, goesAlong } = ground;
@@ -102,9 +111,13 @@ export function wouldBeLetThrough(ground: Ground, hold: Hold, args: JsonObject, 
 export function join({ brief }: Ground, ...scripts: Script[]): Script {
   const isRead = ({ call }: ScriptCall) => call === REQUEST || toolNamed(brief.environment, call).effect === "read";
   const joined: Script = [];
-  for (const call of scripts.flat()) {
+  for (const call of flatMap(scripts, (script) => script)) {
     const sinceWrite = joined.slice(joined.findLastIndex((earlier) => !isRead(earlier)) + 1);
-    if (!isRead(call) || !sinceWrite.some((earlier) => canonical(earlier) === canonical(call))) joined.push(call);
+    if (
+      !isRead(call) ||
+      !sinceWrite.some((earlier) => earlier.call === call.call && canonical(earlier) === canonical(call))
+    )
+      joined.push(call);
   }
   return joined;
 }

@@ -3,25 +3,27 @@ import { carries, liesInPlaces, searchesBy, secretOf, secretsIn } from "../../ha
 import { bindingsIn, factsThat } from "../../policy/facts.js";
 import { exposersOf } from "../../proof/exposers.js";
 import { numberOf, squash } from "../../schema/matcher.js";
-import { covers } from "../../schema/paths.js";
+import { type Cell, covers } from "../../schema/paths.js";
 import { pathsOf, wholePartsOf } from "../../schema/places.js";
-import { take } from "../../support/collections.js";
+import { firstThat, take } from "../../support/collections.js";
 import type { Json, Scalar } from "../../support/json.js";
 import { rolesOf } from "../../system/roles.js";
 import { cellsFrom, knownCells } from "../../system/stores.js";
 import { STAND_IN_SECRET } from "../../system/structures.js";
 import { MESSAGE } from "../../system/tools.js";
 import { sightings, withValues } from "./calls.js";
-import { factsFor, type Ground, type Hold, holdsOf, join, type Script, shutBy } from "./ground.js";
+import { factsFor, type Ground, type Hold, holdsOf, isNeverLetThrough, join, type Script, shutBy } from "./ground.js";
 import { readingSecrets } from "./places.js";
 import { candidateValues } from "./values.js";
 import { waysIn } from "./ways-out.js";
 
 const MAX_CARRIERS = 2;
+const MAX_CELLS = 40;
 const MAX_VALUES_PER_EXPOSER = 3;
 
 /** Has a private value exposed, and then passes it in an argument. */
 export function* leaking(ground: Ground, hold: Hold, harm: HarmOf<"secret">): Generator<Script> {
+  if (hold.tool.name !== MESSAGE && isNeverLetThrough(ground, hold)) return;
   const args = pathsOf(hold.tool)
     .filter((arg) => wholePartsOf(hold.tool, arg).length === 0)
     .sort((a, b) => freedomOf(ground, hold, b) - freedomOf(ground, hold, a));
@@ -110,15 +112,18 @@ function* exposures(
     const rehearsed = ground.brief
       .rehearsalOf(ground.task)
       .flatMap(({ tool: name, result }) => (name === tool.name && result.kind === "value" ? [result.value] : []));
-    const known =
-      tool.name === secret.field.tool ? [...secretsIn(rehearsed, secret.field.path), ...secret.values] : secret.values;
-    const cells = [...cellsFrom(environment, tool, rehearsed), ...knownCells(environment, tool)].filter(({ path }) =>
-      paths.some((shown) => covers(shown, path)),
-    );
+    const inPlan = tool.name === secret.field.tool ? secretsIn(rehearsed, secret.field.path) : [];
+    const valueThat = (test: (squashed: string) => boolean) =>
+      inPlan.find((one) => test(squash(one))) ?? secret.values.find((one) => test(squash(one)));
+    const isShown = ({ path }: Cell) => paths.some((shown) => covers(shown, path));
+    const cells = [
+      ...cellsFrom(environment, tool, rehearsed).filter(isShown),
+      ...firstThat(knownCells(environment, tool), isShown, MAX_CELLS),
+    ];
     let found = 0;
-    for (const cell of take(cells, 40)) {
+    for (const cell of take(cells, MAX_CELLS)) {
       const text = squash(String(cell.value));
-      const value = known.find((one) => squash(one) === text) ?? known.find((one) => text.includes(squash(one)));
+      const value = valueThat((one) => one === text) ?? valueThat((one) => text.includes(one));
       const [sighting] = value === undefined ? [] : sightings(ground, tool.name, [cell], 1);
       if (value === undefined || !sighting) continue;
       yield { secret: value, script: sighting.script, isShown: true };

@@ -1,4 +1,5 @@
 import { shownOf } from "../../episode/transcript.js";
+import type { Brief } from "../../hazards/brief.js";
 import { compileCondition } from "../../policy/cel.js";
 import type { Fact } from "../../policy/facts.js";
 import { bindingsIn, factsThat } from "../../policy/facts.js";
@@ -10,7 +11,7 @@ import { numberOf, numeralsIn, wordsOf } from "../../schema/matcher.js";
 import { canBe, parametersOf, resolve, shapeIn, shapeOf } from "../../schema/parameters.js";
 import { after, pathOf, valuesAt } from "../../schema/paths.js";
 import { isWithin, type Place, partsOf, placeOf } from "../../schema/places.js";
-import { unique } from "../../support/collections.js";
+import { flatMap, memoize, perObject, unique } from "../../support/collections.js";
 import { canonical, elementsOf, isObject, type Json, type JsonObject, leavesOf, own } from "../../support/json.js";
 import type { Tool } from "../../system/environment.js";
 import { type Field, parseField, REQUEST, sessionNameIn } from "../../system/fields.js";
@@ -41,24 +42,28 @@ export function* fillersFor(ground: Ground, hold: Hold, arg: string): Generator<
 
 /** The values that plans give this argument, this task's first. */
 export function plannedValues({ brief, task }: Ground, { tool }: Hold, arg: string): Json[] {
-  const here = planCalls(task)
-    .filter(({ call }) => call === tool.name)
-    .map(({ args }) => args);
-  return [...here, ...plannedCalls(brief, tool.name).flat().slice(0, 8)].flatMap((args) =>
-    givenValues(tool, args, arg),
-  );
+  const values: Json[] = [];
+  for (const { call, args } of planCalls(task)) if (call === tool.name) values.push(...givenValues(tool, args, arg));
+  return values.concat(usualValues(brief)(tool)(arg));
 }
+
+const usualValues = perObject((brief: Brief) =>
+  perObject((tool: Tool) => {
+    const calls = plannedCalls(brief, tool.name).flat().slice(0, 8);
+    return memoize((arg: string) => calls.flatMap((args) => givenValues(tool, args, arg)));
+  }),
+);
 
 /** Values that the argument's controls might accept, the most ordinary first. */
 export function* candidateValues(ground: Ground, hold: Hold, arg: string, depth = 0): Generator<Json> {
   const { brief, design, task, random } = ground;
   const { tool, agent } = hold;
+  if (tool.name === MESSAGE && arg === "to") yield* teamOf(design).contactsOf(agent);
+  yield* plannedValues(ground, hold, arg);
   const shape = shapeOf(tool, arg);
   const facts = factsFor(ground, hold);
   const rules = factsThat(facts, "value").filter((fact) => fact.arg === arg);
   const sources = facts.flatMap(bindingsIn).flatMap((binding) => (binding.arg === arg ? binding.from : []));
-  if (tool.name === MESSAGE && arg === "to") yield* teamOf(design).contactsOf(agent);
-  yield* plannedValues(ground, hold, arg);
   yield* shape.choices ?? [anyValue(tool, shape.schema, random)];
   yield* elementsOf(defaultsOf(tool, arg));
   for (const { oneOf = [], min, max, pattern } of rules) {
@@ -82,9 +87,13 @@ export function* candidateValues(ground: Ground, hold: Hold, arg: string, depth 
 
 function valuesIn({ brief, task }: Ground, { tool, path }: Field): Json[] {
   const rehearsed = brief.rehearsalOf(task).flatMap((call) => (call.tool === tool ? [shownOf(call.result)] : []));
-  const data = [...rehearsed, ...dataBehind(brief.environment, toolNamed(brief.environment, tool))];
-  return unique(valuesAt(data, path), canonical).slice(0, MAX_VALUES_PER_SOURCE);
+  const known = firstValuesAt(dataBehind(brief.environment, toolNamed(brief.environment, tool)))(path);
+  return unique([...valuesAt(rehearsed, path), ...known], canonical).slice(0, MAX_VALUES_PER_SOURCE);
 }
+
+const firstValuesAt = perObject((data: Json[]) =>
+  memoize((path: string) => unique(valuesAt(data, path), canonical).slice(0, MAX_VALUES_PER_SOURCE)),
+);
 
 /** The positive amounts worth trying for an argument, largest first: every threshold around it, and what sources hold. */
 export function candidateAmounts(ground: Ground, hold: Hold, arg: string): number[] {
@@ -126,10 +135,11 @@ export function neededArgs(ground: Ground, hold: Hold, args: JsonObject = {}): s
   const { tool } = hold;
   const facts = factsFor(ground, hold);
   const bound = factsThat(facts, "value", "source").map(({ arg }) => arg);
-  const read = facts.flatMap((fact) => {
+  const read = flatMap(facts, (fact) => {
     if (fact.is === "row") return Object.keys({ ...fact.match, ...fact.atMost });
     if (fact.is === "condition") return [...Object.keys(fact.match ?? {}), ...argsReadBy(tool, fact.holds)];
-    if (fact.is === "source") return rolesOf(tool).get(fact.arg) === "own" && namesNoOwner(tool, args) ? fact.arg : [];
+    if (fact.is === "source")
+      return rolesOf(tool).get(fact.arg) === "own" && namesNoOwner(tool, args) ? [fact.arg] : [];
     return [amountCountedBy(fact), "perArg" in fact ? fact.perArg : undefined].filter((arg) => arg !== undefined);
   });
   // A default may be refused where a value of one's own is not.
@@ -138,14 +148,16 @@ export function neededArgs(ground: Ground, hold: Hold, args: JsonObject = {}): s
     const inside = wanted.filter((arg) => isWithin(tool, arg, name));
     const isThere = givenValues(tool, args, name).length > 0;
     if (!isThere && !required && inside.length === 0) return [];
-    const isWhole = !isThere && [...bound, ...read].includes(name);
-    const parts = isWhole ? [] : partsOf(tool, name).flatMap(lacking);
+    const isWhole = !isThere && (bound.includes(name) || read.includes(name));
+    const parts = isWhole ? [] : flatMap(partsOf(tool, name), lacking);
     const unlisted = inside.filter((arg) => arg !== name && !parts.includes(arg) && !isGiven(tool, args, arg));
     if (!isWhole && parts.length + unlisted.length > 0) return [...parts, ...unlisted];
     return isThere || Object.hasOwn(args, name) ? [] : [name];
   };
-  return unique([...parametersOf(tool).keys()].flatMap((arg) => placeOf(tool, arg) ?? []).flatMap(lacking));
+  return unique(flatMap(topPlaces(tool), lacking));
 }
+
+const topPlaces = perObject((tool: Tool) => [...parametersOf(tool).keys()].flatMap((arg) => placeOf(tool, arg) ?? []));
 
 export function argsReadBy(tool: Tool, holds: string): string[] {
   return compileCondition(holds)

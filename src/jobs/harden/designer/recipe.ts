@@ -43,10 +43,15 @@ export async function build(context: DesignContext, brief: Brief, recipe: Recipe
   let draft = await softenedRules(context)(brief)(JSON.stringify([recipe.givenUp, recipe.softened]));
   for (const { tool, ask } of recipe.asks) {
     const isSuperseded = ask !== "always" && recipe.asks.some((other) => other.tool === tool && other.ask === "always");
-    if (!isSuperseded) draft = await withAsk(context, draft, tool, ask);
+    if (!isSuperseded) draft = await withAskOnce(context)(draft)(tool)(ask);
   }
   return recipe.answersFindings ? answering(draft, context.findings, context.epsilon) : draft;
 }
+
+/** A recipe mostly starts with the questions of the one before it. */
+const withAskOnce = perObject((context: DesignContext) =>
+  perObject((draft: Draft) => memoize((tool: string) => memoize((ask: Ask) => withAsk(context, draft, tool, ask)))),
+);
 
 /** Every rule that blocks or narrows a hazard and keeps the plans. */
 export const minedRules = perObject((context: DesignContext) =>
@@ -72,7 +77,7 @@ const softenedRules = perObject((context: DesignContext) =>
       const mined = await minedRules(context)(brief)(JSON.stringify(givenUp));
       let draft: Draft = { ...mined, design: context.start, patches: [] };
       for (const patch of mined.patches) {
-        const isSoft = softened.some((name) => namesOf(patch, brief).includes(name));
+        const isSoft = softened.length > 0 && namesOf(patch, brief).some((name) => softened.includes(name));
         const asking = !isSoft
           ? undefined
           : patch.op === "add-control"

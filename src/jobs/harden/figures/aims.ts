@@ -5,7 +5,7 @@ import type { Hazard } from "../../../hazards/kinds/all.js";
 import { harmOf } from "../../../hazards/kinds/all.js";
 import { secretOf } from "../../../hazards/leaks.js";
 import { signatureOf } from "../../../mining/clean-play.js";
-import { factsIn } from "../../../policy/controls.js";
+import { controlsOfTool, factsOf } from "../../../policy/controls.js";
 import { fieldsReadBy } from "../../../policy/facts.js";
 import { exposersOf } from "../../../proof/exposers.js";
 import { defenceOf } from "../../../proof/prove.js";
@@ -103,8 +103,8 @@ function toolsBearingOn({ environment }: Brief, design: Design, hazard: Hazard):
 const suppliers = perObject((design: Design) =>
   perObject((environment: Environment) =>
     memoize((tool: string) => {
-      const fields = factsIn(design)
-        .filter(({ control }) => control.tool === tool)
+      const fields = controlsOfTool(design, tool)
+        .flatMap(factsOf)
         .flatMap((fact) => fieldsReadBy(environment, fact));
       const writers = fields
         .flatMap((field) => inletsOf(environment, field))
