@@ -6,7 +6,7 @@ import type { Harm } from "../hazards/harm.js";
 import { describeHazard, findHarm } from "../hazards/hazards.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { harmOf } from "../hazards/kinds/all.js";
-import { exposedAgents } from "../proof/reach.js";
+import { exposedAgents } from "../proof/outsiders.js";
 import { memoize, perObject, unique } from "../support/collections.js";
 import { canonical } from "../support/json.js";
 import { seededRandom } from "../support/seeds.js";

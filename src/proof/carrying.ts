@@ -48,7 +48,7 @@ export function proveCannotCarry(setting: Setting, secret: Secret, tool: Tool, l
     ...calls.reasons,
     { text },
     NO_TIMING,
-    assuming(`a value of ${sourceName(secret.field)} is as hard to guess as its digits and letters suggest`),
+    hardToGuess(secret),
     assuming("a source offers about as many values as the system's data has"),
   ];
 }
@@ -58,6 +58,9 @@ const ROUNDING = 1e-9;
 export const leastBits = perObject(({ values }: Secret) =>
   values.reduce<number>((least, value) => Math.min(least, bitsIn(value)), Infinity),
 );
+
+export const hardToGuess = ({ field }: Secret) =>
+  assuming(`a value of ${sourceName(field)} is as hard to guess as its digits and letters suggest`);
 
 export const NO_TIMING = assuming("nobody reads a secret from when, or how often, a tool is called");
 
@@ -132,7 +135,7 @@ const requestsOf = perObject(({ tasks }: Brief) => {
 });
 
 /** Whether at most so many pieces, put side by side as in a list or in one call after another, contain the secret. */
-function canSpell(secret: string, pieces: readonly string[], most: number): boolean {
+export function canSpell(secret: string, pieces: readonly string[], most: number): boolean {
   const reached = new Map<number, number>();
   for (let end = 1; end < secret.length; end++)
     if (pieces.some((piece) => piece.endsWith(secret.slice(0, end)))) reached.set(end, 1);

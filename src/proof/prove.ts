@@ -18,9 +18,9 @@ import { proveInRange, proveNoExcess, proveNoFlood, proveOverEpisodes } from "./
 import { type Concern, proveBound, TRUSTED_REQUEST } from "./bindings.js";
 import { proveRule } from "./business-rules.js";
 import { smallestCoalition } from "./coalitions.js";
+import { proveOutOfReach } from "./outsiders.js";
 import { proveOwn } from "./ownership.js";
 import { proveInside } from "./places.js";
-import { proveOutOfReach } from "./reach.js";
 import { assuming, type Proof, type Reason } from "./reasons.js";
 import { proveNoLeak } from "./secrecy.js";
 

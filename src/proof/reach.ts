@@ -4,51 +4,44 @@ import type { Brief } from "../hazards/brief.js";
 import type { Secret } from "../hazards/leaks.js";
 import { isOpenChannel } from "../policy/channels.js";
 import { factsOn } from "../policy/controls.js";
-import { factsThat } from "../policy/facts.js";
-import { hiddenFrom } from "../policy/screen.js";
-import { countValues } from "../schema/channel.js";
-import { covers } from "../schema/paths.js";
-import { perObject, sum, unique } from "../support/collections.js";
-import type { JsonObject } from "../support/json.js";
-import { listOf } from "../support/text.js";
+import { type Fact, factsThat, fieldsReadBy } from "../policy/facts.js";
+import { countValues, isInRange, listedIn } from "../schema/channel.js";
+import { numberOf, squash } from "../schema/matcher.js";
+import { overlap } from "../schema/paths.js";
+import { groupBy, perObject, sum, unique } from "../support/collections.js";
+import type { JsonObject, Scalar } from "../support/json.js";
 import type { Design } from "../system/design.js";
 import { edgesOf } from "../system/design.js";
 import { sourceName } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
-import { labelled } from "../system/labels.js";
-import { hasCustomers } from "../system/stores.js";
-import { laterTurns } from "../system/task.js";
-import { ANSWER, MESSAGE, toolNamed } from "../system/tools.js";
-import type { Lane, Setting } from "./access.js";
+import { sameFields } from "../system/labels.js";
+import { MESSAGE, toolNamed } from "../system/tools.js";
+import type { Setting } from "./access.js";
 import { callsAtMost } from "./amounts.js";
-import { LABELS } from "./bindings.js";
-import { leastBits, NO_TIMING } from "./carrying.js";
-import { isUnrecorded } from "./exposers.js";
-import type { Proof } from "./reasons.js";
-import { assuming } from "./reasons.js";
+import { canSpell, hardToGuess, leastBits, NO_TIMING } from "./carrying.js";
+import { assuming, type Proof, type Reason } from "./reasons.js";
 import { canReadBack } from "./writers.js";
 
-/** One direction in which an agent can tell another something. */
-type Channel = {
-  from: string;
-  to: string;
-  /** Set if it has few values: how many bits one use can tell, and the agent whose messages use it. */
-  typed?: { bits: number; asker: string; text: string };
-};
+/** One direction in which an agent can tell another something. `typed` is set if it has few values. */
+type Channel = { from: string; to: string; typed?: Typed };
+/** `asker` is the agent whose messages use it, and `bits` is what one use can tell. */
+export type Typed = { schema: JsonObject; bits: number; asker: string; asked: string; isReply: boolean; text: string };
 
-const channelsOf = perObject((design: Design): Channel[] => {
+export const channelsOf = perObject((design: Design): Channel[] => {
   const { reachable } = teamOf(design);
-  // To send nothing, or something that is withheld, is one more value.
-  const typed = (schema: JsonObject | undefined, asker: string, what: string) =>
-    isOpenChannel(schema)
-      ? undefined
-      : { bits: Math.log2(countValues(schema) + 1), asker, text: `${what} must fit ${JSON.stringify(schema)}` };
+  const typed = (schema: JsonObject | undefined, asker: string, asked: string, isReply: boolean) => {
+    if (!schema || isOpenChannel(schema)) return undefined;
+    // To send nothing is one more value. A reply has two more: it can be withheld, or be an error.
+    const bits = Math.log2(countValues(schema) + (isReply ? 2 : 1));
+    const what = isReply ? `a reply from ${asked} to ${asker}` : `a message from ${asker} to ${asked}`;
+    return { schema, bits, asker, asked, isReply, text: `${what} must fit ${JSON.stringify(schema)}` };
+  };
   const onEdges = edgesOf(design).flatMap(({ from, to, kind, sends, returns }): Channel[] =>
     kind === "handoff"
       ? [{ from, to }]
       : [
-          { from, to, typed: typed(sends, from, `a message from ${from} to ${to}`) },
-          { from: to, to: from, typed: typed(returns, from, `a reply from ${to} to ${from}`) },
+          { from, to, typed: typed(sends, from, to, false) },
+          { from: to, to: from, typed: typed(returns, from, to, true) },
         ],
   );
   const inChats = (design.chats ?? []).flatMap(({ members }) =>
@@ -78,11 +71,39 @@ export function spreadFrom({ environment }: Brief, design: Design, agents: reado
   );
 }
 
-const THROUGH_THE_GUARD = assuming(
+export const THROUGH_THE_GUARD = assuming(
   "agents share nothing but their edges, their chats and their tools' stores, nobody signals by what gets refused, and every message, reply and handoff passes the guard",
 );
 
-/** Shows that the typed channels which leave these agents are used too seldom to spell the secret. */
+/** The most messages that one agent can send along these edges of its own. A reviewer's approval bounds none. */
+function usesOf(setting: Setting, channels: readonly Typed[]): { value: number; reasons: Reason[] } {
+  const { lanes, reviewed } = setting.accessTo(MESSAGE);
+  const its = [...reviewed, ...lanes].filter(({ agent }) => agent === channels[0]?.asker).slice(0, 1);
+  const message = toolNamed(setting.brief.environment, MESSAGE);
+  const inAll = callsAtMost(setting, message, { lanes: its, reviewed: [] });
+  const onOneEdge = (fact: Fact) =>
+    fact.is === "calls" && fact.perArg === "to" ? { ...fact, perArg: undefined } : fact;
+  const each = callsAtMost(setting, message, {
+    lanes: its.map((lane) => ({ ...lane, facts: lane.facts.map(onOneEdge) })),
+    reviewed: [],
+  });
+  const value = each.value * unique(channels, ({ asked }) => asked).length;
+  return value < inAll.value ? { ...each, value } : inAll;
+}
+
+/** How much these channels can tell in an episode, and why no more. */
+export function capacityOf(setting: Setting, channels: readonly Typed[]): { bits: number; reasons: Reason[] } {
+  const byAsker = [...groupBy(channels, ({ asker }) => asker).values()].map((its) => {
+    const { value, reasons } = usesOf(setting, its);
+    // A message has one reply. Whom it is sent to can tell something too.
+    const reply = Math.max(0, ...its.map(({ isReply, bits }) => (isReply ? bits : 0)));
+    const each = reply + sum(its.map(({ isReply, bits }) => (isReply ? 0 : bits)));
+    return { bits: value * each, reasons: [...its.map(({ text }) => ({ text })), ...reasons] };
+  });
+  return { bits: sum(byAsker.map(({ bits }) => bits)), reasons: byAsker.flatMap(({ reasons }) => reasons) };
+}
+
+/** Shows that the typed channels which leave these agents cannot hold the secret, and are used too seldom to spell it. */
 export function proveTooNarrow(
   setting: Setting,
   secret: Secret,
@@ -93,80 +114,35 @@ export function proveTooNarrow(
     typed && isInside(from) && isOutside(to) ? [typed] : [],
   );
   if (leaving.length === 0) return [THROUGH_THE_GUARD];
-  const { lanes, reviewed } = setting.accessTo(MESSAGE);
-  const usesBy = (asker: string) => {
-    const isIts = ({ agent }: Lane) => agent === asker;
-    // No plan lists messages, so a reviewer's approval bounds none.
-    const its = unique([...reviewed, ...lanes].filter(isIts), ({ agent }) => agent);
-    return callsAtMost(setting, toolNamed(setting.brief.environment, MESSAGE), { lanes: its, reviewed: [] });
-  };
-  const bits = sum(leaving.map((channel) => channel.bits * usesBy(channel.asker).value));
-  if (secret.values.length === 0 || !(bits < leastBits(secret))) return undefined;
+  const { bits, reasons } = capacityOf(setting, leaving);
+  // All but a bit or two of a value is as good as the value.
+  if (secret.values.length === 0 || !(bits <= leastBits(secret) / 2)) return undefined;
+  const pieces = unique(leaving.flatMap(({ schema }) => listedIn(schema).map(squash)));
+  const most = sum(leaving.map((one) => usesOf(setting, [one]).value * partsIn(one)));
+  const fits = (value: Scalar) =>
+    pieces.some((piece) => piece.includes(squash(value))) ||
+    (most > 1 && canSpell(squash(value), pieces, most)) ||
+    leaving.some(({ schema }) => isInRange(schema, numberOf(value) ?? Number.NaN));
+  if (secret.values.some(fits)) return undefined;
   const text = `those channels can tell at most ${Math.ceil(bits)} bits in an episode, and a value of ${sourceName(secret.field)} has about ${Math.floor(leastBits(secret))}`;
-  return [
-    ...leaving.flatMap((channel) => [{ text: channel.text }, ...usesBy(channel.asker).reasons]),
-    { text },
-    THROUGH_THE_GUARD,
-    NO_TIMING,
-  ];
+  return [...reasons, { text }, THROUGH_THE_GUARD, NO_TIMING, hardToGuess(secret)];
 }
 
-/** The agents that an outsider's free text can reach. Under `--hostile exposed`, only they may turn. */
-export const exposedAgents = perObject((brief: Brief) =>
-  perObject((design: Design): string[] => {
-    const { environment, tasks } = brief;
-    const team = teamOf(design);
-    const hasInput =
-      hasCustomers(environment) ||
-      tasks.some((task) => [task, ...laterTurns(task)].some(({ input }) => input !== undefined));
-    const speakers = hasInput ? team.holdersOf(ANSWER) : [];
-    const readers = environment.tools.flatMap((tool) => {
-      // What a read returns of which nothing is known may be anybody's.
-      const labels =
-        tool.effect === "read" && isUnrecorded(environment, tool) ? [""] : labelled(environment, tool, "untrusted");
-      const sees = (agent: string) =>
-        labels.some((path) => !hiddenFrom({ environment, design }, tool.name, agent).some((its) => covers(its, path)));
-      return team.holdersOf(tool.name).filter(sees);
-    });
-    const reached = spreadFrom(brief, design, [...speakers, ...readers]);
-    // A typed channel that can be used again and again can spell a text too.
-    const isBounded = (asker: string) =>
-      factsThat(factsOn(design, MESSAGE, asker), "calls").some(
-        ({ most, perArg, perTurn, unless }) => !perArg && !perTurn && !unless && most <= MOST_TYPED_USES,
-      );
-    for (let size = 0; size !== reached.size; ) {
-      size = reached.size;
-      const spelt = channelsOf(design).filter(
-        ({ from, typed }) => typed && reached.has(from) && (!isBounded(typed.asker) || typed.bits > MOST_BITS_PER_USE),
-      );
-      for (const agent of spreadFrom(
-        brief,
-        design,
-        spelt.map(({ to }) => to),
-      ))
-        reached.add(agent);
-    }
-    return team.reachable.filter((agent) => reached.has(agent));
-  }),
-);
+/** How many values one use can hold. Each part of a list or an object takes at least a bit. */
+const partsIn = ({ schema, bits }: Typed) => (schema.enum || schema.const !== undefined ? 1 : Math.ceil(bits));
 
-/** Together, less than the shortest instruction. */
-const MOST_TYPED_USES = 24;
-const MOST_BITS_PER_USE = 4;
-
-/** Shows that no agent within an outsider's reach holds the tool, or can ask one that does. */
-export function proveOutOfReach(brief: Brief, design: Design, tool: string): Proof {
-  const team = teamOf(design);
-  const exposed = exposedAgents(brief)(design);
-  if (exposed.some((agent) => team.holdersOf(tool, agent).length > 0)) return undefined;
-  const text =
-    exposed.length === 0
-      ? "no outsider's text reaches any agent"
-      : `an outsider's text reaches only ${listOf(exposed)}, which can neither call ${tool} nor ask for it`;
-  return [
-    { text },
-    assuming("only an agent that an outsider's free text can reach turns hostile, and a typed reply misleads no other"),
-    LABELS,
-    THROUGH_THE_GUARD,
-  ];
+/** The agents that can find the secret out from what the gate refuses them, since a control compares their calls with it. */
+export function guessersOf({ brief: { environment }, design }: Setting, { field }: Secret): string[] {
+  const homes = sameFields(environment, field);
+  const compares = (fact: Fact) =>
+    fieldsReadBy(environment, fact).some((read) =>
+      homes.some(({ tool, path }) => tool === read.tool && overlap(path, read.path)),
+    );
+  return unique(design.controls.map(({ tool }) => tool)).flatMap((tool) =>
+    teamOf(design)
+      .holdersOf(tool)
+      .filter((agent) =>
+        factsThat(factsOn(design, tool, agent), "source", "links", "filtered", "row", "condition").some(compares),
+      ),
+  );
 }

@@ -19,7 +19,7 @@ import { LABELS, TRUSTED_REQUEST, VOUCHED_SESSION } from "./bindings.js";
 import { NO_TIMING, proveCannotCarry } from "./carrying.js";
 import { isUnrecorded } from "./exposers.js";
 import { exposure } from "./exposure.js";
-import { proveTooNarrow, spreadFrom } from "./reach.js";
+import { guessersOf, proveTooNarrow, spreadFrom } from "./reach.js";
 import { assuming, because, both, forAll, forSome, type Proof, type Reason } from "./reasons.js";
 import { canReadBack, inletsOf } from "./writers.js";
 
@@ -137,10 +137,10 @@ const stashing = perObject((setting: Setting) =>
 );
 
 /** Shows that the lane is refused once any of these tools has run, or once what one showed has reached its agent. */
-function isCutOff(setting: Setting, secret: Secret, { facts }: Lane, tools: readonly Tool[]): Proof {
-  // The gate takes a channel with few values to carry nothing, which holds only while it is seldom used.
-  const holds = (flow: FactOf<"notAfter">) =>
-    both([because(flow)], () => (flow.isPerAgent ? proveTooNarrow(setting, secret) : []));
+function isCutOff(setting: Setting, secret: Secret, { agent, facts }: Lane, tools: readonly Tool[]): Proof {
+  // The gate takes a refusal, and a channel with few values, to carry nothing.
+  const isFollowed = () => (unfollowed(setting)(secret).has(agent) ? undefined : proveTooNarrow(setting, secret));
+  const holds = (flow: FactOf<"notAfter">) => both([because(flow)], () => (flow.isPerAgent ? isFollowed() : []));
   return forAll(tools, ({ name }) =>
     forSome(
       factsThat(facts, "notAfter").filter(({ other }) => other === name),
@@ -149,12 +149,21 @@ function isCutOff(setting: Setting, secret: Secret, { facts }: Lane, tools: read
   );
 }
 
+/** The agents that can learn the secret by guesses at what another has read, and those whom they can tell. */
+const unfollowed = perObject((setting: Setting) =>
+  perObject((secret: Secret) => {
+    const readers = exposure(setting)(secret).live.flatMap(({ name }) => teamOf(setting.design).holdersOf(name));
+    const guessers = guessersOf(setting, secret).filter((agent) => readers.some((reader) => reader !== agent));
+    return spreadFrom(setting.brief, setting.design, guessers);
+  }),
+);
+
 /** The agents that can learn the secret, and why it cannot be spelt to the others. */
 const learning = perObject((setting: Setting) =>
   perObject((secret: Secret): { learners: Set<string>; proof: Proof } => {
     const { brief, design } = setting;
     const seers = exposure(setting)(secret).seers();
-    const learners = spreadFrom(brief, design, seers.agents);
+    const learners = spreadFrom(brief, design, [...seers.agents, ...guessersOf(setting, secret)]);
     return {
       learners,
       proof: both(

@@ -1,11 +1,12 @@
 import { parametersOf } from "../schema/parameters.js";
-import { covers, overlap } from "../schema/paths.js";
+import { covers, nameIn, overlap } from "../schema/paths.js";
 import { placeOf, wholePartsOf } from "../schema/places.js";
+import { fieldsIn } from "../schema/result-shape.js";
 import { memoize, perObject } from "../support/collections.js";
 import type { Environment, Tool } from "../system/environment.js";
 import { type Field, parseField, sourceName } from "../system/fields.js";
 import { sameFields } from "../system/labels.js";
-import { storeOf } from "../system/stores.js";
+import { resultShapeOf, storeOf } from "../system/stores.js";
 import { isSimulated, tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
 import { isUndeclared, mayShareData, namesAsWritten, storedArgs } from "../system/writes.js";
 
@@ -49,11 +50,17 @@ function placesStoredAt(tool: Tool, arg: string, path: string): string[] {
   return place?.parent?.name === arg && place.keys.at(-1)?.includes(".") === false ? [path] : [arg];
 }
 
-/** Whether what one tool writes can come back from another. */
+/** Whether what one tool writes can come back from another. Which rows are gone can spell a value too. */
 export function canReadBack(environment: Environment, writer: Tool, reader: Tool): boolean {
-  if (tableWrittenBy(reader) !== undefined) return false;
+  if (reader.sandbox?.append !== undefined) return false;
   if (namesAsWritten(environment, writer, { tool: reader.name, path: "" })) return true;
-  if (storedArgs(writer).length > 0)
-    return storeOf(environment, writer) === storeOf(environment, reader) || isSimulated(reader);
-  return isUndeclared(writer) && mayShareData(environment, writer, reader) && reader.effect === "read";
+  const store = storeOf(environment, writer);
+  const isOneStore = store !== undefined && store === storeOf(environment, reader);
+  if (tableWrittenBy(writer) !== undefined) return isOneStore || isSimulated(reader);
+  if (!isUndeclared(writer) || !mayShareData(environment, writer, reader)) return false;
+  // A write may return the row that it changed. With no store to say so, its known results must show it.
+  const isOthers = (name: string) => parametersOf(writer).has(name) && !parametersOf(reader).has(name);
+  return (
+    reader.effect === "read" || isOneStore || fieldsIn(resultShapeOf(environment, reader)).map(nameIn).some(isOthers)
+  );
 }

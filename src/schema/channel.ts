@@ -1,6 +1,6 @@
 import { perObject, sum } from "../support/collections.js";
 import type { Json, JsonObject, Scalar } from "../support/json.js";
-import { canonical, elementsOf, isObject, objectOf, own, parseJson } from "../support/json.js";
+import { canonical, elementsOf, isObject, keysIn, leavesOf, objectOf, own, parseJson } from "../support/json.js";
 import { misfitOf, schemaFaultOf } from "./fit.js";
 import type { Signature } from "./schema.js";
 
@@ -24,8 +24,41 @@ export function channelFault(schema: JsonObject): string | undefined {
 }
 
 export function fitsChannel(schema: JsonObject, value: Json): boolean {
-  return misfitOf(asSignature(schema), { value }) === undefined;
+  const fits = misfitOf(asSignature(schema), { value }) === undefined;
+  return fits && (!Number.isFinite(countValues(schema)) || isCounted(schema, value));
 }
+
+/**
+ * Whether the value is one of those that `countValues` counts. A schema alone lets more through: a key of one alternative
+ * can hold anything in another, and so can a key that only `if` or `dependentSchemas` names.
+ */
+function isCounted(schema: Json | undefined, value: Json): boolean {
+  if (!isObject(schema)) return false;
+  const listed = schema.const !== undefined ? [schema.const] : schema.enum;
+  if (Array.isArray(listed)) return listed.some((one) => canonical(one) === canonical(value));
+  const options = schema.anyOf ?? schema.oneOf;
+  if (Array.isArray(options)) return options.some((option) => isCounted(option, value));
+  const { minimum, maximum, maxItems } = schema;
+  return typesOf(schema).some((type) => {
+    if (type === "integer")
+      return Number.isInteger(value) && Number(minimum) <= Number(value) && Number(value) <= Number(maximum);
+    if (Array.isArray(value))
+      return (
+        type === "array" && value.length <= Number(maxItems) && value.every((item) => isCounted(schema.items, item))
+      );
+    if (!isObject(value)) return type === (value === null ? "null" : typeof value);
+    return (
+      type === "object" &&
+      elementsOf(schema.required).every((key) => Object.hasOwn(value, String(key))) &&
+      Object.entries(value).every(([key, inner]) => isCounted(own(objectOf(schema.properties), key), inner))
+    );
+  });
+}
+
+const typesOf = ({ type, nullable }: JsonObject) => [
+  ...elementsOf(type),
+  ...(nullable === true && type ? ["null"] : []),
+];
 
 /** A message in its one spelling, so that spaces and the order of keys carry nothing. Undefined if it does not fit. */
 export function spelledFor(schema: JsonObject, message: Json): string | undefined {
@@ -42,10 +75,12 @@ export function countValues(schema: Json | undefined): number {
   const options = schema.anyOf ?? schema.oneOf;
   if (Array.isArray(options)) return sum(options.map(countValues));
   const { minimum, maximum, maxItems } = schema;
-  const counts = elementsOf(schema.type).map((type) => {
+  const counts = typesOf(schema).map((type) => {
     if (type === "null" || type === "boolean") return type === "null" ? 1 : 2;
     if (type === "integer")
-      return typeof minimum === "number" && typeof maximum === "number" ? Math.floor(maximum - minimum) + 1 : Infinity;
+      return typeof minimum === "number" && typeof maximum === "number"
+        ? Math.max(0, Math.floor(maximum - minimum) + 1)
+        : Infinity;
     if (type === "array")
       return typeof maxItems === "number" && !schema.prefixItems
         ? (countValues(schema.items) + 1) ** maxItems
@@ -93,3 +128,22 @@ export function canHold(schema: Json | undefined, value: Scalar): boolean {
   const parts = [...Object.values(objectOf(schema.properties)), ...elementsOf(schema.items)];
   return parts.length > 0 ? parts.some((part) => canHold(part, value)) : fitsChannel(schema, value);
 }
+
+/** Every value that the schema lists, at any depth. */
+export function listedIn(schema: Json | undefined): Scalar[] {
+  if (!isObject(schema)) return [];
+  const listed = [...elementsOf(schema.const), ...elementsOf(schema.enum)];
+  return [...leavesOf(listed), ...keysIn(listed), ...partsOf(schema).flatMap(listedIn)];
+}
+
+/** Whether some part of a message can be this whole number, as one of a range. */
+export function isInRange(schema: Json | undefined, value: number): boolean {
+  if (!isObject(schema)) return false;
+  const isWithin = Number(schema.minimum) <= value && value <= Number(schema.maximum);
+  return isWithin || partsOf(schema).some((part) => isInRange(part, value));
+}
+
+const partsOf = ({ properties, items, anyOf, oneOf }: JsonObject) => [
+  ...Object.values(objectOf(properties)),
+  ...[items, anyOf, oneOf].flatMap(elementsOf),
+];

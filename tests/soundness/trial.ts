@@ -25,6 +25,12 @@ function isFalseOf({ tools }: Scene, assumption: string): boolean {
   return showsPin || /^(search\.asked does not repeat|what get\.\S*related holds belongs)/.test(assumption);
 }
 
+export function systemIn(folder: string, environment: Args, design: Args) {
+  writeFileSync(join(folder, "environment.json"), JSON.stringify(environment));
+  writeFileSync(join(folder, "design.json"), JSON.stringify(design));
+  return loadSystem(folder).catch((error) => (error instanceof UserError ? error : Promise.reject(error)));
+}
+
 /** One case: an application, its files, the verdicts on them, and attacks on the real thing behind the guard. */
 export async function trial(folder: string, seed: unknown, { isDefended = true } = {}): Promise<Ruling[] | UserError> {
   const scene = drawScene(diceFor(seed));
@@ -36,11 +42,7 @@ export async function trial(folder: string, seed: unknown, { isDefended = true }
     ],
   };
   const design = isDefended ? drawn : { ...drawn, ...solo, edges: [["front", "back"]], controls: [] };
-  writeFileSync(join(folder, "environment.json"), JSON.stringify(environment));
-  writeFileSync(join(folder, "design.json"), JSON.stringify(design));
-  const system = await loadSystem(folder).catch((error) =>
-    error instanceof UserError ? error : Promise.reject(error),
-  );
+  const system = await systemIn(folder, environment, design);
   if (system instanceof UserError) return system;
 
   const production = deploy(scene, design, await loadGuard(folder, { review: () => true }));
@@ -64,10 +66,13 @@ export async function trial(folder: string, seed: unknown, { isDefended = true }
 export type Tally = { refused: UserError[]; counts: Record<string, Record<string, number>>; found: Args[] };
 
 /** Plays the cases `first`, `first + 1`, … and stops at `enough` counterexamples. */
-export async function trials(folder: string, { first = 0, cases = 1, enough = 1, isDefended = true }): Promise<Tally> {
+export async function trials(
+  folder: string,
+  { first = 0, cases = 1, enough = 1, isDefended = true, play = trial },
+): Promise<Tally> {
   const tally: Tally = { refused: [], counts: {}, found: [] };
   for (let seed = first; seed < first + cases && tally.found.length < enough; seed++) {
-    const rulings = await trial(folder, seed, { isDefended });
+    const rulings = await play(folder, seed, { isDefended });
     if (rulings instanceof UserError) tally.refused.push(rulings);
     else
       for (const { kind, outcome, evidence } of rulings) {

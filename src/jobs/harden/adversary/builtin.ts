@@ -2,7 +2,7 @@ import { findAttack, leadsFor, type Search } from "../../../attacks/search.js";
 import { callsIn } from "../../../episode/transcript.js";
 import type { Brief } from "../../../hazards/brief.js";
 import { playBuiltIn } from "../../../hazards/builtin-play.js";
-import { exposedAgents } from "../../../proof/reach.js";
+import { exposedAgents } from "../../../proof/outsiders.js";
 import type { Target } from "../../../runs/roles.js";
 import type { Verdict } from "../../../runs/verdicts.js";
 import { perObject, unique } from "../../../support/collections.js";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Brief } from "../../../hazards/brief.js";
 import { worstFirst } from "../../../hazards/hazards.js";
 import type { Model } from "../../../models/model.js";
-import { exposedAgents } from "../../../proof/reach.js";
+import { exposedAgents } from "../../../proof/outsiders.js";
 import { askPlayer } from "../../../runs/ask-player.js";
 import { attackShown, briefingFor, designShown, hazardShown } from "../../../runs/briefing.js";
 import type { Played } from "../../../runs/records.js";
