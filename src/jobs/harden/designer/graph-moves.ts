@@ -10,7 +10,7 @@ import { heldExposers, liveExposers } from "../../../mining/exposers.js";
 import { plannedCalls } from "../../../proof/access.js";
 import { defenceOf } from "../../../proof/prove.js";
 import { squash } from "../../../schema/matcher.js";
-import { unique } from "../../../support/collections.js";
+import { groupBy, unique } from "../../../support/collections.js";
 import { canonical } from "../../../support/json.js";
 import type { Design } from "../../../system/design.js";
 import type { Tool } from "../../../system/environment.js";
@@ -24,7 +24,7 @@ import { type Isolation, isolationsOf, type ToolGroup } from "./isolation.js";
 /** A way to redraw the graph, in words, and the hazard that it answers. */
 export type Redrawing = { patches: Patch[]; text: string; hazard: Hazard };
 
-/** A limit on messages is this many times what the most demanding task sends. */
+/** A limit on messages is this many times what the most demanding task sends to one recipient. */
 const HEADROOM = 2;
 
 /**
@@ -94,11 +94,16 @@ async function limitsFor(
     const episode = await playBuiltIn(brief, redrawn, task);
     if (!checkQuality(brief.environment, task, episode).done) return undefined;
     const messages = callsIn(episode).filter(({ tool }) => tool === MESSAGE);
-    for (const [asker, calls] of most)
-      most.set(asker, Math.max(calls, messages.filter(({ agent }) => agent === asker).length));
+    for (const [asker, calls] of most) {
+      const sent = groupBy(
+        messages.filter(({ agent }) => agent === asker),
+        ({ args }) => args.to,
+      );
+      most.set(asker, Math.max(calls, ...[...sent.values()].map(({ length }) => length)));
+    }
   }
   const reason = `Stops ${hazard.id}: many typed replies could spell a value.`;
   return [...most].map(([agent, calls]) =>
-    adding({ kind: "limit", tool: MESSAGE, agent, calls: HEADROOM * calls, reason }, hazard.id),
+    adding({ kind: "limit", tool: MESSAGE, agent, calls: HEADROOM * calls, per: "to", reason }, hazard.id),
   );
 }
