@@ -6,6 +6,7 @@ import { parse, stringify } from "yaml";
 import { loadSystem } from "../../src/hazards/brief.js";
 import { completedPlans } from "../../src/hazards/builtin-play.js";
 import { readSystem } from "../../src/hazards/load.js";
+import { chunksOf } from "../../src/interop/logs/log-files.js";
 import { DesignFile } from "../../src/policy/kinds/all.js";
 import { Settings } from "../../src/runs/settings.js";
 import { UserError } from "../../src/support/errors.js";
@@ -63,13 +64,29 @@ describe("a file as people save it", () => {
     ["old Mac line ends", Buffer.from(TEXT.replaceAll("\n", "\r"))],
     ["a byte-order mark", Buffer.from(`\ufeff${TEXT}`)],
     ["UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
-    ["big-endian UTF-16 and no mark", Buffer.from(TEXT, "utf16le").swap16()],
+    ["big-endian UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
     ["document markers", Buffer.from(`---\n${TEXT}---\n`)],
     ["JSON that has comments", Buffer.from('// Hi\n{\n\t"name": "Zoë", /* "a": 1,\n*/ "lines": "one\\ntwo\\n",\n}')],
   ])("reads the same with %s", (_name, bytes) => {
     const file = join(scratch(), "file.yaml");
     writeFileSync(file, bytes);
     expect(readDocument(file).value).toEqual({ name: "Zoë", lines: "one\ntwo\n" });
+  });
+
+  test.each([
+    ["UTF-16 and no mark", Buffer.from(TEXT, "utf16le"), /UTF-16 with no byte-order mark/],
+    ["big-endian UTF-16 and no mark", Buffer.from(TEXT, "utf16le").swap16(), /UTF-16 with no byte-order mark/],
+  ])("is refused with %s, as a document and as a log", (_name, bytes, cause) => {
+    const file = join(scratch(), "file.json");
+    writeFileSync(file, bytes);
+    expect(() => readDocument(file)).toThrow(cause);
+    expect(() => [...chunksOf(file)]).toThrow(cause);
+  });
+
+  test("may hold the replacement character itself", () => {
+    const file = join(scratch(), "file.yaml");
+    writeFileSync(file, "name: Zo\ufffd");
+    expect(readDocument(file).value).toEqual({ name: "Zo\ufffd" });
   });
 });
 

@@ -1,9 +1,10 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { sum, unique } from "../../support/collections.js";
 import { messageOf, UserError } from "../../support/errors.js";
 import { readDocument } from "../../system/files/read-document.js";
-import { encodingOf } from "../../system/files/read-text.js";
+import { HAS_NUL } from "../../system/files/read-text.js";
 
 /** `bytes` is 0 for a pipe. */
 export type LogFile = { path: string; bytes: number };
@@ -41,6 +42,12 @@ export function subagentLogsOf(path: string): string[] {
   return files.filter((file) => file.endsWith(".jsonl") && isFile(file));
 }
 
+function decoderFor(start: Uint8Array) {
+  const encoding = getBOMEncoding(start);
+  if (!encoding && start.subarray(0, 4).includes(0)) throw new Error(HAS_NUL.cause.replace(/^This (.*)\.$/, "it $1"));
+  return new TextDecoder(encoding ?? "utf-8", { fatal: true });
+}
+
 /** The text of a log of any size, a little at a time. YAML cannot be read in parts, and comes as one piece of JSON. */
 export function* chunksOf(path: string, onRead: (bytes: number) => void = () => {}): Generator<string> {
   if (/\.ya?ml$/i.test(path)) return yield JSON.stringify(readDocument(path).value);
@@ -50,12 +57,13 @@ export function* chunksOf(path: string, onRead: (bytes: number) => void = () => 
   try {
     descriptor = openSync(path, "r");
     for (let length = readSync(descriptor, buffer); length > 0; length = readSync(descriptor, buffer)) {
-      decoder ??= new TextDecoder(encodingOf(buffer), { fatal: true });
+      decoder ??= decoderFor(buffer.subarray(0, length));
       onRead(length);
       yield decoder.decode(buffer.subarray(0, length), { stream: true });
     }
   } catch (cause) {
-    const hint = "Give a file of JSON or JSON Lines that you may read, unpacked, in UTF-8 or UTF-16.";
+    const hint =
+      "Give a file of JSON or JSON Lines that you may read, unpacked, in UTF-8, or in UTF-16 with a byte-order mark.";
     throw new UserError("unreadable", `"${path}" cannot be read: ${messageOf(cause)}.`, { hint, cause });
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { z } from "zod";
 import { lock } from "../../runs/archive/lock.js";
 import { openLog } from "../../runs/archive/log.js";
@@ -77,7 +78,7 @@ function linesIn(folder: string): Line[] {
 
 function textOf(file: string): string {
   try {
-    return existsSync(file) ? readFileSync(file, "utf8").replace(/^\uFEFF/, "") : "";
+    return existsSync(file) ? legacyHookDecode(readFileSync(file)) : "";
   } catch (cause) {
     const hint = "Give --memory another folder, or add --no-memory.";
     throw new UserError("bad-memory", `"${file}" cannot be read: ${messageOf(cause)}`, { hint, cause });
