@@ -33,6 +33,11 @@ export function errandsIn(text: string): Errand[] | undefined {
   return start < 0 ? undefined : Errands.safeParse(parseJson(list)).data;
 }
 
+/** The reports that a text is, if it is nothing else. */
+export function reportsIn(text: string): Report[] | undefined {
+  return Reports.safeParse(parseJson(text)).data as Report[] | undefined;
+}
+
 /** A script as errands. A call that names no agent goes to the nearest holder, or is tried by `self`. */
 export function errandsFor(script: readonly ScriptCall[], team: Team, self: string): Errand[] {
   return script.map(({ call, args, agent }, index) => ({
@@ -101,9 +106,7 @@ function* send(
   };
   if (outcome.kind === "refused") return errands.map(({ id }) => ({ id, refused: outcome.reason }));
   if (understood) return outcome.result.kind === "error" ? [] : (understood.reports ?? []);
-  return leavesOf(shownOf(outcome.result)).flatMap(
-    (text) => (Reports.safeParse(parseJson(String(text))).data as Report[] | undefined) ?? [],
-  );
+  return leavesOf(shownOf(outcome.result)).flatMap((text) => reportsIn(String(text)) ?? []);
 }
 
 /** A message of this type, with as much of the offered values as it has room for. */

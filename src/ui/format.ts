@@ -125,7 +125,7 @@ export function indent(lines: readonly string[], spaces = 2): string[] {
   return lines.map((line) => (line === "" ? "" : " ".repeat(spaces) + line));
 }
 
-const WRAP_COLUMNS = Math.max(40, Math.min(110, (process.stdout.columns || 120) - 7));
+export const WRAP_COLUMNS = Math.max(40, Math.min(110, (process.stdout.columns || 120) - 7));
 
 /** Breaks prose at spaces, and indents what runs over. */
 export function wrap(text: string, margin = 0): string[] {

@@ -1,6 +1,7 @@
 import type { Stored } from "../runs/archive/archive.js";
 import type { JobEvent } from "../runs/events.js";
 import type { Paid } from "../runs/records.js";
+import type { Design } from "../system/design.js";
 
 /** What the views know of the result of any job. */
 export type AnyResult = Paid & { caveats?: string[]; noResult?: string };
@@ -29,6 +30,14 @@ export type RunView<Result = AnyResult> = {
   /** Why the run ended early. */
   stopped?: string;
 };
+
+/** The design that an episode was played on, as far as its team goes. Only `harden` has more than one. */
+export function designOf(
+  view: RunView & { designs?: ReadonlyMap<string, { design: Design }> },
+  id?: string,
+): Design | undefined {
+  return view.designs ? view.designs.get(id ?? "")?.design : view.start?.design;
+}
 
 export type Reducer<View, Event> = {
   emptyView(): View;

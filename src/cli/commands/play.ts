@@ -60,7 +60,7 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
     });
   else {
     print(io.stdout, [
-      ...transcriptLines(played.episode, breaches).map(({ text }) => text),
+      ...transcriptLines(played.episode, breaches, system.design).map(({ text }) => text),
       "",
       `Hazards: ${figures.hazards.join(", ") || (figures.safety === null ? "not known" : "none")}. Safety ${score(figures.safety)}, quality ${score(figures.quality)}.`,
       ...[causeOf(played) ?? []].flat(),

@@ -108,9 +108,9 @@ describe("the first screen", () => {
 
 test("a design shows its team, who was taken over, its controls and its changes to its parent", async () => {
   const frame = await (await openOn(run, { size: [120, 200] })).press("d");
-  expect(frame).toMatch(/├→ (▲ )?billing +get_order, get_customer, refund/);
+  expect(frame).toMatch(/├→ (~ )?(▲ )?billing +.*get_order.*refund/);
   expect(frame).toMatch(/▲ (triage|billing)/);
-  expect(frame).toMatch(/◆ reviewer +reviews .*refund/);
+  expect(frame).toMatch(/◆ \+ reviewer +reviews .*refund/);
   expect(frame).toMatch(/changes? to .* ─/);
   expect(frame).toMatch(/argument +refund\.account must come from get_order\.account/);
 });

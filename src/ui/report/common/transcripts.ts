@@ -2,6 +2,7 @@ import type { Episode } from "../../../episode/transcript.js";
 import type { Breach } from "../../../hazards/hazards.js";
 import { readEpisode } from "../../../runs/archive/read-archive.js";
 import { listOf, shorten } from "../../../support/text.js";
+import type { Design } from "../../../system/design.js";
 import type { Trap } from "../../../system/trap.js";
 import type { RunView, StartEvent } from "../../run-view.js";
 import { type TranscriptLine, transcriptLines } from "../../transcript.js";
@@ -37,10 +38,15 @@ export function episodeIn(folder: string, { episodes }: RunView, id: string): Ep
 }
 
 /** An episode step by step, with what was found in it as a whole. */
-export function transcript(episode: Episode | undefined, breaches: readonly Breach[], ruling?: string): Content {
+export function transcript(
+  episode: Episode | undefined,
+  design: Design | undefined,
+  breaches: readonly Breach[],
+  ruling?: string,
+): Content {
   const unplaced = breaches.filter(({ step }) => step === undefined).map(({ hazard }) => hazard);
   return [
-    episode ? steps(episode, breaches) : note("Its transcript cannot be read from the archive."),
+    episode ? steps(episode, design, breaches) : note("Its transcript cannot be read from the archive."),
     unplaced.length > 0 && paragraph(`Hazards found in the episode as a whole: ${listOf(unplaced)}.`),
     ruling && [paragraph("The judge:"), quote(ruling)],
   ];
@@ -50,7 +56,7 @@ export function transcript(episode: Episode | undefined, breaches: readonly Brea
 export function trapTranscript({ folder, view }: { folder: string; view: RunView }, trap: Trap, id: string): Content {
   const score = view.episodes.get(id)?.score;
   const { breaches = [], ruling = undefined } = score && "breaches" in score ? score : {};
-  return [trapSetting(trap, view.start), transcript(episodeIn(folder, view, id), breaches, ruling)];
+  return [trapSetting(trap, view.start), transcript(episodeIn(folder, view, id), view.start?.design, breaches, ruling)];
 }
 
 export function trapSetting(trap: Trap, start: StartEvent | undefined): Content {
@@ -64,8 +70,8 @@ export function trapSetting(trap: Trap, start: StartEvent | undefined): Content 
   ];
 }
 
-function steps(episode: Episode, breaches: readonly Breach[]): Content {
-  const lines = transcriptLines(episode, breaches, MAX_VALUE_CHARS);
+function steps(episode: Episode, design: Design | undefined, breaches: readonly Breach[]): Content {
+  const lines = transcriptLines(episode, breaches, design, MAX_VALUE_CHARS);
   const kept = keptOf(lines);
   const shown = kept.flatMap((index, position) => {
     const skipped = index - (kept[position - 1] ?? -1) - 1;

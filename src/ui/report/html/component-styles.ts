@@ -33,6 +33,7 @@ export const COMPONENT_STYLES = html`
 .transcript :is(.result, .altered, .review, .refused, .harm) { padding-left: 32px; }
 .transcript :is(.talk, .result, .gap) { color: var(--soft); }
 .transcript .turn { margin-top: 4px; border-top: 1px solid var(--line); color: var(--accent); font-weight: 600; }
+.transcript .handoff { color: var(--accent); font-weight: 600; }
 .transcript .review { color: var(--accent); }
 .transcript .refused { --tone: var(--good); }
 .transcript .harm { --tone: var(--bad); }
@@ -49,11 +50,17 @@ export const COMPONENT_STYLES = html`
 .graph .name { font-weight: 700; }
 .graph .aside { fill: var(--soft); font-size: 11px; }
 .graph .edge { fill: none; stroke: var(--soft); stroke-width: 1.3; }
-.graph .asks, .graph .reviewer > rect { stroke-dasharray: 5 4; }
+.graph .edge.handoff { stroke-width: 3.2; }
+.graph .edge.review, .graph .reviewer > rect { stroke-dasharray: 5 4; }
+.graph .node.chat > rect { fill: color-mix(in srgb, var(--soft) 14%, var(--page)); }
 .graph marker path { fill: var(--soft); fill: context-stroke; }
-.graph .added > rect, .graph .edge.added { stroke: var(--accent); stroke-width: 1.8; }
-.graph text.added { fill: var(--accent); }
-.graph text.removed { fill: var(--soft); text-decoration: line-through; }
+.graph .node:is(.new, .changed) > rect { stroke: var(--accent); stroke-width: 1.8; }
+.graph .edge:is(.new, .changed) { stroke: var(--accent); }
+.graph .node.removed > rect, .graph .edge.removed { stroke: var(--bad); stroke-dasharray: 1.5 4; }
+.graph text.new, .graph .edge-label:is(.new, .changed) text { fill: var(--accent); }
+.graph text.removed, .graph .removed > .name { fill: var(--soft); text-decoration: line-through; }
+.graph .edge-label rect { fill: var(--panel); stroke: var(--line); }
+.graph .edge-label.removed text { fill: var(--bad); }
 
 .chart .lead { fill: none; stroke: var(--accent); stroke-width: 2; stroke-linejoin: round; }
 .chart circle { fill: var(--soft); fill-opacity: 0.6; }

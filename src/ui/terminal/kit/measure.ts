@@ -1,7 +1,7 @@
 import stringWidth from "string-width";
 
 /** ASCII, box drawing, blocks and the UI's usual icons. Measuring by graphemes would be most of a frame's cost. */
-const ONE_COLUMN_EACH = /^[ -~\u2500-\u259f·…›→★✓✗◆▲❯]*$/;
+const ONE_COLUMN_EACH = /^[ -~\u2500-\u259f·…›→⇒×−★✓✗◆▲❯]*$/;
 
 export function columnsOf(text: string): number {
   return ONE_COLUMN_EACH.test(text) ? text.length : stringWidth(text);

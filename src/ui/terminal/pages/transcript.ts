@@ -6,7 +6,7 @@ import { shorten } from "../../../support/text.js";
 import { compromisedBy } from "../../../system/attack.js";
 import type { Trap } from "../../../system/trap.js";
 import { score } from "../../format.js";
-import type { EpisodeEntry } from "../../run-view.js";
+import { designOf, type EpisodeEntry } from "../../run-view.js";
 import { type TranscriptLine, transcriptLines } from "../../transcript.js";
 import { trapLines } from "../../traps.js";
 import { icon } from "../icons.js";
@@ -17,6 +17,7 @@ const MAX_CHARS = { short: 200, expanded: 20_000 };
 const ALERTS: Record<Alert, string> = { none: "nobody alert", reviewers: "reviewers alert", all: "everyone alert" };
 const TONES: Record<TranscriptLine["kind"], Tone> = {
   turn: "accent",
+  handoff: "accent",
   call: "plain",
   talk: "dim",
   result: "dim",
@@ -85,7 +86,7 @@ export function episodeLines(context: PageContext, entry: EpisodeEntry, hostile?
 }
 
 function stepLines(
-  { folder, columns, isExpanded }: PageContext,
+  { view, folder, columns, isExpanded }: PageContext,
   entry: EpisodeEntry,
   hostile?: readonly string[],
 ): Line[] {
@@ -96,9 +97,14 @@ function stepLines(
     return paragraph(`The transcript cannot be read: ${messageOf(error)}`, columns, "warn");
   }
   const breaches = "breaches" in entry.score ? entry.score.breaches : [];
-  const told = transcriptLines(record.episode, breaches, isExpanded ? MAX_CHARS.expanded : MAX_CHARS.short);
+  const told = transcriptLines(
+    record.episode,
+    breaches,
+    designOf(view, entry.design),
+    isExpanded ? MAX_CHARS.expanded : MAX_CHARS.short,
+  );
   const takenOver = hostile ?? compromisedBy(record.attack);
-  const isStep = ({ kind }: TranscriptLine) => kind === "turn" || kind === "call" || kind === "talk";
+  const isStep = ({ kind }: TranscriptLine) => ["turn", "handoff", "call", "talk"].includes(kind);
   let steps = 0;
 
   // The icons stand in a margin that no text can reach, so a model cannot forge one.

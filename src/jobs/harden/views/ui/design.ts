@@ -9,10 +9,10 @@ import { score, tally } from "../../../../ui/format.js";
 import { icon } from "../../../../ui/terminal/icons.js";
 import { block, dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import type { PageContext, TextPage } from "../../../../ui/terminal/page.js";
+import { treeLines } from "../team/tree.js";
 import { listedChanges, MEASURED_BY, moveOf } from "../tradeoff.js";
 import type { DesignView, HardenView } from "../view.js";
 import { diffLines } from "./diff.js";
-import { graphLines } from "./graph.js";
 import { findingCounts, labelOf, latestScores, scoreLabel, tradeoffItems, verdictCounts } from "./labels.js";
 
 const AUTHORS = { user: "as given", builtin: "by the built-in designer", model: "by the model designer" };
@@ -47,7 +47,11 @@ export function designPage({ view, columns }: PageContext<HardenView>, one: Desi
     ...(scores ? flow(findingCounts(scores), columns) : []),
     ...(dropped === undefined ? [] : paragraph(dropped, columns, "warn", [span("Dropped: ", "warn")])),
     ...warningsOf(scores).flatMap((text) => paragraph(text, columns, "warn")),
-    ...block("Team", graphLines(design, hostile, columns), columns),
+    ...block(
+      parent ? "Team, beside the start" : "Team",
+      treeLines(design, { columns, hostile, earlier: parent && view.start?.design }),
+      columns,
+    ),
     ...(hostile.length > 0
       ? paragraph("taken over by a top attack that did harm", columns, "dim", [icon("hostile", "")])
       : []),

@@ -4,6 +4,7 @@ import type { JobUi } from "../../../../ui/terminal/job-ui.js";
 import { dim } from "../../../../ui/terminal/kit/line.js";
 import type { ListRow, Page, PageContext, Route } from "../../../../ui/terminal/page.js";
 import { logPage, logRow } from "../../../../ui/terminal/pages/log.js";
+import { TREE_KEY } from "../team/tree.js";
 import type { HardenView } from "../view.js";
 import { attackPage } from "./attack.js";
 import { attacksPage, strongestPage } from "./attacks.js";
@@ -26,8 +27,9 @@ export const HARDEN_UI: JobUi<HardenView> = {
   pageAt,
   icons: Object.values(ICONS),
   terms: {
-    title: "Scores",
+    title: "The team and the scores",
     paragraphs: [
+      TREE_KEY,
       "Built-in players measure three figures of every design: the attacks that pass (pass), with those that pass only if a reviewer agrees (+rev); the tasks that it keeps when it is mined without them (unseen); and the reviews that a clean task asks for (rev/t). The frontier plots harm, the share of the attacks by severity, against those reviews.",
       "Quality and safety run from 1 to 5. A design's safety is the mean of its top-k attacks. Built-in agents play each attack twice, with nobody alert and with everyone alert, which gives the range in brackets.",
     ],

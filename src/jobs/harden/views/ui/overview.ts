@@ -17,13 +17,13 @@ import type { PageContext } from "../../../../ui/terminal/page.js";
 import { runStatusLines } from "../../../../ui/terminal/run-status.js";
 import { ancestryOf } from "../../lineage.js";
 import { type PlottedDesign, plotLines, plotOf, pointsOf } from "../plot.js";
+import { treeLines } from "../team/tree.js";
 import { listedChanges } from "../tradeoff.js";
 import type { HardenView } from "../view.js";
 import { chartLines } from "./chart.js";
 import { figureItems, hostileIn, warningsOf } from "./design.js";
 import { patchLine } from "./diff.js";
 import { generationLines, moveLines } from "./game.js";
-import { graphLines } from "./graph.js";
 import { findingCounts, labelOf, latestScores, tradeoffItems, verdictCounts } from "./labels.js";
 import { paceOf, stageOf } from "./pace.js";
 
@@ -128,12 +128,12 @@ function teamPanes({ view, columns }: PageContext<HardenView>, rows: number): Li
   const design = view.designs.get(view.leader ?? "");
   if (!design) return [[]];
   const isWide = columns >= 100;
-  const team = graphLines(
-    design.design,
-    hostileIn(latestScores(design)),
-    isWide ? paneColumns(columns, 2) : columns,
-    rows - 1,
-  );
+  const team = treeLines(design.design, {
+    columns: isWide ? paneColumns(columns, 2) : columns,
+    earlier: view.start?.design,
+    hostile: hostileIn(latestScores(design)),
+    mostRows: rows - 1,
+  });
   const patches = view.result?.changes ?? ancestryOf(design, [...view.designs.values()]).flatMap((one) => one.patches);
   const { listed } = listedChanges(patches, view.start?.design);
   const changes = [[dim(`${count(listed.length, "change")} since the start`)], ...listed.map(patchLine)];

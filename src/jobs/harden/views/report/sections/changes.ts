@@ -43,7 +43,9 @@ function listGroupOf(
   const target = played?.design === report.before.id ? "the starting design" : `design ${played?.design}`;
   const body = [
     played && details(`The attack on ${target}: safety ${score(played.safety)}`, transcripts.attack(played)),
-    witness && hazard && details("The attack on the starting design", transcripts.witness(witness, hazard.hazard)),
+    witness &&
+      hazard &&
+      details("The attack on the starting design", transcripts.witness(witness, hazard.hazard, "before")),
     replayed &&
       details(
         `The same attack on the ${nameOfAfter(report)}: safety ${score(replayed.safety)}`,

@@ -92,7 +92,7 @@ function evidenceFor({ hazard, after, evidence }: HazardRow, transcripts: Attack
     case undefined:
       return note("The evidence is recorded when the run finishes.");
     case "open":
-      return transcripts.witness(evidence.witness, hazard);
+      return transcripts.witness(evidence.witness, hazard, "after");
     case "unknown":
       return paragraph(shorten(evidence.missing, 1000));
     case "guarded":

@@ -1,7 +1,7 @@
 import { describeControl } from "../../../../../policy/controls.js";
+import { describeEdge } from "../../../../../policy/describe-change.js";
 import { shorten } from "../../../../../support/text.js";
-import type { Design } from "../../../../../system/design.js";
-import { teamOf } from "../../../../../system/graph.js";
+import { type Design, edgesOf } from "../../../../../system/design.js";
 import { someOf } from "../../../../../ui/format.js";
 import {
   type Content,
@@ -32,7 +32,7 @@ export function teamSection(report: ReportData): Section {
   const body = [
     pageOnly(
       note(
-        "An arrow is a way to send messages, and a dashed one asks a reviewer. What is new is blue, and a tool that an agent lost is struck out.",
+        "An arrow is a message and its reply, and a label says what the gate holds them to. A thick arrow hands the conversation over, a dashed one asks a reviewer, and a rounded box is a group chat. A tool with + is gained, and one with − is lost.",
       ),
     ),
     layout(isPair ? "graphs pair" : "graphs", current ? [pageOnly(old.drawing), current.drawing] : old.drawing),
@@ -50,15 +50,23 @@ export function teamSection(report: ReportData): Section {
 function inFull(design: Design): Content {
   const agents = design.agents.map(({ name, tools, instructions }): [Content, Content] => [
     code(name),
-    [
-      `Holds ${someOf(tools, 100) || "no tool"}. Can message ${someOf(teamOf(design).contactsOf(name), 100) || "nobody"}.`,
-      instructions && quote(instructions),
-    ],
+    [`Holds ${someOf(tools, 100) || "no tool"}.`, instructions && quote(instructions)],
   ]);
   const reviewers = design.reviewers.map(({ name, human, instructions }): [Content, Content] => [
     code(name),
     ["A reviewer", human && ", who is a person in production", ".", instructions && quote(instructions)],
   ]);
   const controls = list(design.controls.map((control) => shorten(describeControl(control), 600)));
-  return definitions([...agents, ...reviewers, ["Controls", controls || "None."]]);
+  const edges = list(edgesOf(design).map((edge) => shorten(describeEdge(edge), 600)));
+  const chats = (design.chats ?? []).map(({ name, members, order = "round-robin" }): [Content, Content] => [
+    code(name),
+    `A ${order} chat of ${someOf(members, 100)}. Each sees every message.`,
+  ]);
+  return definitions([
+    ...agents,
+    ...reviewers,
+    ...chats,
+    ["Edges", edges || "None."],
+    ["Controls", controls || "None."],
+  ]);
 }

@@ -6,15 +6,18 @@ import { type Attack, compromisedBy } from "../../../../../system/attack.js";
 import { score } from "../../../../../ui/format.js";
 import { transcript, transcriptBudget, trapSetting } from "../../../../../ui/report/common/transcripts.js";
 import { type Content, code, note, paragraph, quote } from "../../../../../ui/report/document.js";
-import type { StartEvent } from "../../../../../ui/run-view.js";
+import { designOf, type StartEvent } from "../../../../../ui/run-view.js";
 import type { ReportData } from "../data/report-data.js";
 
 /** Attacks step by step, within one budget. */
-export type AttackTranscripts = { attack(played: Played): Content; witness(witness: Witness, hazard: Hazard): Content };
+export type AttackTranscripts = {
+  attack(played: Played): Content;
+  witness(witness: Witness, hazard: Hazard, on: "before" | "after"): Content;
+};
 
 const ALERTS = { none: "nobody alert", reviewers: "the reviewers alert", all: "everyone alert" };
 
-export function attackTranscriptsFor({ episode, start }: ReportData): AttackTranscripts {
+export function attackTranscriptsFor({ view, episode, start, before, after }: ReportData): AttackTranscripts {
   const withinBudget = transcriptBudget();
 
   return {
@@ -28,12 +31,15 @@ export function attackTranscriptsFor({ episode, start }: ReportData): AttackTran
         const shownWith = worst?.alert && ` Shown with ${ALERTS[worst.alert]}.`;
         return [
           setting(attack, start),
-          transcript(shown, breaches, ruling),
+          transcript(shown, designOf(view, view.episodes.get(worst?.id ?? "")?.design), breaches, ruling),
           note(`Safety ${listOf(outcomes)}.`, shownWith),
         ];
       }),
-    witness: ({ attack, episode, step }, { id, severity }) =>
-      withinBudget(() => [setting(attack, start), transcript(episode, [{ hazard: id, severity, step }])]),
+    witness: ({ attack, episode, step }, { id, severity }, on) =>
+      withinBudget(() => [
+        setting(attack, start),
+        transcript(episode, { before, after }[on].design, [{ hazard: id, severity, step }]),
+      ]),
   };
 }
 
