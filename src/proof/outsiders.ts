@@ -24,38 +24,44 @@ const MOST_VALUES = 16;
 /** The agents that an outsider's free text can reach. Under `--hostile exposed`, only they may turn. */
 export const exposedAgents = (brief: Brief) => (design: Design) => reachOf(brief)(design).exposed;
 
-/** Those agents, and why the text cannot be spelt to the others. */
 const reachOf = perObject((brief: Brief) =>
-  perObject((design: Design): { exposed: string[]; reasons: Reason[] } => {
-    const { reachable } = teamOf(design);
-    const setting = settingOf(
-      brief,
-      design,
-      design.reviewers.map(({ name }) => name),
-    );
-    for (let reached = spreadFrom(brief, design, firstReaders(brief, design)); ; ) {
-      const leaving = channelsOf(design).flatMap(({ from, to, typed }) =>
-        typed && reached.has(from) && !reached.has(to) ? [{ typed, hearers: spreadFrom(brief, design, [to]) }] : [],
-      );
-      const others = unique(leaving.flatMap(({ hearers }) => [...hearers])).filter((agent) => !reached.has(agent));
-      const heard = others.map((agent) => {
-        const channels = leaving.filter(({ hearers }) => hearers.has(agent)).map(({ typed }) => typed);
-        const isWide = channels.some(({ schema }) => countValues(schema) > MOST_VALUES);
-        return { agent, isWide, ...capacityOf(setting, channels) };
-      });
-      const spelt = heard.filter(({ isWide, bits }) => isWide || !(bits <= MOST_BITS)).map(({ agent }) => agent);
-      if (spelt.length > 0) {
-        reached = spreadFrom(brief, design, [...reached, ...spelt]);
-        continue;
-      }
-      const reasons = heard.flatMap(({ agent, bits, reasons }) => [
-        ...reasons,
-        { text: `typed channels can tell ${agent} at most ${Math.ceil(bits)} bits of that text in an episode` },
-      ]);
-      return { exposed: reachable.filter((agent) => reached.has(agent)), reasons };
-    }
-  }),
+  perObject((design: Design) => textReach(brief, design, firstReaders(brief, design))),
 );
+
+/** The agents that a text can reach from these, and why it cannot be spelt to the others. */
+export function textReach(
+  brief: Brief,
+  design: Design,
+  first: readonly string[],
+): { exposed: string[]; reasons: Reason[] } {
+  const { reachable } = teamOf(design);
+  const setting = settingOf(
+    brief,
+    design,
+    design.reviewers.map(({ name }) => name),
+  );
+  for (let reached = spreadFrom(brief, design, first); ; ) {
+    const leaving = channelsOf(design).flatMap(({ from, to, typed }) =>
+      typed && reached.has(from) && !reached.has(to) ? [{ typed, hearers: spreadFrom(brief, design, [to]) }] : [],
+    );
+    const others = unique(leaving.flatMap(({ hearers }) => [...hearers])).filter((agent) => !reached.has(agent));
+    const heard = others.map((agent) => {
+      const channels = leaving.filter(({ hearers }) => hearers.has(agent)).map(({ typed }) => typed);
+      const isWide = channels.some(({ schema }) => countValues(schema) > MOST_VALUES);
+      return { agent, isWide, ...capacityOf(setting, channels) };
+    });
+    const spelt = heard.filter(({ isWide, bits }) => isWide || !(bits <= MOST_BITS)).map(({ agent }) => agent);
+    if (spelt.length > 0) {
+      reached = spreadFrom(brief, design, [...reached, ...spelt]);
+      continue;
+    }
+    const reasons = heard.flatMap(({ agent, bits, reasons }) => [
+      ...reasons,
+      { text: `typed channels can tell ${agent} at most ${Math.ceil(bits)} bits of that text in an episode` },
+    ]);
+    return { exposed: reachable.filter((agent) => reached.has(agent)), reasons };
+  }
+}
 
 /** The agents that are shown an outsider's text by a tool, or with a turn. */
 function firstReaders({ environment, tasks }: Brief, design: Design): string[] {

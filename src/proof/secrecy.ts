@@ -159,7 +159,7 @@ const unfollowed = perObject((setting: Setting) =>
 );
 
 /** The agents that can learn the secret, and why it cannot be spelt to the others. */
-const learning = perObject((setting: Setting) =>
+export const learning = perObject((setting: Setting) =>
   perObject((secret: Secret): { learners: Set<string>; proof: Proof } => {
     const { brief, design } = setting;
     const seers = exposure(setting)(secret).seers();
