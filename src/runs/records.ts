@@ -7,6 +7,7 @@ import type { Attack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Severity } from "../system/environment.js";
 import { applyPatches, type Patch } from "../system/patch.js";
+import type { AgentRisk } from "./agent-risks.js";
 import type { Verdict } from "./verdicts.js";
 
 export type Author = "user" | "builtin" | "model";
@@ -154,6 +155,8 @@ export type Hardened = {
   /** Fewest reviews first. Absent in archives of version 0.1, and for a baseline. */
   frontier?: FrontierDesign[];
   backtest?: HeldOutFigures;
+  /** What each agent could do if it turned. Absent in archives of version 0.1, and if a cap ended the run. */
+  agentRisks?: { before: AgentRisk[]; after: AgentRisk[] };
   generations: number;
   /** What a reader must know before trusting the figures. */
   caveats: string[];

@@ -65,7 +65,7 @@ export const leakKind: HazardKind<typeof Schema> = {
   },
 };
 
-const privateFields = perObject((environment: Environment) =>
+export const privateFields = perObject((environment: Environment) =>
   unique(
     environment.tools.flatMap((tool) =>
       tool.private.map((label) => sourceName({ tool: tool.name, path: pathOf(label) })),

@@ -2,6 +2,7 @@ import type { LoadedSystem } from "../../hazards/brief.js";
 import { underThreat } from "../../hazards/brief.js";
 import { completedPlans } from "../../hazards/builtin-play.js";
 import { designToYaml } from "../../policy/write-design.js";
+import { agentRisksOn } from "../../runs/agent-risks.js";
 import { FILES } from "../../runs/archive/archive.js";
 import type { GameEvent } from "../../runs/events.js";
 import { type Findings, readFindings } from "../../runs/findings/file.js";
@@ -55,7 +56,9 @@ export const HARDEN: Job<Hardened, GameEvent, { findings?: Findings[] }> = {
           ? await confirm(run, population)
           : await confirmBaseline(run, design, settings.baseline ?? "as-given");
         refuseIfMostlyUnscored(totals, settings, confirmed.after.noScore ?? confirmed.before.noScore);
-        return { ...confirmed, generations: totals.generations };
+        const risksOn = ({ design, verdicts }: Evaluated) => agentRisksOn(run.whole, design, verdicts);
+        const agentRisks = { before: risksOn(confirmed.before), after: risksOn(confirmed.after) };
+        return { ...confirmed, agentRisks, generations: totals.generations };
       },
       soFar(cause, totals) {
         const best = population && bestSoFar(population, settings, cause);

@@ -20,7 +20,7 @@ import {
 import type { StartEvent } from "../../../ui/run-view.js";
 import { trapLines } from "../../../ui/traps.js";
 import { choiceLines, gameLines } from "./summary-game.js";
-import { teamLines } from "./team/summary.js";
+import { riskLines, teamLines } from "./team/summary.js";
 import { listedChanges, MEASURED_BY, tradeoffRows } from "./tradeoff.js";
 import type { HardenView } from "./view.js";
 
@@ -40,6 +40,7 @@ export function summaryLines(result: Result, view: HardenView, folder: string): 
     ...gameLines(view),
     ...section("Changes, each after the attack that it answers", baseline ? [] : changeLines(result)),
     ...teamLines(result),
+    ...riskLines(result),
     ...section("Declared hazards", table(declaredRows(baseline ? undefined : before, after))),
     ...section("Still exposed", [...exposureLines(after), ...findingLines(after)]),
     ...choiceLines(result, view, folder),

@@ -108,6 +108,9 @@ export const COMPONENT_STYLES = html`
 .bar .ours { fill: var(--accent); fill-opacity: 0.8; }
 .bar .partial { fill: var(--warn); fill-opacity: 0.4; }
 .bar path { stroke: var(--ink); stroke-width: 1.5; fill: none; }
+#agents td:nth-child(2), #agents td:nth-child(5) { white-space: nowrap; }
+#agents .folded { padding-bottom: 0; }
+#agents ul { margin: 0; padding: 0; list-style: none; }
 #cells code { overflow-wrap: anywhere; }
 
 @media print, (min-width: 1000px) {

@@ -59,7 +59,7 @@ function runsOf(content: Content): Run[] {
       case "layout":
         return runsOf([" ", part.content]);
       case "details":
-        return runsOf([" ", part.summary, ":", part.content]);
+        return runsOf([" ", part.summary, ":", part.content, "."]);
       case "list": {
         const more = part.items.length - MAX_ITEMS;
         const items = part.items.slice(0, MAX_ITEMS).map((item, index) => [index > 0 ? ", " : " ", item]);

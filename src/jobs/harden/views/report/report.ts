@@ -5,6 +5,7 @@ import type { HardenView } from "../view.js";
 import { commandsFor } from "./data/commands.js";
 import { headerOf } from "./data/header.js";
 import { readReportData } from "./data/report-data.js";
+import { agentsSection } from "./sections/agents.js";
 import { attacksSection } from "./sections/attacks.js";
 import { changesSection } from "./sections/changes.js";
 import { costsSection } from "./sections/costs.js";
@@ -26,6 +27,7 @@ export function hardenReport(folder: string, view?: HardenView): Report {
   const sections = [
     ...frontierSections(data),
     teamSection(data),
+    agentsSection(data),
     searchSection(data),
     open,
     guardedSection(data, transcripts),

@@ -12,6 +12,7 @@ import type { PageContext, TextPage } from "../../../../ui/terminal/page.js";
 import { treeLines } from "../team/tree.js";
 import { listedChanges, MEASURED_BY, moveOf } from "../tradeoff.js";
 import type { DesignView, HardenView } from "../view.js";
+import { agentRiskLines } from "./agents.js";
 import { diffLines } from "./diff.js";
 import { findingCounts, labelOf, latestScores, scoreLabel, tradeoffItems, verdictCounts } from "./labels.js";
 
@@ -55,6 +56,7 @@ export function designPage({ view, columns }: PageContext<HardenView>, one: Desi
     ...(hostile.length > 0
       ? paragraph("taken over by a top attack that did harm", columns, "dim", [icon("hostile", "")])
       : []),
+    ...agentRiskLines(view, id, columns),
     ...(parent
       ? block(
           `${count(listed.length, "change")} to ${labelOf(view, parent)} ${parent.id}`,

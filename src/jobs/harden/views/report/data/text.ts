@@ -39,6 +39,7 @@ export function playersNote({ view, start: { players, settings } }: ReportData):
   const dropped = [...view.designs.values()].filter((design) => design.dropped !== undefined).length;
   return [
     `Attacks took over at most ${settings.epsilon} of the agents and reviewers.`,
+    settings.hostile === "exposed" && "Only an agent that an outsider's text can reach could turn.",
     playersLine(players),
     players.agents === "builtin" &&
       "Safety is the mean of a worst case (nobody alert) and a best case (everyone alert). It is no model's score.",

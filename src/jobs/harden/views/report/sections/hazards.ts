@@ -44,12 +44,19 @@ export function openSection(report: ReportData, transcripts: AttackTranscripts):
   return { id: "open", title: "Still open", body };
 }
 
+const BY_THE_GRAPH =
+  " With --hostile exposed, a hazard is here too if no agent that an outsider's text can reach can cause it. No reviewer need stand in its way then, and its proof says so.";
+
 export function guardedSection({ hazards, start }: ReportData, transcripts: AttackTranscripts): Section {
   const guarded = withStatus(hazards, "guarded");
   const meaning = `No rule is proved to stop these. They hold against ${count(start.settings.epsilon, "hostile member")} only as long as the honest reviewers are alert, and a model or a person may not be.`;
   const body =
     guarded.length > 0
-      ? [note(meaning), hazardEntries(guarded, transcripts), assumptions(guarded)]
+      ? [
+          note(meaning, start.settings.hostile === "exposed" && BY_THE_GRAPH),
+          hazardEntries(guarded, transcripts),
+          assumptions(guarded),
+        ]
       : paragraph("None.");
   return { id: "guarded", title: "Rests on reviewers", body };
 }
