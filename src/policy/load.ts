@@ -6,6 +6,7 @@ import { UserError } from "../support/errors.js";
 import { suggest } from "../support/text.js";
 import type { Design } from "../system/design.js";
 import { type Environment, EnvironmentBase } from "../system/environment.js";
+import { limitOfList } from "../system/files/limits.js";
 import { parseShape } from "../system/files/parse-shape.js";
 import type { Problem } from "../system/files/problems.js";
 import { type Locate, throwIfAny } from "../system/files/problems.js";
@@ -69,7 +70,7 @@ export function readEnvironmentFile(
   format: HazardFormat,
 ): { environment: Environment; locate: Locate } {
   const folder = findFolder(nameOrFolder);
-  const source = readDocument(findFile(folder, "environment"));
+  const source = readDocument(findFile(folder, "environment"), limitOfList);
   const environment = { ...parseShape(format.schema, source), folder: resolve(folder) };
   throwIfAny(environmentProblems(environment), source.locate);
   throwIfAny(format.problems(environment), source.locate);
@@ -77,7 +78,7 @@ export function readEnvironmentFile(
 }
 
 export function readDesign(file: string, environment: Environment): { design: Design; locate: Locate } {
-  const source = readDocument(file);
+  const source = readDocument(file, limitOfList);
   const design = parseShape(DesignFile, source);
   throwIfAny(designProblems(environment, design), source.locate);
   return { design, locate: source.locate };

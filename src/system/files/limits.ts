@@ -34,6 +34,20 @@ export const inMegabytes = (bytes: number) => `${bytes / MB} MB`;
 
 export const TOO_DEEP: Slip = { cause: `This is nested over ${LIMITS.nesting} deep.`, hint: "Flatten it." };
 
+export const TOO_LONG: Slip = {
+  cause: `With its aliases written out, this is over ${inMegabytes(LIMITS.fileBytes)}, which is the limit.`,
+  hint: "Use fewer aliases of long texts.",
+};
+
+const LISTS: readonly Counted[] = ["tools", "tasks", "hazards", "agents", "edges", "controls"];
+
+/** Which limit holds for a list of an environment or a design. In its path, `*` is an item of a list. */
+export function limitOfList([first, ...rest]: readonly string[]): Counted | undefined {
+  if (rest.length === 0) return LISTS.find((name) => name === first);
+  if (first === "world" && rest.length === 1) return "rows";
+  return first === "tasks" && rest.join() === "*,plan" ? "calls" : undefined;
+}
+
 export function tooMany(what: Counted): Slip {
   const hint = what === "rows" ? "A few rows per table are enough." : "Leave some out, or split the input.";
   return { cause: `There are over ${inFigures(LIMITS[what])} ${what}, which is the limit.`, hint };

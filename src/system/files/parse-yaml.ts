@@ -1,6 +1,6 @@
 import {
   Composer,
-  CST,
+  type CST,
   type Document,
   isAlias,
   isCollection,
@@ -11,33 +11,35 @@ import {
   type Node,
   Parser,
 } from "yaml";
-import { inMegabytes, LIMITS, TOO_DEEP, tooMany } from "./limits.js";
+import { LIMITS, TOO_DEEP, TOO_LONG, tooMany } from "./limits.js";
+import type { ListLimit } from "./meter.js";
+import { scanYaml } from "./scan-yaml.js";
 import type { Fail } from "./slips.js";
 
 // The schema is fixed, or a `%YAML 1.1` line would turn dates into timestamps and 12:30 into 750.
 // The library's search for repeated keys is quadratic, so it is left to the caller.
 const OPTIONS = { schema: "core", merge: true, uniqueKeys: false, logLevel: "silent" } as const;
 
-/** The documents of a text, at least one, with their syntax errors on them. It stops as soon as a limit is passed. */
-export function parseYaml(text: string, fail: Fail, options: { stringKeys?: boolean } = {}): Document.Parsed[] {
+/** The documents of a text, at least one, with their syntax errors on them. Text over a limit is not parsed. */
+export function parseYaml(
+  text: string,
+  fail: Fail,
+  { listLimit, ...options }: { stringKeys?: boolean; listLimit?: ListLimit } = {},
+): Document.Parsed[] {
+  if (text.length > QUICKLY_PARSED_CHARS) scanYaml(text, fail, listLimit);
   return [...new Composer({ ...OPTIONS, ...options }).compose(tokensOf(text, fail), true, text.length)];
 }
 
-/** Punctuation, spaces and line ends take memory too. Well-formed YAML has fewer than this for each value. */
-const LEXEMES_PER_VALUE = 6;
-const VALUE_LEXEMES = /scalar$|^(alias|flow-(map|seq)-start|anchor|tag|doc-start)$/;
+/** A shorter text has too few values to pass their limit, and is parsed at once whatever it holds. */
+const QUICKLY_PARSED_CHARS = 200_000;
 
 function* tokensOf(text: string, fail: Fail): Generator<CST.Token> {
   const parser = new Parser();
-  let [lexemes, values, commas] = [0, 0, 0];
   for (const lexeme of new Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) {
       yield token;
       if (token.type === "error") return;
     }
-    if (VALUE_LEXEMES.test(CST.tokenType(lexeme) ?? "")) values++;
-    else if (lexeme === ",") commas++;
-    if (Math.max(values, commas, ++lexemes / LEXEMES_PER_VALUE) > LIMITS.values) fail(parser.offset, tooMany("values"));
     // Beside the open collections, the stack holds the document and the scalar being read.
     if (parser.stack.length > LIMITS.nesting + 2) fail(parser.offset, TOO_DEEP);
   }
@@ -51,10 +53,6 @@ const noAnchor = (name: string) => ({
   hint: "Define it first, or put the text in quotes.",
 });
 const CONTAINS_ITSELF = { cause: "This alias contains itself.", hint: "Write the value out." };
-const TOO_LONG = {
-  cause: `With its aliases written out, this is over ${inMegabytes(LIMITS.fileBytes)}, which is the limit.`,
-  hint: "Use fewer aliases of long texts.",
-};
 
 /**
  * Puts in each alias's place the node that it names, so that the limits hold for what the document expands to.

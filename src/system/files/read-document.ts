@@ -1,6 +1,7 @@
 import { type Document, isMap, isNode, isPair, isScalar, isSeq, type Scalar, visit, type YAMLMap } from "yaml";
 import { messageOf } from "../../support/errors.js";
 import { isLongInteger } from "../../support/exact-numbers.js";
+import { type ListLimit, Meter } from "./meter.js";
 import { inlineAliases, parseYaml } from "./parse-yaml.js";
 import { InputError, type Locate, type Path } from "./problems.js";
 import { readText } from "./read-text.js";
@@ -11,20 +12,20 @@ import { withToolListsExpanded } from "./tool-lists.js";
 /** A YAML or JSON file as plain JSON, with a way back to its lines and to each scalar as it was typed. */
 export type Source = { value: unknown; locate: Locate; typedAt(path: Path): string | undefined };
 
-export function readDocument(file: string): Source {
-  return parseSource(readText(file), file);
+export function readDocument(file: string, listLimit?: ListLimit): Source {
+  return parseSource(readText(file), file, listLimit);
 }
 
-export function parseSource(given: string, file: string): Source {
+export function parseSource(given: string, file: string, listLimit?: ListLimit): Source {
   const placeOf = (offset: number) => ({ file, line: lineAround(given, offset).number });
   const fail: Fail = (offset, slip) => {
     throw new InputError([{ ...placeOf(offset), ...slip }]);
   };
   // JSON is read as the YAML that it also is, whatever the file is called.
-  const json = scanJson(given, fail);
+  const json = scanJson(given, fail, new Meter(fail, listLimit));
   const text = typeof json === "string" ? json : given;
   const isJson = typeof json === "string" || /\.jsonc?$/i.test(file);
-  const document = onlyDocument(text, isJson, fail);
+  const document = onlyDocument(text, isJson, fail, listLimit);
 
   visit(document, (_key, node, ancestors) => {
     const offset = offsetOf(node);
@@ -53,8 +54,8 @@ const CORE_TAG = /:(str|int|float|bool|null|map|seq|merge)$/;
 
 const offsetOf = (node: unknown) => (isNode(node) ? (node.range?.[0] ?? 0) : 0);
 
-function onlyDocument(text: string, isJson: boolean, fail: Fail): Document {
-  const documents = parseYaml(text, fail, { stringKeys: true });
+function onlyDocument(text: string, isJson: boolean, fail: Fail, listLimit?: ListLimit): Document {
+  const documents = parseYaml(text, fail, { stringKeys: true, listLimit });
   const [error] = documents.flatMap(({ errors, warnings }) => errors[0] ?? warnings[0] ?? []);
   if (error) fail(error.pos[0], explainSyntax(error, lineAround(text, error.pos[0]).text, isJson));
   // A --- after the last line starts a document that holds nothing.

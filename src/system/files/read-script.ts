@@ -19,7 +19,9 @@ const Step = stepSchema<ScriptCall | UserStep>(
 
 /** Reads a list of calls from a file, or from the text itself if that is a JSON list. */
 export function readScript(fileOrJson: string, system: Named): ScriptCall[] {
-  const source = /^\s*\[\s*[{\]]/.test(fileOrJson) ? parseSource(fileOrJson, "calls.json") : readDocument(fileOrJson);
+  const source = /^\s*\[\s*[{\]]/.test(fileOrJson)
+    ? parseSource(fileOrJson, "calls.json")
+    : readDocument(fileOrJson, (path) => (path.length === 0 ? "calls" : undefined));
   const script = fromWrittenScript(parseShape(z.array(Step), source));
   throwIfAny(mustBeWithinLimit([], "calls", script.length), source.locate);
   throwIfAny(unknownNames(script, system), source.locate);

@@ -1,5 +1,6 @@
 import jsonc from "jsonc-parser";
 import { LIMITS, TOO_DEEP } from "./limits.js";
+import type { Meter } from "./meter.js";
 import type { Fail } from "./slips.js";
 
 /** Where a text stops being JSON, and the parser's name for why. */
@@ -10,18 +11,37 @@ export class NotJson {
   ) {}
 }
 
-/** JSON as editors take it, with comments and trailing commas. It comes back with spaces where its comments were. */
-export function scanJson(text: string, fail: Fail): string | NotJson {
+/**
+ * JSON as editors take it, with comments and trailing commas. It comes back with spaces where its comments were.
+ * With no `meter`, only its nesting is limited.
+ */
+export function scanJson(text: string, fail: Fail, meter?: Meter): string | NotJson {
   const parts: string[] = [];
   let copied = 0;
-  let depth = 0;
-  const enter = (offset: number) => void (++depth > LIMITS.nesting && fail(offset, TOO_DEEP));
-  const leave = () => void depth--;
+  const isList: boolean[] = [];
+  const item = () => void (isList.at(-1) && meter?.item());
+  const enter = (kind: "list" | "mapping") => (offset: number) => {
+    item();
+    meter?.enter(kind, offset);
+    if (isList.push(kind === "list") > LIMITS.nesting) fail(offset, TOO_DEEP);
+  };
+  const leave = () => {
+    isList.pop();
+    meter?.leave();
+  };
   const visitor: jsonc.JSONVisitor = {
-    onObjectBegin: enter,
-    onArrayBegin: enter,
+    onObjectBegin: enter("mapping"),
+    onArrayBegin: enter("list"),
     onObjectEnd: leave,
     onArrayEnd: leave,
+    onObjectProperty(key, offset) {
+      meter?.key(key, offset);
+      meter?.scalar(offset, 0);
+    },
+    onLiteralValue(_value, offset) {
+      item();
+      meter?.scalar(offset, 0);
+    },
     onComment(offset, length) {
       parts.push(text.slice(copied, offset), text.slice(offset, offset + length).replace(/[^\n]/g, " "));
       copied = offset + length;

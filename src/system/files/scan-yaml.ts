@@ -1,0 +1,135 @@
+import { CST, Lexer } from "yaml";
+import { LIMITS, tooMany } from "./limits.js";
+import { type ListLimit, Meter } from "./meter.js";
+import type { Fail } from "./slips.js";
+
+/** Punctuation, spaces and line ends take a parser's memory too. Well-formed YAML has fewer than this for each value. */
+const LEXEMES_PER_VALUE = 6;
+
+/** Fails if YAML is over a limit, from its lexemes alone. Whether it is well-formed is left to the parser. */
+export function scanYaml(text: string, fail: Fail, listLimit?: ListLimit): void {
+  const meter = new Meter(fail, listLimit);
+  /** The open collections that indentation closes. */
+  const blocks: { isList: boolean; column: number }[] = [];
+  let [offset, lineStart, lexemes, flows] = [0, 0, 0, 0];
+  /** Commas, anchors, tags and empty lines, which are no values and have the same limit. */
+  let marks = 0;
+  let isLineEmpty = true;
+  /** Whether the next node is the first on its line, outside brackets. */
+  let isFirstOnLine = true;
+  let isScalarNext = false;
+  let isBlockScalarNext = false;
+  let isItemNext = false;
+  /** Where the node began that a colon would make a key, and its text. */
+  let [keyOffset, key] = [-1, ""];
+  /** The anchor of the next node, and that of the next block, which stands on an earlier line. */
+  let anchor: string | undefined;
+  let blockAnchor: string | undefined;
+
+  function beginNode(type: string | null): void {
+    if (isItemNext && type !== "flow-seq-end") meter.item();
+    isItemNext = false;
+    if (flows > 0) return;
+    if (keyOffset < 0) keyOffset = offset;
+    if (!isFirstOnLine) return;
+    isFirstOnLine = false;
+    [blockAnchor, anchor] = [anchor, undefined];
+    const column = offset - lineStart;
+    for (let top = blocks.at(-1); top; top = blocks.at(-1)) {
+      if (top.column < column || (top.column === column && (!top.isList || type === "seq-item-ind"))) break;
+      blocks.pop();
+      meter.leave();
+      blockAnchor = undefined;
+    }
+  }
+
+  function beginEntry(isList: boolean): void {
+    const [top, column] = [blocks.at(-1), keyOffset - lineStart];
+    if (top?.column !== column || top.isList !== isList) {
+      blocks.push({ isList, column });
+      meter.enter(isList ? "list" : "mapping", keyOffset, blockAnchor);
+    }
+    if (isList) meter.item();
+    else meter.key(key, keyOffset);
+    [keyOffset, key, anchor, blockAnchor] = [-1, "", undefined, undefined];
+  }
+
+  function take(lexeme: string, type: string | null): void {
+    if (type !== "block-scalar") beginNode(type);
+    switch (type) {
+      case "scalar":
+      case "block-scalar":
+      case "single-quoted-scalar":
+      case "double-quoted-scalar":
+        key = type.endsWith("quoted-scalar") ? lexeme.slice(1, -1) : lexeme;
+        meter.scalar(offset, leastLengthOf(key), anchor);
+        break;
+      case "alias":
+        meter.alias(offset, lexeme.slice(1));
+        break;
+      case "flow-seq-start":
+      case "flow-map-start":
+        flows++;
+        meter.enter(type === "flow-seq-start" ? "list" : "mapping", offset, anchor);
+        isItemNext = true;
+        break;
+      case "flow-seq-end":
+      case "flow-map-end":
+        if (flows > 0) meter.leave();
+        flows = Math.max(0, flows - 1);
+        break;
+      case "comma":
+        isItemNext = true;
+        marks++;
+        break;
+      case "seq-item-ind":
+      case "explicit-key-ind":
+      case "map-value-ind":
+        if (flows === 0) beginEntry(type === "seq-item-ind");
+        else meter.key(key, offset);
+        break;
+      case "block-scalar-header":
+        isBlockScalarNext = true;
+        return;
+      case "anchor":
+        anchor = lexeme.slice(1);
+        meter.forget(anchor);
+        marks++;
+        return;
+      default:
+        marks++;
+        return;
+    }
+    anchor = undefined;
+  }
+
+  for (const lexeme of new Lexer().lex(text)) {
+    if (++lexemes > LIMITS.values * LEXEMES_PER_VALUE || marks > LIMITS.values) fail(offset, tooMany("values"));
+    const type: string | null = isScalarNext ? (isBlockScalarNext ? "block-scalar" : "scalar") : CST.tokenType(lexeme);
+    // These three marks are the lexer's own, and are not in the text.
+    if (!isScalarNext && (type === "scalar" || type === "doc-mode" || type === "flow-error-end")) {
+      isScalarNext = type === "scalar";
+      for (; type === "flow-error-end" && flows > 0; flows--) meter.leave();
+      continue;
+    }
+    if (type !== "space" && type !== "newline" && type !== "comment") take(lexeme, type);
+    else if (type === "newline" && isLineEmpty) marks++;
+    if (type !== "space" && type !== "comment") isLineEmpty = type === "newline";
+    offset += lexeme.length;
+    isScalarNext = false;
+    if (type === "block-scalar") isBlockScalarNext = false;
+    if (flows === 0 && (type === "newline" || type === "block-scalar"))
+      [lineStart, isFirstOnLine, keyOffset] = [offset, true, -1];
+  }
+}
+
+/** Indentation, escapes and doubled quotes are no part of a scalar's text. */
+function leastLengthOf(written: string): number {
+  if (!/[\n\\']/.test(written)) return written.length;
+  let length = 0;
+  for (let at = 0; at < written.length; at++) {
+    if (written[at] === "\\") at += 9;
+    else if (written.charCodeAt(at) > 32 && written[at] !== "'") length++;
+  }
+  return length;
+}
