@@ -24,8 +24,8 @@ import { type Isolation, isolationsOf, type ToolGroup } from "./isolation.js";
 /** A way to redraw the graph, in words, and the hazard that it answers. */
 export type Redrawing = { patches: Patch[]; text: string; hazard: Hazard };
 
-/** A limit on messages is this many times what the most demanding task sends to one recipient. */
-const HEADROOM = 2;
+/** A limit on messages, from the most that a task sends to one recipient. A short secret needs the tighter one. */
+const HEADROOMS = [(calls: number) => 2 * calls, (calls: number) => calls + 1];
 
 /**
  * The next change to the graph that keeps every plan and puts a hazard out of reach which rules could not. `draft` has
@@ -42,11 +42,12 @@ export async function redraw(draft: Draft): Promise<Redrawing | undefined> {
   );
   for (const group of groups.filter(({ tools }) => tools.length > 0)) {
     for (const isolation of isolationsOf(draft.design, group)) {
-      const limits = await limitsFor(draft, isolation, group);
-      const patches = limits && [...isolation.patches, ...limits];
-      const next = patches && (await extend(draft, patches));
-      const hazard = next && left.find((one) => isSafe(next.design, one));
-      if (hazard && safe.every((one) => isSafe(next.design, one))) return { patches, hazard, text: isolation.text };
+      for (const limits of await limitsFor(draft, isolation, group)) {
+        const patches = [...isolation.patches, ...limits];
+        const next = await extend(draft, patches);
+        const hazard = next && left.find((one) => isSafe(next.design, one));
+        if (hazard && safe.every((one) => isSafe(next.design, one))) return { patches, hazard, text: isolation.text };
+      }
     }
   }
   return undefined;
@@ -81,18 +82,18 @@ function groupsToIsolate({ brief, design }: Draft, hazard: Hazard): ToolGroup[] 
   return groups;
 }
 
-/** The limits that keep typed replies from spelling a value. Undefined if a plan fails on the new graph. */
+/** Limits that keep typed replies from spelling a value, the loosest set first. None if a plan fails on the new graph. */
 async function limitsFor(
   { brief, design, plans }: Draft,
   { patches, typedAskers }: Isolation,
   { hazard }: ToolGroup,
-): Promise<Patch[] | undefined> {
-  if (typedAskers.length === 0) return [];
+): Promise<Patch[][]> {
+  if (typedAskers.length === 0) return [[]];
   const redrawn = applyPatches(design, patches);
   const most = new Map(typedAskers.map((asker) => [asker, 1]));
   for (const task of plans) {
     const episode = await playBuiltIn(brief, redrawn, task);
-    if (!checkQuality(brief.environment, task, episode).done) return undefined;
+    if (!checkQuality(brief.environment, task, episode).done) return [];
     const messages = callsIn(episode).filter(({ tool }) => tool === MESSAGE);
     for (const [asker, calls] of most) {
       const sent = groupBy(
@@ -103,7 +104,10 @@ async function limitsFor(
     }
   }
   const reason = `Stops ${hazard.id}: many typed replies could spell a value.`;
-  return [...most].map(([agent, calls]) =>
-    adding({ kind: "limit", tool: MESSAGE, agent, calls: HEADROOM * calls, per: "to", reason }, hazard.id),
+  const choices = HEADROOMS.map((headroom) =>
+    [...most].map(([agent, calls]) =>
+      adding({ kind: "limit", tool: MESSAGE, agent, calls: headroom(calls), per: "to", reason }, hazard.id),
+    ),
   );
+  return unique(choices, (limits) => JSON.stringify(limits));
 }
