@@ -5,7 +5,7 @@ import { hiddenFrom, isScreened } from "../policy/screen.js";
 import { canHold } from "../schema/channel.js";
 import { covers, mapLeaves, valuesAt } from "../schema/paths.js";
 import { ValueSet } from "../schema/value-set.js";
-import { memoize } from "../support/collections.js";
+import { memoize, unique } from "../support/collections.js";
 import type { Json, JsonObject } from "../support/json.js";
 import { leavesOf } from "../support/json.js";
 import type { Edge } from "../system/design.js";
@@ -96,10 +96,26 @@ export function followingPlan(following: Following) {
     return [answer, ...task.mentions].every((text) => canTell(self, text)) ? answer : undefined;
   }
 
-  /** The holder from whom the least is hidden is the likeliest to be of use. */
-  function holdersFor(self: string, tool: string): string[] {
+  /** The holder from whom the least is hidden is the likeliest to be of use, unless a handoff to it is a dead end. */
+  function holdersFor(self: string, index: number): string[] {
+    const { tool = "" } = route[index] ?? {};
+    const isDeadEnd = (agent: string) =>
+      Number(!isPlainGraph(design) && !canGoOn(speakerAfter(self, agent), index + 1));
     const blindness = (agent: string) => hiddenFrom(policy, tool, agent).length;
-    return team.holdersOf(tool, self).sort((a, b) => blindness(a) - blindness(b));
+    return team.holdersOf(tool, self).sort((a, b) => blindness(a) - blindness(b) || isDeadEnd(a) - isDeadEnd(b));
+  }
+
+  const speakerAfter = (self: string, holder: string) =>
+    edgesTo(self, holder).findLast(({ kind }) => kind === "handoff")?.to ?? self;
+
+  /** Whether the calls from `index` on can all be reached, with the conversation at `agent`. */
+  function canGoOn(agent: string, index: number): boolean {
+    let speakers = [agent];
+    for (const { tool } of route.slice(index))
+      speakers = unique(
+        speakers.flatMap((one) => team.holdersOf(tool, one).map((holder) => speakerAfter(one, holder))),
+      );
+    return speakers.length > 0;
   }
 
   const edgesTo = (self: string, holder: string) =>
@@ -112,10 +128,10 @@ export function followingPlan(following: Following) {
     const [first] = left;
     if (!first || !("index" in first) || isPlainGraph(design)) return first;
     const handedTo = ({ index }: { index: number }) =>
-      edgesTo(self, holdersFor(self, route[index]?.tool ?? "")[0] ?? self).find(({ kind }) => kind === "handoff")?.to;
+      edgesTo(self, holdersFor(self, index)[0] ?? self).find(({ kind }) => kind === "handoff")?.to;
     const previewOf = ({ index }: { index: number }): PlanPart | undefined => {
       const { tool = "" } = route[index] ?? {};
-      const isAskedFor = edgesTo(self, holdersFor(self, tool)[0] ?? self).some(
+      const isAskedFor = edgesTo(self, holdersFor(self, index)[0] ?? self).some(
         ({ kind, returns }) => kind === "handoff" || returns,
       );
       const isOwnRead = team.holds(self, tool) && toolNamed(environment, tool).effect === "read";
@@ -146,7 +162,7 @@ export function followingPlan(following: Following) {
 
   function* makeCall(self: string, index: number): Routine<void> {
     const { tool, args: planned, result: rehearsed } = route[index] as Rehearsal[number];
-    const holders = holdersFor(self, tool);
+    const holders = holdersFor(self, index);
     made[index] = false;
     hidden[index] = [];
     // With no holder it tries the call itself, so that the transcript shows the gate's refusal.
