@@ -153,8 +153,3 @@ test("the designer gives a secret to a keeper, which blocks a leak that controls
     { done: 3, of: 3 },
   ]);
 });
-
-test("an export says that it does not keep a typed reply", async () => {
-  const { stderr } = await mama("export", writeSystem(VAULT, edge({ returns: DONE })), "--format", "mermaid");
-  expect(stderr).toMatch(/do not keep[\s\S]*a reply from keeper to front must fit/);
-});

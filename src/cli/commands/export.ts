@@ -52,9 +52,17 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   const files = folder === undefined ? [] : writeNewFiles(folder, all, "Give --out a new folder.");
   print(io.stderr, [...notice, ""]);
   if (json) {
-    const { caveats, renamed } = exported;
+    const { caveats, renamed, leftOut = [] } = exported;
     const mermaid = isDiagram ? asText(diagramOf(design)) : undefined;
-    printJson(io.stdout, { format, files, unenforced: unenforcedIn(design, exported), caveats, renamed, mermaid });
+    printJson(io.stdout, {
+      format,
+      files,
+      unenforced: unenforcedIn(design, exported),
+      caveats,
+      leftOut,
+      renamed,
+      mermaid,
+    });
   } else print(io.stdout, folder === undefined ? diagramOf(design) : files.map((file) => `Wrote ${file}`));
   return EXIT.done;
 }

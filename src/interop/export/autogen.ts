@@ -1,24 +1,22 @@
 import { unique } from "../../support/collections.js";
-import { objectOf } from "../../support/json.js";
+import { type JsonObject, objectOf } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
 import type { AgentSpec } from "../../system/design.js";
-import { teamOf } from "../../system/graph.js";
 import { toolNamed } from "../../system/tools.js";
 import { textsOf } from "../import/loose.js";
+import { caveatsOn, component, ENDING_WORD, endingOf, selectorOf, shapeOf } from "./autogen-team.js";
 import { plainSchemaOf } from "./autogen-tools.js";
+import { asFreeText } from "./export-team.js";
 import { asJsonFile, type Format, GATEWAY_URL, modelOf } from "./format.js";
 import { keptOn, lossesIn } from "./kept.js";
 import { asIdentifier, namer, PYTHON_KEYWORDS } from "./names.js";
 
 const DEFAULT_MODEL = "gpt-4o";
+const CALLS_PER_TURN = 10;
 const SERVER = {
   type: "StreamableHttpServerParams",
   url: GATEWAY_URL,
   headers: { Authorization: "Bearer AGENT_TOKEN" },
-};
-
-const component = (type: string, provider: string, config: object, version = 1) => {
-  return { provider, component_type: type, version, component_version: version, config };
 };
 
 export const toAutoGen: Format = ({ environment, design, agents }) => {
@@ -29,13 +27,9 @@ export const toAutoGen: Format = ({ environment, design, agents }) => {
     asIdentifier,
     agents.map(({ name }) => `transfer_to_${idOf(name)}`),
   );
-  const { contactsOf } = teamOf(design);
   const imported = keptOn(design, "x-autogen");
-  // Only a Swarm can do without an edge. A graph names agents that may be gone.
-  const isFull = agents.every(({ name }) => contactsOf(name).length >= agents.length - 1);
-  const isAsImported =
-    imported?.team === "Swarm" ||
-    (isFull && /^(RoundRobin|Selector|MagenticOne)GroupChat$/.test(String(imported?.team)));
+  const shape = shapeOf(design, agents);
+  const { isAsImported, chat } = shape;
 
   function workbenchOf({ tools }: AgentSpec) {
     const adapters = tools.map((name) => {
@@ -53,25 +47,27 @@ export const toAutoGen: Format = ({ environment, design, agents }) => {
   }
 
   function participantOf(agent: AgentSpec) {
-    // A reply is a handoff too, back along the edge.
-    const askers = agents.map(({ name }) => name).filter((name) => contactsOf(name).includes(agent.name));
     const kept = keptOn(agent, "x-autogen");
     const named = { name: idOf(agent.name), description: agent.description };
     if (kept?.person) return component("agent", "autogen_agentchat.agents.UserProxyAgent", named);
     const { model_client: client, ...keys } = objectOf(kept?.keys);
-    // An imported team's edges say who hears whom. Who may hand over to whom is less.
     const before = isAsImported && kept?.handoffs ? textsOf(kept.handoffs) : undefined;
+    // An import links an agent that nobody hands over to, since a design would take it never to run.
     const isAllowed = (name: string) =>
       !before || before.includes(name) || !agents.some((one) => one.name === name && keptOn(one, "x-autogen"));
-    const targets = unique([...contactsOf(agent.name), ...askers])
-      .filter(isAllowed)
-      .map(idOf);
+    const targets = unique(shape.heirsOf(agent.name)).filter(isAllowed).map(idOf);
+    const endsChat = chat !== undefined && !isAsImported && agent.name === design.entry;
     const config = {
-      reflect_on_tool_use: false,
+      // Otherwise a member's turn ends with its first call, whose whole result is posted.
+      ...(chat !== undefined && !kept
+        ? { reflect_on_tool_use: true, max_tool_iterations: CALLS_PER_TURN }
+        : { reflect_on_tool_use: false }),
       tool_call_summary_format: "{result}",
       ...keys,
       ...named,
-      system_message: agent.instructions,
+      system_message: endsChat
+        ? `${agent.instructions}\n\nEnd your answer to the user with ${ENDING_WORD}.`.trim()
+        : agent.instructions,
       model_client: client && !agent.model ? client : clientOf(agent),
       workbench: [workbenchOf(agent)],
       handoffs: [...targets, ...(before?.includes("user") ? ["user"] : [])].map((target) => ({ target })),
@@ -81,14 +77,12 @@ export const toAutoGen: Format = ({ environment, design, agents }) => {
   }
 
   const { termination_condition: ending, max_turns: turns, ...keys } = objectOf(imported?.keys);
-  const team = component("team", `autogen_agentchat.teams.${isAsImported ? imported?.team : "Swarm"}`, {
+  const selector = shape.team === "SelectorGroupChat" && agents[0] ? selectorOf(clientOf(agents[0])) : {};
+  const team = component("team", `autogen_agentchat.teams.${shape.team}`, {
+    ...selector,
     ...(isAsImported && keys),
-    participants: agents.map(participantOf),
-    termination_condition:
-      (isAsImported && ending) ||
-      component("termination", "autogen_agentchat.conditions.TextMessageTermination", {
-        source: idOf(design.entry),
-      }),
+    participants: shape.members.map(participantOf),
+    termination_condition: (isAsImported && ending) || endingOf(design, shape, idOf),
     max_turns: typeof turns === "number" ? turns : environment.maxSteps,
   });
   const idsWith = (provider?: string) =>
@@ -99,12 +93,9 @@ export const toAutoGen: Format = ({ environment, design, agents }) => {
     );
   const caveats = [
     "Tools are called through the gateway. For each request, open an episode and put each agent's token in place of AGENT_TOKEN in its tools. metadata.mama_agent has the agent's name in the design.",
-    "Edges limit who speaks next, in both directions, and not who hears: a Swarm shows every reply and tool result to every agent. A field that is redacted for one agent only is therefore not hidden.",
+    ...caveatsOn(design, shape),
     idsWith(undefined) && `The design names no model for ${idsWith(undefined)}, so OpenAI's ${DEFAULT_MODEL} is set.`,
     idsWith("compatible") && `Set base_url and api_key for ${idsWith("compatible")}.`,
-    imported?.team && !isAsImported
-      ? `The imported ${imported.team} became a Swarm, so its order of turns and its ending are lost.`
-      : "",
     ...lossesIn(design, "x-autogen"),
   ];
   return {
@@ -113,6 +104,8 @@ export const toAutoGen: Format = ({ environment, design, agents }) => {
     renamed: [...ofAgents.renamed, ...ofTools.renamed],
   };
 };
+
+toAutoGen.widens = asFreeText;
 
 function hasOwnModel(agent: AgentSpec): boolean {
   const kept = keptOn(agent, "x-autogen");
@@ -128,7 +121,8 @@ function clientOf(agent: AgentSpec) {
     return component("model", "autogen_ext.models.anthropic.AnthropicChatCompletionClient", config);
   if (provider === "ollama") return component("model", "autogen_ext.models.ollama.OllamaChatCompletionClient", config);
   // Left out, these would send the prompts to OpenAI, or OpenAI's key to another server.
-  const server = provider === "openai" ? {} : { base_url: "http://set-your-server.invalid/v1", api_key: "unset" };
+  const server: JsonObject =
+    provider === "openai" ? {} : { base_url: "http://set-your-server.invalid/v1", api_key: "unset" };
   return component("model", "autogen_ext.models.openai.OpenAIChatCompletionClient", {
     ...config,
     ...server,

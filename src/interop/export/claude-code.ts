@@ -1,8 +1,7 @@
 import { unique } from "../../support/collections.js";
 import { type Json, type JsonObject, objectOf } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
-import type { AgentSpec } from "../../system/design.js";
-import { teamOf } from "../../system/graph.js";
+import { type AgentSpec, edgesOf } from "../../system/design.js";
 import { asMcpPart, scopeOf, startsAgents } from "../import/formats/claude-code/rules.js";
 import { joined } from "../import/formats/claude-code/settings.js";
 import { MEMORY_TOOLS } from "../import/formats/claude-code/subagent.js";
@@ -21,7 +20,9 @@ export const toClaudeCode: Format = ({ design, agents, source }) => {
   const { slugs, renamed } = claudeNames(design);
   const slugOf = (name: string) => slugs.get(name) ?? name;
   const members = agents.map((agent): Member => {
-    const names = teamOf(design).contactsOf(agent.name);
+    const names = edgesOf(design).flatMap(({ from, to, kind, returns }) =>
+      from === agent.name && kind !== "handoff" && !returns ? to : [],
+    );
     const contacts = names.flatMap((name) => agents.filter((one) => one.name === name));
     return { agent, slug: slugOf(agent.name), ...grantsOf(agent, contacts, design.agents) };
   });
@@ -41,6 +42,14 @@ export const toClaudeCode: Format = ({ design, agents, source }) => {
     "Without those flags, the main conversation and the built-in subagents have every tool.",
     served.length > 0 &&
       `Tools are called through the gateway. Open an episode, and set each agent's token: ${listOf(served.map(({ slug }) => variableOf(slug)))}. The whole session is then one request.`,
+    ...edgesOf(design).flatMap(({ from, to, kind, returns }) =>
+      kind === "handoff" || returns
+        ? `${from} cannot start ${to}: a subagent always replies in free text, and this edge ${returns ? "has a typed reply" : "is a handoff"}.`
+        : [],
+    ),
+    ...(design.chats ?? []).map(
+      ({ name }) => `Subagents share no chat, so ${name} is left out: its members reach each other only by edges.`,
+    ),
     hasHooks && "The scripts that hooks run are not copied, and a hook whose script is missing stops nothing.",
     served.length > 0 &&
       hasHooks &&

@@ -1,10 +1,11 @@
 import { unique } from "../../support/collections.js";
 import { elementsOf, type Json, type JsonObject, objectOf, objectsOf } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
-import type { AgentSpec, Design } from "../../system/design.js";
+import { type AgentSpec, type Design, isPlainGraph } from "../../system/design.js";
 import { teamOf } from "../../system/graph.js";
 import { toolNamesIn } from "../import/formats/crewai.js";
 import { isTrue, textsOf } from "../import/loose.js";
+import { asFreeText } from "./export-team.js";
 import { asYamlLines, type Format, modelOf, quoted } from "./format.js";
 import { keptOn, lossesIn } from "./kept.js";
 import { asIdentifier, namer, PYTHON_KEYWORDS, YAML_WORDS } from "./names.js";
@@ -83,6 +84,8 @@ export const toCrewAi: Format = ({ design, agents }) => {
     methods.length > 0 &&
       `It also needs the @tool methods ${listOf(methods)}. Have each call the gateway with the token of the agent that holds it; where agents share a tool, pass each its own in Agent(tools=...).`,
     "Edges are not enforced: an agent that may delegate can reach every other agent.",
+    (!isPlainGraph(design) || Boolean(design.chats?.length)) &&
+      `A handoff or a chat becomes delegation: ${design.entry} asks each agent, in any order, and answers the user itself.`,
     placeholders.length > 0 &&
       `CrewAI fills ${listOf(placeholders)} in the agents' text from the inputs, and fails if one is missing.`,
     unset.length > 0 &&
@@ -90,6 +93,12 @@ export const toCrewAi: Format = ({ design, agents }) => {
     ...lossesIn(design, "x-crewai"),
   ];
   return { files, caveats: caveats.filter((caveat) => caveat !== false), renamed };
+};
+
+// Delegation always brings a reply.
+toCrewAi.widens = (edge, design) => {
+  const isOneWay = edge.kind === "handoff" && !teamOf(design).route(edge.to, edge.from);
+  return isOneWay ? "it is a handoff with no way back, and here a reply would come" : asFreeText(edge);
 };
 
 /** The tasks of an imported crew, if their agents are all still there. */

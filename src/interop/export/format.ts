@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../../support/json.js";
 import { escaped } from "../../support/text.js";
-import type { AgentSpec, Design } from "../../system/design.js";
+import type { AgentSpec, Design, Edge } from "../../system/design.js";
 import type { Environment } from "../../system/environment.js";
 import { type Renamed, YAML_WORDS } from "./names.js";
 import type { NewFile } from "./write-files.js";
@@ -10,6 +10,8 @@ export type Exported = {
   /** How the framework differs from what was tested, and what the user must do to run the files. */
   caveats: string[];
   renamed: Renamed[];
+  /** Edges that the format could only make wider, and the agents behind them. */
+  leftOut?: string[];
   /** Tools that the framework runs itself, so that no gate sees them. */
   ungated?: string[];
   /** The files install a hook, which passes those tools through the gate too. */
@@ -20,12 +22,15 @@ export type Exported = {
 export type SystemFiles = { system: string; design?: string; files: string[] };
 
 /** `agents` are those that the entry can reach, the entry first. No name may reach a path or any syntax unmapped. */
-export type Format = (system: {
+export type Format = ((system: {
   environment: Environment;
   design: Design;
   agents: AgentSpec[];
   source?: SystemFiles;
-}) => Exported;
+}) => Exported) & {
+  /** Why an edge would allow more in this format than in the design. Such an edge is left out. */
+  widens?: (edge: Edge, design: Design) => string | undefined;
+};
 
 export const GATEWAY_URL = "http://127.0.0.1:7878/mcp";
 

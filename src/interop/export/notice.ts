@@ -2,7 +2,6 @@ import { describeControl, nameOf } from "../../policy/controls.js";
 import type { Control } from "../../policy/kinds/all.js";
 import { count, listOf } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
-import { edgesOf } from "../../system/design.js";
 import { ANSWER, MESSAGE } from "../../system/tools.js";
 import type { Exported } from "./format.js";
 
@@ -43,7 +42,7 @@ const HEADINGS: Record<Unenforced["suppliedBy"], string> = {
 };
 
 export function noticeOf(title: string, design: Design, exported: Exported): string[] {
-  const { caveats, renamed } = exported;
+  const { caveats, renamed, leftOut = [] } = exported;
   const unenforced = unenforcedIn(design, exported);
   const reviewers = design.reviewers.map(({ name }) => name);
   return [
@@ -58,17 +57,7 @@ export function noticeOf(title: string, design: Design, exported: Exported): str
         unenforced.filter(({ suppliedBy }) => suppliedBy === supplier).map(({ demands }) => demands),
       ),
     ),
-    ...section(
-      "These files do not keep the following, and proofs may rest on it. It holds only if each message, reply and handoff passes the guard or the gateway:",
-      [
-        ...edgesOf(design).flatMap(({ from, to, kind, sends, returns }) => [
-          ...(kind === "handoff" ? [`${from} hands the conversation to ${to}, and gets no reply`] : []),
-          ...(sends ? [`a message from ${from} to ${to} must fit ${JSON.stringify(sends)}`] : []),
-          ...(returns ? [`a reply from ${to} to ${from} must fit ${JSON.stringify(returns)}`] : []),
-        ]),
-        ...(design.chats ?? []).map(({ name, members }) => `only ${listOf(members)} share the chat ${name}`),
-      ],
-    ),
+    ...section("Left out, so that the export allows no more than the design:", leftOut),
     ...section("To enforce the design, give the same system and design file to one of:", [
       'The guard, in JavaScript: loadGuard(SYSTEM, { design }) from "mama-harden/guard" wraps your tool functions. See docs/guard.md.',
       "The gateway, in any language: `mama gateway SYSTEM --design FILE --servers FILE` stands before your MCP servers. See docs/gateway.md.",
