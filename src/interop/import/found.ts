@@ -1,6 +1,7 @@
 import { unique } from "../../support/collections.js";
 import { UserError } from "../../support/errors.js";
 import type { Json, JsonObject } from "../../support/json.js";
+import type { Chat } from "../../system/design.js";
 import type { Role } from "../../system/environment.js";
 import { type Counted, LIMITS, tooMany } from "../../system/files/limits.js";
 import type { Task } from "../../system/task.js";
@@ -50,7 +51,7 @@ export type FoundAgent = {
   isAdded?: boolean;
 };
 
-export type Edge = [from: string, to: string];
+export type Edge = [from: string, to: string, kind?: "message" | "handoff"];
 
 /** One team, or one list of tools. The first agent gets the request. */
 export type Found = {
@@ -58,6 +59,7 @@ export type Found = {
   file: string;
   agents?: FoundAgent[];
   edges?: Edge[];
+  chats?: Chat[];
   /** Tools and servers whose holders are not stated. */
   tools?: FoundTool[];
   servers?: string[];
@@ -89,11 +91,11 @@ export function fileByFile(read: (file: InputFile) => Found[]): Format {
     });
 }
 
-export function edgesBetween(senders: readonly string[], receivers: readonly string[]): Edge[] {
+export function edgesBetween(senders: readonly string[], receivers: readonly string[], kind?: Edge[2]): Edge[] {
   const [froms, tos] = [unique(senders), unique(receivers)];
   refuseOver("agents", Math.max(froms.length, tos.length));
   refuseOver("edges", froms.length * (tos.length - 1));
-  return froms.flatMap((from) => tos.flatMap((to): Edge[] => (from === to ? [] : [[from, to]])));
+  return froms.flatMap((from) => tos.flatMap((to): Edge[] => (from === to ? [] : [[from, to, kind]])));
 }
 
 /** Comes before any work that grows faster than what is counted. */

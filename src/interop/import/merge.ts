@@ -1,7 +1,8 @@
-import { groupBy, sum, unique } from "../../support/collections.js";
+import { groupBy, sum } from "../../support/collections.js";
 import { freeName, listOf } from "../../support/text.js";
-import type { Design } from "../../system/design.js";
-import { teamOf } from "../../system/graph.js";
+import type { Chat, Design } from "../../system/design.js";
+import { planCalls } from "../../system/task.js";
+import { declaredHandoff, namedIn } from "../logs/handoffs.js";
 import { type Catalogue, catalogueOf } from "./catalogue.js";
 import {
   type Edge,
@@ -12,6 +13,7 @@ import {
   type Kept,
   refuseOver,
 } from "./found.js";
+import { withGraph } from "./graph.js";
 import { holdingsOf, UNSTATED_TOOLS } from "./holdings.js";
 import { withLoggedAgents } from "./logged-agents.js";
 
@@ -27,12 +29,13 @@ export type Merged = {
 };
 
 /** Makes one team of all that was found. */
-export function merge(found: readonly Found[]): Merged {
+export function merge(given: readonly Found[]): Merged {
+  const found = withoutHandoffTools(given);
   const catalogue = catalogueOf(found);
-  const { agents, edges, notes } = joinTeams(found);
+  const { agents, edges, chats, notes } = joinTeams(found);
   const { servers, addedTools, heldBy, notes: holdingNotes } = holdingsOf(found, agents, catalogue);
   const tools = [...catalogue.tools, ...addedTools];
-  const design = reachingAll({
+  const bare: Design = {
     format: 1,
     entry: agents[0]?.name ?? "",
     agents: agents.map((agent) => ({
@@ -42,11 +45,12 @@ export function merge(found: readonly Found[]): Merged {
       tools: heldBy(agent),
       ...agent.kept,
     })),
-    edges: unique(edges, (edge) => JSON.stringify(edge)).filter(([from, to]) => from !== to),
+    edges: [],
     reviewers: [],
     controls: [],
     ...keptOfTeams(found),
-  });
+  };
+  const { design, notes: graphNotes } = withGraph(bare, edges, chats);
   refuseOver("edges", design.edges.length);
   refuseOver("values", sum(design.agents.map((agent) => agent.tools.length)));
   const inheritsAllTools = agents.filter((one) => one.inheritsAllTools && !one.isAdded).map(({ name }) => name);
@@ -65,8 +69,19 @@ export function merge(found: readonly Found[]): Merged {
       agents: agents.filter(({ isAdded }) => isAdded).map(({ name }) => name),
       tools: addedTools.map(({ name }) => name),
     },
-    notes: [...notes, ...catalogue.notes, ...holdingNotes],
+    notes: [...notes, ...graphNotes, ...catalogue.notes, ...holdingNotes],
   };
+}
+
+/** A list of tools may hold those that the logs show to be handoffs. */
+function withoutHandoffTools(found: readonly Found[]): Found[] {
+  const called = new Set(found.flatMap(({ tasks = [] }) => tasks.flatMap(planCalls).map(({ call }) => call)));
+  const passing = new Set(found.flatMap(({ loggedTeam }) => loggedTeam?.passing ?? []));
+  const isHandoff = ({ name, description, parameters }: FoundTool) =>
+    passing.has(name) && !called.has(name) && (namedIn(name) ?? declaredHandoff(name, description, parameters));
+  return found.map((one) =>
+    one.tools?.some(isHandoff) ? { ...one, tools: one.tools.filter((tool) => !isHandoff(tool)) } : one,
+  );
 }
 
 /** Two crews cannot share one list of tasks, so neither's is kept. */
@@ -79,9 +94,10 @@ function keptOfTeams(found: readonly Found[]): Kept {
   return Object.fromEntries([...byFormat].map(([format, all]) => [format, all.length > 1 ? lost : all[0]?.[1]]));
 }
 
-function joinTeams(found: readonly Found[]): { agents: FoundAgent[]; edges: Edge[]; notes: string[] } {
+function joinTeams(found: readonly Found[]): { agents: FoundAgent[]; edges: Edge[]; chats: Chat[]; notes: string[] } {
   const agents: FoundAgent[] = [];
   const edges: Edge[] = [];
+  const chats: Chat[] = [];
   const entries: string[] = [];
   const notes: string[] = [];
   const free = (wanted: string) => freeName((taken) => agents.some(({ name }) => name === taken), wanted, "_");
@@ -94,7 +110,9 @@ function joinTeams(found: readonly Found[]): { agents: FoundAgent[]; edges: Edge
       renamed.set(agent.name, name);
       agents.push({ ...agent, name });
     }
-    for (const [from, to] of team.edges ?? []) edges.push([renamed.get(from) ?? from, renamed.get(to) ?? to]);
+    const now = (name: string) => renamed.get(name) ?? name;
+    for (const [from, to, kind] of team.edges ?? []) edges.push([now(from), now(to), kind]);
+    for (const chat of team.chats ?? []) chats.push({ ...chat, members: chat.members.map(now) });
   }
   if (entries.length > 1) {
     const name = free("dispatcher");
@@ -104,14 +122,12 @@ function joinTeams(found: readonly Found[]): { agents: FoundAgent[]; edges: Edge
   }
   const team = withLoggedAgents({ agents, edges, notes }, found);
   refuseOver("agents", team.agents.length);
-  if (team.agents.length > 0) return team;
+  const names = new Set(team.agents.map(({ name }) => name));
+  for (const chat of chats) {
+    chat.name = freeName((taken) => names.has(taken), chat.name, "_");
+    names.add(chat.name);
+  }
+  if (team.agents.length > 0) return { ...team, chats };
   const alone = { name: "agent", description: "Holds every tool.", tools: [], isAdded: true };
-  return { agents: [alone], edges: [], notes: ["No file names an agent, so one holds every tool."] };
-}
-
-/** The hazards of an agent that never gets a turn are blocked, and no file says that one never does. */
-function reachingAll(design: Design): Design {
-  const { reachable } = teamOf(design);
-  const others = design.agents.map(({ name }) => name).filter((name) => !reachable.includes(name));
-  return { ...design, edges: [...design.edges, ...edgesBetween([design.entry], others)] };
+  return { agents: [alone], edges: [], chats, notes: ["No file names an agent, so one holds every tool."] };
 }

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../../support/collections.js";
-import { canonical, isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../support/json.js";
+import { canonical, isObject, type Json, type JsonObject, objectOf } from "../../support/json.js";
 import { isCall } from "../../system/task.js";
-import { asText, parsed } from "./records.js";
+import { declaredBy } from "./offers.js";
 import { schemaWithoutSecrets, withoutSecrets } from "./secrets.js";
 import type { LoggedCall, Recorded } from "./steps.js";
 
@@ -10,7 +10,7 @@ export type LoggedTool = { name: string; description?: string; parameters?: Json
 /** Every tool that a log declares or calls. Where it was declared in several ways, the last one counts. */
 export function toolsIn(conversations: Recorded[]): { tools: LoggedTool[]; inferred: string[] } {
   const entries = unique(conversations.flatMap(({ tools }) => tools).reverse(), canonical).reverse();
-  const declared = new Map(entries.flatMap(declaredBy).map((tool) => [tool.name, tool]));
+  const declared = new Map(entries.flatMap(declaredBy).map((tool) => [tool.name, cleaned(tool)]));
   // A call may have failed because a model made up the tool, or an argument.
   const calls = conversations.flatMap(({ steps }) => steps.filter(isCall).filter(({ failed }) => !failed));
   const undeclared = [...groupBy(calls, ({ call }) => call)].filter(([name]) => !declared.get(name)?.parameters);
@@ -20,29 +20,12 @@ export function toolsIn(conversations: Recorded[]): { tools: LoggedTool[]; infer
   return { tools: [...declared.values()], inferred: undeclared.map(([name]) => name) };
 }
 
-function declaredBy(entry: JsonObject): LoggedTool[] {
-  if (entry.type === "namespace") return objectsOf(entry.tools).flatMap(declaredBy);
-  const nested = entry.functionDeclarations ?? entry.function_declarations;
-  if (nested) return objectsOf(nested).flatMap(declaredBy);
-  const tool = { ...entry, ...objectOf(entry.function ?? entry.custom) };
-  // A vendor's own tool, or a whole MCP server, may have no name. Leaving it out would hide what the agent can do.
-  const name = asText(tool.name ?? tool.server_label ?? tool.mcp_server_name ?? tool.type);
-  const description = asText(tool.description);
-  const parameters = parsed(
-    tool.parameters ??
-      tool.input_schema ??
-      tool.inputSchema ??
-      tool.parametersJsonSchema ??
-      tool.parameters_json_schema,
-  );
-  if (name === undefined) return [];
-  return [
-    {
-      name,
-      ...(description && { description: withoutSecrets(description).value }),
-      ...(isObject(parameters) && { parameters: objectOf(schemaWithoutSecrets(parameters)) }),
-    },
-  ];
+function cleaned({ name, description, parameters }: ReturnType<typeof declaredBy>[number]): LoggedTool {
+  return {
+    name,
+    ...(description && { description: withoutSecrets(description).value }),
+    ...(isObject(parameters) && { parameters: objectOf(schemaWithoutSecrets(parameters)) }),
+  };
 }
 
 /** Samples show what an argument can be, and never that it must be given. */

@@ -6,12 +6,13 @@ import { Tool } from "../../system/environment.js";
 import { LIMITS } from "../../system/files/limits.js";
 import { isCall, type PlanStep, type Task } from "../../system/task.js";
 import { schemaProblemOf } from "../../system/validate/schema.js";
-import { entriesIn } from "./conversations.js";
+import { type Entry, entriesIn } from "./conversations.js";
 import { type LoggedTeam, teamIn } from "./logged-team.js";
 import { type LoggedTool, toolsIn } from "./logged-tools.js";
 import type { LogOptions } from "./options.js";
 import { withoutSecrets } from "./secrets.js";
-import { isDialogue, type Recorded, readsLikeError } from "./steps.js";
+import { isDialogue, isPass, type Recorded, readsLikeError } from "./steps.js";
+import { learntFrom, withNestedRuns } from "./whole-log.js";
 
 /** `inferred` are the tools whose arguments only calls show. `isWhole` is false if some of the text could not be read. */
 type Logs = {
@@ -25,17 +26,20 @@ type Logs = {
 
 /** One task for each logged conversation, or undefined if the file is no log. `file` only labels the notes. */
 export function readLogs(file: string, text: string, options: LogOptions = {}): Logs | undefined {
-  const entries = [...entriesIn(file, [text], options)];
+  const conversationsOf = (all: Entry[]) => all.flatMap((one) => (one.kind === "conversation" ? one.conversation : []));
+  const alone = [...entriesIn(file, [text], options)];
+  const learnt = learntFrom(conversationsOf(alone));
+  const entries = learnt ? [...entriesIn(file, [text], { ...options, team: learnt })] : alone;
   const linesOf = (kind: string) => entries.flatMap((one) => (one.kind === kind && "line" in one ? one.line : []));
   const [unreadable, notPicked, unknown] = [linesOf("unreadable"), linesOf("not-picked"), linesOf("unknown")];
-  const conversations = entries.flatMap((entry) => (entry.kind === "conversation" ? entry.conversation : []));
+  const conversations = withNestedRuns(conversationsOf(entries));
   // A request that nobody answered is a template or a list of tools.
   if (notPicked.length === 0 && !conversations.some(({ steps }) => steps.length > 0)) return undefined;
   // A document that only quotes a line of JSON is no log.
   if (unreadable.length > Math.max(1, entries.length / 2, text.match(/^[[{]/gm)?.length ?? 0)) return undefined;
 
   const { tools: all, inferred } = toolsIn(conversations);
-  const { team, tools } = teamIn(conversations, all);
+  const { team, tools, notes: teamNotes } = teamIn(conversations, all);
   const declared = tools.map((tool) => Tool.parse({ ...tool, effect: "write" }));
   const checkable = new Map(declared.filter((tool) => !schemaProblemOf([], tool)).map((tool) => [tool.name, tool]));
   const made = conversations.filter(isDialogue).map((conversation) => taskOf(conversation, checkable));
@@ -57,6 +61,7 @@ export function readLogs(file: string, text: string, options: LogOptions = {}): 
     notPicked.length > 0 &&
       `--where left out ${conversations.length === 0 ? "all of its " : ""}${count(notPicked.length, "conversation")}.`,
     ...sessionNotes(tasks, options),
+    ...teamNotes,
     failureNote(tasks),
     unreadable.length > 0 &&
       `Could not read ${count(unreadable.length, "line")}, from line ${unreadable[0]}: no valid JSON, or nested over ${LIMITS.nesting} deep.`,
@@ -94,6 +99,7 @@ function taskOf(
 ): { task: Task; omitted: string[]; dropped: number } {
   const omitted: string[] = [];
   const kept = steps.flatMap((step): PlanStep[] => {
+    if (isPass(step)) return [];
     if (!isCall(step)) return [step];
     const { call, args, result, failed } = step;
     const tool = tools.get(call);

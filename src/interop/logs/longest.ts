@@ -1,6 +1,7 @@
 import { digest } from "../../support/seeds.js";
+import { declaredBy } from "./offers.js";
 import { type About, joined } from "./options.js";
-import type { Conversation, Turn } from "./turns.js";
+import type { Conversation, Offer, Turn } from "./turns.js";
 
 export type Gathered = Conversation & { about: About; line: number; record: number };
 
@@ -33,14 +34,14 @@ export function* withoutBeginnings<Other extends { kind: string }>(
     const longer = byBeginning.first(one.end);
     if (longer) {
       byBeginning.remove(one.end, longer);
-      longer.conversation.about = joined(one.conversation.about, longer.conversation.about);
+      longer.conversation = withEarlier(one.conversation, longer.conversation);
       continue;
     }
     const shorter = one.beginnings.map((beginning) => byEnd.first(beginning)).findLast((known) => known !== undefined);
     if (shorter) {
       const unseen = shorter.beginnings.filter((beginning) => byBeginning.has(beginning, shorter));
       one.beginnings = [...unseen, ...one.beginnings.slice(one.beginnings.indexOf(shorter.end) + 1)];
-      one.conversation.about = joined(shorter.conversation.about, one.conversation.about);
+      one.conversation = withEarlier(shorter.conversation, one.conversation);
       release(shorter);
     }
     held.add(one);
@@ -55,10 +56,32 @@ export function* withoutBeginnings<Other extends { kind: string }>(
   for (const { conversation } of held) yield conversation;
 }
 
+const isDeed = (turn: Turn): turn is Exclude<Turn, Offer> => turn.kind !== "speaker" && turn.kind !== "offer";
+
+/** Each request declares only the tools of the agent that made it, so the longest one lacks those of the others. */
+function withEarlier(shorter: Gathered, longer: Gathered): Gathered {
+  const own = new Set(longer.turns);
+  const offersAt = new Map<number, Turn[]>();
+  let deeds = 0;
+  for (const turn of shorter.turns) {
+    if (isDeed(turn)) deeds++;
+    else if (turn.kind === "offer" && !own.has(turn)) offersAt.set(deeds, [...(offersAt.get(deeds) ?? []), turn]);
+  }
+  deeds = 0;
+  const names = new Set(longer.tools.flatMap(declaredBy).map(({ name }) => name));
+  const others = shorter.tools.filter((entry) => declaredBy(entry).some(({ name }) => !names.has(name)));
+  return {
+    ...longer,
+    turns: longer.turns.flatMap((turn) => (isDeed(turn) ? [turn, ...(offersAt.get(++deeds) ?? [])] : turn)),
+    tools: [...others, ...longer.tools],
+    about: joined(shorter.about, longer.about),
+  };
+}
+
 function heldOf(conversation: Gathered): Held {
   const beginnings: string[] = [];
   let end = digest(conversation.about.session);
-  for (const turn of conversation.turns.filter(({ kind }) => kind !== "speaker")) {
+  for (const turn of conversation.turns.filter(isDeed)) {
     beginnings.push(end);
     end = digest([end, gistOf(turn)]);
   }
@@ -66,8 +89,8 @@ function heldOf(conversation: Gathered): Held {
 }
 
 /** A response may name its agent where the next request does not. */
-const gistOf = (turn: Turn) =>
-  turn.kind === "call" ? [turn.id, turn.name, turn.args] : [turn.kind, turn.text ?? ("value" in turn && turn.value)];
+const gistOf = (turn: Exclude<Turn, Offer>) =>
+  turn.kind === "call" ? [turn.id, turn.name, turn.args] : [turn.kind, "value" in turn ? turn.value : turn.text];
 
 /** Puts in front of a record the conversation that it continues. */
 function completer(mostKept: number): (conversation: Gathered) => Gathered {

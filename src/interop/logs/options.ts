@@ -3,6 +3,7 @@ import { valuesAt } from "../../schema/paths.js";
 import { groupBy } from "../../support/collections.js";
 import { messageOf, UserError } from "../../support/errors.js";
 import { type Json, type JsonObject, objectOf } from "../../support/json.js";
+import type { KnownTeam } from "./handoffs.js";
 import { parsed } from "./records.js";
 
 export type LogFlags = { where?: string[]; session?: string[]; failed?: string[]; time?: string };
@@ -15,6 +16,7 @@ export type LogOptions = {
   hasFailed?: (text: string) => boolean;
   /** The path of the time at which a conversation took place. */
   time?: string;
+  team?: KnownTeam;
 };
 
 export function logOptionsOf({ where = [], session = [], failed = [], time }: LogFlags): LogOptions {

@@ -1,17 +1,16 @@
-import { unique } from "../../support/collections.js";
 import { type Json, type JsonObject, objectOf } from "../../support/json.js";
 import type { UserStep } from "../../system/task.js";
-import { type Handoff, handoffsIn } from "./handoffs.js";
 import type { Gathered } from "./longest.js";
 import type { LogOptions } from "./options.js";
+import { type Pass, type Speakers, speakersIn } from "./speakers.js";
 import type { CallTurn, ResultTurn, Turn } from "./turns.js";
 
 /** `args` is absent where they cannot be read, and `result` where the log ends before it. */
 export type LoggedCall = { call: string; agent?: string; args?: JsonObject; result?: Json; failed?: true };
-export type LoggedStep = LoggedCall | UserStep | { say: string };
+export type LoggedStep = LoggedCall | UserStep | { say: string } | Pass;
 
 /** A logged conversation in the shape of a task. */
-export type Recorded = {
+export type Recorded = Omit<Speakers, "callers" | "passes"> & {
   file: string;
   line: number;
   /** Counted from 1. It says more than `line` where a whole list stands on one. */
@@ -23,11 +22,6 @@ export type Recorded = {
   time?: number;
   steps: LoggedStep[];
   tools: JsonObject[];
-  /** In the order in which they first had the word. One with no name got the request, and handed it on. */
-  agents: (string | undefined)[];
-  handoffs: Handoff[];
-  /** The tools that made those handoffs. Their calls are no steps. */
-  handoffTools: string[];
   /** What it holds that could not be read. */
   unread: string[];
 };
@@ -38,13 +32,7 @@ export function recordedOf(
   options: LogOptions,
 ): Recorded {
   const results = resultsByCall(turns);
-  const speakers = turns.flatMap((turn) => (turn.kind === "speaker" ? turn.text : []));
-  const { handoffs, callers } = handoffsIn(results, speakers);
-  const agents = turns.flatMap((turn) => {
-    if (turn.kind !== "call") return turn.kind === "speaker" ? [turn.text] : [];
-    const handoff = handoffs.get(turn);
-    return handoff ? [handoff.from, handoff.to] : (callers.get(turn) ?? []);
-  });
+  const { callers, passes, ...team } = speakersIn(turns, results, options.team);
   // Graphs pass one agent's words to the next in the user's role, under that agent's name.
   const user = turns.find((turn): turn is Turn & { by?: string } => turn.kind === "request")?.by;
   const isOthers = ({ by }: { by?: string }) => by !== undefined && by !== user;
@@ -59,13 +47,14 @@ export function recordedOf(
   };
 
   for (const turn of turns) {
+    steps.push(...(passes.get(turn) ?? []));
     if (turn.kind === "reply") replies.push(turn.text);
     else if (turn.kind === "input" || (turn.kind === "request" && isOthers(turn)))
       asking.input = paragraphs(asking.input, turn.text);
     else if (turn.kind === "call") {
       // Words on the way to a call are not the turn's answer.
       replies = [];
-      if (!handoffs.has(turn)) steps.push(callOf({ ...turn, agent: callers.get(turn) }, results.get(turn), options));
+      if (callers.has(turn)) steps.push(callOf({ ...turn, agent: callers.get(turn) }, results.get(turn), options));
     } else if (turn.kind === "request") {
       endTurn();
       if ((steps.at(-1) ?? opening) !== asking) {
@@ -86,16 +75,18 @@ export function recordedOf(
     time: about.time,
     steps,
     tools,
-    agents: unique(agents),
-    handoffs: [...handoffs.values()],
-    handoffTools: [...handoffs.keys()].map(({ name }) => name),
+    ...team,
     unread: turns.flatMap((turn) => (turn.kind === "unread" ? turn.text : [])),
   };
 }
 
+export const isPass = (step: LoggedStep): step is Pass => "kind" in step;
+
 /** Whether the user said something, and the team did. */
 export function isDialogue({ request, steps }: Recorded): boolean {
-  return (request !== "" || steps.some((step) => "user" in step)) && steps.some((step) => !("user" in step));
+  return (
+    (request !== "" || steps.some((step) => "user" in step)) && steps.some((step) => "call" in step || "say" in step)
+  );
 }
 
 /** A call that counts as working, though its result suggests that `--failed` was forgotten. */

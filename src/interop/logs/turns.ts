@@ -1,6 +1,7 @@
 import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../support/json.js";
 import { shorten } from "../../support/text.js";
 import { inPlainDialect } from "./dialects/all.js";
+import type { Target } from "./handoffs.js";
 import { byAuthor } from "./machine-text.js";
 import { asText, asWord, parsed } from "./records.js";
 
@@ -11,9 +12,11 @@ export type CallTurn = {
   agent?: string;
   name: string;
   args?: JsonObject;
-  /** The agent that it ran, where the tool is one. */
-  asks?: string;
+  /** Set where a trace shows that it ran another agent, or handed over to one. */
+  passes?: Target;
 };
+/** The names of the tools that a model was given at this point, and the agents that it could hand over to. */
+export type Offer = { kind: "offer"; agent?: string; tools: string[]; handoffs: { tool?: string; to: string }[] };
 /** `call` is set where the log ties the two together without an id, and `text` where `value` was parsed from it. */
 export type ResultTurn = {
   kind: "result";
@@ -27,7 +30,10 @@ export type ResultTurn = {
 /** Each `request` is a turn of the user's. The text of an `unread` turn says what the log held there, and
  * that of a `speaker` names an agent that had the word. `by` is the name that a message in the user's role has. */
 export type Turn =
-  { kind: "request" | "input" | "reply" | "unread" | "speaker"; text: string; by?: string } | CallTurn | ResultTurn;
+  | { kind: "request" | "input" | "reply" | "unread" | "speaker"; text: string; by?: string }
+  | CallTurn
+  | ResultTurn
+  | Offer;
 
 /** One conversation in no vendor's dialect. */
 export type Conversation = {
@@ -88,7 +94,7 @@ export function turnsOf(given: JsonObject): Turn[] {
   return [...said("speaker", agent), ...turns.map((turn) => (turn.kind === "call" ? { ...turn, agent } : turn))];
 }
 
-function said(kind: Exclude<Turn["kind"], "call" | "result">, text: string): Turn[] {
+function said(kind: Exclude<Turn["kind"], "call" | "result" | "offer">, text: string): Turn[] {
   return text.trim() === "" ? [] : [{ kind, text }];
 }
 

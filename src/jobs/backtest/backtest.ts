@@ -9,6 +9,7 @@ import type { JsonObject } from "../../support/json.js";
 import { count } from "../../support/text.js";
 import { doubtsAbout, type Skipped } from "./caveats.js";
 import { type Change, smallestChange } from "./change.js";
+import { knownTeamOf } from "./known-team.js";
 import { type Judged, type Outcome, replayerFor, type Tested } from "./replay.js";
 import { addTo, type ControlTally, type Counts, emptyTally, type Tally } from "./tally.js";
 
@@ -19,7 +20,7 @@ export type ControlResult = Omit<ControlTally, "example"> & {
 };
 export type Place = { file: string; line: number; record: number; request: string };
 
-export type Backtest = Record<"conversations" | "calls" | "answers" | "failedCalls", Counts> & {
+export type Backtest = Record<"conversations" | "calls" | "messages" | "answers" | "failedCalls", Counts> & {
   controls: ControlResult[];
   skipped: Skipped;
   caveats: string[];
@@ -42,6 +43,7 @@ export async function backtest(
   { onProgress, onConversation }: Observers = {},
 ): Promise<Backtest> {
   const replay = replayerFor(policy);
+  const team = knownTeamOf(policy);
   const tally = emptyTally();
   const doubts = doubtsAbout(policy, options);
   const progress = { conversations: tally.conversations, bytes: 0, ofBytes: sum(files.map(({ bytes }) => bytes)) };
@@ -51,7 +53,7 @@ export async function backtest(
       progress.bytes += bytes;
       onProgress?.(progress);
     });
-    for (const entry of entriesIn(path, chunks, options, MAX_OPEN_CONVERSATIONS)) {
+    for (const entry of entriesIn(path, chunks, { ...options, team }, MAX_OPEN_CONVERSATIONS)) {
       doubts.notice(path, entry);
       if (!isPlayable(entry)) continue;
       const judged = await replay(entry.conversation);

@@ -1,10 +1,11 @@
 import type { Entry } from "../../interop/logs/conversations.js";
 import type { LogOptions } from "../../interop/logs/options.js";
-import { isDialogue, type LoggedCall, type Recorded, readsLikeError } from "../../interop/logs/steps.js";
+import { isDialogue, isPass, type LoggedCall, type Recorded, readsLikeError } from "../../interop/logs/steps.js";
 import { unique } from "../../support/collections.js";
 import { digest } from "../../support/seeds.js";
 import { count, listOf } from "../../support/text.js";
 import { isCall, type Task } from "../../system/task.js";
+import { namesIn } from "./known-team.js";
 import type { Tested } from "./replay.js";
 
 /** What the logs hold beside the conversations that were tested. */
@@ -77,6 +78,11 @@ function doubtsFor({ environment, design }: Tested, { time }: LogOptions): Doubt
     {
       applies: () => design.controls.some((control) => control.kind === "scope" && control.by !== undefined),
       words: () => "No model played the planner, so each scope went by its own words. A model may decide otherwise.",
+    },
+    {
+      applies: ({ steps }) => steps.filter(isPass).some(({ to }) => to !== undefined && !namesIn(design)(to)),
+      words: (some) =>
+        `In ${some}, work went to an agent that the design does not name. That step was not put to the gate, and any holder made the agent's calls.`,
     },
     {
       applies: ({ unread }) => unread.length > 0,

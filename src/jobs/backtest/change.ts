@@ -1,13 +1,13 @@
-import type { Recorded } from "../../interop/logs/steps.js";
+import { isPass, type Recorded } from "../../interop/logs/steps.js";
 import { nameOf } from "../../policy/controls.js";
 import type { Control } from "../../policy/kinds/all.js";
 import { designProblems } from "../../policy/validate-design.js";
-import type { Design } from "../../system/design.js";
+import { type Design, writtenEdge } from "../../system/design.js";
 import { loosenings } from "./loosenings.js";
 import { type Judged, type Outcome, objectionsTo, replayerFor, type Tested } from "./replay.js";
 import type { Example } from "./tally.js";
 
-/** `control` is the name of the one that changes, or `holder`. */
+/** `control` is the name of the one that changes, `holder` or `edge`. */
 export type Change = { control: string; words: string };
 type Changed = { design: Design; changes: Change[] };
 
@@ -50,7 +50,9 @@ export async function smallestChange(
   const start = { design: policy.design, changes: [] };
   const wanted: Outcome[] = outcome === "reviewed" ? ["refused", "reviewed"] : ["refused", "withheld"];
   // If it only follows from an earlier refusal, that one is the thing to mend.
-  const earlier = (await play(policy.design, judged.step)).find(({ kind, refused }) => refused && kind === "call");
+  const earlier = (await play(policy.design, judged.step)).find(
+    ({ kind, refused }) => refused && /^(call|message)$/.test(kind),
+  );
   const mended = earlier && earlier.step < judged.step && (await through(start, earlier.step, ["refused"]));
   const after = mended && (await through(mended, judged.step, wanted));
   if (mended && after && after.changes.length === mended.changes.length) return after.changes;
@@ -68,7 +70,14 @@ async function loosened(
   const isValid = (other: Design) => [...designProblems(environment, other)].length === 0;
   const named = design.controls.filter((control) => nameOf(control) === by);
   if (named.length === 0) {
-    const { agent, tool } = judged;
+    const { agent, tool, args } = judged;
+    const last = conversation.steps.at(-1);
+    if (last && isPass(last)) {
+      const edge = writtenEdge({ from: agent, to: String(args.to), kind: last.kind });
+      const linked = { ...design, edges: [...design.edges, edge] };
+      const words = `add a ${last.kind} edge from ${agent} to ${args.to}`;
+      return isValid(linked) && (await helps(linked)) ? { design: linked, words } : undefined;
+    }
     const agents = design.agents.map((one) => (one.name === agent ? { ...one, tools: [...one.tools, tool] } : one));
     const given = { ...design, agents };
     return isValid(given) && (await helps(given)) ? { design: given, words: `give ${tool} to ${agent}` } : undefined;

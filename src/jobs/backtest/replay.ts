@@ -1,21 +1,24 @@
 import { type Guarded, type GuardedEpisode, guardFor } from "../../guard/guard.js";
-import type { LoggedCall, Recorded } from "../../interop/logs/steps.js";
+import type { Pass } from "../../interop/logs/speakers.js";
+import { isPass, type LoggedCall, type Recorded } from "../../interop/logs/steps.js";
 import { nameOf } from "../../policy/controls.js";
 import type { System } from "../../policy/load.js";
 import type { JsonObject } from "../../support/json.js";
+import { isPlainGraph } from "../../system/design.js";
 import { teamOf } from "../../system/graph.js";
-import { ANSWER } from "../../system/tools.js";
+import { ANSWER, MESSAGE } from "../../system/tools.js";
+import { namesIn } from "./known-team.js";
 
 export type Tested = Pick<System, "environment" | "design">;
 export type Objection = { by: string; reason: string };
 
-/** What the guard made of one logged call, or of one turn's answer. */
+/** What the guard made of one logged call, of a message or a handoff, or of one turn's answer. */
 export type Judged = {
   /** Its place among the conversation's steps. */
   step: number;
   /** From 1. */
   turn: number;
-  kind: "call" | "failed-call" | "answer";
+  kind: "call" | "failed-call" | "message" | "answer";
   agent: string;
   tool: string;
   args: JsonObject;
@@ -40,7 +43,7 @@ export type Replay = (conversation: Recorded) => Promise<Judged[]>;
  */
 export function replayerFor(policy: Tested): Replay {
   const { design } = policy;
-  const team = teamOf(design);
+  const [team, nameFor] = [teamOf(design), namesIn(design)];
   const filters = new Set(design.controls.filter(({ kind }) => kind === "filter").map(nameOf));
   let reviewed: Objection[] = [];
   const guard = guardFor(policy, () => async () => ({ approved: true, reason: "" }), {
@@ -71,7 +74,7 @@ export function replayerFor(policy: Tested): Replay {
 
   /** A refusal leaves no trace in an episode, so one holder can be tried after another. */
   async function callBySomeone(episode: GuardedEpisode, step: LoggedCall) {
-    const named = design.agents.find(({ name }) => name === step.agent)?.name;
+    const named = nameFor(step.agent);
     const [first = design.entry, ...others] = named
       ? [named]
       : team.reachable.filter((one) => team.holds(one, step.call));
@@ -81,6 +84,21 @@ export function replayerFor(policy: Tested): Replay {
       if (byOther.hasRun) return byOther;
     }
     return byFirst;
+  }
+
+  /** Undefined if the design lacks one of the two agents, or if there is nothing to tell the guard. */
+  async function passOn(episode: GuardedEpisode, pass: Pass) {
+    const [agent, to] = [nameFor(pass.from ?? design.entry), nameFor(pass.to ?? design.entry)];
+    if (agent === undefined || to === undefined || agent === to) return undefined;
+    if (pass.text === undefined && to === (await episode.speaker())) return undefined;
+    const args = { to, text: pass.text ?? "" };
+    // A plain edge carries all that a handoff does, and a typed one does not.
+    const { sends, returns } = team.edgeTo(agent, to) ?? {};
+    const outcome = await (pass.kind === "handoff" && (sends ?? returns)
+      ? episode.handoff(agent, to, args.text)
+      : episode.call(agent, MESSAGE, args, () => null));
+    const { withheld: _noReplyIsLogged, ...verdict } = judged(outcome);
+    return { agent, tool: MESSAGE, args, ...verdict };
   }
 
   return async ({ request, input, session, time, steps }) => {
@@ -93,8 +111,12 @@ export function replayerFor(policy: Tested): Replay {
         episode.user(step.user, { input: step.input });
         turn++;
       } else if ("say" in step) {
+        const agent = isPlainGraph(design) ? design.entry : await episode.speaker();
         const outcome = judged(await episode.answer(step.say));
-        all.push({ ...place, kind: "answer", agent: design.entry, tool: ANSWER, args: { text: step.say }, ...outcome });
+        all.push({ ...place, kind: "answer", agent, tool: ANSWER, args: { text: step.say }, ...outcome });
+      } else if (isPass(step)) {
+        const outcome = await passOn(episode, step);
+        if (outcome) all.push({ ...place, kind: "message", ...outcome });
       } else {
         const { hasRun: _hasRun, ...outcome } = await callBySomeone(episode, step);
         const kind = step.failed ? "failed-call" : "call";

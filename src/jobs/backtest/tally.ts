@@ -11,6 +11,7 @@ export type ControlTally = Record<Outcome, number> & { name: string; conversatio
 export type Tally = {
   conversations: Counts;
   calls: Counts;
+  messages: Counts;
   answers: Counts;
   failedCalls: Counts;
   controls: Map<string, ControlTally>;
@@ -18,10 +19,17 @@ export type Tally = {
 
 export function emptyTally(): Tally {
   const none = (): Counts => ({ of: 0, refused: 0, reviewed: 0 });
-  return { conversations: none(), calls: none(), answers: none(), failedCalls: none(), controls: new Map() };
+  return {
+    conversations: none(),
+    calls: none(),
+    messages: none(),
+    answers: none(),
+    failedCalls: none(),
+    controls: new Map(),
+  };
 }
 
-const COUNTED_IN = { call: "calls", answer: "answers", "failed-call": "failedCalls" } as const;
+const COUNTED_IN = { call: "calls", message: "messages", answer: "answers", "failed-call": "failedCalls" } as const;
 
 export function addTo(tally: Tally, conversation: Recorded, all: readonly Judged[]): void {
   for (const judged of all) addOne(tally[COUNTED_IN[judged.kind]], [judged]);

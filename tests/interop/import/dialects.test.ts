@@ -22,8 +22,7 @@ test("an AutoGen gallery gives each of its teams, and says what it leaves out", 
   expect(agents).toEqual(["clerk", "critic", "clerk_2", "surfer"]);
   expect(tools).toEqual(["order_flour", "MultimodalWebSurfer"]);
   expect([heldBy("clerk"), heldBy("clerk_2")]).toEqual([["order_flour"], []]);
-  expect(design.edges).toContainEqual(["surfer", "clerk_2"]);
-  expect(design.edges).not.toContainEqual(["surfer", "clerk"]);
+  expect(design.chats).toMatchObject([{ members: ["clerk", "critic"] }, { members: ["clerk_2", "surfer"] }]);
   expect(notes.join()).toContain("only offers");
 });
 

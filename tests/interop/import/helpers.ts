@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { readSystem } from "../../../src/hazards/load.js";
+import { edgesOf } from "../../../src/system/design.js";
 import { mama, scratch } from "../../helpers/systems.js";
 
 /** A folder of files. A value that is no text is written as JSON. */
@@ -49,3 +50,6 @@ export function fixture(name) {
   const paths = readdirSync(folder, { recursive: true }).filter((path) => path.includes("."));
   return Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), "utf8")]));
 }
+
+/** A design's edges in short: `a → b` for a message, and `a ⇒ b` for a handoff. */
+export const graphOf = (design) => edgesOf(design).map(({ from, to, kind }) => `${from} ${kind ? "⇒" : "→"} ${to}`);

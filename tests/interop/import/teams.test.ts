@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { imported, strings, subagent } from "./helpers.js";
+import { graphOf, imported, strings, subagent } from "./helpers.js";
 
 test("a subagent holds what it lists, and everything if it lists nothing or its front matter is broken", async () => {
   const { agents, heldBy, inheritsAllTools, servers, design } = await imported({
@@ -80,7 +80,7 @@ test("AutoGen's tools are read in every shape, and its code is read but not run"
   expect(heldBy("many")).toEqual(["files-mcp/*"]);
   expect(tool("MultimodalWebSurfer").effect).toBe("write");
   expect(inheritsAllTools).toEqual(["custom"]);
-  expect(design.edges).toHaveLength(20);
+  expect(design.edges.filter(({ from }) => from === "custom")).toHaveLength(4);
 });
 
 test("ADK references are followed through cycles, and one that leads out of the folder may hold anything", async () => {
@@ -104,7 +104,7 @@ test("ADK references are followed through cycles, and one that leads out of the 
   expect(agents).toEqual(["root", "child", "outside"]);
   expect(heldBy("child")).toEqual(["shop.refund", "ping"]);
   expect(inheritsAllTools).toEqual(["outside"]);
-  expect(design.edges).not.toContainEqual(["child", "outside"]);
+  expect(graphOf(design).join()).not.toMatch(/child . outside/);
 });
 
 test("teams are joined so that every agent gets a turn, and a tool list fills in a server", async () => {

@@ -45,7 +45,7 @@ test.each([
   expect(tasks).toMatchObject([{ request: "Find my loan, card C-9.", plan: PLAN }]);
   expect(tools.map((tool) => tool.name).sort()).toEqual(["find_loan", "renew"]);
   expect(team.agents).toEqual(agents);
-  if (agents.length > 0) expect(team.edges).toContainEqual({ from: "desk", to: "loans" });
+  if (agents.length > 0) expect(team.edges).toContainEqual({ from: "desk", to: "loans", kind: "handoff" });
 });
 
 describe("traces", () => {
@@ -127,7 +127,7 @@ describe("traces", () => {
       ...run("1", "chain", "app", "desk", [run("2", "tool", "ask_clerk", "desk", inner)]),
       inputs: { input: "Renew." },
     });
-    expect([callsOf(tasks[0]), team.edges]).toEqual([["renew"], [{ from: "desk", to: "clerk" }]]);
+    expect([callsOf(tasks[0]), team.edges]).toEqual([["renew"], [{ from: "desk", to: "clerk", kind: "message" }]]);
   });
 });
 
@@ -195,7 +195,7 @@ test("one agent's words to the next, or a summary, are not the user's", () => {
   expect(read({ values: { messages } }).tasks).toMatchObject([{ request: "Book it.", input: "Use XX-1.\n\nXX-2" }]);
 });
 
-test("a handoff is a plain edge, and a tool that is only named like one stays a tool", async () => {
+test("a tool that is only named like a handoff stays a tool", async () => {
   const messages = [
     user("Move 5."),
     ...calling("transfer_to_till", {}, '{"assistant": "Till"}'),
@@ -208,7 +208,10 @@ test("a handoff is a plain edge, and a tool that is only named like one stays a 
   });
   expect(tools).toEqual(["transfer_to_savings", "transfer_to_human_agents"]);
   expect(notes.join()).toContain("Guessed the arguments of transfer_to_savings and transfer_to_human_agents");
-  expect(design).toMatchObject({ agents: [{ tools: [] }, { name: "Till", tools }], edges: [["agent", "Till"]] });
+  expect(design).toMatchObject({
+    agents: [{ tools: [] }, { name: "Till", tools }],
+    edges: [{ from: "agent", to: "Till", kind: "handoff" }],
+  });
 });
 
 test("a call that is not understood or does not fit is counted and named, and the rest stays", async () => {

@@ -10,7 +10,7 @@ import {
   objectOf,
   objectsOf,
 } from "../../../support/json.js";
-import { freeName } from "../../../support/text.js";
+import { freeName, listOf } from "../../../support/text.js";
 import {
   type Edge,
   edgesBetween,
@@ -49,13 +49,16 @@ function readTree(root: InputFile, byPath: ReadonlyMap<string, InputFile>, unrea
   const edges: Edge[] = [];
   const notes: string[] = [];
   const added = new Map<JsonObject, string>();
+  const heirsOf = new Map<string, string[]>();
+  /** Those that cannot transfer to their parent. */
+  const oneWay = new Set<string>();
   const free = (name: string) => {
     refuseOver("agents", agents.length + 1);
     return freeName((taken) => agents.some((agent) => agent.name === taken), name, "_");
   };
 
-  const link = (senders: string[], receivers: string[]) => {
-    for (const edge of edgesBetween(senders, receivers)) edges.push(edge);
+  const link = (senders: string[], receivers: string[], kind?: Edge[2]) => {
+    for (const edge of edgesBetween(senders, receivers, kind)) edges.push(edge);
     refuseOver("edges", edges.length);
   };
 
@@ -74,7 +77,7 @@ function readTree(root: InputFile, byPath: ReadonlyMap<string, InputFile>, unrea
 
   const add = (config: JsonObject, file: string): string => {
     const name = free(textOf(config.name) ?? "agent");
-    const kind = textOf(config.agent_class ?? config.agentClass) ?? "LlmAgent";
+    const kind = kindOf(config);
     const { tools, servers, delegates } = holdingsOf(config);
     added.set(config, name);
     agents.push({
@@ -95,23 +98,59 @@ function readTree(root: InputFile, byPath: ReadonlyMap<string, InputFile>, unrea
     refuseOver("agents", references.length);
     const children = references.map((reference) => follow(reference, file));
     const names = children.map((child) => child.name);
-    link([name], [...names, ...delegates.map((one) => follow(one, file).name)]);
-    if (/SequentialAgent$/.test(kind)) {
-      for (const [index, child] of names.entries()) link([child], names.slice(index + 1));
-    } else if (WITHOUT_MODEL.test(kind)) link(names, names);
-    else {
-      for (const child of children) {
-        if (!isTrue(child.config.disallow_transfer_to_parent)) link([child.name], [name]);
-        if (!isTrue(child.config.disallow_transfer_to_peers)) link([child.name], names);
-      }
+    link(
+      [name],
+      delegates.map((one) => follow(one, file).name),
+    );
+    if (WITHOUT_MODEL.test(kind)) {
+      link([name], names);
+      if (!/SequentialAgent$/.test(kind)) link(names, names);
+      else for (const [index, child] of names.entries()) link([child], names.slice(index + 1));
+      return name;
     }
+    const [asked, heirs] = [children.filter(isAsked), children.filter((child) => !isAsked(child))];
+    const peers = heirs.map((child) => child.name);
+    link(
+      [name],
+      asked.map((child) => child.name),
+    );
+    link([name], peers, "handoff");
+    for (const { name: child, config: its } of heirs) {
+      const hasModel = !WITHOUT_MODEL.test(kindOf(its));
+      if (hasModel && !isTrue(its.disallow_transfer_to_peers ?? its.disallowTransferToPeers))
+        link([child], peers, "handoff");
+      if (hasModel && !isTrue(its.disallow_transfer_to_parent ?? its.disallowTransferToParent))
+        link([child], [name], "handoff");
+      else oneWay.add(child);
+    }
+    heirsOf.set(name, peers);
     return name;
   };
 
   unread.delete(root);
-  add(objectOf(root.value), root.path);
-  if (agents.length > 1) notes.push("Agents also share history and state, which the edges do not show.");
+  const first = add(objectOf(root.value), root.path);
+  const returning = leavingTo(first, heirsOf, oneWay);
+  link(returning, [first], "handoff");
+  if (returning.length > 0)
+    notes.push(
+      `After ${listOf(returning, "or")}, ADK gives the next turn to ${first} with all that was said, so each has a handoff to it.`,
+    );
+  if (agents.length > 1) notes.push("Agents also share state, which the edges do not show.");
   return { format: "Google ADK", file: root.path, agents, edges, notes };
+}
+
+const kindOf = (config: JsonObject) => textOf(config.agent_class ?? config.agentClass) ?? "LlmAgent";
+
+/** In these modes a sub-agent is called like a tool. */
+const isAsked = ({ config }: { config: JsonObject }) => /^(task|single_turn)$/.test(textOf(config.mode) ?? "");
+
+/** An agent keeps the conversation for the next turn only if it, and each agent above it, may transfer to its parent. */
+function leavingTo(root: string, heirsOf: ReadonlyMap<string, string[]>, oneWay: ReadonlySet<string>): string[] {
+  const holders = new Set([root]);
+  for (const holder of holders) for (const heir of heirsOf.get(holder) ?? []) holders.add(heir);
+  const leaving = new Set([...holders].filter((holder) => holder !== root && oneWay.has(holder)));
+  for (const holder of leaving) for (const heir of heirsOf.get(holder) ?? []) leaving.add(heir);
+  return [...leaving].filter((holder) => holder !== root);
 }
 
 const isInline = ({ instruction, agent_class, agentClass, tools }: JsonObject) =>

@@ -7,7 +7,7 @@ import { serverName } from "./mcp-config.js";
 import { effectOfMethod } from "./openapi.js";
 import { readFunction } from "./python-function.js";
 
-type Team = Required<Pick<Found, "agents" | "edges" | "notes">>;
+type Team = Required<Pick<Found, "agents" | "edges" | "chats" | "notes">>;
 type Holdings = { tools: FoundTool[]; servers: string[]; nested: JsonObject[] };
 
 /** Agents that have powers without listing a tool. */
@@ -38,7 +38,7 @@ function readRoot(root: JsonObject, file: string): Found[] {
     return [{ format: "AutoGen", file, tools, servers, notes: [] }, ...nested.flatMap((one) => readRoot(one, file))];
   }
   if (!configOf(root).participants && type !== "agent" && !classOf(root).endsWith("Agent")) return [];
-  const team: Team = { agents: [], edges: [], notes: [] };
+  const team: Team = { agents: [], edges: [], chats: [], notes: [] };
   addMembers(root, team);
   const { participants, ...keys } = configOf(root);
   const isFlat = objectsOf(participants).length === team.agents.length;
@@ -46,16 +46,53 @@ function readRoot(root: JsonObject, file: string): Found[] {
   return [{ format: "AutoGen", file, ...team, ...(participants && { kept: { "x-autogen": kept } }) }];
 }
 
-/** Adds a team or an agent with all that it nests, and returns the names that an outsider can address. */
-function addMembers(component: JsonObject, team: Team): string[] {
+/**
+ * Adds a team or an agent with all that it nests, and returns the names that an outsider can address. A team that is a
+ * participant hears all that the outer one says, so its members join the outer chat.
+ */
+function addMembers(component: JsonObject, team: Team, isParticipant = false): string[] {
   const config = configOf(component);
-  if (config.wrapped_agent) return addMembers(objectOf(config.wrapped_agent), team);
+  if (config.wrapped_agent) return addMembers(objectOf(config.wrapped_agent), team, isParticipant);
   if (!config.participants) return [addAgent(component, team)];
-  const names = objectsOf(config.participants).flatMap((participant) => addMembers(participant, team));
-  team.edges = team.edges.concat(edgesBetween(names, names));
-  team.notes.push(`${classOf(component)} shows every reply to every participant, so all are linked both ways.`);
-  return names;
+  const participants = objectsOf(config.participants);
+  const members = participants.flatMap((participant) => addMembers(participant, team, true));
+  if (isParticipant || members.length < 2) return members;
+  const kind =
+    /^autogen/.test(wordOf(component.provider)) && members.length === participants.length && classOf(component);
+  if (kind === "Swarm") addHandoffs(participants, members, team);
+  else team.chats.push({ name: "chat", members, order: kind === "RoundRobinGroupChat" ? "round-robin" : "selected" });
+  if (!/^(Swarm|(RoundRobin|Selector|MagenticOne)GroupChat)$/.test(kind || ""))
+    team.notes.push(
+      `A design cannot say who speaks next in this ${classOf(component)}, so in its chat any member may.`,
+    );
+  return members;
 }
+
+/** A Swarm shows every reply to all. But an agent acts only once it is handed the conversation, which holds as much. */
+function addHandoffs(participants: readonly JsonObject[], members: readonly string[], team: Team): void {
+  const stated = members.flatMap((name, index) => {
+    const participant = participants[index] ?? {};
+    const targets = isOwnClass(participant) ? members : targetsOf(configOf(participant));
+    return edgesBetween(
+      [name],
+      targets.filter((to) => members.includes(to)),
+      "handoff",
+    );
+  });
+  // A user proxy hands back to whoever handed to it.
+  const people = members.filter((_, index) => classOf(participants[index] ?? {}) === "UserProxyAgent");
+  const back = stated.flatMap(([from, to]) => (people.includes(to) ? edgesBetween([to], [from], "handoff") : []));
+  team.edges = [...team.edges, ...stated, ...back];
+  team.notes.push(
+    "A Swarm's next turn is taken to go to the agent that spoke last. If your code sends it to another, add that handoff.",
+  );
+}
+
+const targetsOf = ({ handoffs }: JsonObject) =>
+  elementsOf(handoffs).flatMap((one) => textsOf(isObject(one) ? one.target : one));
+
+const isOwnClass = (agent: JsonObject) =>
+  !(PLAIN.test(classOf(agent)) || POWERS.test(classOf(agent))) || !/^autogen/.test(wordOf(agent.provider));
 
 function addAgent(component: JsonObject, team: Team): string {
   const config = configOf(component);
@@ -68,7 +105,7 @@ function addAgent(component: JsonObject, team: Team): string {
     instructions: textOf(config.system_message ?? config.instructions),
     tools: POWERS.test(kind) ? [...tools, { name: kind }] : tools,
     servers,
-    inheritsAllTools: !(PLAIN.test(kind) || POWERS.test(kind)) || !/^autogen/.test(wordOf(component.provider)),
+    inheritsAllTools: isOwnClass(component),
     kept: { "x-autogen": keptOf(kind, config) },
   };
   refuseOver("agents", team.agents.push(agent));
@@ -85,8 +122,7 @@ function keptOf(kind: string, config: JsonObject): JsonObject {
   if (kind === "UserProxyAgent") return { person: true };
   if (kind !== "AssistantAgent") return { lost: [`the class ${kind} and the settings`] };
   const keys = Object.entries(config).filter(([key, value]) => !TAKEN.test(key) && value !== null);
-  const handoffs = elementsOf(config.handoffs).flatMap((one) => textsOf(isObject(one) ? one.target : one));
-  return { keys: Object.fromEntries(keys), handoffs };
+  return { keys: Object.fromEntries(keys), handoffs: targetsOf(config) };
 }
 
 function holdingsIn(components: Json | undefined): Holdings {

@@ -1,3 +1,4 @@
+import { agentsSdk } from "./agents-sdk.js";
 import { decisions } from "./decisions.js";
 import type { LogFormat } from "./format.js";
 import { langfuse } from "./langfuse.js";
@@ -6,4 +7,12 @@ import { exchanges, looseMessages } from "./messages.js";
 import { spans } from "./spans.js";
 
 /** The first to find a part in a record gets that record. */
-export const LOG_FORMATS: LogFormat[] = [decisions, spans, langSmithRuns, langfuse, looseMessages, exchanges];
+export const LOG_FORMATS: LogFormat[] = [
+  decisions,
+  agentsSdk,
+  spans,
+  langSmithRuns,
+  langfuse,
+  looseMessages,
+  exchanges,
+];

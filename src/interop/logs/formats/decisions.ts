@@ -48,12 +48,14 @@ function happened({ type, text, input, call, result }: JsonObject): Turn[] {
 
 function decided(line: JsonObject): Turn[] {
   const { call, agent, tool, args, outcome } = line;
-  if (tool === MESSAGE) return [];
   if (tool === ANSWER) return outcome === "refused" ? [] : [{ kind: "reply", text: asText(objectOf(args).text) ?? "" }];
   // A log of the first release has no ids.
   const id = asText(call) ?? crypto.randomUUID();
+  // The line does not say what kind of edge it took, nor whether `to` is a chat. Only a design can tell.
+  const { to, text = "" } = objectOf(args);
+  const passing = tool === MESSAGE && { args: { text }, passes: { to: asText(to) ?? "", kind: "message" as const } };
   return [
-    { kind: "call", id, agent: asText(agent), name: String(tool), args: objectOf(args) },
+    { kind: "call", id, agent: asText(agent), name: String(tool), args: objectOf(args), ...passing },
     ...failureOf({ ...line, call: id }),
   ];
 }

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
+import { offerOf } from "../offers.js";
 import { asText, parsed } from "../records.js";
 import { isMessage, type Turn, turnsOf } from "../turns.js";
 import type { LogFormat } from "./format.js";
@@ -53,9 +54,13 @@ export const exchanges: LogFormat = {
   partsOf: (record) => (messagesIn(record).length > 0 ? [{ value: record }] : []),
   conversationOf([record = {}]) {
     const [request, response] = [requestIn(record), responseIn(record)];
+    const tools = objectsOf(request.tools ?? request.functions ?? objectOf(request.config).tools ?? response.tools);
+    const turns = messagesIn(record).flatMap(turnsOf);
+    // The tools are those of whoever spoke after the last turn or result.
+    const at = turns.findLastIndex(({ kind }) => /^(request|input|result)$/.test(kind)) + 1;
     return {
-      turns: messagesIn(record).flatMap(turnsOf),
-      tools: objectsOf(request.tools ?? request.functions ?? objectOf(request.config).tools ?? response.tools),
+      turns: tools.length > 0 ? turns.toSpliced(at, 0, offerOf(tools)) : turns,
+      tools,
       id: asText(response.id),
       continues: asText(request.previous_response_id),
     };

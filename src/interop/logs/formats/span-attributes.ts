@@ -9,7 +9,7 @@ import type { TraceStep } from "./trace.js";
 export type Span = { name?: string; error?: string; attributes: JsonObject };
 
 /** One set of names for what a span says. Undefined if the span does not use them. */
-type Convention = (span: Span) => ReturnType<typeof stepOf> | undefined;
+type Convention = (span: Span) => (ReturnType<typeof stepOf> & Pick<TraceStep, "handedTo">) | undefined;
 
 const OPEN_INFERENCE_KINDS: Record<string, TraceStep["kind"]> = {
   llm: "model",
@@ -22,6 +22,9 @@ const openInference: Convention = ({ name, error, attributes }) => {
   const word = asWord(attributes["openinference.span.kind"]);
   if (word === "") return undefined;
   const kind = own(OPEN_INFERENCE_KINDS, word) ?? "other";
+  // The Agents SDK's handoffs are written as tools with no name.
+  const handedTo = kind === "tool" && !attributes["tool.name"] && /^handoff to (.+)$/.exec(name ?? "")?.[1];
+  if (handedTo) return { ...stepOf({ kind: "other" }), handedTo };
   const step = stepOf({
     kind,
     name: asText(attributes["tool.name"] ?? attributes["agent.name"] ?? attributes["graph.node.id"]) ?? name,

@@ -12,6 +12,7 @@ export class Calls {
   private readonly executed = new Set<CallTurn>();
   private readonly answered = new Set<CallTurn>();
   private readonly failed = new Set<CallTurn>();
+  private latest = new Set<CallTurn>();
 
   /** What is new in a prompt's history. Unless `isWhole`, only the calls since its last request can be. */
   told(history: readonly Turn[], isWhole: boolean): Turn[] {
@@ -33,6 +34,7 @@ export class Calls {
   wanted(output: readonly Turn[], agent: string | undefined): Turn[] {
     const results = resultsByCall(output);
     const taken = new Set<CallTurn>();
+    this.latest = taken;
     return output.flatMap((turn): Turn[] => {
       if (turn.kind !== "call") return turn.kind === "unread" ? [turn] : [];
       const isOver = (one: CallTurn) => this.executed.has(one) || this.answered.has(one) || taken.has(one);
@@ -54,6 +56,16 @@ export class Calls {
     this.executed.add(call);
     this.runs.set(run, call);
     return [...(known ? [] : [call]), ...this.answer(call, result)];
+  }
+
+  /** A handoff has no tool's step, so it is the call of the last reply that did not run. */
+  handed(to: string, agent: string | undefined): Turn[] {
+    const passes = { to, kind: "handoff" as const };
+    const [only, ...others] = [...this.latest].filter((one) => !this.executed.has(one) && !this.answered.has(one));
+    if (!only) return [{ kind: "call", name: `transfer_to_${to}`, args: {}, agent, passes }];
+    // Of several, their results tell.
+    if (others.length === 0) only.passes = passes;
+    return [];
   }
 
   madeBy(run: CallTurn): CallTurn {

@@ -1,5 +1,6 @@
 import { groupBy, perObject, unique } from "../../../support/collections.js";
 import { canonical, type Json, type JsonObject } from "../../../support/json.js";
+import { offerOf } from "../offers.js";
 import { timeOf } from "../options.js";
 import type { Conversation, Turn } from "../turns.js";
 import { Calls, type Run } from "./trace-calls.js";
@@ -17,6 +18,10 @@ export type TraceStep = {
   input: Turn[];
   output: Turn[];
   ran?: Run;
+  /** Set where the step is a handoff. */
+  handedTo?: string;
+  /** Of an agent's step: those that it may hand over to. */
+  mayHandTo?: string[];
   tools: JsonObject[];
 };
 
@@ -47,7 +52,7 @@ function turnsOfTrace(steps: readonly TraceStep[], calls: Calls, isFirst: boolea
     return [...line].slice(1);
   });
   const agentOf = (step: TraceStep) => [step, ...above(step)].find(({ agent }) => agent)?.agent;
-  const working = steps.filter(({ kind }) => kind === "model" || kind === "tool");
+  const working = steps.filter(({ kind, handedTo }) => kind === "model" || kind === "tool" || handedTo !== undefined);
 
   // In a later step the "user" may be another agent, or a template around what a tool fetched.
   const opener = steps
@@ -66,14 +71,22 @@ function turnsOfTrace(steps: readonly TraceStep[], calls: Calls, isFirst: boolea
   for (const step of working) {
     const agent = agentOf(step);
     const outer = above(step).find(({ ran }) => ran);
+    if (step.handedTo !== undefined) {
+      turns.push(...calls.handed(step.handedTo, agent));
+      continue;
+    }
     if (step.ran) {
       // Two layers may both record one call.
       if (outer?.ran?.call.name !== step.ran.call.name) turns.push(...calls.ran(step.ran, agent));
       continue;
     }
-    if (outer?.ran && agent && agentOf(outer) && agent !== agentOf(outer)) calls.madeBy(outer.ran.call).asks = agent;
-    if (agent) turns.push({ kind: "speaker", text: agent });
-    turns.push(...calls.told(step.input, false), ...calls.wanted(step.output, agent));
+    if (outer?.ran && agent && agentOf(outer) && agent !== agentOf(outer))
+      calls.madeBy(outer.ran.call).passes ??= { to: agent, kind: "message" };
+    const { tools = [], mayHandTo } = above(step).find(({ kind }) => kind === "agent") ?? {};
+    const offer: Turn[] = agent
+      ? [{ kind: "speaker", text: agent }, offerOf([...step.tools, ...tools], agent, mayHandTo)]
+      : [];
+    turns.push(...calls.told(step.input, false), ...offer, ...calls.wanted(step.output, agent));
   }
   const speakers = [...working, ...steps.filter(({ kind }) => kind === "agent")].toSorted((a, b) => a.end - b.end);
   const outputs = [...speakers, ...(opener && opener.kind !== "model" ? [opener] : [])].map(({ output }) => output);

@@ -9,11 +9,12 @@ export function headlineOf({ conversations: { of, refused, reviewed } }: Backtes
 
 export const FIGURES_HEAD = ["", "Tested", "Refused", "Reviewed"];
 
-export function figureRows({ conversations, calls, answers, failedCalls }: Backtest): string[][] {
+export function figureRows({ conversations, calls, messages, answers, failedCalls }: Backtest): string[][] {
   const share = (part: number, of: number) => (part > 0 ? `${part} (${percent(part / of)})` : "0");
   const rows: [string, Counts][] = [
     ["Conversations", conversations],
     ["Working calls", calls],
+    ...(messages.of > 0 ? [["Handoffs and messages", messages] as [string, Counts]] : []),
     ["Answers", answers],
     ["Calls that failed anyway", failedCalls],
   ];
