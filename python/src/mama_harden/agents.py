@@ -7,10 +7,21 @@ import inspect
 import json
 import logging
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any, TypeVar, cast
 from weakref import WeakSet
 
-from agents import Agent, AgentBase, FunctionTool, Handoff, RunContextWrapper, ToolApprovalItem, handoff
+from agents import (
+    Agent,
+    AgentBase,
+    FunctionTool,
+    GuardrailFunctionOutput,
+    Handoff,
+    InputGuardrail,
+    RunContextWrapper,
+    ToolApprovalItem,
+    handoff,
+)
 from agents.tool import maybe_invoke_function_tool_failure_error_function, set_function_tool_failure_error_function
 from agents.tool_context import ToolContext
 
@@ -40,6 +51,8 @@ def guard(agent: AnyAgent, *, names: Mapping[str, str] | None = None) -> AnyAgen
         name = renamed.get(member.name, member.name)
         member.tools = [_guard_tool(tool, name, renamed) for tool in member.tools if isinstance(tool, FunctionTool)]
         member.handoffs = [_guard_handoff(one, name, renamed) for one in member.handoffs]
+        others = [one for one in member.input_guardrails if one.name != _GUARDED]
+        member.input_guardrails = [_before_run(name), *others]
     return agent
 
 
@@ -59,6 +72,53 @@ def _reached_by(agent: Agent[Any]) -> list[Any]:
     return [other for other in reached if other is not None]
 
 
+def _hand_over(episode: Episode, sender: str, to: str, text: str) -> None:
+    """Tells the gate of a handoff. An edge for free text allows it too, since it can carry the whole conversation."""
+    try:
+        episode.message(sender, to, f"A handoff, with the whole conversation. {text}".strip())
+        return
+    except Refused as refusal:
+        if refusal.by != "edge":
+            raise
+    except GateError as error:
+        if error.status != HTTPStatus.BAD_REQUEST:
+            raise
+    # The edge is missing, or has a type. If it is a handoff, the handoff's own arguments must fit that.
+    episode.handoff(sender, to, _spelled(text))
+
+
+def _spelled(text: str) -> str:
+    """The one spelling that the gate takes for a typed message."""
+    with contextlib.suppress(ValueError):
+        return json.dumps(json.loads(text), sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return text
+
+
+def _before_run(agent: str) -> InputGuardrail[Any]:
+    """Starting a run at an agent that does not hold the conversation is a handoff to it."""
+
+    def take_over(episode: Episode) -> None:
+        if (speaker := episode.speaker()) == agent:
+            return
+        for decision in reversed(episode.decisions()):
+            to = (
+                decision["args"].get("to")
+                if decision["tool"] == "message" and decision["outcome"] != "refused"
+                else None
+            )
+            if to == agent:
+                return  # It works for the speaker, as an agent does that is a tool.
+            if to == speaker:
+                break
+        _hand_over(episode, speaker, agent, "")
+
+    async def check(_context: RunContextWrapper[Any], _agent: Agent[Any], _input: object) -> GuardrailFunctionOutput:
+        await asyncio.to_thread(take_over, current_episode())
+        return GuardrailFunctionOutput(output_info=None, tripwire_triggered=False)
+
+    return InputGuardrail(check, name=_GUARDED, run_in_parallel=False)
+
+
 def _guard_handoff(given: Agent[Any] | Handoff[Any, Any], sender: str, names: Mapping[str, str]) -> Handoff[Any, Any]:
     original = handoff(given) if isinstance(given, Agent) else given
     if hasattr(original.on_invoke_handoff, _GUARDED):
@@ -66,7 +126,7 @@ def _guard_handoff(given: Agent[Any] | Handoff[Any, Any], sender: str, names: Ma
 
     async def invoke(context: RunContextWrapper[Any], text: str) -> Any:
         to = names.get(original.agent_name, original.agent_name)
-        await asyncio.to_thread(current_episode().message, sender, to, text or "")
+        await asyncio.to_thread(_hand_over, current_episode(), sender, to, text or "")
         return await original.on_invoke_handoff(context, text)
 
     setattr(invoke, _GUARDED, True)

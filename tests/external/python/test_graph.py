@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterator
 
 import pytest
+from agents import Agent, Runner, function_tool
 from mama_harden import Episode, Gate, Refused, ToolFailed, guarded
+from mama_harden.agents import guard
 
 CODE = "K7-4410-ZZ81-QP"
 ENVIRONMENT = {
@@ -89,3 +91,23 @@ def test_a_handoff_holds_in_later_turns(episode: Episode) -> None:
         episode.answer("Done.", sender="front")
     with pytest.raises(Refused, match="nurse holds it"):
         send()
+
+
+def sdk_team(*heirs: str) -> list[Agent[None]]:
+    idle = function_tool(lambda: "", name_override="idle")
+    others = [Agent[None](name=name, model="scripted", tools=[idle]) for name in heirs]
+    return [guard(Agent[None](name="front", model="scripted", handoffs=[*others])), *others]
+
+
+def test_a_run_cannot_take_the_conversation_back_along_a_handoff(episode: Episode) -> None:
+    front, nurse = sdk_team("nurse")
+    result = Runner.run_sync(front, json.dumps({"name": "transfer_to_nurse", "args": {}}))
+    assert (result.last_agent, episode.speaker()) == (nurse, "nurse")
+    episode.user("And then?")
+    with pytest.raises(Refused):
+        Runner.run_sync(front, "The model is never asked.")
+
+
+def test_a_handoff_cannot_take_the_whole_conversation_along_a_typed_edge(episode: Episode) -> None:
+    with pytest.raises(Refused, match="not hand the conversation over"):
+        Runner.run_sync(sdk_team("keeper")[0], json.dumps({"name": "transfer_to_keeper", "args": {}}))
