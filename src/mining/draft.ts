@@ -6,6 +6,7 @@ import type { Control } from "../policy/kinds/all.js";
 import { designProblems, problemsOfControls } from "../policy/validate-design.js";
 import { defenceOf, holdsAgainst } from "../proof/prove.js";
 import type { Design } from "../system/design.js";
+import { LIMITS } from "../system/files/limits.js";
 import { applyPatches, type Patch } from "../system/patch.js";
 import type { Task } from "../system/task.js";
 import { cleanPlay, tasksBehind } from "./clean-play.js";
@@ -17,15 +18,20 @@ export type Draft = { brief: Brief; design: Design; patches: Patch[]; plans: rea
 export async function extend(draft: Draft, patches: readonly Patch[]): Promise<Draft | undefined> {
   if (patches.some((patch) => objectionTo(draft.design, patch))) return undefined;
   const design = applyPatches(draft.design, patches);
-  // The controls that were there have been checked, unless a member is gone.
   const added = patches.flatMap((patch) => (patch.op === "add-control" ? patch.control : []));
-  const isOnlyControls = added.length === patches.length && added.every(({ kind, id }) => kind !== "approval" && !id);
-  const [problem] = isOnlyControls
-    ? problemsOfControls(draft.brief.environment, { ...design, controls: added })
-    : designProblems(draft.brief.environment, design);
+  const onlyAdds = patches.every(({ op }) => op === "add-control" || op === "add-reviewer");
+  // The controls that were there have been checked, unless a member is gone. One may still clash with a new one.
+  const mayClash = (old: Control) =>
+    added.some(({ id, tool }) => (id && id === old.id) || (old.kind === "approval" && tool === old.tool));
+  const toCheck =
+    onlyAdds && design.controls.length <= LIMITS.controls
+      ? { ...design, controls: [...draft.design.controls.filter(mayClash), ...added] }
+      : design;
+  const isOnlyControls = toCheck !== design && added.length === patches.length;
+  const [problem] = (isOnlyControls ? problemsOfControls : designProblems)(draft.brief.environment, toCheck);
   if (problem) return undefined;
   const touched = added.map(({ tool }) => tool);
-  const isLocal = added.length === patches.length && completes.get(draft.design) === draft.plans;
+  const isLocal = onlyAdds && completes.get(draft.design) === draft.plans;
   for (const task of isLocal ? tasksBehind(draft.brief, draft.plans, touched) : draft.plans)
     if (!(await cleanPlay(draft.brief, design, task)).done) return undefined;
   completes.set(design, draft.plans);

@@ -2,7 +2,7 @@ import type { Brief } from "../hazards/brief.js";
 import { inletsOf } from "../proof/writers.js";
 import { overlap } from "../schema/paths.js";
 import { placeOf } from "../schema/places.js";
-import { perObject, unique } from "../support/collections.js";
+import { flatMap, perObject, unique } from "../support/collections.js";
 import type { Json } from "../support/json.js";
 import type { Design } from "../system/design.js";
 import { type Field, sourceName } from "../system/fields.js";
@@ -24,13 +24,14 @@ import { usesOf } from "./uses.js";
 export function likeSources(brief: Brief, design: Design, tool: string, arg: string, uses: readonly Use[]): string[] {
   const { environment } = brief;
   const isHeld = (name: string) => teamOf(design).holdersOf(name).length > 0;
-  const values = uses.map(({ value }) => value).filter((value) => typeof value === "string");
-  const forms = values.map(styleOf).filter((form) => form !== undefined);
+  const values = new Set<Json>(uses.map(({ value }) => value).filter((value) => typeof value === "string"));
+  const forms = new Set([...values].map(styleOf));
+  forms.delete(undefined);
   const key = placeOf(toolNamed(environment, tool), arg)?.keys.at(-1);
   const isAlike = (field: Field, value: Json) =>
-    values.some((used) => used === value) ||
-    (forms.some((form) => form === styleOf(value)) &&
-      (field.path === arg || field.path === key || targetSources(brief).has(sourceName(field))));
+    values.has(value) ||
+    ((field.path === arg || field.path === key || targetSources(brief).has(sourceName(field))) &&
+      forms.has(styleOf(value)));
   // What only this very argument writes is as clean as the argument.
   const isClean = (field: Field) => {
     const reader = toolNamed(environment, field.tool);
@@ -43,11 +44,12 @@ export function likeSources(brief: Brief, design: Design, tool: string, arg: str
   };
 
   const readers = environment.tools.filter((reader) => tableReadBy(reader) !== undefined && isHeld(reader.name));
-  const fields = readers.flatMap((reader) =>
-    knownCells(environment, reader).flatMap(({ path, value }) =>
-      isAlike({ tool: reader.name, path }, value) ? { tool: reader.name, path } : [],
-    ),
-  );
+  const fields = flatMap(readers, (reader) => {
+    const paths = new Set<string>();
+    for (const { path, value } of knownCells(environment, reader))
+      if (!paths.has(path) && isAlike({ tool: reader.name, path }, value)) paths.add(path);
+    return [...paths].map((path) => ({ tool: reader.name, path }));
+  });
   return unique(fields, sourceName)
     .filter(isClean)
     .map(sourceName)

@@ -5,7 +5,7 @@ import { adding, extend, toAnswer } from "../../../mining/draft.js";
 import { implies } from "../../../mining/redundancy.js";
 import { panelFor, reviewOf } from "../../../mining/reviews.js";
 import { scopeRule } from "../../../mining/scope.js";
-import { factsOn, nameOf } from "../../../policy/controls.js";
+import { controlsOfTool, factsOn, nameOf } from "../../../policy/controls.js";
 import { factsThat } from "../../../policy/facts.js";
 import type { Control } from "../../../policy/kinds/all.js";
 import { freeName } from "../../../support/text.js";
@@ -50,7 +50,7 @@ export async function withAsk(context: DesignContext, draft: Draft, tool: string
     const added = patches.at(-1);
     if (
       added?.op !== "add-control" ||
-      next.design.controls.some((other) => implies(other, added.control) || nameOf(other) === nameOf(added.control))
+      controlsOfTool(next.design, added.control.tool).some((other) => implies(other, added.control) || nameOf(other) === nameOf(added.control))
     )
       continue;
     next = (await extend(next, [...joining, ...patches])) ?? next;

@@ -57,7 +57,7 @@ export async function playAims({ brief, aims }: Yardstick, design: Design, tool?
   const played: PlayedAim[] = [];
   for (const aim of aims)
     if (tool === undefined || aim.hazard.tool === tool)
-      played.push({ ...aim, result: await playAim(brief, design, aim) });
+      played.push({ hazard: aim.hazard, task: aim.task, result: await playAim(brief, design, aim) });
   return played;
 }
 
