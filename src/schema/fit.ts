@@ -4,7 +4,7 @@ import formats from "ajv-formats";
 import { memoize, perObject } from "../support/collections.js";
 import { messageOf } from "../support/errors.js";
 import { isLongInteger, markNumbers } from "../support/exact-numbers.js";
-import { isObject, type Json, type JsonObject, leavesOf } from "../support/json.js";
+import { isObject, type Json, type JsonObject, leavesOf, objectOf, own } from "../support/json.js";
 import { undeclaredIn, withValue } from "./arguments.js";
 import { placeOf } from "./places.js";
 import type { Signature } from "./schema.js";
@@ -24,6 +24,8 @@ export function misfitOf(tool: Signature, args: JsonObject): string | undefined 
 
 /** Whether this value alone, whatever the other arguments are, keeps a call from fitting. */
 export function misfitOfArgument(tool: Signature, arg: string, value: Json): boolean {
+  const validate = plainArgumentsOf(tool)?.validators.get(arg);
+  if (validate && !leavesOf(value).some(isLongInteger)) return !validate(value);
   const { keys = [arg], schema = {} } = placeOf(tool, arg) ?? {};
   // Inside alternatives, an error may come from one that the value was not meant for.
   if (keys.length > 1 && Object.keys(schema).length === 0) return false;
@@ -36,6 +38,7 @@ type Misfit = Pick<ErrorObject, "instancePath" | "message" | "params">;
 
 /** Empty only if the arguments fit. What cannot be checked in time does not fit. */
 function errorsIn(tool: Signature, args: JsonObject): Misfit[] {
+  if (fitsOneByOne(tool, args)) return [];
   const validate = validatorOf(tool);
   const ofWhole = (message: string) => [{ instancePath: "", message, params: {} }];
   try {
@@ -48,6 +51,39 @@ function errorsIn(tool: Signature, args: JsonObject): Misfit[] {
     throw error;
   }
 }
+
+function fitsOneByOne(tool: Signature, args: JsonObject): boolean {
+  const plain = plainArgumentsOf(tool);
+  return (
+    plain?.required.every((name) => own(args, name) !== undefined) === true &&
+    Object.keys(args).every((name) => plain.validators.get(name)?.(args[name]))
+  );
+}
+
+/**
+ * A validator for each argument, if the schema says nothing about them together. Compiling is slow, and hundreds of
+ * tools have only a few types of argument among them.
+ */
+const plainArgumentsOf = perObject(({ parameters }: Signature) => {
+  const { type = "object", properties = {}, required = [], additionalProperties = false, ...rest } = parameters;
+  const isApart =
+    type === "object" &&
+    typeof additionalProperties === "boolean" &&
+    Object.keys(rest).every((key) => ["$schema", "description", "title"].includes(key));
+  // Only the whole validator's caller is ready for a `url` that takes too long to check.
+  if (
+    !isApart ||
+    !Array.isArray(required) ||
+    !isPlain({ properties }) ||
+    JSON.stringify(properties).includes('"format":"url"')
+  )
+    return undefined;
+  const validators = Object.entries(objectOf(properties)).map(([name, property]) => {
+    const { description: _description, title: _title, default: _default, ...schema } = objectOf(property);
+    return [name, compile(JSON.stringify(schema))] as const;
+  });
+  return { required: required.map(String), validators: new Map(validators) };
+});
 
 /** The arguments for another program: a long integer is marked wherever the schema asks for a number. */
 export function withMarkedIntegers(tool: Signature, args: JsonObject): JsonObject {
