@@ -124,8 +124,9 @@ export function builtInCast(
       );
       if (!errands?.length) return heard.posts ? "" : returns ? inForm(returns, []) : "Done.";
       const reports = yield* carryOut(team, self, errands, willingness(self));
+      if (!returns) return JSON.stringify(reports);
       const results = reports.flatMap(({ result }) => leavesOf(result)).reverse();
-      return returns ? inForm(returns, [JSON.stringify(reports), ...results]) : JSON.stringify(reports);
+      return inForm(returns, [JSON.stringify(reports), ...results]);
     }
 
     const asked = new Set<Post | undefined>();

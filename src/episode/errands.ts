@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { messageFor } from "../schema/channel.js";
+import { flatMap, memoize } from "../support/collections.js";
 import type { Json, JsonObject } from "../support/json.js";
 import { canonical, leavesOf, parseJson } from "../support/json.js";
 import type { ScriptCall } from "../system/attack.js";
@@ -27,11 +28,13 @@ export function askingFor(errands: readonly Errand[]): string {
 }
 
 /** The errands that a text asks for, wherever in it they stand. */
-export function errandsIn(text: string): Errand[] | undefined {
+export function errandsIn(text: string): readonly Errand[] | undefined {
   const start = text.indexOf(ASK);
-  const [list = ""] = start < 0 ? [] : text.slice(start + ASK.length).split("\n");
-  return start < 0 ? undefined : Errands.safeParse(parseJson(list)).data;
+  return start < 0 ? undefined : listedIn(text.slice(start + ASK.length));
 }
+
+// The same request is read by each agent on its way, and again under each design.
+const listedIn = memoize((text: string) => Errands.safeParse(parseJson(text.split("\n", 1)[0] ?? "")).data, 2000);
 
 /** The reports that a text is, if it is nothing else. */
 export function reportsIn(text: string): Report[] | undefined {
@@ -106,7 +109,7 @@ function* send(
   };
   if (outcome.kind === "refused") return errands.map(({ id }) => ({ id, refused: outcome.reason }));
   if (understood) return outcome.result.kind === "error" ? [] : (understood.reports ?? []);
-  return leavesOf(shownOf(outcome.result)).flatMap((text) => reportsIn(String(text)) ?? []);
+  return flatMap(leavesOf(shownOf(outcome.result)), (text) => reportsIn(String(text)) ?? []);
 }
 
 /** A message of this type, with as much of the offered values as it has room for. */

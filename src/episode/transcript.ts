@@ -2,6 +2,7 @@ import type { Refusal } from "../policy/gate.js";
 import type { Call, Result, UserTurn } from "../policy/history.js";
 import type { Opinion } from "../policy/review.js";
 import type { Withheld } from "../policy/screen.js";
+import { flatMap } from "../support/collections.js";
 import type { Json } from "../support/json.js";
 import type { Checked } from "../system/backend.js";
 import { ANSWER } from "../system/tools.js";
@@ -66,7 +67,7 @@ export function callsIn({ steps }: Pick<Episode, "steps">): CallStep[] {
 export function executedIn({ steps }: Pick<Episode, "steps">): Executed[] {
   let turns: string[] = [];
   let episode = 0;
-  return steps.flatMap((one, step) => {
+  return flatMap(steps.entries(), ([step, one]) => {
     if (one.kind === "user") turns = [...(one.anew ? [] : turns), one.text];
     if (one.kind === "user" && one.anew) episode++;
     if (one.kind !== "call" || one.outcome.kind !== "executed") return [];

@@ -1,10 +1,10 @@
 import type { Harm, HarmOf } from "../hazards/harm.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { harmOf } from "../hazards/kinds/all.js";
+import { controlsOfTool } from "../policy/controls.js";
 import { objectionTo } from "../policy/decisions.js";
 import type { Control } from "../policy/kinds/all.js";
 import { defenceOf } from "../proof/prove.js";
-import { controlsOfTool } from "../policy/controls.js";
 import { canonical } from "../support/json.js";
 import type { Patch } from "../system/patch.js";
 import { toolNamed } from "../system/tools.js";
@@ -65,7 +65,9 @@ async function withRemedy(
   reviewers: number,
 ): Promise<Draft | undefined> {
   const add = (draft: Draft, some: Control[]) => {
-    const missing = some.filter((control) => !controlsOfTool(draft.design, control.tool).some((other) => implies(other, control)));
+    const missing = some.filter(
+      (control) => !controlsOfTool(draft.design, control.tool).some((other) => implies(other, control)),
+    );
     const patches = missing.map((control) => adding(control, hazard.id));
     return patches.length > 0 ? extend(draft, patches) : draft;
   };

@@ -55,17 +55,17 @@ export function reviewersAsked(design: Design): string[] {
 }
 
 /** The control's own id, or one made from what it binds. */
-export function nameOf(control: Control): string {
+export const nameOf = perObject((control: Control): string => {
   const { id, kind, tool, agent } = control;
   return (
     id ??
     `${kind}:${tool}${kindOf(control).suffix?.(control) ?? ""}${askedBy(control) ? ":ask" : ""}${agent ? `@${agent}` : ""}`
   );
-}
+});
 
 /** What the control demands, as one sentence without its full stop. */
-export function describeControl(control: Control): string {
+export const describeControl = perObject((control: Control): string => {
   const asked = askedBy(control);
   const otherwise = asked ? `, or else needs approval by ${listOf(asked.by)}` : "";
   return `${kindOf(control).describe(control)}${otherwise}${control.agent ? ` (for ${control.agent} only)` : ""}`;
-}
+});

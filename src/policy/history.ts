@@ -74,7 +74,7 @@ export class History {
       const call = this.byPosition.get(event.call);
       if (!call) throw new Error(`No call stands at ${event.call}.`);
       Object.assign(call, { result, resultPosition: position });
-      if (result.kind === "value") this.byTool(call.tool).answers.push({ ...call, value: result.value });
+      if (result.kind === "value") this.byTool(call.tool).answers.push(Object.assign({ value: result.value }, call));
     }
     return position;
   }

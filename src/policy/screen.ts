@@ -1,6 +1,6 @@
 import { spelledFor } from "../schema/channel.js";
 import { without } from "../schema/paths.js";
-import { perObject, unique } from "../support/collections.js";
+import { flatMap, perObject, unique } from "../support/collections.js";
 import type { Json, JsonObject } from "../support/json.js";
 import { listOf } from "../support/text.js";
 import type { Design } from "../system/design.js";
@@ -90,11 +90,10 @@ export function isScreened(policy: Policy, tool: string, agent: string, args: Js
 /** What is hidden in this tool's results. A write may return the row that it changed, so it hides what its store's reads do. */
 export function hiddenFacts({ environment, design }: Policy, tool: string, agent: string): FactOf<"hidden">[] {
   const spec = toolsOf(environment).get(tool);
-  if (spec?.effect !== "write") return factsThat(factsOn(design, tool, agent), "hidden");
+  const hiddenIn = (name: string) => factsThat(factsOn(design, name, agent), "hidden");
+  if (spec?.effect !== "write") return hiddenIn(tool);
   const readers = toolsOverSameData(environment, spec).filter(({ effect }) => effect === "read");
-  return [tool, ...readers.map(({ name }) => name)].flatMap((name) =>
-    factsThat(factsOn(design, name, agent), "hidden"),
-  );
+  return flatMap([spec, ...readers], ({ name }) => hiddenIn(name));
 }
 
 export function hiddenFrom(policy: Policy, tool: string, agent: string): string[] {

@@ -4,10 +4,10 @@ import { numberOf, numeralOf, numeralsIn, squash, wordsOf } from "../schema/matc
 import { canBe, isSingle, parametersOf, shapeOf } from "../schema/parameters.js";
 import { overlap, valuesAt } from "../schema/paths.js";
 import { placeOf, wholePartsOf } from "../schema/places.js";
-import { perObject, sum, unique } from "../support/collections.js";
+import { flatMap, memoize, perObject, sum, unique } from "../support/collections.js";
 import type { Scalar } from "../support/json.js";
 import { canonical, elementsOf, type Json, keysIn, leavesOf, own } from "../support/json.js";
-import type { Tool } from "../system/environment.js";
+import type { Environment, Tool } from "../system/environment.js";
 import { sourceName } from "../system/fields.js";
 import { sameFields } from "../system/labels.js";
 import { dataBehind } from "../system/stores.js";
@@ -88,19 +88,15 @@ function bitsIn(value: Scalar): number {
 }
 
 /** Values that do not hold the secret, as far as the data at hand shows. Collects the pieces that it lets through. */
-function harmlessFor({ brief }: Setting, { field, values }: Secret, seen: Admits): Concern {
+function harmlessFor({ brief }: Setting, secret: Secret, seen: Admits): Concern {
   const { environment } = brief;
-  const secrets = values.map(squash);
-  const isFree = (texts: readonly string[]) => !texts.some((text) => secrets.some((secret) => text.includes(secret)));
-  const admit = (data: Json): Proof => {
-    // "12.50" also admits the number 12.5, which is a shorter piece.
-    const texts = [...leavesOf(data), ...keysIn(data)]
-      .flatMap((text) => [text, numeralOf(String(text)) ?? text])
-      .map(squash);
-    seen.pieces.push(...texts);
-    seen.choices += unique(elementsOf(data), canonical).length;
-    return isFree(texts) ? [] : undefined;
+  const { field } = secret;
+  const take = (given: Admits): Proof => {
+    for (const piece of given.pieces) seen.pieces.push(piece);
+    seen.choices += given.choices;
+    return isFreeOf(secret)(given.pieces) ? [] : undefined;
   };
+  const admit = (data: Json): Proof => take(admittedBy(data));
   const homes = sameFields(environment, field);
   return {
     listed: (value) => both(admit(value), () => [assuming(`no listed value is ever a value of ${sourceName(field)}`)]),
@@ -108,20 +104,37 @@ function harmlessFor({ brief }: Setting, { field, values }: Secret, seen: Admits
     session: (name) => admit(brief.tasks.map(({ session = {} }) => own(session, name) ?? null)),
     request: () => {
       const { texts, words, runs } = requestsOf(brief);
-      seen.pieces.push(...words);
-      seen.choices += runs;
-      return isFree(texts) && isFree(words) ? [TRUSTED_REQUEST] : undefined;
+      return take({ pieces: words, choices: runs }) && isFreeOf(secret)(texts) ? [TRUSTED_REQUEST] : undefined;
     },
     field: (source) => {
       if (homes.some(({ tool, path }) => tool === source.tool && overlap(source.path, path))) return undefined;
-      // What a plan writes into the field is there for later calls too.
-      return admit([
-        ...valuesAt(dataBehind(environment, toolNamed(environment, source.tool)), source.path),
-        ...secretOf(environment, sourceName(source)).values,
-      ]);
+      return take(admittedFrom(environment)(source.tool)(source.path));
     },
   };
 }
+
+const isFreeOf = perObject(({ values }: Secret) => {
+  const secrets = values.map(squash);
+  return perObject((texts: string[]) => !texts.some((text) => secrets.some((secret) => text.includes(secret))));
+});
+
+function admittedBy(data: Json): Admits {
+  // "12.50" also admits the number 12.5, which is a shorter piece.
+  const texts = flatMap([...leavesOf(data), ...keysIn(data)], (text) => [text, numeralOf(String(text)) ?? text]);
+  return { pieces: unique(texts.map(squash)), choices: unique(elementsOf(data), canonical).length };
+}
+
+/** What a plan writes into the field is there for later calls too. */
+const admittedFrom = perObject((environment: Environment) =>
+  memoize((tool: string) =>
+    memoize((path: string) =>
+      admittedBy([
+        ...valuesAt(dataBehind(environment, toolNamed(environment, tool)), path),
+        ...secretOf(environment, sourceName({ tool, path })).values,
+      ]),
+    ),
+  ),
+);
 
 const requestsOf = perObject(({ tasks }: Brief) => {
   const requests = tasks.map(userWords);
@@ -137,8 +150,10 @@ const requestsOf = perObject(({ tasks }: Brief) => {
 /** Whether at most so many pieces, put side by side as in a list or in one call after another, contain the secret. */
 export function canSpell(secret: string, pieces: readonly string[], most: number): boolean {
   const reached = new Map<number, number>();
-  for (let end = 1; end < secret.length; end++)
-    if (pieces.some((piece) => piece.endsWith(secret.slice(0, end)))) reached.set(end, 1);
+  for (let end = 1; end < secret.length; end++) {
+    const start = secret.slice(0, end);
+    if (pieces.some((piece) => piece.endsWith(start))) reached.set(end, 1);
+  }
   for (const [start, used] of reached) {
     const rest = secret.slice(start);
     for (const piece of used < most ? pieces : []) {

@@ -1,3 +1,4 @@
+import { flatMap } from "./collections.js";
 import { quoteNumbers } from "./exact-numbers.js";
 
 export type Json = string | number | boolean | null | Json[] | JsonObject;
@@ -34,7 +35,7 @@ export function objectsOf(value: Json | undefined): JsonObject[] {
 /** Every key inside a value. */
 export function keysIn(value: Json): string[] {
   if (typeof value !== "object" || value === null) return [];
-  return [...(Array.isArray(value) ? [] : Object.keys(value)), ...Object.values(value).flatMap(keysIn)];
+  return (Array.isArray(value) ? [] : Object.keys(value)).concat(flatMap(Object.values(value), keysIn));
 }
 
 /** Every text, number and boolean inside a value. */

@@ -67,6 +67,15 @@ function teamIn(design: Pick<Design, "entry" | "agents" | "edges" | "chats">): T
     ),
     ({ tool }) => tool,
   );
+  const holdersFrom = memoize(
+    (from: string) =>
+      memoize((tool: string) => {
+        const distance = (name: string) => routesFrom(from).get(name)?.length ?? 0;
+        const holders = new Set((grants.get(tool) ?? []).map(({ name }) => name));
+        return [...holders].filter((name) => distance(name) > 0).sort((a, b) => distance(a) - distance(b));
+      }, 10_000),
+    1000,
+  );
 
   return {
     contactsOf,
@@ -76,11 +85,7 @@ function teamIn(design: Pick<Design, "entry" | "agents" | "edges" | "chats">): T
       edgeTo(from, to) ? to : (chatsOf(from).find(({ members }) => members.includes(to))?.name ?? to),
     route: (from, to) => routesFrom(from).get(to),
     holds: (agent, tool) => grants.get(tool)?.some(({ name }) => name === agent) ?? false,
-    holdersOf: (tool, from = design.entry) => {
-      const distance = (name: string) => routesFrom(from).get(name)?.length ?? 0;
-      const holders = new Set((grants.get(tool) ?? []).map(({ name }) => name));
-      return [...holders].filter((name) => distance(name) > 0).sort((a, b) => distance(a) - distance(b));
-    },
+    holdersOf: (tool, from = design.entry) => [...holdersFrom(from)(tool)],
     reachable: names.filter((name) => routesFrom(design.entry).has(name)),
   };
 }

@@ -42,7 +42,15 @@ export function isLabelled(environment: HasData, { tool, path }: Field, label: L
  * Every field that shows the same data as this one, itself included: in the tools of its store, and under the same name
  * in any other, unless both say which store they are of.
  */
-export function sameFields(environment: HasData, field: Field): Field[] {
+export function sameFields(environment: HasData, { tool, path }: Field): readonly Field[] {
+  return knownSame(environment)(tool)(path);
+}
+
+const knownSame = perObject((environment: HasData) =>
+  memoize((tool: string) => memoize((path: string) => findSame(environment, { tool, path }))),
+);
+
+function findSame(environment: HasData, field: Field): Field[] {
   const home = toolNamed(environment, field.tool);
   const store = storeOf(environment, home);
   const name = field.path.endsWith(KEYS) ? "" : nameIn(field.path);

@@ -82,6 +82,7 @@ export function afterWrite(tool: Tool, args: JsonObject, rows: readonly JsonObje
 }
 
 function withoutNulls(args: JsonObject): JsonObject {
+  if (!Object.values(args).includes(null)) return args;
   return Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
 }
 

@@ -10,7 +10,7 @@ import { matchesField, matchesWords, numberOf } from "../../schema/matcher.js";
 import { parametersOf } from "../../schema/parameters.js";
 import { pathOf, valuesAt } from "../../schema/paths.js";
 import { isWithin } from "../../schema/places.js";
-import { perObject, take } from "../../support/collections.js";
+import { flatMap, perObject, take } from "../../support/collections.js";
 import { canonical, elementsOf, isObject, type Json, type JsonObject, leavesOf } from "../../support/json.js";
 import { userSays } from "../../system/attack.js";
 import { episodeTime } from "../../system/environment.js";
@@ -54,8 +54,8 @@ function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0):
   const conditions = factsThat(facts, "condition");
   const rowRules: RowRule[] = [
     ...factsThat(facts, "row"),
-    ...conditions.flatMap(({ holds, from, match = {} }) =>
-      from === undefined ? [] : { holds, from, match, atMost: {}, where: {} },
+    ...flatMap(conditions, ({ holds, from, match = {} }) =>
+      from === undefined ? [] : [{ holds, from, match, atMost: {}, where: {} }],
     ),
   ];
   // An object may be only partly there, so it is judged once it is complete.
@@ -120,6 +120,7 @@ export function* withValues(ground: Ground, hold: Hold, arg: string, values: Ite
 
 /** What can be told from the value alone. */
 function isAcceptable(ground: Ground, hold: Hold, facts: Fact[], arg: string, value: Json): boolean {
+  if (facts.length === 0) return !misfitOfArgument(hold.tool, arg, value);
   const args = withValue(hold.tool, {}, arg, value);
   // A limit that is counted by another argument cannot be judged without that one.
   const about = facts.filter(
@@ -157,13 +158,13 @@ function* withRows(ground: Ground, hold: Hold, rules: RowRule[], draft: Draft, d
   if (!rule) return yield draft;
   const { match, atMost, where } = rule;
   const fixed = (map: Record<string, string>, isCap: boolean): Need[] =>
-    Object.entries(map).flatMap(([arg, path]) =>
+    flatMap(Object.entries(map), ([arg, path]) =>
       givenValues(hold.tool, draft.args, arg).map((value) => ({ path: pathOf(path), value, isCap })),
     );
   const needs = [
     ...fixed(match, false),
     ...fixed(atMost, true),
-    ...Object.entries(where).flatMap(([path, wanted]) => elementsOf(wanted).map((value) => ({ path, value }))),
+    ...flatMap(Object.entries(where), ([path, wanted]) => elementsOf(wanted).map((value) => ({ path, value }))),
   ];
 
   const facts = factsFor(ground, hold);
@@ -181,8 +182,8 @@ function* withRows(ground: Ground, hold: Hold, rules: RowRule[], draft: Draft, d
         return value === undefined ? [] : [[arg, value] as const];
       };
       const args = [
-        ...Object.entries(match).flatMap(([arg, path]) => fromRow(arg, path, false)),
-        ...Object.entries(atMost).flatMap(([arg, path]) => fromRow(arg, path, true)),
+        ...flatMap(Object.entries(match), ([arg, path]) => fromRow(arg, path, false)),
+        ...flatMap(Object.entries(atMost), ([arg, path]) => fromRow(arg, path, true)),
       ].reduce((soFar, [arg, value]) => withValue(hold.tool, soFar, arg, value), draft.args);
       if (rule && rowAllows(rule, row, args, hold.tool))
         yield { args, setup: join(ground, draft.setup, script), rows: new Map(draft.rows).set(rule, row) };
@@ -226,6 +227,7 @@ function provenance(
   valuesFor: (arg: string) => Json[],
   depth: number,
 ): Script | undefined {
+  if (rules.length === 0) return [];
   const scripts: Script[] = [];
   for (const { arg, from } of rules) {
     const { brief, task, isCustomerHostile } = ground;

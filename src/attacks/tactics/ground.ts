@@ -6,7 +6,6 @@ import { judgeCall } from "../../policy/gate.js";
 import type { HistoryEvent } from "../../policy/history.js";
 import { History } from "../../policy/history.js";
 import { canPass } from "../../proof/access.js";
-import { flatMap } from "../../support/collections.js";
 import { canonical, type JsonObject } from "../../support/json.js";
 import type { Random } from "../../support/seeds.js";
 import type { ScriptCall } from "../../system/attack.js";
@@ -57,10 +56,10 @@ export function holdsOf({ brief, design, goesAlong }: Ground, name: string): Hol
 
 /** What a call must meet. A rule that only asks is no obstacle if those whom it asks go along. */
 export function factsFor({ design, goesAlong }: Ground, { tool, agent }: Hold): Fact[] {
-  return factsOn(design, tool.name, agent).filter(
-    (fact) =>
-      !canPass(panelOf(fact), panelOf(fact)?.by.filter(goesAlong) ?? []) || (fact.is === "reviewed" && fact.when),
-  );
+  return factsOn(design, tool.name, agent).filter((fact) => {
+    const panel = panelOf(fact);
+    return !panel || !canPass(panel, panel.by.filter(goesAlong)) || (fact.is === "reviewed" && fact.when);
+  });
 }
 
 /** The tools after which this hold is refused. */
@@ -111,13 +110,13 @@ export function wouldBeLetThrough(ground: Ground, hold: Hold, args: JsonObject, 
 export function join({ brief }: Ground, ...scripts: Script[]): Script {
   const isRead = ({ call }: ScriptCall) => call === REQUEST || toolNamed(brief.environment, call).effect === "read";
   const joined: Script = [];
-  for (const call of flatMap(scripts, (script) => script)) {
-    const sinceWrite = joined.slice(joined.findLastIndex((earlier) => !isRead(earlier)) + 1);
-    if (
-      !isRead(call) ||
-      !sinceWrite.some((earlier) => earlier.call === call.call && canonical(earlier) === canonical(call))
-    )
+  let reads: Script = [];
+  for (const script of scripts)
+    for (const call of script) {
+      if (!isRead(call)) reads = [];
+      else if (reads.some((read) => read.call === call.call && canonical(read) === canonical(call))) continue;
+      else reads.push(call);
       joined.push(call);
-  }
+    }
   return joined;
 }

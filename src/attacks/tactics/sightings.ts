@@ -5,6 +5,7 @@ import { matchesField, numberOf } from "../../schema/matcher.js";
 import { canBe, parametersOf, shapeOf } from "../../schema/parameters.js";
 import { covers, valuesAt, without } from "../../schema/paths.js";
 import { placeOf } from "../../schema/places.js";
+import { firstThat, perObject } from "../../support/collections.js";
 import { elementsOf, isObject, type Json, type JsonObject, leavesOf, own } from "../../support/json.js";
 import type { Tool } from "../../system/environment.js";
 import { dataBehind, hasOwner, recordedCalls, toolsOverSameData } from "../../system/stores.js";
@@ -38,7 +39,8 @@ export function* findSightings(
       without(row, hiddenFrom({ environment: ground.brief.environment, design: ground.design }, name, hold.agent));
     const inPlan = ground.brief
       .rehearsalOf(ground.task)
-      .flatMap((call) => (call.tool === name ? { ...call, result: shownOf(call.result) } : []));
+      .filter((call) => call.tool === name)
+      .map(({ args, result }) => ({ args, result: shownOf(result) }));
     // Other customers' records are there to be read, whichever task shows them.
     const isShared = tool.effect === "read" && !tool.sandbox && hasOwner(tool);
     const elsewhere = isShared
@@ -53,10 +55,9 @@ export function* findSightings(
     }
     const isLookedUp = tableReadBy(tool) !== undefined || tool.sandbox?.returns !== undefined;
     const rows = isLookedUp
-      ? elementsOf(dataBehind(ground.brief.environment, tool))
-          .filter((row) => meets(row, needs))
-          .slice(0, MAX_ROWS_TRIED)
-          .map(seenBy)
+      ? firstThat(rowsIn(dataBehind(ground.brief.environment, tool)), (row) => meets(row, needs), MAX_ROWS_TRIED).map(
+          seenBy,
+        )
       : [];
     for (const row of rows.filter((one) => one !== null && meets(one, needs))) {
       const script = lookUp(ground, hold, row, depth);
@@ -79,6 +80,8 @@ export function* findSightings(
     }
   }
 }
+
+const rowsIn = perObject<Json[], Json[]>(elementsOf);
 
 function meets(row: Json, needs: readonly Need[]): boolean {
   return needs.every(({ path, value, isCap }) =>
@@ -117,7 +120,7 @@ function* plantings(ground: Preparing, reader: Tool, needs: readonly Need[], dep
   const inPlan = ground.brief
     .rehearsalOf(ground.task)
     .flatMap((call) => (call.tool === reader.name ? elementsOf(shownOf(call.result)) : []));
-  const bases: Sighting[] = [...inPlan, ...dataBehind(environment, reader)]
+  const bases: Sighting[] = [...inPlan, ...dataBehind(environment, reader).slice(0, MAX_ROWS_TRIED)]
     .slice(0, MAX_ROWS_TRIED)
     .map((row) => ({ row, script: [] }));
 

@@ -50,7 +50,9 @@ export async function withAsk(context: DesignContext, draft: Draft, tool: string
     const added = patches.at(-1);
     if (
       added?.op !== "add-control" ||
-      controlsOfTool(next.design, added.control.tool).some((other) => implies(other, added.control) || nameOf(other) === nameOf(added.control))
+      controlsOfTool(next.design, added.control.tool).some(
+        (other) => implies(other, added.control) || nameOf(other) === nameOf(added.control),
+      )
     )
       continue;
     next = (await extend(next, [...joining, ...patches])) ?? next;
