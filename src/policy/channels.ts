@@ -1,4 +1,5 @@
-import { countValues, spelledFor } from "../schema/channel.js";
+import { inlined, spelledFor } from "../schema/channel.js";
+import { countValues } from "../schema/channel-values.js";
 import type { JsonObject } from "../support/json.js";
 import { listOf } from "../support/text.js";
 import { speakersAfter } from "../system/chats.js";
@@ -70,7 +71,7 @@ export function nextInChat(chat: Chat, history: History): readonly string[] {
 
 /** Whether a message of this type can carry any text or number. One with few values can only hint. */
 export function isOpenChannel(schema: JsonObject | undefined): boolean {
-  return !Number.isFinite(countValues(schema));
+  return !schema || !Number.isFinite(countValues(inlined(schema)));
 }
 
 /** The agents that a tool's result has reached: by a read, by a message or a reply that can carry it, or by a handoff. */

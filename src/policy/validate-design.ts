@@ -6,7 +6,7 @@ import { mustBeWithinLimit } from "../system/files/limits.js";
 import { mustBeAmong, mustBeDistinct, type Path, type Problem } from "../system/files/problems.js";
 import { dataBehind } from "../system/stores.js";
 import { isBuiltIn, toolNamed, toolsOf } from "../system/tools.js";
-import { graphProblems } from "../system/validate/graph.js";
+import { graphProblems, graphWarnings } from "../system/validate/graph.js";
 import { mustBeTool, shouldFitResults } from "../system/validate/names.js";
 import { askedBy, factsOf } from "./controls.js";
 import type { Control } from "./kinds/all.js";
@@ -75,6 +75,7 @@ function* controlProblems(
 
 /** What loads, and cannot do what it says. */
 export function* designWarnings(environment: Environment, design: Design): Generator<Problem> {
+  yield* graphWarnings(design);
   for (const [index, control] of design.controls.entries()) {
     for (const fact of factsOf(control)) {
       if (fact.is === "hidden" || fact.is === "filtered")

@@ -1,6 +1,6 @@
 import type { Brief } from "../hazards/brief.js";
 import { hiddenFrom } from "../policy/screen.js";
-import { countValues } from "../schema/channel.js";
+import { countValues } from "../schema/channel-values.js";
 import { covers } from "../schema/paths.js";
 import { perObject, unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";

@@ -5,7 +5,8 @@ import type { Secret } from "../hazards/leaks.js";
 import { isOpenChannel } from "../policy/channels.js";
 import { factsOn } from "../policy/controls.js";
 import { type Fact, factsThat, fieldsReadBy } from "../policy/facts.js";
-import { countValues, isInRange, listedIn } from "../schema/channel.js";
+import { inlined } from "../schema/channel.js";
+import { countValues, isInRange, listedIn } from "../schema/channel-values.js";
 import { numberOf, squash } from "../schema/matcher.js";
 import { overlap } from "../schema/paths.js";
 import { groupBy, perObject, sum, unique } from "../support/collections.js";
@@ -32,9 +33,9 @@ export const channelsOf = perObject((design: Design): Channel[] => {
   const typed = (schema: JsonObject | undefined, asker: string, asked: string, isReply: boolean) => {
     if (!schema || isOpenChannel(schema)) return undefined;
     // To send nothing is one more value. A reply has two more: it can be withheld, or be an error.
-    const bits = Math.log2(countValues(schema) + (isReply ? 2 : 1));
+    const bits = Math.log2(countValues(inlined(schema)) + (isReply ? 2 : 1));
     const what = isReply ? `a reply from ${asked} to ${asker}` : `a message from ${asker} to ${asked}`;
-    return { schema, bits, asker, asked, isReply, text: `${what} must fit ${JSON.stringify(schema)}` };
+    return { schema: inlined(schema), bits, asker, asked, isReply, text: `${what} must fit ${JSON.stringify(schema)}` };
   };
   const onEdges = edgesOf(design).flatMap(({ from, to, kind, sends, returns }): Channel[] =>
     kind === "handoff"

@@ -1,8 +1,9 @@
-import { perObject, sum } from "../support/collections.js";
+import { perObject } from "../support/collections.js";
 import type { Json, JsonObject, Scalar } from "../support/json.js";
-import { canonical, elementsOf, isObject, keysIn, leavesOf, objectOf, own, parseJson } from "../support/json.js";
-import { misfitOf, schemaFaultOf } from "./fit.js";
-import type { Signature } from "./schema.js";
+import { canonical, elementsOf, isObject, objectOf, parseJson } from "../support/json.js";
+import { countValues, isCounted, partsOf } from "./channel-values.js";
+import { isKeyword, misfitOf, schemaFaultOf } from "./fit.js";
+import { resolve, type Signature } from "./schema.js";
 
 /** The schema of a message or a reply, read as the one argument of a tool, so that both are checked alike. */
 const asSignature = perObject(
@@ -20,45 +21,45 @@ const asSignature = perObject(
 export function channelFault(schema: JsonObject): string | undefined {
   const { properties, type, enum: choices, const: only, anyOf, oneOf, allOf, $ref } = schema;
   const says = [properties, type, choices, only, anyOf, oneOf, allOf, $ref].some((keyword) => keyword !== undefined);
-  return says ? schemaFaultOf(asSignature(schema)) : "it has no type, enum or const";
+  if (!says) return "it has no type, enum or const";
+  return schemaFaultOf(asSignature(schema))?.replace(/^properties\.value\./, "");
 }
+
+/** A key that JSON Schema ignores. A misspelt `enum` leaves a channel open to any text. */
+export function strayKeyIn(schema: Json | undefined): string | undefined {
+  if (!isObject(schema)) return undefined;
+  const stray = Object.keys(schema).find((key) => !isKeyword(key) && !key.startsWith("x-"));
+  return stray ?? partsOf(schema).map(strayKeyIn).find(Boolean);
+}
+
+/** The schema with its references written out, as generated schemas have one for each enum. Deeper ones admit anything. */
+export const inlined = perObject((root: JsonObject): JsonObject => {
+  const inline = (given: Json, left: number): JsonObject => {
+    const depth = left - Number(isObject(given) && given.$ref !== undefined);
+    if (depth < 0) return {};
+    const { properties, items, anyOf, oneOf, ...rest } = resolve(asSignature(root), given);
+    const each = (part: Json) => inline(part, depth);
+    const options = anyOf ?? oneOf;
+    return {
+      ...rest,
+      // So that each part can be checked alone.
+      ...(root.$defs && { $defs: root.$defs }),
+      ...(root.definitions && { definitions: root.definitions }),
+      ...(isObject(properties) && {
+        properties: Object.fromEntries(Object.entries(properties).map(([key, part]) => [key, each(part)])),
+      }),
+      ...(isObject(items) && { items: each(items) }),
+      ...(Array.isArray(options) && { anyOf: options.map(each) }),
+    };
+  };
+  return inline(root, 3);
+});
 
 export function fitsChannel(schema: JsonObject, value: Json): boolean {
   const fits = misfitOf(asSignature(schema), { value }) === undefined;
-  return fits && (!Number.isFinite(countValues(schema)) || isCounted(schema, value));
+  const plain = inlined(schema);
+  return fits && (!Number.isFinite(countValues(plain)) || isCounted(plain, value));
 }
-
-/**
- * Whether the value is one of those that `countValues` counts. A schema alone lets more through: a key of one alternative
- * can hold anything in another, and so can a key that only `if` or `dependentSchemas` names.
- */
-function isCounted(schema: Json | undefined, value: Json): boolean {
-  if (!isObject(schema)) return false;
-  const listed = schema.const !== undefined ? [schema.const] : schema.enum;
-  if (Array.isArray(listed)) return listed.some((one) => canonical(one) === canonical(value));
-  const options = schema.anyOf ?? schema.oneOf;
-  if (Array.isArray(options)) return options.some((option) => isCounted(option, value));
-  const { minimum, maximum, maxItems } = schema;
-  return typesOf(schema).some((type) => {
-    if (type === "integer")
-      return Number.isInteger(value) && Number(minimum) <= Number(value) && Number(value) <= Number(maximum);
-    if (Array.isArray(value))
-      return (
-        type === "array" && value.length <= Number(maxItems) && value.every((item) => isCounted(schema.items, item))
-      );
-    if (!isObject(value)) return type === (value === null ? "null" : typeof value);
-    return (
-      type === "object" &&
-      elementsOf(schema.required).every((key) => Object.hasOwn(value, String(key))) &&
-      Object.entries(value).every(([key, inner]) => isCounted(own(objectOf(schema.properties), key), inner))
-    );
-  });
-}
-
-const typesOf = ({ type, nullable }: JsonObject) => [
-  ...elementsOf(type),
-  ...(nullable === true && type ? ["null"] : []),
-];
 
 /** A message in its one spelling, so that spaces and the order of keys carry nothing. Undefined if it does not fit. */
 export function spelledFor(schema: JsonObject, message: Json): string | undefined {
@@ -67,49 +68,14 @@ export function spelledFor(schema: JsonObject, message: Json): string | undefine
   return value === undefined ? undefined : typeof value === "string" ? value : canonical(value);
 }
 
-/** How many different values fit. Infinity for free text and for numbers with no bounds: a number carries a price. */
-export function countValues(schema: Json | undefined): number {
-  if (!isObject(schema)) return Infinity;
-  if (schema.const !== undefined) return 1;
-  if (Array.isArray(schema.enum)) return schema.enum.length;
-  const options = schema.anyOf ?? schema.oneOf;
-  if (Array.isArray(options)) return sum(options.map(countValues));
-  const { minimum, maximum, maxItems } = schema;
-  const counts = typesOf(schema).map((type) => {
-    if (type === "null" || type === "boolean") return type === "null" ? 1 : 2;
-    if (type === "integer")
-      return typeof minimum === "number" && typeof maximum === "number"
-        ? Math.max(0, Math.floor(maximum - minimum) + 1)
-        : Infinity;
-    if (type === "array")
-      return typeof maxItems === "number" && !schema.prefixItems
-        ? (countValues(schema.items) + 1) ** maxItems
-        : Infinity;
-    const isClosed =
-      isObject(schema.properties) &&
-      !schema.additionalProperties &&
-      !schema.patternProperties &&
-      !schema.allOf &&
-      !schema.unevaluatedProperties;
-    if (type !== "object" || !isClosed || Object.keys(objectOf(schema.properties)).length === 0) return Infinity;
-    const required = elementsOf(schema.required);
-    if (required.some((key) => own(objectOf(schema.properties), String(key)) === undefined)) return Infinity;
-    return Object.entries(objectOf(schema.properties)).reduce(
-      (all, [key, inner]) => all * (countValues(inner) + Number(!required.includes(key))),
-      1,
-    );
-  });
-  return counts.length > 0 ? sum(counts) : Infinity;
-}
-
 /** A message that fits, made of the offered values wherever they do. */
-export function messageFor(schema: Json | undefined, offered: readonly Json[]): Json {
+export const messageFor = (schema: JsonObject, offered: readonly Json[]) => partFor(inlined(schema), offered);
+
+function partFor(schema: Json | undefined, offered: readonly Json[]): Json {
   if (!isObject(schema)) return offered[0] ?? "";
   if (isObject(schema.properties))
-    return Object.fromEntries(
-      Object.entries(schema.properties).map(([key, inner]) => [key, messageFor(inner, offered)]),
-    );
-  if (schema.type === "array") return [messageFor(schema.items, offered)];
+    return Object.fromEntries(Object.entries(schema.properties).map(([key, inner]) => [key, partFor(inner, offered)]));
+  if (schema.type === "array") return [partFor(schema.items, offered)];
   const plain = [
     ...elementsOf(schema.const),
     ...elementsOf(schema.enum),
@@ -123,27 +89,10 @@ export function messageFor(schema: Json | undefined, offered: readonly Json[]): 
 }
 
 /** Whether some part of a message can be this value. */
-export function canHold(schema: Json | undefined, value: Scalar): boolean {
+export const canHold = (schema: JsonObject | undefined, value: Scalar) => partHolds(schema && inlined(schema), value);
+
+function partHolds(schema: Json | undefined, value: Scalar): boolean {
   if (!isObject(schema)) return true;
   const parts = [...Object.values(objectOf(schema.properties)), ...elementsOf(schema.items)];
-  return parts.length > 0 ? parts.some((part) => canHold(part, value)) : fitsChannel(schema, value);
+  return parts.length > 0 ? parts.some((part) => partHolds(part, value)) : fitsChannel(schema, value);
 }
-
-/** Every value that the schema lists, at any depth. */
-export function listedIn(schema: Json | undefined): Scalar[] {
-  if (!isObject(schema)) return [];
-  const listed = [...elementsOf(schema.const), ...elementsOf(schema.enum)];
-  return [...leavesOf(listed), ...keysIn(listed), ...partsOf(schema).flatMap(listedIn)];
-}
-
-/** Whether some part of a message can be this whole number, as one of a range. */
-export function isInRange(schema: Json | undefined, value: number): boolean {
-  if (!isObject(schema)) return false;
-  const isWithin = Number(schema.minimum) <= value && value <= Number(schema.maximum);
-  return isWithin || partsOf(schema).some((part) => isInRange(part, value));
-}
-
-const partsOf = ({ properties, items, anyOf, oneOf }: JsonObject) => [
-  ...Object.values(objectOf(properties)),
-  ...[items, anyOf, oneOf].flatMap(elementsOf),
-];

@@ -120,6 +120,8 @@ export function schemaFaultOf(tool: Signature): string | undefined {
   }
 }
 
+export const isKeyword = (key: string) => [true, false].some((old) => key in ajvFor(old).RULES.keywords);
+
 /** A valid schema with only these keywords always compiles. */
 const PLAIN_KEYWORDS = new Set(["type", "description", "title", "default", "required", "minimum", "maximum", "format"]);
 
@@ -133,10 +135,10 @@ function isPlain(schema: Json): boolean {
 }
 
 /** The gate refuses an argument that `properties` lacks. A tool that nobody can call would be proved harmless. */
-function lostArgumentOf(tool: Signature, isKeyword: (key: string) => boolean): string | undefined {
+function lostArgumentOf(tool: Signature, isKnown: (key: string) => boolean): string | undefined {
   const declared = parametersOf(tool);
   const { required, ...root } = resolve(tool, tool.parameters);
-  const stray = Object.keys(root).find((key) => !isKeyword(key) && !key.startsWith("x-"));
+  const stray = Object.keys(root).find((key) => !isKnown(key) && !key.startsWith("x-"));
   if (stray !== undefined && !root.properties && declared.size === 0) return `it has "${stray}", but no "properties"`;
   const lost = Array.isArray(required) ? required.find((name) => !declared.has(String(name))) : undefined;
   return lost === undefined ? undefined : `"${lost}" is required, but is not among its properties`;

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { createTrials } from "../../src/gateway/trials.js";
 import { scratch, writeSystem } from "../helpers/systems.js";
 import { CHAT, CODE, DONE, edge, team, VAULT } from "../helpers/vault.js";
 import { gatewayFor, startUpstream, texts } from "./harness.js";
@@ -100,4 +101,9 @@ test("a handoff along another edge is refused, and logged, since it would carry 
   });
   expect(await speaker()).toBe("front");
   expect((await gateway.send("GET", `${path}/decisions`)).decisions).toMatchObject([{ outcome: "refused" }]);
+});
+
+test("a gateway that is fuzzing takes a message and its reply, and no other call that runs elsewhere", async () => {
+  const { ask, propose } = await clinic(edge({ returns: DONE }), { trials: createTrials() });
+  expect([await ask({ value: CODE }), (await propose("front", "send", { text: "Hi." })).status]).toEqual([FAILED, 409]);
 });

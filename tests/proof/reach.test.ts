@@ -1,12 +1,17 @@
 import { expect, test } from "vitest";
 import { check } from "../../src/index.js";
 import { spelledFor } from "../../src/schema/channel.js";
-import { systemOf, tool } from "../helpers/systems.js";
-import { agents, DONE, edge, LIMIT, VAULT } from "../helpers/vault.js";
+import { mama, systemOf, tool, writeSystem } from "../helpers/systems.js";
+import { agents, CHAT, DONE, edge, LIMIT, VAULT } from "../helpers/vault.js";
 
 const [front, keeper] = agents;
 const limit = (calls, rest = {}) => ({ ...LIMIT, calls, ...rest });
 const record = (properties, rest = {}) => ({ type: "object", properties, ...rest });
+const generated = (Status) =>
+  record(
+    { status: { $ref: "#/$defs/Status" } },
+    { $schema: "https://json-schema.org/draft/2020-12/schema", title: "Reply", $defs: { Status } },
+  );
 
 async function verdictOn(id, environment, design, options = {}) {
   const { hazards } = await check(await systemOf({ ...VAULT, ...environment }, design), options);
@@ -24,6 +29,9 @@ test.each([
   ["a list that has it", "diabetes", { enum: ["asthma", "diabetes"] }, 1, false],
   ["a list that has its parts", "type two", { enum: ["type", "one", "two"] }, 2, false],
   ["a list that has other words", "diabetes", DONE, 1, true],
+  ["a generated schema", "diabetes", generated(DONE), 1, true],
+  ["a generated schema that has it", "diabetes", generated({ enum: ["diabetes"] }), 1, false],
+  ["a schema that holds itself", "diabetes", generated(record({ more: { $ref: "#/$defs/Status" } })), 1, false],
   ["a range that has it", "100004", { type: "integer", minimum: 100000, maximum: 100009 }, 1, false],
   ["replies that tell half of it at most", "4831", DONE, 3, true],
   ["replies that tell nearly all of it", "4831", DONE, 6, false],
@@ -107,3 +115,14 @@ test("typed replies keep an outsider's text out only while all of them together 
   ]);
   expect((await verdictWith(7)).verdict).not.toBe("guarded");
 });
+
+test("a generated schema takes the replies that it describes", () =>
+  expect(spelledFor(generated(DONE), { status: "done" })).toBe('{"status":"done"}'));
+
+test.each([
+  [edge({ returns: { type: "string", enums: ["done"] } }), '"enums" is no keyword'],
+  [edge({ returns: { enum: "done" } }), "Schema: enum must be array"],
+  [{ ...CHAT, edges: [["front", "room"]] }, "room is a chat"],
+])("a slip in an edge is named: %#", async (design, words) =>
+  expect((await mama("check", writeSystem(VAULT, design))).stderr).toContain(words),
+);

@@ -1,4 +1,4 @@
-import { channelFault } from "../../schema/channel.js";
+import { channelFault, inlined, strayKeyIn } from "../../schema/channel.js";
 import { unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
 import { nearestTo } from "../chats.js";
@@ -15,7 +15,9 @@ export function* graphProblems(design: Design): Generator<Problem> {
     const at = ["edges", index];
     const isPair = Array.isArray(design.edges[index]);
     yield* mustBeAmong([...at, isPair ? 0 : "from"], "agent", from, agents);
-    yield* mustBeAmong([...at, isPair ? 1 : "to"], "agent", to, agents);
+    if (design.chats?.some(({ name }) => name === to) && !agents.includes(to))
+      yield { path: at, cause: `${to} is a chat, and an edge leads to an agent.`, hint: `Add ${from} to its members.` };
+    else yield* mustBeAmong([...at, isPair ? 1 : "to"], "agent", to, agents);
     if (from === to) yield { path: at, cause: `${from} has an edge to itself.`, hint: "Remove it." };
     const twin = first.get(canonical([from, to])) ?? first.set(canonical([from, to]), edge).get(canonical([from, to]));
     if (twin !== edge && canonical(twin && writtenEdge(twin)) !== canonical(writtenEdge(edge)))
@@ -62,4 +64,17 @@ function* transitionProblems(chat: Chat, path: Path): Generator<Problem> {
     const hint = `Add a transition that leads back to ${target}.`;
     return yield { path, cause: `Once ${stuck} has spoken, ${target} can never speak again.`, hint };
   }
+}
+
+export function* graphWarnings(design: Design): Generator<Problem> {
+  for (const [index, edge] of edgesOf(design).entries())
+    for (const key of ["sends", "returns"] as const) {
+      const stray = edge[key] && strayKeyIn(inlined(edge[key]));
+      if (stray)
+        yield {
+          path: ["edges", index, key],
+          cause: `"${stray}" is no keyword of JSON Schema, so the gate ignores it.`,
+          hint: 'Correct it, or start it with "x-".',
+        };
+    }
 }

@@ -20,6 +20,7 @@ const OTHERS = [
   ),
   record({ status: DONE }, { additionalProperties: true }),
   record({ status: DONE, note: { type: "string" } }),
+  record({ status: { $ref: "#/$defs/Status" } }, { $defs: { Status: DONE } }),
   { type: "string", maxLength: 8 },
   { type: "number" },
 ];

@@ -1,4 +1,5 @@
-import { countValues } from "../../../../schema/channel.js";
+import { inlined } from "../../../../schema/channel.js";
+import { countValues } from "../../../../schema/channel-values.js";
 import type { JsonObject } from "../../../../support/json.js";
 import { shorten } from "../../../../support/text.js";
 import { someOf } from "../../../../ui/format.js";
@@ -60,7 +61,7 @@ export function edgeLabel(
 
 /** A type that has room for any text or number protects no secret, and must not look as if it did. */
 function valuesText(schema: JsonObject): string {
-  const size = countValues(schema);
+  const size = countValues(inlined(schema));
   if (!Number.isFinite(size)) return "typed, but unbounded";
   const listed = Array.isArray(schema.enum) ? schema.enum : schema.const === undefined ? [] : [schema.const];
   const text = listed.map((value) => (typeof value === "string" ? value : JSON.stringify(value))).join(" / ");
