@@ -1,4 +1,4 @@
-import { groupBy } from "../../support/collections.js";
+import { groupBy, unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
 import { type Chat, type Design, writtenEdge } from "../../system/design.js";
@@ -39,7 +39,10 @@ export function withGraph(
     return [from, to];
   });
   const note = `These handoffs are message edges, since they can be made for an agent that waits for a reply: ${listOf(widened)}.`;
-  return { design: drawn(edges), notes: widened.length > 0 ? [note] : [] };
+  const design = drawn(edges);
+  const last = unique(edges.flatMap(([from, to, kind]) => (kind && !teamOf(design).route(to, from) ? to : [])));
+  const oneWay = `Nothing shows a way back from ${listOf(last, "or")}, and proofs rest on that. If your application starts a later turn at ${bare.entry} again, add a handoff to it.`;
+  return { design, notes: [...(widened.length > 0 ? [note] : []), ...(last.length > 0 ? [oneWay] : [])] };
 }
 
 /** The agents that may work for another's message. Whoever they hand over to answers that message, and not the user. */

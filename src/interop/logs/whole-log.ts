@@ -37,6 +37,8 @@ export function learntFrom(conversations: readonly Recorded[]): KnownTeam | unde
   return { isTool: (name) => tools.has(name), targetOf: (tool) => targets.get(tool)?.[0], restarts: () => restarts };
 }
 
+const MAX_NESTING = 8;
+
 export const soleInputOf = ({ args = {} }: LoggedCall): string | undefined =>
   Object.keys(args).join() === "input" ? asText(args.input) : undefined;
 
@@ -46,14 +48,14 @@ export const soleInputOf = ({ args = {} }: LoggedCall): string | undefined =>
  */
 export function withNestedRuns(conversations: readonly Recorded[]): Recorded[] {
   const byRequest = groupBy(
-    conversations.filter(({ steps }) => !steps.some((step) => "user" in step)),
+    conversations.filter(({ request, steps }) => request !== "" && !steps.some((step) => "user" in step)),
     ({ request }) => request,
   );
   const nested = new Set<Recorded>();
   const done = new Map<Recorded, Recorded>();
 
   function runOf(step: LoggedCall, outer: Recorded): Recorded | undefined {
-    const runs = byRequest.get(soleInputOf(step) ?? "")?.filter((run) => run.request !== "" && !nested.has(run)) ?? [];
+    const runs = byRequest.get(soleInputOf(step) ?? "")?.filter((run) => !nested.has(run)) ?? [];
     if (runs.length === 0) return undefined;
     const declared = outer.tools.flatMap(declaredBy).find(({ name }) => name === step.call);
     const isMarked = objectOf(declared?.parameters).title === "AgentAsToolInput";
@@ -72,7 +74,7 @@ export function withNestedRuns(conversations: readonly Recorded[]): Recorded[] {
     if (known) return known;
     const whole = { ...outer };
     whole.steps = outer.steps.flatMap((step): LoggedStep[] => {
-      const found = isCall(step) && runOf(step, outer);
+      const found = isCall(step) && above.length < MAX_NESTING && runOf(step, outer);
       if (!found || above.includes(found)) return [step];
       nested.add(found);
       const run = filled(found, [...above, outer]);

@@ -47,7 +47,8 @@ describe("the Agents SDK's items", () => {
       chat(first(), user("Renew it."), handed("Till"), renew(), reply()),
       chat(first(), user("Again."), handed("Loans"), look(), reply()),
     );
-    const { design, folder } = await imported({ "log.jsonl": log });
+    const { design, folder, notes } = await imported({ "log.jsonl": log });
+    expect(notes.join()).toContain("Nothing shows a way back from Till,");
     expect(graphOf(design)).toEqual(["agent ⇒ Loans", "Loans ⇒ agent", "agent ⇒ Till"]);
     expect(await backtest(folder, log)).toMatchObject({ conversations: { refused: 0 }, messages: { of: 6 } });
   });
