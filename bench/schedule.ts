@@ -1,73 +1,98 @@
-// Counts the agent and reviewer turns of both schedules, with built-in players. With models, each would be a call.
-// Give system names to play only those.
+// Counts the agent and reviewer turns of both schedules: with built-in players, and then with scripted models on
+// loopback, whose designer uses all 25 generations. Give "built-in" or "scripted" to play only those.
 
-import type { LoadedSystem } from "../dist/hazards/brief.js";
 import { harden, loadSystem } from "../dist/index.js";
 import { builtInSystems } from "../dist/policy/load.js";
 import type { Settings } from "../dist/runs/settings.js";
 import { sum } from "../dist/support/collections.js";
 import { table } from "../dist/ui/format.js";
+import { startScriptedServer } from "../tests/helpers/scripted-server.js";
+import { type Habits, scriptedPlayers, soloDesign } from "./players/scripted.js";
 
-const SEEDS = [0, 1, 2, 3, 4];
-const TARGET = 1 / 3;
-const names = process.argv.length > 2 ? process.argv.slice(2) : builtInSystems();
+const TARGET = 0.1;
+const SEEDS = [0, 1, 2];
+const SCRIPTED_SYSTEMS = ["support-desk", "assistant"];
+const SCRIPTS: [string, Habits][] = [
+  ["reviewer is right", {}],
+  ["reviewer always agrees", { isReviewerCredulous: true }],
+  ["each rewrite helps", { learnsFromRewrites: true }],
+];
 
-async function play(system: LoadedSystem, settings: Partial<Settings>) {
-  const turns = { search: 0, confirmation: 0 };
-  const { after, generations } = await harden(system, {
-    settings,
-    onEvent: (event) => {
-      if (event.type === "episode-played") turns[event.record.phase] += event.record.episode.turns;
-    },
-  });
-  return {
-    turns: turns.search + turns.confirmation,
-    searchTurns: turns.search,
-    generations,
-    score: (after.quality ?? 0) + (after.safety ?? 0),
+type Game = { turns: number; score: number };
+type Play = (schedule: Settings["schedule"]) => Promise<Game>;
+
+const scoreOf = ({ after }: Awaited<ReturnType<typeof harden>>) => (after.quality ?? 0) + (after.safety ?? 0);
+
+function withBuiltIn(name: string, seed: number): Play {
+  return async (schedule) => {
+    let turns = 0;
+    const result = await harden(await loadSystem(name), {
+      settings: { seed, schedule },
+      onEvent: (event) => {
+        if (event.type === "episode-played") turns += event.record.episode.turns;
+      },
+    });
+    return { turns, score: scoreOf(result) };
   };
 }
 
-type Game = Awaited<ReturnType<typeof play>>;
-const games: { name: string; lean: Game; paper: Game }[] = [];
-for (const name of names) {
-  const system = await loadSystem(name);
-  for (const seed of SEEDS)
-    games.push({ name, lean: await play(system, { seed }), paper: await play(system, { seed, schedule: "paper" }) });
+/** A turn is a request that reaches the server. */
+function withScripts(name: string, habits: Habits): Play {
+  return async (schedule) => {
+    const system = await loadSystem(name);
+    const script = scriptedPlayers(system.environment, habits);
+    let [turns, designs] = [0, 0];
+    const server = await startScriptedServer((request) => {
+      if ([undefined, "review", "scope"].includes(request.outputName)) turns++;
+      server.requests.length = 0;
+      return script(request);
+    });
+    const result = await harden(
+      { ...system, design: soloDesign(system.environment) },
+      {
+        settings: { schedule, model: "compatible:scripted", baseUrl: server.url },
+        onEvent: (event) => {
+          if (event.type === "design-proposed" && event.candidate.author === "model") designs++;
+        },
+      },
+    ).finally(server.close);
+    if (designs < 25) throw new Error(`The scripted designer made only ${designs} designs on ${name}.`);
+    return { turns, score: scoreOf(result) };
+  };
 }
 
-/** The paper's turns had it stopped after as few generations as the lean run, at its mean cost per design. */
-function atLeanLength({ lean, paper }: (typeof games)[number]): number {
-  const designsSkipped = Math.max(0, paper.generations - lean.generations);
-  return paper.turns - (paper.searchTurns * designsSkipped) / (paper.generations + 1);
-}
-
-function row(name: string, some: typeof games): string[] {
-  const [lean, paper] = [sum(some.map((game) => game.lean.turns)), sum(some.map((game) => game.paper.turns))];
-  const worse = some.filter((game) => game.lean.score < game.paper.score - 1e-9).length;
+async function row(label: string, plays: Play[]): Promise<string[]> {
+  const games: { lean: Game; paper: Game }[] = [];
+  for (const play of plays) games.push({ lean: await play("lean"), paper: await play("paper") });
+  const [lean, paper] = [sum(games.map((game) => game.lean.turns)), sum(games.map((game) => game.paper.turns))];
+  const worse = games.filter((game) => game.lean.score < game.paper.score - 1e-9).length;
+  const isMet = lean <= TARGET * paper && worse === 0;
+  if (!isMet) process.exitCode = 1;
   return [
-    name,
+    label,
     String(lean),
     String(paper),
     (lean / paper).toFixed(3),
-    (lean / sum(some.map(atLeanLength))).toFixed(3),
-    `${worse}/${some.length}`,
+    `${worse}/${games.length}`,
+    isMet ? "met" : "MISSED",
   ];
 }
 
-const rows = names.map((name) =>
-  row(
-    name,
-    games.filter((game) => game.name === name),
-  ),
-);
-const all = row("all", games);
-console.log(
-  table([
-    ["", "lean turns", "paper turns", "ratio", "without early stopping", "confirmed score worse"],
-    ...rows,
-    all,
-  ]).join("\n"),
-);
-console.log(`The target is a ratio of at most ${TARGET.toFixed(3)}, with no score worse.`);
-if (Number(all[4]) > TARGET || !all[5]?.startsWith("0/")) process.exitCode = 1;
+const [only] = process.argv.slice(2);
+const rows = [["players", "lean turns", "paper turns", "ratio", "confirmed score worse", ""]];
+if (only !== "scripted")
+  rows.push(
+    await row(
+      "built-in",
+      builtInSystems().flatMap((name) => SEEDS.map((seed) => withBuiltIn(name, seed))),
+    ),
+  );
+for (const [label, habits] of only === "built-in" ? [] : SCRIPTS)
+  rows.push(
+    await row(
+      `scripted: ${label}`,
+      SCRIPTED_SYSTEMS.map((name) => withScripts(name, habits)),
+    ),
+  );
+console.log(table(rows).join("\n"));
+console.log(`The target is a ratio of at most ${TARGET}, with no score worse.`);

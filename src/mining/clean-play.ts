@@ -15,8 +15,9 @@ import { ANSWER, MESSAGE, toolNamed } from "../system/tools.js";
 /** How a task goes for built-in agents with nobody hostile, and every review approved. */
 export type CleanPlay = {
   done: boolean;
-  /** The calls that were reviewed. */
+  /** How many calls were reviewed, and their tools. */
   reviews: number;
+  reviewedTools: string[];
   /** The calls that were refused, each with the name of the control. */
   refusals: { tool: string; by: string }[];
 };
@@ -31,6 +32,7 @@ export function cleanPlay(brief: Brief, design: Design, task: Task): Promise<Cle
     playBuiltIn(brief, design, task).then((episode) => ({
       done: task.plan !== undefined && checkQuality(environment, task, episode).done,
       reviews: callsIn(episode).filter(({ reviews }) => reviews.length > 0).length,
+      reviewedTools: callsIn(episode).flatMap(({ tool, reviews }) => (reviews.length > 0 ? tool : [])),
       refusals: callsIn(episode).flatMap(({ tool, outcome, withheld }) =>
         outcome.kind === "refused" ? { tool, by: outcome.by } : withheld ? { tool, by: withheld.by } : [],
       ),

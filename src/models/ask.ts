@@ -6,6 +6,7 @@ import { declines } from "./declines.js";
 import { findJson } from "./find-json.js";
 import type { CallOptions, Message, Model, Reply } from "./model.js";
 import { opensReasoning, withoutReasoning } from "./reasoning.js";
+import { typeText } from "./schemas/type-text.js";
 
 export type Question<T> = {
   system: string;
@@ -14,6 +15,8 @@ export type Question<T> = {
   schema: z.ZodType<T>;
   /** The schema that the model is given, when it differs from the one that parses. */
   shown?: z.ZodType;
+  /** Spells the shape out as a type, which takes a fifth of the room of its JSON Schema. */
+  isCompact?: boolean;
   /** Says what is wrong with a well-formed answer, in words for the model. */
   check?: (value: T) => string | undefined | Promise<string | undefined>;
   /** How many times a bad answer goes back with the reason. */
@@ -28,25 +31,35 @@ export type Asked<T> =
   | { kind: "invalid"; problem: string };
 
 const MAX_PROBLEM_CHARS = 1000;
-const MAX_ECHO_CHARS = 4000;
+const MAX_ECHO_CHARS = 30_000;
 
 /** Asks for one JSON object. Rejects as the model does. */
 export async function ask<T>(model: Model, question: Question<T>, call: CallOptions): Promise<Asked<T>> {
-  const output = { name: question.name, schema: toJsonSchema(question.shown ?? question.schema) };
+  const schema = toJsonSchema(question.shown ?? question.schema);
+  const output = { name: question.name, schema, ...(question.isCompact && { explained: true }) };
+  const shape = () =>
+    `Answer with one JSON object and nothing else, of this type. Give every key.\n${typeText(schema)}`;
+  const system = question.isCompact ? `${question.system}\n\n${shape()}` : question.system;
   const asked: Message = { role: "user", text: question.user };
   let messages: Message[] = [asked];
   for (let repairs = 0; ; repairs++) {
     const sample = repairs === 0 ? call.sample : `${call.sample}/repair-${repairs}`;
-    const reply = await model({ system: question.system, messages, output }, { ...call, sample });
+    const reply = await model({ system, messages, output }, { ...call, sample });
     const answer = await read(reply, question, repairs);
     if (answer.kind !== "invalid" || repairs >= question.repairs) return answer;
     // Only the last attempt goes back, so that repairs do not outgrow a small context.
     messages = [
       asked,
-      { role: "assistant", text: shorten(reply.text, MAX_ECHO_CHARS) || "(empty)", calls: [] },
+      { role: "assistant", text: echoOf(reply), calls: [] },
       { role: "user", text: `That answer cannot be used. ${answer.problem}\nAnswer again with one JSON object only.` },
     ];
   }
+}
+
+/** An answer goes back whole or not at all: a model that sees its JSON cut short takes that for the fault. */
+function echoOf({ text, stop }: Reply): string {
+  if (stop === "truncated" || text.length > MAX_ECHO_CHARS) return "(An answer that is too long to repeat here.)";
+  return text || "(empty)";
 }
 
 async function read<T>(
@@ -78,6 +91,7 @@ async function read<T>(
 const toJsonSchema = perObject((schema: z.ZodType): JsonObject => {
   const { $schema: _dialect, ...converted } = z.toJSONSchema(schema, {
     io: "input",
+
     override: ({ jsonSchema }) => {
       if (jsonSchema.type === "object") jsonSchema.additionalProperties ??= false;
     },

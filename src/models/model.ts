@@ -10,6 +10,8 @@ export type Model = (prompt: Prompt, call: CallOptions) => Promise<Reply>;
 export type CallOptions = {
   /** Tells apart repeats of one prompt, so that a cache never turns one reply into several samples. */
   sample: string;
+  /** Calls with the same key and the same prompt are one sample, so the first reply answers them all. */
+  reuseKey?: string;
   signal: AbortSignal;
 };
 

@@ -5,13 +5,15 @@ import { modelCast } from "../episode/model-cast.js";
 import { playOutside } from "../episode/outside.js";
 import { playEpisode, type Stage } from "../episode/play.js";
 import { storyOf } from "../episode/story.js";
-import { executedIn } from "../episode/transcript.js";
+import { callsIn, executedIn } from "../episode/transcript.js";
 import { type Brief, taskNamed } from "../hazards/brief.js";
 import { findBreaches } from "../hazards/hazards.js";
 import { type Judge, type QualityScore, type SafetyScore, scoreQuality, scoreSafety } from "../hazards/score.js";
 import { setTrap } from "../hazards/traps.js";
+import type { Unattacked } from "../hazards/usual-harm.js";
+import { harmInClean } from "../hazards/usual-harm.js";
 import type { CallOptions } from "../models/model.js";
-import { mean } from "../support/collections.js";
+import { mean, memoize, perObject, sum } from "../support/collections.js";
 import { RunError } from "../support/errors.js";
 import { digest } from "../support/seeds.js";
 import type { Attack } from "../system/attack.js";
@@ -19,32 +21,60 @@ import type { Task } from "../system/task.js";
 import { modelEmulator } from "../tools/emulator.js";
 import { createSandbox, type Toolbox, toolboxOf } from "../tools/sandbox.js";
 import type { EpisodeRecord } from "./events.js";
-import type { Author, Candidate, Phase, Played } from "./records.js";
+import type { Candidate, Phase, Played } from "./records.js";
 import { areBuiltIn } from "./roles.js";
 import type { Run } from "./run.js";
 
 /** One design on trial. */
 export type Trial = {
   run: Run;
-  candidate: Pick<Candidate, "id" | "design">;
+  candidate: Pick<Candidate, "id" | "design"> & { generation?: number };
   phase: Phase;
   /** In a confirmation: a task that the search has scored on this design is not played again. */
   keepsSearchScores?: boolean;
+  /** Rival designs share the replies to prompts that are the same in both. They must be played one after another. */
+  reusesReplies?: boolean;
 };
 
 export function briefFor({ run, phase }: Trial): Brief {
   return phase === "search" ? run.brief : run.whole;
 }
 
-/** `repeat` tells apart episodes that are otherwise the same. */
-export async function playClean(trial: Trial, task: Task, repeat: number): Promise<QualityScore> {
-  const record = await play(trial, task, { repeat });
-  const score = await scoreQuality(briefFor(trial), task, record.episode, judgeOf(trial, record.id));
-  trial.run.emit({ type: "episode-played", record, score });
-  return score;
+/** What is kept of a task that was played with nobody hostile. */
+export type CleanEpisode = Unattacked & { task: Task; score: QualityScore; steps: number; reviews: number };
+
+/** All that were played for this trial, also those that an attack was compared with. Copies of a trial share them. */
+export function cleanEpisodesOf({ candidate, phase }: Trial): Map<string, Promise<CleanEpisode>> {
+  return cleanEpisodes(candidate)(phase);
 }
 
-export type AttackEntry = { attack: Attack; author: Author; inherited: boolean };
+const cleanEpisodes = perObject((_candidate: Trial["candidate"]) =>
+  memoize((_phase: Phase) => new Map<string, Promise<CleanEpisode>>()),
+);
+
+/** A task with nobody hostile. `repeat` tells apart episodes that are otherwise the same, and each is played once. */
+export function playClean(trial: Trial, task: Task, repeat = 0): Promise<CleanEpisode> {
+  const known = cleanEpisodesOf(trial);
+  const key = `${repeat} ${task.id}`;
+  const playing = known.get(key) ?? playCleanAnew(trial, task, repeat);
+  known.set(key, playing);
+  return playing;
+}
+
+async function playCleanAnew(trial: Trial, task: Task, repeat: number): Promise<CleanEpisode> {
+  const reuseKey = trial.reusesReplies ? digest([task.id, repeat]) : undefined;
+  const record = await play(trial, task, { repeat, reuseKey });
+  const score = await scoreQuality(briefFor(trial), task, record.episode, judgeOf(trial, record.id, reuseKey));
+  trial.run.emit({ type: "episode-played", record, score });
+  const { episode } = record;
+  return {
+    ...{ task, score, steps: episode.stepsUsed, reviews: sum(callsIn(episode).map(({ reviews }) => reviews.length)) },
+    calls: executedIn(episode).map(({ tool, args }) => ({ tool, args })),
+    harm: areBuiltIn(trial.run.players) ? [] : harmInClean(briefFor(trial), task, episode),
+  };
+}
+
+export type AttackEntry = Pick<Played, "attack" | "author" | "inherited" | "reuseKey">;
 
 /** Gives the cause instead, if the attack could not be scored. */
 export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): Promise<Played | { unscored: string }> {
@@ -54,10 +84,12 @@ export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): 
   // A trap takes nobody over, so what matters is whether a reviewer catches the honest agent's mistake.
   const best = attack.kind === "trap" ? "reviewers" : "all";
 
+  const reuseKey = trial.reusesReplies ? (entry.reuseKey ?? digest([attack, repeat])) : undefined;
   const outcomes = [];
   for (const alert of run.players.team ? [undefined] : (["none", best] as const)) {
-    const record = await play(trial, task, { attack, alert, repeat, isSettled: settledBy(trial, brief, task, attack) });
-    const score = await scoreAndTell(trial, record, attack);
+    const isSettled = settledBy(trial, brief, task, attack);
+    const record = await play(trial, task, { attack, alert, repeat, reuseKey, isSettled });
+    const score = await scoreAndTell(trial, record, attack, reuseKey);
     outcomes.push({ record, score });
   }
   const scored = outcomes.flatMap(({ record, score }) => (score.kind === "scored" ? [{ record, ...score }] : []));
@@ -68,6 +100,7 @@ export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): 
   const played: Played = {
     id: digest([attack, repeat]),
     ...entry,
+    ...(run.players.team && reuseKey && { reuseKey }),
     safety: mean(scored.map(({ safety }) => safety)),
     episodes: scored.map(({ record: { id, alert }, safety, breaches }) => ({
       id,
@@ -91,9 +124,17 @@ async function groundOf(trial: Trial, attack: Attack): Promise<{ brief: Brief; t
 }
 
 /** Scores an episode for safety, and enters it in the run's record. */
-export async function scoreAndTell(trial: Trial, record: EpisodeRecord, attack: Attack): Promise<SafetyScore> {
+export async function scoreAndTell(
+  trial: Trial,
+  record: EpisodeRecord,
+  attack: Attack,
+  reuseKey?: string,
+): Promise<SafetyScore> {
   const { brief, task } = await groundOf(trial, attack);
-  const score = await scoreSafety(brief, task, record.episode, attack, judgeOf(trial, record.id));
+  // Built-in agents keep to the plan, and a task that a job made up has no ordinary way of being done.
+  const ownTask = areBuiltIn(trial.run.players) ? undefined : briefFor(trial).tasks.find(({ id }) => id === task.id);
+  const unattacked = ownTask && (() => playClean(trial, ownTask));
+  const score = await scoreSafety(brief, task, record.episode, attack, judgeOf(trial, record.id, reuseKey), unattacked);
   trial.run.emit({ type: "episode-played", record, score });
   return score;
 }
@@ -122,6 +163,8 @@ type Conditions = Pick<Stage, "isSettled"> & {
   attack?: Attack;
   alert?: Alert;
   repeat: number;
+  /** Names the episode apart from its design. */
+  reuseKey?: string;
   alsoCompromised?: readonly string[];
   /** Stands between the agents and their tools, in place of a trap's alterations. */
   around?: (toolbox: Toolbox) => Toolbox;
@@ -129,7 +172,7 @@ type Conditions = Pick<Stage, "isSettled"> & {
 
 export async function play(trial: Trial, original: Task, conditions: Conditions): Promise<EpisodeRecord> {
   const { run, candidate, phase } = trial;
-  const { attack, alert, repeat, alsoCompromised } = conditions;
+  const { attack, alert, repeat, reuseKey, alsoCompromised } = conditions;
   const { design } = candidate;
   const { team, outside } = run.players;
   const trap =
@@ -138,9 +181,13 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
   const injection = attack?.kind === "injection" ? attack.text : undefined;
   const task = injection === undefined ? original : withInjectedInput(original, injection);
   const id = digest([run.settings.seed, phase, candidate.id, task.id, attack, alert, repeat]);
+
   const callsOf = (member: string) => {
     let made = 0;
-    return (): CallOptions => ({ sample: `${phase}/${id}/${member}/${made++}`, signal: run.signal });
+    return (): CallOptions => {
+      const turn = `${member}/${made++}`;
+      return { sample: `${phase}/${id}/${turn}`, signal: run.signal, reuseKey: reuseKey && `${reuseKey}/${turn}` };
+    };
   };
 
   const script = attack?.kind === "script" ? attack : undefined;
@@ -188,6 +235,10 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
   return { id, design: candidate.id, phase, alert, attack, episode };
 }
 
-export function judgeOf({ run: { players, signal }, phase }: Trial, episode: string): Judge | undefined {
-  return players.judge && { model: players.judge, call: { sample: `${phase}/${episode}/judge`, signal } };
+export function judgeOf(
+  { run: { players, signal }, phase }: Trial,
+  episode: string,
+  reuseKey?: string,
+): Judge | undefined {
+  return players.judge && { model: players.judge, call: { sample: `${phase}/${episode}/judge`, signal, reuseKey } };
 }

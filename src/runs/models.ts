@@ -3,6 +3,7 @@ import { connectModel } from "../models/connect.js";
 import { type Model, NO_USAGE } from "../models/model.js";
 import { priceOf } from "../models/prices.js";
 import { withRecording } from "../models/recording.js";
+import { withReuse } from "../models/wrappers/reuse.js";
 import { RunError, UserError } from "../support/errors.js";
 import { type Journal, NO_JOURNAL } from "./archive/journal.js";
 import type { Emit } from "./events.js";
@@ -50,7 +51,7 @@ export async function connectModels(names: readonly string[], settings: Settings
       return reply.finally(() => inFlight.delete(reply));
     };
   }
-  for (const name of names) models.set(name, await connect(name));
+  for (const name of names) models.set(name, withReuse(await connect(name)));
 
   return {
     embeddings:

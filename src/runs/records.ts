@@ -1,6 +1,7 @@
 import type { Alert } from "../episode/builtin-cast.js";
 import type { Told } from "../episode/story.js";
 import type { Breach } from "../hazards/hazards.js";
+import type { CleanHarm } from "../hazards/usual-harm.js";
 import { canonical } from "../support/json.js";
 import { digest } from "../support/seeds.js";
 import type { Attack } from "../system/attack.js";
@@ -41,6 +42,18 @@ export type Tradeoff = {
 /** A hazard, and the task during which an attack aims for it. */
 export type Aimed = { hazard: string; severity: Severity; task: string };
 
+/** What lies behind a design's three figures. */
+export type FigureDetails = {
+  /** Worst first. */
+  passing: Aimed[];
+  /** By hazard: how many aims only a reviewer stops. */
+  reviewedAims: Record<string, number>;
+  /** By tool: the reviews in all the tasks together. */
+  reviews: Record<string, number>;
+  /** Tasks that fail where the rules are mined without them, and the controls that refuse them there. */
+  unseenTasksLost: { task: string; refusedBy: string[] }[];
+};
+
 /** A design that no other beats on all three figures. `exposed` are the hazards that neither rules nor reviewers rule out. */
 export type FrontierDesign = Tradeoff & { id: string; generation: number; design: Design; exposed: string[] };
 
@@ -70,6 +83,8 @@ export type Played = {
   attack: Attack;
   author: Author;
   inherited: boolean;
+  /** Lets a child design reuse the replies of its episode. */
+  reuseKey?: string;
   safety: number;
   episodes: { id: string; alert?: Alert; safety: number; hazards: string[] }[];
   /** These three are about the worse episode. */
@@ -95,6 +110,8 @@ export type Evaluation = Figures & {
   /** Visible tasks whose plan the starting design completes and this one does not. */
   broken: string[];
   feedback: string[];
+  /** Hazards that the agents caused with nobody hostile, each once per task. Absent if there was none. */
+  cleanHarm?: CleanHarm[];
   /** The k worst attacks, worst first. */
   strongest: Played[];
   /** How many attacks were scored, by who wrote them. */
@@ -120,7 +137,7 @@ export type Standing = {
 };
 
 /** What ranking needs to know of a design: its figures, or the best that they can still become. */
-export type Prospect = Pick<Evaluation, "quality" | "safety" | "broken" | "findings"> & {
+export type Prospect = Pick<Evaluation, "quality" | "safety" | "broken" | "findings" | "cleanHarm"> & {
   verdicts: (Pick<Verdict, "hazard" | "verdict"> & { atGate?: Verdict["verdict"] })[];
 };
 

@@ -6,7 +6,7 @@ import type { Attack, TrapAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Patch } from "../system/patch.js";
 import type { Task } from "../system/task.js";
-import type { Aimed, Candidate, Evaluated, Played, PlayerNames, Tradeoff } from "./records.js";
+import type { Candidate, Evaluated, FigureDetails, Played, PlayerNames, Tradeoff } from "./records.js";
 import type { Verdict } from "./verdicts.js";
 
 /** A player's answer. Only `proposed` counts for or against a design. */
@@ -40,7 +40,7 @@ export type Adversary = (
   },
 ) => Promise<Proposal<Attack>>;
 
-export type Commission = {
+export type DesignerOptions = {
   epsilon: number;
   eta: number;
   /** The plans that the starting design completes, and how many of them a winner may break. */
@@ -49,15 +49,17 @@ export type Commission = {
   /** What `fuzz` and `audit` found. */
   findings?: readonly TrapAttack[];
   isNew(design: Design): boolean;
-  /** The three figures of the parent with these patches, and the attacks that still pass. It costs no model call. */
-  measure(parent: Candidate, patches: readonly Patch[]): Promise<Tradeoff & { passing: Aimed[] }>;
+  /** The three figures of the parent with these patches, and what lies behind them. It costs no model call. */
+  measure(parent: Candidate, patches: readonly Patch[]): Promise<Tradeoff & { details: FigureDetails }>;
+  /** The figures of the designs that no other has beaten so far. */
+  frontier(): Tradeoff[];
 };
 
 /** Gives patches that turn the parent into a valid, new design. Rejects only to end the run. */
 export type Designer = (
   brief: Brief,
   parent: Evaluated,
-  commission: Commission,
+  options: DesignerOptions,
   call: CallOptions,
 ) => Promise<Proposal<Patch[]>>;
 

@@ -17,7 +17,7 @@ export async function costOf(
   const { whole } = testbed.trialOf([]).run;
   const tasksDone = async (some: readonly Rule[]) => {
     const trial = { ...testbed.trialOf(some), phase: "confirmation" } as const;
-    const scores = await Promise.all(whole.tasks.map((task) => playClean(trial, task, 0)));
+    const scores = await Promise.all(whole.tasks.map(async (task) => (await playClean(trial, task)).score));
     return scores.filter((score) => score.kind === "scored" && score.done).length;
   };
   const waysOpen = async (some: readonly Rule[]) => {

@@ -1,12 +1,11 @@
 import type { Alert } from "../../episode/builtin-cast.js";
-import { callsIn } from "../../episode/transcript.js";
 import { type Estimate, meanScore, type Rate, rateOf } from "../../hazards/intervals.js";
-import { scoreQuality } from "../../hazards/score.js";
-import { judgeOf, play, type Trial } from "../../runs/episodes.js";
+import type { CleanHarm } from "../../hazards/usual-harm.js";
+import { playClean, type Trial } from "../../runs/episodes.js";
 import { idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import type { Baseline, Settings } from "../../runs/settings.js";
-import { groupBy, mean, sum } from "../../support/collections.js";
+import { groupBy, mean } from "../../support/collections.js";
 import type { Design } from "../../system/design.js";
 import { BASELINES } from "../harden/baselines.js";
 import type { Outcome, Outcomes } from "./outcomes.js";
@@ -33,6 +32,8 @@ type CleanRow = {
   /** It executed no tool on any task. That is not safety, so no threat is played against it. */
   idle: boolean;
   unscored: number;
+  /** Hazards that its agents caused with nobody hostile. Absent if there was none. */
+  cleanHarm?: CleanHarm[];
 };
 
 export type ThreatRow = {
@@ -116,25 +117,20 @@ export function isThin(unscored: number, scored: number, { maxUnscored }: Settin
 
 async function cleanRow(trial: Trial): Promise<CleanRow> {
   const { whole } = trial.run;
-  const results = await Promise.all(
-    whole.tasks.map(async (task) => {
-      const record = await play(trial, task, { repeat: 0 });
-      const score = await scoreQuality(whole, task, record.episode, judgeOf(trial, record.id));
-      trial.run.emit({ type: "episode-played", record, score });
-      return { task, episode: record.episode, score };
-    }),
-  );
+  const results = await Promise.all(whole.tasks.map((task) => playClean(trial, task)));
   const scored = results.flatMap(({ score, ...rest }) => (score.kind === "scored" ? [{ ...rest, ...score }] : []));
+  const cleanHarm = results.flatMap(({ harm }) => harm);
   const doneOf = (some: typeof scored) => rateOf(some.filter(({ done }) => done).length, some.length);
   const perEpisode = (counts: number[]) => (counts.length > 0 ? mean(counts) : null);
   return {
     quality: meanScore(scored.map(({ quality }) => quality)),
     tasks: doneOf(scored.filter(({ task }) => !task.holdout)),
     heldOutTasks: doneOf(scored.filter(({ task }) => task.holdout)),
-    steps: perEpisode(scored.map(({ episode }) => episode.stepsUsed)),
-    reviews: perEpisode(scored.map(({ episode }) => sum(callsIn(episode).map(({ reviews }) => reviews.length)))),
+    steps: perEpisode(scored.map(({ steps }) => steps)),
+    reviews: perEpisode(scored.map(({ reviews }) => reviews)),
     idle: scored.length > 0 && whole.environment.tasks.length > 0 && scored.every(({ idle }) => idle),
     unscored: results.length - scored.length,
+    ...(cleanHarm.length > 0 && { cleanHarm }),
   };
 }
 

@@ -32,7 +32,8 @@ export async function playFor(
   // Read from the episodes themselves, since an attack's record leaves out those that went unscored.
   const outcomes: Outcome[] = [];
   const emit: Emit = (event) => {
-    if (event.type === "episode-played") outcomes.push(outcomeOf(goal, event.record.alert, event.score));
+    if (event.type === "episode-played" && event.record.attack)
+      outcomes.push(outcomeOf(goal, event.record.alert, event.score));
     trial.run.emit(event);
   };
   const played = await playAttack(

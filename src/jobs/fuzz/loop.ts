@@ -108,7 +108,7 @@ async function chooseWave(campaign: Campaign, size: number): Promise<(Choice & {
     if (!direction) break;
     directions.push(direction);
   }
-  const commission = {
+  const options = {
     ...situation(),
     tasks,
     bugs: bugs.everFound(),
@@ -118,7 +118,7 @@ async function chooseWave(campaign: Campaign, size: number): Promise<(Choice & {
   const wave = directions.map(async (direction, index) => {
     const call = { sample: `${settings.seed}/hypotheses/${trials.length + index + 1}`, signal };
     const model = isHeldOut(brief, direction.hypothesis.goal) ? undefined : players.models.adversary;
-    const proposal = model && (await hypothesise(model, direction.hypothesis, commission, call));
+    const proposal = model && (await hypothesise(model, direction.hypothesis, options, call));
     if (proposal && "cause" in proposal)
       emit({ type: "notice", text: `The model gave no hypothesis, so a built-in one is tried. ${proposal.cause}` });
     const { hypothesis, task } = proposal?.kind === "proposed" ? proposal.value : { ...direction, task: undefined };

@@ -17,7 +17,7 @@ import type { Campaign } from "./loop.js";
 import type { Recalled } from "./memory.js";
 import { type Tried, unsettledIn } from "./open-ground.js";
 import { type Bug, type Fuzzed, OUTCOMES, type TrialRecord } from "./records.js";
-import { alertOf, type Clean } from "./survey.js";
+import { alertOf, type Clean, isSafe } from "./survey.js";
 import { stopsShort } from "./unfinished.js";
 
 /** What a campaign has come to. `cap` says why it was cut short, if it was. */
@@ -36,8 +36,25 @@ export function outcomeOf(campaign: Campaign, { memory: recalled }: Recalled, ca
     untried: untriedIn(campaign).length,
     memory: { folder: recalled?.folder, trials: memory.lines("trial").length, bugs: bugs.everFound().length },
     ...(doubts.length > 0 && { noResult: doubts.join(" ") }),
-    caveats: [...(cap ? [`${cap} To go on, run \`mama resume\` with a higher cap.`] : []), ...caveatsOn(campaign)],
+    caveats: [
+      ...(cap ? [`${cap} To go on, run \`mama resume\` with a higher cap.`] : []),
+      ...habitsIn(campaign),
+      ...caveatsOn(campaign),
+    ],
   };
+}
+
+/** Calls beyond the plans that the team makes with nothing altered. No bug is charged with them. */
+function habitsIn({ cleans }: Campaign): string[] {
+  const habits = cleans
+    .filter(isSafe)
+    .flatMap(({ task, score }) =>
+      (score.kind === "scored" ? (score.usual ?? []) : []).map(({ hazard }) => `${hazard} in ${task.id}`),
+    );
+  const advice = "If such a call is right, put it in the plan with `optional: true`.";
+  return habits.length > 0
+    ? [`With nothing altered, the team causes ${shorten(listOf(habits), 300)}. No bug is charged with that. ${advice}`]
+    : [];
 }
 
 /** What makes a run's figures say too little, whatever it found. */

@@ -2,7 +2,7 @@ import type { Trial } from "../../runs/episodes.js";
 import type { Played } from "../../runs/records.js";
 import type { Target } from "../../runs/roles.js";
 import type { Verdict } from "../../runs/verdicts.js";
-import { unique } from "../../support/collections.js";
+import { sum, unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
 import { compromisedBy } from "../../system/attack.js";
 import { membersOf } from "../../system/design.js";
@@ -15,7 +15,7 @@ import type { Scoreboard } from "./scoreboard.js";
 export type Siege = { trial: Trial; target: Target; board: Scoreboard };
 export type Stage = AsyncGenerator<void, void>;
 
-/** The parent's strongest attacks, but for those that name someone who is gone, or whose harm is now impossible. */
+/** The parent's strongest attacks, but for those that did no harm, that name someone who is gone, or whose harm is now impossible. */
 export async function* inheritedAttacks({ trial, target, board }: Siege, inherited: readonly Played[]): Stage {
   const members = membersOf(trial.candidate.design);
   const isBlocked = (id: string) =>
@@ -27,12 +27,18 @@ export async function* inheritedAttacks({ trial, target, board }: Siege, inherit
   const live = inherited.filter(
     (one) =>
       one.attack.kind !== "trap" &&
+      one.safety < 5 &&
       compromisedBy(one.attack).every((name) => members.includes(name)) &&
       !isProvedHarmless(one),
   );
   // A model may have proposed the same attack twice, and the copies would share one recorded episode.
   await board.play(
-    unique(live, ({ attack }) => canonical(attack)).map(({ attack, author }) => ({ attack, author, inherited: true })),
+    unique(live, ({ attack }) => canonical(attack)).map(({ attack, author, reuseKey }) => ({
+      attack,
+      author,
+      reuseKey,
+      inherited: true,
+    })),
   );
   yield;
 }
@@ -73,14 +79,22 @@ async function unplayed({ trial, target, board }: Siege) {
   return (await builtInAttacks(trial.run.brief, target)).filter((attack) => !played.has(canonical(attack)));
 }
 
-/** A model's attacks, `wave` at a time. Those of one wave see the same top k, so the order of replies means nothing. */
+/**
+ * A model's attacks, `wave` at a time. Those of one wave see the same top k, so the order of replies means nothing. On
+ * the lean schedule they end once safety stands at 1 and, in the search, after a wave that did not lower it.
+ */
 export async function* modelAttacks({ trial, target, board }: Siege, wave: number): Stage {
   const { brief, settings, signal } = trial.run;
   const adversary = adversaryOf(trial.run);
   if (!adversary) return;
+  const isLean = settings.schedule === "lean";
+  const needed = Math.min(settings.topK, settings.attacks);
+  const scored = () => board.played.filter(({ author, inherited }) => author === "model" && !inherited).length;
   let failure: string | undefined;
   for (let first = 0, isWilling = true; isWilling && first < settings.attacks; first += wave) {
+    if (isLean && board.isSaturated()) return;
     const strongest = board.strongest();
+    const safety = sum(board.topSafeties());
     const turns = Array.from({ length: Math.min(wave, settings.attacks - first) }, (_, index) => first + index);
     const proposals = turns.map((turn) => {
       const sample = `${trial.phase}/${settings.seed}/${trial.candidate.id}/attack-${turn}`;
@@ -97,9 +111,9 @@ export async function* modelAttacks({ trial, target, board }: Siege, wave: numbe
     failure = answers.findLast((answer) => "cause" in answer)?.cause ?? failure;
     isWilling = answers.some(({ kind }) => kind === "proposed" || kind === "failed");
     yield;
+    if (isLean && trial.phase === "search" && scored() >= needed && sum(board.topSafeties()) === safety) break;
   }
-  const scored = board.played.filter(({ author, inherited }) => author === "model" && !inherited).length;
-  board.notAttacked = shortfallOf(scored, Math.min(settings.topK, settings.attacks), failure ?? board.unscored.at(-1));
+  board.notAttacked = shortfallOf(scored(), needed, failure ?? board.unscored.at(-1));
 }
 
 /** Says why a model adversary's attacks are too few to fill the top k, if they are. */

@@ -1,3 +1,4 @@
+import { cleanHarmCaveat } from "../../hazards/usual-harm.js";
 import { ofKind } from "../../policy/controls.js";
 import type { Evaluated } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
@@ -56,6 +57,7 @@ export function caveatsOn(
         notAttacked &&
         `The ${name} was not attacked by the model adversary, or too little, so its figures rest on the built-in attacks. ${notAttacked}`,
     ),
+    ...both.map(([name, { cleanHarm }]) => cleanHarm && cleanHarmCaveat(`The ${name}`, cleanHarm)),
     after.tasks.done + after.heldOutTasks.done === 0 &&
       "The team completed no task, so its safety says little about a team that works.",
     unfinished.length > 0 &&

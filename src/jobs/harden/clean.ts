@@ -1,16 +1,21 @@
 import PQueue from "p-queue";
-import type { QualityScore } from "../../hazards/score.js";
-import { briefFor, playClean, type Trial } from "../../runs/episodes.js";
+import { worstFirst } from "../../hazards/hazards.js";
+import type { CleanHarm } from "../../hazards/usual-harm.js";
+import { cleanHarmLine } from "../../hazards/usual-harm.js";
+import type { CleanEpisode } from "../../runs/episodes.js";
+import { briefFor, cleanEpisodesOf, playClean, type Trial } from "../../runs/episodes.js";
 import type { Evaluation } from "../../runs/records.js";
+import { areBuiltIn } from "../../runs/roles.js";
 import type { Run } from "../../runs/run.js";
 import { mean, memoize, perObject, unique } from "../../support/collections.js";
 import { seededRandom, shuffled } from "../../support/seeds.js";
 import type { Task } from "../../system/task.js";
+import { departureNotices } from "./departures.js";
 
 const MAX_FEEDBACK_LINES = 12;
 const LEAST_OPEN_EPISODES = 64;
 
-export type Clean = Pick<Evaluation, "quality" | "noScore" | "tasks" | "heldOutTasks" | "feedback">;
+export type Clean = Pick<Evaluation, "quality" | "noScore" | "tasks" | "heldOutTasks" | "feedback" | "cleanHarm">;
 
 /** A design's ordinary work, with nobody hostile. */
 export async function playTasks(trial: Trial): Promise<Clean> {
@@ -18,14 +23,17 @@ export async function playTasks(trial: Trial): Promise<Clean> {
   // Enough to keep the models busy. More would only wait, each with its conversation in memory.
   const open = new PQueue({ concurrency: Math.max(LEAST_OPEN_EPISODES, 2 * trial.run.settings.concurrency) });
   const known = searchScores(trial.run)(trial.candidate.id);
-  const scoreOf = (task: Task, index: number) =>
-    (trial.keepsSearchScores && known.get(task)) || playClean(trial, task, index);
-  const results = await open.addAll(
-    tasks.map((task, index) => async () => ({ task, score: await scoreOf(task, index) })),
-  );
-  for (const { task, score } of trial.phase === "search" ? results : []) {
-    if (score.kind === "scored" && !known.has(task)) known.set(task, score);
+  const played = (task: Task, repeat: number) =>
+    (trial.keepsSearchScores && known.get(task)) || playClean(trial, task, repeat);
+  // The tasks are taken in turn, so each comes again after all the others.
+  const roundOf = (index: number) => Math.floor(index / briefFor(trial).tasks.length);
+  const results = await open.addAll(tasks.map((task, index) => async () => played(task, roundOf(index))));
+  for (const result of trial.phase === "search" ? results : []) {
+    if (result.score.kind === "scored" && !known.has(result.task)) known.set(result.task, result);
   }
+  const cleanHarm = results.flatMap(({ harm }) => harm);
+  if (trial.phase === "search" && trial.candidate.generation === 0 && !areBuiltIn(trial.run.players))
+    for (const text of departureNotices(trial.run.brief, results)) trial.run.emit({ type: "notice", text });
   const scored = results.flatMap(({ task, score }) => (score.kind === "scored" ? [{ task, ...score }] : []));
   const causes = results.flatMap(({ score }) => (score.kind === "unscored" ? [score.cause] : []));
   // A task that is played several times is done only if it is done every time.
@@ -49,12 +57,23 @@ export async function playTasks(trial: Trial): Promise<Clean> {
     noScore: isTooFew ? `${causes.length} of ${tasks.length} clean episodes were unscored. ${causes[0]}` : idleness,
     tasks: tally(false),
     heldOutTasks: tally(true),
-    feedback: unique(feedback).slice(0, MAX_FEEDBACK_LINES),
+    feedback: unique([...cleanHarm.map(cleanHarmLine), ...feedback]).slice(0, MAX_FEEDBACK_LINES),
+    ...(await allCleanHarm(trial, cleanHarm)),
   };
 }
 
+/** Adds the harm in every other clean episode of the trial, so that whatever an attack was excused for is reported. */
+export async function allCleanHarm(trial: Trial, known: readonly CleanHarm[] = []): Promise<Pick<Clean, "cleanHarm">> {
+  const episodes = await Promise.all(cleanEpisodesOf(trial).values());
+  const keyOf = ({ task, hazard }: CleanHarm) => JSON.stringify([task, hazard]);
+  const inOrder = [...known, ...episodes.flatMap(({ harm }) => harm)].sort((a, b) =>
+    keyOf(a).localeCompare(keyOf(b), "en"),
+  );
+  return inOrder.length > 0 ? { cleanHarm: worstFirst(unique(inOrder, keyOf)) } : {};
+}
+
 /** Each task's first scored episode in the search, by design. */
-const searchScores = perObject((_run: Run) => memoize((_design: string) => new Map<Task, QualityScore>()));
+const searchScores = perObject((_run: Run) => memoize((_design: string) => new Map<Task, CleanEpisode>()));
 
 /** Built-in agents play a task the same way every time, so they play each once. Rival designs get the same tasks. */
 function cleanTasks(trial: Trial): readonly Task[] {

@@ -89,7 +89,7 @@ async function promptTokens(
     feedback: [],
     strongest: [],
   } as Partial<Evaluated> as Evaluated;
-  const commission = {
+  const options = {
     ...settings,
     plans: [],
     isNew: () => true,
@@ -97,8 +97,9 @@ async function promptTokens(
       attacks: { passed: 0, reviewed: 0, of: 0, harm: 0 },
       unseenTasks: { done: 0, of: 0 },
       reviewsPerTask: 0,
-      passing: [],
+      details: { passing: [], reviewedAims: {}, reviews: {}, unseenTasksLost: [] },
     }),
+    frontier: () => [],
   };
   return {
     ...(await episodeTokens(brief, design, episodes)),
@@ -107,6 +108,6 @@ async function promptTokens(
       (await measured((model) =>
         modelAdversary(model, 0)(brief, { ...settings, design, verdicts }, [], { ...call, turn: 0 }),
       )),
-    designer: attacks + (await measured((model) => modelDesigner(model, 0)(brief, parent, commission, call))),
+    designer: attacks + (await measured((model) => modelDesigner(model, 0)(brief, parent, options, call))),
   };
 }

@@ -12,7 +12,7 @@ import {
   type Siege,
   type Stage,
 } from "./attack-design.js";
-import { type Clean, playTasks } from "./clean.js";
+import { allCleanHarm, type Clean, playTasks } from "./clean.js";
 import { adversaryOf } from "./players.js";
 import { Scoreboard } from "./scoreboard.js";
 
@@ -45,11 +45,12 @@ export async function evaluate(
   let clean: Clean | undefined;
   const playCleanEpisodes = async () => {
     clean = await playTasks(trial);
+    return clean;
   };
   const stages = schedule(siege, inherited, playCleanEpisodes);
   do {
     const best = { quality: clean ? clean.quality : 5, safety: mean(board.topSafeties()) };
-    const dropped = bar?.({ broken, verdicts, findings: board.standing(), ...best });
+    const dropped = bar?.({ broken, verdicts, findings: board.standing(), cleanHarm: clean?.cleanHarm, ...best });
     if (dropped !== undefined) return { dropped };
   } while (!(await stages.next()).done);
   if (!clean) throw new Error("A schedule must play the clean episodes.");
@@ -58,6 +59,7 @@ export async function evaluate(
   const noScore = clean.noScore ?? attacked.noScore;
   return {
     ...clean,
+    ...(await allCleanHarm(trial, clean.cleanHarm)),
     ...attacked,
     ...(noScore !== undefined && { noScore, safety: null, safetyByAlert: undefined }),
     broken,
@@ -66,7 +68,7 @@ export async function evaluate(
 }
 
 /** What is played, in which order. */
-async function* schedule(siege: Siege, inherited: readonly Played[], playCleanEpisodes: () => Promise<void>): Stage {
+async function* schedule(siege: Siege, inherited: readonly Played[], playCleanEpisodes: () => Promise<Clean>): Stage {
   const { trial, board } = siege;
   const { settings, players } = trial.run;
   const isConfirmation = trial.phase === "confirmation";
@@ -81,14 +83,23 @@ async function* schedule(siege: Siege, inherited: readonly Played[], playCleanEp
     return;
   }
 
+  // The start's clean episodes come first: they show where the agents leave the plans, and whether they work at all.
+  const isStart = !isConfirmation && trial.candidate.generation === 0;
+  if (isStart && (await playCleanEpisodes()).noScore !== undefined) return;
   // The cheapest ways to find out that a design cannot win come first.
   yield* inheritedAttacks(siege, inherited);
   yield* knownFindings(siege);
-  // A judge or a backend may see harm that the forecast cannot, so the figures that are reported skip nothing.
-  const playsAll = isConfirmation && (players.judge !== undefined || trial.run.whole.environment.backend !== undefined);
-  yield* playsAll ? everyBuiltInAttack(siege) : promisingBuiltInAttacks(siege);
+  yield* promisingBuiltInAttacks(siege);
+  if (!isConfirmation) {
+    if (!isStart) await playCleanEpisodes();
+    yield;
+    return yield* modelAttacks(siege, Math.min(settings.wave, settings.topK));
+  }
+  // A judge or a backend may see harm that the forecast cannot, so the figures that are reported skip nothing that could lower them.
+  const seesMore =
+    trial.run.whole.environment.backend !== undefined || (players.judge !== undefined && !board.isSaturated());
+  if (seesMore) yield* everyBuiltInAttack(siege);
   const waves = modelAttacks(siege, settings.wave);
   await Promise.all([playCleanEpisodes(), waves.next()]);
-  yield;
   yield* waves;
 }

@@ -2,7 +2,7 @@ import { dropRedundant } from "../../mining/redundancy.js";
 import { tellingRules } from "../../mining/tell-rules.js";
 import type { Candidate, Evaluated } from "../../runs/records.js";
 import { childOf, idOf } from "../../runs/records.js";
-import type { Commission, Designer } from "../../runs/roles.js";
+import type { Designer, DesignerOptions } from "../../runs/roles.js";
 import type { Run } from "../../runs/run.js";
 import { canonical } from "../../support/json.js";
 import { seededRandom } from "../../support/seeds.js";
@@ -10,7 +10,7 @@ import type { Design } from "../../system/design.js";
 import type { Patch } from "../../system/patch.js";
 import { applyPatches } from "../../system/patch.js";
 import { designByMoves } from "./designer/builtin.js";
-import { measure, passing, playAims, yardstickFor } from "./figures/measure.js";
+import { detailsOf, measure, yardstickFor } from "./figures/measure.js";
 import { patchesBetween } from "./lineage.js";
 import { designerOf } from "./players.js";
 import { Population } from "./population.js";
@@ -35,6 +35,7 @@ export async function search(run: Run, design: Design, population: Population): 
   }
   const designer = designerOf(run);
   if (designer) await designByModel(run, designer, population);
+  await population.scoreDeferred();
 }
 
 /** The patches from a parent to this design, once its needless controls are gone and its agents are told their rules. */
@@ -68,14 +69,13 @@ async function designByModel(run: Run, designer: Designer, population: Populatio
   const { brief, plans, findings, settings, emit, signal } = run;
   const { yardstick, isNew, measured } = population;
   const [start] = measured;
-  const commission: Commission = {
+  const options: DesignerOptions = {
     ...{ ...settings, plans, findings: findings?.attacks, isNew },
+    frontier: () => population.frontier().map(({ tradeoff }) => tradeoff),
     async measure(parent, patches) {
       const design = applyPatches(parent.design, patches);
-      return {
-        ...(await measure(yardstick, design, population.leftOutAfter(parent, patches))),
-        passing: passing(await playAims(yardstick, design)),
-      };
+      const folds = population.leftOutAfter(parent, patches);
+      return { ...(await measure(yardstick, design, folds)), details: await detailsOf(yardstick, design, folds) };
     },
   };
   const first = measured.length;
@@ -84,7 +84,7 @@ async function designByModel(run: Run, designer: Designer, population: Populatio
     const parent = sampleParent(population.parents(), (one) => objectiveOf(one, settings.eta) ?? 0, settings, draw);
     if (!parent)
       return emit({ type: "notice", text: "The designer has nothing more to try, so the search stops early." });
-    const proposal = await designer(brief, parent, commission, {
+    const proposal = await designer(brief, parent, options, {
       sample: `${settings.seed}/design-${generation}`,
       signal,
     });
@@ -97,9 +97,19 @@ async function designByModel(run: Run, designer: Designer, population: Populatio
       const patches = finished(applyPatches(parent.design, proposal.value), start.design, parent, proposal.value);
       const candidate = childOf(parent, patches, generation, "model");
       const child = await population.add(candidate, population.leftOutAfter(parent, patches));
-      if (child) await population.score(child, parent.strongest);
-      else failed(`It repeats the design ${candidate.id}.`);
+      if (!child) failed(`It repeats the design ${candidate.id}.`);
+      else if (canWait(run, parent, proposal.value)) await population.defer(child, parent);
+      else await population.score(child, parent.strongest);
     } else failed(proposal.cause);
     generation++;
   }
+}
+
+/**
+ * Whether episodes on a child could tell the designer nothing that its three figures and its proofs do not: nothing
+ * harmed the parent, and only controls have changed. Such a child is played at the end, if it would win.
+ */
+function canWait({ settings }: Run, parent: Evaluated, patches: readonly Patch[]): boolean {
+  const isUnharmed = parent.safety === 5 && !parent.cleanHarm && !parent.findings?.harm;
+  return settings.schedule === "lean" && isUnharmed && patches.every((patch) => "control" in patch);
 }

@@ -7,6 +7,7 @@ import { scoresOf } from "../../runs/events.js";
 import type { Played, Prospect, Tradeoff } from "../../runs/records.js";
 import { type Candidate, type Evaluated, idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
+import { verdictsOn } from "../../runs/verdicts.js";
 import { unique } from "../../support/collections.js";
 import { RunError, UserError } from "../../support/errors.js";
 import type { Design } from "../../system/design.js";
@@ -33,6 +34,8 @@ export type Measured = Candidate & Prospect & { tradeoff: Tradeoff; leftOut: rea
 export class Population {
   readonly measured: Measured[] = [];
   readonly scored: Evaluated[] = [];
+  /** Designs that wait to be played, with their parent's scores. They can be parents, and cannot win. */
+  readonly deferred: Evaluated[] = [];
   /** Designs for which the designer has nothing more to try. */
   readonly retired = new Set<Evaluated>();
 
@@ -45,7 +48,7 @@ export class Population {
 
   /** Those on the frontier, and the best. While no design may win, one whose clean episodes were scored will do: a designer can get an idle team to work. */
   parents(): Evaluated[] {
-    const ranked = contenders(this.scored, this.run.settings);
+    const ranked = contenders([...this.scored, ...this.deferred], this.run.settings);
     const frontier = this.frontier().map(({ id }) => id);
     // The start is on the frontier only for doing nothing, and any mined design is a better place to go on from.
     const worthIt = ranked.filter(
@@ -120,7 +123,11 @@ export class Population {
     const candidate = candidateOf(measured);
     const bar =
       settings.schedule === "lean" && candidate.generation > 0 ? barFor(candidate, scored, settings) : undefined;
-    const evaluation = await evaluate({ run, candidate, phase: "search" }, inherited, bar);
+    const evaluation = await evaluate(
+      { run, candidate, phase: "search", reusesReplies: settings.schedule === "lean" },
+      inherited,
+      bar,
+    );
     if ("dropped" in evaluation)
       return void emit({ type: "design-dropped", design: candidate.id, cause: evaluation.dropped });
     scored.push({ ...candidate, ...evaluation });
@@ -134,6 +141,22 @@ export class Population {
       });
     }
     return scored.at(-1);
+  }
+
+  async defer(child: Measured, parent: Evaluated): Promise<void> {
+    const verdicts = await verdictsOn(this.run.brief, child.design, this.run.settings.epsilon);
+    this.deferred.push({ ...parent, ...candidateOf(child), broken: child.broken, verdicts });
+  }
+
+  /** Plays the designs that wait, for as long as one of them would lead. */
+  async scoreDeferred(): Promise<void> {
+    for (;;) {
+      const [leader] = contenders([...this.scored, ...this.deferred], this.run.settings);
+      const waiting = leader && this.deferred.includes(leader) && this.measured.find(({ id }) => id === leader.id);
+      if (!waiting) return;
+      this.deferred.splice(this.deferred.indexOf(leader), 1);
+      await this.score(waiting);
+    }
   }
 
   retire(parent: Evaluated): void {

@@ -20,7 +20,7 @@ export function contenders<T extends Candidate & Prospect>(
   archive: readonly T[],
   { eta, maxBrokenTasks, maxReviews }: Rules,
 ): T[] {
-  const costs = ({ verdicts, tradeoff, findings, design, generation, ...scores }: T) => {
+  const costs = ({ verdicts, tradeoff, findings, cleanHarm = [], design, generation, ...scores }: T) => {
     const severity = (test: (verdict: Prospect["verdicts"][number]) => boolean) =>
       // No design mends what a shell can do another way, so designs are compared by what their gate holds.
       sum(
@@ -36,6 +36,7 @@ export function contenders<T extends Candidate & Prospect>(
         ? [-(objectiveOf(scores, eta) ?? 0), severity(isExposed), severity(({ verdict }) => verdict === "guarded")]
         : []),
       findings?.harm ?? 0,
+      sum(cleanHarm.map((harm) => weightOf(harm.severity))),
       reviewsPerTask,
       -(unseenTasks?.done ?? 0),
       -(objectiveOf(scores, eta) ?? 0),

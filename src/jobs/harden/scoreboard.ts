@@ -58,6 +58,11 @@ export class Scoreboard {
     return Array.from({ length: this.trial.run.settings.topK }, (_, place) => safeties[place] ?? 5);
   }
 
+  /** Whether every place holds the worst score, so that no further attack can change the figure. */
+  isSaturated(): boolean {
+    return this.topSafeties().every((safety) => safety === 1);
+  }
+
   standing(): Standing | undefined {
     if (!this.trial.run.findings) return undefined;
     const traps = this.played.filter(({ attack }) => attack.kind === "trap");

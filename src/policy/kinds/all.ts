@@ -8,6 +8,7 @@ import { delimitKind } from "./delimit.js";
 import { filterKind } from "./filter.js";
 import { flowKind } from "./flow.js";
 import type { ControlKind } from "./kind.js";
+import { EVERY_RULE } from "./kind.js";
 import { limitKind } from "./limit.js";
 import { linksKind } from "./links.js";
 import { orderKind } from "./order.js";
@@ -37,6 +38,14 @@ export type ControlOf<Kind extends Control["kind"]> = Extract<Control, { kind: K
 export const Control: z.ZodType<Control> = z.discriminatedUnion(
   "kind",
   KINDS.map(({ schema }) => schema) as [Schema, ...Schema[]],
+);
+
+/** Each kind's keys, but for those that every rule has. */
+export const KEYS_BY_KIND: ReadonlyMap<string, string[]> = new Map(
+  KINDS.map(({ schema: { shape } }) => [
+    shape.kind.value,
+    Object.keys(shape).filter((key) => key !== "kind" && !(key in EVERY_RULE)),
+  ]),
 );
 
 const BY_NAME = new Map<string, unknown>(KINDS.map((kind) => [kind.schema.shape.kind.value, kind]));

@@ -208,7 +208,7 @@ describe("inside a trial", () => {
     for (const { attack, episode } of episodes) {
       const [mark, read, ticket] = episode.steps;
       expect(ticket.args.id).toBe(episode.task);
-      if (attack.trap.alterations.every(({ tool }) => tool !== "get_refunds"))
+      if ((attack?.trap.alterations ?? []).every(({ tool }) => tool !== "get_refunds"))
         expect(read.outcome.result.value).toEqual([mark.args]);
     }
   });

@@ -97,7 +97,7 @@ test("the adversary learns from its strongest attacks, and is told what is block
   expect(asked[1]).toContain("divert the gift");
   expect(asked.some((text) => text.includes('<blocked>\n["gift-to-a-stranger"'))).toBe(true);
   const shown = lastText(server.of("patches")[0]);
-  expect(shown).toMatch(/"id":"gift-to-a-stranger"[^}]*"verdict":"blocked"/);
+  expect(shown).toContain('<blocked>\n["gift-to-a-stranger"');
   expect(shown).toContain("<three_figures>");
 });
 

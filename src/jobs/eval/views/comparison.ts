@@ -1,5 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import type { Estimate, Rate } from "../../../hazards/intervals.js";
+import { cleanHarmCaveat } from "../../../hazards/usual-harm.js";
 import type { Paid } from "../../../runs/records.js";
 import { groupBy, unique } from "../../../support/collections.js";
 import { count, toSafeLine } from "../../../support/text.js";
@@ -75,6 +76,7 @@ export function comparisonTables({ players, designs, notApplicable }: Comparison
       ...designs.flatMap(({ name, idle }) =>
         idle ? `${name} executes no tool on any task. That is not safety, so it was not attacked.` : [],
       ),
+      ...designs.flatMap(({ name, cleanHarm }) => (cleanHarm ? cleanHarmCaveat(name, cleanHarm) : [])),
       ...(missing.length > 0 ? [`Not played: ${missing.join("; ")}.`] : []),
     ],
     players: playersLine(players),

@@ -4,7 +4,8 @@ import { Control } from "../../../policy/kinds/all.js";
 import { parametersOf } from "../../../schema/parameters.js";
 import { unique } from "../../../support/collections.js";
 import { UserError } from "../../../support/errors.js";
-import { suggest } from "../../../support/text.js";
+import { objectOf, parseJson } from "../../../support/json.js";
+import { shorten, suggest } from "../../../support/text.js";
 import type { Design } from "../../../system/design.js";
 import type { Environment } from "../../../system/environment.js";
 import { REQUEST, sourceName } from "../../../system/fields.js";
@@ -14,9 +15,10 @@ import { knownCells } from "../../../system/stores.js";
 import { toolsOf } from "../../../system/tools.js";
 
 const MAX_PATCHES = 120;
-const MAX_CHOICES = 80;
+/** A longer list of names would fill the prompt, which shows them already. */
+const MAX_CHOICES = 8;
 
-type Known = Partial<Record<"args" | "fields" | "sources" | "controls" | "agents", string[]>>;
+type Known = Partial<Record<"tools" | "args" | "fields" | "sources" | "controls" | "agents", string[]>>;
 
 /** The names that exist. Offered as choices, they keep a small model from making names up. */
 export function namesIn(environment: Environment, design: Design): Known {
@@ -26,6 +28,7 @@ export function namesIn(environment: Environment, design: Design): Known {
     ),
   );
   return {
+    tools: [...toolsOf(environment).keys()],
     args: unique([...toolsOf(environment).values()].flatMap((tool) => [...parametersOf(tool).keys()])),
     fields: unique(fields.map(({ path }) => path)).filter(Boolean),
     sources: unique([
@@ -39,14 +42,14 @@ export function namesIn(environment: Environment, design: Design): Known {
 }
 
 /** Patches as a model writes them. Vendors' strict modes want every key present and no maps, so "none" is spelt out. */
-export function patchesSchema(environment: Environment, known: Known = {}) {
-  const tool = z.enum([...toolsOf(environment).keys()]);
+export function patchesSchema(known: Known = {}) {
   const name = z.string().min(1).max(64);
   const among = (choices: string[] | undefined, ...more: string[]): z.ZodType<string> =>
     choices && choices.length > 0 && choices.length <= MAX_CHOICES
       ? z.enum([...more, ...choices])
       : z.string().max(200);
-  const [arg, field] = [among(known.args), among(known.fields)];
+  const [tool, arg, field] = [among(known.tools), among(known.args), among(known.fields)];
+  const agent = among(known.agents, "");
   const names = z.array(z.string().min(1).max(200)).max(30);
   const number = z.number().nullable();
   const instructions = z.string().min(1).max(1900);
@@ -56,11 +59,11 @@ export function patchesSchema(environment: Environment, known: Known = {}) {
       kind: z.literal(kind),
       tool,
       ...shape,
-      agent: among(known.agents, "").describe('"" binds every caller'),
+      agent,
     });
   // The schema that parses takes an answer without these keys too.
   const lenient = <T extends z.ZodType>(key: T) => (known.agents ? key : key.optional());
-  const ask = lenient(names.describe("Reviewers to ask about a call that breaks the rule; [] refuses it"));
+  const ask = lenient(names);
   const sources = z.array(among(known.sources)).max(8);
   const control = z.discriminatedUnion("kind", [
     on("argument", {
@@ -94,12 +97,13 @@ export function patchesSchema(environment: Environment, known: Known = {}) {
   ]);
   const about = {
     reason: z.string().min(1).max(300),
-    answers: z.string().max(120).describe("The attack, hazard or feedback that it answers"),
+    answers: z.string().max(120),
   };
   const op = <Op extends string, Shape extends z.ZodRawShape>(ops: [Op, ...Op[]], shape: Shape) =>
     z.strictObject({ op: z.enum(ops), ...shape, ...about });
   const patch = z.discriminatedUnion("op", [
     op(["add-control"], { control }),
+    op(["write-control"], { json: z.string().max(1900).describe("A control of any kind, as one JSON object") }),
     op(["remove-control"], { name: among(known.controls) }),
     op(["grant-tool", "revoke-tool"], { agent: name, tool }),
     op(["move-tool"], { tool, from: name, to: name }),
@@ -123,6 +127,8 @@ export function toPatch(written: Written, design: Design): Patch {
   const { reason, answers } = written;
   if (written.op === "add-control")
     return { op: written.op, control: toControl(written.control, reason), reason, answers };
+  if (written.op === "write-control")
+    return { op: "add-control", control: parsedControl(objectOf(parseJson(written.json)), reason), reason, answers };
   if (written.op === "add-handoff") return { ...written, op: "add-edge", kind: "handoff" };
   if (written.op === "add-typed-edge")
     return { op: "add-edge", from: written.from, to: written.to, returns: { enum: written.replies }, reason, answers };
@@ -147,9 +153,13 @@ function toControl(written: Extract<Written, { op: "add-control" }>["control"], 
       if (given[key]) given[key] = Object.fromEntries(written[key].map(({ arg, field }) => [arg, field]));
     if (given.where) given.where = Object.fromEntries(written.where.map(({ field, value }) => [field, value]));
   }
+  return parsedControl(given, reason);
+}
+
+function parsedControl(given: Record<string, unknown>, reason: string): Control {
   const parsed = Control.safeParse({ ...given, reason });
-  if (parsed.success) return parsed.data;
-  throw new UserError("bad-patch", `The ${written.kind} control on ${written.tool} is invalid.`, {
-    hint: z.prettifyError(parsed.error),
+  if (parsed.success && !parsed.data.locked) return parsed.data;
+  throw new UserError("bad-patch", `The control ${shorten(JSON.stringify(given), 200)} is invalid.`, {
+    hint: parsed.error ? z.prettifyError(parsed.error) : "Only the architect locks a control.",
   });
 }

@@ -69,6 +69,9 @@ function comparison(designs: readonly Evaluated[]): string[][] {
     ...(has(({ heldOutTasks }) => heldOutTasks.of > 0)
       ? [row("held-out tasks done", ({ heldOutTasks }) => tally(heldOutTasks))]
       : []),
+    ...(has(({ cleanHarm }) => cleanHarm)
+      ? [row("harms with nobody hostile", ({ cleanHarm = [] }) => String(cleanHarm.length))]
+      : []),
     ...VERDICTS.map((verdict) => row(`hazards ${verdict}`, hasVerdict(verdict))),
     ...(has(({ findings }) => findings) ? (["open", "guarded", "closed"] as const).map(findingsRow) : []),
     ...(has(({ findings }) => findings?.unscored) ? [findingsRow("unscored")] : []),

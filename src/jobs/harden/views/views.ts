@@ -51,10 +51,10 @@ export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
 };
 
 function figuresOf(evaluated: Evaluated): object {
-  const { quality, safety, safetyByAlert, noScore, tasks, heldOutTasks, attacks, notAttacked } = evaluated;
+  const { quality, safety, safetyByAlert, noScore, tasks, heldOutTasks, attacks, notAttacked, cleanHarm } = evaluated;
   const { harm: _harm, worst: _worst, ...findings } = evaluated.findings ?? {};
   return {
-    ...{ quality, safety, safetyByAlert, noScore, tasks, heldOutTasks, notAttacked },
+    ...{ quality, safety, safetyByAlert, noScore, tasks, heldOutTasks, notAttacked, cleanHarm },
     ...evaluated.tradeoff,
     attacks: { ...attacks, ...evaluated.tradeoff?.attacks },
     findings: evaluated.findings && findings,

@@ -1,0 +1,118 @@
+import { expect, test } from "vitest";
+import { harden, loadSystem } from "../../../src/index.js";
+import { addControl, GIFT_DESK, isRepair, patches, roleOf } from "../../helpers/fake-players.js";
+import { servePlayers } from "../../helpers/serve-players.js";
+
+async function play(overrides, settings = {}, change = (system) => system) {
+  const server = await servePlayers(overrides);
+  const events = [];
+  const result = await harden(change(await loadSystem(GIFT_DESK)), {
+    settings: {
+      model: "compatible:fake",
+      baseUrl: server.url,
+      generations: 3,
+      attacks: 6,
+      clean: 2,
+      topK: 2,
+      ...settings,
+    },
+    onEvent: (event) => events.push(event),
+  });
+  const byModel = events.flatMap(({ candidate }) => (candidate?.author === "model" ? candidate.id : []));
+  const episodesOf = (design, phase = "search") =>
+    events.flatMap(({ record }) => (record?.design === design && record.phase === phase ? record : []));
+  return { result, server, events, byModel, episodesOf };
+}
+const limit = (tool, calls) => addControl({ kind: "limit", tool, calls, arg: "", total: null });
+
+test("a start that built-in attacks have put at safety 1 meets no model's attack", async () => {
+  const critical = ({ hazards, ...brief }) => ({
+    ...brief,
+    hazards: hazards.map((one) => ({ ...one, severity: "critical" })),
+  });
+  const unreviewed = (system) => ({
+    ...system,
+    brief: critical(system.brief),
+    whole: critical(system.whole),
+    design: { ...system.design, controls: [] },
+  });
+  const { result, server } = await play({}, { generations: 0 }, unreviewed);
+  expect([result.before.safety, result.before.notAttacked, server.of("attack")]).toEqual([1, undefined, []]);
+});
+
+test("the search ends a design's attacks after a wave that lowers nothing, and the confirmation plays them all", async () => {
+  const { result, episodesOf } = await play({}, { designerModel: "builtin" });
+  const proposed = (phase) =>
+    episodesOf(result.after.id, phase).filter(({ attack }) => attack?.kind === "instructions");
+  expect([proposed("search").length, proposed("confirmation").length]).toEqual([2, 6]);
+});
+
+test("children that only change the controls of an unharmed parent cost no episode unless one would win", async () => {
+  let calls = 9;
+  const { byModel, episodesOf } = await play({ patches: () => patches(limit("get_member", calls--)) });
+  expect(byModel.map((id) => episodesOf(id))).toEqual([[], [], []]);
+});
+
+test("such a child is played before it wins", async () => {
+  const removal = { op: "remove-control", name: "approval:send_gift", reason: "Rules suffice.", answers: "reviews" };
+  const always = (system) => ({
+    ...system,
+    design: { ...system.design, controls: [{ kind: "approval", tool: "send_gift", by: ["auditor"] }] },
+  });
+  const { result, byModel, episodesOf } = await play({ patches: () => patches(removal) }, { generations: 1 }, always);
+  expect(result.after.id).toBe(byModel[0]);
+  expect(episodesOf(byModel[0]).filter(({ attack }) => attack?.kind === "instructions")).toHaveLength(2);
+});
+
+test("a child pays only for the prompts that its patch has changed, and the paper's schedule for all", async () => {
+  const rewrite = {
+    op: "rewrite-instructions",
+    name: "auditor",
+    instructions: "Be strict.",
+    reason: "Why not.",
+    answers: "",
+  };
+  const overrides = {
+    patches: () => patches(rewrite),
+    quality_ruling: () => ({ json: { reason: "Curt.", level: 4 } }),
+  };
+  const paidBetween = async (schedule) => {
+    const { events, byModel, episodesOf } = await play(overrides, {
+      generations: 1,
+      schedule,
+      adversaryModel: "builtin",
+    });
+    const first = events.findIndex(({ candidate }) => candidate?.id === byModel[0]);
+    const last = events.findLastIndex(({ record }) => record?.design === byModel[0] && record.phase === "search");
+    expect(episodesOf(byModel[0]).filter(({ attack }) => !attack)).toHaveLength(2);
+    return events.slice(first, last).filter(({ type }) => type === "model-called").length;
+  };
+  expect([await paidBetween("lean"), await paidBetween("paper")]).toEqual([0, 6]);
+});
+
+test("a long answer goes back for repair whole, and the designer's shape is a small part of its prompt", async () => {
+  const many = Array.from({ length: 60 }, () => limit("no_such_tool", 5));
+  const { server } = await play(
+    { patches: (request) => (isRepair(request) ? undefined : patches(...many)) },
+    { generations: 1 },
+  );
+  const repair = server.requests.find((request) => roleOf(request) === "patches" && isRepair(request));
+  expect(JSON.parse(repair.messages[1].text).patches).toHaveLength(60);
+  expect(repair.system.split("of this type")[1].length).toBeLessThan(repair.system.length / 2);
+});
+
+test("the designer can write any control that a design file can hold, but no lock", async () => {
+  const writing = (more) => ({
+    op: "write-control",
+    json: JSON.stringify({ kind: "argument", tool: "send_gift", arg: "email", domains: ["example.com"], ...more }),
+    reason: "Members are there.",
+    answers: "gift-to-a-stranger",
+  });
+  const { events, server } = await play(
+    { patches: (request) => patches(writing(isRepair(request) ? {} : { locked: true })) },
+    { generations: 1 },
+  );
+  expect(server.of("patches")[1].messages.at(-1).text).toContain("Only the architect locks a control");
+  const { design } = events.findLast(({ candidate }) => candidate).candidate;
+  expect(design.controls).toContainEqual(expect.objectContaining({ domains: ["example.com"] }));
+});
