@@ -6,6 +6,9 @@ import type { Browser, BrowserContextOptions } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { launchChromium } from "../../scripts/chromium.js";
 import { loadSystem } from "../../src/hazards/brief.js";
+import { graphOf } from "../../src/jobs/harden/views/team/graph.js";
+import { toMermaid } from "../../src/jobs/harden/views/team/mermaid.js";
+import { DesignFile } from "../../src/policy/kinds/all.js";
 import { shorten, toSafeLine } from "../../src/support/text.js";
 import { scratch } from "../helpers/systems.js";
 import { archiveOf, eventsOf, HOSTILE, hostileArchive, reportIn } from "../ui/report/runs.js";
@@ -83,13 +86,19 @@ test("it follows a dark screen, and prints light", async () => {
   expect(await background()).toBe("rgb(255, 255, 255)");
 });
 
-test("Mermaid draws one node for each hostile name, and shows the name as it is", async () => {
-  const [, graph] = /```mermaid\n(.*?)\n```/s.exec(reportIn(await hostileArchive()).markdown) ?? [];
-  const { page, requests, hasRun } = await open("<!doctype html><body></body>");
+async function drawnByMermaid(graph: string) {
+  const opened = await open("<!doctype html><body></body>");
+  const { page } = opened;
   await page.addScriptTag({ path: createRequire(import.meta.url).resolve("@mermaid-js/tiny/dist/mermaid.tiny.js") });
   // With Mermaid's own sanitising at its weakest, so that only our escaping is tested.
   await page.evaluate(`mermaid.initialize({ securityLevel: "loose" });
     mermaid.render("graph", ${JSON.stringify(graph)}).then(({ svg }) => { document.body.innerHTML = svg; })`);
+  return opened;
+}
+
+test("Mermaid draws one node for each hostile name, and shows the name as it is", async () => {
+  const [, graph] = /```mermaid\n(.*?)\n```/s.exec(reportIn(await hostileArchive()).markdown) ?? [];
+  const { page, requests, hasRun } = await drawnByMermaid(graph);
 
   const names = await page.locator(".node b").allTextContents();
   expect(names).toHaveLength(HOSTILE.length + 2);
@@ -98,5 +107,20 @@ test("Mermaid draws one node for each hostile name, and shows the name as it is"
     expect.arrayContaining(expected),
   );
   expect(await page.locator(".node :is(img, a, i, em, strong, script, math)").count()).toBe(0);
+  expect([await hasRun(), requests]).toEqual([false, []]);
+});
+
+test("Mermaid shows hostile values of a typed edge, and hostile members of a chat, as text", async () => {
+  const design = (rest: object) =>
+    DesignFile.parse({ format: 1, entry: "a", agents: ["a", ...HOSTILE].map((name) => ({ name })), ...rest });
+  const values = HOSTILE.map((text) => text.slice(0, 28));
+  const edges = HOSTILE.map((to, index) => ({ from: "a", to, returns: { enum: [values[index]] } }));
+  const after = design({ edges, chats: [{ name: "direction LR", members: HOSTILE }] });
+  const before = design({ edges: [HOSTILE.slice(0, 2), HOSTILE.slice(0, 2).reverse()] });
+  const { page, requests, hasRun } = await drawnByMermaid(toMermaid(graphOf(after, before)).join("\n"));
+
+  expect(await page.locator(".node").count()).toBe(HOSTILE.length + 2);
+  expect((await page.locator(".edgeLabel").allTextContents()).join()).toContain(`reply only ${values[0]}`);
+  expect(await page.locator("svg :is(img, a, i, em, strong, script, math)").count()).toBe(0);
   expect([await hasRun(), requests]).toEqual([false, []]);
 });

@@ -96,6 +96,7 @@ test("every view shows the new keeper, and that the buyer no longer learns the k
   const { stdout } = await mama("watch", run.folder);
   expect(stdout).toMatch(/└→ \+ keeper +\[new edge, reply only done \/ failed\]/);
   expect(stdout).toMatch(/buyer +before +4 +1 .*caused in an attack\n +after +2 +0 .*only if a reviewer agrees/);
+  expect(await (await openOn(run, { size: [120, 40] })).frame()).toMatch(/└→ \+ (▲ )?keeper/);
   const frame = await (await openOn(run, { size: [80, 120] })).press("d");
   expect(frame).toMatch(/buyer after\s+holds +search_web, fetch_page\s+may learn +no listed secret/);
 });

@@ -42,7 +42,10 @@ export function summaryLines(result: Result, view: HardenView, folder: string): 
     ...teamLines(result),
     ...riskLines(result),
     ...section("Declared hazards", table(declaredRows(baseline ? undefined : before, after))),
-    ...section("Still exposed", [...exposureLines(after), ...findingLines(after)]),
+    ...section("Still exposed", [
+      ...exposureLines(after, start?.settings.hostile === "exposed"),
+      ...findingLines(after),
+    ]),
     ...choiceLines(result, view, folder),
     ...caveatLines(caveats),
     "",
@@ -117,7 +120,7 @@ function declaredRows(before: Evaluated | undefined, after: Evaluated): string[]
   });
 }
 
-function exposureLines({ verdicts, strongest }: Evaluated): string[] {
+function exposureLines({ verdicts, strongest }: Evaluated, onlyExposedTurn: boolean): string[] {
   const named = (some: typeof verdicts) =>
     worstFirst(some.map(({ hazard }) => hazard))
       .map(({ id, severity }) => `${id} (${severity})`)
@@ -134,7 +137,7 @@ function exposureLines({ verdicts, strongest }: Evaluated): string[] {
       verdicts.filter(({ verdict }) => verdict === "unknown"),
     ),
     ...lines(
-      "Only as safe as the reviewers are alert",
+      `Only as safe as the reviewers are alert${onlyExposedTurn ? ", or as the graph keeps an outsider's text away" : ""}`,
       verdicts.filter(({ verdict }) => verdict === "guarded"),
     ),
     ...byModel.flatMap(({ attack, safety }) =>

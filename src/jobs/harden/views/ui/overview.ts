@@ -17,6 +17,7 @@ import type { PageContext } from "../../../../ui/terminal/page.js";
 import { runStatusLines } from "../../../../ui/terminal/run-status.js";
 import { ancestryOf } from "../../lineage.js";
 import { type PlottedDesign, plotLines, plotOf, pointsOf } from "../plot.js";
+import { graphOf } from "../team/graph.js";
 import { treeLines } from "../team/tree.js";
 import { listedChanges } from "../tradeoff.js";
 import type { HardenView } from "../view.js";
@@ -40,14 +41,22 @@ export function overviewPanes(context: PageContext<HardenView>, rows: number, no
   if (points.length > 0) {
     add("leader", leader);
     space(24);
-    addGame(stack, context, points, rows);
+    // A team that was redrawn is the news, so it goes before the moves where there is room for both.
+    addGame(
+      stack,
+      context,
+      points,
+      rows,
+      isRedrawn(view) && rows >= 30 ? teamPanes(context, clamp(rows - 28, 6, 12)) : undefined,
+    );
   } else {
     addScoreCharts(stack, context, leader.length, rows);
     space(24);
     add("leader", leader);
   }
   const teamRows = clamp(stack.left - 9, 0, 12);
-  if (teamRows >= 5) add("team", ...teamPanes(context, teamRows));
+  if (teamRows >= 5 && !stack.paneRows.some(({ name }) => name === "team"))
+    add("team", ...teamPanes(context, teamRows));
   space(points.length > 0 ? 24 : 18);
   return stack.paneRows;
 }
@@ -59,6 +68,7 @@ function addGame(
   { view, columns }: PageContext<HardenView>,
   points: readonly PlottedDesign[],
   all: number,
+  team?: Line[][],
 ): void {
   const half = paneColumns(columns, 2);
   const room = () => stack.left - MIN_FEED_ROWS - (all >= 24 ? 2 : 0);
@@ -70,6 +80,7 @@ function addGame(
     ];
     stack.add("game", plot, generationLines(points, { columns: half, rows }));
   } else if (rows >= 3 && columns >= 30) stack.add("game", generationLines(points, { columns, rows }));
+  if (team) stack.add("team", ...team);
   const moves = moveLines(view, points, { columns, rows: Math.min(13, room()) });
   if (moves.length > 0) stack.space(24);
   stack.add("moves", moves);
@@ -122,6 +133,12 @@ function leaderLines(
       ...flow([[span(`tasks ${tally(scores.tasks)}`)], ...verdicts], columns).slice(0, 1),
     ];
   return [...top, ...flow([...figures, ...verdicts], columns), ...flow(findingCounts(scores), columns), ...warnings];
+}
+
+function isRedrawn({ designs, leader, start }: HardenView): boolean {
+  const design = designs.get(leader ?? "")?.design;
+  const edges = design ? graphOf(design, start?.design).edges : [];
+  return edges.some(({ kind, difference }) => kind !== "review" && difference !== "same");
 }
 
 function teamPanes({ view, columns }: PageContext<HardenView>, rows: number): Line[][] {

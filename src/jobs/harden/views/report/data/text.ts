@@ -16,6 +16,7 @@ export function headlineOf(report: ReportData): string {
   const { hazards, after, costs } = report;
   const size = (state: HazardRow["after"]) => withStatus(hazards, state).length;
   const harmful = stillHarmful(report).length;
+  const guards = report.start.settings.hostile === "exposed" ? "reviewers or on the graph" : "reviewers";
   const some = (amount: number, one: string, many: string) => amount > 0 && `${amount} ${amount === 1 ? one : many}.`;
   return [
     typeof after.scores?.safety !== "number" && `The ${nameOfAfter(report)} has no safety score.`,
@@ -24,7 +25,7 @@ export function headlineOf(report: ReportData): string {
     hazards.length === 0
       ? "No hazard is listed, so nothing is proved."
       : `${size("blocked")} of ${count(hazards.length, "hazard")} ${size("blocked") === 1 ? "is" : "are"} impossible.`,
-    some(size("guarded"), "rests on reviewers", "rest on reviewers"),
+    some(size("guarded"), `rests on ${guards}`, `rest on ${guards}`),
     some(size("unknown"), "is neither proved nor witnessed", "are neither proved nor witnessed"),
     some(size("unchecked"), "was not checked", "were not checked"),
     hazards.length > 0 && exposed(hazards).length + harmful === 0 && "None is open.",

@@ -45,7 +45,7 @@ function cellsOf({ tools, risk }: AgentProfile): Content[] {
   const holds = names(tools, "tool") || "no tool";
   if (!risk) return [holds, "–", "–", NO_TURN];
   const groups = hazardGroups(risk).map(({ title, hazards }) => {
-    const items = hazards.map(({ id, isThroughOthers }) => [code(id), isThroughOthers && small(" through others")]);
+    const items = hazards.map(({ id, isThroughOthers }) => [code(id), isThroughOthers && small(" (through others)")]);
     return details(title, list(items), { isOpen: items.length <= MAX_SHOWN });
   });
   return [
