@@ -53,6 +53,13 @@ test("the command in the report plays the same run", async () => {
   expect([again.after, again.changes]).toEqual([json().after, json().changes]);
 });
 
+test("the command that proves the verdicts again keeps the run's threat", async () => {
+  const { folder, stdout: summary } = await hardened("--hostile", "exposed");
+  const { stdout } = await mama("report", folder, "--format", "markdown");
+  for (const text of [summary, stdout]) expect(text).toMatch(/mama check .* --hostile exposed$/m);
+  expect(stdout).toMatch(/^mama harden .* --hostile exposed/m);
+});
+
 test("a report that cannot be written does not lose the result", async () => {
   const folder = scratch();
   mkdirSync(join(folder, "report.html"));

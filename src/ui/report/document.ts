@@ -90,7 +90,7 @@ export type Drawing = { kind: "drawing"; markup: Markup; source?: { language: st
 /** How the page arranges blocks: each is a class of its style sheet. */
 export type Layout = "rows" | "charts" | "charts beside" | "graphs" | "graphs pair" | "three" | "trap" | "wide" | "box";
 
-export const code = (text: string): Inline => ({ kind: "code", text: shorten(text, 200) });
+export const code = (text: string, maxChars = 200): Inline => ({ kind: "code", text: shorten(text, maxChars) });
 export const strong = (text: string): Inline => ({ kind: "strong", text });
 export const small = (...content: Content[]): Inline => ({ kind: "small", content });
 export const badge = (text: string, tone: Tone = "plain"): Inline => ({ kind: "badge", text, tone });

@@ -6,6 +6,7 @@ import { command } from "../../../support/command.js";
 import { figuresLine } from "../../../ui/format.js";
 import type { JobViews } from "../../../ui/job-views.js";
 import { frontierFile } from "../figures/words.js";
+import { checkCommand } from "./check-command.js";
 import { progressLines } from "./progress.js";
 import { summaryLines } from "./summary.js";
 import { backtestLines } from "./summary-game.js";
@@ -18,13 +19,11 @@ export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
   progressLines,
   summaryLines(result, { folder, view, report }) {
     const file = join(folder, FILES.design);
-    const { source, settings } = view.start ?? {};
-    const epsilon = settings && settings.epsilon > 1 ? ["--epsilon", String(settings.epsilon)] : [];
     return [
       ...summaryLines(result, view, folder),
       "",
       `The design: ${file}`,
-      `The proofs: ${command(["mama", "check", source?.system, "--design", file, ...epsilon])}`,
+      `The proofs: ${checkCommand(view, file)}`,
       ...(report ? [`The report: ${report}`] : []),
       `The attacks and transcripts: ${command(["mama", "watch", folder])}`,
       ...(result.changes.length > 0

@@ -70,6 +70,7 @@ export const FLAGGED: Partial<Record<RecordedJob, readonly (keyof Settings)[]>> 
     "clean",
     "topK",
     "epsilon",
+    "hostile",
     "eta",
     "maxReviews",
     "reviewerMiss",

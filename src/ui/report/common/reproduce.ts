@@ -4,6 +4,7 @@ import { guessedRoleLines, playersLine } from "../../format.js";
 import type { RunView, StartEvent } from "../../run-view.js";
 import {
   type Content,
+  code,
   commands,
   definitions,
   details,
@@ -52,5 +53,5 @@ export function reproduceSection(
 
 /** A row for a report's overview. The command is never shortened. */
 export function nextStepRow([purpose, line]: SuggestedCommand): [Content, Content] {
-  return [link("reproduce", "Next step"), [`${purpose} `, { kind: "code", text: line }]];
+  return [link("reproduce", "Next step"), [`${purpose} `, code(line, Infinity)]];
 }

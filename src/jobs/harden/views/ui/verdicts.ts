@@ -1,13 +1,13 @@
 import { describeHazard } from "../../../../hazards/hazards.js";
 import type { Hazard } from "../../../../hazards/kinds/all.js";
 import { VERDICTS, type Verdict } from "../../../../runs/verdicts.js";
-import { command } from "../../../../support/command.js";
 import { count } from "../../../../support/text.js";
 import { weightOf } from "../../../../system/environment.js";
 import { block, dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
 import type { ListPage, ListRow, PageContext, TextPage } from "../../../../ui/terminal/page.js";
 import { witnessLines } from "../../../check/views/verdicts.js";
+import { checkCommand } from "../check-command.js";
 import type { DesignView, HardenView } from "../view.js";
 import { labelOf, latestScores, verdictCounts, verdictLabel } from "./labels.js";
 import { savedName } from "./save-design.js";
@@ -77,11 +77,7 @@ export function hazardPage(
 ): TextPage {
   const line = latestScores(design)?.verdicts.find(({ id }) => id === hazard.id);
   const full = fullVerdict(view, design.id, hazard.id);
-  const { source, settings } = view.start ?? {};
-  const check = command([
-    ...["mama", "check", source?.system, "--design", `${folder}/${savedName(design.id)}`],
-    ...(settings && settings.epsilon > 1 ? ["--epsilon", String(settings.epsilon)] : []),
-  ]);
+  const check = checkCommand(view, `${folder}/${savedName(design.id)}`);
   const facts: Line[] = [
     [span(hazard.id, "strong")],
     ...(line ? [[verdictLabel(line.verdict), span(` in ${labelOf(view, design)} ${design.id}`)]] : []),

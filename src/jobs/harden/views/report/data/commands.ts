@@ -3,13 +3,12 @@ import { FILES } from "../../../../../runs/archive/archive.js";
 import { command } from "../../../../../support/command.js";
 import { commandsOn, givenFlags } from "../../../../../ui/report/common/commands.js";
 import type { SuggestedCommand } from "../../../../../ui/report/document.js";
+import { checkCommand } from "../../check-command.js";
 import type { ReportData } from "./report-data.js";
 
 export function commandsFor(report: ReportData): SuggestedCommand[] {
-  const { folder, view, start } = report;
-  const { source, settings } = start;
-  const epsilon = settings.epsilon > 1 ? ["--epsilon", String(settings.epsilon)] : [];
-  const check = command(["mama", "check", source.system, "--design", join(folder, FILES.design), ...epsilon]);
+  const { folder, view } = report;
+  const check = checkCommand(view, join(folder, FILES.design));
   const findings = givenFlags(folder, "--findings");
   const own: SuggestedCommand[] = [["Prove the verdicts again, with no model.", check]];
   if (report.changes.length > 0) own.push(["Keep, reject or edit each change.", command(["mama", "review", folder])]);

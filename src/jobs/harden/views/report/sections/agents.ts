@@ -57,6 +57,6 @@ function cellsOf({ tools, risk }: AgentProfile): Content[] {
 }
 
 function names(all: readonly string[], noun: string): Content {
-  if (all.length > MAX_SHOWN) return details(count(all.length, noun), list(all.map(code)));
+  if (all.length > MAX_SHOWN) return details(count(all.length, noun), list(all.map((name) => code(name))));
   return all.length > 0 && all.map((name, index) => [index > 0 && LINE_BREAK, code(name)]);
 }

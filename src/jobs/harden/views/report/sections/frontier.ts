@@ -63,8 +63,8 @@ function choiceRow(choice: Choice): Content[] {
   return [
     [generation, isWinner && [" ", badge("winner", "good")]],
     ...tradeoffCells(choice),
-    exposed.length === 0 ? "none" : details(count(exposed.length, "hazard"), list(exposed.map(code))),
-    [maxReviews && [code(maxReviews), LINE_BREAK], code(`--design ${file}`)],
+    exposed.length === 0 ? "none" : details(count(exposed.length, "hazard"), list(exposed.map((name) => code(name)))),
+    [maxReviews && [code(maxReviews), LINE_BREAK], code(`--design ${file}`, Infinity)],
   ];
 }
 
