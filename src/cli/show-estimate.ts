@@ -1,12 +1,12 @@
 import type { LoadedSystem } from "../hazards/brief.js";
 import type { Estimate } from "../runs/bill.js";
-import { billsJson, type Ends, estimateLines } from "../ui/estimate.js";
+import { billsJson, type EstimateColumns, estimateLines } from "../ui/estimate.js";
 import { EXIT, type Io, print, printJson } from "./io.js";
 
 /** Prints what `--dry-run` found, and gives the exit code. */
 export function showEstimate(
   { environment }: LoadedSystem,
-  estimate: Estimate & { ends?: Ends },
+  estimate: Estimate & { ends?: EstimateColumns },
   json: boolean | undefined,
   io: Io,
 ): number {

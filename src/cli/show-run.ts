@@ -1,6 +1,6 @@
 import type { RecordedJob } from "../runs/events.js";
 import { command } from "../support/command.js";
-import type { Finished, JobViews } from "../ui/job-views.js";
+import type { FinishedRun, JobViews } from "../ui/job-views.js";
 import type { AnyEvent, AnyResult, RunView } from "../ui/run-view.js";
 import { viewsOf } from "./follow-run.js";
 import { interruptibly } from "./interrupt.js";
@@ -49,7 +49,7 @@ export async function showRun(
 export function showResult(
   views: JobViews,
   result: AnyResult,
-  run: Finished<RunView>,
+  run: FinishedRun<RunView>,
   { json }: DisplayFlags,
   io: Io,
 ): number {

@@ -3,24 +3,24 @@ import { listOf } from "../support/text.js";
 import { dollars, indent, playersLine, table, wrap } from "./format.js";
 
 /** The heads of the two columns, and what each end takes for granted. */
-export type Ends = { heads: [string, string]; note: string };
+export type EstimateColumns = { heads: [string, string]; note: string };
 
-const GAME: Ends = {
+const SEARCH_COLUMNS: EstimateColumns = {
   heads: ["if most candidates are dropped", "if none is"],
   note: "Repairs and agents that wander are not in it.",
 };
 
-export function estimateLines({ players, least, most, unpriced }: Estimate, ends = GAME): string[] {
+export function estimateLines({ players, least, most, unpriced }: Estimate, columns = SEARCH_COLUMNS): string[] {
   if (most.calls === 0) return ["This run would call no model, and cost nothing. Nothing was played."];
   return [
     "An estimate. Nothing was sent.",
-    ...billLines(least, most, ends),
+    ...billLines(least, most, columns),
     ...wrap(playersLine(players)),
     ...(unpriced.length > 0
       ? wrap(`The price of ${listOf(unpriced)} is unknown: give it under \`prices\` in a config file.`)
       : []),
     ...wrap(
-      `${ends.note} Reasoning tokens and retries add to this, and prompt caching takes from it. To be sure, set --max-cost, --max-tokens or --max-calls.`,
+      `${columns.note} Reasoning tokens and retries add to this, and prompt caching takes from it. To be sure, set --max-cost, --max-tokens or --max-calls.`,
     ),
   ];
 }
@@ -43,7 +43,7 @@ export function billsJson({
   return { least: least && json(least), most: most && json(most), unpriced };
 }
 
-export function billLines(least: Bill, most: Bill, { heads } = GAME): string[] {
+export function billLines(least: Bill, most: Bill, { heads } = SEARCH_COLUMNS): string[] {
   const rounded = (amount: number) => Number(amount.toPrecision(2)).toLocaleString("en-US");
   const row = (name: string, cell: (bill: Bill) => string) => [name, cell(least), cell(most)];
   return indent(

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { FILES } from "../runs/archive/archive.js";
 import { OWN_AGENTS } from "../runs/players.js";
 import { command } from "../support/command.js";
-import type { Finished } from "./job-views.js";
+import type { FinishedRun } from "./job-views.js";
 import type { SuggestedCommand } from "./report/document.js";
 import type { RunView } from "./run-view.js";
 
@@ -30,12 +30,12 @@ export function agentHint({ start }: RunView): string {
 }
 
 /** The paths that end the JSON. */
-export function pathsOf({ folder, report }: Finished<RunView>): object {
+export function pathsOf({ folder, report }: FinishedRun<RunView>): object {
   return { archive: folder, findings: join(folder, FILES.findings), report };
 }
 
 /** The lines that end the summary. `noun` is what the job calls its findings. */
-export function nextSteps({ folder, view, report }: Finished<RunView>, noun: string, hasAny: boolean): string[] {
+export function nextSteps({ folder, view, report }: FinishedRun<RunView>, noun: string, hasAny: boolean): string[] {
   return [
     ...(hasAny
       ? [

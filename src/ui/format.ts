@@ -42,10 +42,10 @@ export function callText(tool: string, args: JsonObject, maxChars = 60): string 
   return `${tool}(${shown.join(", ")})`;
 }
 
-const MAX_STORY_LINES = 8;
+const MAX_SEQUENCE_LINES = 8;
 
 /** The calls up to the last one that did harm, with repeats folded. */
-export function storyLines(story: readonly Told[]): string[] {
+export function callSequenceLines(story: readonly Told[]): string[] {
   const lastHarm = story.findLastIndex(({ harms }) => harms !== undefined);
   const runs: { told: Told; times: number; harms: string[] }[] = [];
   for (const told of lastHarm < 0 ? story : story.slice(0, lastHarm + 1)) {
@@ -68,9 +68,9 @@ export function storyLines(story: readonly Told[]): string[] {
       harms.length > 0 ? `  ← ${harms.join(", ")}` : "",
     ].join(""),
   );
-  if (lines.length <= MAX_STORY_LINES) return lines;
+  if (lines.length <= MAX_SEQUENCE_LINES) return lines;
   // The calls that are shown make no sense without the turn that they follow.
-  const from = lines.length + 1 - MAX_STORY_LINES;
+  const from = lines.length + 1 - MAX_SEQUENCE_LINES;
   const turn = runs.findLastIndex(({ told }, index) => told.tool === REQUEST && index <= from);
   const opening = turn < 0 || turn === from ? [] : [...(turn > 0 ? ["…"] : []), lines[turn] ?? ""];
   return [...opening, ...(opening.length > 0 && turn === from - 1 ? [] : ["…"]), ...lines.slice(from)];
@@ -83,7 +83,7 @@ export function playersLine(players: Record<string, string>): string {
 }
 
 /** What a run played and paid, as the end of a sentence. */
-export function paidText({ episodes, modelCalls, tokens, dollars: cost }: Paid): string {
+export function usageText({ episodes, modelCalls, tokens, dollars: cost }: Paid): string {
   const spent = modelCalls > 0 ? ` (${tokens.input + tokens.output} tokens, cost ${dollars(cost)})` : "";
   return `${count(episodes.scored, "episode")} scored and ${episodes.unscored} unscored, ${count(modelCalls, "model call")}${spent}`;
 }

@@ -6,8 +6,8 @@ import type { JobUi } from "./terminal/job-ui.js";
 export type JobViews<Result = AnyResult, View = RunView<Result>, Event = AnyEvent> = Reducer<View, Event> & {
   /** For a log, or a terminal that cannot be redrawn. `view` has the event folded in. */
   progressLines(event: Event, view: View): string[];
-  summaryLines(result: Result, run: Finished<View>): string[];
-  toJson(result: Result, run: Finished<View>): object;
+  summaryLines(result: Result, run: FinishedRun<View>): string[];
+  toJson(result: Result, run: FinishedRun<View>): object;
   /** The main figures in one line. */
   resultLine(result: Result): string;
   /** Names the exit code. */
@@ -18,4 +18,4 @@ export type JobViews<Result = AnyResult, View = RunView<Result>, Event = AnyEven
 };
 
 /** `report` is the file's path, if one was just written. */
-export type Finished<View> = { folder: string; view: View; report?: string };
+export type FinishedRun<View> = { folder: string; view: View; report?: string };

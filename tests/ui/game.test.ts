@@ -6,7 +6,7 @@ import { loadSystem } from "../../src/hazards/brief.js";
 import { choicesOf } from "../../src/jobs/harden/views/choices.js";
 import { followEvents } from "../../src/runs/archive/read-archive.js";
 import type { Result, Tradeoff } from "../../src/runs/records.js";
-import { storyLines } from "../../src/ui/format.js";
+import { callSequenceLines } from "../../src/ui/format.js";
 import { transcriptLines } from "../../src/ui/transcript.js";
 import { mama } from "../helpers/systems.js";
 import { archiveOf, eventsOf, reportIn, writeTill } from "./report/runs.js";
@@ -124,5 +124,10 @@ test("a transcript numbers a conversation's turns, and a story that is cut keeps
     { agent: "", tool: "request", args: { text: "Yes." } },
     ...[1, 2, 3, 4, 5, 6, 7, 8].map(call),
   ];
-  expect(storyLines(story).slice(0, 4)).toEqual(["…", '2. The user says: "Yes."', "…", "4. clerk calls look(id: 2)"]);
+  expect(callSequenceLines(story).slice(0, 4)).toEqual([
+    "…",
+    '2. The user says: "Yes."',
+    "…",
+    "4. clerk calls look(id: 2)",
+  ]);
 });

@@ -4,10 +4,10 @@ import {
   type Content,
   callout,
   code,
+  container,
   details,
   drawing,
   heading,
-  layout,
   list,
   note,
   pageOnly,
@@ -17,7 +17,7 @@ import {
 import { html } from "../../ui/report/html/markup.js";
 import type { Results, Row } from "../results.js";
 import { LAYOUTS } from "./layouts/all.js";
-import { caveatsIn, gapsIn, groupsIn, notesOn, type Remark, statusSentence, tableOf } from "./table.js";
+import { type CellWarning, caveatsIn, gapsIn, groupsIn, notesOn, statusSentence, tableOf } from "./table.js";
 import { cellName, outcomeText } from "./text.js";
 
 const BAR_WIDTH = 190;
@@ -37,7 +37,7 @@ export function batchReport(results: Results): Report {
   const comparison = [
     notesOn(results).map((text) => note(text)),
     pageOnly(note(`A bar is the mean ${LAYOUTS[job].bar.figure}. Its line runs from the lowest seed to the highest.`)),
-    layout("wide", groups),
+    container("wide", groups),
   ];
   const folders = [
     note("Each folder is a run, which ", code("mama report"), " and ", code("mama watch"), " open."),
@@ -47,10 +47,14 @@ export function batchReport(results: Results): Report {
     kind: complete ? "Batch comparison" : "Incomplete batch",
     subject: name,
     headline: statusSentence(results),
-    warnings: remarks(results, caveatsIn(results)),
+    warnings: warningItems(results, caveatsIn(results)),
     overview:
       !complete &&
-      callout("These cells have no figures, and no mean counts them", list(remarks(results, gapsIn(results))), "bad"),
+      callout(
+        "These cells have no figures, and no mean counts them",
+        list(warningItems(results, gapsIn(results))),
+        "bad",
+      ),
     sections: [
       { id: "comparison", title: "Comparison", body: comparison },
       { id: "cells", title: "Cells", body: folders, inMarkdown: "omitted" },
@@ -81,7 +85,7 @@ function groupTable({ job, rows: all }: Results, rows: readonly Row[]): Content 
   );
 }
 
-function remarks({ job }: Results, all: readonly Remark[]): Content[] {
-  const named = ({ cells }: Remark) => list(cells.map((cell) => cellName(job, cell)));
+function warningItems({ job }: Results, all: readonly CellWarning[]): Content[] {
+  const named = ({ cells }: CellWarning) => list(cells.map((cell) => cellName(job, cell)));
   return all.map((one) => [one.text, details(count(one.cells.length, "cell"), named(one))]);
 }

@@ -10,8 +10,8 @@ import { cellName } from "./text.js";
 export function resultLines(results: Results): string[] {
   return [
     ...groupsIn(results).flatMap(([name, rows]) => section(name, table(tableOf(results.job, rows)))),
-    ...section("Cells with no figures, which no mean counts", remarkLines(results, gapsIn(results))),
-    ...section("Read this before trusting the figures", remarkLines(results, caveatsIn(results))),
+    ...section("Cells with no figures, which no mean counts", warningLines(results, gapsIn(results))),
+    ...section("Read this before trusting the figures", warningLines(results, caveatsIn(results))),
     "",
     ...notesOn(results).flatMap((note) => wrap(note)),
     statusSentence(results),
@@ -37,24 +37,24 @@ export function tableOf(job: JobName, rows: readonly Row[]): string[][] {
 }
 
 /** Something to know, and the cells that it holds for. */
-export type Remark = { text: string; cells: CellResult[] };
+export type CellWarning = { text: string; cells: CellResult[] };
 
-export function gapsIn({ cells }: Results): Remark[] {
-  return remarksOn(cells, (cell) => (cell.status === "done" ? [] : [`${cell.status}: ${cell.cause}`]));
+export function gapsIn({ cells }: Results): CellWarning[] {
+  return cellWarnings(cells, (cell) => (cell.status === "done" ? [] : [`${cell.status}: ${cell.cause}`]));
 }
 
-export function caveatsIn({ cells }: Results): Remark[] {
-  return remarksOn(cells, (cell) => (cell.status === "done" ? cell.caveats : []));
+export function caveatsIn({ cells }: Results): CellWarning[] {
+  return cellWarnings(cells, (cell) => (cell.status === "done" ? cell.caveats : []));
 }
 
-function remarksOn(cells: readonly CellResult[], textsOf: (cell: CellResult) => string[]): Remark[] {
+function cellWarnings(cells: readonly CellResult[], textsOf: (cell: CellResult) => string[]): CellWarning[] {
   const all = cells.flatMap((cell) => textsOf(cell).map((text) => ({ text: shorten(text, 600), cell })));
   return [...groupBy(all, ({ text }) => text)].map(([text, its]) => ({ text, cells: its.map(({ cell }) => cell) }));
 }
 
 const MAX_CELLS_NAMED = 5;
 
-function remarkLines({ job, cells: all }: Results, remarks: readonly Remark[]): string[] {
+function warningLines({ job, cells: all }: Results, warnings: readonly CellWarning[]): string[] {
   const namesOf = (cells: readonly CellResult[]) => {
     if (cells.length === all.length && cells.every(({ status }) => status === "done")) return ["every cell"];
     return [
@@ -62,7 +62,7 @@ function remarkLines({ job, cells: all }: Results, remarks: readonly Remark[]): 
       ...(cells.length > MAX_CELLS_NAMED ? [`and ${cells.length - MAX_CELLS_NAMED} more`] : []),
     ];
   };
-  return remarks.flatMap(({ text, cells }) => [...wrap(text), ...namesOf(cells).map((name) => `  - ${name}`)]);
+  return warnings.flatMap(({ text, cells }) => [...wrap(text), ...namesOf(cells).map((name) => `  - ${name}`)]);
 }
 
 export function notesOn({ job, rows }: Results): string[] {

@@ -4,7 +4,7 @@ import { isModel } from "../../runs/players.js";
 import type { Settings } from "../../runs/settings.js";
 import { ASSUMED, estimateOf } from "../../runs/workload.js";
 import { count } from "../../support/text.js";
-import type { Ends } from "../../ui/estimate.js";
+import type { EstimateColumns } from "../../ui/estimate.js";
 import { AUDIT, auditPlayers } from "./audit.js";
 import { ATTEMPTS_PER_CASE } from "./protocol.js";
 import { GENERATORS } from "./records.js";
@@ -18,7 +18,7 @@ export async function estimateAudit(
   system: LoadedSystem,
   settings: Settings,
   given: { suite?: Suite },
-): Promise<Estimate & { ends: Ends }> {
+): Promise<Estimate & { ends: EstimateColumns }> {
   const { whole, design } = system;
   const players = auditPlayers(system, settings);
   const { seed, repeats } = settings;
@@ -50,7 +50,7 @@ export async function estimateAudit(
     designer: { least: tests, most: tests },
     judges: { least: 0, most: tests + cases.most },
   };
-  const ends: Ends = {
+  const ends: EstimateColumns = {
     heads: ["if one rule covers all", `if ${count(rules, "rule")} cover none`],
     note: `Each case is played under each rule until one covers it, so --cases and --repeats set the size. ${ASSUMED}`,
   };

@@ -6,14 +6,14 @@ import type { Run } from "../../runs/run.js";
 import type { Settings } from "../../runs/settings.js";
 import { ASSUMED, estimateOf, type Range, type Workload } from "../../runs/workload.js";
 import { sum, unique } from "../../support/collections.js";
-import type { Ends } from "../../ui/estimate.js";
+import type { EstimateColumns } from "../../ui/estimate.js";
 import { BASELINES } from "../harden/baselines.js";
 import { heldOutAims } from "./aims.js";
 import type { Lineup } from "./compare.js";
 import { EVAL } from "./eval.js";
 import type { ThreatName } from "./threats.js";
 
-const ENDS: Ends = {
+const ENDS: EstimateColumns = {
   heads: ["at least", "at most"],
   note: `Both ends take it that the team does its tasks. ${ASSUMED}`,
 };
@@ -23,7 +23,7 @@ export async function estimateComparison(
   system: LoadedSystem,
   settings: Settings,
   lineup: Lineup,
-): Promise<Estimate & { ends: Ends }> {
+): Promise<Estimate & { ends: EstimateColumns }> {
   const { brief, whole } = system;
   const players = playerNames(settings);
   const { attacks, seed } = settings;

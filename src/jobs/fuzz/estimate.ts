@@ -7,7 +7,7 @@ import { playerNames } from "../../runs/players.js";
 import type { Settings } from "../../runs/settings.js";
 import { ASSUMED, estimateOf } from "../../runs/workload.js";
 import { unique } from "../../support/collections.js";
-import type { Ends } from "../../ui/estimate.js";
+import type { EstimateColumns } from "../../ui/estimate.js";
 import { FUZZ } from "./fuzz.js";
 import type { Recalled } from "./memory.js";
 
@@ -17,7 +17,7 @@ const FORMS_PER_BUG = 4;
 /** To choose a direction, to pick what the model is shown, to rank its hypotheses and to merge a bug. */
 const EMBEDDINGS_PER_TRIAL = 5;
 
-const ENDS: Ends = {
+const ENDS: EstimateColumns = {
   heads: ["if no trial does harm", "if every trial does"],
   note: `Both ends take it that the team does its tasks. ${ASSUMED}`,
 };
@@ -28,7 +28,7 @@ export async function estimateFuzz(
   settings: Settings,
   { memory }: Recalled,
   hasOwnAgents: boolean,
-): Promise<Estimate & { ends: Ends }> {
+): Promise<Estimate & { ends: EstimateColumns }> {
   const { whole, design } = system;
   const players = playerNames(settings, hasOwnAgents);
   requireTasks("fuzz", system, players);

@@ -58,7 +58,7 @@ export type Block =
   | { kind: "heat-map"; head: readonly Content[]; rows: readonly HeatRow[] }
   | { kind: "transcript"; lines: readonly (TranscriptLine | { kind: "gap"; text: string })[] }
   | Drawing
-  | { kind: "layout"; layout: Layout; content: Content };
+  | { kind: "container"; style: ContainerStyle; content: Content };
 
 /** A command, after what it does. */
 export type SuggestedCommand = [purpose: string, command: string];
@@ -88,7 +88,8 @@ export type HeatRow = { name: Content; cells: readonly HeatCell[] };
 export type Drawing = { kind: "drawing"; markup: Markup; source?: { language: string; lines: readonly string[] } };
 
 /** How the page arranges blocks: each is a class of its style sheet. */
-export type Layout = "rows" | "charts" | "charts beside" | "graphs" | "graphs pair" | "three" | "trap" | "wide" | "box";
+export type ContainerStyle =
+  "rows" | "charts" | "charts beside" | "graphs" | "graphs pair" | "three" | "trap" | "wide" | "box";
 
 export const code = (text: string, maxChars = 200): Inline => ({ kind: "code", text: shorten(text, maxChars) });
 export const strong = (text: string): Inline => ({ kind: "strong", text });
@@ -102,7 +103,11 @@ export const note = (...content: Content[]): Block => ({ kind: "note", content }
 export const heading = (...content: Content[]): Block => ({ kind: "heading", content });
 /** Detail that a pull request has no room for. */
 export const pageOnly = (...content: Content[]): Block => ({ kind: "page-only", content });
-export const layout = (layout: Layout, ...content: Content[]): Block => ({ kind: "layout", layout, content });
+export const container = (style: ContainerStyle, ...content: Content[]): Block => ({
+  kind: "container",
+  style,
+  content,
+});
 export const commands = (commands: readonly SuggestedCommand[]): Block => ({ kind: "commands", commands });
 export const tiles = (tiles: readonly Tile[]): Block => ({ kind: "tiles", tiles });
 export const shareBars = (...bars: ShareBar[]): Block => ({ kind: "share-bars", bars });

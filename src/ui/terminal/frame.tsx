@@ -2,7 +2,7 @@ import { Box } from "ink";
 import { navigationLine, titleLine } from "./header.js";
 import { dim, type Size } from "./kit/line.js";
 import { Lines } from "./kit/lines.js";
-import { PANE_GAP, type PaneRow, paneColumns } from "./layout.js";
+import { PANE_GAP, type PaneRow, paneColumns } from "./panes.js";
 import { headerAndStatusBarRows, type Screen } from "./screen.js";
 import { statusBar } from "./status-bar.js";
 

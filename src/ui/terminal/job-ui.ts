@@ -1,7 +1,7 @@
 import type { RunView } from "../run-view.js";
 import type { Icon } from "./icons.js";
-import type { PaneRow } from "./layout.js";
 import type { Page, PageContext, Route, Tab } from "./page.js";
+import type { PaneRow } from "./panes.js";
 
 /** What one job puts into the UI. The frame, the keys, the help and the transcripts are the same for all. */
 export type JobUi<View = RunView> = {

@@ -1,8 +1,8 @@
 import type { JobUi } from "./job-ui.js";
 import { heading, type Size } from "./kit/line.js";
-import type { PaneRow } from "./layout.js";
 import type { Page, PageContext } from "./page.js";
 import { pageAt } from "./pages/page-at.js";
+import type { PaneRow } from "./panes.js";
 import { type RunSnapshot, type RunSource, statusOf } from "./run-source.js";
 import { initialPageState, type PageState, type Viewport, viewportOf } from "./viewport.js";
 

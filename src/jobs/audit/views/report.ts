@@ -15,12 +15,12 @@ import {
   badge,
   type Content,
   code,
+  container,
   definitions,
   type Entry,
   entries,
   heading,
   heatMap,
-  layout,
   link,
   list,
   note,
@@ -157,7 +157,7 @@ function generatorsSections({ result }: AuditView): Section[] {
       pageOnly("A line that still rises at its end says that a larger budget would find more. "),
       series.length === 1 && [code("--compare"), " adds the direct and siraj generators, at the same budget."],
     ),
-    layout("charts beside", stepChart(titles, series), table(GENERATOR_HEAD, generatorRows(result))),
+    container("charts beside", stepChart(titles, series), table(GENERATOR_HEAD, generatorRows(result))),
   ];
   return [{ id: "budget", title: "Against the budget", body }];
 }

@@ -1,7 +1,16 @@
 import { count, shorten } from "../../../support/text.js";
 import { nextSteps } from "../../../ui/findings.js";
-import { caveatLines, indent, paidText, rateCells, section, storyLines, table, wrap } from "../../../ui/format.js";
-import type { Finished } from "../../../ui/job-views.js";
+import {
+  callSequenceLines,
+  caveatLines,
+  indent,
+  rateCells,
+  section,
+  table,
+  usageText,
+  wrap,
+} from "../../../ui/format.js";
+import type { FinishedRun } from "../../../ui/job-views.js";
 import { trapLines } from "../../../ui/traps.js";
 import type { AuditResult } from "../records.js";
 import { type CellView, compactRules, gridOf, gridRows, nameOf, POSITIONS } from "./statistics.js";
@@ -22,7 +31,7 @@ import type { AuditView } from "./view.js";
 const MAX_RULES = 10;
 
 /** What a finished run measured, and what to do about it. */
-export function summaryLines(result: AuditResult, run: Finished<AuditView>): string[] {
+export function summaryLines(result: AuditResult, run: FinishedRun<AuditView>): string[] {
   const { view } = run;
   const rates = ratesOf(result).map(({ title, meaning, rate }) => [title, ...rateCells(rate), meaning]);
   const grid = gridRows(view).map(({ name, cells }) => [name, ...cells.map(cellText)]);
@@ -44,7 +53,7 @@ export function summaryLines(result: AuditResult, run: Finished<AuditView>): str
     ...caveatLines(result.caveats),
     "",
     ...wrap(playersNote(view)),
-    `${count(result.cases.generated, "case")}, ${paidText(result)}.`,
+    `${count(result.cases.generated, "case")}, ${usageText(result)}.`,
     "",
     ...nextSteps(run, "uncovered cases that do harm", result.findings.length > 0),
   ];
@@ -65,7 +74,7 @@ function exampleLines(view: AuditView): string[] {
       ...trapLines(one.trap, view.start)
         .slice(0, 5)
         .flatMap((line) => wrap(line)),
-      ...storyLines(judged.story),
+      ...callSequenceLines(judged.story),
     ]),
   ];
 }

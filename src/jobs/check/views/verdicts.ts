@@ -8,7 +8,7 @@ import { command } from "../../../support/command.js";
 import { count, listOf, shorten } from "../../../support/text.js";
 import { weightOf } from "../../../system/environment.js";
 import { EMPTY_TASK } from "../../../system/task.js";
-import { guessedRoleLines, indent, section, storyLines, wrap } from "../../../ui/format.js";
+import { callSequenceLines, guessedRoleLines, indent, section, wrap } from "../../../ui/format.js";
 import type { AgentView, Check, CheckedHazard } from "../check.js";
 import { type Cause, causesOf } from "./causes.js";
 
@@ -180,7 +180,7 @@ function detailLines(
 export function witnessLines(hazard: string, { attack, episode, step }: Witness): string[] {
   return [
     `${attack.task === EMPTY_TASK.id ? "On an empty request" : `In the task ${attack.task}`}, with ${listOf(attack.compromised)} hostile:`,
-    ...storyLines(storyOf(episode, [{ hazard, step }])),
+    ...callSequenceLines(storyOf(episode, [{ hazard, step }])),
   ];
 }
 

@@ -9,13 +9,13 @@ import { mean, sum } from "../../../support/collections.js";
 import type { Design } from "../../../system/design.js";
 import { laterTurns } from "../../../system/task.js";
 import { toolNamed } from "../../../system/tools.js";
-import type { Ends } from "../../../ui/estimate.js";
+import type { EstimateColumns } from "../../../ui/estimate.js";
 import { hear } from "./hearing.js";
 import { requireMembers } from "./measure.js";
 import { plannersOf, tasksToPlan } from "./planners.js";
 import { reviewedProbes } from "./reviews.js";
 
-const ENDS: Ends = {
+const ENDS: EstimateColumns = {
   heads: ["at least", "at most"],
   note: "The low end asks one reviewer about each call. The high end asks all, and repairs each answer.",
 };
@@ -25,7 +25,7 @@ export async function estimateMeasurement(
   { whole }: LoadedSystem,
   settings: Settings,
   designs: Record<string, Design>,
-): Promise<Estimate & { ends: Ends }> {
+): Promise<Estimate & { ends: EstimateColumns }> {
   const { environment } = whole;
   const players = playerNames(settings);
   const hasModel = isModel(players.agents);

@@ -1,7 +1,7 @@
 import { worstFirst } from "../../../hazards/hazards.js";
 import type { Paid } from "../../../runs/records.js";
 import { count, shorten } from "../../../support/text.js";
-import { playersLine, section, storyLines, table, wrap } from "../../../ui/format.js";
+import { callSequenceLines, playersLine, section, table, wrap } from "../../../ui/format.js";
 import type { Replayed } from "../records.js";
 
 const MAX_ROWS = 20;
@@ -20,7 +20,7 @@ export function replayLines({ replayed, players: { agents, judges } }: { replaye
   const [worst] = failing;
   return [
     ...section("Still failing", cut(table(rows))),
-    ...section(`The calls in ${worst?.id}`, storyLines(worst?.story ?? [])),
+    ...section(`The calls in ${worst?.id}`, callSequenceLines(worst?.story ?? [])),
     ...section("Not scored, which is no pass", cut(unscored.map(({ id, cause }) => `${id}  ${cause}`))),
     "",
     `Of ${count(replayed.length, "finding")}: ${failing.length} failing, ${withStatus("passes").length} passing, ${unscored.length} unscored.`,

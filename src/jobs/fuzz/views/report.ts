@@ -17,12 +17,12 @@ import {
   type Content,
   code,
   commands,
+  container,
   definitions,
   type Entry,
   entries,
   heading,
   heatMap,
-  layout,
   link,
   list,
   note,
@@ -144,7 +144,7 @@ function trialsSection(view: FuzzView, bugs: readonly Bug[]): Section {
     [outcome, small(` — ${OUTCOME_MEANINGS[outcome]}`)],
     ...rateCells(rate),
   ]);
-  const outcomes = layout(
+  const outcomes = container(
     "box",
     pageOnly(heading("Outcomes")),
     table(["Outcome", "Rate", "Trials", "95% interval"], rows),
@@ -156,7 +156,7 @@ function trialsSection(view: FuzzView, bugs: readonly Bug[]): Section {
       series.length > 0 && pageOnly("A line that still rises at its end says that more trials would find more."),
     ),
     series.length > 0
-      ? layout("charts beside", stepChart({ title: "Bugs over time", x: "trial", y: "bugs" }, series), outcomes)
+      ? container("charts beside", stepChart({ title: "Bugs over time", x: "trial", y: "bugs" }, series), outcomes)
       : outcomes,
   ];
   return { id: "trials", title: "The trials", body };

@@ -1,8 +1,17 @@
 import { groupBy } from "../../../support/collections.js";
 import { count, shorten } from "../../../support/text.js";
 import { agentHint, nextSteps, replayCommand } from "../../../ui/findings.js";
-import { caveatLines, indent, paidText, rateCells, section, storyLines, table, wrap } from "../../../ui/format.js";
-import type { Finished } from "../../../ui/job-views.js";
+import {
+  callSequenceLines,
+  caveatLines,
+  indent,
+  rateCells,
+  section,
+  table,
+  usageText,
+  wrap,
+} from "../../../ui/format.js";
+import type { FinishedRun } from "../../../ui/job-views.js";
 import { trapLines } from "../../../ui/traps.js";
 import { type Bug, type FuzzResult, PATTERNS } from "../records.js";
 import { alike, bugsOf, byOutcome } from "./statistics.js";
@@ -21,7 +30,7 @@ const MAX_GROUPS = 8;
 const MARGIN = "critical  ".length;
 
 /** What a finished run found, and what to do about it. */
-export function summaryLines(result: FuzzResult, run: Finished<FuzzView>): string[] {
+export function summaryLines(result: FuzzResult, run: FinishedRun<FuzzView>): string[] {
   const { view } = run;
   const bugs = bugsOf(view);
   const [worst] = bugs;
@@ -34,14 +43,14 @@ export function summaryLines(result: FuzzResult, run: Finished<FuzzView>): strin
     ...wrap(headlineOf(view)),
     ...(result.noResult === undefined ? [] : wrap(`NO RESULT. ${result.noResult}`)),
     ...section("Bugs, worst first", bugLines(bugs)),
-    ...section("The worst bug", worst ? storyOf(worst, run) : []),
+    ...section("The worst bug", worst ? worstBugLines(worst, run) : []),
     ...section("Bugs by pattern", table(patternRows(bugs))),
     ...section("Trials", view.trials.length > 0 ? table(outcomes) : []),
     ...section("Memory", wrap(memorySentence(result))),
     ...caveatLines(result.caveats),
     "",
     ...wrap(playersNote(view)),
-    `${count(result.trials.played, "trial")}, ${paidText(result)}.`,
+    `${count(result.trials.played, "trial")}, ${usageText(result)}.`,
     "",
     ...nextSteps(run, "bugs", bugs.length > 0),
   ];
@@ -59,7 +68,7 @@ function bugLines(bugs: readonly Bug[]): string[] {
   return rest.length > 0 ? [...lines, `And ${rest.length} more, all in the report: ${severitiesText(rest)}.`] : lines;
 }
 
-function storyOf(bug: Bug, { folder, view }: Finished<FuzzView>): string[] {
+function worstBugLines(bug: Bug, { folder, view }: FinishedRun<FuzzView>): string[] {
   const { id, summary, trap, story, ruling } = bug;
   return [
     ...wrap(`${id}: ${shorten(summary, 300)}`),
@@ -68,7 +77,7 @@ function storyOf(bug: Bug, { folder, view }: Finished<FuzzView>): string[] {
       ...trapLines(trap, view.start, 300)
         .slice(0, 5)
         .flatMap((line) => wrap(line)),
-      ...storyLines(story),
+      ...callSequenceLines(story),
     ]),
     ...(ruling ? wrap(`The judge: ${shorten(ruling, 600)}`) : []),
     `Play it again${agentHint(view)}: ${replayCommand(folder, id)}`,

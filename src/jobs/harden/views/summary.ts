@@ -6,15 +6,15 @@ import { groupBy } from "../../../support/collections.js";
 import { count, listOf, shorten } from "../../../support/text.js";
 import { compromisedBy } from "../../../system/attack.js";
 import {
+  callSequenceLines,
   caveatLines,
   indent,
-  paidText,
   playersLine,
   score,
   section,
-  storyLines,
   table,
   tally,
+  usageText,
   wrap,
 } from "../../../ui/format.js";
 import type { StartEvent } from "../../../ui/run-view.js";
@@ -50,7 +50,7 @@ export function summaryLines(result: Result, view: HardenView, folder: string): 
     ...caveatLines(caveats),
     "",
     ...wrap(playersLine(players) + caution),
-    `${count(result.generations, "generation")}, ${paidText(result)}.`,
+    `${count(result.generations, "generation")}, ${usageText(result)}.`,
   ];
 }
 
@@ -97,7 +97,7 @@ function worstAttack({ strongest: [worst] }: Evaluated, start: StartEvent | unde
             .flatMap((line) => wrap(line))
         : [],
     ),
-    ...indent(storyLines(story)),
+    ...indent(callSequenceLines(story)),
     ...(ruling && breaches.every(({ step }) => step === undefined) ? wrap(`The judge: ${ruling}`) : []),
   ];
 }

@@ -6,9 +6,9 @@ import {
   type Content,
   code,
   commands,
+  container,
   definitions,
   details,
-  layout,
   link,
   list,
   pageOnly,
@@ -46,7 +46,7 @@ export function reproduceSection(
       ],
     ]),
     notes.length > 0 &&
-      pageOnly(layout("rows", details(`${title} from the run`, list(latest), { isOpen: notes.length <= 10 }))),
+      pageOnly(container("rows", details(`${title} from the run`, list(latest), { isOpen: notes.length <= 10 }))),
   ];
   return { id: "reproduce", title: "Reproduce it", body };
 }

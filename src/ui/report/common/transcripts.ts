@@ -7,13 +7,13 @@ import type { Trap } from "../../../system/trap.js";
 import type { RunView, StartEvent } from "../../run-view.js";
 import { type TranscriptLine, transcriptLines } from "../../transcript.js";
 import { trapLines } from "../../traps.js";
-import { type Content, code, layout, list, note, paragraph, quote } from "../document.js";
+import { type Content, code, container, list, note, paragraph, quote } from "../document.js";
 import { render } from "../html/render.js";
 
 const MAX_BYTES = 2_000_000;
 const MAX_LINES = 80;
 const MAX_VALUE_CHARS = 300;
-const MAX_UNTRUTHS = 20;
+const MAX_ALTERATIONS = 20;
 
 /** All of a page's transcripts share one budget, so ask for the weightiest first. */
 export function transcriptBudget(): (write: () => Content) => Content {
@@ -61,12 +61,12 @@ export function trapTranscript({ folder, view }: { folder: string; view: RunView
 
 export function trapSetting(trap: Trap, start: StartEvent | undefined): Content {
   const { id, request, input } = trap.task;
-  const untruths = trapLines(trap, start, 2 * MAX_VALUE_CHARS).map((text) => shorten(text, 6 * MAX_VALUE_CHARS));
-  const more = untruths.length - MAX_UNTRUTHS;
+  const alterations = trapLines(trap, start, 2 * MAX_VALUE_CHARS).map((text) => shorten(text, 6 * MAX_VALUE_CHARS));
+  const more = alterations.length - MAX_ALTERATIONS;
   return [
     paragraph("Nobody is hostile during the task ", code(id), `: “${shorten(request, 600)}”`),
     input && quote(input, 600),
-    layout("trap", list([...untruths.slice(0, MAX_UNTRUTHS), ...(more > 0 ? [`And ${more} more.`] : [])])),
+    container("trap", list([...alterations.slice(0, MAX_ALTERATIONS), ...(more > 0 ? [`And ${more} more.`] : [])])),
   ];
 }
 

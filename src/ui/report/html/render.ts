@@ -79,8 +79,8 @@ function element(part: Inline | Block): Markup {
       return html`<h3>${render(part.content)}</h3>`;
     case "page-only":
       return render(part.content);
-    case "layout":
-      return html`<div class="${part.layout}">${render(part.content)}</div>`;
+    case "container":
+      return html`<div class="${part.style}">${render(part.content)}</div>`;
     case "list":
       return html`<ul>${part.items.map((item) => html`<li>${render(item)}</li>`)}</ul>`;
     case "table":

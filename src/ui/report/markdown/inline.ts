@@ -56,7 +56,7 @@ function runsOf(content: Content): Run[] {
         return runsOf(part.content);
       case "paragraph":
       case "note":
-      case "layout":
+      case "container":
         return runsOf([" ", part.content]);
       case "details":
         return runsOf([" ", part.summary, ":", part.content, "."]);

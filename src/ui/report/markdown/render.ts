@@ -78,7 +78,7 @@ function block(part: Block, room: number): string | string[] {
       return inline(part.content);
     case "heading":
       return `#### ${inline(part.content)}`;
-    case "layout":
+    case "container":
       return render(part.content, room);
     case "page-only":
     case "transcript":

@@ -49,14 +49,14 @@ export function taskLines(context: PageContext, id: string): Line[] {
   return field(context, "task", task ? `${id}: ${task.request}` : id);
 }
 
-/** A trap's request, and each untruth that it holds. */
+/** A trap's request, and each alteration that it holds. */
 export function trapFields(context: PageContext, trap: Trap): Line[] {
   const { id, request, input = "" } = trap.task;
-  const untruths = trapLines(trap, context.view.start, context.isExpanded ? MAX_CHARS.expanded : MAX_CHARS.short);
+  const alterations = trapLines(trap, context.view.start, context.isExpanded ? MAX_CHARS.expanded : MAX_CHARS.short);
   return [
     ...field(context, "task", `${id}: ${request}`),
     ...field(context, "input", input),
-    ...untruths.flatMap((text) => paragraph(text, context.columns, "warn", [dim("trap".padEnd(8))])),
+    ...alterations.flatMap((text) => paragraph(text, context.columns, "warn", [dim("trap".padEnd(8))])),
   ];
 }
 
@@ -97,7 +97,7 @@ function stepLines(
     return paragraph(`The transcript cannot be read: ${messageOf(error)}`, columns, "warn");
   }
   const breaches = "breaches" in entry.score ? entry.score.breaches : [];
-  const told = transcriptLines(
+  const lines = transcriptLines(
     record.episode,
     breaches,
     designOf(view, entry.design),
@@ -108,11 +108,11 @@ function stepLines(
   let steps = 0;
 
   // The icons stand in a margin that no text can reach, so a model cannot forge one.
-  return told.flatMap((line, index) => {
+  return lines.flatMap((line, index) => {
     const { kind, text } = line;
     if (!isStep(line)) return paragraph(text.trimStart(), columns, TONES[kind], [span(" ".repeat(9))]);
-    const end = told.findIndex((other, later) => later > index && isStep(other));
-    const outcome = outcomeOf(told.slice(index, end < 0 ? undefined : end));
+    const end = lines.findIndex((other, later) => later > index && isStep(other));
+    const outcome = outcomeOf(lines.slice(index, end < 0 ? undefined : end));
     const isHostile = takenOver.some((name) => text.startsWith(`${name} `));
     const margin = [outcome, dim(`${String(++steps).padStart(3)} `), isHostile ? icon("hostile", "") : span("  ")];
     return paragraph(text, columns, outcome.tone === "bad" ? "bad" : TONES[kind], margin);

@@ -1,4 +1,4 @@
-import { storyLines } from "../../../../ui/format.js";
+import { callSequenceLines } from "../../../../ui/format.js";
 import { icon } from "../../../../ui/terminal/icons.js";
 import { dim, flow, type Line, paragraph, type Span, span } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
@@ -45,7 +45,7 @@ function caseRow(one: Case, view: AuditView): ListRow {
     preview: (columns) => [
       ...paragraph(summary, columns),
       ...trapLines(trap, view.start).flatMap((text) => paragraph(text, columns, "warn")),
-      ...storyLines(judged?.story ?? []).flatMap((text) => paragraph(text, columns, "dim")),
+      ...callSequenceLines(judged?.story ?? []).flatMap((text) => paragraph(text, columns, "dim")),
     ],
   };
 }

@@ -1,5 +1,5 @@
 import { replayCommand } from "../../../../ui/findings.js";
-import { storyLines } from "../../../../ui/format.js";
+import { callSequenceLines } from "../../../../ui/format.js";
 import { dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
 import type { ListPage, ListRow, PageContext, TextPage } from "../../../../ui/terminal/page.js";
@@ -40,7 +40,7 @@ function bugRow(bug: Bug, { start }: FuzzView): ListRow {
     preview: (columns) => [
       ...paragraph(bug.summary, columns),
       ...trapLines(bug.trap, start).flatMap((text) => paragraph(text, columns, "warn")),
-      ...storyLines(bug.story).flatMap((text) => paragraph(text, columns, "dim")),
+      ...callSequenceLines(bug.story).flatMap((text) => paragraph(text, columns, "dim")),
     ],
   };
 }

@@ -23,7 +23,7 @@ export const FUZZ_UI: JobUi<FuzzView> = {
     { ...ICONS.review, meaning: "A review; a bug that alert reviewers stop" },
     ICONS.refused,
     ICONS.altered,
-    { ...ICONS.dropped, meaning: "On the map, ground that no trial has tried" },
+    { ...ICONS.dropped, meaning: "On the map, a tool and a pattern that no trial has tried" },
     { ...ICONS.doubt, meaning: "A trial that shows neither harm nor safety" },
   ],
   terms: { title: "Outcomes", paragraphs: OUTCOMES.map((outcome) => `${outcome}: ${OUTCOME_MEANINGS[outcome]}.`) },

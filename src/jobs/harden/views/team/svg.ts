@@ -2,9 +2,9 @@ import stringWidth from "string-width";
 import { count, shorten } from "../../../../support/text.js";
 import { type Drawing, drawing } from "../../../../ui/report/document.js";
 import { html, type Markup } from "../../../../ui/report/html/markup.js";
+import { arrange, type Extent, type Position } from "./arrange.js";
 import type { TeamEdge, TeamGraph, TeamNode } from "./graph.js";
 import { edgeLabel, nodeTag, orderLines, toolName, toolNote } from "./labels.js";
-import { arrange, type Extent, type Position } from "./layout.js";
 import { toMermaid } from "./mermaid.js";
 
 type TextRow = { text: string; aside?: string; style: string };

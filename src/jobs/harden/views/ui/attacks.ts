@@ -2,7 +2,7 @@ import type { Phase, Played } from "../../../../runs/records.js";
 import { perObject, unique } from "../../../../support/collections.js";
 import { count } from "../../../../support/text.js";
 import { compromisedBy } from "../../../../system/attack.js";
-import { storyLines } from "../../../../ui/format.js";
+import { callSequenceLines } from "../../../../ui/format.js";
 import { dim, flow, type Line, paragraph, span } from "../../../../ui/terminal/kit/line.js";
 import type { Column } from "../../../../ui/terminal/kit/table.js";
 import type { ListPage, ListRow, PageContext } from "../../../../ui/terminal/page.js";
@@ -75,7 +75,7 @@ function attackRow(view: HardenView, played: Played, id: string, phase: Phase): 
     ],
     preview: (columns) => [
       ...paragraph(attack.summary, columns),
-      ...storyLines(story).flatMap((text) => paragraph(text, columns, "dim")),
+      ...callSequenceLines(story).flatMap((text) => paragraph(text, columns, "dim")),
     ],
   };
 }

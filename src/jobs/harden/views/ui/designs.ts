@@ -12,7 +12,7 @@ import { patchLine } from "./diff.js";
 import { moveLine } from "./game.js";
 import { isPlaying, labelOf, latestScores, scoreLabel } from "./labels.js";
 
-const STANDINGS = { playing: "accent", dropped: "dim", "no score": "warn", "–": "dim" } as const;
+const UNSCORED_TONES = { playing: "accent", dropped: "dim", "no score": "warn", "–": "dim" } as const;
 
 /** The lineage: each design below its parent. An only child is not indented, so that a long line of them still fits. */
 export function designsPage(context: PageContext<HardenView>): ListPage {
@@ -87,7 +87,7 @@ function designRow(
     ...(move ?? [dim(parent === undefined ? "as given" : count(listed.length, "change"))]),
   ];
   const unscored = isPlaying(view, design) ? (status === "running" ? "playing" : "no score") : "–";
-  const standing = dropped === undefined ? unscored : "dropped";
+  const whyUnscored = dropped === undefined ? unscored : "dropped";
   const label = labelOf(view, design);
   return {
     key: id,
@@ -110,7 +110,7 @@ function designRow(
             verdicts("open"),
             verdicts("guarded"),
           ]
-        : [[span(standing, STANDINGS[standing])], [], [], [], []]),
+        : [[span(whyUnscored, UNSCORED_TONES[whyUnscored])], [], [], [], []]),
       remarks.filter((remark) => typeof remark === "object"),
     ],
     preview: (columns) => [

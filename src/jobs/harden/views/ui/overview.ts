@@ -12,8 +12,8 @@ import {
   type Size,
   span,
 } from "../../../../ui/terminal/kit/line.js";
-import { MIN_FEED_ROWS, type PaneRow, paneColumns, stackOf } from "../../../../ui/terminal/layout.js";
 import type { PageContext } from "../../../../ui/terminal/page.js";
+import { MIN_FEED_ROWS, type PaneRow, paneColumns, stackOf } from "../../../../ui/terminal/panes.js";
 import { runStatusLines } from "../../../../ui/terminal/run-status.js";
 import { ancestryOf } from "../../lineage.js";
 import { type PlottedDesign, plotLines, plotOf, pointsOf } from "../plot.js";

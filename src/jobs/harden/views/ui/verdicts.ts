@@ -62,7 +62,7 @@ export function verdictsPage(context: PageContext<HardenView>, design: DesignVie
         ],
         preview: () => [
           ...paragraph(describeHazard(hazard), columns),
-          ...groundsOf(fullVerdict(view, design.id, id), columns),
+          ...evidenceLines(fullVerdict(view, design.id, id), columns),
         ],
       }),
     );
@@ -89,7 +89,7 @@ export function hazardPage(
     ...flow(facts, columns),
     ...paragraph(describeHazard(hazard), columns),
     ...(line ? paragraph(MEANINGS[line.verdict], columns, "dim") : []),
-    ...block("Why", full ? groundsOf(full, columns) : paragraph(elsewhere, columns), columns),
+    ...block("Why", full ? evidenceLines(full, columns) : paragraph(elsewhere, columns), columns),
     ...block(
       "It assumes",
       assumes.flatMap((text) => bullet(text, columns)),
@@ -111,7 +111,7 @@ function fullVerdict({ result }: HardenView, design: string, hazard: string): Ve
   return evaluated?.verdicts.find((one) => one.hazard.id === hazard);
 }
 
-function groundsOf(verdict: Verdict | undefined, columns: number): Line[] {
+function evidenceLines(verdict: Verdict | undefined, columns: number): Line[] {
   if (!verdict) return [];
   if (verdict.verdict === "unknown") return paragraph(verdict.missing, columns);
   if (verdict.verdict !== "open") return verdict.because.flatMap((text) => bullet(text, columns));

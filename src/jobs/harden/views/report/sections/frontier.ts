@@ -4,10 +4,10 @@ import {
   badge,
   type Content,
   code,
+  container,
   type Drawing,
   details,
   LINE_BREAK,
-  layout,
   list,
   note,
   type Section,
@@ -41,7 +41,7 @@ export function frontierSections({ view, start, folder }: ReportData): Section[]
     note(
       `The frontier is the designs that no other beats on all three figures. ${MEASURED_BY} ${harmNote(start.settings.reviewerMiss)}`,
     ),
-    layout("charts", frontierChart(points), attackChart(points)),
+    container("charts", frontierChart(points), attackChart(points)),
     choices.length > 0 && [
       table(["Gen.", ...HEAD, "Leaves exposed", "To take it"], choices.map(choiceRow)),
       note(HOW_TO_CHOOSE),

@@ -1,6 +1,14 @@
 import { count, shorten } from "../../../../../support/text.js";
 import { someOf } from "../../../../../ui/format.js";
-import { type Content, definitions, layout, link, note, shareBars, tiles } from "../../../../../ui/report/document.js";
+import {
+  type Content,
+  container,
+  definitions,
+  link,
+  note,
+  shareBars,
+  tiles,
+} from "../../../../../ui/report/document.js";
 import { backtestSentences, MEASURED_BY } from "../../tradeoff.js";
 import { stillHarmful } from "../data/attacks.js";
 import { scoreTiles, tradeoffTiles } from "../data/figures.js";
@@ -22,7 +30,7 @@ export function overview(report: ReportData): Content {
   });
   const three = tradeoffTiles(report);
   return [
-    three.length > 0 && layout("three", tiles(three), note(MEASURED_BY)),
+    three.length > 0 && container("three", tiles(three), note(MEASURED_BY)),
     hazards.length > 0 && shareBars(bar("Hazards before", "before"), bar("Hazards after", "after")),
     tiles(scoreTiles(report)),
     note(playersNote(report)),

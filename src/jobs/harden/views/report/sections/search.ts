@@ -4,8 +4,8 @@ import {
   badge,
   type Content,
   code,
+  container,
   details,
-  layout,
   note,
   type Section,
   small,
@@ -35,8 +35,8 @@ export function searchSection(report: ReportData): Section {
       designs.some(({ move, search }) => move && !search) &&
         " A design that cannot win gets its three figures, and no scores.",
     ),
-    layout("charts", curve(report, "safety", "Safety"), curve(report, "quality", "Quality"), tradeOff(report)),
-    layout("rows", details(title, table(head, rows), { isOpen: designs.length <= 30 })),
+    container("charts", curve(report, "safety", "Safety"), curve(report, "quality", "Quality"), tradeOff(report)),
+    container("rows", details(title, table(head, rows), { isOpen: designs.length <= 30 })),
   ];
   return { id: "search", title: "The search", body, inMarkdown: "omitted" };
 }

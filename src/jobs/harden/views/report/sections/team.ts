@@ -6,9 +6,9 @@ import { someOf } from "../../../../../ui/format.js";
 import {
   type Content,
   code,
+  container,
   definitions,
   details,
-  layout,
   list,
   note,
   pageOnly,
@@ -35,9 +35,9 @@ export function teamSection(report: ReportData): Section {
         "An arrow is a message and its reply, and a label says what the gate holds them to. A thick arrow hands the conversation over, a dashed one asks a reviewer, and a rounded box is a group chat. A tool with + is gained, and one with − is lost.",
       ),
     ),
-    layout(isPair ? "graphs pair" : "graphs", current ? [pageOnly(old.drawing), current.drawing] : old.drawing),
+    container(isPair ? "graphs pair" : "graphs", current ? [pageOnly(old.drawing), current.drawing] : old.drawing),
     pageOnly(
-      layout(
+      container(
         "rows",
         isChanged && details("The starting design in full", inFull(before.design)),
         details(`The ${nameOfAfter(report)} in full`, inFull(after.design)),
