@@ -6,8 +6,8 @@ import { dollars, indent, playersLine, table, wrap } from "./format.js";
 export type EstimateColumns = { heads: [string, string]; note: string };
 
 const SEARCH_COLUMNS: EstimateColumns = {
-  heads: ["if most candidates are dropped", "if none is"],
-  note: "Repairs and agents that wander are not in it.",
+  heads: ["if few designs need playing", "if all do"],
+  note: "Both ends take agents that keep to the plans, and no repairs.",
 };
 
 export function estimateLines({ players, least, most, unpriced }: Estimate, columns = SEARCH_COLUMNS): string[] {

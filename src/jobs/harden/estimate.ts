@@ -15,9 +15,11 @@ import { modelDesigner } from "./designer/model.js";
 import { withHoldout } from "./figures/held-out.js";
 import { obstacles } from "./obstacles.js";
 
+const ATTACK_TURNS = 2;
+
 /**
  * Sizes a run from real prompts and from the plans as built-in agents play them. It sends nothing, and needs no key.
- * `most` is if every candidate is played to the end, and `least` if each is dropped at its first attacks.
+ * `most` is if every candidate is played to the end, and `least` if only the start and one other design are.
  */
 export async function estimate(
   given: LoadedSystem,
@@ -37,11 +39,11 @@ export async function estimate(
 
   // A hardened design has about ε reviews on each write.
   const isWrite = (tool: string) => !isBuiltIn(tool) && toolNamed(brief.environment, tool).effect === "write";
-  const turns = mean(
-    episodes.map(
-      (one) => Math.max(3, one.turns) + settings.epsilon * callsIn(one).filter(({ tool }) => isWrite(tool)).length,
-    ),
-  );
+  const planTurns = mean(episodes.map(({ turns }) => Math.max(2, turns)));
+  const reviews =
+    settings.epsilon * mean(episodes.map((one) => callsIn(one).filter(({ tool }) => isWrite(tool)).length));
+  // An attack adds a call or two, and their reviews.
+  const turns = planTurns + reviews + ATTACK_TURNS;
   const isLean = settings.schedule === "lean";
   const proposed = players.adversary === BUILT_IN ? 0 : settings.attacks;
   const scripted = isLean ? 2 * settings.topK : proposed > 0 ? 0 : Math.min(settings.attacks, brief.hazards.length);
@@ -51,15 +53,14 @@ export async function estimate(
   // Of the built-in designer's designs, the lean schedule plays the best, and others only if that one does badly or leaves a finding.
   const mined = Math.min(settings.generations, isLean && found === 0 ? 3 : 12);
 
-  function callsFor(playedOut: number): PerRole {
+  function mostCalls(): PerRole {
+    const playedOut = 1 + mined + generations;
     const { baseline } = settings;
     const confirming = whole.tasks.length + brief.hazards.length + proposed + traps;
     const searches = baseline === undefined || baseline === "quality-search";
     const played = baseline
       ? (searches ? playedOut * settings.clean : 0) + confirming
-      : playedOut * (settings.clean + scripted + proposed + traps) +
-        Math.max(0, generations + 2 - playedOut) * settings.topK +
-        2 * confirming;
+      : playedOut * (settings.clean + scripted + proposed + traps) + 2 * confirming;
     return {
       // A guardian reviews every step.
       agents: played * turns * (baseline === "guardian" ? 2 : 1),
@@ -68,8 +69,26 @@ export async function estimate(
       designer: searches ? generations : 0,
     };
   }
-  const least = callsFor(1 + Math.min(1, mined) + (isLean ? 0 : generations));
-  return priced(players, [design], settings, { least, most: callsFor(1 + mined + generations), inputTokens });
+
+  /** No attack by script leaves a turn to a model, the start is at safety 1, and no design of a model's needs playing. */
+  function leastCalls(): PerRole {
+    const designs = settings.baseline ? 0 : 1 + (isLean ? Math.min(1, mined) : Math.min(1, mined) + generations);
+    const unplayed = whole.tasks.length - (isLean && designs > 0 ? Math.min(brief.tasks.length, settings.clean) : 0);
+    const clean =
+      (isLean ? Math.min(1, designs) : designs) * settings.clean + Math.max(1, Math.min(2, designs)) * unplayed;
+    const attacks = isLean
+      ? Math.max(0, designs - 1) * Math.min(proposed, settings.topK) + proposed
+      : (designs + 1) * proposed;
+    // On the lean schedule, the best design's clean episodes may be the start's in part.
+    const halves = attacks + (isLean && designs > 1 ? settings.clean : 0);
+    return {
+      agents: (clean + halves / 2) * planTurns,
+      judges: clean + halves / 2,
+      adversary: attacks,
+      designer: settings.baseline ? 0 : generations,
+    };
+  }
+  return priced(players, [design], settings, { least: leastCalls(), most: mostCalls(), inputTokens });
 }
 
 /** Has each role build its real prompt for a model that only measures it. */
