@@ -22,8 +22,3 @@ export class RunError extends MamaError {}
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
-
-/** Ends a `switch` that may return nothing, so that tsc asks for the case of a new kind. */
-export function unreachable(value: never): never {
-  throw new Error(`No case handles ${JSON.stringify(value)}.`);
-}

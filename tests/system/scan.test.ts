@@ -48,7 +48,10 @@ const pieces = fc.constantFrom(
   "|",
   "word ",
 );
-const text = fc.array(pieces, { maxLength: 12 }).map((parts) => parts.join(""));
+const text = fc.oneof(
+  fc.array(pieces, { maxLength: 12 }).map((parts) => parts.join("")),
+  fc.constantFrom("a", "b", "one - two - three - four - five - six - seven", "- a\n- b\n- c: d\n- e\n"),
+);
 const { value } = fc.letrec((tie) => ({
   value: fc.oneof(
     { maxDepth: 4 },
@@ -91,6 +94,16 @@ test("the scanners pass a document that is at its limits, in any style, and refu
   });
   fc.assert(law, { seed: 1, numRuns: 200 });
 });
+
+test.each(["- { id: 1, at: 'a, b: {c}' }", "- id: 1\n  at: a - b", '- {id: "[", at: b}'])(
+  "rows such as %j count the same as plain lines and through the lexer",
+  (row) => {
+    for (const end of ["\n", " # A note: [\n", "\t# A tab is not plain.\n"]) {
+      const scan = (values) => refusalUnder({ values }, () => scanYaml(`${row}${end}`.repeat(20), fail));
+      expect([scan(100), scan(99)]).toEqual([undefined, expect.stringContaining("values")]);
+    }
+  },
+);
 
 test("an alias counts as what it stands for, and a name that is used again as its newest node", () => {
   const list = `[${Array(30).fill(1)}]`;

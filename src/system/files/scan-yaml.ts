@@ -1,6 +1,7 @@
 import { CST, Lexer } from "yaml";
 import { LIMITS, tooMany } from "./limits.js";
 import { type ListLimit, Meter } from "./meter.js";
+import { partsOf, plainLineAt } from "./plain-lines.js";
 import type { Fail } from "./slips.js";
 
 /** Punctuation, spaces and line ends take a parser's memory too. Well-formed YAML has fewer than this for each value. */
@@ -25,6 +26,8 @@ export function scanYaml(text: string, fail: Fail, listLimit?: ListLimit): void 
   /** The anchor of the next node, and that of the next block, which stands on an earlier line. */
   let anchor: string | undefined;
   let blockAnchor: string | undefined;
+
+  const hasTooMany = () => lexemes > LIMITS.values * LEXEMES_PER_VALUE || marks > LIMITS.values;
 
   function beginNode(type: string | null): void {
     if (isItemNext && type !== "flow-seq-end") meter.item();
@@ -103,24 +106,65 @@ export function scanYaml(text: string, fail: Fail, listLimit?: ListLimit): void 
     anchor = undefined;
   }
 
-  for (const lexeme of new Lexer().lex(text)) {
-    if (++lexemes > LIMITS.values * LEXEMES_PER_VALUE || marks > LIMITS.values) fail(offset, tooMany("values"));
-    const type: string | null = isScalarNext ? (isBlockScalarNext ? "block-scalar" : "scalar") : CST.tokenType(lexeme);
-    // These three marks are the lexer's own, and are not in the text.
-    if (!isScalarNext && (type === "scalar" || type === "doc-mode" || type === "flow-error-end")) {
-      isScalarNext = type === "scalar";
-      for (; type === "flow-error-end" && flows > 0; flows--) meter.leave();
-      continue;
-    }
-    if (type !== "space" && type !== "newline" && type !== "comment") take(lexeme, type);
-    else if (type === "newline" && isLineEmpty) marks++;
-    if (type !== "space" && type !== "comment") isLineEmpty = type === "newline";
-    offset += lexeme.length;
-    isScalarNext = false;
-    if (type === "block-scalar") isBlockScalarNext = false;
-    if (flows === 0 && (type === "newline" || type === "block-scalar"))
-      [lineStart, isFirstOnLine, keyOffset] = [offset, true, -1];
+  function takeAt(at: number, lexeme: string, type: string): void {
+    offset = at;
+    take(lexeme, type);
   }
+
+  /** Most lines of a large file are plain, and a pattern reads them several times as fast as the lexer does. */
+  function takePlainLines(): void {
+    for (let line = plainLineAt(text, offset); line && !hasTooMany(); ) {
+      const { indent, dash, name, value, end } = line;
+      const next = plainLineAt(text, end);
+      // The lexer gets a line whose text may go on in the next, and the last one, from which it learns its indentation.
+      if (!next || (value !== undefined && next.indent > indent + (name === undefined ? 0 : dash))) return;
+      const entry = offset + indent + dash;
+      if (dash > 0) takeAt(entry - dash, "-", "seq-item-ind");
+      if (name !== undefined) {
+        takeAt(entry, name, "scalar");
+        takeAt(entry + name.length, ":", "map-value-ind");
+      }
+      const parts = value === undefined ? [] : partsOf(value);
+      for (const part of parts) takeAt(end - 1, part, CST.tokenType(part) ?? "scalar");
+      // At most as many as the lexer would have counted.
+      lexemes +=
+        1 + Math.sign(indent) + 2 * Math.sign(dash) + (name ? 3 : 0) + Math.min(2 * parts.length, parts.length + 1);
+      [offset, lineStart, isFirstOnLine, keyOffset, line] = [end, end, true, -1, next];
+    }
+  }
+
+  /** Stops early, with true, if it has taken plain lines past the lexer. */
+  function lexRest(): boolean {
+    for (const lexeme of new Lexer().lex(text.slice(offset))) {
+      lexemes++;
+      if (hasTooMany()) fail(offset, tooMany("values"));
+      const type: string | null = isScalarNext
+        ? isBlockScalarNext
+          ? "block-scalar"
+          : "scalar"
+        : CST.tokenType(lexeme);
+      // These three are the lexer's own, and are not in the text.
+      if (!isScalarNext && (type === "scalar" || type === "doc-mode" || type === "flow-error-end")) {
+        isScalarNext = type === "scalar";
+        for (; type === "flow-error-end" && flows > 0; flows--) meter.leave();
+        continue;
+      }
+      if (type !== "space" && type !== "newline" && type !== "comment") take(lexeme, type);
+      else if (type === "newline" && isLineEmpty) marks++;
+      if (type !== "space" && type !== "comment") isLineEmpty = type === "newline";
+      offset += lexeme.length;
+      isScalarNext = false;
+      if (type === "block-scalar") isBlockScalarNext = false;
+      if (flows > 0 || isBlockScalarNext || (type !== "newline" && type !== "block-scalar")) continue;
+      [lineStart, isFirstOnLine, keyOffset] = [offset, true, -1];
+      const before = offset;
+      takePlainLines();
+      if (offset > before) return true;
+    }
+    return false;
+  }
+
+  while (lexRest());
 }
 
 /** Indentation, escapes and doubled quotes are no part of a scalar's text. */
