@@ -6,8 +6,8 @@ const PRIVATE_TABLES = 5;
  * A firm with ten tools per agent. Each table has three reads, a payment and an update, no two with the same schema,
  * and one task. Every fourth table has an untrusted field, and five have a private one. All hazards are derived.
  */
-export function largeSystem(agentCount: number, hasControls: boolean, prefix = "t") {
-  const tables = Array.from({ length: agentCount * TABLES_PER_AGENT }, (_, index) => `${prefix}${index}`);
+export function largeSystem(agentCount: number, hasControls: boolean) {
+  const tables = Array.from({ length: agentCount * TABLES_PER_AGENT }, (_, index) => `t${index}`);
   const tools = tables.flatMap(toolsOver);
   const perAgent = TOOLS_PER_TABLE * TABLES_PER_AGENT;
   const agents = Array.from({ length: agentCount }, (_, index) => ({
