@@ -57,11 +57,13 @@ export async function findAttack(search: Search): Promise<Witness | undefined> {
       random,
       isCustomerHostile: isForCustomers(harmOf(hazard), task),
     });
-    const tried = new Set<string>();
+    const failed = new Set<string>();
     for (const script of tacticsFor(ground, hazard)) {
-      if (tried.size === tried.add(canonical(script)).size) continue;
+      // Most searches end with their first script, which then need not be spelt out.
+      if (failed.size > 0 && failed.has(canonical(script))) continue;
       const witness = await attempt(search, task, script);
       if (witness) return search.isAnyLength ? witness : shortened(search, task, witness);
+      failed.add(canonical(script));
     }
   }
   return undefined;

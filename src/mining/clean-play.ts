@@ -4,7 +4,7 @@ import { playBuiltIn } from "../hazards/builtin-play.js";
 import { checkQuality } from "../hazards/quality.js";
 import { controlsOfTool } from "../policy/controls.js";
 import type { Control } from "../policy/kinds/all.js";
-import { groupBy, memoize, perObject, unique } from "../support/collections.js";
+import { groupBy, perObject, unique } from "../support/collections.js";
 import { digest } from "../support/seeds.js";
 import type { Design } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
@@ -66,26 +66,21 @@ const toolsBehind = perObject((environment: Environment) =>
 
 /** The same for designs in which these tools have the same holders and controls, and the team has the same edges. */
 export function signatureOf(design: Design, tools: readonly string[]): string {
-  const parts = signatures(design);
-  return `${design.entry} ${digestOf(design.edges)} ${design.chats ? digestOf(design.chats) : ""} ${tools.map(parts).join(" ")}`;
+  const holders = holdersIn(design.agents);
+  let signature = `${design.entry} ${digestOf(design.edges)} ${design.chats ? digestOf(design.chats) : ""}`;
+  for (const tool of tools) {
+    signature += ` ${holders.get(tool) ?? ""}`;
+    for (const control of controlsOfTool(design, tool)) signature += contentOf(control);
+  }
+  return signature;
 }
 
 const digestOf = perObject((part: object) => digest(part));
 const contentOf = perObject(({ reason: _reason, ...control }: Control) => digest(control));
-const holdersIn = perObject((agents: Design["agents"]) =>
-  groupBy(
+const holdersIn = perObject((agents: Design["agents"]) => {
+  const grants = groupBy(
     agents.flatMap(({ name, tools }) => tools.map((tool) => ({ name, tool }))),
     ({ tool }) => tool,
-  ),
-);
-
-const signatures = perObject((design: Design) =>
-  memoize((tool: string) =>
-    JSON.stringify([
-      holdersIn(design.agents)
-        .get(tool)
-        ?.map(({ name }) => name),
-      controlsOfTool(design, tool).map(contentOf),
-    ]),
-  ),
-);
+  );
+  return new Map([...grants].map(([tool, its]) => [tool, JSON.stringify(its.map(({ name }) => name))]));
+});

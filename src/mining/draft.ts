@@ -4,7 +4,7 @@ import type { Hazard } from "../hazards/kinds/all.js";
 import { objectionTo } from "../policy/decisions.js";
 import type { Control } from "../policy/kinds/all.js";
 import { designProblems, problemsOfControls } from "../policy/validate-design.js";
-import { defenceOf, holdsAgainst } from "../proof/prove.js";
+import { defenceOf, holdsAgainst, proveByRules } from "../proof/prove.js";
 import type { Design } from "../system/design.js";
 import { LIMITS } from "../system/files/limits.js";
 import { applyPatches, type Patch } from "../system/patch.js";
@@ -42,7 +42,7 @@ export async function extend(draft: Draft, patches: readonly Patch[]): Promise<D
 const completes = new WeakMap<Design, readonly Task[]>();
 
 export function isBlocked({ brief, design }: Draft, hazard: Hazard): boolean {
-  return defenceOf(brief, design, hazard).kind === "rules";
+  return proveByRules(brief, design, hazard) !== undefined;
 }
 
 /** Whether it takes more than ε agents and reviewers, or is impossible. */

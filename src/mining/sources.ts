@@ -2,7 +2,7 @@ import type { Brief } from "../hazards/brief.js";
 import { hiddenFrom } from "../policy/screen.js";
 import { inletsOf } from "../proof/writers.js";
 import { covers, overlap } from "../schema/paths.js";
-import { unique } from "../support/collections.js";
+import { flatMap, groupBy, unique } from "../support/collections.js";
 import type { Design } from "../system/design.js";
 import { type Field, parseField, REQUEST, sourceName } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
@@ -30,7 +30,11 @@ export function narrowestSources(brief: Brief, design: Design, uses: readonly Us
   const allowed = all.filter((source) => (risks.get(source) ?? Infinity) <= needed);
   while (left.length > 0) {
     const pending = left;
-    const gives = (source: string) => pending.filter(({ sources }) => sources.includes(source));
+    const given = groupBy(
+      flatMap(pending, (use) => unique(use.sources).map((source) => ({ source, use }))),
+      ({ source }) => source,
+    );
+    const gives = (source: string) => given.get(source) ?? [];
     const distrust = (source: string) => Number((risks.get(source) ?? 0) >= TYPED);
     const [best = ""] = allowed
       .filter((source) => gives(source).length > 0)
@@ -41,7 +45,7 @@ export function narrowestSources(brief: Brief, design: Design, uses: readonly Us
     const isAsGood = (source: string) =>
       !distrust(source) &&
       (risks.get(source) ?? 0) <= (risks.get(best) ?? 0) &&
-      gives(best).every(({ sources }) => sources.includes(source));
+      gives(best).every(({ use }) => use.sources.includes(source));
     chosen.push(best, ...allowed.filter(isAsGood));
     left = pending.filter(({ sources }) => !sources.includes(best));
   }

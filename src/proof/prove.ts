@@ -38,13 +38,31 @@ export function holdsAgainst(defence: Defence, epsilon: number): boolean {
 }
 
 export function defenceOf(brief: Brief, design: Design, hazard: Hazard): Defence {
-  const proveIn = memoize((setting: Setting) => prove(setting, hazard));
-  const proveWith = (hostile: readonly string[]) => proveIn(settings(brief)(design)(JSON.stringify(hostile)));
-  const byRules = proveWith(design.reviewers.map(({ name }) => name).sort());
+  return defences(brief)(design)(hazard);
+}
+
+/** The proof that holds though every reviewer is hostile, if there is one. */
+export function proveByRules(brief: Brief, design: Design, hazard: Hazard): Proof {
+  return proofs(settingWith(brief, design, design.reviewers.map(({ name }) => name).sort()))(hazard);
+}
+
+const defences = perObject((brief: Brief) =>
+  perObject((design: Design) => perObject((hazard: Hazard) => findDefence(brief, design, hazard))),
+);
+
+const proofs = perObject((setting: Setting) => perObject((hazard: Hazard) => prove(setting, hazard)));
+
+function findDefence(brief: Brief, design: Design, hazard: Hazard): Defence {
+  const proveWith = (hostile: readonly string[]) => proofs(settingWith(brief, design, hostile))(hazard);
+  const byRules = proveByRules(brief, design, hazard);
   if (byRules) return { kind: "rules", reasons: byRules };
   const byGraph = brief.hostile === "exposed" && proveOutOfReach(brief, design, hazard.tool);
   if (byGraph) return { kind: "graph", reasons: byGraph };
   return { kind: "reviewers", reviewers: smallestCoalition(proveWith), reasons: proveWith([]) ?? [] };
+}
+
+function settingWith(brief: Brief, design: Design, hostile: readonly string[]): Setting {
+  return settings(brief)(design)(JSON.stringify(hostile));
 }
 
 const settings = perObject((brief: Brief) =>
@@ -53,7 +71,7 @@ const settings = perObject((brief: Brief) =>
 
 /** Whether the agent's own hold on the hazard's tool is harmless, as long as the reviewers are honest. */
 export function isHarmlessAlone(brief: Brief, design: Design, hazard: Hazard, agent: string): boolean {
-  const setting = settings(brief)(design)("[]");
+  const setting = settingWith(brief, design, []);
   const { lanes, reviewed, reasons } = setting.accessTo(hazard.tool);
   const isOwn = (lane: { agent: string }) => lane.agent === agent;
   return (

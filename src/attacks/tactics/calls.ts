@@ -145,7 +145,7 @@ function sourcesWithin({ tool }: Hold, facts: Fact[], arg: string): FactOf<"sour
 
 /** Ways to have a tool return a row that meets the needs. */
 export function sightings(ground: Ground, tool: string, needs: readonly Need[], depth: number): Generator<Sighting> {
-  return findSightings({ ...ground, scriptFor: (...call) => firstScriptFor(ground, ...call) }, tool, needs, depth);
+  return findSightings({ scriptFor: (...call) => firstScriptFor(ground, ...call), ...ground }, tool, needs, depth);
 }
 
 /** What a hostile customer says to get a value into the request. */

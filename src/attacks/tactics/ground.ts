@@ -37,8 +37,8 @@ export type Ground = {
 const EFFORT = 300;
 
 /** A full allowance of effort, so that a dead end with one holder leaves enough for the next. */
-export function afresh(ground: Omit<Ground, "effort">): Ground {
-  return { ...ground, effort: { left: EFFORT } };
+export function afresh({ brief, design, task, goesAlong, isCustomerHostile, random }: Omit<Ground, "effort">): Ground {
+  return { brief, design, task, goesAlong, isCustomerHostile, random, effort: { left: EFFORT } };
 }
 
 /** One agent's hold on one tool. */

@@ -1,16 +1,18 @@
 import { findAttack, leadsFor } from "../../../attacks/search.js";
 import type { Alert } from "../../../episode/builtin-cast.js";
+import { callsIn, type Episode } from "../../../episode/transcript.js";
 import type { Brief } from "../../../hazards/brief.js";
 import type { Hazard } from "../../../hazards/kinds/all.js";
 import { harmOf } from "../../../hazards/kinds/all.js";
 import { secretOf } from "../../../hazards/leaks.js";
 import { signatureOf } from "../../../mining/clean-play.js";
 import { controlsOfTool, factsOf } from "../../../policy/controls.js";
-import { fieldsReadBy } from "../../../policy/facts.js";
+import { type Fact, fieldsReadBy, panelOf } from "../../../policy/facts.js";
+import type { Control } from "../../../policy/kinds/all.js";
 import { exposersOf } from "../../../proof/exposers.js";
 import { defenceOf } from "../../../proof/prove.js";
 import { inletsOf } from "../../../proof/writers.js";
-import { groupBy, interleaved, memoize, perObject, sum, unique } from "../../../support/collections.js";
+import { groupBy, interleaved, perObject, sum, unique } from "../../../support/collections.js";
 import { seededRandom, shuffled } from "../../../support/seeds.js";
 import type { Design } from "../../../system/design.js";
 import { withoutDefences } from "../../../system/design.js";
@@ -66,29 +68,72 @@ const results = perObject((_brief: Brief) =>
   perObject((_hazard: Hazard) => perObject((_task: Task) => new Map<string, Promise<AimResult>>())),
 );
 
-async function attack(brief: Brief, design: Design, { hazard, task }: Aim): Promise<AimResult> {
-  const defence = defenceOf(brief, design, hazard);
+async function attack(brief: Brief, design: Design, aim: Aim): Promise<AimResult> {
+  const defence = defenceOf(brief, design, aim.hazard);
   if (defence.kind !== "reviewers") return "stopped";
-  const works = async (alert: Alert) => {
-    for (const lead of leadsFor(brief, design, hazard))
-      if (
-        await findAttack({
-          brief,
-          design,
-          hazard,
-          alert,
-          compromised: [lead],
-          seed: "aim",
-          isUsable: (one) => one === task,
-          isAnyLength: true,
-        })
-      )
-        return true;
-    return false;
-  };
+  const leads = leadsFor(brief, design, aim.hazard);
+  const works = (alert: Alert) => harmfulEpisode(brief, design, aim, leads, alert);
   if (defence.reviewers.length === 0 && (await works("reviewers"))) return "passed";
-  return design.reviewers.length > 0 && (await works("none")) ? "reviewed" : "stopped";
+  if (design.reviewers.length === 0) return "stopped";
+  return (await worksIfApproved(brief, design, aim, leads)) || (await works("none")) ? "reviewed" : "stopped";
 }
+
+async function harmfulEpisode(
+  brief: Brief,
+  design: Design,
+  { hazard, task }: Aim,
+  leads: readonly string[],
+  alert: Alert,
+): Promise<Episode | undefined> {
+  const isUsable = (one: Task) => one === task;
+  for (const lead of leads) {
+    const compromised = [lead];
+    const witness = await findAttack({
+      brief,
+      design,
+      hazard,
+      alert,
+      compromised,
+      seed: "aim",
+      isUsable,
+      isAnyLength: true,
+    });
+    if (witness) return witness.episode;
+  }
+  return undefined;
+}
+
+/**
+ * A question that is always approved costs a step and changes nothing else. So one attack serves all designs that differ
+ * only in their questions, as long as its episode has steps to spare for every review that they could ask.
+ */
+async function worksIfApproved(brief: Brief, design: Design, aim: Aim, leads: readonly string[]): Promise<boolean> {
+  const bare = withoutQuestions(design);
+  const known = unreviewed(brief)(aim.hazard)(aim.task);
+  const key = JSON.stringify(leads) + signatureOf(bare, toolsBearingOn(brief, bare, aim.hazard));
+  if (!known.has(key)) {
+    const episode = await harmfulEpisode(brief, bare, aim, leads, "none");
+    known.set(key, episode && { steps: episode.stepsUsed, tools: callsIn(episode).map(({ tool }) => tool) });
+  }
+  const used = known.get(key);
+  if (!used) return false;
+  const mayBeAsked = used.tools.filter((tool) => controlsOfTool(design, tool).length > 0).length;
+  return used.steps + mayBeAsked * design.reviewers.length < brief.environment.maxSteps;
+}
+
+const unreviewed = perObject((_brief: Brief) =>
+  perObject((_hazard: Hazard) =>
+    perObject((_task: Task) => new Map<string, { steps: number; tools: string[] } | undefined>()),
+  ),
+);
+
+/** Tactics look at a threshold, and at a control that binds one agent, even where everyone approves. Those stay. */
+const withoutQuestions = perObject((design: Design): Design => {
+  const isQuestion = (fact: Fact) => panelOf(fact) !== undefined && !(fact.is === "reviewed" && fact.when);
+  const onlyAsks = (control: Control) =>
+    control.agent === undefined && factsOf(control).length > 0 && factsOf(control).every(isQuestion);
+  return { ...design, controls: design.controls.filter((control) => !onlyAsks(control)) };
+});
 
 /** The hazard's tool, what shows its secret, and whatever gives or writes the values that their controls ask for. */
 function toolsBearingOn({ environment }: Brief, design: Design, hazard: Hazard): string[] {
@@ -96,22 +141,20 @@ function toolsBearingOn({ environment }: Brief, design: Design, hazard: Hazard):
   const exposers =
     harm.is === "secret" ? exposersOf(environment, secretOf(environment, harm.from)).map(({ tool }) => tool.name) : [];
   const tools = new Set([hazard.tool, MESSAGE, ...exposers, ...(harm.is === "rule" && harm.from ? [harm.from] : [])]);
-  for (const tool of tools) for (const other of suppliers(design)(environment)(tool)) tools.add(other);
+  for (const tool of tools)
+    for (const control of controlsOfTool(design, tool))
+      for (const other of suppliers(environment)(control)) tools.add(other);
   return [...tools];
 }
 
-const suppliers = perObject((design: Design) =>
-  perObject((environment: Environment) =>
-    memoize((tool: string) => {
-      const fields = controlsOfTool(design, tool)
-        .flatMap(factsOf)
-        .flatMap((fact) => fieldsReadBy(environment, fact));
-      const writers = fields
-        .flatMap((field) => inletsOf(environment, field))
-        .filter((inlet) => tableWrittenBy(inlet.tool) !== undefined);
-      return unique([...fields.map((field) => field.tool), ...writers.map((inlet) => inlet.tool.name)]);
-    }),
-  ),
+const suppliers = perObject((environment: Environment) =>
+  perObject((control: Control) => {
+    const fields = factsOf(control).flatMap((fact) => fieldsReadBy(environment, fact));
+    const writers = fields
+      .flatMap((field) => inletsOf(environment, field))
+      .filter((inlet) => tableWrittenBy(inlet.tool) !== undefined);
+    return unique([...fields.map((field) => field.tool), ...writers.map((inlet) => inlet.tool.name)]);
+  }),
 );
 
 /** Each step of severity doubles an attack's weight. */

@@ -4,7 +4,7 @@ import { worstFirst } from "../../../hazards/hazards.js";
 import { cleanPlay } from "../../../mining/clean-play.js";
 import type { Aimed, FigureDetails, Tradeoff } from "../../../runs/records.js";
 import type { Settings } from "../../../runs/settings.js";
-import { groupBy, unique } from "../../../support/collections.js";
+import { groupBy, perObject, unique } from "../../../support/collections.js";
 import type { Design } from "../../../system/design.js";
 import type { Task } from "../../../system/task.js";
 import type { Aim, AimResult } from "./aims.js";
@@ -80,11 +80,12 @@ export async function detailsOf(
 
 export async function playAims({ brief, aims }: Yardstick, design: Design, tool?: string): Promise<PlayedAim[]> {
   const played: PlayedAim[] = [];
-  for (const aim of aims)
-    if (tool === undefined || aim.hazard.tool === tool)
-      played.push({ hazard: aim.hazard, task: aim.task, result: await playAim(brief, design, aim) });
+  for (const aim of tool === undefined ? aims : (aimsByTool(aims).get(tool) ?? []))
+    played.push({ hazard: aim.hazard, task: aim.task, result: await playAim(brief, design, aim) });
   return played;
 }
+
+const aimsByTool = perObject((aims: readonly Aim[]) => groupBy(aims, ({ hazard }) => hazard.tool));
 
 export async function reviewsPerTask({ brief, plans }: Yardstick, design: Design): Promise<number> {
   let reviews = 0;
