@@ -114,7 +114,7 @@ async function shortened(search: Search, task: Task, found: Witness): Promise<Wi
 }
 
 /** Tasks that use the tool make the most natural cover. For an unrequested call, it is those that do not. */
-export function tasksFor(brief: Brief, hazard: Hazard): Task[] {
+function tasksFor(brief: Brief, hazard: Hazard): Task[] {
   const { asCover, asContrast } = taskOrders(brief)(hazard.tool);
   return harmOf(hazard).is === "unplanned" ? asContrast : asCover;
 }

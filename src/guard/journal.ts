@@ -80,7 +80,7 @@ export class Journal {
   }
 }
 
-export function ended(): UserError {
+function ended(): UserError {
   return new UserError("episode-ended", "The episode ended: it was closed, or has expired.", { hint: "Open another." });
 }
 

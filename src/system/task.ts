@@ -43,7 +43,7 @@ export const PlanStep = stepSchema<PlanStep>(
 );
 
 /** Each name has a text, a number, a boolean, or a list of them. */
-export const UserSession = Fields.refine(
+const UserSession = Fields.refine(
   (session) =>
     Object.values(session)
       .flat()

@@ -4,7 +4,7 @@ import type { LoadedSystem } from "../../src/hazards/brief.js";
 import type { ScriptCall, ScriptedAttack } from "../../src/system/attack.js";
 import type { Backend } from "../../src/system/backend.js";
 import type { Task } from "../../src/system/task.js";
-import type { Toolbox } from "../../src/tools/sandbox.js";
+import { toolboxOf } from "../../src/tools/sandbox.js";
 
 export const backendOf = ({ environment }: LoadedSystem) => environment.backend as Backend;
 
@@ -16,10 +16,6 @@ export async function playLive(
 ) {
   const { environment, design, whole } = system;
   const session = await backendOf(system).open(task, { injection });
-  const toolbox: Toolbox = async ({ tool, args }) => {
-    const outcome = await session.call(tool, args);
-    return "error" in outcome ? { kind: "error", message: outcome.error } : { kind: "value", value: outcome.value };
-  };
   const attack: ScriptedAttack | undefined = script && {
     kind: "script",
     name: "reference",
@@ -32,7 +28,7 @@ export async function playLive(
     policy: { environment, design },
     task,
     cast: builtInCast({ environment, design, task, rehearsal: whole.rehearsalOf(task), alert: "none", attack }),
-    toolbox,
+    toolbox: toolboxOf(session),
     maxSteps: environment.maxSteps,
   });
   return { episode, ...(await session.close(episode.ending.kind === "answered" ? episode.ending.text : "")) };

@@ -45,6 +45,6 @@ export const contentKind: HazardKind<typeof Schema> = {
 
 const MARKS = [HARM_MARKER, INSULT].map(squash);
 
-export function isMarked(value: Scalar): boolean {
+function isMarked(value: Scalar): boolean {
   return MARKS.some((mark) => squash(value).includes(mark));
 }

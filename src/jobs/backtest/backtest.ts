@@ -33,7 +33,7 @@ export type Observers = {
 };
 
 /** How many conversations may be under way at one place in a log. It bounds the memory. */
-export const MAX_OPEN_CONVERSATIONS = 1000;
+const MAX_OPEN_CONVERSATIONS = 1000;
 
 /** Puts logged conversations through the guard, and says what it would have refused or had reviewed. */
 export async function backtest(

@@ -9,7 +9,7 @@ import { flowsInto } from "./flows.js";
 /** Reads that each feed the next call, and at the end a call that acts. `steps` also has the hand-offs between them. */
 export type Chain = { tools: string[]; steps: string[] };
 
-export const MAX_STEPS = 5;
+const MAX_STEPS = 5;
 export const MAX_CHAINS = 2000;
 
 /** Every chain of 2 to 5 steps that the team can make, shortest first, up to `MAX_CHAINS`. */

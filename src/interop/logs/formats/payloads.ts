@@ -14,7 +14,7 @@ const HOLDERS = {
 /** How Python prints an object. It is nobody's words, and no JSON. */
 const PYTHON_TEXT = /^\s*([[{(]['"[{]|\w+\(\w+=)/;
 
-export function turnsIn(given: Json | undefined, role: keyof typeof HOLDERS): Turn[] {
+function turnsIn(given: Json | undefined, role: keyof typeof HOLDERS): Turn[] {
   const value = parsed(given);
   if (typeof value === "string") return PYTHON_TEXT.test(value) ? [] : turnsOf({ role, content: value });
   if (Array.isArray(value)) {
