@@ -68,7 +68,8 @@ export class Meeting {
   /** `to` is shown the message, and `reply` says what it answers. */
   ask(from: string, to: string, text: string, reply: () => unknown = () => "Fine.") {
     return this.call(from, "message", { to, text }, async (given) => {
-      this.show(to, given.text);
+      // A listed word may be the secret by chance, which tells nobody that it is.
+      if (this.knows(from)) this.show(to, given.text);
       const value = await reply();
       if (value === FAILURE) throw new Error(`It went wrong with ${this.rumour.text}.`);
       return value;
