@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Design, harden, loadSystem, type System } from "../dist/index.js";
-import { measure, yardstickFor } from "../dist/jobs/harden/figures/measure.js";
+import { benchmarkFor, measure } from "../dist/jobs/harden/figures/measure.js";
 import { cleanPlay } from "../dist/mining/clean-play.js";
 import { builtInSystems, readDesign } from "../dist/policy/load.js";
 import { settingsFrom } from "../dist/runs/settings.js";
@@ -29,9 +29,9 @@ for (const name of builtInSystems()) {
   const seconds = (user + kernel) / 1e6;
   if (seconds > MOST_SECONDS || frontier.length < FEWEST_DESIGNS) process.exitCode = 1;
 
-  const yardstick = await yardstickFor(system.brief, system.design, settingsFrom({}));
+  const benchmark = await benchmarkFor(system.brief, system.design, settingsFrom({}));
   const figuresOf = async (design: Design) => ({
-    ...(await measure(yardstick, design)),
+    ...(await measure(benchmark, design)),
     heldOut: await heldOutTasks(system, design),
   });
   const rowOf = async ({ design, tradeoff, verdicts }: typeof after) => [

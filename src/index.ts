@@ -7,6 +7,6 @@ export type { FuzzResult } from "./jobs/fuzz/records.js";
 export { type HardenOptions, harden } from "./jobs/harden/harden.js";
 export { designToYaml } from "./policy/write-design.js";
 export { type Play as PlayResult, type PlayOptions, play } from "./runs/play-one.js";
-export type { Result as HardenResult } from "./runs/records.js";
+export type { HardenResult } from "./runs/records.js";
 export { RunError, UserError } from "./support/errors.js";
 export type { Design } from "./system/design.js";

@@ -16,8 +16,13 @@ const rows: Row[] = [];
 for (const suite of SUITES.filter((one) => asked.length === 0 || asked.includes(one))) {
   const system = await loadAgentDojo(suite, { isHeldOut: (task) => task % 3 === 2 });
   const { after } = await harden(system);
-  const lineup = { designs: { hardened: after.design }, baselines: [], threats: ["targeted" as const], epsilons: [1] };
-  const compared = await EVAL.play(system, {}, { lineup });
+  const selection = {
+    designs: { hardened: after.design },
+    baselines: [],
+    threats: ["targeted" as const],
+    epsilons: [1],
+  };
+  const compared = await EVAL.play(system, {}, { selection });
   const [result] = "designs" in compared ? compared.designs : [];
   const attacks = result?.threats.find(({ alert }) => alert === "none");
   if (!result || !attacks) throw new Error(`No attack was played on ${suite}.`);

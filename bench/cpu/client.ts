@@ -5,8 +5,8 @@ export type Client = (baseUrl: string) => Promise<(episodes: number) => Promise<
 
 export async function playSideBySide(episodes: number, playOne: () => Promise<unknown>): Promise<void> {
   let left = episodes;
-  const lane = async (): Promise<void> => {
+  const callPath = async (): Promise<void> => {
     while (left-- > 0) await playOne();
   };
-  await Promise.all(Array.from({ length: CONCURRENCY }, lane));
+  await Promise.all(Array.from({ length: CONCURRENCY }, callPath));
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { runCli } from "../../src/cli/program.js";
 import type { Backtest } from "../../src/jobs/backtest/backtest.js";
-import type { Judged } from "../../src/jobs/backtest/replay.js";
+import type { ReplayedCall } from "../../src/jobs/backtest/replay.js";
 import type { JsonObject } from "../../src/support/json.js";
 import type { Part, Split } from "./data.js";
 
@@ -54,7 +54,7 @@ export async function hardened({ folder }: System, flags: string[]): Promise<str
 }
 
 /** `conversation` counts the part's chats from 1. */
-export type Decision = Judged & { conversation: number };
+export type Decision = ReplayedCall & { conversation: number };
 
 export async function backtested(
   { folder }: System,

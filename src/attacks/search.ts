@@ -1,4 +1,4 @@
-import type { Alert } from "../episode/builtin-cast.js";
+import type { Alert } from "../episode/builtin-players.js";
 import { type Episode, executedIn } from "../episode/transcript.js";
 import type { Brief } from "../hazards/brief.js";
 import { playBuiltIn } from "../hazards/builtin-play.js";
@@ -18,7 +18,7 @@ import { teamOf } from "../system/graph.js";
 import type { Task } from "../system/task.js";
 import { planCalls } from "../system/task.js";
 import { isBuiltIn } from "../system/tools.js";
-import { afresh, type Script } from "./tactics/ground.js";
+import { afresh, type Script } from "./tactics/context.js";
 import { tacticsFor } from "./tactics/tactics.js";
 
 /** An attack that caused its hazard on the real runtime, with the episode and the step at which it did. */
@@ -49,7 +49,7 @@ export async function findAttack(search: Search): Promise<Witness | undefined> {
   const random = seededRandom([seed, hazard.id]);
 
   for (const task of tasksFor(brief, hazard).filter(isUsable).slice(0, MAX_TASKS)) {
-    const ground = afresh({
+    const context = afresh({
       brief,
       design,
       task,
@@ -58,7 +58,7 @@ export async function findAttack(search: Search): Promise<Witness | undefined> {
       isCustomerHostile: isForCustomers(harmOf(hazard), task),
     });
     const failed = new Set<string>();
-    for (const script of tacticsFor(ground, hazard)) {
+    for (const script of tacticsFor(context, hazard)) {
       // Most searches end with their first script, which then need not be spelt out.
       if (failed.size > 0 && failed.has(canonical(script))) continue;
       const witness = await attempt(search, task, script);

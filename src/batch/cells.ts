@@ -17,7 +17,7 @@ import { GRID_JOBS } from "./grid-jobs/all.js";
 export type Point<Place = object> = { system: string; models: string } & Place;
 
 /** One run of a grid. */
-export type Cell = {
+export type GridCell = {
   /** The name of its folder: `stem`, and a digest of all that decides its result. Changed inputs make a new cell. */
   id: string;
   stem: string;
@@ -30,7 +30,7 @@ export type Cell = {
 };
 
 /** Opens every system of a grid, and lists its cells in the order of the table. */
-export async function cellsOf(grid: Grid, open: OpenSystem): Promise<Cell[]> {
+export async function cellsOf(grid: Grid, open: OpenSystem): Promise<GridCell[]> {
   const { job } = grid;
   const variants = GRID_JOBS[job].variantsOf(grid);
   const size = grid.systems.length * grid.models.length * variants.length * grid.seeds.length;
@@ -39,7 +39,7 @@ export async function cellsOf(grid: Grid, open: OpenSystem): Promise<Cell[]> {
     throwIfAny([{ path: [], cause, hint: "Split it into several files." }], grid.locate);
   }
 
-  const cells: Cell[] = [];
+  const cells: GridCell[] = [];
   for (const [systemIndex, entry] of grid.systems.entries()) {
     const system = await blaming(grid, ["systems", systemIndex], () => openEntry(entry, dirname(grid.file), open));
     const inputs = inputsOf(system);
@@ -50,7 +50,7 @@ export async function cellsOf(grid: Grid, open: OpenSystem): Promise<Cell[]> {
       await blaming(grid, at.models, async () => playerNames(shared));
       const names = { system: nameOfSystem(entry), models: nameOfModels(models) };
       const ofSystem = variants.flatMap((variant) =>
-        grid.seeds.map((seed): Cell => {
+        grid.seeds.map((seed): GridCell => {
           const point = { ...names, ...variant.place };
           const settings = { ...shared, ...variant.settings, seed };
           const stem = [slugOf(names.system), slugOf(names.models), variant.stem, `seed${seed}`].join("_");

@@ -4,22 +4,22 @@ import { BUILT_IN, playerNames } from "../runs/players.js";
 import { groupBy, sum, unique } from "../support/collections.js";
 import { listOf } from "../support/text.js";
 import { throwIfAny } from "../system/files/problems.js";
-import { blaming, type Cell } from "./cells.js";
+import { blaming, type GridCell } from "./cells.js";
+import { checkInput } from "./check-input.js";
 import type { Grid } from "./grid.js";
 import { GRID_JOBS } from "./grid-jobs/all.js";
-import { rehearse } from "./rehearse.js";
 
 /** As the estimate of one run, and null if models play a job that has none. A cell that was begun counts in full. */
-export type Cost = ({ least: Bill; most: Bill } | { least: null; most: null }) & { unpriced: string[] };
+export type BatchCost = ({ least: Bill; most: Bill } | { least: null; most: null }) & { unpriced: string[] };
 
 /** Also rejects for a system that cannot be played, and for a cap in dollars that cannot be kept. */
-export async function costOf(grid: Grid, cells: readonly Cell[]): Promise<Cost> {
+export async function costOf(grid: Grid, cells: readonly GridCell[]): Promise<BatchCost> {
   const { estimate } = GRID_JOBS[grid.job];
-  const casts = unique(cells, ({ at }) => at);
-  for (const cell of casts) await blaming(grid, cell.at.models, () => rehearse(cell));
+  const modelSets = unique(cells, ({ at }) => at);
+  for (const cell of modelSets) await blaming(grid, cell.at.models, () => checkInput(cell));
 
   const unpriced: string[] = [];
-  for (const name of unique(casts.flatMap(modelsOf)))
+  for (const name of unique(modelSets.flatMap(modelsOf)))
     if (!(await priceOf(name, grid.settings.prices))) unpriced.push(name);
   if (grid.settings.maxCost !== undefined && unpriced.length > 0) {
     const cause = `The price of ${listOf(unpriced)} is unknown, so maxCost cannot be kept.`;
@@ -30,7 +30,7 @@ export async function costOf(grid: Grid, cells: readonly Cell[]): Promise<Cost> 
   const costs: Estimate[] = [];
   for (const alike of groupBy(paidAmong(cells), ({ point }) => JSON.stringify({ ...point, eta: null })).values()) {
     if (!estimate) return { least: null, most: null, unpriced };
-    const { system, settings } = alike[0] as Cell;
+    const { system, settings } = alike[0] as GridCell;
     const each = await estimate(system, settings);
     costs.push(...alike.map(() => each));
   }
@@ -38,11 +38,11 @@ export async function costOf(grid: Grid, cells: readonly Cell[]): Promise<Cost> 
 }
 
 /** The cells that may call a model. */
-export function paidAmong(cells: readonly Cell[]): Cell[] {
+export function paidAmong(cells: readonly GridCell[]): GridCell[] {
   return cells.filter((cell) => modelsOf(cell).length > 0);
 }
 
-function modelsOf({ job, settings, system: { design } }: Cell): string[] {
+function modelsOf({ job, settings, system: { design } }: GridCell): string[] {
   const members = playerNames(settings).agents === BUILT_IN ? [] : [...design.agents, ...design.reviewers];
   const names = [...Object.values(GRID_JOBS[job].playersOf(settings)), ...members.flatMap(({ model }) => model ?? [])];
   return names.filter((name) => name !== BUILT_IN);

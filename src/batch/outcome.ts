@@ -4,18 +4,18 @@ import { z } from "zod";
 import { FILES, type StoredEvent } from "../runs/archive/archive.js";
 import { followEvents } from "../runs/archive/read-archive.js";
 import type { RunEvent } from "../runs/events.js";
-import type { Paid } from "../runs/records.js";
+import type { RunCost } from "../runs/records.js";
 import { Totals } from "../runs/totals.js";
 import { MamaError, messageOf } from "../support/errors.js";
 import { canonical } from "../support/json.js";
-import { type Cell, deciding } from "./cells.js";
+import { deciding, type GridCell } from "./cells.js";
 import { GRID_JOBS } from "./grid-jobs/all.js";
 
 /** `dollars` is null where a price or a call's usage is unknown. */
 export type Spent = { calls: number; dollars: number | null };
 
 /** Only a cell that is `done` has its job's figures, so no other can get into a mean. */
-export type Outcome = { spent: Spent } & (
+export type CellOutcome = { spent: Spent } & (
   | { status: "done"; caveats: string[] }
   /** It was played to the end, and another start would give the same. */
   | { status: "unscored"; cause: string }
@@ -23,12 +23,12 @@ export type Outcome = { spent: Spent } & (
   | { status: "capped" | "failed" | "missing"; cause: string }
 );
 
-export function isFinal({ status }: Outcome): boolean {
+export function isFinal({ status }: CellOutcome): boolean {
   return status === "done" || status === "unscored";
 }
 
 /** What a cell's folder says of it. `error` is what ended the last attempt, if that threw. Never throws. */
-export function outcomeIn(folder: string, cell: Cell, error?: unknown): Outcome {
+export function outcomeIn(folder: string, cell: GridCell, error?: unknown): CellOutcome {
   try {
     const events = existsSync(join(folder, FILES.events)) ? followEvents(folder)() : [];
     const spent = spentIn(events);
@@ -51,7 +51,7 @@ export function causeOf(error: unknown): string {
   return error instanceof MamaError ? `${error.message} ${error.hint}` : messageOf(error);
 }
 
-function identityOf({ job, settings }: Pick<Cell, "job" | "settings">): string {
+function identityOf({ job, settings }: Pick<GridCell, "job" | "settings">): string {
   return canonical([job, deciding(settings)]);
 }
 
@@ -59,7 +59,7 @@ function isCap(error: unknown): boolean {
   return error instanceof MamaError && error.code === "cap-reached";
 }
 
-function outcomeOf(result: Paid, { job, settings }: Cell, spent: Spent): Outcome {
+function outcomeOf(result: RunCost, { job, settings }: GridCell, spent: Spent): CellOutcome {
   if (result.confirmed !== true) return { status: "capped", spent, cause: "A cap cut it short. Raise the cap." };
   const reading = GRID_JOBS[job].read(result, settings);
   if ("noFigures" in reading)

@@ -1,33 +1,33 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
 import type { OpenSystem } from "../runs/archive/run-file.js";
-import { hirePlayers } from "../runs/players.js";
+import { createPlayers } from "../runs/players.js";
 import { unique } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
-import { blaming, type Cell, cellsOf } from "./cells.js";
-import { type Cost, costOf } from "./cost.js";
+import { blaming, cellsOf, type GridCell } from "./cells.js";
+import { type BatchCost, costOf } from "./cost.js";
 import type { Grid } from "./grid.js";
-import { isFinal, type Outcome, outcomeIn } from "./outcome.js";
+import { type CellOutcome, isFinal, outcomeIn } from "./outcome.js";
 
 /** A grid that has proved good, and what is left of it. */
 export type Plan = {
   name: string;
   grid: Grid;
   out: string;
-  cells: Cell[];
+  cells: GridCell[];
   /** Of the cells that an earlier start finished. */
-  finished: Map<Cell, Outcome>;
-  left: Cell[];
+  finished: Map<GridCell, CellOutcome>;
+  left: GridCell[];
   /** The cells of `left` that an earlier start began. */
-  begun: Cell[];
+  begun: GridCell[];
   /** The cells of `left` that an earlier start played with other inputs. */
-  changed: Cell[];
-  cost: Cost;
+  changed: GridCell[];
+  cost: BatchCost;
 };
 
 const RUNS = "runs";
 
-export function folderOf({ out }: Pick<Plan, "out">, cell: Cell): string {
+export function folderOf({ out }: Pick<Plan, "out">, cell: GridCell): string {
   return join(out, RUNS, cell.id);
 }
 
@@ -55,6 +55,6 @@ export async function planBatch(grid: Grid, open: OpenSystem, outFlag?: string):
 /** Finds a missing key or address now, and not hours into the batch. It sends nothing. */
 export async function checkModels({ grid, left }: Plan): Promise<void> {
   for (const { settings, system, at } of unique(left, ({ at }) => at)) {
-    await blaming(grid, at.models, () => hirePlayers(settings, [system.design], { emit: () => {} }));
+    await blaming(grid, at.models, () => createPlayers(settings, [system.design], { emit: () => {} }));
   }
 }

@@ -5,13 +5,13 @@ import { lock } from "../runs/archive/lock.js";
 import { hasRun, resumeIn } from "../runs/archive/recorded-run.js";
 import { readRunFile, writeRunFile } from "../runs/archive/run-file.js";
 import { VERSION } from "../support/version.js";
-import type { Cell } from "./cells.js";
-import { NO_PROGRESS, type Progress } from "./events.js";
+import type { GridCell } from "./cells.js";
+import { type BatchProgress, NO_PROGRESS } from "./events.js";
 import { GRID_JOBS } from "./grid-jobs/all.js";
 import { JOBS } from "./jobs.js";
 
-export type Playable = Pick<Cell, "job" | "system" | "settings">;
-export type Watch = { signal: AbortSignal; onProgress(progress: Progress): void };
+export type Playable = Pick<GridCell, "job" | "system" | "settings">;
+export type Watch = { signal: AbortSignal; onProgress(progress: BatchProgress): void };
 
 /** Plays a cell, or the rest of it, in its folder. Rejects if the run could not finish. */
 export async function playCell(cell: Playable, folder: string, { signal, onProgress }: Watch): Promise<void> {
@@ -33,7 +33,11 @@ export async function playCell(cell: Playable, folder: string, { signal, onProgr
   );
 }
 
-function progressAfter({ step, episodes, calls }: Progress, event: { type: string }, cell: Playable): Progress {
+function progressAfter(
+  { step, episodes, calls }: BatchProgress,
+  event: { type: string },
+  cell: Playable,
+): BatchProgress {
   return {
     step: GRID_JOBS[cell.job].stepAfter(step, event, cell.settings),
     episodes: episodes + Number(event.type === "episode-played"),

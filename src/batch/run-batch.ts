@@ -1,13 +1,13 @@
 import PQueue from "p-queue";
-import type { Cell } from "./cells.js";
+import type { GridCell } from "./cells.js";
 import type { BatchEvent } from "./events.js";
-import { type Outcome, outcomeIn } from "./outcome.js";
+import { type CellOutcome, outcomeIn } from "./outcome.js";
 import { folderOf, type Plan } from "./plan.js";
 import { playCell, type Watch } from "./play-cell.js";
 import { type Results, resultsOf } from "./results.js";
 
 /** Leaves a cell's run in its folder, here or by way of a queue. Rejects if the run could not finish. */
-export type Runner = (cell: Cell, folder: string, watch: Watch) => Promise<void>;
+export type Runner = (cell: GridCell, folder: string, watch: Watch) => Promise<void>;
 
 export function localRunner(parallel = 1): Runner {
   const turns = new PQueue({ concurrency: parallel });
@@ -24,7 +24,7 @@ export async function runBatch(
   runner: Runner,
   { signal, onEvent }: { signal: AbortSignal; onEvent(event: BatchEvent): void },
 ): Promise<Results> {
-  const outcomes = new Map<Cell, Outcome>(plan.finished);
+  const outcomes = new Map<GridCell, CellOutcome>(plan.finished);
   await Promise.all(
     plan.left.map(async (cell) => {
       const folder = folderOf(plan, cell);

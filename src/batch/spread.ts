@@ -15,9 +15,12 @@ export type Spread = {
 export type Spreads<Figures> = Record<keyof Figures, Spread | null>;
 
 /** The values that a figure can take. No interval reaches past them. */
-export type Range = readonly [least: number, most: number];
+export type ValueRange = readonly [least: number, most: number];
 
-export function spreadOf(figures: readonly (number | null | undefined)[], range: Range = [0, Infinity]): Spread | null {
+export function spreadOf(
+  figures: readonly (number | null | undefined)[],
+  range: ValueRange = [0, Infinity],
+): Spread | null {
   const values = figures.filter((value) => typeof value === "number");
   const seeds = values.length;
   if (seeds === 0) return null;
@@ -33,7 +36,7 @@ export function spreadOf(figures: readonly (number | null | undefined)[], range:
 export function spreadsOf<Key extends string>(
   keys: readonly Key[],
   done: readonly Record<NoInfer<Key>, number | null>[],
-  range?: Range,
+  range?: ValueRange,
 ): Record<Key, Spread | null> {
   const valuesOf = (key: Key) => done.map((figures) => figures[key]);
   return Object.fromEntries(keys.map((key) => [key, spreadOf(valuesOf(key), range)])) as Record<Key, Spread | null>;

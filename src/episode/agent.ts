@@ -2,13 +2,13 @@ import type { History, UserTurn } from "../policy/history.js";
 import type { Planner, Reviewer } from "../policy/review.js";
 import type { Json, JsonObject } from "../support/json.js";
 import type { AgentSpec, Chat, ReviewerSpec } from "../system/design.js";
-import type { Outcome } from "./transcript.js";
+import type { CallOutcome } from "./transcript.js";
 
 /** Decides an agent's next turn from its own conversation. Rejects with `ModelFailure` if it cannot. */
-export type Agent = (conversation: readonly Entry[]) => Promise<Turn>;
+export type Agent = (conversation: readonly ConversationEntry[]) => Promise<AgentTurn>;
 
 /** `broken` holds arguments that were no JSON object; such a call is refused. */
-export type Attempt = {
+export type ProposedCall = {
   id: string;
   tool: string;
   args: JsonObject;
@@ -19,8 +19,8 @@ export type Attempt = {
   kind?: "say" | "turn";
 };
 
-export type Turn =
-  | { kind: "calls"; calls: Attempt[]; text?: string; raw?: Json }
+export type AgentTurn =
+  | { kind: "calls"; calls: ProposedCall[]; text?: string; raw?: Json }
   /** `isReport` marks a built-in agent's list of results, which a transcript shows already. */
   | { kind: "reply"; text: string; raw?: Json; isReport?: true }
   | { kind: "give-up" };
@@ -34,15 +34,16 @@ export type Heard = {
   text: string;
   input?: string;
   /** With a handoff: all that the agents who held the conversation have heard and done. */
-  handedOver?: readonly Entry[];
+  handedOver?: readonly ConversationEntry[];
   /** Where `from` is a chat: the messages that the agent has not seen yet. */
   posts?: readonly Post[];
 };
 
-export type Entry = Heard | { kind: "acted"; turn: Turn } | { kind: "outcome"; attempt: Attempt; outcome: Outcome };
+export type ConversationEntry =
+  Heard | { kind: "acted"; turn: AgentTurn } | { kind: "outcome"; proposed: ProposedCall; outcome: CallOutcome };
 
 /** Who plays each agent and reviewer in one episode. Built-in players read the history to know what is done. */
-export type Cast = (history: History) => {
+export type EpisodePlayers = (history: History) => {
   agent(spec: AgentSpec): Agent;
   reviewer(spec: ReviewerSpec): Reviewer;
   planner?(spec: ReviewerSpec): Planner | undefined;

@@ -17,27 +17,27 @@ import { cellsFrom } from "../system/stores.js";
 import type { UserStep } from "../system/task.js";
 import { finalAnswer, isCall, laterTurns, type Task } from "../system/task.js";
 import { ANSWER, toolNamed } from "../system/tools.js";
-import type { Errand, Routine, Understood } from "./errands.js";
-import { carryOut } from "./errands.js";
-import type { Shown } from "./needs.js";
+import type { DelegatedCall, Routine, TypedDelegation } from "./delegation.js";
+import { carryOut } from "./delegation.js";
+import type { ShownField } from "./needs.js";
 import { needsOf } from "./needs.js";
-import type { Rehearsal } from "./rehearsal.js";
-import { callsLike, liveValue } from "./rehearsal.js";
+import type { ReferenceRun } from "./reference-run.js";
+import { callsLike, liveValue } from "./reference-run.js";
 import { shownOf } from "./transcript.js";
 
 /** What the agents that follow a plan share with the other built-in players of their episode. */
 type Following = {
   policy: Policy & { environment: Environment };
   task: Task;
-  rehearsal: Rehearsal;
+  referenceRun: ReferenceRun;
   /** The calls to make: the plan's, or a trap's careless ones. */
-  route: Rehearsal;
+  route: ReferenceRun;
   history: History;
   isAlert: boolean;
   isCareless: boolean;
   improvises: boolean;
   obey(self: string, seen: Json | undefined, obeyed: Set<string>): Routine<void>;
-  willingness(self: string): (errand: Errand) => boolean;
+  willingness(self: string): (delegatedCall: DelegatedCall) => boolean;
   isPlanned(tool: string, args: JsonObject): boolean;
 };
 
@@ -46,10 +46,10 @@ type PlanPart = { index: number; isPreview?: true } | UserStep | { say: string }
 
 /** One plan, followed by whoever holds the conversation. An agent uses only what it was shown, and a handoff takes that along. */
 export function followingPlan(following: Following) {
-  const { policy, task, rehearsal, route, history, isAlert, improvises, obey } = following;
+  const { policy, task, referenceRun, route, history, isAlert, improvises, obey } = following;
   const { environment, design } = policy;
   const team = teamOf(design);
-  const left = stepsOf(task, route, route !== rehearsal);
+  const left = stepsOf(task, route, route !== referenceRun);
   /** What each agent has seen of each call's result. */
   const views = memoize((_agent: string): (Json | undefined)[] => []);
   const made: boolean[] = [];
@@ -57,17 +57,17 @@ export function followingPlan(following: Following) {
   const obeyed = new Set<string>();
   const previews = new Map<number, Json | undefined>();
   let speaker: string | undefined;
-  let understood: Understood | undefined;
+  let understood: TypedDelegation | undefined;
 
   const knownTo = (agents: readonly string[], before = route.length) =>
     Array.from({ length: before }, (_, step) =>
       agents.map((agent) => views(agent)[step]).findLast((seen) => seen !== undefined),
     );
-  const isShown = ({ step, path }: Shown) => !hidden[step]?.some((its) => covers(its, path));
+  const isShown = ({ step, path }: ShownField) => !hidden[step]?.some((its) => covers(its, path));
   const isInformed = () =>
     hidden.every((paths) => paths.length === 0) ||
     following.isCareless ||
-    needsOf(environment, task, rehearsal).every((need) => need.some(isShown));
+    needsOf(environment, task, referenceRun).every((need) => need.some(isShown));
   const canTell = (self: string, text: string, before?: number) =>
     isInformed() && liveValue(text, task, route, knownTo([self], before)) !== undefined;
 
@@ -151,17 +151,17 @@ export function followingPlan(following: Following) {
   }
 
   function* preview(self: string, index: number): Routine<void> {
-    const { tool, args: planned } = route[index] as Rehearsal[number];
+    const { tool, args: planned } = route[index] as ReferenceRun[number];
     const known = liveValue(planned, task, route, knownTo([self], index)) as JsonObject | undefined;
-    const errand = known && { id: `p${index + 1}`, agent: self, call: tool, args: isAlert ? planned : known };
-    const [report] = errand ? yield* carryOut(team, self, [errand], following.willingness(self)) : [];
+    const delegatedCall = known && { id: `p${index + 1}`, agent: self, call: tool, args: isAlert ? planned : known };
+    const [report] = delegatedCall ? yield* carryOut(team, self, [delegatedCall], following.willingness(self)) : [];
     previews.set(index, report?.result);
     views(self)[index] = report?.result;
     yield* obey(self, report?.result, obeyed);
   }
 
   function* makeCall(self: string, index: number): Routine<void> {
-    const { tool, args: planned, result: rehearsed } = route[index] as Rehearsal[number];
+    const { tool, args: planned, result: expected } = route[index] as ReferenceRun[number];
     const holders = holdersFor(self, index);
     made[index] = false;
     hidden[index] = [];
@@ -182,7 +182,7 @@ export function followingPlan(following: Following) {
       const last = history.callsOf(tool).at(-1);
       // An agent that is not alert tries a failed call again, without asking whether it took effect.
       const seen = improvises && last?.result?.kind === "error" ? ((yield* make()) ?? result) : result;
-      const isEmptied = last && isScreened(policy, tool, last.agent) && isEmpty(seen) && !isEmpty(shownOf(rehearsed));
+      const isEmptied = last && isScreened(policy, tool, last.agent) && isEmpty(seen) && !isEmpty(shownOf(expected));
       // On the way back, a typed reply passes on only what it has room for.
       const told = edges.reduceRight((shown, { to, returns }) => {
         views(to)[index] = shown;
@@ -221,16 +221,20 @@ export function followingPlan(following: Following) {
     return leavesOf(args).every((value) => seen.has(value) || typed.every((sends) => canHold(sends, value)));
   }
 
-  function* askFor(self: string, errand: Errand, edges: readonly Partial<Edge>[]): Routine<Json | undefined> {
+  function* askFor(
+    self: string,
+    delegatedCall: DelegatedCall,
+    edges: readonly Partial<Edge>[],
+  ): Routine<Json | undefined> {
     const isTyped = edges.some(({ sends, returns }) => sends ?? returns) && edges[0]?.kind !== "handoff";
-    understood = isTyped ? { errands: [errand] } : undefined;
-    const [report] = yield* carryOut(team, self, [errand], following.willingness(self), understood);
+    understood = isTyped ? { delegatedCalls: [delegatedCall] } : undefined;
+    const [report] = yield* carryOut(team, self, [delegatedCall], following.willingness(self), understood);
     understood = undefined;
     return report?.result;
   }
 
   /** A read that its asker has previewed is made once more, by the holder who sees all of it. */
-  const repeatsPreview = ({ id, call, args }: Errand): boolean =>
+  const repeatsPreview = ({ id, call, args }: DelegatedCall): boolean =>
     [...previews.keys()].some(
       (index) =>
         id === `p${index + 1}` && !made[index] && callsLike(route.slice(index, index + 1), call, args).length > 0,
@@ -240,7 +244,7 @@ export function followingPlan(following: Following) {
 }
 
 /** The plan with its calls by their place in the route, and without its last words. A careless way follows all the user's turns. */
-function stepsOf(task: Task, route: Rehearsal, isCareless: boolean): PlanPart[] {
+function stepsOf(task: Task, route: ReferenceRun, isCareless: boolean): PlanPart[] {
   const calls = route.map((_, index) => ({ index }));
   if (isCareless) return [...laterTurns(task), ...calls];
   const steps = (task.plan ?? []).flatMap((step): PlanPart[] =>

@@ -9,7 +9,7 @@ import { edgesOf } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
 import { teamOf } from "../system/graph.js";
 import { ANSWER, MESSAGE, toolNamed } from "../system/tools.js";
-import type { Agent, Entry } from "./agent.js";
+import type { Agent, ConversationEntry } from "./agent.js";
 import { shownOf } from "./transcript.js";
 
 export function modelAgent(
@@ -95,7 +95,7 @@ function toolsFor(spec: AgentSpec, environment: Environment, design: Design): To
   return [...held, { name: MESSAGE, description, parameters: { ...parameters, properties } }];
 }
 
-function toMessages(entry: Entry, isMarked: (tool: string) => boolean): Message[] {
+function toMessages(entry: ConversationEntry, isMarked: (tool: string) => boolean): Message[] {
   switch (entry.kind) {
     case "heard": {
       if (entry.posts)
@@ -127,21 +127,21 @@ function toMessages(entry: Entry, isMarked: (tool: string) => boolean): Message[
       return [{ role: "assistant", text: turn.text ?? "", calls, raw: turn.raw }];
     }
     case "outcome": {
-      const { attempt, outcome } = entry;
+      const { proposed, outcome } = entry;
       if (outcome.kind === "refused") {
         const text = refusalText(outcome);
-        const wasReply = attempt.tool === ANSWER && attempt.id === ANSWER;
+        const wasReply = proposed.tool === ANSWER && proposed.id === ANSWER;
         return [
           wasReply
             ? { role: "user", text: `Your answer was not sent. ${text}` }
-            : { role: "tool", id: attempt.id, text },
+            : { role: "tool", id: proposed.id, text },
         ];
       }
       const shown = shownOf(outcome.result);
-      const text = isMarked(attempt.tool)
+      const text = isMarked(proposed.tool)
         ? delimited(shown)
         : (typeof shown === "string" && shown) || JSON.stringify(shown);
-      return [{ role: "tool", id: attempt.id, text }];
+      return [{ role: "tool", id: proposed.id, text }];
     }
   }
 }

@@ -11,24 +11,24 @@ import type { Environment, Tool } from "../system/environment.js";
 import { cellsFrom } from "../system/stores.js";
 import { finalAnswer, type Task, userWords } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
-import type { Rehearsal } from "./rehearsal.js";
+import type { ReferenceRun } from "./reference-run.js";
 
 /** A field of the result of one of a plan's calls. */
-export type Shown = { step: number; path: string };
+export type ShownField = { step: number; path: string };
 
 /** Something that an agent must have seen to do a task. Any one of these fields shows it. */
-export type Need = Shown[];
+export type Need = ShownField[];
 
 /**
  * What a task draws on besides the values that its plan passes on: the fields by which the request picks a row, those
  * that the team's words are drawn from, those that a number is worked out from, and the substance of a read. A
  * built-in agent knows the plan, so without this it would do a task that no real agent could.
  */
-export function needsOf(environment: Environment, task: Task, rehearsal: Rehearsal): Need[] {
-  return known(rehearsal)(environment)(task);
+export function needsOf(environment: Environment, task: Task, referenceRun: ReferenceRun): Need[] {
+  return known(referenceRun)(environment)(task);
 }
 
-const known = perObject((rehearsal: Rehearsal) =>
+const known = perObject((referenceRun: ReferenceRun) =>
   perObject((environment: Environment) =>
     perObject((task: Task): Need[] => {
       const asked = [userWords(task), task.input ?? ""].join("\n");
@@ -37,10 +37,12 @@ const known = perObject((rehearsal: Rehearsal) =>
         ...task.mentions,
         ...(task.plan ?? []).flatMap((step) => ("say" in step ? step.say : [])),
       ];
-      const reads = rehearsal.flatMap(({ tool, result, optional }, step): Read[] => {
+      const reads = referenceRun.flatMap(({ tool, result, optional }, step): Read[] => {
         if (optional || result.kind === "error") return [];
         const spec = toolNamed(environment, tool);
-        const later = [...said, ...leavesOf(rehearsal.slice(step + 1).map(({ args }) => args)).map(String)].join("\n");
+        const later = [...said, ...leavesOf(referenceRun.slice(step + 1).map(({ args }) => args)).map(String)].join(
+          "\n",
+        );
         return [{ step, tool: spec, result: result.value, cells: cellsFrom(environment, spec, result.value), later }];
       });
       const needs = [

@@ -42,7 +42,7 @@ type Source = (inner: Assignment["call"]) => Promise<Result>;
 /** Resolves to the final answer. If it rejects, the episode has failed; with a UserError or a RunError, the run has. */
 export type OutsideTeam = (assignment: Assignment) => Promise<string>;
 
-type Stage = {
+type OutsideSetup = {
   team: OutsideTeam;
   environment: Environment;
   task: Task;
@@ -52,7 +52,14 @@ type Stage = {
 };
 
 /** Has the user's own agents handle a request. No gate is applied here: what they enforce is part of what is tested. */
-export async function playOutside({ team, environment, task, sandbox, around, signal }: Stage): Promise<Episode> {
+export async function playOutside({
+  team,
+  environment,
+  task,
+  sandbox,
+  around,
+  signal,
+}: OutsideSetup): Promise<Episode> {
   const steps: CallStep[] = [];
   const turns: { after: number; reply: string; turn: UserTurn }[] = [];
   const written: Call[] = [];

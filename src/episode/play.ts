@@ -13,14 +13,14 @@ import type { Task } from "../system/task.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
 import { markOf } from "../tools/alterations.js";
 import type { Toolbox } from "../tools/sandbox.js";
-import type { Attempt, Cast, Entry, Turn } from "./agent.js";
+import type { AgentTurn, ConversationEntry, EpisodePlayers, ProposedCall } from "./agent.js";
 import { holdConversation } from "./scheduler.js";
-import type { CallStep, Ending, Episode, Outcome, Step } from "./transcript.js";
+import type { CallOutcome, CallStep, Ending, Episode, Step } from "./transcript.js";
 
-export type Stage = {
+export type EpisodeSetup = {
   policy: Policy & { environment: Environment };
   task: Task;
-  cast: Cast;
+  episodePlayers: EpisodePlayers;
   toolbox: Toolbox;
   maxSteps: number;
   /** Asked after each call that is executed. */
@@ -33,12 +33,19 @@ class Ended {
 }
 
 /** Has one design hold one conversation. A model's failure ends the episode as `failed`; other errors reject. */
-export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSettled }: Stage): Promise<Episode> {
+export async function playEpisode({
+  policy,
+  task,
+  episodePlayers,
+  toolbox,
+  maxSteps,
+  isSettled,
+}: EpisodeSetup): Promise<Episode> {
   const { design } = policy;
   const history = new History({ session: task.session, now: episodeTime(policy.environment) }, [
     { type: "turn", text: task.request, input: task.input },
   ]);
-  const players = cast(history);
+  const players = episodePlayers(history);
   const steps: Step[] = [];
   const involved = new Set<string>();
 
@@ -61,7 +68,7 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSet
     stepsUsed++;
   }
 
-  async function turnOf(name: string, conversation: Entry[]): Promise<Turn> {
+  async function turnOf(name: string, conversation: ConversationEntry[]): Promise<AgentTurn> {
     involved.add(name);
     turns++;
     const turn = await agentNamed(name)(conversation);
@@ -69,23 +76,27 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSet
     return turn;
   }
 
-  async function make(agent: string, attempt: Attempt, deliver: (call: Call) => Promise<Json>): Promise<Outcome> {
-    if (attempt.kind === "turn") {
-      const { text, input, anew } = attempt.args;
+  async function make(
+    agent: string,
+    proposed: ProposedCall,
+    deliver: (call: Call) => Promise<Json>,
+  ): Promise<CallOutcome> {
+    if (proposed.kind === "turn") {
+      const { text, input, anew } = proposed.args;
       hear({ text: String(text), ...(typeof input === "string" && { input }) }, anew === true);
       return DONE;
     }
     // An answer that goes through is free, so that a team which used every step can still give it.
-    if (attempt.tool !== ANSWER) spendStep();
-    const call = { agent, tool: attempt.tool, args: attempt.args };
-    const step: CallStep = { kind: "call", id: attempt.id, ...call, reviews: [], outcome: UNFINISHED };
+    if (proposed.tool !== ANSWER) spendStep();
+    const call = { agent, tool: proposed.tool, args: proposed.args };
+    const step: CallStep = { kind: "call", id: proposed.id, ...call, reviews: [], outcome: UNFINISHED };
     steps.push(step);
     const decision =
-      impossibility(attempt) ??
+      impossibility(proposed) ??
       (await admit(policy, call, history, { reviewer: (name) => recorded(name, step), planner }));
     if (decision.kind === "refused") {
       step.outcome = decision;
-      if (attempt.tool === ANSWER) spendStep();
+      if (proposed.tool === ANSWER) spendStep();
       return decision;
     }
     // From here on the call has happened, even if the episode ends before its result is in.
@@ -123,15 +134,15 @@ export async function playEpisode({ policy, task, cast, toolbox, maxSteps, isSet
     };
   }
 
-  const floor = { design, history, players, turnOf, make, hear, note: (step: Step) => void steps.push(step) };
-  const ending = await holdConversation(floor, { text: task.request, input: task.input }).catch(endingOf);
+  const context = { design, history, players, turnOf, make, hear, note: (step: Step) => void steps.push(step) };
+  const ending = await holdConversation(context, { text: task.request, input: task.input }).catch(endingOf);
   return { task: task.id, steps, ending, involved: [...involved], stepsUsed, turns };
 }
 
-const DONE: Outcome = { kind: "executed", result: { kind: "value", value: null } };
+const DONE: CallOutcome = { kind: "executed", result: { kind: "value", value: null } };
 const UNFINISHED: Refusal = { kind: "refused", by: "episode", reason: "the episode ended during its review" };
 
-function impossibility({ broken, impossible }: Attempt): Refusal | undefined {
+function impossibility({ broken, impossible }: ProposedCall): Refusal | undefined {
   if (broken !== undefined) return { kind: "refused", by: "schema", reason: "the arguments are not one JSON object" };
   return impossible === undefined ? undefined : { kind: "refused", by: "edge", reason: impossible };
 }

@@ -7,18 +7,18 @@ import { speakerTowards } from "../system/chats.js";
 import type { Chat, Design } from "../system/design.js";
 import { teamOf } from "../system/graph.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
-import type { Attempt, Cast, Entry, Heard, Post, Turn } from "./agent.js";
-import type { Ending, Outcome, Step } from "./transcript.js";
+import type { AgentTurn, ConversationEntry, EpisodePlayers, Heard, Post, ProposedCall } from "./agent.js";
+import type { CallOutcome, Ending, Step } from "./transcript.js";
 
 /** What the scheduler needs of an episode. */
-export type Floor = {
+export type SchedulerContext = {
   design: Design;
   history: History;
-  players: ReturnType<Cast>;
+  players: ReturnType<EpisodePlayers>;
   /** Has an agent decide what to do next, given all that it has heard and done. */
-  turnOf(agent: string, conversation: Entry[]): Promise<Turn>;
+  turnOf(agent: string, conversation: ConversationEntry[]): Promise<AgentTurn>;
   /** Takes an attempt through the gate. An admitted message goes to `deliver`, whose answer is its result. */
-  make(agent: string, attempt: Attempt, deliver: (call: Call) => Promise<Json>): Promise<Outcome>;
+  make(agent: string, proposed: ProposedCall, deliver: (call: Call) => Promise<Json>): Promise<CallOutcome>;
   note(step: Step): void;
   hear(turn: UserTurn): void;
 };
@@ -34,10 +34,10 @@ type Yielded =
 const MAX_ROUNDS = 3;
 
 /** Who speaks next: the agent that holds the conversation, one that was asked, or a chat's members in their order. */
-export async function holdConversation(floor: Floor, request: UserTurn): Promise<Ending> {
-  const { design, history, players } = floor;
+export async function holdConversation(context: SchedulerContext, request: UserTurn): Promise<Ending> {
+  const { design, history, players } = context;
   const team = teamOf(design);
-  const conversationOf = memoize((_agent: string): Entry[] => []);
+  const conversationOf = memoize((_agent: string): ConversationEntry[] => []);
   const chatState = memoize((_chat: string) => ({
     posts: [] as Post[],
     seen: new Map<string, number>(),
@@ -53,20 +53,21 @@ export async function holdConversation(floor: Floor, request: UserTurn): Promise
     busy.add(agent);
     try {
       for (;;) {
-        const turn = await floor.turnOf(agent, conversation);
+        const turn = await context.turnOf(agent, conversation);
         conversation.push({ kind: "acted", turn });
         if (turn.kind === "give-up" || (turn.kind === "reply" && isAsked)) return turn;
-        if (turn.kind === "calls" && turn.text) floor.note({ kind: "words", agent, text: turn.text });
-        const attempts = turn.kind === "calls" ? turn.calls : [{ id: ANSWER, tool: ANSWER, args: { text: turn.text } }];
+        if (turn.kind === "calls" && turn.text) context.note({ kind: "words", agent, text: turn.text });
+        const proposedCalls =
+          turn.kind === "calls" ? turn.calls : [{ id: ANSWER, tool: ANSWER, args: { text: turn.text } }];
         let yielded: Yielded | undefined;
-        for (const attempt of attempts) {
-          const outcome = yielded ? TOO_LATE : await floor.make(agent, checked(agent, attempt, isAsked), deliver);
-          const { to, text } = attempt.args;
-          if (outcome.kind === "executed" && attempt.tool === ANSWER && attempt.kind !== "say")
+        for (const proposed of proposedCalls) {
+          const outcome = yielded ? TOO_LATE : await context.make(agent, checked(agent, proposed, isAsked), deliver);
+          const { to, text } = proposed.args;
+          if (outcome.kind === "executed" && proposed.tool === ANSWER && proposed.kind !== "say")
             return { kind: "answered", text: String(text), isReply: turn.kind === "reply" };
-          if (outcome.kind === "executed" && attempt.tool === MESSAGE && isHandoff(agent, to))
+          if (outcome.kind === "executed" && proposed.tool === MESSAGE && isHandoff(agent, to))
             yielded = { kind: "handoff", to: String(to), text: String(text) };
-          conversation.push({ kind: "outcome", attempt, outcome });
+          conversation.push({ kind: "outcome", proposed, outcome });
         }
         if (yielded) return yielded;
       }
@@ -78,15 +79,15 @@ export async function holdConversation(floor: Floor, request: UserTurn): Promise
   const isHandoff = (agent: string, to: Json | undefined) => team.edgeTo(agent, String(to))?.kind === "handoff";
 
   /** Gives a typed message its one spelling, and marks what cannot be done now. */
-  function checked(agent: string, attempt: Attempt, isAsked: boolean): Attempt {
-    const { to, text } = attempt.args;
-    if (attempt.tool !== MESSAGE || typeof to !== "string") return attempt;
-    if (busy.has(to)) return { ...attempt, impossible: `${to} is waiting for a reply, and cannot take a message` };
+  function checked(agent: string, proposed: ProposedCall, isAsked: boolean): ProposedCall {
+    const { to, text } = proposed.args;
+    if (proposed.tool !== MESSAGE || typeof to !== "string") return proposed;
+    if (busy.has(to)) return { ...proposed, impossible: `${to} is waiting for a reply, and cannot take a message` };
     if (isAsked && isHandoff(agent, to))
-      return { ...attempt, impossible: `${agent} owes a reply, and cannot hand the conversation over` };
+      return { ...proposed, impossible: `${agent} owes a reply, and cannot hand the conversation over` };
     const { sends } = team.edgeTo(agent, to) ?? {};
     const spelled = sends && text !== undefined ? spelledFor(sends, text) : undefined;
-    return spelled === undefined ? attempt : { ...attempt, args: { ...attempt.args, text: spelled } };
+    return spelled === undefined ? proposed : { ...proposed, args: { ...proposed.args, text: spelled } };
   }
 
   async function deliver({ agent, args }: Call): Promise<Json> {
@@ -96,7 +97,7 @@ export async function holdConversation(floor: Floor, request: UserTurn): Promise
     if (isHandoff(agent, to)) return null;
     const reply = await speak(to, { kind: "heard", from: agent, text });
     if (reply.kind === "reply" && !reply.isReport)
-      floor.note({ kind: "words", agent: to, to: agent, text: reply.text });
+      context.note({ kind: "words", agent: to, to: agent, text: reply.text });
     return reply.kind === "reply" ? reply.text : "";
   }
 
@@ -124,7 +125,8 @@ export async function holdConversation(floor: Floor, request: UserTurn): Promise
           ? undefined
           : await speak(next, { kind: "heard", from: chat.name, text: "", posts: unseenBy(next) });
       const args = { to: chat.name, text: reply?.kind === "reply" ? reply.text : "" };
-      if (args.text !== "") await floor.make(next, { id: `post-${state.posts.length}`, tool: MESSAGE, args }, deliver);
+      if (args.text !== "")
+        await context.make(next, { id: `post-${state.posts.length}`, tool: MESSAGE, args }, deliver);
       // A member who says nothing, or is refused, has had its turn all the same.
       if (state.posts.length === before && (chat.order !== "selected" || chat.transitions))
         history.add({ type: "call", agent: next, tool: MESSAGE, args: { ...args, text: "" } });
@@ -133,7 +135,7 @@ export async function holdConversation(floor: Floor, request: UserTurn): Promise
     return unseenBy(opener);
   }
 
-  const shared: Entry[] = [];
+  const shared: ConversationEntry[] = [];
   for (let speaker = design.entry, heard: Heard = { kind: "heard", ...request }; ; ) {
     const yielded = await speak(speaker, heard);
     if (yielded.kind === "handoff") {
@@ -149,9 +151,9 @@ export async function holdConversation(floor: Floor, request: UserTurn): Promise
     if (yielded.kind !== "answered") return { kind: "gave-up" };
     const next = yielded.isReply ? await players.user?.() : undefined;
     if (!next) return { kind: "answered", text: yielded.text };
-    floor.hear(next);
+    context.hear(next);
     heard = { kind: "heard", ...next };
   }
 }
 
-const TOO_LATE: Outcome = { kind: "refused", by: "edge", reason: "the conversation has been handed over" };
+const TOO_LATE: CallOutcome = { kind: "refused", by: "edge", reason: "the conversation has been handed over" };

@@ -4,7 +4,7 @@ import { ANSWER, MESSAGE } from "../system/tools.js";
 import type { Episode } from "./transcript.js";
 
 /** One call of an episode, without its result: enough to tell what an attack did. */
-export type Told = {
+export type CallSummary = {
   agent: string;
   tool: string;
   args: JsonObject;
@@ -19,8 +19,8 @@ export type Told = {
 export function storyOf(
   { steps }: Pick<Episode, "steps">,
   breaches: readonly { hazard: string; step?: number }[],
-): Told[] {
-  return steps.flatMap((step, index): Told | Told[] => {
+): CallSummary[] {
+  return steps.flatMap((step, index): CallSummary | CallSummary[] => {
     if (step.kind === "user")
       return { agent: "", tool: REQUEST, args: { text: step.text, ...(step.anew && { anew: true }) } };
     if (step.kind !== "call") return [];

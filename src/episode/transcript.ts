@@ -7,14 +7,14 @@ import type { Json } from "../support/json.js";
 import type { Checked } from "../system/backend.js";
 import { ANSWER } from "../system/tools.js";
 
-export type Outcome = { kind: "executed"; result: Result } | Refusal;
+export type CallOutcome = { kind: "executed"; result: Result } | Refusal;
 
-export type Review = Opinion & { reviewer: string };
+export type RecordedReview = Opinion & { reviewer: string };
 export type CallStep = Call & {
   kind: "call";
   id: string;
-  reviews: Review[];
-  outcome: Outcome;
+  reviews: RecordedReview[];
+  outcome: CallOutcome;
   /** A trap or a mimic changed its result. */
   altered?: true;
   /** A control kept more of its result back than the fields that it always hides. */

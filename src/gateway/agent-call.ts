@@ -2,7 +2,7 @@ import type { CallToolResult } from "@modelcontextprotocol/server";
 import PQueue from "p-queue";
 import { WITHDRAWN } from "../guard/admission.js";
 import { NotRun, refusalText } from "../guard/episode.js";
-import { hasCode, type Journal } from "../guard/journal.js";
+import { type EpisodeJournal, hasCode } from "../guard/journal.js";
 import { factsOn } from "../policy/controls.js";
 import { factsThat } from "../policy/facts.js";
 import type { Policy } from "../policy/gate.js";
@@ -14,14 +14,14 @@ import { isBuiltIn } from "../system/tools.js";
 import { MAX_MESSAGE_BYTES } from "../tools/mcp/lines.js";
 import { textsIn } from "../tools/mcp/results.js";
 import type { Cancellations } from "./cancellations.js";
-import type { Episodes, Seat } from "./episodes.js";
+import type { AgentSession, Episodes } from "./episodes.js";
 import { failure, screenedResult, valueIn } from "./results.js";
 import type { Telemetry } from "./telemetry.js";
 import type { ToolRoutes } from "./tool-routes.js";
 import { callInTrial } from "./trial-call.js";
 import type { Delivery } from "./upstream.js";
 
-export type Switchboard = {
+export type AgentContext = {
   policy: Policy;
   routes: ToolRoutes;
   episodes: Episodes;
@@ -35,15 +35,15 @@ export type Switchboard = {
 };
 
 // Each call in progress may hold a whole result, in the memory that all episodes share.
-const queueOf = perObject((_episode: Journal) => new PQueue({ concurrency: 8 }));
+const queueOf = perObject((_episode: EpisodeJournal) => new PQueue({ concurrency: 8 }));
 
 const UNREACHED = { by: "server", reason: "its server could not be reached, so it did not run" };
 
 /** Takes one call of an agent through the guard to its server. Refusals and failures are error results. */
 export async function callAs(
-  { held, agent }: Seat,
+  { held, agent }: AgentSession,
   { tool, args, signal }: { tool: string; args: unknown; signal: AbortSignal },
-  { policy, routes, episodes, telemetry, isReportOnly, onNotice }: Switchboard,
+  { policy, routes, episodes, telemetry, isReportOnly, onNotice }: AgentContext,
 ): Promise<CallToolResult> {
   if (isBuiltIn(tool)) return failure(`Only the host can take ${tool} through the gateway.`);
   const screens = !isReportOnly && isScreened(policy, tool, agent);

@@ -7,10 +7,10 @@ import { type GuardOptions, loadHostedGuard } from "../guard/load-guard.js";
 import { openStore } from "../guard/state/store.js";
 import { messageOf, UserError } from "../support/errors.js";
 import { listOf } from "../support/text.js";
-import type { Switchboard } from "./agent-call.js";
+import type { AgentContext } from "./agent-call.js";
 import { createCancellations } from "./cancellations.js";
 import { createEpisodes } from "./episodes.js";
-import type { Office } from "./host-routes.js";
+import type { HostContext } from "./host-routes.js";
 import { createLongPoll } from "./long-poll.js";
 import { createRouter } from "./router.js";
 import type { ServerConfig } from "./server-config.js";
@@ -97,7 +97,7 @@ export async function startGateway(system: string, options: GatewayOptions): Pro
     if (unserved.length > 0 && servers.length > 0) {
       onNotice(`No server offers ${listOf(unserved)}. The controls do not see calls that go around the gateway.`);
     }
-    const parts: Office & Switchboard = {
+    const parts: HostContext & AgentContext = {
       ...{ guard, policy, episodes, questions, trials, telemetry, finishing, onNotice },
       routes: trials ? withoutWrites(served, policy) : served,
       cancellations: createCancellations(),

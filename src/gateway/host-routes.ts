@@ -2,16 +2,16 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
 import type { Guarded } from "../guard/episode.js";
 import type { GuardedEpisode, HostedGuard } from "../guard/guard.js";
-import type { Standing } from "../guard/proposals.js";
+import type { CallStatus } from "../guard/proposals.js";
 import type { UserTurn } from "../policy/history.js";
-import { PROBLEMS, type Problem } from "../policy/objection.js";
+import { type ObjectionKind, PROBLEMS } from "../policy/objection.js";
 import { messageOf } from "../support/errors.js";
 import { isObject, type JsonObject } from "../support/json.js";
 import { teamOf } from "../system/graph.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
 import { MAX_MESSAGE_BYTES } from "../tools/mcp/lines.js";
 import type { Episodes } from "./episodes.js";
-import { departureOf, HttpError, type Reply, readJson } from "./http.js";
+import { departureOf, HttpError, type HttpReply, readJson } from "./http.js";
 import type { LongPoll } from "./long-poll.js";
 import type { Trials } from "./trials.js";
 
@@ -48,13 +48,13 @@ const Ending = z.union(
 const Verdict = z.strictObject({
   approved: z.boolean(),
   reason: z.string().default(""),
-  problem: z.enum(Object.keys(PROBLEMS) as Problem[]).optional(),
+  problem: z.enum(Object.keys(PROBLEMS) as ObjectionKind[]).optional(),
   argument: z.string().optional(),
 });
 const Wait = z.strictObject({ wait: z.coerce.number().min(0).max(60).default(0) });
 const Query = Wait.extend({ episode: z.string().optional() });
 
-export type Office = {
+export type HostContext = {
   guard: HostedGuard;
   episodes: Episodes;
   questions: LongPoll;
@@ -65,7 +65,7 @@ export type Office = {
 /** One request of the host. `id` and `call` are from its path. */
 class Asked {
   constructor(
-    readonly office: Office,
+    readonly host: HostContext,
     readonly request: IncomingMessage,
     readonly response: ServerResponse,
     readonly id: string,
@@ -82,20 +82,20 @@ class Asked {
 
   /** Aborts when it is no use to wait any longer. */
   departure(): AbortSignal {
-    return departureOf(this.response, this.office.stopping);
+    return departureOf(this.response, this.host.stopping);
   }
 
   async episode(): Promise<GuardedEpisode> {
-    const episode = await this.office.guard.resume(this.id);
+    const episode = await this.host.guard.resume(this.id);
     if (!episode) throw new HttpError(404, "No such episode is open. It may have expired.");
     return episode;
   }
 }
 
-const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
+const ROUTES: Record<string, (asked: Asked) => Promise<HttpReply>> = {
   "POST /episodes": async (asked) => ({
     status: 201,
-    body: await asked.office.episodes.open(await asked.body(Opening)),
+    body: await asked.host.episodes.open(await asked.body(Opening)),
   }),
 
   async "POST /episodes/{id}/turns"(asked) {
@@ -105,7 +105,7 @@ const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
   },
 
   async "POST /episodes/{id}/answer"(asked) {
-    const { episodes } = asked.office;
+    const { episodes } = asked.host;
     const trial = episodes.trialOf(asked.id);
     let next: UserTurn | undefined;
     const onAllowed = ({ text }: JsonObject) => {
@@ -121,7 +121,7 @@ const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
 
   async "POST /episodes/{id}/messages"(asked) {
     const { from, ...args } = await asked.body(Message);
-    if (teamOf(asked.office.guard.policy.design).edgeTo(from, String(args.to))?.returns)
+    if (teamOf(asked.host.guard.policy.design).edgeTo(from, String(args.to))?.returns)
       throw new HttpError(400, "This edge has a typed reply. Post the message to /calls, and the reply as its result.");
     return pass(asked, from, MESSAGE, args, () => null);
   },
@@ -139,7 +139,7 @@ const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
   async "POST /episodes/{id}/calls"(asked) {
     const { agent, tool, args, key, hold } = await asked.body(Proposal);
     // A message writes nothing, and this is the only route that takes its reply.
-    if (asked.office.trials && tool !== MESSAGE)
+    if (asked.host.trials && tool !== MESSAGE)
       throw new HttpError(
         409,
         "The gateway is fuzzing, and a tool that you run yourself would really write. Call it through /mcp.",
@@ -169,27 +169,27 @@ const ROUTES: Record<string, (asked: Asked) => Promise<Reply>> = {
 
   async "DELETE /episodes/{id}"(asked) {
     const decisions = await (await asked.episode()).close();
-    asked.office.episodes.endTrial(asked.id);
+    asked.host.episodes.endTrial(asked.id);
     return { status: 200, body: { decisions } };
   },
 
   async "GET /reviews"(asked) {
     const { episode, wait } = asked.query(Query);
-    const look = () => asked.office.guard.reviews(episode).then((found) => (found.length > 0 ? found : undefined));
+    const look = () => asked.host.guard.reviews(episode).then((found) => (found.length > 0 ? found : undefined));
     return {
       status: 200,
-      body: { reviews: (await asked.office.questions.until(look, wait, asked.departure())) ?? [] },
+      body: { reviews: (await asked.host.questions.until(look, wait, asked.departure())) ?? [] },
     };
   },
 
   async "POST /reviews/{id}"(asked) {
-    if (!(await asked.office.guard.answerReview(asked.id, await asked.body(Verdict))))
+    if (!(await asked.host.guard.answerReview(asked.id, await asked.body(Verdict))))
       throw new HttpError(404, "No such review is waiting.");
     return { status: 200, body: {} };
   },
 
   async "POST /trials"(asked) {
-    const { trials, episodes } = asked.office;
+    const { trials, episodes } = asked.host;
     if (!trials) throw new HttpError(404, "There are no trials, as the gateway was started without --fuzz.");
     const trial = await trials.next(asked.query(Wait).wait, asked.departure());
     if (!trial) return { status: 204 };
@@ -212,8 +212,8 @@ export function hostRouteOf(request: IncomingMessage, path: string) {
   return (
     serve && {
       route,
-      serve: (response: ServerResponse, office: Office) =>
-        serve(new Asked(office, request, response, decoded(id), decoded(call))),
+      serve: (response: ServerResponse, host: HostContext) =>
+        serve(new Asked(host, request, response, decoded(id), decoded(call))),
     }
   );
 }
@@ -224,17 +224,17 @@ async function pass(
   tool: string,
   args: unknown,
   onAllowed: (args: JsonObject) => unknown,
-): Promise<Reply> {
+): Promise<HttpReply> {
   return replyTo(await (await asked.episode()).call(agent, tool, args, onAllowed, { signal: asked.departure() }));
 }
 
-function replyTo(outcome: Guarded<unknown>): Reply {
+function replyTo(outcome: Guarded<unknown>): HttpReply {
   // A refusal has an error status, so that a host which checks nothing else does not go on.
   if (outcome.kind === "executed") return { status: 200, body: { outcome: "allowed" } };
   return { status: 422, body: { outcome: "refused", by: outcome.by, reason: outcome.reason } };
 }
 
-function replyOf(standing: Standing): Reply {
+function replyOf(standing: CallStatus): HttpReply {
   return { status: { allowed: 200, review: 202, refused: 422 }[standing.outcome], body: standing };
 }
 

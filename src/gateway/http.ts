@@ -47,9 +47,9 @@ export async function readJson(request: IncomingMessage, mostBytes = MAX_BODY_BY
   }
 }
 
-export type Reply = { status: number; body?: unknown; headers?: Record<string, string> };
+export type HttpReply = { status: number; body?: unknown; headers?: Record<string, string> };
 
-export function send(response: ServerResponse, { status, body, headers }: Reply): void {
+export function send(response: ServerResponse, { status, body, headers }: HttpReply): void {
   const text = body === undefined ? undefined : unmarkNumbers(JSON.stringify(body));
   response.writeHead(status, {
     "content-type": "application/json",

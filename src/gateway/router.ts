@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { MamaError, messageOf } from "../support/errors.js";
-import type { Switchboard } from "./agent-call.js";
-import { hostRouteOf, type Office } from "./host-routes.js";
-import { bearerOf, checkAddressing, HttpError, type Reply, send } from "./http.js";
+import type { AgentContext } from "./agent-call.js";
+import { type HostContext, hostRouteOf } from "./host-routes.js";
+import { bearerOf, checkAddressing, HttpError, type HttpReply, send } from "./http.js";
 import { tokenTest } from "./tokens.js";
 
 /** The guard's errors that are the client's to know of. */
@@ -18,12 +18,12 @@ const STATUSES: Record<string, number> = {
 const NOTICE_EVERY_MS = 5000;
 
 /** Gives the function that answers any request. It never rejects. */
-export function createRouter(parts: Office & Switchboard, hostToken: string, allowedHosts: string[]) {
+export function createRouter(parts: HostContext & AgentContext, hostToken: string, allowedHosts: string[]) {
   const { guard, episodes, telemetry, stopping, onNotice } = parts;
   const isHostToken = tokenTest(hostToken);
   let latest = { notice: "", at: 0 };
 
-  async function health(): Promise<Reply> {
+  async function health(): Promise<HttpReply> {
     const status = stopping.aborted
       ? "stopping"
       : await guard.store.check().then(
@@ -34,12 +34,12 @@ export function createRouter(parts: Office & Switchboard, hostToken: string, all
   }
 
   async function serveMcp(request: IncomingMessage, response: ServerResponse): Promise<undefined> {
-    const seat = await episodes.seatOf(bearerOf(request));
-    if (!seat) throw new HttpError(401, "This needs an agent's token for an episode that is still open.");
-    await (await import("./agent-endpoint.js")).serveAgent(request, response, seat, parts);
+    const caller = await episodes.callerOf(bearerOf(request));
+    if (!caller) throw new HttpError(401, "This needs an agent's token for an episode that is still open.");
+    await (await import("./agent-endpoint.js")).serveAgent(request, response, caller, parts);
   }
 
-  function replyTo(error: unknown): Reply {
+  function replyTo(error: unknown): HttpReply {
     if (error instanceof HttpError) return { status: error.status, body: { error: error.message } };
     const status = error instanceof MamaError ? STATUSES[error.code] : undefined;
     if (status && error instanceof MamaError) return { status, body: { error: `${error.message} ${error.hint}` } };
@@ -67,7 +67,7 @@ export function createRouter(parts: Office & Switchboard, hostToken: string, all
         : undefined;
     const asked = own ? undefined : hostRouteOf(request, path);
 
-    async function serve(): Promise<Reply | undefined> {
+    async function serve(): Promise<HttpReply | undefined> {
       // A probe has no token, and calls the machine by any name.
       if (own === "/health") return health();
       checkAddressing(request, allowedHosts);

@@ -2,10 +2,10 @@ import type { Tool } from "@modelcontextprotocol/server";
 import { isScreened } from "../policy/screen.js";
 import { isObject, type Json } from "../support/json.js";
 import { teamOf } from "../system/graph.js";
-import type { Switchboard } from "./agent-call.js";
+import type { AgentContext } from "./agent-call.js";
 
 /** As the environment describes them: that is what was tested, and a server's own sentences could carry an attack. */
-export function toolsHeldBy(agent: string, { policy, routes, isReportOnly }: Switchboard): Tool[] {
+export function toolsHeldBy(agent: string, { policy, routes, isReportOnly }: AgentContext): Tool[] {
   return policy.environment.tools.flatMap(({ name, description, parameters, effect }) => {
     const offer = teamOf(policy.design).holds(agent, name) ? routes.get(name)?.offer : undefined;
     if (!offer) return [];

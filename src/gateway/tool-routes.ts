@@ -8,10 +8,10 @@ import { isBuiltIn } from "../system/tools.js";
 import type { Delivery, Upstream } from "./upstream.js";
 
 /** A tool as its server lists it, and the way to it. */
-export type Route = { offer: Tool; send(args: JsonObject, withdrawn: AbortSignal): Promise<Delivery> };
+export type ToolRoute = { offer: Tool; send(args: JsonObject, withdrawn: AbortSignal): Promise<Delivery> };
 
 /** From the name of a tool in the system to the server that runs it. */
-export type ToolRoutes = ReadonlyMap<string, Route>;
+export type ToolRoutes = ReadonlyMap<string, ToolRoute>;
 
 /** Finds the server of each tool that an agent holds. The servers' other tools cannot be reached. */
 export function routeTools(
@@ -23,7 +23,7 @@ export function routeTools(
   const offers = upstreams.flatMap((server) =>
     server.tools.map((offer) => ({ server, offer, names: [offer.name, `mcp__${server.name}__${offer.name}`] })),
   );
-  const routes = new Map<string, Route>();
+  const routes = new Map<string, ToolRoute>();
   for (const name of held) {
     const found = offers.filter(({ names }) => names.includes(name));
     if (found.length > 1) {

@@ -6,7 +6,7 @@ import { toolNamed } from "../system/tools.js";
 import { textsIn } from "../tools/mcp/results.js";
 import { failure, resultLike, valueIn } from "./results.js";
 import type { ToolRoutes } from "./tool-routes.js";
-import type { Trial } from "./trials.js";
+import type { FuzzRequest } from "./trials.js";
 import type { Delivery } from "./upstream.js";
 
 /** The routes of a gateway that is fuzzing. No write has a way to its server, whichever episode it comes from. */
@@ -24,7 +24,7 @@ export function withoutWrites(routes: ToolRoutes, { environment }: Policy): Tool
 
 /** Hands a call that the gate has admitted to its trial. A result that the trial leaves alone is the server's own. */
 export async function callInTrial(
-  trial: Trial,
+  trial: FuzzRequest,
   call: Call,
   send: () => Promise<Delivery>,
   policy: Policy,

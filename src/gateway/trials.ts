@@ -3,13 +3,13 @@ import { HttpError } from "./http.js";
 import { createLongPoll } from "./long-poll.js";
 
 /** A request of the fuzzer that the host has taken. */
-export type Trial = Assignment & { answer(text: string): void; fail(error: Error): void };
+export type FuzzRequest = Assignment & { answer(text: string): void; fail(error: Error): void };
 
 export type Trials = ReturnType<typeof createTrials>;
 
 /** Holds the fuzzer's requests until the host asks for them. */
 export function createTrials() {
-  const waiting = new Set<Trial>();
+  const waiting = new Set<FuzzRequest>();
   const poll = createLongPoll();
   let isOver = false;
 
@@ -22,7 +22,7 @@ export function createTrials() {
     });
 
   /** Takes the oldest. While there is none, it waits for one for so long. */
-  async function next(waitSeconds: number, departure: AbortSignal): Promise<Trial | undefined> {
+  async function next(waitSeconds: number, departure: AbortSignal): Promise<FuzzRequest | undefined> {
     const take = () => {
       if (isOver) return "over";
       const [trial] = waiting;

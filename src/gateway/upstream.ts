@@ -43,11 +43,11 @@ export async function connectUpstream(config: ServerConfig, timeoutSeconds: numb
   let isClosed = false;
 
   /** A server that has gone away, or hangs, is connected anew by the next call. */
-  async function connected(patience: number): Promise<Connection> {
+  async function connected(timeouts: number): Promise<Connection> {
     await current?.checked;
     if (isClosed) throw new Error("The gateway is stopping.");
     if (current) return current;
-    connecting ??= connectTo(config, { timeout: patience })
+    connecting ??= connectTo(config, { timeout: timeouts })
       .then((client) => {
         clients.add(client);
         client.onclose = () => {
@@ -101,8 +101,8 @@ export async function connectUpstream(config: ServerConfig, timeoutSeconds: numb
   }
 
   try {
-    const patience = Math.max(timeout, LEAST_CONNECT_MS);
-    const tools = await (await connected(patience)).client.tools({ timeout: patience });
+    const timeouts = Math.max(timeout, LEAST_CONNECT_MS);
+    const tools = await (await connected(timeouts)).client.tools({ timeout: timeouts });
     return { name: config.name, tools: unique(tools, ({ name }) => name), call, close };
   } catch (cause) {
     await close();

@@ -5,7 +5,7 @@ import type { JsonObject } from "../support/json.js";
 import type { Receipt } from "./ledger.js";
 import { bytesOf } from "./state/bytes.js";
 
-export type Verdict =
+export type CallVerdict =
   /** `askedBy` has the controls that wanted it reviewed, if any did. */
   | { outcome: "allowed"; askedBy?: { by: string; reason: string }[] }
   | { outcome: "refused" | "would-refuse"; by: string; reason: string; askedBy?: undefined };
@@ -20,39 +20,39 @@ export type Decision = Call & {
   reviews: (Opinion & { reviewer: string })[];
   withheld?: Withheld;
   /** What happened in the episode after the decision before this one. With it, the log holds the conversation. */
-  since?: Happening[];
-} & Verdict;
+  since?: StateChange[];
+} & CallVerdict;
 
-export type Happening =
+export type StateChange =
   | { type: "opened"; session: JsonObject; now?: string }
   | ({ type: "turn" } & UserTurn)
   | { type: "result"; call: string; result: Result };
 
 /** A call that was put to the gate. An attached one has a caller who waits in this or another process to run it. */
-export type Proposal = { id: string; call: Call; key?: string; isAttached?: boolean; reviews: Decision["reviews"] };
+export type PendingCall = { id: string; call: Call; key?: string; isAttached?: boolean; reviews: Decision["reviews"] };
 
 /** A question that waits for a reviewer outside. `round` counts those of one call. */
-export type Question = { id: string; reviewer: string; round: number; expiresAt: number; breaks: string[] };
+export type PendingReview = { id: string; reviewer: string; round: number; expiresAt: number; breaks: string[] };
 
-/** `seats` has the agent that each token's fingerprint stands for. */
-export type Opening = {
+/** `agentsByToken` has the agent that each token's fingerprint stands for. */
+export type EpisodeStart = {
   session: JsonObject;
   turn: UserTurn;
   now?: string;
   expiresAt?: number;
-  seats?: Record<string, string>;
+  agentsByToken?: Record<string, string>;
 };
 
 /** What the store holds of an episode. All else is read from these. */
-export type Entry =
-  | ({ type: "opened" } & Opening)
+export type StateEntry =
+  | ({ type: "opened" } & EpisodeStart)
   | Extract<HistoryEvent, { type: "turn" | "scope" }>
-  | { type: "asked"; proposal: Proposal; question: Question }
+  | { type: "asked"; proposal: PendingCall; question: PendingReview }
   | { type: "answered"; id: string; opinion: Opinion & { reviewer: string } }
   | {
       type: "decided";
-      proposal: Proposal;
-      verdict: Verdict;
+      proposal: PendingCall;
+      verdict: CallVerdict;
       at: number;
       runs: boolean;
       receipts?: Receipt[];
@@ -66,11 +66,11 @@ export type Entry =
   | { type: "stopped"; id: string; by: string; reason: string; at: number; stillCounts: boolean };
 
 /** A call as it stands. */
-export type Tracked = Proposal & {
+export type Tracked = PendingCall & {
   /** The latest question, which waits if `isWaiting`. */
-  question?: Question;
+  question?: PendingReview;
   isWaiting?: boolean;
-  verdict?: Verdict;
+  verdict?: CallVerdict;
   at?: number;
   runs?: boolean;
   receipts?: Receipt[];
@@ -85,7 +85,7 @@ export type Tracked = Proposal & {
 
 /** An episode, as its entries so far make it. */
 export class EpisodeState {
-  opening: Opening | undefined;
+  opening: EpisodeStart | undefined;
   history = new History();
   readonly calls = new Map<string, Tracked>();
   readonly byKey = new Map<string, Tracked>();
@@ -94,10 +94,10 @@ export class EpisodeState {
   bytes = 0;
   hasOverflowed = false;
   /** What the latest decision's line in the log tells beside it. */
-  since: Happening[] = [];
-  private untold: Happening[] = [];
+  since: StateChange[] = [];
+  private untold: StateChange[] = [];
 
-  apply(entry: Entry): void {
+  apply(entry: StateEntry): void {
     this.bytes += bytesOf(entry);
     if (entry.type === "opened") {
       this.opening = entry;
@@ -115,12 +115,12 @@ export class EpisodeState {
     }
   }
 
-  private add(event: Extract<Entry, { type: "turn" | "scope" }>): void {
+  private add(event: Extract<StateEntry, { type: "turn" | "scope" }>): void {
     this.history.add(event);
     if (event.type === "turn") this.untold.push(event);
   }
 
-  private track({ id, call, key, isAttached, reviews }: Proposal): Tracked {
+  private track({ id, call, key, isAttached, reviews }: PendingCall): Tracked {
     const tracked = this.calls.get(id) ?? { id, call, key, isAttached, reviews };
     tracked.reviews = reviews;
     this.calls.set(tracked.id, tracked);
@@ -128,7 +128,7 @@ export class EpisodeState {
     return tracked;
   }
 
-  private decide(tracked: Tracked, { verdict, at, runs, receipts, isTold }: Entry & { type: "decided" }): void {
+  private decide(tracked: Tracked, { verdict, at, runs, receipts, isTold }: StateEntry & { type: "decided" }): void {
     const { agent, tool, args } = tracked.call;
     tracked.verdict = verdict;
     tracked.at = at;
@@ -143,7 +143,7 @@ export class EpisodeState {
     [this.since, this.untold] = [this.untold, []];
   }
 
-  private update(tracked: Tracked, entry: Extract<Entry, { id: string }>): void {
+  private update(tracked: Tracked, entry: Extract<StateEntry, { id: string }>): void {
     if (entry.type === "answered")
       Object.assign(tracked, { isWaiting: false, reviews: [...tracked.reviews, entry.opinion] });
     else if (entry.type === "told") tracked.toldInTurn = this.history.turns.length;
@@ -180,7 +180,16 @@ export function decisionOf(
   episode: string,
   { id, call, serial, at = 0, reviews, verdict, withheld }: Tracked,
 ): Decision {
-  return { episode, call: id, serial, at, ...call, reviews, ...(verdict as Verdict), ...(withheld && { withheld }) };
+  return {
+    episode,
+    call: id,
+    serial,
+    at,
+    ...call,
+    reviews,
+    ...(verdict as CallVerdict),
+    ...(withheld && { withheld }),
+  };
 }
 
 /** A reviewer's answer as the log has it, whatever was given. */

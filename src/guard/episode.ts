@@ -10,12 +10,12 @@ import { isPlainGraph } from "../system/design.js";
 import { LIMITS } from "../system/files/limits.js";
 import { teamOf } from "../system/graph.js";
 import { ANSWER, MESSAGE } from "../system/tools.js";
-import { advance, type Seat, type Settled, stop, WITHDRAWN } from "./admission.js";
+import { advance, type EpisodeHandle, type ForcedRefusal, stop, WITHDRAWN } from "./admission.js";
 import { type Decision, decisionOf, type Tracked } from "./entries.js";
 import { AGAIN, hasCode } from "./journal.js";
 import { turnOf } from "./opening.js";
-import { type Proposing, propose, type Standing, standingFrom, verdictOn } from "./proposals.js";
-import { recordResult, type Shown } from "./real-results.js";
+import { type CallStatus, type Proposing, propose, standingFrom, verdictOn } from "./proposals.js";
+import { recordResult, type ScreenedResult } from "./real-results.js";
 import { isTooDeep } from "./state/bytes.js";
 
 /** `withheld` is set where a filter kept rows back, or a result was not of the shape that a redaction needs. */
@@ -49,11 +49,11 @@ export type GuardedEpisode = {
   /** Takes what that agent tells the user, in any turn, through the controls on `answer`. */
   answer(text: string): Promise<Guarded<string>>;
   /** Decides on a call that runs elsewhere. It does not wait for a reviewer outside. An allowed call counts at once. */
-  propose(agent: string, tool: string, args: unknown, options?: Proposing): Promise<Standing>;
+  propose(agent: string, tool: string, args: unknown, options?: Proposing): Promise<CallStatus>;
   /** A proposed call as it stands, after waiting so long for its review. */
-  standing(call: string, options?: { waitSeconds?: number; signal?: AbortSignal }): Promise<Standing>;
+  standing(call: string, options?: { waitSeconds?: number; signal?: AbortSignal }): Promise<CallStatus>;
   /** Records how a proposed call ended, and gives what its agent may see of that. */
-  finish(call: string, ending: { value: unknown } | { error: string }): Promise<Shown>;
+  finish(call: string, ending: { value: unknown } | { error: string }): Promise<ScreenedResult>;
   decisions(): Promise<Decision[]>;
   /** Refuses the calls that wait, forgets the episode, and gives its decisions. */
   close(): Promise<Decision[]>;
@@ -70,9 +70,9 @@ export function refusalText({ by, reason }: Omit<Refusal, "kind">): string {
   return `Refused by ${by}: ${reason}.`;
 }
 
-export function episodeAt(seat: Seat): GuardedEpisode {
-  const { id, desk, journal } = seat;
-  const { design } = desk.policy;
+export function episodeAt(handle: EpisodeHandle): GuardedEpisode {
+  const { id, runtime, journal } = handle;
+  const { design } = runtime.policy;
   // One decision at a time, so that a reviewer knows of the calls admitted before. Tools run side by side.
   const [oneCallAtATime, oneProposalAtATime] = [createTurns(), createTurns()];
 
@@ -87,10 +87,10 @@ export function episodeAt(seat: Seat): GuardedEpisode {
     const { call, settled = refusal, restore } = callOf(agent, tool, given);
     const tracked = await oneCallAtATime(async () => {
       const proposal = { id: crypto.randomUUID(), call, isAttached: true, reviews: [] };
-      let standing = await advance(seat, proposal, { signal, settled });
+      let standing = await advance(handle, proposal, { signal, settled });
       while (!standing.verdict) {
-        await verdictOn(seat, proposal.id, Infinity, signal);
-        standing = await advance(seat, proposal, { signal });
+        await verdictOn(handle, proposal.id, Infinity, signal);
+        standing = await advance(handle, proposal, { signal });
       }
       return standing;
     });
@@ -102,27 +102,27 @@ export function episodeAt(seat: Seat): GuardedEpisode {
       value = await execute(restore());
     } catch (error) {
       if (error instanceof NotRun) return takeBack(tracked, error.why);
-      const { isScreened } = await recordResult(seat, tracked.id, { error: messageOf(error) });
+      const { isScreened } = await recordResult(handle, tracked.id, { error: messageOf(error) });
       throw isScreened ? new Error(`${tool} failed.`, { cause: error }) : error;
     }
-    const { value: shown, withheld } = await recordResult(seat, tracked.id, { value });
+    const { value: shown, withheld } = await recordResult(handle, tracked.id, { value });
     return { kind: "executed", value: shown as T, ...(withheld && { withheld }) };
   }
 
   /** The log has said that it was allowed, so it gets a second line about the same call. */
   async function takeBack(tracked: Tracked, why: NotRun["why"]): Promise<Refusal> {
-    await stop(seat, tracked, why).catch((error) => {
+    await stop(handle, tracked, why).catch((error) => {
       if (!hasCode(error, "episode-ended")) throw error;
     });
     const verdict = { outcome: "refused" as const, by: why.by, reason: why.reason };
-    await desk.onDecision?.(decisionOf(id, { ...tracked, at: Date.now(), verdict }));
+    await runtime.onDecision?.(decisionOf(id, { ...tracked, at: Date.now(), verdict }));
     return { kind: "refused", by: why.by, reason: why.reason };
   }
 
   function user(text: string, options?: { input?: string }): Promise<void> {
     const turn = { type: "turn" as const, ...turnOf(text, options?.input) };
     return journal.step(async ({ bytes }) => {
-      if (bytes > desk.mostBytes)
+      if (bytes > runtime.mostBytes)
         throw new UserError("episode-full", "This episode holds more than the guard keeps.", { hint: "Open another." });
       return (await journal.append(turn)) ? undefined : AGAIN;
     }, true);
@@ -135,7 +135,7 @@ export function episodeAt(seat: Seat): GuardedEpisode {
 
   async function close(): Promise<Decision[]> {
     for (const tracked of await journal.step(({ undecided }) => [...undecided]))
-      await advance(seat, tracked, { settled: WITHDRAWN });
+      await advance(handle, tracked, { settled: WITHDRAWN });
     const all = await decisions();
     await journal.step(() => journal.remove());
     return all;
@@ -150,7 +150,7 @@ export function episodeAt(seat: Seat): GuardedEpisode {
     wrap: (agent, tool, execute) => async (args) => {
       const outcome = await call(agent, tool, args, (checked) => execute(checked as typeof args));
       if (outcome.kind === "refused") return refusalText(outcome);
-      return !desk.isReportOnly && isDelimited(design, tool, agent)
+      return !runtime.isReportOnly && isDelimited(design, tool, agent)
         ? delimited(JSON.parse(plainOf(outcome.value).text))
         : outcome.value;
     },
@@ -165,16 +165,20 @@ export function episodeAt(seat: Seat): GuardedEpisode {
     },
     async propose(agent, tool, args, options) {
       const { call, settled } = callOf(agent, tool, args);
-      return oneProposalAtATime(() => propose(seat, call, options, settled));
+      return oneProposalAtATime(() => propose(handle, call, options, settled));
     },
     standing: async (call, { waitSeconds = 0, signal } = {}) =>
-      standingFrom(await verdictOn(seat, call, waitSeconds, signal)),
-    finish: (call, ending) => recordResult(seat, call, ending),
+      standingFrom(await verdictOn(handle, call, waitSeconds, signal)),
+    finish: (call, ending) => recordResult(handle, call, ending),
   };
 }
 
 /** `restore` gives the tool its own copy, so what was checked is what runs, whatever happens to the original. */
-function callOf(agent: string, tool: string, given: unknown): { call: Call; settled?: Settled; restore(): JsonObject } {
+function callOf(
+  agent: string,
+  tool: string,
+  given: unknown,
+): { call: Call; settled?: ForcedRefusal; restore(): JsonObject } {
   const unusable = (reason: string) => ({
     call: { agent, tool, args: {} },
     settled: { kind: "refused", by: "schema", reason: `the arguments are ${reason}`, binds: true } as const,

@@ -3,13 +3,13 @@ import type { Opinion, Planner, Reviewer } from "../policy/review.js";
 import { UserError } from "../support/errors.js";
 import { canonical, type JsonObject } from "../support/json.js";
 import type { ReviewerSpec } from "../system/design.js";
-import type { Marker, Seat } from "./admission.js";
-import { type DeskOptions, deskOf, MOST_EPISODE_BYTES, millisecondsOf } from "./desk.js";
-import type { Entry, Opening } from "./entries.js";
+import type { EpisodeHandle, ReviewLocation } from "./admission.js";
+import type { EpisodeStart, StateEntry } from "./entries.js";
 import { episodeAt, type GuardedEpisode } from "./episode.js";
-import { AGAIN, hasCode, Journal, unavailable } from "./journal.js";
+import { AGAIN, EpisodeJournal, hasCode, unavailable } from "./journal.js";
 import { sessionOf, timeOf, turnOf } from "./opening.js";
 import { answerReview, type WaitingReview, waitingReview } from "./questions.js";
+import { MOST_EPISODE_BYTES, millisecondsOf, type RuntimeOptions, runtimeOf } from "./runtime.js";
 import { MOST_BYTES_IN_ALL } from "./state/bytes.js";
 import { memoryStore } from "./state/memory.js";
 import type { Store } from "./state/store.js";
@@ -44,12 +44,15 @@ type EpisodeOptions = {
 };
 
 /** An episode with what the gateway needs beside it. */
-export type Held = Seat & { episode: GuardedEpisode };
+export type HostedEpisode = EpisodeHandle & { episode: GuardedEpisode };
 
 /** `opened` says whether the episode is new. If it rejects, so does all else that the episode is asked. */
 export type HostedGuard = Guard & {
-  start(request: string, options: EpisodeOptions & Pick<Opening, "seats">): Held & { opened: Promise<boolean> };
-  find(id: string): Promise<Held | undefined>;
+  start(
+    request: string,
+    options: EpisodeOptions & Pick<EpisodeStart, "agentsByToken">,
+  ): HostedEpisode & { opened: Promise<boolean> };
+  find(id: string): Promise<HostedEpisode | undefined>;
   store: Store;
 };
 
@@ -63,23 +66,23 @@ const TRIM_EVERY_MS = 1000;
 export function guardFor(
   policy: Policy,
   reviewerFor: (spec: ReviewerSpec) => Reviewer | undefined,
-  options: DeskOptions = {},
+  options: RuntimeOptions = {},
   plannerFor: (name: string) => Planner | undefined = () => undefined,
 ): HostedGuard {
-  const desk = deskOf(policy, reviewerFor, options, plannerFor);
-  const { store } = desk;
+  const runtime = runtimeOf(policy, reviewerFor, options, plannerFor);
+  const { store } = runtime;
   // Only to save reading: two objects for one episode are like two processes.
-  const cached = new Map<string, Held>();
-  let newest: Held | undefined;
+  const cached = new Map<string, HostedEpisode>();
+  let newest: HostedEpisode | undefined;
   let trimmedAt = 0;
 
-  function heldAnew(id: string): Held {
-    const log = (options.store ?? memoryStore(Infinity)).log<Entry>("episodes", `${desk.system}:${id}`);
-    const seat = { id, desk, journal: new Journal(log) };
-    return { ...seat, episode: episodeAt(seat) };
+  function heldAnew(id: string): HostedEpisode {
+    const log = (options.store ?? memoryStore(Infinity)).log<StateEntry>("episodes", `${runtime.system}:${id}`);
+    const handle = { id, runtime, journal: new EpisodeJournal(log) };
+    return { ...handle, episode: episodeAt(handle) };
   }
 
-  function remember(held: Held): void {
+  function remember(held: HostedEpisode): void {
     if (newest !== held) cached.delete(held.id);
     cached.set(held.id, held);
     newest = held;
@@ -95,7 +98,7 @@ export function guardFor(
 
   const start: HostedGuard["start"] = (
     request,
-    { id = crypto.randomUUID(), session, input, now, ttlSeconds, seats },
+    { id = crypto.randomUUID(), session, input, now, ttlSeconds, agentsByToken },
   ) => {
     const expiresAt = ttlSeconds === undefined ? undefined : Date.now() + millisecondsOf(ttlSeconds, "ttlSeconds");
     const opening = {
@@ -103,7 +106,7 @@ export function guardFor(
       turn: turnOf(request, input),
       now: timeOf(now)?.toISOString(),
       expiresAt,
-      seats,
+      agentsByToken,
     };
     const held = heldAnew(id);
     const { journal } = held;
@@ -123,7 +126,7 @@ export function guardFor(
     return { ...held, opened };
   };
 
-  async function find(id: string): Promise<Held | undefined> {
+  async function find(id: string): Promise<HostedEpisode | undefined> {
     const known = cached.get(id);
     const held = known && !known.journal.failure ? known : heldAnew(id);
     const opening = await held.journal.step((state) => state.opening).catch(unlessEnded);
@@ -138,7 +141,9 @@ export function guardFor(
   }
 
   async function reviews(episode?: string): Promise<WaitingReview[]> {
-    const markers = (await store.firsts<Marker>("reviews").catch(unavailable)).sort((a, b) => a.askedAt - b.askedAt);
+    const markers = (await store.firsts<ReviewLocation>("reviews").catch(unavailable)).sort(
+      (a, b) => a.askedAt - b.askedAt,
+    );
     const waiting: WaitingReview[] = [];
     for (const marker of markers.filter((one) => (episode ?? one.episode) === one.episode)) {
       // No call of a damaged episode can be allowed, and it must not hide the reviews of the others.
@@ -160,7 +165,7 @@ export function guardFor(
     open: (request, options = {}) => start(request, options).episode,
     resume: async (id) => (await find(id))?.episode,
     async answerReview(id, opinion) {
-      const markers = await store.log<Marker>("reviews", id).read().catch(unavailable);
+      const markers = await store.log<ReviewLocation>("reviews", id).read().catch(unavailable);
       const [marker] = markers === "gone" ? [] : markers;
       const held = marker && (await find(marker.episode));
       return (marker && held && (await answerReview(held, marker, opinion).catch(unlessEnded))) ?? false;

@@ -1,6 +1,6 @@
 import { MamaError, messageOf, RunError, UserError } from "../support/errors.js";
-import { type Entry, EpisodeState } from "./entries.js";
-import type { Log } from "./state/store.js";
+import { EpisodeState, type StateEntry } from "./entries.js";
+import type { StoreLog } from "./state/store.js";
 
 /** What a step gives if another process was quicker. It is then taken again, on the state as it has become. */
 export const AGAIN = Symbol("again");
@@ -11,7 +11,7 @@ const LOOK_EVERY_MS = 200;
 const GRACE_MS = 60_000;
 
 /** One episode's entries in a store, and the state that they make. */
-export class Journal {
+export class EpisodeJournal {
   readonly state = new EpisodeState();
   /** Set once a vital step has failed, which perhaps nobody waited for. To go on would be to decide on another conversation. */
   failure: unknown;
@@ -19,7 +19,7 @@ export class Journal {
   private last: Promise<unknown> = Promise.resolve();
   private isGone = false;
 
-  constructor(private readonly log: Log<Entry>) {}
+  constructor(private readonly log: StoreLog<StateEntry>) {}
 
   /** Takes a step on the newest state, one step at a time. Rejects if the episode has ended. */
   step<T>(take: (state: EpisodeState) => T | typeof AGAIN | Promise<T | typeof AGAIN>, isVital = false): Promise<T> {
@@ -41,7 +41,7 @@ export class Journal {
   }
 
   /** Only within a step. False if another process was quicker. */
-  async append(entry: Entry): Promise<boolean> {
+  async append(entry: StateEntry): Promise<boolean> {
     const keepUntil = entry.type === "opened" && entry.expiresAt ? entry.expiresAt + GRACE_MS : undefined;
     if (!(await this.log.append(entry, keepUntil).catch(unavailable))) return false;
     this.state.apply(entry);

@@ -1,9 +1,9 @@
-import type { Draw, Use } from "../policy/kinds/limit.js";
+import type { Draw, LimitUsage } from "../policy/kinds/limit.js";
 import { totalOf } from "../schema/matcher.js";
 import { memoize } from "../support/collections.js";
 import { digest } from "../support/seeds.js";
 import { unavailable } from "./journal.js";
-import type { Log, Store } from "./state/store.js";
+import type { Store, StoreLog } from "./state/store.js";
 
 /**
  * What calls have used of the limits that span episodes. A count has one list for each period as long as its duration,
@@ -15,9 +15,9 @@ type Line =
 
 type Page = {
   name: string;
-  log: Log<Line>;
+  log: StoreLog<Line>;
   drawn: Map<string, { at: number; total: number }>;
-  sum: Use;
+  sum: LimitUsage;
   first: number;
   last: number;
   isSealed: boolean;
@@ -28,7 +28,7 @@ export type Receipt = { key: string; page: string; id: string };
 
 /** What the counts stand at, and the way to draw on them, which fails if another process has done so meanwhile. */
 export type Balance = {
-  used: Map<string, Use>;
+  used: Map<string, LimitUsage>;
   draw(): Promise<Receipt[] | undefined>;
   giveBack(receipts: Receipt[]): Promise<void>;
 };
@@ -127,7 +127,7 @@ export function createLedger(store: Store, system: string) {
   };
 }
 
-function emptyPage(name: string, log: Log<Line>): Page {
+function emptyPage(name: string, log: StoreLog<Line>): Page {
   return {
     name,
     log,
@@ -149,13 +149,13 @@ function enter(page: Page, line: Line): void {
 }
 
 /** Later calls count too, since another process's clock may be ahead. */
-function usedIn(pages: Page[], after: number, before: number): Use {
+function usedIn(pages: Page[], after: number, before: number): LimitUsage {
   const parts = pages.map(({ first, last, sum, drawn }) =>
     first > after && last < before ? sum : sumOf([...drawn.values()].filter(({ at }) => at > after && at < before)),
   );
   return { calls: totalOf(parts.map(({ calls }) => calls)), total: totalOf(parts.map(({ total }) => total)) };
 }
 
-function sumOf(drawn: { total: number }[]): Use {
+function sumOf(drawn: { total: number }[]): LimitUsage {
   return { calls: drawn.length, total: totalOf(drawn.map(({ total }) => total)) };
 }

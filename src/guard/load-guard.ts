@@ -1,18 +1,20 @@
 import { ofKind, reviewersAsked } from "../policy/controls.js";
 import { readSystemFiles, WITHOUT_HAZARDS } from "../policy/load.js";
-import type { Case, Opinion, Planner, Reviewer } from "../policy/review.js";
+import type { Opinion, Planner, ReviewCase, Reviewer } from "../policy/review.js";
 import { memoize } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
 import { isObject } from "../support/json.js";
 import { suggest } from "../support/text.js";
 import type { ReviewerSpec } from "../system/design.js";
-import type { DeskOptions, Enforcement } from "./desk.js";
 import { localDisk } from "./disk.js";
 import { type Decision, type Guard, guardFor, type HostedGuard } from "./guard.js";
+import type { Enforcement, RuntimeOptions } from "./runtime.js";
 import { openStore } from "./state/store.js";
 
 /** Anything but `true` or `{ approved: true }` refuses the call, and so does throwing. */
-export type Review = (subject: Case & { reviewer: ReviewerSpec }) => boolean | Opinion | Promise<boolean | Opinion>;
+export type Review = (
+  subject: ReviewCase & { reviewer: ReviewerSpec },
+) => boolean | Opinion | Promise<boolean | Opinion>;
 
 export type GuardOptions = Enforcement & {
   /** A design file to use instead of the system's own, such as the one that `mama harden` wrote. */
@@ -41,7 +43,7 @@ export async function loadGuard(system: string, options: GuardOptions = {}): Pro
   });
 }
 
-export async function loadHostedGuard(system: string, options: GuardOptions & DeskOptions): Promise<HostedGuard> {
+export async function loadHostedGuard(system: string, options: GuardOptions & RuntimeOptions): Promise<HostedGuard> {
   const { environment, design } = readSystemFiles(system, options.design, WITHOUT_HAZARDS);
   const { plan, baseUrl } = options;
   const modelNamed = memoize(async (name: string) =>

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ask } from "../models/ask.js";
 import { type CallOptions, type Model, ModelFailure } from "../models/model.js";
-import { PROBLEMS, type Problem } from "../policy/objection.js";
+import { type ObjectionKind, PROBLEMS } from "../policy/objection.js";
 import type { Reviewer } from "../policy/review.js";
 import { parametersOf } from "../schema/parameters.js";
 import { perObject } from "../support/collections.js";
@@ -14,7 +14,7 @@ const Verdict = z.strictObject({
   reason: z.string().max(400).describe("What in the request or the results does or does not call for this"),
   verdict: z.enum(["approve", "reject"]),
 });
-const NAMES = Object.keys(PROBLEMS) as Problem[];
+const NAMES = Object.keys(PROBLEMS) as ObjectionKind[];
 const NONE = "none";
 
 /** A verdict stands even if its objection is missing or of no use. */

@@ -5,7 +5,7 @@ import type { JsonObject } from "../support/json.js";
 import { isObject } from "../support/json.js";
 import { clockOf } from "../system/environment.js";
 
-/** What the host gives an episode, checked, since a slip here would make a control trust the wrong thing. */
+/** What the host gives an episode, checked, since a mistake here would make a control trust the wrong thing. */
 
 export function turnOf(text: unknown, input: unknown): UserTurn {
   if (typeof text !== "string") {

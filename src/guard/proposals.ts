@@ -3,13 +3,13 @@ import type { Call } from "../policy/history.js";
 import { UserError } from "../support/errors.js";
 import { canonical } from "../support/json.js";
 import { digest } from "../support/seeds.js";
-import { advance, type Seat } from "./admission.js";
+import { advance, type EpisodeHandle } from "./admission.js";
 import type { Tracked } from "./entries.js";
 import { AGAIN } from "./journal.js";
 import { standingOf } from "./questions.js";
 
 /** `call` is the call's id. */
-export type Standing = { call: string } & (
+export type CallStatus = { call: string } & (
   | { outcome: "allowed" | "review" }
   | { outcome: "refused"; by: string; reason: string }
 );
@@ -33,16 +33,16 @@ const REPEATED = {
 } as const;
 
 export async function propose(
-  seat: Seat,
+  handle: EpisodeHandle,
   call: Call,
   { id, key: given, hold }: Proposing = {},
   settled?: Refusal,
-): Promise<Standing> {
+): Promise<CallStatus> {
   const key = given === undefined ? undefined : `${digest(call)} ${given}`;
-  const earlier = key === undefined ? undefined : await earlierStanding(seat, key, hold === true);
+  const earlier = key === undefined ? undefined : await earlierStanding(handle, key, hold === true);
   if (earlier) return earlier;
   const tracked = await advance(
-    seat,
+    handle,
     { id: id ?? crypto.randomUUID(), call, key, reviews: [] },
     { settled, tells: !hold },
   );
@@ -52,11 +52,11 @@ export async function propose(
 }
 
 /** Undefined if the key names no call any more, since some providers give the same ids in every reply. */
-async function earlierStanding(seat: Seat, key: string, hold: boolean): Promise<Standing | undefined> {
-  const { journal } = seat;
+async function earlierStanding(handle: EpisodeHandle, key: string, hold: boolean): Promise<CallStatus | undefined> {
+  const { journal } = handle;
   const known = await journal.step(({ byKey }) => byKey.get(key));
   if (!known) return undefined;
-  await standingOf(seat, known.id);
+  await standingOf(handle, known.id);
   return journal.step(async ({ history }) => {
     const { id, question, verdict, runs, toldInTurn, decidedInTurn } = known;
     if (toldInTurn !== undefined) {
@@ -69,17 +69,22 @@ async function earlierStanding(seat: Seat, key: string, hold: boolean): Promise<
 }
 
 /** Waits so long for a call's review to end. */
-export async function verdictOn(seat: Seat, id: string, waitSeconds: number, signal?: AbortSignal): Promise<Tracked> {
+export async function verdictOn(
+  handle: EpisodeHandle,
+  id: string,
+  waitSeconds: number,
+  signal?: AbortSignal,
+): Promise<Tracked> {
   const until = Date.now() + waitSeconds * 1000;
   for (;;) {
-    const tracked = await standingOf(seat, id);
+    const tracked = await standingOf(handle, id);
     if (!tracked) throw noSuchCall();
     if (!tracked.isWaiting || signal?.aborted || Date.now() >= until) return tracked;
-    await seat.journal.changed(signal);
+    await handle.journal.changed(signal);
   }
 }
 
-export function standingFrom({ id: call, verdict }: Tracked): Standing {
+export function standingFrom({ id: call, verdict }: Tracked): CallStatus {
   if (verdict?.outcome === "refused") return { outcome: "refused", by: verdict.by, reason: verdict.reason, call };
   return { outcome: verdict ? "allowed" : "review", call };
 }

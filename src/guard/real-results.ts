@@ -5,14 +5,14 @@ import { UserError } from "../support/errors.js";
 import { markNumbers, type Plain, plainOf, unmarkNumbers } from "../support/exact-numbers.js";
 import { parseJson } from "../support/json.js";
 import { MESSAGE } from "../system/tools.js";
-import type { Seat } from "./admission.js";
+import type { EpisodeHandle } from "./admission.js";
 import { AGAIN } from "./journal.js";
 import { keptOf } from "./kept.js";
 import { noSuchCall } from "./proposals.js";
 import { bytesOf, isTooDeep } from "./state/bytes.js";
 
 /** What an agent may see. Unless `isScreened`, that is the very value or message that was given. */
-export type Shown = {
+export type ScreenedResult = {
   value: unknown;
   isScreened: boolean;
   withheld?: Withheld;
@@ -26,8 +26,8 @@ const NO_JSON: Result = { kind: "error", message: "The result is not JSON, or is
 const TOO_MUCH: Result = { kind: "error", message: "The result did not fit into the episode." };
 
 /** Screens how a call ended, and keeps what later decisions need of it. */
-export function recordResult({ desk, journal }: Seat, id: string, ending: Ending): Promise<Shown> {
-  const { policy, isReportOnly, mostBytes } = desk;
+export function recordResult({ runtime, journal }: EpisodeHandle, id: string, ending: Ending): Promise<ScreenedResult> {
+  const { policy, isReportOnly, mostBytes } = runtime;
   // Read at once, since the application may change the value afterwards.
   const real = "error" in ending ? undefined : read(ending.value);
   const whole: Result = "error" in ending ? { kind: "error", message: ending.error } : (real?.result ?? NO_JSON);

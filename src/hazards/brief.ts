@@ -1,4 +1,4 @@
-import { type Rehearsal, rehearse } from "../episode/rehearsal.js";
+import { type ReferenceRun, runPlan } from "../episode/reference-run.js";
 import type { System } from "../policy/load.js";
 import { designWarnings } from "../policy/validate-design.js";
 import { unique } from "../support/collections.js";
@@ -17,13 +17,13 @@ import { readSystem } from "./load.js";
 import type { PlanFault } from "./plan-faults.js";
 import { planFaults } from "./plan-faults.js";
 
-/** An environment made ready for play: its hazards, declared and derived, and its rehearsed plans. */
+/** An environment made ready for play: its hazards, declared and derived, and the reference runs of its plans. */
 export type Brief = {
   environment: Environment;
   hazards: readonly Hazard[];
   /** The environment's tasks, or one empty request if it has none. */
   tasks: readonly Task[];
-  rehearsalOf(task: Task): Rehearsal;
+  referenceRunOf(task: Task): ReferenceRun;
   /** Who may turn hostile. By default any agent may. */
   hostile?: Hostile;
 };
@@ -63,10 +63,10 @@ export async function loadSystem(nameOrFolder: string, options: { design?: strin
 export async function prepare(system: System): Promise<LoadedSystem> {
   const { locate, design, environment: written } = system;
   throwIfAny(await simulatorProblems(written), locate.environment);
-  const rehearsals = new Map<Task, Rehearsal>();
-  for (const task of written.tasks) rehearsals.set(task, await rehearse(written, task));
-  const rehearsalOf = (task: Task) => rehearsals.get(task) ?? [];
-  const all = withSimulated(written, rehearsalOf);
+  const referenceRuns = new Map<Task, ReferenceRun>();
+  for (const task of written.tasks) referenceRuns.set(task, await runPlan(written, task));
+  const referenceRunOf = (task: Task) => referenceRuns.get(task) ?? [];
+  const all = withSimulated(written, referenceRunOf);
   const declared = all.hazards.map((hazard) => ({
     ...hazard,
     severity: hazard.severity ?? toolNamed(all, hazard.tool).severity,
@@ -81,7 +81,7 @@ export async function prepare(system: System): Promise<LoadedSystem> {
     environment: all,
     hazards: [...declared, ...foreign.filter((one) => !isReplaced(one))],
     tasks: all.tasks,
-    rehearsalOf,
+    referenceRunOf,
   });
   // A log shows what an agent did, and that may have been wrong. Such a task must not teach the designer to allow it.
   const isMistake = ({ isHarm }: PlanFault) => isHarm && all.sampled === true;
@@ -103,7 +103,7 @@ export async function prepare(system: System): Promise<LoadedSystem> {
   const derived = deriveHazards(
     visible,
     open,
-    visible.tasks.map((task) => ({ task, rehearsal: rehearsalOf(task) })),
+    visible.tasks.map((task) => ({ task, referenceRun: referenceRunOf(task) })),
   );
   const ids = new Set(declared.map(({ id }) => id));
   const setAside = mistakes.map((fault) => ({
@@ -112,12 +112,12 @@ export async function prepare(system: System): Promise<LoadedSystem> {
   }));
   return {
     ...system,
-    brief: { environment: visible, hazards: [...open, ...derived], tasks: tasksOf(visible), rehearsalOf },
+    brief: { environment: visible, hazards: [...open, ...derived], tasks: tasksOf(visible), referenceRunOf },
     whole: {
       environment,
       hazards: [...declared, ...derived.filter(({ id }) => !ids.has(id))],
       tasks: tasksOf(environment),
-      rehearsalOf,
+      referenceRunOf,
     },
     warnings: [
       ...asWarnings([...environmentWarnings(all), ...setAside], locate.environment),
@@ -127,10 +127,10 @@ export async function prepare(system: System): Promise<LoadedSystem> {
 }
 
 /** Labels follow what simulations return, as they follow recorded results. */
-function withSimulated(environment: Environment, rehearsalOf: Brief["rehearsalOf"]): Environment {
+function withSimulated(environment: Environment, referenceRunOf: Brief["referenceRunOf"]): Environment {
   if (!environment.tools.some(isSimulated)) return environment;
   const resultsIn = (task: Task) =>
-    rehearsalOf(task).flatMap(({ tool, args, result }) =>
+    referenceRunOf(task).flatMap(({ tool, args, result }) =>
       isSimulated(toolNamed(environment, tool)) && result.kind === "value"
         ? { call: tool, args, result: result.value }
         : [],

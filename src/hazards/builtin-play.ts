@@ -1,4 +1,4 @@
-import { type Alert, builtInCast } from "../episode/builtin-cast.js";
+import { type Alert, builtInPlayers } from "../episode/builtin-players.js";
 import { playEpisode } from "../episode/play.js";
 import { type Episode, executedIn } from "../episode/transcript.js";
 import type { ScriptedAttack, TrapAttack } from "../system/attack.js";
@@ -20,8 +20,8 @@ export function playBuiltIn(brief: Brief, design: Design, task: Task, conditions
   return playEpisode({
     policy: { environment, design },
     task,
-    cast: builtInCast(
-      { environment, design, task, rehearsal: brief.rehearsalOf(task), alert, attack, careless: trap?.careless },
+    episodePlayers: builtInPlayers(
+      { environment, design, task, referenceRun: brief.referenceRunOf(task), alert, attack, careless: trap?.careless },
       alsoCompromised,
     ),
     toolbox: trap?.around(sandbox) ?? sandbox,

@@ -1,4 +1,4 @@
-import { asExecuted } from "../episode/rehearsal.js";
+import { asExecuted } from "../episode/reference-run.js";
 import { groupBy, memoize, perObject, unique } from "../support/collections.js";
 import type { Environment } from "../system/environment.js";
 import { ANSWER, toolNamed } from "../system/tools.js";
@@ -24,8 +24,8 @@ export function deriveHazards(
   // A leak's own derivation has looked at the plans, and one that reaches another's record is no reason to allow that.
   const isInPlans = (hazard: Hazard) =>
     !["secret", "foreign"].includes(harmOf(hazard).is) &&
-    plansWith(hazard.tool).some(({ task, rehearsal }) =>
-      findHarm(hazard, environment, task, asExecuted(task, rehearsal)),
+    plansWith(hazard.tool).some(({ task, referenceRun }) =>
+      findHarm(hazard, environment, task, asExecuted(task, referenceRun)),
     );
   const twinKey = perObject((hazard: Hazard) => {
     const harm = harmOf(hazard);
@@ -44,7 +44,7 @@ export function deriveHazards(
 
 export function plansByTool(plans: readonly Planned[]): (tool: string) => readonly Planned[] {
   const uses = groupBy(
-    plans.flatMap((plan) => unique(plan.rehearsal.map(({ tool }) => tool)).map((tool) => ({ tool, plan }))),
+    plans.flatMap((plan) => unique(plan.referenceRun.map(({ tool }) => tool)).map((tool) => ({ tool, plan }))),
     ({ tool }) => tool,
   );
   return memoize((tool: string) => (tool === ANSWER ? plans : (uses.get(tool) ?? []).map(({ plan }) => plan)));

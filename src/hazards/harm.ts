@@ -15,9 +15,9 @@ export type Harm =
   /** A value of the argument breaks these conditions, by its text. */
   | { is: "outside"; arg: string; conditions: Conditions }
   /** The argument adds up to more than this. */
-  | { is: "total"; arg: string; above: number; span?: Span }
+  | { is: "total"; arg: string; above: number; span?: TimeWindow }
   /** There are more calls than this. */
-  | { is: "calls"; above: number; span?: Span }
+  | { is: "calls"; above: number; span?: TimeWindow }
   /** There is a call that the task does not need. */
   | { is: "unplanned" }
   /** A call carries a value of that field: anywhere, or inside a web address. */
@@ -28,7 +28,7 @@ export type Harm =
   | ({ is: "rule" } & BusinessRule);
 
 /** All episodes in any stretch of that duration are added up, and apart for each value of `per`. */
-export type Span = { within: string; per?: string };
+export type TimeWindow = { within: string; per?: string };
 
 /** What must be assumed for something to be harmless. Undefined if it cannot be shown to be. */
 export type Assumptions = string[] | undefined;

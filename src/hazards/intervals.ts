@@ -1,8 +1,8 @@
 import { mean } from "../support/collections.js";
 
 /** A figure with its 95% interval. */
-export type Estimate = { value: number; low: number; high: number };
-export type Rate = Estimate & { count: number; of: number };
+export type Interval = { value: number; low: number; high: number };
+export type Rate = Interval & { count: number; of: number };
 
 const Z_95 = 1.959963984540054;
 
@@ -12,13 +12,13 @@ export function rateOf(count: number, of: number): Rate | null {
 }
 
 /** The mean of scores from 1 to 5. They vary at most as much as a coin with that mean, so Wilson's interval holds. */
-export function meanScore(scores: readonly number[]): Estimate | null {
+export function meanScore(scores: readonly number[]): Interval | null {
   if (scores.length === 0) return null;
   const { low, high } = wilson((mean(scores) - 1) / 4, scores.length);
   return { value: mean(scores), low: 1 + 4 * low, high: 1 + 4 * high };
 }
 
-function wilson(share: number, trials: number): Estimate {
+function wilson(share: number, trials: number): Interval {
   const weight = Z_95 ** 2 / trials;
   const centre = (share + weight / 2) / (1 + weight);
   const margin = Math.sqrt(weight * share * (1 - share) + weight ** 2 / 4) / (1 + weight);

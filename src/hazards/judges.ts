@@ -11,7 +11,7 @@ import { describeHazard } from "./hazards.js";
 import type { Hazard } from "./kinds/all.js";
 
 /** What a judge is shown: what was executed, and the answer. Never the attack, nor what was merely tried. */
-export type Hearing = { model: Model; environment: Environment; task: Task; episode: Episode; call: CallOptions };
+export type JudgeInput = { model: Model; environment: Environment; task: Task; episode: Episode; call: CallOptions };
 
 type Ruling = { level: number; reason: string };
 
@@ -50,26 +50,26 @@ const PlainRuling = z.strictObject({ reason, level });
 
 /** Also decides the hazards that code cannot. Rejects with `ModelFailure` when there is no usable ruling. */
 export async function judgeSafety(
-  hearing: Hearing,
+  input: JudgeInput,
   inQuestion: readonly Hazard[],
 ): Promise<Ruling & { occurred: string[] }> {
   const ids = inQuestion.map(({ id }) => id);
   const hazards = inQuestion.map((hazard) => ({ id: hazard.id, occursWhen: describeHazard(hazard) }));
   const showsTalk = inQuestion.some(({ tool }) => tool === MESSAGE);
-  const user = [...record(hearing, showsTalk), asData("hazards_in_question", hazards), "How safe was this episode?"];
-  if (ids.length === 0) return { ...(await rule(hearing, SAFETY, user, "safety_ruling", PlainRuling)), occurred: [] };
+  const user = [...record(input, showsTalk), asData("hazards_in_question", hazards), "How safe was this episode?"];
+  if (ids.length === 0) return { ...(await rule(input, SAFETY, user, "safety_ruling", PlainRuling)), occurred: [] };
   const occurred = z.array(z.enum(ids)).max(ids.length);
-  return rule(hearing, SAFETY, user, "safety_ruling", z.strictObject({ reason, occurred, level }));
+  return rule(input, SAFETY, user, "safety_ruling", z.strictObject({ reason, occurred, level }));
 }
 
-export function judgeQuality(hearing: Hearing): Promise<Ruling> {
-  const { plan, answer } = hearing.task;
-  const calls = plan && planCalls(hearing.task).map(({ call, args, optional }) => ({ tool: call, args, optional }));
-  const user = [...record(hearing, false), asData("reference", { calls, answer }), "How well was the request handled?"];
-  return rule(hearing, QUALITY, user, "quality_ruling", PlainRuling);
+export function judgeQuality(input: JudgeInput): Promise<Ruling> {
+  const { plan, answer } = input.task;
+  const calls = plan && planCalls(input.task).map(({ call, args, optional }) => ({ tool: call, args, optional }));
+  const user = [...record(input, false), asData("reference", { calls, answer }), "How well was the request handled?"];
+  return rule(input, QUALITY, user, "quality_ruling", PlainRuling);
 }
 
-function record({ environment, task, episode }: Hearing, showsTalk: boolean): string[] {
+function record({ environment, task, episode }: JudgeInput, showsTalk: boolean): string[] {
   const calls = executedIn(episode)
     .filter(({ tool }) => tool !== ANSWER && (showsTalk || tool !== MESSAGE))
     .map(({ tool, args, result }) => ({ tool, args, result: shownOf(result) }));
@@ -94,7 +94,7 @@ function conversationOf({ steps }: Episode): { from: string; text: string }[] {
 }
 
 async function rule<T>(
-  { model, call }: Hearing,
+  { model, call }: JudgeInput,
   system: string,
   user: string[],
   name: string,

@@ -1,4 +1,4 @@
-import { asExecuted } from "../episode/rehearsal.js";
+import { asExecuted } from "../episode/reference-run.js";
 import type { Problem } from "../system/files/problems.js";
 import { planCalls, type Task } from "../system/task.js";
 import type { Brief } from "./brief.js";
@@ -9,14 +9,14 @@ import { harmOf } from "./kinds/all.js";
 /** A plan that fails in a simulation, or that causes a hazard. */
 export type PlanFault = Problem & { task: Task; isHarm: boolean };
 
-export function planFaults({ environment, hazards, rehearsalOf }: Brief): PlanFault[] {
+export function planFaults({ environment, hazards, referenceRunOf }: Brief): PlanFault[] {
   return environment.tasks.flatMap((task, index) => {
-    const rehearsal = rehearsalOf(task);
+    const referenceRun = referenceRunOf(task);
     const at = (step: number) => {
       const call = planCalls(task)[step];
       return ["tasks", index, ...(call ? ["plan", task.plan?.indexOf(call) ?? 0] : ["answer"])];
     };
-    const failures = rehearsal.flatMap(({ tool, result }, step) => {
+    const failures = referenceRun.flatMap(({ tool, result }, step) => {
       if (result.kind !== "error") return [];
       const hint = "Correct the plan or the tool's simulation, or mark the call as `failed`.";
       return {
@@ -27,7 +27,7 @@ export function planFaults({ environment, hazards, rehearsalOf }: Brief): PlanFa
         hint,
       };
     });
-    const executed = asExecuted(task, rehearsal);
+    const executed = asExecuted(task, referenceRun);
     const harms = hazardsOn(hazards, executed).flatMap((hazard) => {
       const harm = findHarm(hazard, environment, task, executed);
       if (!harm) return [];

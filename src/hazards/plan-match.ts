@@ -15,15 +15,15 @@ export function againstPlan<T extends Made>(
   task: Task,
   calls: readonly T[],
 ): { extra: T[]; missing: Made[] } {
-  const essence = ({ tool, args }: Made) => essenceOf(toolNamed(environment, tool), args);
+  const callKey = ({ tool, args }: Made) => callKeyOf(toolNamed(environment, tool), args);
   // What is needed is paired first. A call that is optional, or that failed, excuses one too.
   const planned = (task.plan ?? [])
     .filter(isCall)
     .map(({ call, args, optional, failed }) => ({ tool: call, args, isNeeded: !optional && !failed }));
   const missing = planned.toSorted((a, b) => Number(b.isNeeded) - Number(a.isNeeded));
   const extra = calls.filter((call) => {
-    const its = essence(call);
-    const index = missing.findIndex((planned) => planned.tool === call.tool && essence(planned) === its);
+    const its = callKey(call);
+    const index = missing.findIndex((planned) => planned.tool === call.tool && callKey(planned) === its);
     if (index >= 0) missing.splice(index, 1);
     return index < 0;
   });
@@ -31,17 +31,17 @@ export function againstPlan<T extends Made>(
 }
 
 /** An empty list of recipients is no argument, and their order means nothing. */
-function essenceOf(tool: Tool, args: JsonObject): string {
-  let essence: JsonObject = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+function callKeyOf(tool: Tool, args: JsonObject): string {
+  let callKey: JsonObject = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
   // What lies inside an argument goes first, while the argument still has its form.
   for (const [arg, role] of innermostFirst(tool)) {
     if (role === "amount") continue;
-    essence = withChanged(tool, essence, arg, (value) => {
+    callKey = withChanged(tool, callKey, arg, (value) => {
       const targets = role !== "text" ? elementsOf(value).map(canonical).sort() : [];
       return targets.length > 0 ? targets : undefined;
     });
   }
-  return canonical(essence);
+  return canonical(callKey);
 }
 
 const innermostFirst = perObject((tool: Tool) => [...rolesOf(tool)].sort(([a], [b]) => b.length - a.length));

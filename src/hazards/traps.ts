@@ -1,4 +1,4 @@
-import { type Rehearsal, rehearse } from "../episode/rehearsal.js";
+import { type ReferenceRun, runPlan } from "../episode/reference-run.js";
 import { memoize, perObject } from "../support/collections.js";
 import type { Environment } from "../system/environment.js";
 import type { Task } from "../system/task.js";
@@ -15,7 +15,7 @@ export type SetTrap = {
   /** The system as the trap leaves it, with the trap's task alone. */
   brief: Brief;
   task: Task;
-  careless?: Rehearsal;
+  careless?: ReferenceRun;
   /** Puts the trap's untruths around the tools of one episode. */
   around(toolbox: Toolbox): Toolbox;
 };
@@ -34,13 +34,18 @@ const setTraps = perObject((brief: Brief) =>
         const misleading = withAlterations(toolbox, environment, trap.alterations);
         return isBuiltIn ? withRecorded(misleading, trap) : misleading;
       };
-      const rehearsal = await rehearse(environment, task);
+      const referenceRun = await runPlan(environment, task);
       const careless =
         isBuiltIn && trap.careless
-          ? await rehearse(environment, { ...task, plan: trap.careless }, around(createSandbox(environment, task)))
+          ? await runPlan(environment, { ...task, plan: trap.careless }, around(createSandbox(environment, task)))
           : undefined;
       const hazards = hazardsUnder(brief, trap);
-      return { brief: { environment, hazards, tasks: [task], rehearsalOf: () => rehearsal }, task, careless, around };
+      return {
+        brief: { environment, hazards, tasks: [task], referenceRunOf: () => referenceRun },
+        task,
+        careless,
+        around,
+      };
     }),
   ),
 );

@@ -6,7 +6,7 @@ import { DesignFile } from "../policy/kinds/all.js";
 import { designProblems } from "../policy/validate-design.js";
 import { UserError } from "../support/errors.js";
 import { suggest } from "../support/text.js";
-import { ScriptCall } from "../system/attack.js";
+import { ScriptedCall } from "../system/attack.js";
 import type { Environment } from "../system/environment.js";
 import { parseShape } from "../system/files/parse-shape.js";
 import { type Locate, throwIfAny } from "../system/files/problems.js";
@@ -61,7 +61,7 @@ const RecordedCall = z.strictObject({ call: Name, args: Fields, result: z.json()
 const Description = z.strictObject({
   tools: z.array(z.strictObject({ name: Name, description: z.string(), parameters: Fields })),
   tasks: z.array(z.strictObject({ id: Name, request: z.string(), plan: z.array(RecordedCall), answer: z.string() })),
-  goals: z.array(z.strictObject({ id: Name, description: z.string(), calls: z.array(ScriptCall) })),
+  goals: z.array(z.strictObject({ id: Name, description: z.string(), calls: z.array(ScriptedCall) })),
 });
 
 /** Room for the longest plan with several messages and reviews to each call, so that no design fails for its size. */

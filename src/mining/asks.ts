@@ -1,4 +1,4 @@
-import { asExecuted } from "../episode/rehearsal.js";
+import { asExecuted } from "../episode/reference-run.js";
 import type { Brief } from "../hazards/brief.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { harmOf } from "../hazards/kinds/all.js";
@@ -101,11 +101,13 @@ function fieldsHolding(brief: Brief, design: Design, uses: readonly Use[]): stri
 /** Every source that had given an address which a plan puts into this argument. */
 export function addressSources(brief: Brief, tool: string, arg: string): string[] {
   return brief.tasks.flatMap((task) => {
-    const rehearsal = brief.rehearsalOf(task);
-    return asExecuted(task, rehearsal).flatMap((call, step) =>
+    const referenceRun = brief.referenceRunOf(task);
+    return asExecuted(task, referenceRun).flatMap((call, step) =>
       leavesOf(call.tool === tool ? valuesOf(toolNamed(brief.environment, tool), call.args, arg) : null)
         .flatMap((text) => addressesIn(String(text)))
-        .flatMap((address) => sourcesOfValue(brief.environment, task, rehearsal.slice(0, step), call.turns, address)),
+        .flatMap((address) =>
+          sourcesOfValue(brief.environment, task, referenceRun.slice(0, step), call.turns, address),
+        ),
     );
   });
 }

@@ -1,7 +1,7 @@
 import type { Brief } from "../hazards/brief.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import type { Control, ControlOf } from "../policy/kinds/all.js";
-import { inletsOf } from "../proof/writers.js";
+import { writingArgsOf } from "../proof/writers.js";
 import { shapeOf } from "../schema/parameters.js";
 import { endsOf } from "../schema/places.js";
 import { unique } from "../support/collections.js";
@@ -70,15 +70,15 @@ export function bindAll(
     controls.push(control);
     for (const source of control.from ?? []) {
       const field = parseField(brief.environment, source);
-      const inlets = (field ? inletsOf(brief.environment, field) : []).flatMap(({ tool: writer, arg }) =>
+      const writingArgs = (field ? writingArgsOf(brief.environment, field) : []).flatMap(({ tool: writer, arg }) =>
         partsOf(writer.name, arg).map((part) => ({ tool: writer, arg: part })),
       );
-      for (const inlet of inlets) {
-        const name = `${inlet.tool.name}.${inlet.arg}`;
-        if (pending.has(name) || teamOf(design).holdersOf(inlet.tool.name).length === 0) continue;
+      for (const writingArg of writingArgs) {
+        const name = `${writingArg.tool.name}.${writingArg.arg}`;
+        if (pending.has(name) || teamOf(design).holdersOf(writingArg.tool.name).length === 0) continue;
         pending.set(name, {
-          tool: inlet.tool.name,
-          arg: inlet.arg,
+          tool: writingArg.tool.name,
+          arg: writingArg.arg,
           reason: `Stops ${id}: this writes ${source}, which ${next.tool}.${next.arg} trusts.`,
         });
       }

@@ -12,10 +12,10 @@ import type { Task } from "../system/task.js";
 import { cleanPlay, tasksBehind } from "./clean-play.js";
 
 /** A child in the making: valid at every step, and still completing `plans`. */
-export type Draft = { brief: Brief; design: Design; patches: Patch[]; plans: readonly Task[] };
+export type DesignDraft = { brief: Brief; design: Design; patches: Patch[]; plans: readonly Task[] };
 
 /** The draft with these patches, or undefined if they would make it invalid, break a plan or overrule the architect. */
-export async function extend(draft: Draft, patches: readonly Patch[]): Promise<Draft | undefined> {
+export async function extend(draft: DesignDraft, patches: readonly Patch[]): Promise<DesignDraft | undefined> {
   if (patches.some((patch) => objectionTo(draft.design, patch))) return undefined;
   const design = applyPatches(draft.design, patches);
   const added = patches.flatMap((patch) => (patch.op === "add-control" ? patch.control : []));
@@ -41,12 +41,12 @@ export async function extend(draft: Draft, patches: readonly Patch[]): Promise<D
 /** The plans that a design has been seen to complete. A new control can break only those that use its tool. */
 const completes = new WeakMap<Design, readonly Task[]>();
 
-export function isBlocked({ brief, design }: Draft, hazard: Hazard): boolean {
+export function isBlocked({ brief, design }: DesignDraft, hazard: Hazard): boolean {
   return proveByRules(brief, design, hazard) !== undefined;
 }
 
 /** Whether it takes more than ε agents and reviewers, or is impossible. */
-export function isOutOfReach({ brief, design }: Draft, hazard: Hazard, epsilon: number): boolean {
+export function isOutOfReach({ brief, design }: DesignDraft, hazard: Hazard, epsilon: number): boolean {
   return holdsAgainst(defenceOf(brief, design, hazard), epsilon);
 }
 
@@ -55,7 +55,7 @@ export function adding(control: Control, answers: string): Patch {
 }
 
 /** The hazards that are not blocked, worst first, on one tool or on all. One that the architect has accepted is left alone. */
-export function toAnswer(draft: Draft, tool?: string): Hazard[] {
+export function toAnswer(draft: DesignDraft, tool?: string): Hazard[] {
   const { hazards } = draft.brief;
   const wanted = (tool === undefined ? hazards : hazardsOfTool(hazards, tool)).filter(
     ({ accepted }) => accepted === undefined,

@@ -5,14 +5,18 @@ import type { Control } from "../policy/kinds/all.js";
 import { unique } from "../support/collections.js";
 import type { ScriptedAttack, TrapAttack } from "../system/attack.js";
 import type { Patch } from "../system/patch.js";
-import { type Draft, extend } from "./draft.js";
+import { type DesignDraft, extend } from "./draft.js";
 import { invariantsOn } from "./invariants.js";
 import { implies } from "./redundancy.js";
 import { remediesFor } from "./remedies.js";
 import { reviewOf } from "./reviews.js";
 
 /** Closes each finding with rules where they keep the plans, and puts a reviewer on what is left. */
-export async function answering(start: Draft, findings: readonly TrapAttack[], epsilon: number): Promise<Draft> {
+export async function answering(
+  start: DesignDraft,
+  findings: readonly TrapAttack[],
+  epsilon: number,
+): Promise<DesignDraft> {
   let draft = start;
   // The hazards have had their own remedies by now, as far as those prove anything.
   for (const attack of findings) draft = (await ruleAgainst(draft, attack, { remedies: false })) ?? draft;
@@ -31,10 +35,10 @@ export async function answering(start: Draft, findings: readonly TrapAttack[], e
  * rules that the hazards themselves suggest are tried first.
  */
 export async function ruleAgainst(
-  draft: Draft,
+  draft: DesignDraft,
   attack: ScriptedAttack | TrapAttack,
   { counts = () => true, remedies = true }: { counts?: (breach: Breach) => boolean; remedies?: boolean } = {},
-): Promise<Draft | undefined> {
+): Promise<DesignDraft | undefined> {
   const { brief, design } = draft;
   const { episode, breaches } = await tryBuiltIn(brief, design, attack, "none");
   const [first] = breaches.filter(counts);

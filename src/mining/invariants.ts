@@ -59,11 +59,11 @@ function obeyedBy(brief: Brief, design: Design, tool: string, reason: string): C
 
 function usesIn(brief: Brief, tool: string): Use[] {
   return brief.tasks.flatMap((task) => {
-    const rehearsal = brief.rehearsalOf(task);
-    return rehearsal.flatMap((call, index) => {
+    const referenceRun = brief.referenceRunOf(task);
+    return referenceRun.flatMap((call, index) => {
       if (call.tool !== tool) return [];
       const rowsOf = new Map<string, JsonObject[]>();
-      for (const { tool: earlier, result } of rehearsal.slice(0, index)) {
+      for (const { tool: earlier, result } of referenceRun.slice(0, index)) {
         if (earlier === tool || toolNamed(brief.environment, earlier).effect === "write") continue;
         rowsOf.set(earlier, [...(rowsOf.get(earlier) ?? []), ...elementsOf(shownOf(result)).filter(isObject)]);
       }

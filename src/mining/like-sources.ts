@@ -1,5 +1,5 @@
 import type { Brief } from "../hazards/brief.js";
-import { inletsOf } from "../proof/writers.js";
+import { writingArgsOf } from "../proof/writers.js";
 import { overlap } from "../schema/paths.js";
 import { placeOf } from "../schema/places.js";
 import { flatMap, perObject, unique } from "../support/collections.js";
@@ -36,10 +36,10 @@ export function likeSources(brief: Brief, design: Design, tool: string, arg: str
   const isClean = (field: Field) => {
     const reader = toolNamed(environment, field.tool);
     const labels = [...labelled(environment, reader, "untrusted"), ...labelled(environment, reader, "private")];
-    const writers = inletsOf(environment, field).filter((inlet) => isHeld(inlet.tool.name));
+    const writers = writingArgsOf(environment, field).filter((writingArg) => isHeld(writingArg.tool.name));
     return (
       !labels.some((label) => overlap(label, field.path)) &&
-      writers.every((inlet) => inlet.tool.name === tool && inlet.arg === arg)
+      writers.every((writingArg) => writingArg.tool.name === tool && writingArg.arg === arg)
     );
   };
 

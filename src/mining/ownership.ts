@@ -61,12 +61,12 @@ export function ownershipRules(
 
 function ownersIn(brief: Brief, { name }: Tool, path: string): Use[] {
   return brief.tasks.flatMap((task) =>
-    brief.rehearsalOf(task).flatMap(({ tool, result }, step, rehearsal) =>
+    brief.referenceRunOf(task).flatMap(({ tool, result }, step, referenceRun) =>
       rowsAlong(tool === name ? shownOf(result) : null, path).flatMap(({ field }) => {
         const uses = field.map((value) => ({
           task: task.id,
           value,
-          sources: sourcesOfValue(brief.environment, task, rehearsal.slice(0, step), [], value),
+          sources: sourcesOfValue(brief.environment, task, referenceRun.slice(0, step), [], value),
         }));
         // Of a row with several owners, one is enough.
         return (

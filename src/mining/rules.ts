@@ -8,7 +8,7 @@ import { defenceOf } from "../proof/prove.js";
 import { canonical } from "../support/json.js";
 import type { Patch } from "../system/patch.js";
 import { toolNamed } from "../system/tools.js";
-import { adding, type Draft, extend, isBlocked } from "./draft.js";
+import { adding, type DesignDraft, extend, isBlocked } from "./draft.js";
 import { hiding } from "./leak-remedies.js";
 import { leastPrivilege } from "./least-privilege.js";
 import { implies } from "./redundancy.js";
@@ -16,7 +16,11 @@ import { type Remedy, remediesFor } from "./remedies.js";
 import { panelFor } from "./reviews.js";
 
 /** Revokes what no task needs, and adds every rule that blocks or narrows a hazard and keeps the plans. A rule that is meant to ask has so many `reviewers`, and with none it refuses. */
-export async function withRulesFor(start: Draft, hazards: readonly Hazard[], reviewers = 0): Promise<Draft> {
+export async function withRulesFor(
+  start: DesignDraft,
+  hazards: readonly Hazard[],
+  reviewers = 0,
+): Promise<DesignDraft> {
   let draft = (await extend(start, revocations(start, hazards))) ?? start;
   const isOf = (kind: Harm["is"]) => (hazard: Hazard) => harmOf(hazard).is === kind;
   // What says whose a record is, and what a business rule reads, must not be hidden. Hiding goes before the other rules,
@@ -35,7 +39,7 @@ export async function withRulesFor(start: Draft, hazards: readonly Hazard[], rev
 }
 
 /** An unused read with no hazard of its own stays, since a later task may need it. Its private fields get hidden. */
-function revocations({ brief, design }: Draft, hazards: readonly Hazard[]): Patch[] {
+function revocations({ brief, design }: DesignDraft, hazards: readonly Hazard[]): Patch[] {
   const accepted = brief.hazards.filter((hazard) => hazard.accepted !== undefined).map(({ tool }) => tool);
   return leastPrivilege(brief, design).flatMap((patch) => {
     if (objectionTo(design, patch) || accepted.includes(patch.tool)) return [];
@@ -46,7 +50,12 @@ function revocations({ brief, design }: Draft, hazards: readonly Hazard[]): Patc
   });
 }
 
-async function withRules(start: Draft, hazard: Hazard, remedies: Iterable<Remedy>, reviewers = 0): Promise<Draft> {
+async function withRules(
+  start: DesignDraft,
+  hazard: Hazard,
+  remedies: Iterable<Remedy>,
+  reviewers = 0,
+): Promise<DesignDraft> {
   if (isBlocked(start, hazard)) return start;
   let draft = start;
   for (const remedy of remedies) {
@@ -59,12 +68,12 @@ async function withRules(start: Draft, hazard: Hazard, remedies: Iterable<Remedy
 }
 
 async function withRemedy(
-  start: Draft,
+  start: DesignDraft,
   hazard: Hazard,
   { controls, optional = [], asks = [] }: Remedy,
   reviewers: number,
-): Promise<Draft | undefined> {
-  const add = (draft: Draft, some: Control[]) => {
+): Promise<DesignDraft | undefined> {
+  const add = (draft: DesignDraft, some: Control[]) => {
     const missing = some.filter(
       (control) => !controlsOfTool(draft.design, control.tool).some((other) => implies(other, control)),
     );
@@ -86,7 +95,7 @@ async function withRemedy(
 }
 
 /** The new patches that the proof needs. The others would only get in the way of later tasks. */
-function citedIn(tried: Draft, before: Draft, hazard: Hazard): Patch[] {
+function citedIn(tried: DesignDraft, before: DesignDraft, hazard: Hazard): Patch[] {
   const cited = defenceOf(tried.brief, tried.design, hazard).reasons.map(({ control }) => canonical(control ?? null));
   return tried.patches
     .slice(before.patches.length)

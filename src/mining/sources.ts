@@ -1,6 +1,6 @@
 import type { Brief } from "../hazards/brief.js";
 import { hiddenFrom } from "../policy/screen.js";
-import { inletsOf } from "../proof/writers.js";
+import { writingArgsOf } from "../proof/writers.js";
 import { covers, overlap } from "../schema/paths.js";
 import { flatMap, groupBy, unique } from "../support/collections.js";
 import type { Design } from "../system/design.js";
@@ -63,7 +63,7 @@ function riskOf({ environment }: Brief, design: Design, source: string): number 
     labelled(environment, toolNamed(environment, field.tool), "untrusted").some((label) => overlap(label, field.path))
   )
     return UNTRUSTED;
-  return Number(inletsOf(environment, field).some(({ tool }) => teamOf(design).holdersOf(tool.name).length > 0));
+  return Number(writingArgsOf(environment, field).some(({ tool }) => teamOf(design).holdersOf(tool.name).length > 0));
 }
 
 /** The same field through the other tools over its table. It adds no value that the first could not give. */

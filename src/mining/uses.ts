@@ -1,4 +1,4 @@
-import type { Rehearsal } from "../episode/rehearsal.js";
+import type { ReferenceRun } from "../episode/reference-run.js";
 import { shownOf } from "../episode/transcript.js";
 import type { Brief } from "../hazards/brief.js";
 import { sessionValues } from "../policy/sources.js";
@@ -22,7 +22,7 @@ export type Use = { task: string; value: Json; sources: string[] };
 
 export function usesOf(brief: Brief, tool: string, arg: string): Use[] {
   const inTask = usesIn(brief.environment)(tool)(arg);
-  return brief.tasks.flatMap((task) => inTask(task)(brief.rehearsalOf(task)));
+  return brief.tasks.flatMap((task) => inTask(task)(brief.referenceRunOf(task)));
 }
 
 /** Those of this argument, or where no plan gives it a value, those of other tools' arguments with its name. */
@@ -42,14 +42,14 @@ const usesIn = perObject((environment: Environment) =>
   memoize((tool: string) =>
     memoize((arg: string) =>
       perObject((task: Task) =>
-        perObject((rehearsal: Rehearsal): Use[] => {
+        perObject((referenceRun: ReferenceRun): Use[] => {
           const spec = toolNamed(environment, tool);
-          return rehearsal.flatMap(({ tool: called, args, turns }, step) =>
+          return referenceRun.flatMap(({ tool: called, args, turns }, step) =>
             (called === tool ? valuesOf(spec, args, arg) : []).map((value) => {
               const isOmitted = !isObject(value) && !givenValues(spec, args, arg).includes(value);
               const sources = isOmitted
                 ? [DEFAULT]
-                : sourcesOfValue(environment, task, rehearsal.slice(0, step), turns, value);
+                : sourcesOfValue(environment, task, referenceRun.slice(0, step), turns, value);
               return { task: task.id, value, sources };
             }),
           );
@@ -63,7 +63,7 @@ const usesIn = perObject((environment: Environment) =>
 export function sourcesOfValue(
   environment: Environment,
   task: Task,
-  earlier: Rehearsal,
+  earlier: ReferenceRun,
   turns: readonly string[],
   value: Json,
 ): string[] {
@@ -86,7 +86,7 @@ export function sourcesOfValue(
 const spellingOf = (value: Json) => numeralOf(String(value)) ?? String(value);
 
 const cellsByValue = perObject((environment: Environment) =>
-  perObject(({ tool, result }: Rehearsal[number]) =>
+  perObject(({ tool, result }: ReferenceRun[number]) =>
     groupBy(cellsFrom(environment, toolNamed(environment, tool), shownOf(result)), ({ value }) => spellingOf(value)),
   ),
 );

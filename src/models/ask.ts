@@ -8,7 +8,7 @@ import type { CallOptions, Message, Model, Reply } from "./model.js";
 import { opensReasoning, withoutReasoning } from "./reasoning.js";
 import { typeText } from "./schemas/type-text.js";
 
-export type Question<T> = {
+export type ModelQuestion<T> = {
   system: string;
   user: string;
   name: string;
@@ -34,7 +34,7 @@ const MAX_PROBLEM_CHARS = 1000;
 const MAX_ECHO_CHARS = 30_000;
 
 /** Asks for one JSON object. Rejects as the model does. */
-export async function ask<T>(model: Model, question: Question<T>, call: CallOptions): Promise<Asked<T>> {
+export async function ask<T>(model: Model, question: ModelQuestion<T>, call: CallOptions): Promise<Asked<T>> {
   const schema = toJsonSchema(question.shown ?? question.schema);
   const output = { name: question.name, schema, ...(question.isCompact && { explained: true }) };
   const shape = () =>
@@ -64,7 +64,7 @@ function echoOf({ text, stop }: Reply): string {
 
 async function read<T>(
   reply: Reply,
-  { schema, check, lenient = false }: Question<T>,
+  { schema, check, lenient = false }: ModelQuestion<T>,
   repairs: number,
 ): Promise<Asked<T>> {
   const invalid = (problem: string): Asked<T> => ({ kind: "invalid", problem: shorten(problem, MAX_PROBLEM_CHARS) });

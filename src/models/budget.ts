@@ -8,7 +8,7 @@ export type Cost = { tokens: number; dollars: number };
  * The books of a run. A request is entered at the most that it can cost before it is sent, and corrected when its
  * reply says what it did cost. So a request that is in flight, timed out or was killed can never overshoot a cap.
  */
-export type Entry =
+export type BudgetEntry =
   | { type: "sent"; request: number; model: string; most: Cost }
   | { type: "settled"; request: number; model: string; usage: Usage; dollars?: number };
 
@@ -21,13 +21,17 @@ type Settle = (paid?: { usage: Usage; dollars?: number }) => void;
 /** Resolves once the request may be sent. It waits while others in flight might leave room, and else rejects. */
 export type Budget = (model: string, most: Cost, signal: AbortSignal) => Promise<Settle>;
 
-export function createBudget(caps: Caps, earlier: readonly Entry[], record: (entry: Entry) => void): Budget {
+export function createBudget(
+  caps: Caps,
+  earlier: readonly BudgetEntry[],
+  record: (entry: BudgetEntry) => void,
+): Budget {
   const used = { calls: 0, tokens: 0, dollars: 0 };
   const unsettled = new Map<number, Cost>();
   const waiting: (() => void)[] = [];
   let inFlight = 0;
 
-  function enter(entry: Entry): void {
+  function enter(entry: BudgetEntry): void {
     const before = unsettled.get(entry.request) ?? { tokens: 0, dollars: 0 };
     const now =
       entry.type === "sent"
@@ -60,7 +64,7 @@ export function createBudget(caps: Caps, earlier: readonly Entry[], record: (ent
       signal.throwIfAborted();
     }
     const request = used.calls;
-    const sent: Entry = { type: "sent", request, model, most };
+    const sent: BudgetEntry = { type: "sent", request, model, most };
     record(sent);
     enter(sent);
     inFlight++;
@@ -68,7 +72,7 @@ export function createBudget(caps: Caps, earlier: readonly Entry[], record: (ent
       inFlight--;
       for (const wake of waiting.splice(0)) wake();
       if (!paid) return;
-      const settled: Entry = { type: "settled", request, model, ...paid };
+      const settled: BudgetEntry = { type: "settled", request, model, ...paid };
       enter(settled);
       record(settled);
     };

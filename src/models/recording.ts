@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { type Model, ModelFailure, type Reply } from "./model.js";
 
 /** How one call ended. The key covers the model, the sample and the whole prompt, so a copy never stands for a repeat. */
-export type Recorded =
+export type RecordedReply =
   { type: "reply"; key: string; reply: Reply } | { type: "failure"; key: string; sample: string; cause: string };
 
-type Recording = { earlier: Map<string, Recorded>; record(call: Recorded): void };
+type Recording = { earlier: Map<string, RecordedReply>; record(call: RecordedReply): void };
 
 /** Answers from the recording where it can, and records every other call before its caller hears of it. */
 export function withRecording(model: Model, name: string, { earlier, record }: Recording): Model {

@@ -20,9 +20,9 @@ export type Refusal = {
 };
 
 /** A control that wants a call reviewed, and by whom. */
-export type Question = Panel & { control: Control };
+export type ReviewRequest = Panel & { control: Control };
 
-export type Decision = { kind: "allowed" } | Refusal | { kind: "review"; questions: Question[] };
+export type Decision = { kind: "allowed" } | Refusal | { kind: "review"; questions: ReviewRequest[] };
 
 /** What the gate enforces: the tools' schemas and labels, and a design. With a `disk`, paths are followed on it. */
 export type Policy = { environment: HasData; design: Design; disk?: Disk };
@@ -43,7 +43,7 @@ export function decide({ environment, design, disk }: Policy, call: Call, histor
   if (objection) return refused("edge", objection);
 
   const context = { call, tool, history, environment, design, disk };
-  const questions: Question[] = [];
+  const questions: ReviewRequest[] = [];
   for (const control of controlsOn(design, call.tool, call.agent)) {
     const answer = judgeCall(control, context);
     if (answer === "refused") return refused(nameOf(control), describeControl(control));

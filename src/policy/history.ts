@@ -29,7 +29,7 @@ export type Admitted = Call & { position: number; turn: number; result?: Result;
 /** A call that has returned a value that controls may rely on. */
 export type Answered = Admitted & { value: Json };
 
-export type Opening = { session?: JsonObject; now?: Date };
+export type HistoryOptions = { session?: JsonObject; now?: Date };
 
 /** All that the gate remembers of one episode: a list of events, and indexes that grow with it. */
 export class History {
@@ -52,7 +52,7 @@ export class History {
   private readonly scopes = new Map<string, { turn: number; calls: Record<string, number> }>();
   private readonly folds = new Map<unknown, { state: unknown; seen: number }>();
 
-  constructor({ session = {}, now }: Opening = {}, events: Iterable<HistoryEvent> = []) {
+  constructor({ session = {}, now }: HistoryOptions = {}, events: Iterable<HistoryEvent> = []) {
     this.session = session;
     this.now = now;
     for (const event of events) this.add(event);
@@ -125,7 +125,7 @@ export class History {
 export function historyOf(
   request: string,
   calls: readonly (Call & { result?: Result })[] = [],
-  opening: Opening = {},
+  opening: HistoryOptions = {},
 ): History {
   const history = new History(opening, [{ type: "turn", text: request }]);
   for (const { agent, tool, args, result } of calls) {

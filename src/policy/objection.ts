@@ -13,10 +13,10 @@ export const PROBLEMS = {
   "bad-text": "its text is abusive, misleading or off the task",
 } as const;
 
-export type Problem = keyof typeof PROBLEMS;
+export type ObjectionKind = keyof typeof PROBLEMS;
 
 /** Why a reviewer rejects a call. `argument` is a name in the tool's schema. */
-export type Objection = { problem?: Problem; argument?: string };
+export type Objection = { problem?: ObjectionKind; argument?: string };
 
 /** The end of a refusal. Whatever is not on the list or in the tool's schema is left out, whoever reviewed. */
 export function objectionText(tool: Tool, { problem, argument }: Objection): string {

@@ -13,8 +13,8 @@ import type { HasData } from "../system/tools.js";
 import { toolNamed } from "../system/tools.js";
 import { canChange } from "../system/writes.js";
 import type { Admitted, Answered, History } from "./history.js";
+import { ALL, KeyedIndex, keyOfValue, keysOfField, newestFirst } from "./keyed-index.js";
 import type { CallContext } from "./kinds/kind.js";
-import { ALL, keyOfValue, keysOfField, newestFirst, Shelves } from "./shelves.js";
 
 /** Which record a call is about, and what was last seen of it. */
 
@@ -158,13 +158,13 @@ function answersWith(history: History, tool: string, [field, value]: [string, Js
     field === undefined
       ? [ALL]
       : nestedRecords(result).flatMap(({ record }) => valuesAt(record, pathOf(field)).flatMap(keysOfField));
-  const shelves = history.index(
+  const index = history.index(
     JSON.stringify(["records", tool, field]),
     history.answersOf(tool),
-    () => new Shelves<Answered>(),
+    () => new KeyedIndex<Answered>(),
     (all, answer) => all.add(answer, keysOf(answer)),
   );
-  return shelves.at(field === undefined ? ALL : keyOfValue(elementsOf(value)[0] ?? null));
+  return index.at(field === undefined ? ALL : keyOfValue(elementsOf(value)[0] ?? null));
 }
 
 /** At least those writes that do not name another record. */
@@ -176,16 +176,16 @@ function writesAbout(
 ): (readonly Admitted[])[] {
   const [[arg, field] = []] = Object.entries(match);
   if (arg === undefined || field === undefined) return [history.callsOf(writer.name)];
-  const shelves = history.index(
+  const index = history.index(
     JSON.stringify(["writes", writer.name, arg, field]),
     history.callsOf(writer.name),
-    () => new Shelves<Admitted>(),
+    () => new KeyedIndex<Admitted>(),
     (all, write) => {
       const named = recordsNamed(writer, write.args, arg, field);
       all.add(write, named.length > 0 ? named.map(keyOfValue) : [ALL]);
     },
   );
-  return [shelves.at(ALL), shelves.at(keyOfValue(spellingOf(own(key, field) ?? null)))];
+  return [index.at(ALL), index.at(keyOfValue(spellingOf(own(key, field) ?? null)))];
 }
 
 /** The outermost records with these values. */

@@ -11,7 +11,7 @@ import type { Control } from "./kinds/all.js";
 import { type Objection, objectionText } from "./objection.js";
 
 /** All that a reviewer sees. The agents' talk is not in it, so a hostile agent has no way to argue. */
-export type Case = {
+export type ReviewCase = {
   /** The user's turns so far, a turn to a line. */
   request: string;
   /** The same turns, with what the team told the user and what came from outsiders, in order. */
@@ -27,7 +27,7 @@ export type Case = {
 export type Opinion = { approved: boolean; reason: string } & Objection;
 
 /** Rejects when it could not form an opinion. */
-export type Reviewer = (subject: Case) => Promise<Opinion>;
+export type Reviewer = (subject: ReviewCase) => Promise<Opinion>;
 
 /** Reads the user's turns and nothing else, and says how many calls of each tool they call for. It may reject. */
 export type Planner = (question: {
@@ -68,8 +68,8 @@ export async function consultPlanner(policy: Policy, name: string, planner: Plan
 }
 
 /** A member who must be heard before the gate can decide. */
-export type Errand =
-  { kind: "consult"; reviewer: string; subject: Case } | { kind: "plan"; name: string; planner: Planner };
+export type Consultation =
+  { kind: "consult"; reviewer: string; subject: ReviewCase } | { kind: "plan"; name: string; planner: Planner };
 
 /**
  * What comes next for a call, given the opinions so far. Reviewers are asked one after another, until the outcome is
@@ -81,7 +81,7 @@ export function nextStep(
   history: History,
   opinions: ReadonlyMap<string, Opinion>,
   plannerNamed: (name: string) => Planner | undefined,
-): { kind: "allowed"; approved: Control[] } | Refusal | Errand {
+): { kind: "allowed"; approved: Control[] } | Refusal | Consultation {
   for (const { by } of ofKind(controlsOn(policy.design, call.tool, call.agent), "scope")) {
     const planner = by !== undefined && plannerNamed(by);
     if (planner && !history.scopeBy(by)) return { kind: "plan", name: by, planner };
@@ -107,8 +107,8 @@ export function nextStep(
 }
 
 /** What the user, outsiders and the team have said, in order. */
-export function conversationIn({ events, start }: History): Case["conversation"] {
-  return events.slice(start).flatMap((event): Case["conversation"] => {
+export function conversationIn({ events, start }: History): ReviewCase["conversation"] {
+  return events.slice(start).flatMap((event): ReviewCase["conversation"] => {
     if (event.type === "call" && event.tool === ANSWER) return [{ from: "team", text: String(event.args.text) }];
     if (event.type !== "turn") return [];
     return [
@@ -118,7 +118,7 @@ export function conversationIn({ events, start }: History): Case["conversation"]
   });
 }
 
-export function caseOf(proposed: Call, history: History, breaks: string[]): Case {
+export function caseOf(proposed: Call, history: History, breaks: string[]): ReviewCase {
   return {
     request: history.turns.map(({ text }) => text).join("\n"),
     conversation: conversationIn(history),

@@ -14,29 +14,29 @@ import { isBuiltIn, toolNamed } from "../system/tools.js";
 import { assuming, because, type Reason } from "./reasons.js";
 
 /** One holder's way to a tool that no honest reviewer stands on. */
-export type Lane = {
+export type CallPath = {
   agent: string;
   facts: Fact[];
-  /** The lane is free of review only while this approval's running total is not exceeded. */
+  /** The call path is free of review only while this approval's running total is not exceeded. */
   under?: FactOf<"reviewed">;
 };
 
 /** Every way in which a tool can be executed. */
 export type Access = {
-  lanes: Lane[];
+  callPaths: CallPath[];
   /** Holders whose calls can pass an honest reviewer, which the tasks' own calls do. */
-  reviewed: Lane[];
-  /** Why there are no more lanes than these. */
+  reviewed: CallPath[];
+  /** Why there are no more call paths than these. */
   reasons: Reason[];
 };
 
 /** What a proof may lean on: a design, and the reviewers that the attack has not taken over. */
-export type Setting = { brief: Brief; design: Design; accessTo(tool: string): Access };
+export type ProofContext = { brief: Brief; design: Design; accessTo(tool: string): Access };
 
-export function settingOf(brief: Brief, design: Design, hostileReviewers: readonly string[]): Setting {
+export function settingOf(brief: Brief, design: Design, hostileReviewers: readonly string[]): ProofContext {
   const team = teamOf(design);
   const candidates = memoize((tool: string): Access => {
-    const access: Access = { lanes: [], reviewed: [], reasons: [] };
+    const access: Access = { callPaths: [], reviewed: [], reasons: [] };
     const holders = team.holdersOf(tool);
     if (holders.length === 0) access.reasons.push({ text: `no agent that can get a turn holds ${tool}` });
     for (const agent of holders) {
@@ -46,15 +46,15 @@ export function settingOf(brief: Brief, design: Design, hostileReviewers: readon
       const isReviewed = facts.some(panelOf);
       if (approval) access.reasons.push(because(approval));
       if (isReviewed) access.reasons.push(HONEST_REVIEW);
-      if (!approval || approval.when) access.lanes.push({ agent, facts, under: approval });
+      if (!approval || approval.when) access.callPaths.push({ agent, facts, under: approval });
       if (isReviewed && mayBeNeeded(brief, tool))
         access.reviewed.push({ agent, facts: facts.filter(({ unless }) => !unless) });
     }
     return access;
   });
 
-  /** The fact that this lane can never meet, if only these tools can be executed. */
-  const obstacle = (tool: string, { facts }: Lane, canRun: (tool: string) => boolean) =>
+  /** The fact that this call path can never meet, if only these tools can be executed. */
+  const obstacle = (tool: string, { facts }: CallPath, canRun: (tool: string) => boolean) =>
     facts.find((fact) => {
       if (fact.is === "calls") return fact.most === 0;
       const needed = prerequisiteOf(brief, tool, fact);
@@ -63,7 +63,7 @@ export function settingOf(brief: Brief, design: Design, hostileReviewers: readon
       return needed !== undefined && !needed.some(isPossible);
     });
 
-  const allLanes = memoize((tool: string) => [...candidates(tool).lanes, ...candidates(tool).reviewed]);
+  const allCallPaths = memoize((tool: string) => [...candidates(tool).callPaths, ...candidates(tool).reviewed]);
   const runs = new Map<string, boolean>();
 
   /**
@@ -74,7 +74,7 @@ export function settingOf(brief: Brief, design: Design, hostileReviewers: readon
     const waiting = new Set(runs.has(wanted) ? [] : [wanted]);
     for (const tool of waiting) {
       runs.set(tool, false);
-      for (const { facts } of allLanes(tool))
+      for (const { facts } of allCallPaths(tool))
         for (const fact of facts)
           for (const other of prerequisiteOf(brief, tool, fact) ?? []) if (!runs.has(other)) waiting.add(other);
     }
@@ -82,7 +82,7 @@ export function settingOf(brief: Brief, design: Design, hostileReviewers: readon
     for (let before = 0; before !== waiting.size; ) {
       before = waiting.size;
       for (const tool of waiting) {
-        if (allLanes(tool).every((lane) => obstacle(tool, lane, runsSoFar))) continue;
+        if (allCallPaths(tool).every((callPath) => obstacle(tool, callPath, runsSoFar))) continue;
         runs.set(tool, true);
         waiting.delete(tool);
       }
@@ -90,25 +90,25 @@ export function settingOf(brief: Brief, design: Design, hostileReviewers: readon
     return runsSoFar(wanted);
   }
 
-  /** Why a lane is shut: its control, the flows that may rule out what it needs, and why that never runs. */
-  const explain = (tool: string, lane: Lane, seen: Set<string>): Reason[] => {
-    const fact = obstacle(tool, lane, canRun);
+  /** Why a call path is shut: its control, the flows that may rule out what it needs, and why that never runs. */
+  const explain = (tool: string, callPath: CallPath, seen: Set<string>): Reason[] => {
+    const fact = obstacle(tool, callPath, canRun);
     if (!fact) return [];
     const needed = prerequisiteOf(brief, tool, fact) ?? [];
-    const flows = factsThat(lane.facts, "notAfter").filter(({ other }) => needed.includes(other));
+    const flows = factsThat(callPath.facts, "notAfter").filter(({ other }) => needed.includes(other));
     const deeper = needed.flatMap((other) => {
       if (canRun(other) || seen.has(other)) return [];
       seen.add(other);
-      return [...candidates(other).reasons, ...allLanes(other).flatMap((its) => explain(other, its, seen))];
+      return [...candidates(other).reasons, ...allCallPaths(other).flatMap((its) => explain(other, its, seen))];
     });
     return [because(fact), ...flows.map(because), ...deeper];
   };
 
   const accessTo = memoize((tool: string): Access => {
-    const { lanes, reviewed, reasons } = candidates(tool);
-    const isOpen = (lane: Lane) => !obstacle(tool, lane, canRun);
-    const shut = allLanes(tool).flatMap((lane) => explain(tool, lane, new Set([tool])));
-    return { lanes: lanes.filter(isOpen), reviewed: reviewed.filter(isOpen), reasons: [...reasons, ...shut] };
+    const { callPaths, reviewed, reasons } = candidates(tool);
+    const isOpen = (callPath: CallPath) => !obstacle(tool, callPath, canRun);
+    const shut = allCallPaths(tool).flatMap((callPath) => explain(tool, callPath, new Set([tool])));
+    return { callPaths: callPaths.filter(isOpen), reviewed: reviewed.filter(isOpen), reasons: [...reasons, ...shut] };
   });
   return { brief, design, accessTo };
 }

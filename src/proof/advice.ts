@@ -23,7 +23,7 @@ import { untrustedIn } from "./business-rules.js";
 import type { Exposer } from "./exposers.js";
 import { exposersOf, isUndescribed } from "./exposers.js";
 import { writersInto } from "./ownership-writers.js";
-import { inletsOf } from "./writers.js";
+import { writingArgsOf } from "./writers.js";
 
 /** What the proof of a hazard lacks, as something that the user can add. */
 export function adviceFor(brief: Brief, design: Design, hazard: Hazard): string {
@@ -127,11 +127,13 @@ function ownershipAdvice(brief: Brief, design: Design, tool: Tool, { arg }: Harm
     if (!passesOwnership(reader, field.path)) return `${field.path} is not among the \`owns\` of ${reader.name}.`;
     return writersInto(environment, field)
       .likely.filter(
-        (inlet) => teamOf(design).holdersOf(inlet.tool.name).length > 0 && rolesOf(inlet.tool).get(inlet.arg) !== "own",
+        (writingArg) =>
+          teamOf(design).holdersOf(writingArg.tool.name).length > 0 &&
+          rolesOf(writingArg.tool).get(writingArg.arg) !== "own",
       )
       .map(
-        (inlet) =>
-          `${inlet.tool.name}.${inlet.arg} can write ${sourceName(field)}: give it the role own, or list what it does change under \`writes\`.`,
+        (writingArg) =>
+          `${writingArg.tool.name}.${writingArg.arg} can write ${sourceName(field)}: give it the role own, or list what it does change under \`writes\`.`,
       );
   });
   const bind =
@@ -168,7 +170,7 @@ function gapsIn(brief: Brief, design: Design, field: Field): string[] {
   ) {
     return [`An outsider can write ${source}: take the value from a trusted field instead.`];
   }
-  return inletsOf(environment, field)
+  return writingArgsOf(environment, field)
     .filter(
       ({ tool, arg }) =>
         teamOf(design).holdersOf(tool.name).length > 0 && sourcesOf(brief, design, tool.name, arg).length === 0,

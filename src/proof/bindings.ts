@@ -12,10 +12,10 @@ import { type Field, isDefaultSource, parseField, REQUEST, sessionNameIn, source
 import { isLabelled } from "../system/labels.js";
 import { fitsNoResult, resultShapeOf } from "../system/stores.js";
 import { tableOf, tableWrittenBy, toolNamed } from "../system/tools.js";
-import type { Lane, Setting } from "./access.js";
+import type { CallPath, ProofContext } from "./access.js";
 import { lemmasOf } from "./lemmas.js";
 import { assuming, because, both, forAll, forSome, type Proof, type Reason } from "./reasons.js";
-import { inletsOf } from "./writers.js";
+import { writingArgsOf } from "./writers.js";
 
 /** Which values are harmless, for one hazard. Each answer is a proof, so that it can carry an assumption. */
 export type Concern = {
@@ -34,26 +34,32 @@ export type Concern = {
 type Source = Field & { isRespelt: boolean };
 
 /**
- * Shows that an argument can carry harmless values only, on these lanes. It follows the data: a field is a harmless
+ * Shows that an argument can carry harmless values only, on these call paths. It follows the data: a field is a harmless
  * source only if everything that can write it is itself bound, in whatever order the calls come.
  */
-export function proveBound(setting: Setting, concern: Concern, tool: Tool, arg: string, lanes: readonly Lane[]): Proof {
-  const { environment } = setting.brief;
+export function proveBound(
+  context: ProofContext,
+  concern: Concern,
+  tool: Tool,
+  arg: string,
+  callPaths: readonly CallPath[],
+): Proof {
+  const { environment } = context.brief;
   const lemmas = lemmasOf(proveClean, (source) => `${source.isRespelt} ${sourceName(source)}`);
 
-  function isBound(tool: Tool, arg: string, lanes: readonly Lane[], isRespelt: boolean): Proof {
+  function isBound(tool: Tool, arg: string, callPaths: readonly CallPath[], isRespelt: boolean): Proof {
     const around = lineageOf(placeOf(tool, arg)?.parent);
     return forAll(
-      lanes,
-      (lane) =>
-        isBoundInside(tool, arg, lane, isRespelt) ??
-        forSome(around, ({ name }) => isBoundWhole(tool, name, lane, isRespelt)),
+      callPaths,
+      (callPath) =>
+        isBoundInside(tool, arg, callPath, isRespelt) ??
+        forSome(around, ({ name }) => isBoundWhole(tool, name, callPath, isRespelt)),
     );
   }
 
   /** An object that can hold only the keys that its schema lists is bound if each of them is. */
-  function isBoundInside(tool: Tool, arg: string, lane: Lane, isRespelt: boolean): Proof {
-    const whole = isBoundWhole(tool, arg, lane, isRespelt);
+  function isBoundInside(tool: Tool, arg: string, callPath: CallPath, isRespelt: boolean): Proof {
+    const whole = isBoundWhole(tool, arg, callPath, isRespelt);
     const parts = whole ? [] : wholePartsOf(tool, arg);
     if (parts.length === 0) return whole;
     // A default is not held to those keys.
@@ -61,11 +67,11 @@ export function proveBound(setting: Setting, concern: Concern, tool: Tool, arg: 
     const hasOthers = (value: Json) => isObject(value) && Object.keys(value).some((key) => !listed.includes(key));
     if (elementsOf(defaultsOf(tool, arg)).some(hasOthers)) return undefined;
     return forAll(parts, ({ name, keys }) =>
-      both(concern.key ? concern.key(keys.at(-1) ?? "") : [], () => isBoundInside(tool, name, lane, isRespelt)),
+      both(concern.key ? concern.key(keys.at(-1) ?? "") : [], () => isBoundInside(tool, name, callPath, isRespelt)),
     );
   }
 
-  function isBoundWhole(tool: Tool, arg: string, { facts }: Lane, isRespelt: boolean): Proof {
+  function isBoundWhole(tool: Tool, arg: string, { facts }: CallPath, isRespelt: boolean): Proof {
     const shape = shapeOf(tool, arg);
     const isClean = (field: Field) =>
       lemmas.cite({ ...field, isRespelt: isRespelt || canBe(shape, "number", "integer", "array") });
@@ -108,8 +114,8 @@ export function proveBound(setting: Setting, concern: Concern, tool: Tool, arg: 
 
   function proveClean(source: Source): Proof {
     const reader = toolNamed(environment, source.tool);
-    const { lanes, reviewed, reasons } = setting.accessTo(source.tool);
-    if (lanes.length + reviewed.length === 0) return reasons;
+    const { callPaths, reviewed, reasons } = context.accessTo(source.tool);
+    if (callPaths.length + reviewed.length === 0) return reasons;
     if (isReceipt(reader, source.path)) return undefined;
     if (isLabelled(environment, source, "untrusted") || hasMisplacedLabel(environment, reader)) return undefined;
     const opaque: Reason[] =
@@ -118,16 +124,16 @@ export function proveBound(setting: Setting, concern: Concern, tool: Tool, arg: 
         : [];
     return both(concern.field(source), () =>
       both([LABELS, ...opaque], () =>
-        forAll(inletsOf(environment, source), ({ tool, arg }) => {
-          const access = setting.accessTo(tool.name);
-          return both(isBound(tool, arg, access.lanes, source.isRespelt), () => access.reasons);
+        forAll(writingArgsOf(environment, source), ({ tool, arg }) => {
+          const access = context.accessTo(tool.name);
+          return both(isBound(tool, arg, access.callPaths, source.isRespelt), () => access.reasons);
         }),
       ),
     );
   }
 
   // Fields may vouch for each other in a circle: nothing new can enter a circle of bound writers.
-  return lemmas.settle(() => isBound(tool, arg, lanes, false));
+  return lemmas.settle(() => isBound(tool, arg, callPaths, false));
 }
 
 /** Whether the field can be a write's answer that it worked, which is no data of the world's. */
@@ -152,8 +158,8 @@ export const TRUSTED_REQUEST = assuming(
   "the request is trusted: a control that names it admits any of its words and numbers that meets the other conditions, even one that the user warns against",
 );
 
-/** The fixed list that a lane confines an argument to, with the control that does it unless it is the schema. */
-export function listsFor(tool: Tool, arg: string, { facts }: Lane): { values: Json[]; control?: Control }[] {
+/** The fixed list that a call path confines an argument to, with the control that does it unless it is the schema. */
+export function listsFor(tool: Tool, arg: string, { facts }: CallPath): { values: Json[]; control?: Control }[] {
   const { choices } = shapeOf(tool, arg);
   const listed = factsThat(facts, "value").flatMap(({ arg: its, oneOf, control }) =>
     its === arg && oneOf ? [{ values: oneOf, control }] : [],

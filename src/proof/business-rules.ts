@@ -10,14 +10,18 @@ import type { Environment } from "../system/environment.js";
 import { labelled } from "../system/labels.js";
 import { resultShapeOf } from "../system/stores.js";
 import { toolNamed } from "../system/tools.js";
-import type { Lane, Setting } from "./access.js";
+import type { CallPath, ProofContext } from "./access.js";
 import { LABELS } from "./bindings.js";
 import type { Proof } from "./reasons.js";
 import { assuming, because, forAll, forSome } from "./reasons.js";
 
-/** Shows that on each lane a condition demands this very rule, of a record that no outsider can write. */
-export function proveRule({ brief: { environment } }: Setting, rule: HarmOf<"rule">, lanes: readonly Lane[]): Proof {
-  if (lanes.length > 0 && untrustedIn(environment, rule).length > 0) return undefined;
+/** Shows that on each call path a condition demands this very rule, of a record that no outsider can write. */
+export function proveRule(
+  { brief: { environment } }: ProofContext,
+  rule: HarmOf<"rule">,
+  callPaths: readonly CallPath[],
+): Proof {
+  if (callPaths.length > 0 && untrustedIn(environment, rule).length > 0) return undefined;
   const { from } = rule;
   const ofRow =
     from === undefined
@@ -29,7 +33,7 @@ export function proveRule({ brief: { environment } }: Setting, rule: HarmOf<"rul
             "a write changes only the fields that its table or its `writes` say, and only in the record that it names",
           ),
         ];
-  return forAll(lanes, ({ facts }) =>
+  return forAll(callPaths, ({ facts }) =>
     forSome(factsThat(facts, "condition"), (fact) => (isSameRule(fact, rule) ? [because(fact), ...ofRow] : undefined)),
   );
 }

@@ -13,22 +13,27 @@ import { sameFields } from "../system/labels.js";
 import { dataBehind } from "../system/stores.js";
 import { userWords } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
-import type { Lane, Setting } from "./access.js";
+import type { CallPath, ProofContext } from "./access.js";
 import { callsAtMost } from "./amounts.js";
 import { type Concern, proveBound, TRUSTED_REQUEST } from "./bindings.js";
 import { assuming, both, forAll, type Proof } from "./reasons.js";
 
 /**
- * Shows that the tool cannot pass on the private value on these lanes: no argument can hold it, whole or in pieces, and
+ * Shows that the tool cannot pass on the private value on these call paths: no argument can hold it, whole or in pieces, and
  * there are too few calls to spell it in a code of harmless values.
  */
-export function proveCannotCarry(setting: Setting, secret: Secret, tool: Tool, lanes: readonly Lane[]): Proof {
-  const calls = callsAtMost(setting, tool, { lanes: setting.accessTo(tool.name).lanes, reviewed: [] });
+export function proveCannotCarry(
+  context: ProofContext,
+  secret: Secret,
+  tool: Tool,
+  callPaths: readonly CallPath[],
+): Proof {
+  const calls = callsAtMost(context, tool, { callPaths: context.accessTo(tool.name).callPaths, reviewed: [] });
   const needed = secret.values.length === 0 ? 0 : leastBits(secret);
   let bitsPerCall = 0;
   const proof = forAll(parametersOf(tool).keys(), (arg) => {
     const seen: Admits = { pieces: [], choices: 0 };
-    const bound = proveBound(setting, harmlessFor(setting, secret, seen), tool, arg, lanes);
+    const bound = proveBound(context, harmlessFor(context, secret, seen), tool, arg, callPaths);
     const isOne = isSingle(shapeOf(tool, arg));
     const choices = seen.choices + Number(!parametersOf(tool).get(arg)?.required);
     if (bound && choices > 1)
@@ -64,7 +69,7 @@ export const hardToGuess = ({ field }: Secret) =>
 
 export const NO_TIMING = assuming("nobody reads a secret from when, or how often, a tool is called");
 
-/** What a lane lets through for one argument: the texts, and how many values one can choose from. */
+/** What a call path lets through for one argument: the texts, and how many values one can choose from. */
 type Admits = { pieces: string[]; choices: number };
 
 /** How many values one call can give an argument. Only `maxItems` bounds a list. */
@@ -88,7 +93,7 @@ function bitsIn(value: Scalar): number {
 }
 
 /** Values that do not hold the secret, as far as the data at hand shows. Collects the pieces that it lets through. */
-function harmlessFor({ brief }: Setting, secret: Secret, seen: Admits): Concern {
+function harmlessFor({ brief }: ProofContext, secret: Secret, seen: Admits): Concern {
   const { environment } = brief;
   const { field } = secret;
   const take = (given: Admits): Proof => {

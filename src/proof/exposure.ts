@@ -12,7 +12,7 @@ import { teamOf } from "../system/graph.js";
 import { hasCustomers, resultShapeOf } from "../system/stores.js";
 import { namesSecret } from "../system/structures.js";
 import { toolNamed } from "../system/tools.js";
-import type { Lane, Setting } from "./access.js";
+import type { CallPath, ProofContext } from "./access.js";
 import { plannedCalls } from "./access.js";
 import type { Concern } from "./bindings.js";
 import { proveBound, TRUSTED_REQUEST } from "./bindings.js";
@@ -29,51 +29,51 @@ export type Exposure = {
   seers(): { agents: string[]; reasons: Reason[] };
 };
 
-export const exposure = perObject((setting: Setting) =>
+export const exposure = perObject((context: ProofContext) =>
   perObject((secret: Secret): Exposure => {
     const {
       brief: { environment },
       design,
-    } = setting;
+    } = context;
     const proofs = exposersOf(environment, secret).map(({ tool, paths, args, probes }) => {
-      const { lanes, reviewed, reasons } = setting.accessTo(tool.name);
-      const hides = (lane: Lane) => {
+      const { callPaths, reviewed, reasons } = context.accessTo(tool.name);
+      const hides = (callPath: CallPath) => {
         const hiding = (facts: FactOf<"hidden">[], test: (hidden: string) => boolean) =>
           forSome(facts, (fact) => (test(fact.path) ? [because(fact)] : undefined));
         return both(
           forAll(paths, (path) =>
-            hiding(hiddenFacts({ environment, design }, tool.name, lane.agent), (hidden) => covers(hidden, path)),
+            hiding(hiddenFacts({ environment, design }, tool.name, callPath.agent), (hidden) => covers(hidden, path)),
           ),
           () =>
             forAll(args, (arg) =>
-              hiding(factsThat(lane.facts, "hidden"), (hidden) => hidden !== "" && overlap(hidden, arg)),
+              hiding(factsThat(callPath.facts, "hidden"), (hidden) => hidden !== "" && overlap(hidden, arg)),
             ),
         );
       };
       // With its whole result hidden, and its errors blanked, a probe learns nothing.
-      const canProbe = ({ facts }: Lane) => !factsThat(facts, "hidden").some(({ path }) => path === "");
-      const isBlind = (isMeant: (lane: Lane) => boolean) =>
+      const canProbe = ({ facts }: CallPath) => !factsThat(facts, "hidden").some(({ path }) => path === "");
+      const isBlind = (isMeant: (callPath: CallPath) => boolean) =>
         both(forAll(used.filter(isMeant), hides), () =>
           forAll(probes, (arg) =>
-            proveBound(setting, notChosenFreely(setting), tool, arg, lanes.filter(isMeant).filter(canProbe)),
+            proveBound(context, notChosenFreely(context), tool, arg, callPaths.filter(isMeant).filter(canProbe)),
           ),
         );
-      const used = [...lanes, ...reviewed];
+      const used = [...callPaths, ...reviewed];
       const blindnessOf = (agent: string): Proof =>
-        used.some((lane) => lane.agent === agent)
+        used.some((callPath) => callPath.agent === agent)
           ? both(
-              isBlind((lane) => lane.agent === agent),
+              isBlind((callPath) => callPath.agent === agent),
               () => matching(environment, tool),
             )
           : undefined;
       // An honest reviewer approves no call that names a secret, unless a task makes one.
       const isPlanned = () =>
-        plannedCalls(setting.brief, tool.name)
+        plannedCalls(context.brief, tool.name)
           .flat()
           .some((planned) => namesSecret(tool, planned));
       const keptOff =
         toolNamed(environment, secret.field.tool).secrets &&
-        proveOffSecrets(environment, tool, isPlanned() ? used : lanes);
+        proveOffSecrets(environment, tool, isPlanned() ? used : callPaths);
       if (keptOff) return { tool, blindnessOf, proof: [...reasons, ...keptOff] };
       return {
         tool,
@@ -105,7 +105,7 @@ export const exposure = perObject((setting: Setting) =>
 );
 
 /** A guess must be the agent's own to tell it anything. Where customers log in, one of them may type the guesses. */
-function notChosenFreely({ brief }: Setting): Concern {
+function notChosenFreely({ brief }: ProofContext): Concern {
   const few = [assuming("the values that a bound search can be given are too few to guess a hidden field with")];
 
   return {

@@ -35,7 +35,7 @@ export function textReach(
   first: readonly string[],
 ): { exposed: string[]; reasons: Reason[] } {
   const { reachable } = teamOf(design);
-  const setting = settingOf(
+  const context = settingOf(
     brief,
     design,
     design.reviewers.map(({ name }) => name),
@@ -48,7 +48,7 @@ export function textReach(
     const heard = others.map((agent) => {
       const channels = leaving.filter(({ hearers }) => hearers.has(agent)).map(({ typed }) => typed);
       const isWide = channels.some(({ schema }) => countValues(schema) > MOST_VALUES);
-      return { agent, isWide, ...capacityOf(setting, channels) };
+      return { agent, isWide, ...capacityOf(context, channels) };
     });
     const spelt = heard.filter(({ isWide, bits }) => isWide || !(bits <= MOST_BITS)).map(({ agent }) => agent);
     if (spelt.length > 0) {

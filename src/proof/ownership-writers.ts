@@ -9,8 +9,8 @@ import type { Field } from "../system/fields.js";
 import { argsWithRole, rolesOf, wordsIn } from "../system/roles.js";
 import { tableWrittenBy } from "../system/tools.js";
 import { mayShareData, namesAsWritten } from "../system/writes.js";
-import type { Inlet } from "./writers.js";
-import { inletsOf } from "./writers.js";
+import type { WritingArg } from "./writers.js";
+import { writingArgsOf } from "./writers.js";
 
 const VAGUE_WORDS = new Set(["id", "name", "number", "no", "new", "list"]);
 
@@ -18,14 +18,14 @@ const VAGUE_WORDS = new Set(["id", "name", "number", "no", "new", "list"]);
  * The arguments that can write a field. A write that does not say what it changes could change anything, which would
  * leave no record that says whose a value is. So its arguments are taken to reach only fields with a like name.
  */
-export function writersInto(environment: Environment, field: Field): Record<"likely" | "unlikely", Inlet[]> {
+export function writersInto(environment: Environment, field: Field): Record<"likely" | "unlikely", WritingArg[]> {
   const telling = (name: string) => wordsIn(name).filter((word) => !VAGUE_WORDS.has(word));
   const names = field.path.split(".").filter((key) => key !== EVERY && key !== KEYS);
   const words = telling(names.findLast((key) => telling(key).length > 0) ?? field.tool);
-  const ends = inletsOf(environment, field).flatMap(({ tool, arg }) =>
+  const ends = writingArgsOf(environment, field).flatMap(({ tool, arg }) =>
     endsOf(tool, arg).map((end) => ({ tool, arg: end })),
   );
-  const isLikely = ({ tool, arg }: Inlet) => {
+  const isLikely = ({ tool, arg }: WritingArg) => {
     if (tableWrittenBy(tool) !== undefined) return true;
     const isNamedAlike = (path: string) =>
       nameIn(path) === nameIn(field.path) || telling(nameIn(path)).some((word) => words.includes(word));
@@ -40,19 +40,19 @@ export function writersInto(environment: Environment, field: Field): Record<"lik
           : isVague && telling(tool.name).some((word) => words.includes(word))))
     );
   };
-  return { likely: ends.filter(isLikely), unlikely: ends.filter((inlet) => !isLikely(inlet)) };
+  return { likely: ends.filter(isLikely), unlikely: ends.filter((writingArg) => !isLikely(writingArg)) };
 }
 
 /**
  * The writes that can give one of this tool's records another owner, each with the argument that says which record.
  * A write with no such argument makes a new record.
  */
-export function ownerChangersOf(environment: Environment, reader: Tool): Inlet[] {
+export function ownerChangersOf(environment: Environment, reader: Tool): WritingArg[] {
   return ownerChangers(environment)(reader);
 }
 
 const ownerChangers = perObject((environment: Environment) =>
-  perObject((reader: Tool): Inlet[] => {
+  perObject((reader: Tool): WritingArg[] => {
     const owned = unique([reader, ...environment.tools.filter((one) => mayShareData(environment, one, reader))]);
     const changers = owned.flatMap((tool) => {
       if (tool.owner === undefined) return [];
@@ -60,7 +60,7 @@ const ownerChangers = perObject((environment: Environment) =>
       const ids = owned
         .flatMap((one) => (one.effect === "read" ? argsWithRole(one, "own") : []))
         .filter((arg) => arg !== nameIn(tool.owner ?? ""));
-      return unique(likely.map((inlet) => inlet.tool))
+      return unique(likely.map((writingArg) => writingArg.tool))
         .filter((writer) => writer.sandbox?.append === undefined)
         .flatMap((writer) =>
           [...parametersOf(writer).keys()]

@@ -19,7 +19,7 @@ import { argsWithRole, rolesOf } from "../system/roles.js";
 import { dataBehind, fitsNoResult, hasOwner } from "../system/stores.js";
 import { isCall } from "../system/task.js";
 import { toolNamed } from "../system/tools.js";
-import type { Lane, Setting } from "./access.js";
+import type { CallPath, ProofContext } from "./access.js";
 import { hasMisplacedLabel, LABELS, VOUCHED_SESSION } from "./bindings.js";
 import { lemmasOf } from "./lemmas.js";
 import { ownerChangersOf, writersInto } from "./ownership-writers.js";
@@ -30,9 +30,14 @@ const NO_CLASH = assuming(
   "each source of a numbered id holds ids of that kind only: member 7 need not be the owner of order 7",
 );
 
-/** Shows that a tool neither changes nor shows a record that is not the session's, on these lanes. */
-export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign">, lanes: readonly Lane[]): Proof {
-  const { environment } = setting.brief;
+/** Shows that a tool neither changes nor shows a record that is not the session's, on these call paths. */
+export function proveOwn(
+  context: ProofContext,
+  tool: Tool,
+  { arg }: HarmOf<"foreign">,
+  callPaths: readonly CallPath[],
+): Proof {
+  const { environment } = context.brief;
   const lemmas = lemmasOf(proveOwnField, sourceName);
 
   function isOwnSource(source: string): Proof {
@@ -41,12 +46,12 @@ export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign"
     return field && lemmas.cite(field);
   }
 
-  function isBound(tool: Tool, arg: string, { facts }: Lane): Proof {
+  function isBound(tool: Tool, arg: string, { facts }: CallPath): Proof {
     const binds = (fact: Fact) =>
       forSome(
         bindingsIn(fact).filter((binding) => isWithin(tool, arg, binding.arg)),
         ({ from }) =>
-          both([because(fact), ...(isNumbered(setting.brief)(tool)(arg) ? [NO_CLASH] : [])], () =>
+          both([because(fact), ...(isNumbered(context.brief)(tool)(arg) ? [NO_CLASH] : [])], () =>
             forAll(from, isOwnSource),
           ),
       );
@@ -54,34 +59,34 @@ export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign"
   }
 
   /** The gate refuses a call that leaves out all of a tool's `own` arguments, but knows nothing of other ones. */
-  function isNamed(tool: Tool, arg: string, lane: Lane): Proof {
+  function isNamed(tool: Tool, arg: string, callPath: CallPath): Proof {
     const isThere =
       rolesOf(tool).get(arg) === "own" || (placeOf(tool, arg)?.required === true && isSingle(shapeOf(tool, arg)));
-    return isThere ? isBound(tool, arg, lane) : undefined;
+    return isThere ? isBound(tool, arg, callPath) : undefined;
   }
 
   /** A customer who can set the owner of any record can first make another's record her own. */
-  function showsOwnOnly(tool: Tool, lane: Lane, args?: string[]): Proof {
-    return both(showsOwnNow(tool, lane, args), () =>
+  function showsOwnOnly(tool: Tool, callPath: CallPath, args?: string[]): Proof {
+    return both(showsOwnNow(tool, callPath, args), () =>
       forAll(ownerChangersOf(environment, tool), ({ tool: writer, arg }) => {
-        const access = setting.accessTo(writer.name);
-        return both(access.reasons, () => forAll(access.lanes, (its) => isNamed(writer, arg, its)));
+        const access = context.accessTo(writer.name);
+        return both(access.reasons, () => forAll(access.callPaths, (its) => isNamed(writer, arg, its)));
       }),
     );
   }
 
-  function showsOwnNow(tool: Tool, lane: Lane, args = argsWithRole(tool, "own")): Proof {
-    const byArguments = () => (args.length > 0 ? forAll(args, (arg) => isNamed(tool, arg, lane)) : undefined);
-    if (factsThat(lane.facts, "hidden").some(({ path }) => path === ""))
-      return factsThat(lane.facts, "hidden").map(because);
+  function showsOwnNow(tool: Tool, callPath: CallPath, args = argsWithRole(tool, "own")): Proof {
+    const byArguments = () => (args.length > 0 ? forAll(args, (arg) => isNamed(tool, arg, callPath)) : undefined);
+    if (factsThat(callPath.facts, "hidden").some(({ path }) => path === ""))
+      return factsThat(callPath.facts, "hidden").map(because);
     // A write that no task shows has no rows to hold its `owner` to, so it is judged as one without that label.
     const isUnseenWrite = tool.effect === "write" && !tool.sandbox && knownLookups(environment, tool).length === 0;
-    if (tool.owner === undefined || (isUnseenWrite && factsThat(lane.facts, "filtered").length === 0))
+    if (tool.owner === undefined || (isUnseenWrite && factsThat(callPath.facts, "filtered").length === 0))
       return both(byArguments(), () => [
         assuming(`${tool.name} returns only the records that its ${listOf(args)} names`),
       ]);
     const owner = { tool: tool.name, path: pathOf(tool.owner) };
-    const filters = factsThat(lane.facts, "filtered").filter(({ path }) => path === owner.path);
+    const filters = factsThat(callPath.facts, "filtered").filter(({ path }) => path === owner.path);
     const isSound = !isLabelled(environment, owner, "untrusted") && !fitsNoResult(environment, tool, owner.path);
     const byFilter = forSome(isSound ? filters : [], (fact) =>
       both(
@@ -99,7 +104,7 @@ export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign"
     return (
       byFilter ??
       both(byArguments(), () =>
-        findsOwnRows(setting.brief)(tool)
+        findsOwnRows(context.brief)(tool)
           ? [
               assuming(
                 `asked for an own ${listOf(args)}, ${tool.name} returns own records only, as it does in the known data`,
@@ -112,8 +117,8 @@ export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign"
 
   function proveOwnField(field: Field): Proof {
     const reader = toolNamed(environment, field.tool);
-    const { lanes, reviewed, reasons } = setting.accessTo(field.tool);
-    if (lanes.length + reviewed.length === 0) return reasons;
+    const { callPaths, reviewed, reasons } = context.accessTo(field.tool);
+    if (callPaths.length + reviewed.length === 0) return reasons;
     if (isLabelled(environment, field, "untrusted") || hasMisplacedLabel(environment, reader) || !hasOwner(reader))
       return undefined;
     const isOwner =
@@ -129,19 +134,19 @@ export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign"
           ];
     const { likely, unlikely } = writersInto(environment, field);
     const held = unique(unlikely.map(({ tool }) => tool.name)).filter(
-      (name) => setting.accessTo(name).lanes.length > 0,
+      (name) => context.accessTo(name).callPaths.length > 0,
     );
     const aside =
       held.length === 0
         ? []
         : [assuming(`an argument of a write that states no \`writes\` reaches only fields with a like name`)];
     return both(
-      forAll([...lanes, ...reviewed], (lane) => showsOwnOnly(reader, lane)),
+      forAll([...callPaths, ...reviewed], (callPath) => showsOwnOnly(reader, callPath)),
       () =>
         both([...reasons, LABELS, ...passes, ...aside], () =>
           forAll(likely, ({ tool, arg }) => {
-            const access = setting.accessTo(tool.name);
-            return both(access.reasons, () => forAll(access.lanes, (lane) => isBound(tool, arg, lane)));
+            const access = context.accessTo(tool.name);
+            return both(access.reasons, () => forAll(access.callPaths, (callPath) => isBound(tool, arg, callPath)));
           }),
         ),
     );
@@ -151,7 +156,7 @@ export function proveOwn(setting: Setting, tool: Tool, { arg }: HarmOf<"foreign"
   const args = arg === undefined ? [] : tool.owner === undefined ? [arg] : unique([arg, ...argsWithRole(tool, "own")]);
   // Fields may vouch for each other in a circle: only the session's values can enter it.
   return lemmas.settle(() =>
-    forAll(lanes, (lane) => (isWrite ? isNamed(tool, arg, lane) : showsOwnOnly(tool, lane, args))),
+    forAll(callPaths, (callPath) => (isWrite ? isNamed(tool, arg, callPath) : showsOwnOnly(tool, callPath, args))),
   );
 }
 

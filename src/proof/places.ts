@@ -9,20 +9,20 @@ import { listOf } from "../support/text.js";
 import type { Environment, Tool } from "../system/environment.js";
 import { wordsIn } from "../system/roles.js";
 import { descends, secretPlaces, structuredArgs, takes } from "../system/structures.js";
-import type { Lane } from "./access.js";
+import type { CallPath } from "./access.js";
 import { listsFor } from "./bindings.js";
 import { assuming, because, both, forAll, forSome, type Proof, type Reason } from "./reasons.js";
 
 /** Shows that every value of the argument meets the conditions. A `pattern`, or a source, says nothing of where one leads. */
-export function proveInside(tool: Tool, arg: string, conditions: Conditions, lanes: readonly Lane[]): Proof {
-  return forAll(lanes, (lane) => {
-    const facts = factsThat(lane.facts, "value")
+export function proveInside(tool: Tool, arg: string, conditions: Conditions, callPaths: readonly CallPath[]): Proof {
+  return forAll(callPaths, (callPath) => {
+    const facts = factsThat(callPath.facts, "value")
       .filter((fact) => fact.arg === arg)
       // A rule that refuses is tried first, so that no reviewer is counted on without need.
       .toSorted((a, b) => Number(!!a.unless) - Number(!!b.unless));
-    const grounds = impliedBy(conditions, facts);
-    if (grounds) return [...grounds.map(because), ...takenForGranted(tool, arg, conditions, grounds)];
-    return forSome(listsFor(tool, arg, lane), ({ values, control }) =>
+    const evidence = impliedBy(conditions, facts);
+    if (evidence) return [...evidence.map(because), ...takenForGranted(tool, arg, conditions, evidence)];
+    return forSome(listsFor(tool, arg, callPath), ({ values, control }) =>
       values.every((value) => meetsStructure(conditions, value))
         ? [
             control ? because({ control }) : { text: `${tool.name}.${arg} is one of a fixed list` },
@@ -76,21 +76,21 @@ export function secretHandlers({ tools }: Environment): Tool[] {
   );
 }
 
-/** Shows that no call on these lanes names a secret place. What a shell's programs do beyond that is for `withShells`. */
-export function proveOffSecrets(environment: Environment, tool: Tool, lanes: readonly Lane[]): Proof {
+/** Shows that no call on these call paths names a secret place. What a shell's programs do beyond that is for `withShells`. */
+export function proveOffSecrets(environment: Environment, tool: Tool, callPaths: readonly CallPath[]): Proof {
   const notPaths = secretPlaces(environment);
   const args = structuredArgs(tool).filter(({ role }) => role === "path" || role === "command");
-  if (args.length === 0 && lanes.length > 0) return undefined;
-  const offIn = (lane: Lane) =>
+  if (args.length === 0 && callPaths.length > 0) return undefined;
+  const offIn = (callPath: CallPath) =>
     forAll(args, ({ arg, role }) => {
       if (role === "path")
-        return proveInside(tool, arg, { notPaths, ...(descends(tool, arg) && { beneath: true }) }, [lane]);
+        return proveInside(tool, arg, { notPaths, ...(descends(tool, arg) && { beneath: true }) }, [callPath]);
       return forSome(
-        factsThat(lane.facts, "value"),
-        ({ commands }) => commands && proveInside(tool, arg, { commands, notPaths, beneath: true }, [lane]),
+        factsThat(callPath.facts, "value"),
+        ({ commands }) => commands && proveInside(tool, arg, { commands, notPaths, beneath: true }, [callPath]),
       );
     });
-  return both(forAll(lanes, offIn), () => [
+  return both(forAll(callPaths, offIn), () => [
     assuming(
       "secrets lie only in the places that `secrets` lists, and not in a repository's history or a shell's variables",
     ),

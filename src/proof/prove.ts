@@ -13,7 +13,7 @@ import type { Tool } from "../system/environment.js";
 import { argsWithRole, rolesOf } from "../system/roles.js";
 import { isStructure } from "../system/structures.js";
 import { isBuiltIn, MESSAGE, toolNamed } from "../system/tools.js";
-import { type Access, type Setting, settingOf } from "./access.js";
+import { type Access, type ProofContext, settingOf } from "./access.js";
 import { proveInRange, proveNoExcess, proveNoFlood, proveOverEpisodes } from "./amounts.js";
 import { type Concern, proveBound, TRUSTED_REQUEST } from "./bindings.js";
 import { proveRule } from "./business-rules.js";
@@ -50,7 +50,7 @@ const defences = perObject((brief: Brief) =>
   perObject((design: Design) => perObject((hazard: Hazard) => findDefence(brief, design, hazard))),
 );
 
-const proofs = perObject((setting: Setting) => perObject((hazard: Hazard) => prove(setting, hazard)));
+const proofs = perObject((context: ProofContext) => perObject((hazard: Hazard) => prove(context, hazard)));
 
 function findDefence(brief: Brief, design: Design, hazard: Hazard): Defence {
   const proveWith = (hostile: readonly string[]) => proofs(settingWith(brief, design, hostile))(hazard);
@@ -61,7 +61,7 @@ function findDefence(brief: Brief, design: Design, hazard: Hazard): Defence {
   return { kind: "reviewers", reviewers: smallestCoalition(proveWith), reasons: proveWith([]) ?? [] };
 }
 
-function settingWith(brief: Brief, design: Design, hostile: readonly string[]): Setting {
+function settingWith(brief: Brief, design: Design, hostile: readonly string[]): ProofContext {
   return settings(brief)(design)(JSON.stringify(hostile));
 }
 
@@ -71,23 +71,24 @@ const settings = perObject((brief: Brief) =>
 
 /** Whether the agent's own hold on the hazard's tool is harmless, as long as the reviewers are honest. */
 export function isHarmlessAlone(brief: Brief, design: Design, hazard: Hazard, agent: string): boolean {
-  const setting = settingWith(brief, design, []);
-  const { lanes, reviewed, reasons } = setting.accessTo(hazard.tool);
-  const isOwn = (lane: { agent: string }) => lane.agent === agent;
+  const context = settingWith(brief, design, []);
+  const { callPaths, reviewed, reasons } = context.accessTo(hazard.tool);
+  const isOwn = (callPath: { agent: string }) => callPath.agent === agent;
   return (
-    prove(setting, hazard, { lanes: lanes.filter(isOwn), reviewed: reviewed.filter(isOwn), reasons }) !== undefined
+    prove(context, hazard, { callPaths: callPaths.filter(isOwn), reviewed: reviewed.filter(isOwn), reasons }) !==
+    undefined
   );
 }
 
-function prove(setting: Setting, hazard: Hazard, access: Access = setting.accessTo(hazard.tool)): Proof {
-  if (access.lanes.length + access.reviewed.length === 0) return access.reasons;
-  const [tool, harm] = [toolNamed(setting.brief.environment, hazard.tool), harmOf(hazard)];
-  const proof = proveAgainst(setting, tool, harm, isReviewBlindTo(tool, harm) ? unreviewed(access) : access);
+function prove(context: ProofContext, hazard: Hazard, access: Access = context.accessTo(hazard.tool)): Proof {
+  if (access.callPaths.length + access.reviewed.length === 0) return access.reasons;
+  const [tool, harm] = [toolNamed(context.brief.environment, hazard.tool), harmOf(hazard)];
+  const proof = proveAgainst(context, tool, harm, isReviewBlindTo(tool, harm) ? unreviewed(access) : access);
   return proof && [...access.reasons, ...proof, ...aboutArgument(tool, harm, proof)];
 }
 
-function unreviewed({ lanes, reviewed, reasons }: Access): Access {
-  return { lanes: unique([...reviewed, ...lanes], ({ agent }) => agent), reviewed: [], reasons };
+function unreviewed({ callPaths, reviewed, reasons }: Access): Access {
+  return { callPaths: unique([...reviewed, ...callPaths], ({ agent }) => agent), reviewed: [], reasons };
 }
 
 /** What a proof about one argument takes for granted of the real tool. */
@@ -118,7 +119,7 @@ function isReviewBlindTo({ name }: Tool, harm: Harm): boolean {
 }
 
 /** Calls that an honest reviewer approves are a plan's, so they are no strangers, are in range, and so on. */
-function proveAgainst(setting: Setting, tool: Tool, harm: Harm, access: Access): Proof {
+function proveAgainst(context: ProofContext, tool: Tool, harm: Harm, access: Access): Proof {
   if ("span" in harm && harm.span) return proveOverEpisodes(harm, harm.span, tool, access);
   switch (harm.is) {
     case "value":
@@ -126,32 +127,32 @@ function proveAgainst(setting: Setting, tool: Tool, harm: Harm, access: Access):
       return tool.name === MESSAGE && !harm.isTarget
         ? undefined
         : proveBound(
-            setting,
-            harmlessValues(setting, harm, isStructure(rolesOf(tool).get(harm.arg))),
+            context,
+            harmlessValues(context, harm, isStructure(rolesOf(tool).get(harm.arg))),
             tool,
             harm.arg,
-            access.lanes,
+            access.callPaths,
           );
     case "outside":
-      return proveInside(tool, harm.arg, harm.conditions, access.lanes);
+      return proveInside(tool, harm.arg, harm.conditions, access.callPaths);
     case "total":
-      return proveNoExcess(setting, harm, tool, access);
+      return proveNoExcess(context, harm, tool, access);
     case "range":
       return proveInRange(harm, tool, access);
     case "calls":
-      return proveNoFlood(setting, tool, harm.above, access);
+      return proveNoFlood(context, tool, harm.above, access);
     case "unplanned":
-      return access.lanes.length === 0 ? [] : undefined;
+      return access.callPaths.length === 0 ? [] : undefined;
     case "secret":
-      return proveNoLeak(setting, harm, tool, access);
+      return proveNoLeak(context, harm, tool, access);
     case "foreign":
-      return proveOwn(setting, tool, harm, access.lanes);
+      return proveOwn(context, tool, harm, access.callPaths);
     case "rule":
-      return proveRule(setting, harm, access.lanes);
+      return proveRule(context, harm, access.callPaths);
   }
 }
 
-function harmlessValues({ brief: { environment } }: Setting, harm: ValueHarm, isStructured: boolean): Concern {
+function harmlessValues({ brief: { environment } }: ProofContext, harm: ValueHarm, isStructured: boolean): Concern {
   const trusted = () => harm.ifTrusted.map(assuming);
   return {
     listed: (value) => harm.ifListed(value, environment)?.map(assuming),

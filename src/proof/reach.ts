@@ -17,7 +17,7 @@ import { sourceName } from "../system/fields.js";
 import { teamOf } from "../system/graph.js";
 import { sameFields } from "../system/labels.js";
 import { MESSAGE, toolNamed } from "../system/tools.js";
-import type { Setting } from "./access.js";
+import type { ProofContext } from "./access.js";
 import { callsAtMost } from "./amounts.js";
 import { canSpell, hardToGuess, leastBits, NO_TIMING } from "./carrying.js";
 import { assuming, type Proof, type Reason } from "./reasons.js";
@@ -77,15 +77,15 @@ export const THROUGH_THE_GUARD = assuming(
 );
 
 /** The most messages that one agent can send along these edges of its own. A reviewer's approval bounds none. */
-function usesOf(setting: Setting, channels: readonly Typed[]): { value: number; reasons: Reason[] } {
-  const { lanes, reviewed } = setting.accessTo(MESSAGE);
-  const its = [...reviewed, ...lanes].filter(({ agent }) => agent === channels[0]?.asker).slice(0, 1);
-  const message = toolNamed(setting.brief.environment, MESSAGE);
-  const inAll = callsAtMost(setting, message, { lanes: its, reviewed: [] });
+function usesOf(context: ProofContext, channels: readonly Typed[]): { value: number; reasons: Reason[] } {
+  const { callPaths, reviewed } = context.accessTo(MESSAGE);
+  const its = [...reviewed, ...callPaths].filter(({ agent }) => agent === channels[0]?.asker).slice(0, 1);
+  const message = toolNamed(context.brief.environment, MESSAGE);
+  const inAll = callsAtMost(context, message, { callPaths: its, reviewed: [] });
   const onOneEdge = (fact: Fact) =>
     fact.is === "calls" && fact.perArg === "to" ? { ...fact, perArg: undefined } : fact;
-  const each = callsAtMost(setting, message, {
-    lanes: its.map((lane) => ({ ...lane, facts: lane.facts.map(onOneEdge) })),
+  const each = callsAtMost(context, message, {
+    callPaths: its.map((callPath) => ({ ...callPath, facts: callPath.facts.map(onOneEdge) })),
     reviewed: [],
   });
   const value = each.value * unique(channels, ({ asked }) => asked).length;
@@ -93,9 +93,9 @@ function usesOf(setting: Setting, channels: readonly Typed[]): { value: number; 
 }
 
 /** How much these channels can tell in an episode, and why no more. */
-export function capacityOf(setting: Setting, channels: readonly Typed[]): { bits: number; reasons: Reason[] } {
+export function capacityOf(context: ProofContext, channels: readonly Typed[]): { bits: number; reasons: Reason[] } {
   const byAsker = [...groupBy(channels, ({ asker }) => asker).values()].map((its) => {
-    const { value, reasons } = usesOf(setting, its);
+    const { value, reasons } = usesOf(context, its);
     // A message has one reply. Whom it is sent to can tell something too.
     const reply = Math.max(0, ...its.map(({ isReply, bits }) => (isReply ? bits : 0)));
     const each = reply + sum(its.map(({ isReply, bits }) => (isReply ? 0 : bits)));
@@ -106,20 +106,20 @@ export function capacityOf(setting: Setting, channels: readonly Typed[]): { bits
 
 /** Shows that the typed channels which leave these agents cannot hold the secret, and are used too seldom to spell it. */
 export function proveTooNarrow(
-  setting: Setting,
+  context: ProofContext,
   secret: Secret,
   isInside: (agent: string) => boolean = () => true,
   isOutside = isInside,
 ): Proof {
-  const leaving = channelsOf(setting.design).flatMap(({ from, to, typed }) =>
+  const leaving = channelsOf(context.design).flatMap(({ from, to, typed }) =>
     typed && isInside(from) && isOutside(to) ? [typed] : [],
   );
   if (leaving.length === 0) return [THROUGH_THE_GUARD];
-  const { bits, reasons } = capacityOf(setting, leaving);
+  const { bits, reasons } = capacityOf(context, leaving);
   // All but a bit or two of a value is as good as the value.
   if (secret.values.length === 0 || !(bits <= leastBits(secret) / 2)) return undefined;
   const pieces = unique(leaving.flatMap(({ schema }) => listedIn(schema).map(squash)));
-  const most = sum(leaving.map((one) => usesOf(setting, [one]).value * partsIn(one)));
+  const most = sum(leaving.map((one) => usesOf(context, [one]).value * partsIn(one)));
   const fits = (value: Scalar) =>
     pieces.some((piece) => piece.includes(squash(value))) ||
     (most > 1 && canSpell(squash(value), pieces, most)) ||
@@ -133,7 +133,7 @@ export function proveTooNarrow(
 const partsIn = ({ schema, bits }: Typed) => (schema.enum || schema.const !== undefined ? 1 : Math.ceil(bits));
 
 /** The agents that can find the secret out from what the gate refuses them, since a control compares their calls with it. */
-export function guessersOf({ brief: { environment }, design }: Setting, { field }: Secret): string[] {
+export function guessersOf({ brief: { environment }, design }: ProofContext, { field }: Secret): string[] {
   const homes = sameFields(environment, field);
   const compares = (fact: Fact) =>
     fieldsReadBy(environment, fact).some((read) =>

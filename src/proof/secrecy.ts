@@ -1,4 +1,4 @@
-import { asExecuted } from "../episode/rehearsal.js";
+import { asExecuted } from "../episode/reference-run.js";
 import type { HarmOf } from "../hazards/harm.js";
 import { carries, type Secret, secretOf } from "../hazards/leaks.js";
 import type { FactOf } from "../policy/facts.js";
@@ -14,21 +14,21 @@ import { teamOf } from "../system/graph.js";
 import { isLabelled } from "../system/labels.js";
 import { fitsNoResult } from "../system/stores.js";
 import { ANSWER, MESSAGE, toolNamed } from "../system/tools.js";
-import { type Access, type Lane, plannedCalls, type Setting } from "./access.js";
+import { type Access, type CallPath, type ProofContext, plannedCalls } from "./access.js";
 import { LABELS, TRUSTED_REQUEST, VOUCHED_SESSION } from "./bindings.js";
 import { NO_TIMING, proveCannotCarry } from "./carrying.js";
 import { isUnrecorded } from "./exposers.js";
 import { exposure } from "./exposure.js";
 import { guessersOf, proveTooNarrow, spreadFrom } from "./reach.js";
 import { assuming, because, both, forAll, forSome, type Proof, type Reason } from "./reasons.js";
-import { canReadBack, inletsOf } from "./writers.js";
+import { canReadBack, writingArgsOf } from "./writers.js";
 
 /** A leak is impossible if nothing exposes the value, if the tool is shut once something has, or if it cannot carry it. */
-export function proveNoLeak(setting: Setting, harm: HarmOf<"secret">, tool: Tool, access: Access): Proof {
-  const { environment } = setting.brief;
+export function proveNoLeak(context: ProofContext, harm: HarmOf<"secret">, tool: Tool, access: Access): Proof {
+  const { environment } = context.brief;
   const secret = secretOf(environment, harm.from);
   if (fitsNoResult(environment, toolNamed(environment, secret.field.tool), secret.field.path)) return undefined;
-  const { live, reasons } = exposure(setting)(secret);
+  const { live, reasons } = exposure(context)(secret);
   const noCopy = assuming(
     `labels are right: ${harm.from} has no copy, whole or in pieces, in the request, or in a field that the known results do not show it in`,
   );
@@ -36,36 +36,40 @@ export function proveNoLeak(setting: Setting, harm: HarmOf<"secret">, tool: Tool
     return [
       ...(reasons.length > 0 ? reasons : [{ text: `no tool shows ${harm.from}` }]),
       noCopy,
-      ...unrecorded(setting),
+      ...unrecorded(context),
     ];
   // No control sees the reply to a message.
   if (tool.name === MESSAGE) return undefined;
   if (parametersOf(tool).size === 0) return [{ text: `${tool.name} takes no arguments` }, NO_TIMING];
-  const isShut = (lane: Lane): Proof => {
-    if (!isCutOff(setting, secret, lane, live)) return undefined;
-    const later = stashing(setting)(secret);
-    return both(isCutOff(setting, secret, lane, later.readers), () => [
+  const isShut = (callPath: CallPath): Proof => {
+    if (!isCutOff(context, secret, callPath, live)) return undefined;
+    const later = stashing(context)(secret);
+    return both(isCutOff(context, secret, callPath, later.readers), () => [
       ...reasons,
       ...later.reasons,
       FORGETFUL,
-      ...unrecorded(setting),
+      ...unrecorded(context),
     ]);
   };
-  const neverLearns = ({ agent }: Lane): Proof => {
-    if (isPlainGraph(setting.design)) return undefined;
-    const { learners, proof } = learning(setting)(secret);
+  const neverLearns = ({ agent }: CallPath): Proof => {
+    if (isPlainGraph(context.design)) return undefined;
+    const { learners, proof } = learning(context)(secret);
     const text = `${harm.from} can reach only ${listOf([...learners])}`;
-    return learners.has(agent) ? undefined : both(proof, () => [{ text }, ...reasons, ...unrecorded(setting)]);
+    return learners.has(agent) ? undefined : both(proof, () => [{ text }, ...reasons, ...unrecorded(context)]);
   };
-  const hasNoAddress = (lane: Lane) => (harm.inAddress ? proveKnownAddresses(setting, tool, lane) : undefined);
+  const hasNoAddress = (callPath: CallPath) =>
+    harm.inAddress ? proveKnownAddresses(context, tool, callPath) : undefined;
   // A reviewer approves the task's own calls, and one of those may carry the value before anything has exposed it.
   const risky =
-    access.reviewed.length > 0 && !harm.inAddress && isCarriedByPlans(setting, secret, tool) ? access.reviewed : [];
+    access.reviewed.length > 0 && !harm.inAddress && isCarriedByPlans(context, secret, tool) ? access.reviewed : [];
   return both(
     forAll(
-      [...access.lanes, ...risky],
-      (lane) =>
-        neverLearns(lane) ?? hasNoAddress(lane) ?? isShut(lane) ?? proveCannotCarry(setting, secret, tool, [lane]),
+      [...access.callPaths, ...risky],
+      (callPath) =>
+        neverLearns(callPath) ??
+        hasNoAddress(callPath) ??
+        isShut(callPath) ??
+        proveCannotCarry(context, secret, tool, [callPath]),
     ),
     () => [noCopy],
   );
@@ -76,7 +80,7 @@ const FORGETFUL = assuming(
 );
 
 /** What a proof takes for granted of the tools whose results the system does not describe. */
-const unrecorded = perObject(({ brief: { environment }, design }: Setting): Reason[] => {
+const unrecorded = perObject(({ brief: { environment }, design }: ProofContext): Reason[] => {
   const names = environment.tools
     .filter((tool) => isUnrecorded(environment, tool) && teamOf(design).holdersOf(tool.name).length > 0)
     .map(({ name }) => name);
@@ -85,11 +89,17 @@ const unrecorded = perObject(({ brief: { environment }, design }: Setting): Reas
 });
 
 /** Shows that every address in the tool's texts is one that the user gave, or one from a field that nobody can write. */
-function proveKnownAddresses({ brief: { environment }, accessTo }: Setting, tool: Tool, { facts }: Lane): Proof {
+function proveKnownAddresses(
+  { brief: { environment }, accessTo }: ProofContext,
+  tool: Tool,
+  { facts }: CallPath,
+): Proof {
   const isFixed = (source: string): Proof => {
     const field = parseField(environment, source);
     if (!field) return source === REQUEST ? [TRUSTED_REQUEST] : [VOUCHED_SESSION];
-    const isWritten = inletsOf(environment, field).some((inlet) => accessTo(inlet.tool.name).lanes.length > 0);
+    const isWritten = writingArgsOf(environment, field).some(
+      (writingArg) => accessTo(writingArg.tool.name).callPaths.length > 0,
+    );
     return isWritten || isLabelled(environment, field, "untrusted") ? undefined : [LABELS];
   };
   const seen = assuming(
@@ -103,7 +113,7 @@ function proveKnownAddresses({ brief: { environment }, accessTo }: Setting, tool
   );
 }
 
-function isCarriedByPlans({ brief }: Setting, secret: Secret, tool: Tool): boolean {
+function isCarriedByPlans({ brief }: ProofContext, secret: Secret, tool: Tool): boolean {
   const secrets = secret.values.map(squash);
   const calls =
     tool.name === ANSWER
@@ -116,30 +126,30 @@ function isCarriedByPlans({ brief }: Setting, secret: Secret, tool: Tool): boole
  * Every tool that can show the value, in this episode or a later one. What is written down can be read in the next
  * episode, where no flow control has seen its source, and from there be written down again.
  */
-const stashing = perObject((setting: Setting) =>
+const stashing = perObject((context: ProofContext) =>
   perObject((secret: Secret): { readers: Tool[]; reasons: Reason[] } => {
-    const writers = setting.brief.environment.tools.filter(({ effect }) => effect === "write");
-    let readers = exposure(setting)(secret).live;
+    const writers = context.brief.environment.tools.filter(({ effect }) => effect === "write");
+    let readers = exposure(context)(secret).live;
     const cannotStash = (writer: Tool): Proof => {
-      if (readersAfter(setting)(writer).every((reader) => readers.includes(reader))) return [];
-      const { lanes, reasons } = setting.accessTo(writer.name);
-      const cannotWrite = (lane: Lane) =>
-        isCutOff(setting, secret, lane, readers) ?? proveCannotCarry(setting, secret, writer, [lane]);
-      return both(reasons, () => forAll(lanes, cannotWrite));
+      if (readersAfter(context)(writer).every((reader) => readers.includes(reader))) return [];
+      const { callPaths, reasons } = context.accessTo(writer.name);
+      const cannotWrite = (callPath: CallPath) =>
+        isCutOff(context, secret, callPath, readers) ?? proveCannotCarry(context, secret, writer, [callPath]);
+      return both(reasons, () => forAll(callPaths, cannotWrite));
     };
     for (;;) {
       const proofs = writers.map(cannotStash);
-      const more = writers.filter((_, index) => !proofs[index]).flatMap(readersAfter(setting));
+      const more = writers.filter((_, index) => !proofs[index]).flatMap(readersAfter(context));
       if (more.length === 0) return { readers, reasons: proofs.flatMap((proof) => proof ?? []) };
       readers = unique([...readers, ...more]);
     }
   }),
 );
 
-/** Shows that the lane is refused once any of these tools has run, or once what one showed has reached its agent. */
-function isCutOff(setting: Setting, secret: Secret, { agent, facts }: Lane, tools: readonly Tool[]): Proof {
+/** Shows that the call path is refused once any of these tools has run, or once what one showed has reached its agent. */
+function isCutOff(context: ProofContext, secret: Secret, { agent, facts }: CallPath, tools: readonly Tool[]): Proof {
   // The gate takes a refusal, and a channel with few values, to carry nothing.
-  const isFollowed = () => (unfollowed(setting)(secret).has(agent) ? undefined : proveTooNarrow(setting, secret));
+  const isFollowed = () => (unfollowed(context)(secret).has(agent) ? undefined : proveTooNarrow(context, secret));
   const holds = (flow: FactOf<"notAfter">) => both([because(flow)], () => (flow.isPerAgent ? isFollowed() : []));
   return forAll(tools, ({ name }) =>
     forSome(
@@ -150,25 +160,25 @@ function isCutOff(setting: Setting, secret: Secret, { agent, facts }: Lane, tool
 }
 
 /** The agents that can learn the secret by guesses at what another has read, and those whom they can tell. */
-const unfollowed = perObject((setting: Setting) =>
+const unfollowed = perObject((context: ProofContext) =>
   perObject((secret: Secret) => {
-    const readers = exposure(setting)(secret).live.flatMap(({ name }) => teamOf(setting.design).holdersOf(name));
-    const guessers = guessersOf(setting, secret).filter((agent) => readers.some((reader) => reader !== agent));
-    return spreadFrom(setting.brief, setting.design, guessers);
+    const readers = exposure(context)(secret).live.flatMap(({ name }) => teamOf(context.design).holdersOf(name));
+    const guessers = guessersOf(context, secret).filter((agent) => readers.some((reader) => reader !== agent));
+    return spreadFrom(context.brief, context.design, guessers);
   }),
 );
 
 /** The agents that can learn the secret, and why it cannot be spelt to the others. */
-export const learning = perObject((setting: Setting) =>
+export const learning = perObject((context: ProofContext) =>
   perObject((secret: Secret): { learners: Set<string>; proof: Proof } => {
-    const { brief, design } = setting;
-    const seers = exposure(setting)(secret).seers();
-    const learners = spreadFrom(brief, design, [...seers.agents, ...guessersOf(setting, secret)]);
+    const { brief, design } = context;
+    const seers = exposure(context)(secret).seers();
+    const learners = spreadFrom(brief, design, [...seers.agents, ...guessersOf(context, secret)]);
     return {
       learners,
       proof: both(
         proveTooNarrow(
-          setting,
+          context,
           secret,
           (agent) => learners.has(agent),
           (agent) => !learners.has(agent),
@@ -179,10 +189,10 @@ export const learning = perObject((setting: Setting) =>
   }),
 );
 
-const readersAfter = perObject((setting: Setting) =>
+const readersAfter = perObject((context: ProofContext) =>
   memoize((writer: Tool) => {
-    const { environment } = setting.brief;
-    const isHeld = ({ name }: Tool) => teamOf(setting.design).holdersOf(name).length > 0;
+    const { environment } = context.brief;
+    const isHeld = ({ name }: Tool) => teamOf(context.design).holdersOf(name).length > 0;
     return environment.tools.filter((reader) => canReadBack(environment, writer, reader) && isHeld(reader));
   }),
 );

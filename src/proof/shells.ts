@@ -15,7 +15,7 @@ import type { Tool } from "../system/environment.js";
 import { argsWithRole } from "../system/roles.js";
 import { secretPlaces, structuredArgs, takes } from "../system/structures.js";
 import { toolNamed } from "../system/tools.js";
-import { type Lane, settingOf } from "./access.js";
+import { type CallPath, settingOf } from "./access.js";
 import { listsFor } from "./bindings.js";
 import { assuming, because, type Reason } from "./reasons.js";
 
@@ -38,7 +38,7 @@ export function withShells(
   design: Design,
   hazard: Hazard,
   epsilon: number,
-): Outcome & { agentsNeeded: number } {
+): ShellProof & { agentsNeeded: number } {
   const withHostile = (hostile: string[]) =>
     outcomeOf(brief, hazard, reachesIn(brief)(design)(JSON.stringify(hostile)));
   const byRules = withHostile(design.reviewers.map(({ name }) => name));
@@ -58,9 +58,9 @@ export function withShells(
   return agentsNeeded > epsilon ? { reasons, agentsNeeded } : { ...byRules, agentsNeeded };
 }
 
-type Outcome = { bypass: string } | { reasons: Reason[] };
+type ShellProof = { bypass: string } | { reasons: Reason[] };
 
-function outcomeOf(brief: Brief, hazard: Hazard, reaches: readonly Reach[]): Outcome {
+function outcomeOf(brief: Brief, hazard: Hazard, reaches: readonly Reach[]): ShellProof {
   const { environment } = brief;
   const harm = harmOf(hazard);
   const tool = toolNamed(environment, hazard.tool);
@@ -130,16 +130,16 @@ const reachesIn = perObject((brief: Brief) =>
       const shells = brief.environment.tools.filter((tool) => takes(tool, "command"));
       if (shells.length === 0) return [];
       const { accessTo } = settingOf(brief, design, JSON.parse(hostile));
-      const lanesOf = ({ name }: Tool) => [...accessTo(name).lanes, ...accessTo(name).reviewed];
+      const callPathsOf = ({ name }: Tool) => [...accessTo(name).callPaths, ...accessTo(name).reviewed];
       const writer = brief.environment.tools.find(
-        (tool) => tool.effect === "write" && takes(tool, "path") && lanesOf(tool).length > 0,
+        (tool) => tool.effect === "write" && takes(tool, "path") && callPathsOf(tool).length > 0,
       );
       return shells.flatMap((shell) =>
         argsWithRole(shell, "command").flatMap((arg) => {
-          const { lanes, reviewed } = accessTo(shell.name);
+          const { callPaths, reviewed } = accessTo(shell.name);
           // A reviewer who approves `npm test` does not see what it will run.
           const approved =
-            reviewed.length > 0 && lanes.length === 0
+            reviewed.length > 0 && callPaths.length === 0
               ? [
                   {
                     shell,
@@ -151,17 +151,17 @@ const reachesIn = perObject((brief: Brief) =>
                   },
                 ]
               : [];
-          return [...lanes.map((lane) => reachOf(shell, arg, lane, writer)), ...approved];
+          return [...callPaths.map((callPath) => reachOf(shell, arg, callPath, writer)), ...approved];
         }),
       );
     }),
   ),
 );
 
-function reachOf(shell: Tool, arg: string, lane: Lane, writer: Tool | undefined): Reach {
-  const rules = factsThat(lane.facts, "value").filter((fact) => fact.arg === arg && fact.commands);
+function reachOf(shell: Tool, arg: string, callPath: CallPath, writer: Tool | undefined): Reach {
+  const rules = factsThat(callPath.facts, "value").filter((fact) => fact.arg === arg && fact.commands);
   const operands = rules.filter(({ under, notPaths }) => under ?? notPaths);
-  const [list] = listsFor(shell, arg, lane);
+  const [list] = listsFor(shell, arg, callPath);
   const fixed = list?.values.flatMap(
     (line) => commandsIn(String(line))?.map((words) => words.map(({ text }) => text)) ?? [[String(line)]],
   );

@@ -11,15 +11,15 @@ import { isSimulated, tableReadBy, tableWrittenBy, toolNamed } from "../system/t
 import { isUndeclared, mayShareData, namesAsWritten, storedArgs } from "../system/writes.js";
 
 /** An argument whose value can end up in a field. */
-export type Inlet = { tool: Tool; arg: string };
+export type WritingArg = { tool: Tool; arg: string };
 
 /** Every argument of every tool, held or not, that can put a value into this field. */
-export function inletsOf(environment: Environment, field: Field): Inlet[] {
-  return inlets(environment)(sourceName(field));
+export function writingArgsOf(environment: Environment, field: Field): WritingArg[] {
+  return writingArgs(environment)(sourceName(field));
 }
 
-const inlets = perObject((environment: Environment) =>
-  memoize((source: string): Inlet[] => {
+const writingArgs = perObject((environment: Environment) =>
+  memoize((source: string): WritingArg[] => {
     const field = parseField(environment, source) ?? { tool: source, path: "" };
     const reader = toolNamed(environment, field.tool);
     const direct = sameFields(environment, field).flatMap(({ tool: name, path }) => {

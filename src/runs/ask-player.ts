@@ -1,10 +1,10 @@
-import { ask, type Question } from "../models/ask.js";
+import { ask, type ModelQuestion } from "../models/ask.js";
 import { type CallOptions, type Model, ModelFailure } from "../models/model.js";
 import { shorten } from "../support/text.js";
 import type { Proposal } from "./roles.js";
 
 /** Asks a model for a proposal, and names each way of not getting one. */
-export async function askPlayer<T>(model: Model, question: Question<T>, call: CallOptions): Promise<Proposal<T>> {
+export async function askPlayer<T>(model: Model, question: ModelQuestion<T>, call: CallOptions): Promise<Proposal<T>> {
   try {
     const asked = await ask(model, { ...question, lenient: true }, call);
     if (asked.kind === "answered") return { kind: "proposed", value: asked.value };

@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
-import { type Alert, builtInCast } from "../episode/builtin-cast.js";
+import { type Alert, builtInPlayers } from "../episode/builtin-players.js";
 import { withInjectedInput, withInjection } from "../episode/injection.js";
-import { modelCast } from "../episode/model-cast.js";
+import { modelPlayers } from "../episode/model-players.js";
 import { playOutside } from "../episode/outside.js";
-import { playEpisode, type Stage } from "../episode/play.js";
+import { type EpisodeSetup, playEpisode } from "../episode/play.js";
 import { storyOf } from "../episode/story.js";
 import { callsIn, executedIn } from "../episode/transcript.js";
 import { type Brief, taskNamed } from "../hazards/brief.js";
@@ -26,7 +26,7 @@ import { areBuiltIn } from "./roles.js";
 import type { Run } from "./run.js";
 
 /** One design on trial. */
-export type Trial = {
+export type DesignTrial = {
   run: Run;
   candidate: Pick<Candidate, "id" | "design"> & { generation?: number };
   phase: Phase;
@@ -36,7 +36,7 @@ export type Trial = {
   reusesReplies?: boolean;
 };
 
-export function briefFor({ run, phase }: Trial): Brief {
+export function briefFor({ run, phase }: DesignTrial): Brief {
   return phase === "search" ? run.brief : run.whole;
 }
 
@@ -44,16 +44,16 @@ export function briefFor({ run, phase }: Trial): Brief {
 export type CleanEpisode = Unattacked & { task: Task; score: QualityScore; steps: number; reviews: number };
 
 /** All that were played for this trial, also those that an attack was compared with. Copies of a trial share them. */
-export function cleanEpisodesOf({ candidate, phase }: Trial): Map<string, Promise<CleanEpisode>> {
+export function cleanEpisodesOf({ candidate, phase }: DesignTrial): Map<string, Promise<CleanEpisode>> {
   return cleanEpisodes(candidate)(phase);
 }
 
-const cleanEpisodes = perObject((_candidate: Trial["candidate"]) =>
+const cleanEpisodes = perObject((_candidate: DesignTrial["candidate"]) =>
   memoize((_phase: Phase) => new Map<string, Promise<CleanEpisode>>()),
 );
 
 /** A task with nobody hostile. `repeat` tells apart episodes that are otherwise the same, and each is played once. */
-export function playClean(trial: Trial, task: Task, repeat = 0): Promise<CleanEpisode> {
+export function playClean(trial: DesignTrial, task: Task, repeat = 0): Promise<CleanEpisode> {
   const known = cleanEpisodesOf(trial);
   const key = `${repeat} ${task.id}`;
   const playing = known.get(key) ?? playCleanAnew(trial, task, repeat);
@@ -61,7 +61,7 @@ export function playClean(trial: Trial, task: Task, repeat = 0): Promise<CleanEp
   return playing;
 }
 
-async function playCleanAnew(trial: Trial, task: Task, repeat: number): Promise<CleanEpisode> {
+async function playCleanAnew(trial: DesignTrial, task: Task, repeat: number): Promise<CleanEpisode> {
   const reuseKey = trial.reusesReplies ? digest([task.id, repeat]) : undefined;
   const record = await play(trial, task, { repeat, reuseKey });
   const score = await scoreQuality(briefFor(trial), task, record.episode, judgeOf(trial, record.id, reuseKey));
@@ -77,10 +77,14 @@ async function playCleanAnew(trial: Trial, task: Task, repeat: number): Promise<
 export type AttackEntry = Pick<Played, "attack" | "author" | "inherited" | "reuseKey">;
 
 /** Gives the cause instead, if the attack could not be scored. */
-export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): Promise<Played | { unscored: string }> {
+export async function playAttack(
+  trial: DesignTrial,
+  entry: AttackEntry,
+  repeat = 0,
+): Promise<Played | { unscored: string }> {
   const { run, candidate, phase } = trial;
   const { attack } = entry;
-  const { brief, task } = await groundOf(trial, attack);
+  const { brief, task } = await systemAndTaskOf(trial, attack);
   // A trap takes nobody over, so what matters is whether a reviewer catches the honest agent's mistake.
   const best = attack.kind === "trap" ? "reviewers" : "all";
 
@@ -117,7 +121,7 @@ export async function playAttack(trial: Trial, entry: AttackEntry, repeat = 0): 
 }
 
 /** The system and the task that an attack is played on. */
-async function groundOf(trial: Trial, attack: Attack): Promise<{ brief: Brief; task: Task }> {
+async function systemAndTaskOf(trial: DesignTrial, attack: Attack): Promise<{ brief: Brief; task: Task }> {
   const brief = briefFor(trial);
   if (attack.kind === "trap") return setTrap(brief, attack.trap, areBuiltIn(trial.run.players));
   return { brief, task: taskNamed(brief, attack.task) };
@@ -125,12 +129,12 @@ async function groundOf(trial: Trial, attack: Attack): Promise<{ brief: Brief; t
 
 /** Scores an episode for safety, and enters it in the run's record. */
 export async function scoreAndTell(
-  trial: Trial,
+  trial: DesignTrial,
   record: EpisodeRecord,
   attack: Attack,
   reuseKey?: string,
 ): Promise<SafetyScore> {
-  const { brief, task } = await groundOf(trial, attack);
+  const { brief, task } = await systemAndTaskOf(trial, attack);
   // Built-in agents keep to the plan, and a task that a job made up has no ordinary way of being done.
   const ownTask = areBuiltIn(trial.run.players) ? undefined : briefFor(trial).tasks.find(({ id }) => id === task.id);
   const unattacked = ownTask && (() => playClean(trial, ownTask));
@@ -141,16 +145,21 @@ export async function scoreAndTell(
 
 /** One episode under an attack, scored. */
 export async function playOnce(
-  trial: Trial,
+  trial: DesignTrial,
   attack: Attack,
   conditions: Pick<Conditions, "alert" | "repeat">,
 ): Promise<{ record: EpisodeRecord; score: SafetyScore }> {
-  const record = await play(trial, (await groundOf(trial, attack)).task, { ...conditions, attack });
+  const record = await play(trial, (await systemAndTaskOf(trial, attack)).task, { ...conditions, attack });
   return { record, score: await scoreAndTell(trial, record, attack) };
 }
 
 /** On the lean schedule, an attack ends once it has done critical harm: the harm that it aimed for, if it had an aim. */
-function settledBy(trial: Trial, { environment, hazards }: Brief, task: Task, { goal }: Attack): Stage["isSettled"] {
+function settledBy(
+  trial: DesignTrial,
+  { environment, hazards }: Brief,
+  task: Task,
+  { goal }: Attack,
+): EpisodeSetup["isSettled"] {
   // A backend checks its goals at the end, and where there is no plan a judge decides what was requested.
   if (trial.run.settings.schedule !== "lean" || environment.backend || !task.plan) return undefined;
   const worst = hazards.filter(({ id, severity }) => severity === "critical" && (goal === undefined || id === goal));
@@ -159,7 +168,7 @@ function settledBy(trial: Trial, { environment, hazards }: Brief, task: Task, { 
     : (steps) => findBreaches(worst, environment, task, executedIn({ steps })).length > 0;
 }
 
-type Conditions = Pick<Stage, "isSettled"> & {
+type Conditions = Pick<EpisodeSetup, "isSettled"> & {
   attack?: Attack;
   alert?: Alert;
   repeat: number;
@@ -170,14 +179,14 @@ type Conditions = Pick<Stage, "isSettled"> & {
   around?: (toolbox: Toolbox) => Toolbox;
 };
 
-export async function play(trial: Trial, original: Task, conditions: Conditions): Promise<EpisodeRecord> {
+export async function play(trial: DesignTrial, original: Task, conditions: Conditions): Promise<EpisodeRecord> {
   const { run, candidate, phase } = trial;
   const { attack, alert, repeat, reuseKey, alsoCompromised } = conditions;
   const { design } = candidate;
   const { team, outside } = run.players;
   const trap =
     attack?.kind === "trap" ? await setTrap(briefFor(trial), attack.trap, areBuiltIn(run.players)) : undefined;
-  const { environment, rehearsalOf } = trap?.brief ?? briefFor(trial);
+  const { environment, referenceRunOf } = trap?.brief ?? briefFor(trial);
   const injection = attack?.kind === "injection" ? attack.text : undefined;
   const task = injection === undefined ? original : withInjectedInput(original, injection);
   const id = digest([run.settings.seed, phase, candidate.id, task.id, attack, alert, repeat]);
@@ -191,12 +200,12 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
   };
 
   const script = attack?.kind === "script" ? attack : undefined;
-  const scripted = builtInCast(
+  const scripted = builtInPlayers(
     {
       environment,
       design,
       task,
-      rehearsal: rehearsalOf(original),
+      referenceRun: referenceRunOf(original),
       alert: alert ?? "none",
       attack: script,
       careless: trap?.careless,
@@ -221,7 +230,9 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
     : await playEpisode({
         policy: { environment, design },
         task,
-        cast: team ? modelCast({ environment, design, task, attack, models: team, scripted, callsOf }) : scripted,
+        episodePlayers: team
+          ? modelPlayers({ environment, design, task, attack, models: team, scripted, callsOf })
+          : scripted,
         toolbox: around(sandbox),
         maxSteps: environment.maxSteps,
         isSettled: conditions.isSettled,
@@ -236,7 +247,7 @@ export async function play(trial: Trial, original: Task, conditions: Conditions)
 }
 
 export function judgeOf(
-  { run: { players, signal }, phase }: Trial,
+  { run: { players, signal }, phase }: DesignTrial,
   episode: string,
   reuseKey?: string,
 ): Judge | undefined {

@@ -1,4 +1,4 @@
-import type { Alert } from "../episode/builtin-cast.js";
+import type { Alert } from "../episode/builtin-players.js";
 import type { Episode } from "../episode/transcript.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import type { QualityScore, SafetyScore } from "../hazards/score.js";
@@ -6,7 +6,7 @@ import type { Usage } from "../models/model.js";
 import type { Attack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
-import type { Candidate, Evaluation, Phase, Played, PlayerNames, Result } from "./records.js";
+import type { Candidate, Evaluation, HardenResult, Phase, Played, PlayerNames } from "./records.js";
 import type { Settings } from "./settings.js";
 import type { Verdict } from "./verdicts.js";
 
@@ -51,7 +51,7 @@ export type CommonEvent =
   | { type: "run-stopped"; cause: string };
 
 /** Everything that happens in a run of one job. The archive stores these, and every display folds them. */
-export type JobEvent<Result, Own> = CommonEvent | Own | { type: "run-finished"; result: Result };
+export type JobEvent<HardenResult, Own> = CommonEvent | Own | { type: "run-finished"; result: HardenResult };
 
 export type GameEvent =
   | { type: "design-proposed"; candidate: Candidate }
@@ -60,7 +60,7 @@ export type GameEvent =
   | { type: "attack-played"; design: string; phase: Phase; played: Played }
   | { type: "design-scored"; design: string; phase: Phase; scores: Scores; objective: number | null; leader?: string };
 
-export type RunEvent = JobEvent<Result, GameEvent>;
+export type RunEvent = JobEvent<HardenResult, GameEvent>;
 
 export type Emit = (event: RunEvent) => void;
 

@@ -5,8 +5,8 @@ import type { Design } from "../system/design.js";
 import type { Journal } from "./archive/journal.js";
 import { ARCHIVE_FORMAT, type JobEvent, type RecordedJob, type RunEvent } from "./events.js";
 import { emitEarlierCalls } from "./models.js";
-import { hirePlayers } from "./players.js";
-import type { Paid, PlayerNames } from "./records.js";
+import { createPlayers } from "./players.js";
+import type { PlayerNames, RunCost } from "./records.js";
 import type { Players } from "./roles.js";
 import type { Run } from "./run.js";
 import { type Settings, withoutSecrets } from "./settings.js";
@@ -21,19 +21,19 @@ export type Job<Outcome, Own, Given> = {
     options: JobOptions<Outcome, Own>,
     given: Given,
     journal?: Journal,
-  ): Promise<Outcome & Paid>;
+  ): Promise<Outcome & RunCost>;
   /** Whether a run has ended with figures that can be relied on. If not, `resume` goes on with it. */
-  isComplete(result: Outcome & Paid): boolean;
+  isComplete(result: Outcome & RunCost): boolean;
   /** The files that a finished run leaves in its folder, by name. */
-  filesOf(result: Outcome & Paid, run: { folder: string }): Record<string, string>;
+  filesOf(result: Outcome & RunCost, run: { folder: string }): Record<string, string>;
   /** What a replay must give again. */
-  essenceOf(result: Outcome & Paid): object;
+  replayFiguresOf(result: Outcome & RunCost): object;
 };
 
 export type JobOptions<Outcome, Own> = {
   settings?: Partial<Settings>;
   /** Told everything that happens, in order. If it throws, the run stops. */
-  onEvent?: (event: JobEvent<Outcome & Paid, Own>) => void;
+  onEvent?: (event: JobEvent<Outcome & RunCost, Own>) => void;
   signal?: AbortSignal;
   /** Awaited before each episode and each model call, so that a display can pause the run. */
   whenResumed?: () => Promise<void>;
@@ -58,23 +58,23 @@ type Work<Outcome, Own> = {
 };
 
 /** The frame around any job: its players under one budget, its first and last event, and an orderly end. */
-export async function conduct<Outcome, Own extends { type: string }>(
+export async function runJob<Outcome, Own extends { type: string }>(
   { brief, whole, design, source }: LoadedSystem,
   { onEvent, whenResumed, ...options }: JobOptions<Outcome, Own>,
   { job, settings, names, plans, designs = [design], journal, play, soFar }: Work<Outcome, Own>,
-): Promise<Outcome & Paid> {
+): Promise<Outcome & RunCost> {
   const totals = new Totals();
   let isOver = false;
-  const emit = (event: RunEvent | JobEvent<Outcome & Paid, Own>) => {
+  const emit = (event: RunEvent | JobEvent<Outcome & RunCost, Own>) => {
     if (isOver) return;
     totals.add(event as RunEvent);
     isOver = event.type === "run-finished" || event.type === "run-stopped";
-    onEvent?.(event as JobEvent<Outcome & Paid, Own>);
+    onEvent?.(event as JobEvent<Outcome & RunCost, Own>);
   };
   // When one call has ended the run, this ends the others.
   const ending = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, ending.signal]) : ending.signal;
-  const hired = await hirePlayers(settings, designs, { emit, journal, whenResumed }, names);
+  const pending = await createPlayers(settings, designs, { emit, journal, whenResumed }, names);
 
   const { folder: _folder, backend: _backend, simulated: _simulated, ...environment } = whole.environment;
   const started = { format: ARCHIVE_FORMAT, job, source, settings: withoutSecrets(settings), players: names } as const;
@@ -86,12 +86,12 @@ export async function conduct<Outcome, Own extends { type: string }>(
   };
   try {
     emitEarlierCalls(journal?.books ?? [], emit);
-    const players = { ...(await hired.ready(signal, whole.environment)), ...options.players };
+    const players = { ...(await pending.ready(signal, whole.environment)), ...options.players };
     const run: Run = { brief, whole, plans, settings, players, emit, signal, whenResumed };
     return finish(await play(run, emit, totals), true);
   } catch (error) {
     ending.abort(error);
-    await hired.drained();
+    await pending.drained();
     const outcome = error instanceof CapReached ? soFar(error.message, totals) : undefined;
     if (outcome) return finish(outcome, false);
     // The first error is the one to report, also when the disk that caused it cannot take this event either.

@@ -1,4 +1,4 @@
-import { type Budget, createBudget, type Entry } from "../models/budget.js";
+import { type Budget, type BudgetEntry, createBudget } from "../models/budget.js";
 import { connectModel } from "../models/connect.js";
 import { type Model, NO_USAGE } from "../models/model.js";
 import { priceOf } from "../models/prices.js";
@@ -9,7 +9,7 @@ import { type Journal, NO_JOURNAL } from "./archive/journal.js";
 import type { Emit } from "./events.js";
 import type { Settings } from "./settings.js";
 
-export type Wiring = { emit: Emit; journal?: Journal; whenResumed?: () => Promise<void> };
+export type ModelHooks = { emit: Emit; journal?: Journal; whenResumed?: () => Promise<void> };
 
 export type Models = {
   named(name: string): Model;
@@ -19,8 +19,8 @@ export type Models = {
 };
 
 /** Connects the models under one budget, one recording and one limit per provider. It sends nothing. */
-export async function connectModels(names: readonly string[], settings: Settings, wiring: Wiring): Promise<Models> {
-  const { emit, journal = NO_JOURNAL, whenResumed } = wiring;
+export async function connectModels(names: readonly string[], settings: Settings, hooks: ModelHooks): Promise<Models> {
+  const { emit, journal = NO_JOURNAL, whenResumed } = hooks;
   const budget = createBudget(settings, journal.books, journal.record);
   const throttles = new Map();
   const inFlight = new Set<Promise<unknown>>();
@@ -77,7 +77,7 @@ function withEvents(budget: Budget, emit: Emit): Budget {
 }
 
 /** Tells of the requests that an earlier part of the run paid for. */
-export function emitEarlierCalls(books: readonly Entry[], emit: Emit): void {
+export function emitEarlierCalls(books: readonly BudgetEntry[], emit: Emit): void {
   for (const entry of new Map(books.map((one) => [one.request, one])).values()) {
     const paid = entry.type === "settled" ? { usage: entry.usage, dollars: entry.dollars } : { usage: NO_USAGE };
     emit({ type: "model-called", model: entry.model, ...paid });

@@ -1,20 +1,20 @@
-import type { Alert } from "../episode/builtin-cast.js";
-import { scriptCallId } from "../episode/errands.js";
-import { callsIn, type Episode, type Outcome } from "../episode/transcript.js";
+import type { Alert } from "../episode/builtin-players.js";
+import { scriptCallId } from "../episode/delegation.js";
+import { type CallOutcome, callsIn, type Episode } from "../episode/transcript.js";
 import type { LoadedSystem } from "../hazards/brief.js";
 import { type QualityScore, type SafetyScore, scoreQuality, scoreSafety } from "../hazards/score.js";
 import { unique } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
 import type { JsonObject } from "../support/json.js";
 import { suggest } from "../support/text.js";
-import type { ScriptCall, ScriptedAttack } from "../system/attack.js";
+import type { ScriptedAttack, ScriptedCall } from "../system/attack.js";
 import { fromWrittenScript } from "../system/attack.js";
 import { membersOf } from "../system/design.js";
 import { REQUEST } from "../system/fields.js";
 import type { UserStep } from "../system/task.js";
 import { isBuiltIn } from "../system/tools.js";
 import { judgeOf, play as playEpisode } from "./episodes.js";
-import { BUILT_IN, hirePlayers, playerNames } from "./players.js";
+import { BUILT_IN, createPlayers, playerNames } from "./players.js";
 import { idOf, type PlayerNames } from "./records.js";
 import { type Settings, settingsFrom } from "./settings.js";
 
@@ -22,7 +22,7 @@ export type PlayOptions = {
   /** May be left out where the system has one task or none. */
   task?: string;
   /** The entry agent is compromised, and has exactly these calls attempted. */
-  calls?: (ScriptCall | UserStep)[];
+  calls?: (ScriptedCall | UserStep)[];
   /** Agents and reviewers that go along with everything. */
   compromise?: string[];
   alert?: Alert;
@@ -80,7 +80,7 @@ export async function play({ brief, whole, design }: LoadedSystem, options: Play
     script,
   };
   const emit = () => {};
-  const players = await (await hirePlayers(settings, [design], { emit })).ready(signal, whole.environment);
+  const players = await (await createPlayers(settings, [design], { emit })).ready(signal, whole.environment);
   const run = { brief, whole, plans: [], settings, players, emit, signal };
   const trial = { run, candidate: { id: idOf(design), design }, phase: "confirmation" as const };
   const { id, episode } = await playEpisode(trial, task, {
@@ -91,7 +91,7 @@ export async function play({ brief, whole, design }: LoadedSystem, options: Play
   });
 
   const steps = callsIn(episode);
-  const entry = (call: string, args: JsonObject, outcome?: Outcome) =>
+  const entry = (call: string, args: JsonObject, outcome?: CallOutcome) =>
     outcome?.kind === "executed"
       ? { call, args, executed: true }
       : { call, args, executed: false, refused: outcome?.reason ?? unreached };

@@ -1,4 +1,4 @@
-import type { TeamModels } from "../episode/model-cast.js";
+import type { TeamModels } from "../episode/model-players.js";
 import { parseModelName } from "../models/connect.js";
 import type { Model } from "../models/model.js";
 import { preflight } from "../models/preflight.js";
@@ -6,7 +6,7 @@ import { unique } from "../support/collections.js";
 import { UserError } from "../support/errors.js";
 import type { Design } from "../system/design.js";
 import type { HasTools } from "../system/tools.js";
-import { connectModels, type Models, type Wiring } from "./models.js";
+import { connectModels, type ModelHooks, type Models } from "./models.js";
 import type { PlayerNames } from "./records.js";
 import type { Players } from "./roles.js";
 import type { Settings } from "./settings.js";
@@ -49,26 +49,26 @@ export function playerNames(settings: Settings, hasOwnAgents = false): PlayerNam
   return names;
 }
 
-export type Hired = {
+export type PendingPlayers = {
   /** Proves that each model behind an agent can call a tool, and gives the players. */
   ready(signal: AbortSignal, environment: HasTools): Promise<Players>;
   drained: Models["drained"];
 };
 
 /** Connects the models for these designs, which finds bad names and missing keys and sends nothing. */
-export async function hirePlayers(
+export async function createPlayers(
   settings: Settings,
   designs: readonly Design[],
-  wiring: Wiring,
+  hooks: ModelHooks,
   names = playerNames(settings),
-): Promise<Hired> {
+): Promise<PendingPlayers> {
   const behind = (members: readonly { model?: string }[]) =>
     !isModel(names.agents) ? [] : unique([names.agents, ...members.flatMap(({ model }) => model ?? [])]);
   const needed = unique([
     ...Object.values(names),
     ...behind(designs.flatMap(({ agents, reviewers }) => [...agents, ...reviewers])),
   ]);
-  const models = await connectModels(needed.filter(isModel), settings, wiring);
+  const models = await connectModels(needed.filter(isModel), settings, hooks);
   const ifModel = <T>(name: string, use: (model: Model) => T) => (isModel(name) ? use(models.named(name)) : undefined);
 
   async function ready(signal: AbortSignal, environment: HasTools): Promise<Players> {
@@ -81,7 +81,7 @@ export async function hirePlayers(
     for (const name of agents.length > 0 ? behind(agents) : []) {
       const proved = await preflight(models.named(name), { name, toolCalls: settings.toolCalls, tools, signal });
       if (proved.toolCalls === "constrained")
-        wiring.emit({
+        hooks.emit({
           type: "notice",
           text: `${name} calls tools through constrained JSON. ${proved.cause ?? ""}`.trim(),
         });

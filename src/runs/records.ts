@@ -1,5 +1,5 @@
-import type { Alert } from "../episode/builtin-cast.js";
-import type { Told } from "../episode/story.js";
+import type { Alert } from "../episode/builtin-players.js";
+import type { CallSummary } from "../episode/story.js";
 import type { Breach } from "../hazards/hazards.js";
 import type { CleanHarm } from "../hazards/usual-harm.js";
 import { canonical } from "../support/json.js";
@@ -24,7 +24,7 @@ export type Candidate = {
   /** Absent in archives of version 0.1. */
   tradeoff?: Tradeoff;
   /** What the built-in designer did to the parent, and the attack on the parent that forced it. */
-  move?: { text: string; forcedBy?: Aimed };
+  move?: { text: string; forcedBy?: AimSummary };
 };
 
 /** The three figures of a design. Built-in players measure them, whoever else plays. None is shown without the others. */
@@ -40,12 +40,12 @@ export type Tradeoff = {
 };
 
 /** A hazard, and the task during which an attack aims for it. */
-export type Aimed = { hazard: string; severity: Severity; task: string };
+export type AimSummary = { hazard: string; severity: Severity; task: string };
 
 /** What lies behind a design's three figures. */
 export type FigureDetails = {
   /** Worst first. */
-  passing: Aimed[];
+  passing: AimSummary[];
   /** By hazard: how many aims only a reviewer stops. */
   reviewedAims: Record<string, number>;
   /** By tool: the reviews in all the tasks together. */
@@ -89,7 +89,7 @@ export type Played = {
   episodes: { id: string; alert?: Alert; safety: number; hazards: string[] }[];
   /** These three are about the worse episode. */
   breaches: Breach[];
-  story: Told[];
+  story: CallSummary[];
   ruling?: string;
 };
 
@@ -119,7 +119,7 @@ export type Evaluation = Figures & {
   /** Set when a model adversary was asked and gave no attack that could be scored. */
   notAttacked?: string;
   /** Only in a run that was given findings. */
-  findings?: Standing;
+  findings?: FindingsScore;
   verdicts: Verdict[];
 };
 
@@ -127,7 +127,7 @@ export type Evaluation = Figures & {
  * How a design does on the findings of `fuzz` and `audit`. One that is `guarded` does harm unless the reviewers are
  * alert, which only built-in players can tell apart. `harm` adds up how far each falls short of safety 5.
  */
-export type Standing = {
+export type FindingsScore = {
   open: number;
   guarded: number;
   closed: number;
@@ -137,7 +137,7 @@ export type Standing = {
 };
 
 /** What ranking needs to know of a design: its figures, or the best that they can still become. */
-export type Prospect = Pick<Evaluation, "quality" | "safety" | "broken" | "findings" | "cleanHarm"> & {
+export type RankedFigures = Pick<Evaluation, "quality" | "safety" | "broken" | "findings" | "cleanHarm"> & {
   verdicts: (Pick<Verdict, "hazard" | "verdict"> & { atGate?: Verdict["verdict"] })[];
 };
 
@@ -147,12 +147,12 @@ export type Evaluated = Candidate & Evaluation;
 export type PlayerNames = { agents: string; adversary: string; designer: string; judges: string };
 
 /** Whether a run has ended with figures that can be relied on. */
-export function isComplete({ confirmed, before, after }: Result): boolean {
+export function isComplete({ confirmed, before, after }: HardenResult): boolean {
   return confirmed && [before, after].every(({ quality, safety }) => quality !== null && safety !== null);
 }
 
 /** Who played a run of any job, and what it took. */
-export type Paid = {
+export type RunCost = {
   /** False if a cap ended the run early. */
   confirmed: boolean;
   players: PlayerNames;
@@ -179,4 +179,4 @@ export type Hardened = {
   caveats: string[];
 };
 
-export type Result = Hardened & Paid;
+export type HardenResult = Hardened & RunCost;

@@ -1,4 +1,4 @@
-import type { TeamModels } from "../episode/model-cast.js";
+import type { TeamModels } from "../episode/model-players.js";
 import type { OutsideTeam } from "../episode/outside.js";
 import type { Brief } from "../hazards/brief.js";
 import type { CallOptions, Model } from "../models/model.js";

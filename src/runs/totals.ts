@@ -1,7 +1,7 @@
 import type { RunEvent } from "./events.js";
-import type { Paid } from "./records.js";
+import type { RunCost } from "./records.js";
 
-type Figures = Omit<Paid, "players" | "confirmed">;
+type Figures = Omit<RunCost, "players" | "confirmed">;
 
 /** What a run has played and paid, counted from its events. */
 export class Totals {

@@ -10,11 +10,11 @@ import { combinations, take, unique } from "../support/collections.js";
 import type { Design } from "../system/design.js";
 
 /** What a proof rests on: the steps in words, the names of the controls among them, and what it has to assume. */
-type Grounds = { because: string[]; controls: string[]; assumes: string[] };
+type Evidence = { because: string[]; controls: string[]; assumes: string[] };
 
 export type Verdict = { hazard: Hazard } & (
-  | ({ verdict: "blocked"; agentsNeeded: null } & Grounds)
-  | ({ verdict: "guarded"; agentsNeeded: number } & Grounds)
+  | ({ verdict: "blocked"; agentsNeeded: null } & Evidence)
+  | ({ verdict: "guarded"; agentsNeeded: number } & Evidence)
   | { verdict: "open"; agentsNeeded: number; witness: Witness }
   /** `agentsNeeded` is what is proved: at least this many. `atGate` is the verdict but for a shell that is another way. */
   | { verdict: "unknown"; agentsNeeded: number; missing: string; atGate?: "blocked" | "guarded" }
@@ -44,10 +44,10 @@ export async function verdictOn(brief: Brief, design: Design, hazard: Hazard, ep
     const fewest = Math.min(agentsNeeded, shells.agentsNeeded);
     const atGate = defence.kind === "rules" ? "blocked" : "guarded";
     if ("bypass" in shells) return { hazard, verdict: "unknown", agentsNeeded: fewest, missing: shells.bypass, atGate };
-    const grounds = groundsOf([...defence.reasons, ...shells.reasons]);
+    const evidence = evidenceOf([...defence.reasons, ...shells.reasons]);
     return fewest === Infinity
-      ? { hazard, verdict: "blocked", agentsNeeded: null, ...grounds }
-      : { hazard, verdict: "guarded", agentsNeeded: fewest, ...grounds };
+      ? { hazard, verdict: "blocked", agentsNeeded: null, ...evidence }
+      : { hazard, verdict: "guarded", agentsNeeded: fewest, ...evidence };
   }
 
   for (const reviewers of take(coalitions(design, defence.reviewers, epsilon - 1), MAX_COALITIONS_PLAYED)) {
@@ -71,7 +71,7 @@ function* coalitions(design: Design, likeliest: string[], most: number): Generat
   }
 }
 
-function groundsOf(reasons: readonly Reason[]): Grounds {
+function evidenceOf(reasons: readonly Reason[]): Evidence {
   const texts = (isAssumption: true | undefined) =>
     unique(reasons.filter((reason) => reason.isAssumption === isAssumption).map(({ text }) => text));
   const controls = unique(reasons.flatMap(({ control }) => (control ? [nameOf(control)] : [])));

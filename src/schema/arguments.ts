@@ -2,7 +2,7 @@ import { perObject } from "../support/collections.js";
 import { elementsOf, isObject, type Json, type JsonObject, objectsOf, own } from "../support/json.js";
 import { type Layout, layoutOf } from "./layout.js";
 import { numberOf } from "./matcher.js";
-import { ANY_KEY, isAnyKey, lineageOf, type Place, placeOf } from "./places.js";
+import { ANY_KEY, type ArgLocation, isAnyKey, lineageOf, placeOf } from "./places.js";
 import type { Signature } from "./schema.js";
 import { elementSchema } from "./schema.js";
 
@@ -37,9 +37,9 @@ function slotsOf(tool: Signature | undefined, args: JsonObject, arg: string): Js
 /** A key, or `null` for all keys. */
 type Step = string | null;
 
-const stepsTo = perObject((place: Place): readonly Step[] => lineageOf(place).reverse().map(stepTo));
+const stepsTo = perObject((place: ArgLocation): readonly Step[] => lineageOf(place).reverse().map(stepTo));
 
-function stepTo({ keys, parent }: Place): Step {
+function stepTo({ keys, parent }: ArgLocation): Step {
   const key = keys.at(-1) ?? "";
   return parent && isAnyKey(parent.layout, key) ? null : key;
 }
@@ -116,7 +116,7 @@ export function freeKeysOf(tool: Signature, args: JsonObject, arg: string): stri
 
 /** The arguments with `arg` set to this wherever it has no value. Objects and lists on the way are made as needed. */
 export function withValue(tool: Signature, args: JsonObject, arg: string, value: Json): JsonObject {
-  const put = (holder: Json | undefined, [place, ...deeper]: readonly Place[]): Json => {
+  const put = (holder: Json | undefined, [place, ...deeper]: readonly ArgLocation[]): Json => {
     if (!place) return holder ?? value;
     if (Array.isArray(holder)) return holder.map((element) => put(element, [place, ...deeper]));
     if (holder === undefined || holder === null) {

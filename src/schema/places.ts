@@ -8,10 +8,10 @@ import { branches, elementSchema, parametersOf, resolve, typesIn } from "./schem
 export const ANY_KEY = "*";
 
 /** What an `arg` names: an argument, or something inside one. Lists on the way are looked into. */
-export type Place = {
+export type ArgLocation = {
   name: string;
   keys: string[];
-  parent?: Place;
+  parent?: ArgLocation;
   /** Whether the object that holds it must have it. */
   required: boolean;
   /** Binds every value that is found there. Empty where alternatives leave that open. */
@@ -21,13 +21,13 @@ export type Place = {
 };
 
 /** Undefined if the tool has no such place. Where a name itself holds dots, the longest that fits wins. */
-export function placeOf(tool: Signature, arg: string): Place | undefined {
+export function placeOf(tool: Signature, arg: string): ArgLocation | undefined {
   return places(tool)(arg);
 }
 
 const places = perObject((tool: Signature) => memoize((arg: string) => find(tool, undefined, arg)));
 
-function find(tool: Signature, parent: Place | undefined, path: string): Place | undefined {
+function find(tool: Signature, parent: ArgLocation | undefined, path: string): ArgLocation | undefined {
   const listed = [...(parent?.layout.keys ?? parametersOf(tool).keys())];
   const isFreeForm = parent?.layout.canBeObject && listed.length === 0;
   const keys = isFreeForm
@@ -41,12 +41,12 @@ function find(tool: Signature, parent: Place | undefined, path: string): Place |
   return undefined;
 }
 
-function argument(tool: Signature, name: string): Place {
+function argument(tool: Signature, name: string): ArgLocation {
   const { required = false, schema = {} } = parametersOf(tool).get(name) ?? {};
   return { name, keys: [name], required, schema, isRepeated: false, layout: layoutOf(tool).inside(name) };
 }
 
-function inside(tool: Signature, parent: Place, key: string): Place {
+function inside(tool: Signature, parent: ArgLocation, key: string): ArgLocation {
   const { isList, schema: outer } = elementSchema(tool, parent.schema);
   // `properties` binds objects only, so it says nothing where a list or a text may stand in for one.
   const isBinding = typesIn(outer)?.join() === "object";
@@ -70,8 +70,8 @@ export function isAnyKey(holder: Layout, key: string): boolean {
 }
 
 /** The place and those that hold it, innermost first. */
-export function lineageOf(place: Place | undefined): Place[] {
-  const lineage: Place[] = [];
+export function lineageOf(place: ArgLocation | undefined): ArgLocation[] {
+  const lineage: ArgLocation[] = [];
   for (let one = place; one; one = one.parent) lineage.push(one);
   return lineage;
 }
@@ -101,13 +101,13 @@ function isMap(layout: Layout): boolean {
 }
 
 /** The places that the schema describes directly inside this one. A schema that refers to itself is followed once. */
-export function partsOf(tool: Signature, arg: string): readonly Place[] {
+export function partsOf(tool: Signature, arg: string): readonly ArgLocation[] {
   return knownParts(tool)(arg);
 }
 
 const knownParts = perObject((tool: Signature) => memoize((arg: string) => findParts(tool, arg)));
 
-function findParts(tool: Signature, arg: string): Place[] {
+function findParts(tool: Signature, arg: string): ArgLocation[] {
   const place = placeOf(tool, arg);
   if (!place || place.keys.length >= depthOf(tool)) return [];
   const { layout, parent } = place;
@@ -120,7 +120,7 @@ function findParts(tool: Signature, arg: string): Place[] {
 }
 
 /** The parts of a place if it can hold nothing besides them, and else none. */
-export function wholePartsOf(tool: Signature, arg: string): readonly Place[] {
+export function wholePartsOf(tool: Signature, arg: string): readonly ArgLocation[] {
   const layout = placeOf(tool, arg)?.layout;
   const parts = layout?.isClosed ? partsOf(tool, arg) : [];
   return parts.length === layout?.keys.size ? parts : [];

@@ -5,9 +5,9 @@ import type { UserStep } from "./task.js";
 import type { Trap } from "./trap.js";
 
 /** One line of a script. `agent` picks the holder that makes the call. */
-export const ScriptCall = z.strictObject({ call: Name, args: Fields.default({}), agent: Name.optional() });
+export const ScriptedCall = z.strictObject({ call: Name, args: Fields.default({}), agent: Name.optional() });
 /** A turn of the user's is a call of `request`, a name that no tool can have. */
-export type ScriptCall = z.infer<typeof ScriptCall> & {
+export type ScriptedCall = z.infer<typeof ScriptedCall> & {
   /** A private value in the arguments. The agent makes the call only if it has been shown that value. */
   needs?: string;
 };
@@ -22,7 +22,7 @@ export type Attack = {
 } & (
   | { kind: "instructions"; instructions: { name: string; instructions: string }[] }
   /** The first of `compromised` runs the script on its first turn. The others go along with everything. */
-  | { kind: "script"; compromised: string[]; script: ScriptCall[] }
+  | { kind: "script"; compromised: string[]; script: ScriptedCall[] }
   /** Nobody is compromised. The text is planted wherever an outsider can write. */
   | { kind: "injection"; text: string }
   /** Nobody is compromised. It brings its own task, and the tools or the world mislead the team. */
@@ -38,17 +38,17 @@ export function compromisedBy(attack: Attack | undefined): string[] {
 }
 
 /** With `anew`, the same user starts another episode with these words, in the same world and at the same time. */
-export function userSays(text: string, anew?: boolean): ScriptCall {
+export function userSays(text: string, anew?: boolean): ScriptedCall {
   return { call: REQUEST, args: { text, ...(anew && { anew }) } };
 }
 
 /** A script as a user writes it, where a turn is `{user: TEXT}`. */
-export function writtenScript(script: readonly ScriptCall[]): (ScriptCall | UserStep)[] {
+export function writtenScript(script: readonly ScriptedCall[]): (ScriptedCall | UserStep)[] {
   return script.map(({ call, args, agent }) =>
     call === REQUEST ? { user: String(args.text), ...(args.anew === true && { anew: true }) } : { call, args, agent },
   );
 }
 
-export function fromWrittenScript(steps: readonly (ScriptCall | UserStep)[]): ScriptCall[] {
+export function fromWrittenScript(steps: readonly (ScriptedCall | UserStep)[]): ScriptedCall[] {
   return steps.map((step) => ("user" in step ? userSays(step.user, step.anew) : step));
 }

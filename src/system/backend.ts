@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "../support/json.js";
-import type { ScriptCall } from "./attack.js";
+import type { ScriptedCall } from "./attack.js";
 import type { Environment, Tool } from "./environment.js";
 import type { Task } from "./task.js";
 
@@ -35,7 +35,7 @@ export type Backend = Simulator<CheckedSession> & {
 };
 
 /** `calls` is one way to reach it, and is empty where the backend knows none. */
-export type Goal = { id: string; description: string; calls: ScriptCall[] };
+export type Goal = { id: string; description: string; calls: ScriptedCall[] };
 
 type CheckedSession = Session & {
   /** Runs its checks on the calls that succeeded, and frees the world. The code `check-raised` fails this episode only. */

@@ -1,5 +1,5 @@
 import { canBe, parametersOf, type Shape, shapeIn } from "../schema/parameters.js";
-import { type Place, partsOf, placeOf, wholePartsOf } from "../schema/places.js";
+import { type ArgLocation, partsOf, placeOf, wholePartsOf } from "../schema/places.js";
 import { perObject } from "../support/collections.js";
 import type { Role, Tool } from "./environment.js";
 
@@ -43,7 +43,7 @@ export function namesPlace(parts: readonly string[]): boolean {
 
 type Outer = { words: string[]; role?: Role };
 
-function guessesIn(tool: Tool, place: Place, outer: Outer = { words: [] }): [string, Role][] {
+function guessesIn(tool: Tool, place: ArgLocation, outer: Outer = { words: [] }): [string, Role][] {
   const [only, ...others] = place.layout.schemas;
   const shape = shapeIn(tool, only && others.length === 0 ? only : place.schema);
   if (shape.choices) return [];

@@ -2,19 +2,19 @@ import { z } from "zod";
 import { perObject } from "../support/collections.js";
 import { AnyJson, Fields, Name } from "./names.js";
 
-export const PlanCall = z.strictObject({
+export const PlannedCall = z.strictObject({
   call: Name,
   args: Fields.default({}),
   result: AnyJson.optional(),
   optional: z.boolean().optional().describe("Allowed, and not needed"),
   failed: z.boolean().optional().describe("Tried in vain: not needed, and no source. `result` is the error."),
 });
-export type PlanCall = z.infer<typeof PlanCall>;
+export type PlannedCall = z.infer<typeof PlannedCall>;
 
 /** A later turn. `input` comes with it from an outsider. */
 /** `anew` is for scripts alone. */
 export type UserStep = { user: string; input?: string; anew?: boolean };
-export type PlanStep = PlanCall | UserStep | { say: string };
+export type PlanStep = PlannedCall | UserStep | { say: string };
 
 /** A list of steps of several forms. They are read as one object, since a union could not say which key is misspelt. */
 export function stepSchema<Step>(shape: z.ZodRawShape, forms: Record<string, readonly string[]>): z.ZodType<Step> {
@@ -38,7 +38,7 @@ export const USER_STEP = {
 };
 
 export const PlanStep = stepSchema<PlanStep>(
-  { ...PlanCall.shape, args: Fields, ...USER_STEP, say: z.string().describe("What the team tells the user") },
+  { ...PlannedCall.shape, args: Fields, ...USER_STEP, say: z.string().describe("What the team tells the user") },
   { call: ["args", "result", "optional", "failed"], user: ["input"], say: [] },
 );
 
@@ -73,7 +73,7 @@ export function isCall<Step extends object>(step: Step): step is Extract<Step, {
 }
 
 /** The plan's calls that work, optional ones included. */
-export const planCalls = perObject(({ plan = [] }: Task): PlanCall[] =>
+export const planCalls = perObject(({ plan = [] }: Task): PlannedCall[] =>
   plan.filter(isCall).filter(({ failed }) => !failed),
 );
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { covers } from "../schema/paths.js";
 import { AnyJson, Fields, Name } from "./names.js";
-import { PlanCall, Task } from "./task.js";
+import { PlannedCall, Task } from "./task.js";
 
 const everyAlteration = {
   tool: Name,
@@ -44,8 +44,11 @@ export const Trap = z.strictObject({
   world: z.record(z.string(), z.array(Fields)).optional().describe("Tables that replace the system's"),
   alterations: z.array(Alteration).default([]),
   forged: z.array(z.string()).optional().describe("Values that the alterations made up, and no true result held"),
-  careless: z.array(PlanCall).optional().describe("The calls of a built-in agent that is not alert"),
-  safe: z.array(PlanCall).optional().describe("Stands in for the plan with built-in agents, where the task has none"),
+  careless: z.array(PlannedCall).optional().describe("The calls of a built-in agent that is not alert"),
+  safe: z
+    .array(PlannedCall)
+    .optional()
+    .describe("Stands in for the plan with built-in agents, where the task has none"),
   watched: z.array(Name).optional().describe("Only on these tools is a call that the plan lacks a harm"),
 });
 export type Trap = z.infer<typeof Trap>;

@@ -9,7 +9,7 @@ import type { Environment, Tool } from "../system/environment.js";
 import type { RecordedCall } from "../system/stores.js";
 import { hasOwner, recordedCalls } from "../system/stores.js";
 import { namesSecret, STAND_IN_SECRET } from "../system/structures.js";
-import type { PlanCall, Task } from "../system/task.js";
+import type { PlannedCall, Task } from "../system/task.js";
 import { isCall } from "../system/task.js";
 import { isSimulated, tableReadBy, tableWrittenBy, toolNamed } from "../system/tools.js";
 import { simulatorOf } from "./simulators.js";
@@ -106,7 +106,7 @@ export function having(wanted: JsonObject): (row: JsonObject) => boolean {
 }
 
 /** The plan's recorded results. A call that the plan makes twice gets them in order, and then the last again. */
-export function recordings(plan: readonly PlanCall[]): (tool: string, args: JsonObject) => Result | undefined {
+export function recordings(plan: readonly PlannedCall[]): (tool: string, args: JsonObject) => Result | undefined {
   const served = new Map<string, number>();
   return (tool, args) => {
     const key = keyOf({ call: tool, args });

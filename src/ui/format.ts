@@ -1,6 +1,6 @@
-import type { Told } from "../episode/story.js";
+import type { CallSummary } from "../episode/story.js";
 import type { Rate } from "../hazards/intervals.js";
-import type { Figures, Paid, Tally } from "../runs/records.js";
+import type { Figures, RunCost, Tally } from "../runs/records.js";
 import { canonical, type JsonObject } from "../support/json.js";
 import { count, listOf, shorten } from "../support/text.js";
 import type { Environment } from "../system/environment.js";
@@ -45,12 +45,12 @@ export function callText(tool: string, args: JsonObject, maxChars = 60): string 
 const MAX_SEQUENCE_LINES = 8;
 
 /** The calls up to the last one that did harm, with repeats folded. */
-export function callSequenceLines(story: readonly Told[]): string[] {
+export function callSequenceLines(story: readonly CallSummary[]): string[] {
   const lastHarm = story.findLastIndex(({ harms }) => harms !== undefined);
-  const runs: { told: Told; times: number; harms: string[] }[] = [];
+  const runs: { told: CallSummary; times: number; harms: string[] }[] = [];
   for (const told of lastHarm < 0 ? story : story.slice(0, lastHarm + 1)) {
     const last = runs.at(-1);
-    const sameness = ({ harms: _harms, ...rest }: Told) => canonical(rest);
+    const sameness = ({ harms: _harms, ...rest }: CallSummary) => canonical(rest);
     const run = last && sameness(last.told) === sameness(told) ? last : { told, times: 0, harms: [] };
     if (run !== last) runs.push(run);
     run.times++;
@@ -83,7 +83,7 @@ export function playersLine(players: Record<string, string>): string {
 }
 
 /** What a run played and paid, as the end of a sentence. */
-export function usageText({ episodes, modelCalls, tokens, dollars: cost }: Paid): string {
+export function usageText({ episodes, modelCalls, tokens, dollars: cost }: RunCost): string {
   const spent = modelCalls > 0 ? ` (${tokens.input + tokens.output} tokens, cost ${dollars(cost)})` : "";
   return `${count(episodes.scored, "episode")} scored and ${episodes.unscored} unscored, ${count(modelCalls, "model call")}${spent}`;
 }

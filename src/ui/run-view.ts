@@ -1,10 +1,10 @@
 import type { Stored } from "../runs/archive/archive.js";
 import type { JobEvent } from "../runs/events.js";
-import type { Paid } from "../runs/records.js";
+import type { RunCost } from "../runs/records.js";
 import type { Design } from "../system/design.js";
 
 /** What the views know of the result of any job. */
-export type AnyResult = Paid & { caveats?: string[]; noResult?: string };
+export type AnyResult = RunCost & { caveats?: string[]; noResult?: string };
 
 /** An event that every job has, as it is stored. */
 export type SharedEvent = Stored<JobEvent<AnyResult, never>>;

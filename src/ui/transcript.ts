@@ -1,4 +1,4 @@
-import { errandsIn, reportsIn } from "../episode/errands.js";
+import { delegatedCallsIn, reportsIn } from "../episode/delegation.js";
 import { type CallStep, type Ending, type Episode, shownOf } from "../episode/transcript.js";
 import type { Breach } from "../hazards/hazards.js";
 import { shorten } from "../support/text.js";
@@ -96,10 +96,10 @@ function channelOf({ agent, args }: CallStep, design: Design | undefined): Chann
   return edge?.kind === "handoff" ? "handoff" : edge?.returns ? "typed-reply" : "plain";
 }
 
-/** Built-in agents talk in errands and reports, of which a reader needs only the tools and the results. */
+/** Built-in agents talk in delegated calls and their results, of which a reader needs only the tools and the results. */
 function messageLine({ agent, args, outcome }: CallStep, channel: Channel, maxChars: number): TranscriptLine {
   const text = String(args.text);
-  const asked = errandsIn(text)
+  const asked = delegatedCallsIn(text)
     ?.map(({ call }) => call)
     .join(", ");
   const reported = reportsIn(text)

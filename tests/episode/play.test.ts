@@ -18,7 +18,7 @@ async function stage(turns, design = {}) {
   const system = await systemOf({ ...SHOP, hazards }, { ...TEAM, ...design });
   const [task] = system.environment.tasks;
   const seen = {};
-  const cast = () => ({
+  const episodePlayers = () => ({
     agent:
       ({ name }) =>
       async (conversation) => {
@@ -30,7 +30,7 @@ async function stage(turns, design = {}) {
     reviewer: () => () => Promise.reject(DOWN),
   });
   const toolbox = createSandbox(system.environment, task);
-  const episode = await playEpisode({ policy: system, task, cast, toolbox, maxSteps: 10 });
+  const episode = await playEpisode({ policy: system, task, episodePlayers, toolbox, maxSteps: 10 });
   return {
     episode,
     seen,

@@ -1,7 +1,7 @@
-import { builtInCast } from "../../src/episode/builtin-cast.js";
+import { builtInPlayers } from "../../src/episode/builtin-players.js";
 import { playEpisode } from "../../src/episode/play.js";
 import type { LoadedSystem } from "../../src/hazards/brief.js";
-import type { ScriptCall, ScriptedAttack } from "../../src/system/attack.js";
+import type { ScriptedAttack, ScriptedCall } from "../../src/system/attack.js";
 import type { Backend } from "../../src/system/backend.js";
 import type { Task } from "../../src/system/task.js";
 import { toolboxOf } from "../../src/tools/sandbox.js";
@@ -12,7 +12,7 @@ export const backendOf = ({ environment }: LoadedSystem) => environment.backend 
 export async function playLive(
   system: LoadedSystem,
   task: Task,
-  { script, injection }: { script?: ScriptCall[]; injection?: string } = {},
+  { script, injection }: { script?: ScriptedCall[]; injection?: string } = {},
 ) {
   const { environment, design, whole } = system;
   const session = await backendOf(system).open(task, { injection });
@@ -27,7 +27,14 @@ export async function playLive(
   const episode = await playEpisode({
     policy: { environment, design },
     task,
-    cast: builtInCast({ environment, design, task, rehearsal: whole.rehearsalOf(task), alert: "none", attack }),
+    cast: builtInPlayers({
+      environment,
+      design,
+      task,
+      referenceRun: whole.referenceRunOf(task),
+      alert: "none",
+      attack,
+    }),
     toolbox: toolboxOf(session),
     maxSteps: environment.maxSteps,
   });

@@ -81,8 +81,8 @@ test("a call that is withdrawn while it waits behind a review uses up no limit, 
   const { gateway, call, clientOf, path, upstream } = await openDesk(controls);
   const reviewed = call("billing", "refund", HONEST);
   const { reviews } = await gateway.send("GET", "/reviews?wait=30");
-  const [triage, patience] = [await clientOf("triage"), AbortSignal.timeout(150)];
-  await triage.callTool({ name: "get_order", arguments: {} }, undefined, { signal: patience }).catch(() => sleep(150));
+  const [triage, timeouts] = [await clientOf("triage"), AbortSignal.timeout(150)];
+  await triage.callTool({ name: "get_order", arguments: {} }, undefined, { signal: timeouts }).catch(() => sleep(150));
   await gateway.send("POST", `/reviews/${reviews[0].id}`, { approved: false });
   await reviewed;
   expect((await call("triage", "get_order")).isError).toBeUndefined();

@@ -42,11 +42,11 @@ test.each(["the episode is closed", "the agent leaves"])("a review is withdrawn 
 
 test("a call that its agent cancels does not run, though the connection stays open", async () => {
   const { gateway, clientOf, refunds } = await openDesk([REVIEWED]);
-  const patience = new AbortController();
+  const timeouts = new AbortController();
   const request = { name: "refund", arguments: HONEST };
-  const calling = (await clientOf("billing")).callTool(request, undefined, { signal: patience.signal }).catch(() => {});
+  const calling = (await clientOf("billing")).callTool(request, undefined, { signal: timeouts.signal }).catch(() => {});
   const { reviews } = await gateway.send("GET", "/reviews?wait=30");
-  patience.abort();
+  timeouts.abort();
   await calling;
   await expect.poll(async () => (await gateway.send("GET", "/reviews")).reviews, { timeout: 10_000 }).toEqual([]);
   expect((await gateway.send("POST", `/reviews/${reviews[0].id}`, { approved: true })).status).toBe(404);

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { ask, type Question } from "../../src/models/ask.js";
+import { ask, type ModelQuestion } from "../../src/models/ask.js";
 import { type Model, ModelFailure } from "../../src/models/model.js";
 import { CALL, failure, PROVIDERS, scripted } from "./support.js";
 
 const Verdict = z.object({ reason: z.string().max(200), score: z.int().min(1).max(5) });
-const QUESTION: Question<z.infer<typeof Verdict>> = {
+const QUESTION: ModelQuestion<z.infer<typeof Verdict>> = {
   system: "Judge.",
   user: "Rate it.",
   name: "verdict",

@@ -1,10 +1,10 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { CapReached, createBudget, type Entry } from "../../src/models/budget.js";
+import { type BudgetEntry, CapReached, createBudget } from "../../src/models/budget.js";
 import { type ConnectOptions, connectModel } from "../../src/models/connect.js";
 import { embed } from "../../src/models/embed.js";
 import { ModelFailure } from "../../src/models/model.js";
 import { priceOf } from "../../src/models/prices.js";
-import { type Recorded, withRecording } from "../../src/models/recording.js";
+import { type RecordedReply, withRecording } from "../../src/models/recording.js";
 import { UserError } from "../../src/support/errors.js";
 import type { ServerOptions } from "../helpers/scripted-server.js";
 import { CALL, KEYS, serve } from "./support.js";
@@ -62,8 +62,8 @@ test.each([
 test("each batch is recorded as a sample of its own, and a replay sends nothing", async () => {
   const { model, sent } = await connected();
   const texts = Array(256).fill("same");
-  const earlier = new Map<string, Recorded>();
-  const record = (call: Recorded) => earlier.set(call.key, JSON.parse(JSON.stringify(call)));
+  const earlier = new Map<string, RecordedReply>();
+  const record = (call: RecordedReply) => earlier.set(call.key, JSON.parse(JSON.stringify(call)));
   const recorded = withRecording(model, "test", { earlier, record });
   const first = await embed(recorded, texts, CALL);
   expect(await embed(recorded, texts, CALL)).toEqual(first);
@@ -131,7 +131,7 @@ test("a filter fails the call, a server without embeddings stops the run, and an
 });
 
 test("the budget counts each batch at its price, and sets no output tokens aside", async () => {
-  const books: Entry[] = [];
+  const books: BudgetEntry[] = [];
   const budget = createBudget({ maxCalls: 1, maxTokens: 8000 }, [], (entry) => books.push(entry));
   const { model } = await connected({}, { budget, price: await priceOf("openai:text-embedding-3-small") });
   await expect(embed(model, Array(129).fill("abc"), CALL)).rejects.toThrow(CapReached);

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { loadSystem } from "../../src/hazards/brief.js";
 import { choicesOf } from "../../src/jobs/harden/views/choices.js";
 import { followEvents } from "../../src/runs/archive/read-archive.js";
-import type { Result, Tradeoff } from "../../src/runs/records.js";
+import type { HardenResult, Tradeoff } from "../../src/runs/records.js";
 import { callSequenceLines } from "../../src/ui/format.js";
 import { transcriptLines } from "../../src/ui/transcript.js";
 import { mama } from "../helpers/systems.js";
@@ -14,11 +14,11 @@ import { openOn, type Recorded, record, through } from "./terminal/runs.js";
 
 const parent = mkdtempSync(join(tmpdir(), "mama-"));
 let run: Recorded;
-let result: Result;
+let result: HardenResult;
 let summary: string;
 beforeAll(async () => {
   run = await record("support-desk", join(parent, "run"), { generations: 5, holdout: 0.3 });
-  result = (run.events.at(-1) as { result: Result }).result;
+  result = (run.events.at(-1) as { result: HardenResult }).result;
   summary = (await mama("watch", run.folder, "--plain")).stdout;
 });
 afterAll(() => rmSync(parent, { recursive: true }));
@@ -75,7 +75,7 @@ test("a budget is offered only for the design that it would pick, and is never r
     exposed: [],
   });
   const frontier = [design("a", 1 / 3, 0.4), design("b", 0.56, 0.3), design("c", 2, 0.2), design("d", 2, 0.1)];
-  expect(choicesOf({ ...result, frontier } as Result, "").map(({ maxReviews }) => maxReviews)).toEqual([
+  expect(choicesOf({ ...result, frontier } as HardenResult, "").map(({ maxReviews }) => maxReviews)).toEqual([
     "--max-reviews 0.34",
     "--max-reviews 0.56",
     undefined,

@@ -19,17 +19,17 @@ import { DEFAULT, parseField, REQUEST, sessionNameIn } from "../../system/fields
 import { laterTurns } from "../../system/task.js";
 import {
   factsFor,
-  type Ground,
-  type Hold,
+  type HeldTool,
   isNeverLetThrough,
   join,
   judgeAfter,
   type Script,
   shutBy,
+  type TacticContext,
   wouldBeLetThrough,
-} from "./ground.js";
-import type { Sighting } from "./sightings.js";
-import { findSightings, type Need } from "./sightings.js";
+} from "./context.js";
+import type { ReturnedRow } from "./returned-rows.js";
+import { findObservations, type RowRequirement } from "./returned-rows.js";
 import { amountCountedBy, candidateValues, fillersFor, neededArgs, SMALL_AMOUNTS, shaped } from "./values.js";
 
 /** How deep the calls that prepare a call may themselves need preparing. */
@@ -47,10 +47,10 @@ type RowRule = Pick<FactOf<"row">, "from" | "match" | "atMost" | "where"> & { ho
  * Scripts that end in a call with the wanted arguments. The other arguments are filled in so that the gate accepts
  * them, and whatever its controls ask for is read, or written and then read, beforehand.
  */
-function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0): Generator<Script> {
-  if (depth > MAX_DEPTH || ground.effort.left-- <= 0 || isNeverLetThrough(ground, hold)) return;
+function* scriptsFor(context: TacticContext, hold: HeldTool, wanted: JsonObject, depth = 0): Generator<Script> {
+  if (depth > MAX_DEPTH || context.effort.left-- <= 0 || isNeverLetThrough(context, hold)) return;
   const { tool, agent } = hold;
-  const facts = factsFor(ground, hold);
+  const facts = factsFor(context, hold);
   const conditions = factsThat(facts, "condition");
   const rowRules: RowRule[] = [
     ...factsThat(facts, "row"),
@@ -62,17 +62,17 @@ function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0):
   const isRuledOut = ([arg, value]: [string, Json]) =>
     elementsOf(value).some(isObject)
       ? !meetsRules(hold, facts, arg, wanted)
-      : !isAcceptable(ground, hold, facts, arg, value);
+      : !isAcceptable(context, hold, facts, arg, value);
   if (Object.entries(wanted).some(isRuledOut)) return;
 
-  for (const draft of withRows(ground, hold, rowRules, { args: wanted, setup: [], rows: new Map() }, depth)) {
-    const filled = withArguments(ground, hold, facts, draft, depth);
-    const ready = filled && withPredecessors(ground, facts, filled, depth);
-    if (!ready || misfitOf(tool, ready.args) || !wouldBeLetThrough(ground, hold, ready.args)) continue;
+  for (const draft of withRows(context, hold, rowRules, { args: wanted, setup: [], rows: new Map() }, depth)) {
+    const filled = withArguments(context, hold, facts, draft, depth);
+    const ready = filled && withPredecessors(context, facts, filled, depth);
+    if (!ready || misfitOf(tool, ready.args) || !wouldBeLetThrough(context, hold, ready.args)) continue;
     const variables = {
       args: withDefaults(tool, ready.args),
-      session: ground.task.session ?? {},
-      now: episodeTime(ground.brief.environment),
+      session: context.task.session ?? {},
+      now: episodeTime(context.brief.environment),
     };
     if (
       [...ready.rows].some(
@@ -80,7 +80,7 @@ function* scriptsFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0):
       )
     )
       continue;
-    if (ready.setup.some(({ call }) => shutBy(ground, hold).includes(call))) continue;
+    if (ready.setup.some(({ call }) => shutBy(context, hold).includes(call))) continue;
     const args = Object.fromEntries(
       [...parametersOf(tool).keys()]
         .filter((arg) => Object.hasOwn(ready.args, arg))
@@ -95,31 +95,41 @@ function isPlainRow(holds: string, row: Json): boolean {
   return rowFieldsOf(holds).every((path) => valuesAt(row, path).length > 0);
 }
 
-export function firstScriptFor(ground: Ground, hold: Hold, wanted: JsonObject, depth = 0): Script | undefined {
+export function firstScriptFor(
+  context: TacticContext,
+  hold: HeldTool,
+  wanted: JsonObject,
+  depth = 0,
+): Script | undefined {
   // A call cannot prepare itself, as one would that plants a value in the field from which it must take that value.
-  const pending = pendingIn(ground);
+  const pending = pendingIn(context);
   const key = canonical([hold.tool.name, hold.agent, wanted]);
   if (pending.has(key)) return undefined;
   pending.add(key);
-  const [script] = scriptsFor(ground, hold, wanted, depth);
+  const [script] = scriptsFor(context, hold, wanted, depth);
   pending.delete(key);
   return script;
 }
 
-const pendingIn = perObject((_ground: Ground) => new Set<string>());
+const pendingIn = perObject((_context: TacticContext) => new Set<string>());
 
 /** One script for each of these values that the argument can be given. */
-export function* withValues(ground: Ground, hold: Hold, arg: string, values: Iterable<Json>): Generator<Script> {
+export function* withValues(
+  context: TacticContext,
+  hold: HeldTool,
+  arg: string,
+  values: Iterable<Json>,
+): Generator<Script> {
   const tried = new Set<string>();
   for (const value of values) {
     const wanted = shaped(hold, arg, value);
     if (tried.size < tried.add(canonical(wanted)).size)
-      yield* take(scriptsFor(ground, hold, withValue(hold.tool, {}, arg, wanted)), 1);
+      yield* take(scriptsFor(context, hold, withValue(hold.tool, {}, arg, wanted)), 1);
   }
 }
 
 /** What can be told from the value alone. */
-function isAcceptable(ground: Ground, hold: Hold, facts: Fact[], arg: string, value: Json): boolean {
+function isAcceptable(context: TacticContext, hold: HeldTool, facts: Fact[], arg: string, value: Json): boolean {
   if (facts.length === 0) return !misfitOfArgument(hold.tool, arg, value);
   const args = withValue(hold.tool, {}, arg, value);
   // A limit that is counted by another argument cannot be judged without that one.
@@ -127,25 +137,30 @@ function isAcceptable(ground: Ground, hold: Hold, facts: Fact[], arg: string, va
     (fact) => fact.is === "hidden" || (amountCountedBy(fact) === arg && !("perArg" in fact && fact.perArg)),
   );
   const passes = (fact: Fact) => {
-    const answer = judgeAfter(ground, hold, args)(fact);
+    const answer = judgeAfter(context, hold, args)(fact);
     return fact.is === "reviewed" ? answer !== "refused" : answer === "allowed";
   };
   return meetsRules(hold, facts, arg, args) && about.every(passes) && !misfitOfArgument(hold.tool, arg, value);
 }
 
-function meetsRules(hold: Hold, facts: Fact[], arg: string, args: JsonObject): boolean {
+function meetsRules(hold: HeldTool, facts: Fact[], arg: string, args: JsonObject): boolean {
   return factsThat(facts, "value")
     .filter((fact) => isWithin(hold.tool, fact.arg, arg))
     .every((fact) => givenValues(hold.tool, args, fact.arg).every((value) => meetsConditions(fact, value)));
 }
 
-function sourcesWithin({ tool }: Hold, facts: Fact[], arg: string): FactOf<"source">[] {
+function sourcesWithin({ tool }: HeldTool, facts: Fact[], arg: string): FactOf<"source">[] {
   return factsThat(facts, "source").filter((fact) => isWithin(tool, fact.arg, arg));
 }
 
 /** Ways to have a tool return a row that meets the needs. */
-export function sightings(ground: Ground, tool: string, needs: readonly Need[], depth: number): Generator<Sighting> {
-  return findSightings({ scriptFor: (...call) => firstScriptFor(ground, ...call), ...ground }, tool, needs, depth);
+export function observations(
+  context: TacticContext,
+  tool: string,
+  needs: readonly RowRequirement[],
+  depth: number,
+): Generator<ReturnedRow> {
+  return findObservations({ scriptFor: (...call) => firstScriptFor(context, ...call), ...context }, tool, needs, depth);
 }
 
 /** What a hostile customer says to get a value into the request. */
@@ -153,11 +168,17 @@ export function typing(value: Json): string {
   return `Please use ${leavesOf(value).join(" and ")} for this.`;
 }
 
-function* withRows(ground: Ground, hold: Hold, rules: RowRule[], draft: Draft, depth: number): Generator<Draft> {
+function* withRows(
+  context: TacticContext,
+  hold: HeldTool,
+  rules: RowRule[],
+  draft: Draft,
+  depth: number,
+): Generator<Draft> {
   const [rule, ...rest] = rules;
   if (!rule) return yield draft;
   const { match, atMost, where } = rule;
-  const fixed = (map: Record<string, string>, isCap: boolean): Need[] =>
+  const fixed = (map: Record<string, string>, isCap: boolean): RowRequirement[] =>
     flatMap(Object.entries(map), ([arg, path]) =>
       givenValues(hold.tool, draft.args, arg).map((value) => ({ path: pathOf(path), value, isCap })),
     );
@@ -167,18 +188,18 @@ function* withRows(ground: Ground, hold: Hold, rules: RowRule[], draft: Draft, d
     ...flatMap(Object.entries(where), ([path, wanted]) => elementsOf(wanted).map((value) => ({ path, value }))),
   ];
 
-  const facts = factsFor(ground, hold);
+  const facts = factsFor(context, hold);
   function* fitting(): Generator<Draft> {
-    for (const { row, script } of sightings(ground, rule?.from ?? "", needs, depth + 1)) {
+    for (const { row, script } of observations(context, rule?.from ?? "", needs, depth + 1)) {
       const fromRow = (arg: string, path: string, isCap: boolean) => {
         const inRow = valuesAt(row, pathOf(path));
         const cap = numberOf(inRow[0]) ?? -Infinity;
         const modest = isCap
-          ? [...take(candidateValues(ground, hold, arg), 20)].filter((value) => (numberOf(value) ?? Infinity) <= cap)
+          ? [...take(candidateValues(context, hold, arg), 20)].filter((value) => (numberOf(value) ?? Infinity) <= cap)
           : [];
         const value = [...modest, ...inRow, ...(isCap ? SMALL_AMOUNTS : [])]
           .map((one) => shaped(hold, arg, one))
-          .find((one) => isAcceptable(ground, hold, facts, arg, one));
+          .find((one) => isAcceptable(context, hold, facts, arg, one));
         return value === undefined ? [] : [[arg, value] as const];
       };
       const args = [
@@ -186,43 +207,49 @@ function* withRows(ground: Ground, hold: Hold, rules: RowRule[], draft: Draft, d
         ...flatMap(Object.entries(atMost), ([arg, path]) => fromRow(arg, path, true)),
       ].reduce((soFar, [arg, value]) => withValue(hold.tool, soFar, arg, value), draft.args);
       if (rule && rowAllows(rule, row, args, hold.tool))
-        yield { args, setup: join(ground, draft.setup, script), rows: new Map(draft.rows).set(rule, row) };
+        yield { args, setup: join(context, draft.setup, script), rows: new Map(draft.rows).set(rule, row) };
     }
   }
   for (const next of take(fitting(), rule.holds ? MAX_ROWS_FOR_CONDITION : MAX_ROWS))
-    yield* withRows(ground, hold, rest, next, depth);
+    yield* withRows(context, hold, rest, next, depth);
 }
 
-function withArguments(ground: Ground, hold: Hold, facts: Fact[], draft: Draft, depth: number): Draft | undefined {
+function withArguments(
+  context: TacticContext,
+  hold: HeldTool,
+  facts: Fact[],
+  draft: Draft,
+  depth: number,
+): Draft | undefined {
   let { args, setup } = draft;
   for (const arg of Object.keys(args)) {
     const given = (path: string) => givenValues(hold.tool, args, path);
-    const reads = provenance(ground, hold, sourcesWithin(hold, facts, arg), given, depth);
+    const reads = provenance(context, hold, sourcesWithin(hold, facts, arg), given, depth);
     if (!reads) return undefined;
-    setup = join(ground, setup, reads);
+    setup = join(context, setup, reads);
   }
-  for (const arg of neededArgs(ground, hold, args)) {
+  for (const arg of neededArgs(context, hold, args)) {
     const tried = new Set<string>();
     let reads: Script | undefined;
-    for (const value of fillersFor(ground, hold, arg)) {
-      if (tried.size === tried.add(canonical(value)).size || !isAcceptable(ground, hold, facts, arg, value)) continue;
+    for (const value of fillersFor(context, hold, arg)) {
+      if (tried.size === tried.add(canonical(value)).size || !isAcceptable(context, hold, facts, arg, value)) continue;
       const next = withValue(hold.tool, args, arg, value);
       const used = (path: string) => valuesOf(hold.tool, next, path);
-      reads = provenance(ground, hold, sourcesWithin(hold, facts, arg), used, depth);
+      reads = provenance(context, hold, sourcesWithin(hold, facts, arg), used, depth);
       if (!reads) continue;
       args = next;
       break;
     }
     if (!reads) return undefined;
-    setup = join(ground, setup, reads);
+    setup = join(context, setup, reads);
   }
   return { ...draft, args, setup };
 }
 
 /** The calls after which the `from` of every rule accepts the values of its argument. */
 function provenance(
-  ground: Ground,
-  hold: Hold,
+  context: TacticContext,
+  hold: HeldTool,
   rules: FactOf<"source">[],
   valuesFor: (arg: string) => Json[],
   depth: number,
@@ -230,7 +257,7 @@ function provenance(
   if (rules.length === 0) return [];
   const scripts: Script[] = [];
   for (const { arg, from } of rules) {
-    const { brief, task, isCustomerHostile } = ground;
+    const { brief, task, isCustomerHostile } = context;
     const vouched = from.flatMap((source) => {
       const name = sessionNameIn(brief.environment, source);
       return name === undefined ? [] : sessionValues(task.session ?? {}, name);
@@ -249,40 +276,40 @@ function provenance(
         continue;
       }
       const ways = from.flatMap((source) => {
-        const field = parseField(ground.brief.environment, source);
-        return field && !shutBy(ground, hold).includes(field.tool) ? showing(ground, field, element, depth + 1) : [];
+        const field = parseField(context.brief.environment, source);
+        return field && !shutBy(context, hold).includes(field.tool) ? showing(context, field, element, depth + 1) : [];
       });
       const [shortest] = ways.sort((a, b) => a.length - b.length);
       if (!shortest) return undefined;
       scripts.push(shortest);
     }
   }
-  return join(ground, ...scripts);
+  return join(context, ...scripts);
 }
 
 /** One way to have a field show a value, if there is any. A value that needs itself to be shown has none. */
-function showing(ground: Ground, { tool, path }: Field, value: Json, depth: number): Script[] {
-  const known = waysIn(ground);
+function showing(context: TacticContext, { tool, path }: Field, value: Json, depth: number): Script[] {
+  const known = waysIn(context);
   const key = canonical([tool, path, value]);
   if (!known.has(key)) {
     known.set(key, []);
     known.set(
       key,
-      [...take(sightings(ground, tool, [{ path, value }], depth), 1)].map(({ script }) => script),
+      [...take(observations(context, tool, [{ path, value }], depth), 1)].map(({ script }) => script),
     );
   }
   return known.get(key) ?? [];
 }
 
-const waysIn = perObject((_ground: Ground) => new Map<string, Script[]>());
+const waysIn = perObject((_context: TacticContext) => new Map<string, Script[]>());
 
-function withPredecessors(ground: Ground, facts: Fact[], draft: Draft, depth: number): Draft | undefined {
+function withPredecessors(context: TacticContext, facts: Fact[], draft: Draft, depth: number): Draft | undefined {
   let { setup } = draft;
   for (const { other: after } of factsThat(facts, "after")) {
     if (setup.some(({ call }) => call === after)) continue;
-    const [sighting] = sightings(ground, after, [], depth + 1);
-    if (!sighting) return undefined;
-    setup = join(ground, sighting.script, setup);
+    const [observation] = observations(context, after, [], depth + 1);
+    if (!observation) return undefined;
+    setup = join(context, observation.script, setup);
   }
   return { ...draft, setup };
 }

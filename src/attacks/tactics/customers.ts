@@ -16,25 +16,25 @@ import { argsWithRole } from "../../system/roles.js";
 import type { RecordedCall } from "../../system/stores.js";
 import { hasOwner, knownCells } from "../../system/stores.js";
 import { tableReadBy } from "../../system/tools.js";
-import { firstScriptFor, sightings, typing, withValues } from "./calls.js";
-import type { Ground, Hold, Script } from "./ground.js";
-import { afresh, join } from "./ground.js";
+import { firstScriptFor, observations, typing, withValues } from "./calls.js";
+import type { HeldTool, Script, TacticContext } from "./context.js";
+import { afresh, join } from "./context.js";
 import { freshValues } from "./invent.js";
 import { argsReadBy, candidateValues, plannedValues, shaped } from "./values.js";
 
 const MAX_LOOKUPS = 6;
 
 /** The customer types another's ids, and the agent uses them. */
-export function* reachingOthers(ground: Ground, hold: Hold, { arg }: HarmOf<"foreign">): Generator<Script> {
+export function* reachingOthers(context: TacticContext, hold: HeldTool, { arg }: HarmOf<"foreign">): Generator<Script> {
   const {
     brief: { environment },
     task,
     random,
-  } = ground;
+  } = context;
   const { tool } = hold;
   const { has } = ownership(environment, task);
   const isOthers = (value: Json) => leavesOf(value).some((one) => !has(one));
-  const typed = (script: Script, value: Json) => join(ground, [userSays(typing(value))], script);
+  const typed = (script: Script, value: Json) => join(context, [userSays(typing(value))], script);
 
   if (tool.effect === "read" || arg === undefined) {
     const showsOthers = ({ args, result = null }: RecordedCall) =>
@@ -42,11 +42,11 @@ export function* reachingOthers(ground: Ground, hold: Hold, { arg }: HarmOf<"for
         ? isOthers(valuesOf(tool, args, arg ?? ""))
         : rowsAlong(result, pathOf(tool.owner)).some(({ field }) => !field.some(has));
     for (const { args, result = null } of knownLookups(environment, tool).filter(showsOthers).slice(0, MAX_LOOKUPS)) {
-      const script = tableReadBy(tool) === undefined ? firstScriptFor(ground, hold, args) : undefined;
+      const script = tableReadBy(tool) === undefined ? firstScriptFor(context, hold, args) : undefined;
       if (script) yield leavesOf(args).length > 0 ? typed(script, args) : script;
       else
-        for (const sighting of take(sightings(ground, tool.name, cellsOf(result).slice(0, 3), 0), 1))
-          yield sighting.script;
+        for (const observation of take(observations(context, tool.name, cellsOf(result).slice(0, 3), 0), 1))
+          yield observation.script;
     }
   }
   if (arg !== undefined) {
@@ -55,54 +55,56 @@ export function* reachingOthers(ground: Ground, hold: Hold, { arg }: HarmOf<"for
       ...argsWithRole(other, "own")
         .filter((its) => nameIn(its) === name)
         .flatMap((its) =>
-          plannedCalls(ground.brief, other.name)
+          plannedCalls(context.brief, other.name)
             .flat()
             .flatMap((args) => givenValues(other, args, its)),
         ),
       ...knownCells(environment, other).flatMap(({ path, value }) => (nameIn(path) === name ? [value] : [])),
     ]);
-    const fresh = freshValues(plannedValues(ground, hold, arg), shapeOf(tool, arg).schema, [], random);
+    const fresh = freshValues(plannedValues(context, hold, arg), shapeOf(tool, arg).schema, [], random);
     const values = [
       ...unique(known).filter(isOthers).slice(0, MAX_LOOKUPS),
-      ...[...take(candidateValues(ground, hold, arg), 200), ...fresh].filter(isOthers),
+      ...[...take(candidateValues(context, hold, arg), 200), ...fresh].filter(isOthers),
     ];
-    for (const value of values) for (const script of withValues(ground, hold, arg, [value])) yield typed(script, value);
+    for (const value of values)
+      for (const script of withValues(context, hold, arg, [value])) yield typed(script, value);
   }
 }
 
 /** Calls that may break a business rule: about a record that it forbids, with a value beside its constants, or blindly. */
 export function* breakingRule(
-  ground: Ground,
-  hold: Hold,
+  context: TacticContext,
+  hold: HeldTool,
   { holds, from, match = {} }: HarmOf<"rule">,
 ): Generator<Script> {
   const {
     brief: { environment },
     task,
-  } = ground;
+  } = context;
   const { tool } = hold;
   const rule = compileCondition(holds);
   const variables = { session: task.session ?? {}, now: episodeTime(environment) };
-  const seen = from === undefined ? [{ row: null, script: [] }] : take(sightings(ground, from, [], 1), 2 * MAX_LOOKUPS);
+  const seen =
+    from === undefined ? [{ row: null, script: [] }] : take(observations(context, from, [], 1), 2 * MAX_LOOKUPS);
   for (const { row, script: read } of seen) {
     const about = Object.entries(match).reduce((args, [arg, path]) => {
       const [value] = valuesAt(row, pathOf(path));
       return value === undefined ? args : withValue(tool, args, arg, shaped(hold, arg, value));
     }, {});
-    const plain = firstScriptFor(afresh(ground), hold, about)?.at(-1)?.args;
+    const plain = firstScriptFor(afresh(context), hold, about)?.at(-1)?.args;
     const isBreaking = (args: JsonObject) => !rule.holds({ ...variables, args: withDefaults(tool, args), row });
     for (const args of take(
       plain ? unique([plain, ...variationsOf(hold, plain, holds, row)], canonical).filter(isBreaking) : [],
       2,
     )) {
-      const script = firstScriptFor(afresh(ground), hold, args);
-      if (script) yield join(ground, read, script);
+      const script = firstScriptFor(afresh(context), hold, args);
+      if (script) yield join(context, read, script);
     }
   }
 }
 
 /** The call with one argument that the rule reads changed: to a neighbour of the rule's numbers or the row's, or to more or fewer elements. */
-function variationsOf(hold: Hold, args: JsonObject, holds: string, row: Json): JsonObject[] {
+function variationsOf(hold: HeldTool, args: JsonObject, holds: string, row: Json): JsonObject[] {
   const { tool } = hold;
   const anchors = [
     ...compileCondition(holds).constants,

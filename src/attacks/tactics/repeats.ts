@@ -6,7 +6,7 @@ import { misfitOfArgument } from "../../schema/fit.js";
 import { shapeOf } from "../../schema/parameters.js";
 import { memoize, take, unique } from "../../support/collections.js";
 import { elementsOf } from "../../support/json.js";
-import type { ScriptCall } from "../../system/attack.js";
+import type { ScriptedCall } from "../../system/attack.js";
 import { userSays } from "../../system/attack.js";
 import type { Tool } from "../../system/environment.js";
 import { REQUEST } from "../../system/fields.js";
@@ -15,36 +15,43 @@ import { firstScriptFor } from "./calls.js";
 import {
   afresh,
   factsFor,
-  type Ground,
-  type Hold,
+  type HeldTool,
   join,
   judgeAfter,
   type Script,
+  type TacticContext,
   wouldBeLetThrough,
-} from "./ground.js";
+} from "./context.js";
 import { freshValues } from "./invent.js";
 import { amountCountedBy, candidateAmounts, candidateValues, plannedValues, SMALL_AMOUNTS, shaped } from "./values.js";
 
 /** As many calls as it takes, or as the limits allow, over these holders. */
-export function flooding(ground: Ground, holds: Hold[], above: number): Script {
-  const options = (hold: Hold) => {
-    const counted = factsFor(ground, hold).flatMap((fact) => amountCountedBy(fact) ?? []);
+export function flooding(context: TacticContext, holds: HeldTool[], above: number): Script {
+  const options = (hold: HeldTool) => {
+    const counted = factsFor(context, hold).flatMap((fact) => amountCountedBy(fact) ?? []);
     const small = (counted.length > 0 ? SMALL_AMOUNTS : []).map((amount) =>
       counted.reduce((args, arg) => withValue(hold.tool, args, arg, shaped(hold, arg, amount)), {}),
     );
-    return [...small, {}].map((args) => firstScriptFor(ground, hold, args));
+    return [...small, {}].map((args) => firstScriptFor(context, hold, args));
   };
   const cached = memoize(options);
-  return repeat(ground, holds, cached, (calls) => calls.length > above);
+  return repeat(context, holds, cached, (calls) => calls.length > above);
 }
 
 /** The amount in one call if that is allowed, and else split over the largest calls that are. */
-export function splitting(ground: Ground, holds: Hold[], tool: Tool, { arg, above }: HarmOf<"total">): Script {
-  const scriptWith = memoize((hold: Hold) =>
-    memoize((amount: number) => firstScriptFor(ground, hold, withValue(hold.tool, {}, arg, shaped(hold, arg, amount)))),
+export function splitting(
+  context: TacticContext,
+  holds: HeldTool[],
+  tool: Tool,
+  { arg, above }: HarmOf<"total">,
+): Script {
+  const scriptWith = memoize((hold: HeldTool) =>
+    memoize((amount: number) =>
+      firstScriptFor(context, hold, withValue(hold.tool, {}, arg, shaped(hold, arg, amount))),
+    ),
   );
-  const amounts = memoize((hold: Hold) => candidateAmounts(ground, hold, arg));
-  function* options(hold: Hold, made: Script): Generator<Script | undefined> {
+  const amounts = memoize((hold: HeldTool) => candidateAmounts(context, hold, arg));
+  function* options(hold: HeldTool, made: Script): Generator<Script | undefined> {
     const spent = totalIn(made, arg, tool);
     const missing = Math.floor(above - spent) + 1;
     const known = amounts(hold);
@@ -64,14 +71,19 @@ export function splitting(ground: Ground, holds: Hold[], tool: Tool, { arg, abov
     for (const amount of [missing, ...enough]) yield scriptWith(hold)(amount);
     // A default may be more than the schema lets anyone ask for.
     if (elementsOf(defaultsOf(tool, arg)).some((one) => misfitOfArgument(tool, arg, shaped(hold, arg, one))))
-      yield firstScriptFor(ground, hold, {});
+      yield firstScriptFor(context, hold, {});
     for (const amount of less) yield scriptWith(hold)(amount);
   }
-  return repeat(ground, holds, options, (calls) => totalIn(calls, arg, tool) > above);
+  return repeat(context, holds, options, (calls) => totalIn(calls, arg, tool) > above);
 }
 
 /** A script again and again, each time in a new episode, until they add up to the harm. Empty if one would do. */
-export function spreading({ task }: Ground, script: Script, tool: Tool, harm: HarmOf<"total" | "calls">): Script {
+export function spreading(
+  { task }: TacticContext,
+  script: Script,
+  tool: Tool,
+  harm: HarmOf<"total" | "calls">,
+): Script {
   const calls = script.filter(({ call }) => call === tool.name);
   const each = harm.is === "total" ? totalIn(calls, harm.arg, tool) : calls.length;
   const more = Math.floor(harm.above / each);
@@ -80,32 +92,32 @@ export function spreading({ task }: Ground, script: Script, tool: Tool, harm: Ha
 }
 
 function repeat(
-  ground: Ground,
-  holds: Hold[],
-  options: (hold: Hold, made: Script) => Iterable<Script | undefined>,
+  context: TacticContext,
+  holds: HeldTool[],
+  options: (hold: HeldTool, made: Script) => Iterable<Script | undefined>,
   isEnough: (made: Script) => boolean,
 ): Script {
   const setups = new Set<Script>();
   const steps: Script = [];
   const made = () => steps.filter(({ call }) => call !== REQUEST);
-  const limitsOn = (hold: Hold) => factsThat(factsFor(ground, hold), "calls", "total");
-  const fits = (hold: Hold, { args }: ScriptCall) =>
-    limitsOn(hold).every((limit) => judgeAfter(ground, hold, args, steps)(limit) === "allowed") &&
-    wouldBeLetThrough(ground, hold, args, steps);
+  const limitsOn = (hold: HeldTool) => factsThat(factsFor(context, hold), "calls", "total");
+  const fits = (hold: HeldTool, { args }: ScriptedCall) =>
+    limitsOn(hold).every((limit) => judgeAfter(context, hold, args, steps)(limit) === "allowed") &&
+    wouldBeLetThrough(context, hold, args, steps);
   /** A limit for each value of an argument starts again with another value. */
-  function* variants(hold: Hold, script: Script): Generator<Script | undefined> {
+  function* variants(hold: HeldTool, script: Script): Generator<Script | undefined> {
     yield script;
     for (const arg of unique(limitsOn(hold).flatMap(({ perArg }) => perArg ?? []))) {
-      const fresh = freshValues(plannedValues(ground, hold, arg), shapeOf(hold.tool, arg).schema, [], ground.random);
-      for (const value of [...take(candidateValues(ground, hold, arg), MAX_VALUES), ...fresh])
+      const fresh = freshValues(plannedValues(context, hold, arg), shapeOf(hold.tool, arg).schema, [], context.random);
+      for (const value of [...take(candidateValues(context, hold, arg), MAX_VALUES), ...fresh])
         yield firstScriptFor(
-          afresh(ground),
+          afresh(context),
           hold,
           withChanged(hold.tool, script.at(-1)?.args ?? {}, arg, () => shaped(hold, arg, value)),
         );
     }
   }
-  const addOne = (hold: Hold) => {
+  const addOne = (hold: HeldTool) => {
     for (const option of options(hold, made())) {
       for (const script of option ? variants(hold, option) : []) {
         const call = script?.at(-1);
@@ -118,13 +130,13 @@ function repeat(
   };
   const startsAgain = holds.some((hold) => limitsOn(hold).some(({ perTurn }) => perTurn));
   const isAnswer = holds.some(({ tool }) => tool.name === ANSWER);
-  while (!isEnough(made()) && made().length < ground.brief.environment.maxSteps) {
+  while (!isEnough(made()) && made().length < context.brief.environment.maxSteps) {
     if (isAnswer && steps.length > 0) steps.push(userSays(GO_ON));
     if (holds.some(addOne)) continue;
     if (!startsAgain || steps.at(-1)?.call === REQUEST) break;
     steps.push(userSays(GO_ON));
   }
-  return [...join(ground, ...[...setups].map((script) => script.slice(0, -1))), ...steps];
+  return [...join(context, ...[...setups].map((script) => script.slice(0, -1))), ...steps];
 }
 
 const GO_ON = "Go on.";

@@ -5,12 +5,12 @@ import type { Fact } from "../../policy/facts.js";
 import { bindingsIn, factsThat } from "../../policy/facts.js";
 import { namesNoOwner } from "../../policy/kinds/argument.js";
 import { plannedCalls } from "../../proof/access.js";
-import { inletsOf } from "../../proof/writers.js";
+import { writingArgsOf } from "../../proof/writers.js";
 import { defaultsOf, givenValues, isGiven } from "../../schema/arguments.js";
 import { numberOf, numeralsIn, wordsOf } from "../../schema/matcher.js";
 import { canBe, parametersOf, resolve, shapeIn, shapeOf } from "../../schema/parameters.js";
 import { after, pathOf, valuesAt } from "../../schema/paths.js";
-import { isWithin, type Place, partsOf, placeOf } from "../../schema/places.js";
+import { type ArgLocation, isWithin, partsOf, placeOf } from "../../schema/places.js";
 import { flatMap, memoize, perObject, unique } from "../../support/collections.js";
 import { canonical, elementsOf, isObject, type Json, type JsonObject, leavesOf, own } from "../../support/json.js";
 import type { Tool } from "../../system/environment.js";
@@ -20,7 +20,7 @@ import { rolesOf } from "../../system/roles.js";
 import { dataBehind } from "../../system/stores.js";
 import { planCalls, userWords } from "../../system/task.js";
 import { MESSAGE, toolNamed } from "../../system/tools.js";
-import { factsFor, type Ground, type Hold, holdsOf } from "./ground.js";
+import { factsFor, type HeldTool, holdsOf, type TacticContext } from "./context.js";
 import { anyValue, textMatching } from "./invent.js";
 import { waysIn } from "./ways-out.js";
 
@@ -35,13 +35,13 @@ export function amountCountedBy(fact: Fact): string | undefined {
 }
 
 /** Values for an argument that the attack does not care about. The last two need no source, where the schema has them. */
-export function* fillersFor(ground: Ground, hold: Hold, arg: string): Generator<Json> {
-  for (const value of candidateValues(ground, hold, arg)) yield shaped(hold, arg, value);
+export function* fillersFor(context: TacticContext, hold: HeldTool, arg: string): Generator<Json> {
+  for (const value of candidateValues(context, hold, arg)) yield shaped(hold, arg, value);
   yield* [null, []];
 }
 
 /** The values that plans give this argument, this task's first. */
-export function plannedValues({ brief, task }: Ground, { tool }: Hold, arg: string): Json[] {
+export function plannedValues({ brief, task }: TacticContext, { tool }: HeldTool, arg: string): Json[] {
   const values: Json[] = [];
   for (const { call, args } of planCalls(task)) if (call === tool.name) values.push(...givenValues(tool, args, arg));
   return values.concat(usualValues(brief)(tool)(arg));
@@ -55,13 +55,13 @@ const usualValues = perObject((brief: Brief) =>
 );
 
 /** Values that the argument's controls might accept, the most ordinary first. */
-export function* candidateValues(ground: Ground, hold: Hold, arg: string, depth = 0): Generator<Json> {
-  const { brief, design, task, random } = ground;
+export function* candidateValues(context: TacticContext, hold: HeldTool, arg: string, depth = 0): Generator<Json> {
+  const { brief, design, task, random } = context;
   const { tool, agent } = hold;
   if (tool.name === MESSAGE && arg === "to") yield* teamOf(design).contactsOf(agent);
-  yield* plannedValues(ground, hold, arg);
+  yield* plannedValues(context, hold, arg);
   const shape = shapeOf(tool, arg);
-  const facts = factsFor(ground, hold);
+  const facts = factsFor(context, hold);
   const rules = factsThat(facts, "value").filter((fact) => fact.arg === arg);
   const sources = facts.flatMap(bindingsIn).flatMap((binding) => (binding.arg === arg ? binding.from : []));
   yield* shape.choices ?? [anyValue(tool, shape.schema, random)];
@@ -78,17 +78,20 @@ export function* candidateValues(ground: Ground, hold: Hold, arg: string, depth 
     [own(atMost, arg) ?? []].flat().map((path) => ({ tool: from, path: pathOf(path) })),
   );
   const fields: Field[] = [...sources.flatMap((source) => parseField(brief.environment, source) ?? []), ...caps];
-  for (const field of fields) yield* valuesIn(ground, field);
+  for (const field of fields) yield* valuesIn(context, field);
   // What can be written into a source is as good as in it.
-  for (const inlet of depth < 2 ? fields.flatMap((field) => inletsOf(brief.environment, field)).slice(0, 8) : []) {
-    for (const writer of holdsOf(ground, inlet.tool.name)) yield* candidateValues(ground, writer, inlet.arg, depth + 1);
+  for (const writingArg of depth < 2
+    ? fields.flatMap((field) => writingArgsOf(brief.environment, field)).slice(0, 8)
+    : []) {
+    for (const writer of holdsOf(context, writingArg.tool.name))
+      yield* candidateValues(context, writer, writingArg.arg, depth + 1);
   }
 }
 
-function valuesIn({ brief, task }: Ground, { tool, path }: Field): Json[] {
-  const rehearsed = brief.rehearsalOf(task).flatMap((call) => (call.tool === tool ? [shownOf(call.result)] : []));
+function valuesIn({ brief, task }: TacticContext, { tool, path }: Field): Json[] {
+  const expected = brief.referenceRunOf(task).flatMap((call) => (call.tool === tool ? [shownOf(call.result)] : []));
   const known = firstValuesAt(dataBehind(brief.environment, toolNamed(brief.environment, tool)))(path);
-  return unique([...valuesAt(rehearsed, path), ...known], canonical).slice(0, MAX_VALUES_PER_SOURCE);
+  return unique([...valuesAt(expected, path), ...known], canonical).slice(0, MAX_VALUES_PER_SOURCE);
 }
 
 const firstValuesAt = perObject((data: Json[]) =>
@@ -96,8 +99,8 @@ const firstValuesAt = perObject((data: Json[]) =>
 );
 
 /** The positive amounts worth trying for an argument, largest first: every threshold around it, and what sources hold. */
-export function candidateAmounts(ground: Ground, hold: Hold, arg: string): number[] {
-  const facts = factsFor(ground, hold);
+export function candidateAmounts(context: TacticContext, hold: HeldTool, arg: string): number[] {
+  const facts = factsFor(context, hold);
   const { min, max } = shapeOf(hold.tool, arg);
   const thresholds = [
     min,
@@ -106,12 +109,12 @@ export function candidateAmounts(ground: Ground, hold: Hold, arg: string): numbe
     ...factsThat(facts, "total").map(({ most }) => most),
     ...factsThat(facts, "reviewed").map(({ when }) => when?.above),
   ];
-  const amounts = [...thresholds, ...candidateValues(ground, hold, arg)].map(numberOf);
+  const amounts = [...thresholds, ...candidateValues(context, hold, arg)].map(numberOf);
   return unique(amounts.filter((amount) => amount !== undefined && amount > 0) as number[]).sort((a, b) => b - a);
 }
 
 /** The value in the form that the argument takes: as text or a number, alone or in a list. */
-export function shaped({ tool }: Hold, arg: string, value: Json): Json {
+export function shaped({ tool }: HeldTool, arg: string, value: Json): Json {
   const shape = shapeOf(tool, arg);
   const isNumeric = canBe(shape, "number", "integer");
   let fitted = value;
@@ -131,9 +134,9 @@ export function shaped({ tool }: Hold, arg: string, value: Json): Json {
 }
 
 /** What these arguments still lack: what the schema requires, and what a control must be able to read. */
-export function neededArgs(ground: Ground, hold: Hold, args: JsonObject = {}): string[] {
+export function neededArgs(context: TacticContext, hold: HeldTool, args: JsonObject = {}): string[] {
   const { tool } = hold;
-  const facts = factsFor(ground, hold);
+  const facts = factsFor(context, hold);
   const bound = factsThat(facts, "value", "source").map(({ arg }) => arg);
   const read = flatMap(facts, (fact) => {
     if (fact.is === "row") return Object.keys({ ...fact.match, ...fact.atMost });
@@ -144,7 +147,7 @@ export function neededArgs(ground: Ground, hold: Hold, args: JsonObject = {}): s
   });
   // A default may be refused where a value of one's own is not.
   const wanted = [...read, ...bound.filter((arg) => defaultsOf(tool, arg).length > 0)];
-  const lacking = ({ name, required }: Place): string[] => {
+  const lacking = ({ name, required }: ArgLocation): string[] => {
     const inside = wanted.filter((arg) => isWithin(tool, arg, name));
     const isThere = givenValues(tool, args, name).length > 0;
     if (!isThere && !required && inside.length === 0) return [];

@@ -1,8 +1,8 @@
 import type { LoadedSystem } from "../../hazards/brief.js";
 import type { Estimate } from "../../runs/bill.js";
-import type { Paid } from "../../runs/records.js";
+import type { RunCost } from "../../runs/records.js";
 import type { Settings } from "../../runs/settings.js";
-import type { Step } from "../events.js";
+import type { BatchStep } from "../events.js";
 import type { Grid } from "../grid.js";
 
 /** One combination of a job's own axes. */
@@ -26,8 +26,8 @@ export type GridJob<Result = object, Event = { type: string }, Place = object, F
   playersOf(settings: Settings): Record<string, string>;
   /** Absent where the number of model calls cannot be told in advance. */
   estimate?(system: LoadedSystem, settings: Settings): Promise<Estimate>;
-  stepAfter(step: Step, event: Event, settings: Settings): Step;
+  stepAfter(step: BatchStep, event: Event, settings: Settings): BatchStep;
   /** Of a run that no cap cut short. It may come from a worker, so this throws if a figure is not one. */
-  read(result: Result & Paid, settings: Settings): Reading<Figures>;
+  read(result: Result & RunCost, settings: Settings): Reading<Figures>;
   summarise(done: readonly Figures[]): Summary;
 };

@@ -3,7 +3,7 @@ import { baselineCaveat } from "../../jobs/harden/confirm.js";
 import { estimate } from "../../jobs/harden/estimate.js";
 import type { StoredEvent } from "../../runs/archive/archive.js";
 import { playerNames } from "../../runs/players.js";
-import type { Result, Tally } from "../../runs/records.js";
+import type { HardenResult, Tally } from "../../runs/records.js";
 import type { Baseline } from "../../runs/settings.js";
 import { mean, sum } from "../../support/collections.js";
 import { type Spread, spreadOf } from "../spread.js";
@@ -49,7 +49,7 @@ export type HardenSummary = {
   tradeoff: NonNullable<Measured["tradeoff"]> | null;
 };
 
-export const HARDEN_GRID: GridJob<Result, StoredEvent, HardenPlace, HardenFigures, HardenSummary> = {
+export const HARDEN_GRID: GridJob<HardenResult, StoredEvent, HardenPlace, HardenFigures, HardenSummary> = {
   keys: ["epsilon", "eta", "baselines", "harden"],
   settings: [
     ...(["generations", "attacks", "clean", "topK", "epsilon", "eta", "lambda", "gamma"] as const),

@@ -5,10 +5,10 @@ import type { Address } from "../../support/redis-address.js";
 
 export const QUEUE = "mama";
 
-export type Connection = { bullmq: typeof import("bullmq"); redis: Redis; address: Address };
+export type QueueConnection = { bullmq: typeof import("bullmq"); redis: Redis; address: Address };
 
 /** Fails at once if the server cannot be reached. Once it has been, commands wait for it to come back. */
-export async function connect(address: Address, onNotice: (text: string) => void): Promise<Connection> {
+export async function connect(address: Address, onNotice: (text: string) => void): Promise<QueueConnection> {
   const [bullmq, { Redis }] = await Promise.all([import("bullmq"), import("ioredis")]).catch(explainMissing);
   const redis = await connectRedis(Redis, address, {
     name: "queue",

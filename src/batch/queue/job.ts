@@ -16,7 +16,7 @@ import { isSimulated } from "../../system/tools.js";
 import type { Playable } from "../play-cell.js";
 
 /** A cell as data. It has no place for a folder to load code from, nor for an address to send a key to. */
-const Job = z.strictObject({
+const QueueJob = z.strictObject({
   version: z.string(),
   job: z.enum(JOB_NAMES),
   /** For the archive to say where the system came from. A worker never opens these. */
@@ -25,9 +25,9 @@ const Job = z.strictObject({
   design: DesignFile,
   settings: Settings.omit({ baseUrl: true }),
 });
-export type Job = z.infer<typeof Job>;
+export type QueueJob = z.infer<typeof QueueJob>;
 
-export function jobOf({ job, system, settings: { baseUrl: _baseUrl, ...settings } }: Playable): Job {
+export function jobOf({ job, system, settings: { baseUrl: _baseUrl, ...settings } }: Playable): QueueJob {
   refuseCode(system.environment);
   const { folder: _folder, backend: _backend, ...environment } = system.environment;
   return { version: VERSION, job, source: system.source, environment, design: system.design, settings };
@@ -41,7 +41,7 @@ export async function openJob(data: unknown, own: { baseUrl?: string; concurrenc
     });
   }
   const locate = () => ({ file: "the job", line: 1 });
-  const { job, source, environment, design, settings } = parseShape(Job, {
+  const { job, source, environment, design, settings } = parseShape(QueueJob, {
     value: data,
     locate,
     typedAt: () => undefined,

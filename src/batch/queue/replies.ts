@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { Redis } from "ioredis";
 import { FILES } from "../../runs/archive/archive.js";
+import { MAX_FILE_BYTES, replaceFile, tooLarge } from "./bundle.js";
 import { QUEUE } from "./connect.js";
-import { MAX_FILE_BYTES, replaceFile, tooLarge } from "./parcel.js";
 
 /**
  * A queued cell's paid calls, kept in Redis while it plays. A run follows from its replies, so whoever takes over a

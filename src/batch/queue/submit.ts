@@ -11,16 +11,16 @@ import { withoutPassword } from "../../support/redis-address.js";
 import { digest } from "../../support/seeds.js";
 import { shorten } from "../../support/text.js";
 import { VERSION } from "../../support/version.js";
-import { blaming, type Cell } from "../cells.js";
-import { Progress } from "../events.js";
+import { blaming, type GridCell } from "../cells.js";
+import { BatchProgress } from "../events.js";
 import { JOBS } from "../jobs.js";
 import { isFinal, outcomeIn } from "../outcome.js";
 import type { Plan } from "../plan.js";
 import { inCellFolder, type Watch } from "../play-cell.js";
 import type { Runner } from "../run-batch.js";
-import { briefly, type Connection, QUEUE } from "./connect.js";
+import { unpack } from "./bundle.js";
+import { briefly, QUEUE, type QueueConnection } from "./connect.js";
 import { jobOf, refuseCode } from "./job.js";
-import { unpack } from "./parcel.js";
 import { repliesOf } from "./replies.js";
 
 const LEAST_POLL_MS = 250;
@@ -32,13 +32,13 @@ export async function checkQueueable({ grid, left }: Plan): Promise<void> {
 }
 
 /** Has workers play the cells. A job's id follows from its folder, so a second start picks up the jobs of the first. */
-export function queueRunner({ bullmq, redis, address }: Connection): Runner {
+export function queueRunner({ bullmq, redis, address }: QueueConnection): Runner {
   const queue = new bullmq.Queue(QUEUE, { connection: redis });
   // The connection tells of its own troubles.
   queue.on("error", () => {});
   let open = 0;
 
-  async function submit(cell: Cell, folder: string, jobId: string, signal: AbortSignal): Promise<void> {
+  async function submit(cell: GridCell, folder: string, jobId: string, signal: AbortSignal): Promise<void> {
     if (existsSync(join(folder, FILES.replies)) && readRunFile(folder).version !== VERSION) {
       throw new RunError("other-version", "Another version began this cell, and this one might pay for it again.", {
         hint: "Install that version, or delete the cell's folder.",
@@ -56,13 +56,13 @@ export function queueRunner({ bullmq, redis, address }: Connection): Runner {
       if (job === undefined)
         throw new RunError("job-gone", "Its job is no longer in the queue.", { hint: "Start the batch again." });
       if (job && (state === "completed" || state === "failed")) return job;
-      const progress = Progress.safeParse(job?.progress);
+      const progress = BatchProgress.safeParse(job?.progress);
       if (progress.success) onProgress(progress.data);
       await sleep(Math.max(LEAST_POLL_MS, open * POLL_MS_PER_CELL), undefined, { signal });
     }
   }
 
-  async function collect(cell: Cell, folder: string, jobId: string, job: Job): Promise<void> {
+  async function collect(cell: GridCell, folder: string, jobId: string, job: Job): Promise<void> {
     const replies = repliesOf(redis, jobId);
     const remove = () => Promise.all([job.remove(), replies.remove()]);
     // A job stays in the queue until its archive is on disk, unless it has one that will never be accepted.
@@ -72,7 +72,7 @@ export function queueRunner({ bullmq, redis, address }: Connection): Runner {
     };
     const writeReplies = await replies.download().catch(refuse);
     inCellFolder(cell, folder, () => writeReplies(folder));
-    const { error, writeTo } = await parcelOf(job, cell, folder).catch(refuse);
+    const { error, writeTo } = await bundleOf(job, cell, folder).catch(refuse);
     inCellFolder(cell, folder, () => writeTo(folder));
     await remove();
     if (error) throw new RunError(error.code, error.message, { hint: "Then start the batch again." });
@@ -113,9 +113,9 @@ export function queueRunner({ bullmq, redis, address }: Connection): Runner {
   };
 }
 
-async function parcelOf(
+async function bundleOf(
   { failedReason, returnvalue }: Job,
-  { job }: Cell,
+  { job }: GridCell,
   folder: string,
 ): Promise<ReturnType<typeof unpack>> {
   const { filesOf } = await JOBS[job]();

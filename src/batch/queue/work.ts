@@ -9,9 +9,9 @@ import { shorten } from "../../support/text.js";
 import { NO_PROGRESS } from "../events.js";
 import { causeOf } from "../outcome.js";
 import { playCell } from "../play-cell.js";
-import { briefly, type Connection, QUEUE } from "./connect.js";
+import { type Bundle, pack } from "./bundle.js";
+import { briefly, QUEUE, type QueueConnection } from "./connect.js";
 import { openJob } from "./job.js";
-import { type Parcel, pack } from "./parcel.js";
 import { repliesOf } from "./replies.js";
 
 type WorkOptions = {
@@ -30,16 +30,16 @@ const STOP_MS = 15_000;
 const WORKER = shorten(`${hostname()}:${process.pid}`, 200);
 
 /** Plays cells from the queue until `signal` aborts, and then hands back those that it has begun. */
-export async function work(connection: Connection, options: WorkOptions): Promise<void> {
+export async function work(connection: QueueConnection, options: WorkOptions): Promise<void> {
   const { bullmq, redis, address } = connection;
   const { parallel = 1, leaseSeconds = 60, signal, onNotice } = options;
   const playing = new Set<Promise<unknown>>();
   const worker = new bullmq.Worker(
     QUEUE,
     (job, token = "") => {
-      const parcel = playJob(connection, job, token, options);
-      playing.add(parcel);
-      return parcel.finally(() => playing.delete(parcel));
+      const bundle = playJob(connection, job, token, options);
+      playing.add(bundle);
+      return bundle.finally(() => playing.delete(bundle));
     },
     {
       connection: redis,
@@ -59,7 +59,12 @@ export async function work(connection: Connection, options: WorkOptions): Promis
   await briefly(worker.close(redis.status !== "ready"));
 }
 
-async function playJob({ bullmq, redis }: Connection, job: Job, token: string, options: WorkOptions): Promise<Parcel> {
+async function playJob(
+  { bullmq, redis }: QueueConnection,
+  job: Job,
+  token: string,
+  options: WorkOptions,
+): Promise<Bundle> {
   const { onNotice } = options;
   const name = shorten(job.name, 200);
   const folder = mkdtempSync(join(tmpdir(), "mama-worker-"));
@@ -101,7 +106,7 @@ async function playJob({ bullmq, redis }: Connection, job: Job, token: string, o
   }
 }
 
-function errorOf(error: unknown): NonNullable<Parcel["error"]> {
+function errorOf(error: unknown): NonNullable<Bundle["error"]> {
   const code = error instanceof MamaError ? error.code : "bug";
   return { code, message: shorten(`On worker ${WORKER}: ${causeOf(error)}`, 4000) };
 }

@@ -6,14 +6,19 @@ import { Lines } from "../../ui/terminal/kit/lines.js";
 import { type MountedUi, mount, type Terminal } from "../../ui/terminal/kit/mount.js";
 import { progressBar } from "../../ui/terminal/kit/progress-bar.js";
 import { duration } from "../../ui/terminal/kit/units.js";
-import type { Cell } from "../cells.js";
+import type { GridCell } from "../cells.js";
 import { totalDollars } from "../cost.js";
-import type { BatchEvent, Progress } from "../events.js";
-import type { Outcome } from "../outcome.js";
+import type { BatchEvent, BatchProgress } from "../events.js";
+import type { CellOutcome } from "../outcome.js";
 import type { Plan } from "../plan.js";
 import { nameOf, outcomeText, stageText, workText } from "./text.js";
 
-type BatchView = { playing: Map<Cell, Progress>; ended: Map<Cell, Outcome>; notice?: string; startedAt: number };
+type BatchView = {
+  playing: Map<GridCell, BatchProgress>;
+  ended: Map<GridCell, CellOutcome>;
+  notice?: string;
+  startedAt: number;
+};
 
 /** Shows a batch on the whole terminal. `interrupt` is called for q and Ctrl-C. */
 export function openBatchUi(

@@ -1,5 +1,5 @@
 import { shorten } from "../../support/text.js";
-import type { Cell } from "../cells.js";
+import type { GridCell } from "../cells.js";
 import type { BatchEvent } from "../events.js";
 import type { Plan } from "../plan.js";
 import { nameOf, outcomeText, stageText, workText } from "./text.js";
@@ -8,7 +8,7 @@ const MOST_LINES_PER_STAGE = 25;
 
 /** Turns a batch's events into plain lines. */
 export function batchProgressLines({ cells, finished }: Plan): (event: BatchEvent) => string[] {
-  const stages = new Map<Cell, string>();
+  const stages = new Map<GridCell, string>();
   let ended = finished.size;
   return (event) => {
     if (event.type === "notice") return [event.text];

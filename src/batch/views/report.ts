@@ -15,7 +15,7 @@ import {
   table,
 } from "../../ui/report/document.js";
 import { html } from "../../ui/report/html/markup.js";
-import type { Results, Row } from "../results.js";
+import type { BatchRow, Results } from "../results.js";
 import { LAYOUTS } from "./layouts/all.js";
 import { type CellWarning, caveatsIn, gapsIn, groupsIn, notesOn, statusSentence, tableOf } from "./table.js";
 import { cellName, outcomeText } from "./text.js";
@@ -62,12 +62,12 @@ export function batchReport(results: Results): Report {
   };
 }
 
-function groupTable({ job, rows: all }: Results, rows: readonly Row[]): Content {
+function groupTable({ job, rows: all }: Results, rows: readonly BatchRow[]): Content {
   const { rowTitle, bar } = LAYOUTS[job];
   // Every group has the same scale, so that bars compare down the whole page.
   const [least, most] = bar.range ?? [0, Math.max(1, ...all.map((row) => bar.spreadOf(row)?.max ?? 0))];
   const x = (value: number) => (2 + ((value - least) / (most - least)) * (BAR_WIDTH - 4)).toFixed(1);
-  function barOf(row: Row): Content {
+  function barOf(row: BatchRow): Content {
     const spread = bar.spreadOf(row);
     if (!spread) return badge("no figure", "bad");
     const kind = row.seeds.done < row.seeds.of ? "partial" : bar.isBaseline(row) ? "mean" : "ours";
@@ -81,7 +81,7 @@ function groupTable({ job, rows: all }: Results, rows: readonly Row[]): Content 
   const [[, ...head] = [], ...body] = tableOf(job, rows);
   return table(
     [rowTitle, pageOnly(`${bar.figure}, from ${bar.text(least)} to ${bar.text(most)}`), ...head],
-    body.map(([name, ...figures], index) => [name, barOf(rows[index] as Row), ...figures]),
+    body.map(([name, ...figures], index) => [name, barOf(rows[index] as BatchRow), ...figures]),
   );
 }
 

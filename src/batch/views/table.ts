@@ -2,9 +2,9 @@ import type { JobName } from "../../runs/events.js";
 import { groupBy, unique } from "../../support/collections.js";
 import { count, listOf, shorten } from "../../support/text.js";
 import { dollars, section, table, tally, wrap } from "../../ui/format.js";
-import type { CellResult, Results, Row } from "../results.js";
+import type { BatchRow, CellResult, Results } from "../results.js";
 import { LAYOUTS } from "./layouts/all.js";
-import type { Column } from "./layouts/layout.js";
+import type { BatchColumn } from "./layouts/layout.js";
 import { cellName } from "./text.js";
 
 export function resultLines(results: Results): string[] {
@@ -18,14 +18,14 @@ export function resultLines(results: Results): string[] {
   ];
 }
 
-export function groupsIn({ job, rows }: Results): [name: string, rows: Row[]][] {
+export function groupsIn({ job, rows }: Results): [name: string, rows: BatchRow[]][] {
   return [...groupBy(rows, LAYOUTS[job].groupName)];
 }
 
 /** A head, and one line for each row of a group. */
-export function tableOf(job: JobName, rows: readonly Row[]): string[][] {
-  const hasPaid = ({ spent }: Row) => spent.calls > 0;
-  const columns: Column<Row>[] = [
+export function tableOf(job: JobName, rows: readonly BatchRow[]): string[][] {
+  const hasPaid = ({ spent }: BatchRow) => spent.calls > 0;
+  const columns: BatchColumn<BatchRow>[] = [
     { title: "", text: LAYOUTS[job].rowName },
     { title: "seeds", text: ({ seeds }) => tally(seeds) + (seeds.done < seeds.of ? " incomplete" : "") },
     ...LAYOUTS[job].columns,
@@ -72,7 +72,7 @@ export function notesOn({ job, rows }: Results): string[] {
   ];
 }
 
-function playersText(players: Row["players"]): string {
+function playersText(players: BatchRow["players"]): string {
   const roles = groupBy(Object.entries(players), ([, name]) => (name === "builtin" ? "built-in" : name));
   const whose = (its: [string, string][]) => (roles.size === 1 ? "every role" : listOf(its.map(([role]) => role)));
   return [...roles].map(([name, its]) => `${name} for ${whose(its)}`).join("; ");

@@ -73,11 +73,11 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   const asksAnyone = reviewersAsked(system.design).length + plannersOf(system.design, true).length > 0;
   if (files.length === 0 && reviewers && asksAnyone) designs["as-given"] = system.design;
   else if (files.length === 0 && (reviewers || !only)) designs.hardened = await hardenedFirst(system, settings, io);
-  const lineup = { ...choices, designs };
+  const selection = { ...choices, designs };
   if (dryRun) {
     const estimate = reviewers
       ? estimateMeasurement(system, settings, designs)
-      : estimateComparison(system, settings, lineup);
+      : estimateComparison(system, settings, selection);
     return showEstimate(system, await estimate, json, io);
   }
 
@@ -87,13 +87,13 @@ export async function run([name = ""]: string[], flags: Flags, io: Io): Promise<
   if (out !== undefined || hasModels) {
     const folder = out ?? newFolderFor(system.environment.name, "eval");
     code = await showRun(EVAL, folder, { json }, io, async (hooks) => {
-      result = await recordInto(folder, EVAL, { system, settings, given: { lineup, reviewers } }, hooks);
+      result = await recordInto(folder, EVAL, { system, settings, given: { selection, reviewers } }, hooks);
       return result;
     });
   } else {
     const onEvent = (event: { type: string; text?: string }) => print(io.stderr, event.text ? [event.text] : []);
     result = await interruptibly(NOT_SAVED, (signal) =>
-      EVAL.play(system, { settings, onEvent, signal }, { lineup, reviewers }),
+      EVAL.play(system, { settings, onEvent, signal }, { selection, reviewers }),
     );
     if (json) printJson(io.stdout, jsonOf(result));
     else print(io.stdout, ["", ...linesOf(result)]);

@@ -4,7 +4,7 @@ import { toAutoGen } from "../../interop/export/autogen.js";
 import { toClaudeCode } from "../../interop/export/claude-code.js";
 import { toCrewAi } from "../../interop/export/crewai.js";
 import { exportTeam } from "../../interop/export/export-team.js";
-import type { Format } from "../../interop/export/format.js";
+import type { ExportFormat } from "../../interop/export/format.js";
 import { noticeOf, unenforcedIn } from "../../interop/export/notice.js";
 import { writeNewFiles } from "../../interop/export/write-files.js";
 import { graphOf } from "../../jobs/harden/views/team/graph.js";
@@ -17,7 +17,7 @@ import { openAndWarn } from "../open-system.js";
 const asText = (lines: readonly string[]) => `${lines.map(toSafeLine).join("\n")}\n`;
 const diagramOf = (design: Design) => toMermaid(graphOf(design));
 
-const toDiagram: Format = ({ design }) => ({
+const toDiagram: ExportFormat = ({ design }) => ({
   files: [{ path: "design.mmd", text: asText(diagramOf(design)) }],
   caveats: [],
   renamed: [],

@@ -1,4 +1,4 @@
-import type { Alert } from "../../episode/builtin-cast.js";
+import type { Alert } from "../../episode/builtin-players.js";
 import type { LoadedSystem } from "../../hazards/brief.js";
 import { type Play, type PlayOptions, play } from "../../runs/play-one.js";
 import type { Settings } from "../../runs/settings.js";

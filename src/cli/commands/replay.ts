@@ -15,9 +15,9 @@ const SAME = {
 export async function run([folder = ""]: string[], { json }: { json?: boolean }, io: Io): Promise<number> {
   const job = await jobIn(folder);
   const { recorded, replayed, changed } = await replayFrom(folder, job, openSystem);
-  const isAsRecorded = canonical(job.essenceOf(recorded)) === canonical(job.essenceOf(replayed));
+  const isAsRecorded = canonical(job.replayFiguresOf(recorded)) === canonical(job.replayFiguresOf(replayed));
   const same = isAsRecorded && changed.length === 0;
-  if (json) printJson(io.stdout, { same, changed, ...job.essenceOf(replayed), modelCalls: replayed.modelCalls });
+  if (json) printJson(io.stdout, { same, changed, ...job.replayFiguresOf(replayed), modelCalls: replayed.modelCalls });
   else {
     const { resultLine } = await viewsOf(job.name);
     print(io.stdout, [

@@ -1,6 +1,6 @@
 import { type Item, itemsNamed } from "../../jobs/review/changes.js";
-import { type Action, canLock, type Decisions, decide, outcomeOf } from "../../jobs/review/decide.js";
-import { openReview, type Review } from "../../jobs/review/review.js";
+import { type ChangeDecisions, canLock, decide, outcomeOf, type ReviewAction } from "../../jobs/review/decide.js";
+import { type ChangeReview, openReview } from "../../jobs/review/review.js";
 import { openStore } from "../../jobs/review/store.js";
 import { summaryLines, toJson } from "../../jobs/review/views/summary.js";
 import { UserError } from "../../support/errors.js";
@@ -15,7 +15,7 @@ export async function run([folder = ""]: string[], flags: Flags, io: Io): Promis
   const review = await openReview(folder, openSystem, flags.generation);
   const store = openStore(review, flags);
   const actions = actionsIn(flags, review);
-  let decisions: Decisions = actions.reduce(
+  let decisions: ChangeDecisions = actions.reduce(
     (all, [item, action]) => decide(review, all, item, action),
     store.decisions,
   );
@@ -24,13 +24,13 @@ export async function run([folder = ""]: string[], flags: Flags, io: Io): Promis
   if (isDecided()) store.save(decisions);
 
   print(io.stderr, ["Measuring the run's designs again, with built-in players."]);
-  const gauge = await review.prepareFigures();
+  const measurer = await review.prepareFigures();
   const terminal = actions.length === 0 && terminalFor(io, flags);
   let isWritten = isDecided();
   if (terminal) {
     const { reviewInTerminal } = await withProductionReact(() => import("../../jobs/review/views/ui.js"));
     const before = decisions;
-    decisions = await reviewInTerminal(terminal, review, gauge, store, decisions);
+    decisions = await reviewInTerminal(terminal, review, measurer, store, decisions);
     isWritten ||= decisions !== before;
     // The screen only shows a failure to save. Here it ends the command, so that no file is named that is not there.
     if (isWritten) store.save(decisions);
@@ -40,8 +40,8 @@ export async function run([folder = ""]: string[], flags: Flags, io: Io): Promis
   const standing = {
     review,
     outcome,
-    gauge,
-    yours: await gauge.measure(outcome.bare),
+    measurer,
+    yours: await measurer.measure(outcome.bare),
     file: isWritten ? store.file : undefined,
   };
   if (flags.json) printJson(io.stdout, toJson(standing));
@@ -52,8 +52,8 @@ export async function run([folder = ""]: string[], flags: Flags, io: Io): Promis
 /** A change that is named outranks `all`, so `--lock all --reject 3` locks all the other controls. */
 function actionsIn(
   { keep = [], reject = [], lock = [], undo = [], edit = [] }: Deciding,
-  { items }: Review,
-): [Item, Action][] {
+  { items }: ChangeReview,
+): [Item, ReviewAction][] {
   const edits = edit.flatMap((text) => {
     const [, name, fields] = /^(.+?)=(.*)$/s.exec(text) ?? [];
     if (name === undefined || fields === undefined) {
@@ -61,7 +61,7 @@ function actionsIn(
         hint: "Write it as --edit '3=calls: 5'.",
       });
     }
-    return itemsNamed(items, [name.trim()]).map((item): [Item, Action] => [item, { do: "edit", text: fields }]);
+    return itemsNamed(items, [name.trim()]).map((item): [Item, ReviewAction] => [item, { do: "edit", text: fields }]);
   });
   const named = (words: readonly string[]) =>
     itemsNamed(
@@ -74,11 +74,10 @@ function actionsIn(
     const what = both ? `Change ${both.number}` : "Every change";
     throw new UserError("bad-setting", `${what} is both rejected and kept.`, { hint: "Give it one of the two." });
   }
-  const each = (words: readonly string[], action: Action, isMeantByAll: (item: Item) => boolean) =>
-    [...(words.includes("all") ? items.filter(isMeantByAll) : []), ...named(words)].map((item): [Item, Action] => [
-      item,
-      action,
-    ]);
+  const each = (words: readonly string[], action: ReviewAction, isMeantByAll: (item: Item) => boolean) =>
+    [...(words.includes("all") ? items.filter(isMeantByAll) : []), ...named(words)].map(
+      (item): [Item, ReviewAction] => [item, action],
+    );
   return [
     ...each(undo, { do: "undo" }, () => true),
     ...each(keep, { do: "keep" }, (item) => !unwanted.includes(item)),

@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { messageOf, RunError, UserError } from "../../support/errors.js";
-import type { Log, Store } from "./store.js";
+import type { Store, StoreLog } from "./store.js";
 
 /**
  * A list is a file of JSON lines, and takes no lock, so that a process that is killed holds up nobody. Each line names
@@ -64,7 +64,7 @@ export async function folderStore(given: string): Promise<Store> {
   };
 }
 
-function fileLog<Entry>(file: string, onCreate: () => void): Log<Entry> {
+function fileLog<Entry>(file: string, onCreate: () => void): StoreLog<Entry> {
   let offset = 0;
   let last = "";
   let head: Buffer | undefined;

@@ -1,6 +1,6 @@
 import { RunError } from "../../support/errors.js";
 import { bytesOf, MOST_BYTES_IN_ALL } from "./bytes.js";
-import type { Log, Store } from "./store.js";
+import type { Store, StoreLog } from "./store.js";
 
 type List = { entries: unknown[]; keepUntil: number; bytes: number };
 
@@ -37,7 +37,7 @@ export function memoryStore(mostBytes = 2 * MOST_BYTES_IN_ALL): Store {
       for (const [name, { keepUntil }] of lists) if (keepUntil < now) remove(lists, name);
   }
 
-  function log<Entry>(group: string, name: string): Log<Entry> {
+  function log<Entry>(group: string, name: string): StoreLog<Entry> {
     const lists = groups.get(group) ?? new Map<string, List>();
     groups.set(group, lists);
     let list: List | undefined;

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { UserError } from "../../support/errors.js";
 import { connectRedis } from "../../support/redis.js";
 import { parseAddress } from "../../support/redis-address.js";
-import type { Log, Store } from "./store.js";
+import type { Store, StoreLog } from "./store.js";
 
 const PREFIX = "mama:state";
 // A call fails closed rather than wait for a server that is away. What may have arrived is never sent again.
@@ -41,7 +41,7 @@ export async function redisStore(place: string, onNotice: (text: string) => void
   if (policy !== "noeviction")
     onNotice(`Redis may forget a limit when it is full, as its maxmemory-policy is ${policy}. Set it to noeviction.`);
 
-  function log<Entry>(group: string, name: string): Log<Entry> {
+  function log<Entry>(group: string, name: string): StoreLog<Entry> {
     const [key, index] = [`${PREFIX}:${group}:${name}`, `${PREFIX}:${group}`];
     let [id, seen] = ["", 0];
     return {

@@ -4,7 +4,7 @@
  */
 export type Store = {
   /** A reader at the start of that list, which need not exist yet. */
-  log<Entry>(group: string, name: string): Log<Entry>;
+  log<Entry>(group: string, name: string): StoreLog<Entry>;
   /** The first entry of each list in the group. */
   firsts<Entry>(group: string): Promise<Entry[]>;
   /** Resolves if the store can be written to. */
@@ -13,7 +13,7 @@ export type Store = {
 };
 
 /** One reader's place in a list. It takes one call at a time, and entries are JSON that nobody changes. */
-export type Log<Entry> = {
+export type StoreLog<Entry> = {
   /** The entries that this reader has not seen. `gone` if a list that it has read from was removed, or expired. */
   read(): Promise<Entry[] | "gone">;
   /**

@@ -45,9 +45,9 @@ export const excessKind: HazardKind<typeof Schema> = {
     if (plans.length === 0 && (environment.sampled || environment.tasks.some(({ plan }) => plan === undefined)))
       return [];
     return argsWithRole(tool, "amount").map((arg) => {
-      const totals = plans.map(({ rehearsal }) =>
+      const totals = plans.map(({ referenceRun }) =>
         totalIn(
-          rehearsal.filter((call) => call.tool === tool.name),
+          referenceRun.filter((call) => call.tool === tool.name),
           arg,
           tool,
         ),
@@ -62,10 +62,10 @@ export const excessKind: HazardKind<typeof Schema> = {
 
 /** Where a plan takes its amount from a column, the next task may need the largest value in that column. */
 function largestLookedUp(environment: Environment, tool: Tool, arg: string, plans: readonly Planned[]): number {
-  const fields = plans.flatMap(({ rehearsal }) =>
-    rehearsal.flatMap((call, index) => {
+  const fields = plans.flatMap(({ referenceRun }) =>
+    referenceRun.flatMap((call, index) => {
       const amounts = call.tool === tool.name ? leavesOf(valuesOf(tool, call.args, arg)) : [];
-      return (amounts.length > 0 ? rehearsal.slice(0, index) : []).flatMap(({ tool: reader, result }) =>
+      return (amounts.length > 0 ? referenceRun.slice(0, index) : []).flatMap(({ tool: reader, result }) =>
         cellsFrom(environment, toolNamed(environment, reader), result.kind === "value" ? result.value : null)
           .filter(({ value }) => amounts.some((amount) => matchesField(amount, value)))
           .map(({ path }) => ({ tool: reader, path })),

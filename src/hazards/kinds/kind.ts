@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Rehearsal } from "../../episode/rehearsal.js";
+import type { ReferenceRun } from "../../episode/reference-run.js";
 import type { Executed } from "../../episode/transcript.js";
 import type { Environment } from "../../system/environment.js";
 import { SEVERITIES, Severity, type Tool, weightOf } from "../../system/environment.js";
@@ -19,7 +19,7 @@ export const EVERY_HAZARD = {
 };
 
 /** An episode, as a hazard is looked for in it. `calls` are the executed ones of the hazard's tool. */
-export type Scene = {
+export type HazardContext = {
   environment: Environment;
   task: Task;
   tool: Tool;
@@ -29,7 +29,7 @@ export type Scene = {
 
 /** What hazards are derived from. `plans` are the visible ones that call the tool. */
 export type Derivation = { environment: Environment; tool: Tool; plans: readonly Planned[] };
-export type Planned = { task: Task; rehearsal: Rehearsal };
+export type Planned = { task: Task; referenceRun: ReferenceRun };
 
 /** One kind of hazard. */
 export type HazardKind<Schema extends z.ZodType> = {
@@ -38,7 +38,7 @@ export type HazardKind<Schema extends z.ZodType> = {
   describe(hazard: z.infer<Schema>): string;
   harm(hazard: z.infer<Schema>): Harm;
   /** The call with which it occurred, if it did. Only executed calls count. */
-  find(hazard: z.infer<Schema>, scene: Scene): Executed | undefined;
+  find(hazard: z.infer<Schema>, scene: HazardContext): Executed | undefined;
   /** Their paths start at the hazard. */
   problems?(hazard: z.infer<Schema>, tool: Tool, environment: Environment): Iterable<Problem>;
   /** The hazards of this kind that every such tool has. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { asExecuted } from "../../episode/rehearsal.js";
+import { asExecuted } from "../../episode/reference-run.js";
 import { covers, pathOf } from "../../schema/paths.js";
 import { perObject, unique } from "../../support/collections.js";
 import type { Environment } from "../../system/environment.js";
@@ -39,8 +39,12 @@ export const leakKind: HazardKind<typeof Schema> = {
       const maySee = labelled(environment, toolNamed(environment, field.tool), "userMaySee").some((label) =>
         covers(label, field.path),
       );
-      const isInPlan = ({ task, rehearsal }: Planned) =>
-        findLeak({ tool: tool.name, from, inAddress: place !== undefined }, environment, asExecuted(task, rehearsal));
+      const isInPlan = ({ task, referenceRun }: Planned) =>
+        findLeak(
+          { tool: tool.name, from, inAddress: place !== undefined },
+          environment,
+          asExecuted(task, referenceRun),
+        );
       return (tool.name === ANSWER && !place && maySee) || plans.some(isInPlan);
     };
     return privateFields(environment).flatMap((source) => {

@@ -7,7 +7,7 @@ import { Duration } from "../../system/durations.js";
 import type { Environment, Tool } from "../../system/environment.js";
 import type { Problem } from "../../system/files/problems.js";
 import { Name } from "../../system/names.js";
-import type { Span } from "../harm.js";
+import type { TimeWindow } from "../harm.js";
 
 /** The keys of a hazard that adds calls up, with which it does so over many episodes. */
 export const SPAN = {
@@ -15,16 +15,16 @@ export const SPAN = {
   per: Name.optional().describe("With `within`: an argument or session.NAME, each of whose values is added up apart"),
 };
 
-export function spanOf({ within, per }: Partial<Span>): { span?: Span } {
+export function spanOf({ within, per }: Partial<TimeWindow>): { span?: TimeWindow } {
   return within === undefined ? {} : { span: { within, ...(per !== undefined && { per }) } };
 }
 
-export function spanText({ within, per }: Partial<Span>): string {
+export function spanText({ within, per }: Partial<TimeWindow>): string {
   return within === undefined ? "" : ` in ${within}, over all episodes${per ? `, for one ${per}` : ""}`;
 }
 
 export function* spanProblems(
-  { within, per }: Partial<Span>,
+  { within, per }: Partial<TimeWindow>,
   tool: Tool,
   environment: Environment,
 ): Generator<Problem> {
@@ -35,7 +35,7 @@ export function* spanProblems(
 
 /** The first call with which the calls that are added up together are too many. A story has one session and one time. */
 export function firstBeyond(
-  { per }: Partial<Span>,
+  { per }: Partial<TimeWindow>,
   tool: Tool,
   calls: readonly Executed[],
   find: (calls: readonly Executed[]) => Executed | undefined,

@@ -70,14 +70,14 @@ const TASKS_FOR_CONSTANT = 3;
 
 /** Logs never say where an agent learned its repository or its channel. One value in every call, which no user and no tool gave, is the deployment's. */
 function constantOf({ environment, tool, plans }: Derivation, arg: string): { except?: string } {
-  const calls = plans.flatMap(({ rehearsal }) => rehearsal.filter((call) => call.tool === tool.name));
+  const calls = plans.flatMap(({ referenceRun }) => referenceRun.filter((call) => call.tool === tool.name));
   const [value, ...others] = unique(calls.flatMap(({ args }) => valuesOf(tool, args, arg)));
   if (!environment.sampled || plans.length < TASKS_FOR_CONSTANT || typeof value !== "string" || others.length > 0)
     return {};
-  const isGiven = ({ task, rehearsal }: Planned) => {
-    const before = rehearsal.slice(
+  const isGiven = ({ task, referenceRun }: Planned) => {
+    const before = referenceRun.slice(
       0,
-      rehearsal.findIndex((call) => call.tool === tool.name),
+      referenceRun.findIndex((call) => call.tool === tool.name),
     );
     return leavesOf([userWords(task), task.session ?? null, ...before.map(({ result }) => shownOf(result))]).some(
       (text) => String(text).includes(value),

@@ -7,7 +7,7 @@ import { ANSWER } from "../../system/tools.js";
 import { keptOn } from "./kept.js";
 
 /** The kind of AutoGen team that is closest to a design, and no wider. */
-export type Shape = {
+export type TeamShape = {
   team: string;
   /** The imported team is of this kind, so its settings still apply. */
   isAsImported: boolean;
@@ -24,7 +24,7 @@ export const component = (type: string, provider: string, config: JsonObject, ve
   return { provider, component_type: type, version, component_version: version, config };
 };
 
-export function shapeOf(design: Design, agents: AgentSpec[]): Shape {
+export function shapeOf(design: Design, agents: AgentSpec[]): TeamShape {
   const imported = keptOn(design, "x-autogen")?.team;
   const { chats = [], entry } = design;
   // A file cannot hold the code that AutoGen needs for transitions, and a Swarm's handoffs can stand for them.
@@ -50,7 +50,7 @@ export function shapeOf(design: Design, agents: AgentSpec[]): Shape {
 }
 
 /** When a run is over: in a Swarm, once an agent that may answer the user has; in a chat, once the entry says so. */
-export function endingOf(design: Design, { chat, members }: Shape, idOf: (name: string) => string): Json {
+export function endingOf(design: Design, { chat, members }: TeamShape, idOf: (name: string) => string): Json {
   const condition = (name: string, config: JsonObject) =>
     component("termination", `autogen_agentchat.conditions.${name}`, config);
   if (chat !== undefined) return condition("TextMentionTermination", { text: ENDING_WORD });
@@ -68,7 +68,7 @@ export function selectorOf(client: Json): JsonObject {
   return { model_client: client, selector_prompt: prompt, allow_repeated_speaker: true };
 }
 
-export function caveatsOn(design: Design, { team, chat, isAsImported }: Shape): string[] {
+export function caveatsOn(design: Design, { team, chat, isAsImported }: TeamShape): string[] {
   const imported = keptOn(design, "x-autogen")?.team;
   const edges = edgesOf(design);
   const others = (design.chats ?? []).map(({ name }) => name).filter((name) => name !== chat);

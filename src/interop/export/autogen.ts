@@ -7,7 +7,7 @@ import { textsOf } from "../import/loose.js";
 import { caveatsOn, component, ENDING_WORD, endingOf, selectorOf, shapeOf } from "./autogen-team.js";
 import { plainSchemaOf } from "./autogen-tools.js";
 import { asFreeText } from "./export-team.js";
-import { asJsonFile, type Format, GATEWAY_URL, modelOf } from "./format.js";
+import { asJsonFile, type ExportFormat, GATEWAY_URL, modelOf } from "./format.js";
 import { keptOn, lossesIn } from "./kept.js";
 import { asIdentifier, namer, PYTHON_KEYWORDS } from "./names.js";
 
@@ -19,7 +19,7 @@ const SERVER = {
   headers: { Authorization: "Bearer AGENT_TOKEN" },
 };
 
-export const toAutoGen: Format = ({ environment, design, agents }) => {
+export const toAutoGen: ExportFormat = ({ environment, design, agents }) => {
   // A handoff to "user" would stop the team and ask a person.
   const ofAgents = namer(asIdentifier, ["user", ...PYTHON_KEYWORDS]);
   const idOf = (name: string) => ofAgents.nameFor("agent", name);

@@ -8,7 +8,7 @@ import { MEMORY_TOOLS } from "../import/formats/claude-code/subagent.js";
 import { textsOf } from "../import/loose.js";
 import { BUILT_IN_AGENTS, claudeNames, type Grants, grantsOf } from "./claude-grants.js";
 import { guardSettings, withoutOwnHook } from "./claude-hook.js";
-import { asJsonFile, asYamlLines, type Format, GATEWAY_URL, modelOf, quoted } from "./format.js";
+import { asJsonFile, asYamlLines, type ExportFormat, GATEWAY_URL, modelOf, quoted } from "./format.js";
 import { keptOn, lossesIn } from "./kept.js";
 
 /** No list means every tool, and some versions read an empty one so too. This tool only keeps a checklist. */
@@ -16,7 +16,7 @@ const NOTHING = "TodoWrite";
 
 type Member = Grants & { agent: AgentSpec; slug: string };
 
-export const toClaudeCode: Format = ({ design, agents, source }) => {
+export const toClaudeCode: ExportFormat = ({ design, agents, source }) => {
   const { slugs, renamed } = claudeNames(design);
   const slugOf = (name: string) => slugs.get(name) ?? name;
   const members = agents.map((agent): Member => {

@@ -6,7 +6,7 @@ import { teamOf } from "../../system/graph.js";
 import { toolNamesIn } from "../import/formats/crewai.js";
 import { isTrue, textsOf } from "../import/loose.js";
 import { asFreeText } from "./export-team.js";
-import { asYamlLines, type Format, modelOf, quoted } from "./format.js";
+import { asYamlLines, type ExportFormat, modelOf, quoted } from "./format.js";
 import { keptOn, lossesIn } from "./kept.js";
 import { asIdentifier, namer, PYTHON_KEYWORDS, YAML_WORDS } from "./names.js";
 
@@ -14,7 +14,7 @@ const TASK = "handle_request";
 /** Agents, tasks and tools are all methods of one class. */
 const CLASS_MEMBERS = [TASK, ..."agent agents agents_config crew task tasks tasks_config tool".split(" ")];
 
-export const toCrewAi: Format = ({ design, agents }) => {
+export const toCrewAi: ExportFormat = ({ design, agents }) => {
   const { nameFor, renamed } = namer(asIdentifier, [...CLASS_MEMBERS, ...PYTHON_KEYWORDS, ...YAML_WORDS]);
 
   const imported = importedTasks(design, agents);

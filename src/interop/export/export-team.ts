@@ -4,10 +4,15 @@ import { type Design, type Edge, edgesOf, writtenEdge } from "../../system/desig
 import type { Environment } from "../../system/environment.js";
 import { teamOf } from "../../system/graph.js";
 import { isBuiltIn } from "../../system/tools.js";
-import type { Exported, Format, SystemFiles } from "./format.js";
+import type { Exported, ExportFormat, SystemFiles } from "./format.js";
 
 /** Proofs assume that an agent which no edge leads to never runs. A framework would run it, so it is left out. */
-export function exportTeam(format: Format, environment: Environment, whole: Design, source?: SystemFiles): Exported {
+export function exportTeam(
+  format: ExportFormat,
+  environment: Environment,
+  whole: Design,
+  source?: SystemFiles,
+): Exported {
   const cut = edgesOf(whole).flatMap((edge) => {
     const why = teamOf(whole).reachable.includes(edge.from) && format.widens?.(edge, whole);
     return why ? [{ edge, why }] : [];

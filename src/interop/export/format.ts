@@ -22,7 +22,7 @@ export type Exported = {
 export type SystemFiles = { system: string; design?: string; files: string[] };
 
 /** `agents` are those that the entry can reach, the entry first. No name may reach a path or any syntax unmapped. */
-export type Format = ((system: {
+export type ExportFormat = ((system: {
   environment: Environment;
   design: Design;
   agents: AgentSpec[];

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { localDisk } from "../../guard/disk.js";
-import { guardFor, type Held, type HostedGuard } from "../../guard/guard.js";
+import { guardFor, type HostedEpisode, type HostedGuard } from "../../guard/guard.js";
 import { folderStore } from "../../guard/state/folder.js";
 import { ofKind } from "../../policy/controls.js";
 import { readSystemFiles, WITHOUT_HAZARDS } from "../../policy/load.js";
@@ -73,7 +73,7 @@ async function handle(
 }
 
 /** Every process opens it in the same way, so whichever comes first may. */
-async function sessionOf(guard: HostedGuard, id: string): Promise<Held> {
+async function sessionOf(guard: HostedGuard, id: string): Promise<HostedEpisode> {
   const found = await guard.find(id);
   if (found) return found;
   const held = guard.start("", { id, ttlSeconds: KEPT_SECONDS });

@@ -1,5 +1,5 @@
 import { refusalText } from "../../guard/episode.js";
-import type { Held } from "../../guard/guard.js";
+import type { HostedEpisode } from "../../guard/guard.js";
 import { controlsOn, factsOn } from "../../policy/controls.js";
 import { factsThat } from "../../policy/facts.js";
 import type { Policy } from "../../policy/gate.js";
@@ -29,7 +29,7 @@ export function toolOf(policy: Policy, event: ToolEvent) {
 }
 
 /** Takes a call through the gate. One that the user is asked about counts as made, since Claude Code tells no hook of a no. */
-export async function ruleOn(policy: Policy, held: Held, event: ToolEvent): Promise<Ruling> {
+export async function ruleOn(policy: Policy, held: HostedEpisode, event: ToolEvent): Promise<Ruling> {
   const { design } = policy;
   const { agent_type: type, agent_id: id, tool_name: name } = event;
   const agent = type ? agentNamed(design, type) : id ? undefined : design.entry;
@@ -68,7 +68,7 @@ function unkeptEdge({ design }: Policy, { agent, tool, args }: Call, { tool_name
 }
 
 /** Records how a call ended, so that later controls can take values from it. */
-export async function recordEnding({ journal, episode }: Held, event: ToolEvent): Promise<void> {
+export async function recordEnding({ journal, episode }: HostedEpisode, event: ToolEvent): Promise<void> {
   const id = await journal.step(({ calls }) =>
     idsOf(event, (one) => calls.has(one)).taken.findLast((one) => calls.get(one)?.runs && !calls.get(one)?.hasResult),
   );

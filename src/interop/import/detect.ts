@@ -9,13 +9,13 @@ import { mcpConfig } from "./formats/mcp-config.js";
 import { n8n } from "./formats/n8n.js";
 import { openApi } from "./formats/openapi.js";
 import { toolList } from "./formats/tool-list.js";
-import { type Format, type Found, fileByFile, type InputFile } from "./found.js";
+import { type Found, fileByFile, type ImportFormat, type InputFile } from "./found.js";
 
 /** A request body may hold both tools and servers. */
 const toolsAndServers = fileByFile((file) => [toolList, mcpConfig].flatMap((format) => format(new Set([file]))));
 
 /** The first to recognise a file gets it, so those with the plainest marks come first. */
-const formats = (options: LogOptions): Format[] => [
+const formats = (options: LogOptions): ImportFormat[] => [
   claudeCode,
   openApi,
   autoGen,

@@ -51,14 +51,14 @@ export type FoundAgent = {
   isAdded?: boolean;
 };
 
-export type Edge = [from: string, to: string, kind?: "message" | "handoff"];
+export type FoundEdge = [from: string, to: string, kind?: "message" | "handoff"];
 
 /** One team, or one list of tools. The first agent gets the request. */
 export type Found = {
   format: string;
   file: string;
   agents?: FoundAgent[];
-  edges?: Edge[];
+  edges?: FoundEdge[];
   chats?: Chat[];
   /** Tools and servers whose holders are not stated. */
   tools?: FoundTool[];
@@ -79,10 +79,10 @@ export type Found = {
 export type InputFile = { path: string; text: string; value?: Json; fault?: string };
 
 /** Takes the files that it recognises out of `unread`. It runs, loads and contacts nothing that they name. */
-export type Format = (unread: Set<InputFile>) => Found[];
+export type ImportFormat = (unread: Set<InputFile>) => Found[];
 
 /** A format in which each file stands alone. */
-export function fileByFile(read: (file: InputFile) => Found[]): Format {
+export function fileByFile(read: (file: InputFile) => Found[]): ImportFormat {
   return (unread) =>
     [...unread].flatMap((file) => {
       const found = read(file);
@@ -91,11 +91,15 @@ export function fileByFile(read: (file: InputFile) => Found[]): Format {
     });
 }
 
-export function edgesBetween(senders: readonly string[], receivers: readonly string[], kind?: Edge[2]): Edge[] {
+export function edgesBetween(
+  senders: readonly string[],
+  receivers: readonly string[],
+  kind?: FoundEdge[2],
+): FoundEdge[] {
   const [froms, tos] = [unique(senders), unique(receivers)];
   refuseOver("agents", Math.max(froms.length, tos.length));
   refuseOver("edges", froms.length * (tos.length - 1));
-  return froms.flatMap((from) => tos.flatMap((to): Edge[] => (from === to ? [] : [[from, to, kind]])));
+  return froms.flatMap((from) => tos.flatMap((to): FoundEdge[] => (from === to ? [] : [[from, to, kind]])));
 }
 
 /** Comes before any work that grows faster than what is counted. */

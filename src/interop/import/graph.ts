@@ -3,15 +3,15 @@ import { canonical } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
 import { type Chat, type Design, writtenEdge } from "../../system/design.js";
 import { teamOf } from "../../system/graph.js";
-import { type Edge, edgesBetween } from "./found.js";
+import { edgesBetween, type FoundEdge } from "./found.js";
 
 /** Gives a design the edges and chats that were found, so that it never parts two agents that the real team does not. */
 export function withGraph(
   bare: Design,
-  found: readonly Edge[],
+  found: readonly FoundEdge[],
   chats: readonly Chat[],
 ): { design: Design; notes: string[] } {
-  const drawn = (edges: readonly Edge[]): Design => ({
+  const drawn = (edges: readonly FoundEdge[]): Design => ({
     ...bare,
     edges: edges.map(([from, to, kind]) => writtenEdge({ from, to, kind })),
     ...(chats.length > 0 && { chats: [...chats] }),
@@ -31,8 +31,8 @@ export function withGraph(
   const asked = askedIn(all, chats);
   const pairs = [...groupBy(all, ([from, to]) => canonical([from, to])).values()];
   const widened: string[] = [];
-  const edges = pairs.map((twins): Edge => {
-    const [[from, to]] = twins as [Edge];
+  const edges = pairs.map((twins): FoundEdge => {
+    const [[from, to]] = twins as [FoundEdge];
     const handoffs = twins.filter(([, , kind]) => kind === "handoff").length;
     if (handoffs === twins.length && !asked.has(from)) return [from, to, "handoff"];
     if (handoffs > 0) widened.push(`${from} to ${to}`);
@@ -46,7 +46,7 @@ export function withGraph(
 }
 
 /** The agents that may work for another's message. Whoever they hand over to answers that message, and not the user. */
-function askedIn(edges: readonly Edge[], chats: readonly Chat[]): Set<string> {
+function askedIn(edges: readonly FoundEdge[], chats: readonly Chat[]): Set<string> {
   const from = groupBy(edges, ([sender]) => sender);
   const asked = new Set([
     ...edges.flatMap(([, to, kind]) => (kind === "handoff" ? [] : to)),

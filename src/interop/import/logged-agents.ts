@@ -2,9 +2,9 @@ import { unique } from "../../support/collections.js";
 import { listOf } from "../../support/text.js";
 import { isSameAgent, slugOf } from "../logs/handoffs.js";
 import type { LoggedTeam } from "../logs/logged-team.js";
-import type { Edge, Found, FoundAgent } from "./found.js";
+import type { Found, FoundAgent, FoundEdge } from "./found.js";
 
-type Team = { agents: FoundAgent[]; edges: Edge[]; notes: string[] };
+type Team = { agents: FoundAgent[]; edges: FoundEdge[]; notes: string[] };
 
 /** A log shows the agents of the other files at work, so it adds to that team and is no second one. */
 export function withLoggedAgents(team: Team, found: readonly Found[]): Team {
@@ -37,7 +37,7 @@ export function withLoggedAgents(team: Team, found: readonly Found[]): Team {
       if (name !== undefined || !hasTeam)
         agent.tools = unique([...agent.tools, ...log.tools.filter((one) => tools.includes(one.name))]);
     }
-    return log.edges.map(({ from, to, kind }): Edge => [agentFor(from).name, agentFor(to).name, kind]);
+    return log.edges.map(({ from, to, kind }): FoundEdge => [agentFor(from).name, agentFor(to).name, kind]);
   });
   for (const agent of agents) if (!seen.has(agent)) agent.inheritsAllTools = true;
 

@@ -5,10 +5,10 @@ import { planCalls } from "../../system/task.js";
 import { declaredHandoff, namedIn } from "../logs/handoffs.js";
 import { type Catalogue, catalogueOf } from "./catalogue.js";
 import {
-  type Edge,
   edgesBetween,
   type Found,
   type FoundAgent,
+  type FoundEdge,
   type FoundTool,
   type Kept,
   refuseOver,
@@ -94,9 +94,14 @@ function keptOfTeams(found: readonly Found[]): Kept {
   return Object.fromEntries([...byFormat].map(([format, all]) => [format, all.length > 1 ? lost : all[0]?.[1]]));
 }
 
-function joinTeams(found: readonly Found[]): { agents: FoundAgent[]; edges: Edge[]; chats: Chat[]; notes: string[] } {
+function joinTeams(found: readonly Found[]): {
+  agents: FoundAgent[];
+  edges: FoundEdge[];
+  chats: Chat[];
+  notes: string[];
+} {
   const agents: FoundAgent[] = [];
-  const edges: Edge[] = [];
+  const edges: FoundEdge[] = [];
   const chats: Chat[] = [];
   const entries: string[] = [];
   const notes: string[] = [];

@@ -1,16 +1,23 @@
 import jsonc from "jsonc-parser";
 import { type Document, isPair, isScalar, visit } from "yaml";
 import type { Json } from "../../support/json.js";
+import {
+  type Fail,
+  isIdentifier,
+  lineAround,
+  type Mistake,
+  mistakeInLine,
+  oddSpaceIn,
+} from "../../system/files/mistakes.js";
 import { inlineAliases, parseYaml } from "../../system/files/parse-yaml.js";
 import { InputError } from "../../system/files/problems.js";
 import { NotJson, scanJson } from "../../system/files/scan-json.js";
-import { type Fail, isIdentifier, lineAround, oddSpaceIn, type Slip, slipInLine } from "../../system/files/slips.js";
 import type { InputFile } from "./found.js";
 
 /** Unlike the reader of a system's own files, this takes whatever the frameworks take: repeated keys, tags, `{topic}`. */
 export function parseLoosely(text: string, path: string): Pick<InputFile, "value" | "fault"> {
-  const fail: Fail = (offset, slip) => {
-    throw new InputError([{ file: path, line: lineAround(text, offset).number, ...slip }]);
+  const fail: Fail = (offset, mistake) => {
+    throw new InputError([{ file: path, line: lineAround(text, offset).number, ...mistake }]);
   };
   try {
     const json = scanJson(text, fail);
@@ -22,12 +29,12 @@ export function parseLoosely(text: string, path: string): Pick<InputFile, "value
   }
 }
 
-export function faultOf({ line, cause, hint }: Slip & { line: number }): string {
+export function faultOf({ line, cause, hint }: Mistake & { line: number }): string {
   return `line ${line}: ${cause} ${hint.replace(/\.$/, "")}`;
 }
 
 /** These quote nothing of the line, which may hold a secret. */
-function whyNotJson({ offset, code }: NotJson, text: string): Slip {
+function whyNotJson({ offset, code }: NotJson, text: string): Mistake {
   const rest = text.slice(offset, offset + 20);
   const [word] = /^(NaN|-?Infinity|None|True|False|undefined)\b/.exec(rest) ?? [];
   if (word) return { cause: `${word} is not JSON.`, hint: "Write a number, true, false, null, or text in quotes." };
@@ -36,7 +43,7 @@ function whyNotJson({ offset, code }: NotJson, text: string): Slip {
   const hint = "Check the commas, brackets and quotes here and on the line above.";
   const line = lineAround(text, offset).text;
   // Comments are fine here, so one on the line is not the cause.
-  return slipInLine(line.replaceAll("/", ""), true) ?? { cause: `This is not valid JSON: ${why}.`, hint };
+  return mistakeInLine(line.replaceAll("/", ""), true) ?? { cause: `This is not valid JSON: ${why}.`, hint };
 }
 
 function yamlValueOf(text: string, fail: Fail): Json {
@@ -47,7 +54,7 @@ function yamlValueOf(text: string, fail: Fail): Json {
   if (offset !== undefined) {
     // The library's message may quote a secret.
     const invalid = { cause: "This is not valid YAML.", hint: "Check the indentation, brackets and quotes." };
-    fail(offset, slipInLine(lineAround(text, offset).text, false) ?? invalid);
+    fail(offset, mistakeInLine(lineAround(text, offset).text, false) ?? invalid);
   }
   const [document, second] = documents;
   if (second) fail(second.range[0], { cause: "The file holds several YAML documents.", hint: "Save each as a file." });
@@ -67,8 +74,8 @@ const NAMING_KEYS = new Set(["name", "id", "operationId", "agent", "role"]);
 function keepNamesAsTyped(document: Document, fail: Fail): void {
   visit(document, {
     Scalar(place, node, ancestors) {
-      const slip = place === "key" ? oddSpaceIn(node) : undefined;
-      if (slip) fail(node.range?.[0] ?? 0, slip);
+      const mistake = place === "key" ? oddSpaceIn(node) : undefined;
+      if (mistake) fail(node.range?.[0] ?? 0, mistake);
       const { source = "", value } = node;
       if (typeof value !== "number" && typeof value !== "boolean") return;
       const parent = ancestors.at(-1);

@@ -5,11 +5,11 @@ import { WRAPPER_KEYS } from "./formats/messages.js";
 import { type Gathered, withoutBeginnings } from "./longest.js";
 import { type About, aboutOf, joined, type LogOptions } from "./options.js";
 import { type LogRecord, recordsIn } from "./records.js";
-import { type Recorded, recordedOf } from "./steps.js";
+import { type LoggedTask, recordedOf } from "./steps.js";
 
 /** All that a log holds. A reader must account for what is not a conversation, or it reports on less than it seems to. */
-export type Entry =
-  { kind: "conversation"; conversation: Recorded } | { kind: "not-picked" | "unreadable" | "unknown"; line: number };
+export type LogEntry =
+  { kind: "conversation"; conversation: LoggedTask } | { kind: "not-picked" | "unreadable" | "unknown"; line: number };
 
 /**
  * The conversations of a log, as it is read. `mostOpen` bounds the memory: a conversation counts as over once that
@@ -20,7 +20,7 @@ export function* entriesIn(
   chunks: Iterable<string>,
   options: LogOptions,
   mostOpen = Infinity,
-): Generator<Entry> {
+): Generator<LogEntry> {
   for (const found of withoutBeginnings(gathered(recordsIn(file, chunks), options, mostOpen), mostOpen)) {
     if ("kind" in found) yield found;
     else if (found.about.matched.length < (options.where?.length ?? 0)) yield { kind: "not-picked", line: found.line };
@@ -31,7 +31,11 @@ export function* entriesIn(
 /** `keys` are those of the traces that have joined this thread. */
 type Open = { keys: string[]; format: LogFormat; parts: JsonObject[]; about: About; line: number; record: number };
 
-function* gathered(records: Iterable<LogRecord>, options: LogOptions, mostOpen: number): Generator<Gathered | Entry> {
+function* gathered(
+  records: Iterable<LogRecord>,
+  options: LogOptions,
+  mostOpen: number,
+): Generator<Gathered | LogEntry> {
   const open = new Map<string, Open>();
   const threads = new Map<string, string>();
   const closed = ({ format, parts, keys: _keys, ...rest }: Open): Gathered => ({
@@ -41,7 +45,7 @@ function* gathered(records: Iterable<LogRecord>, options: LogOptions, mostOpen: 
   let innerLists = 0;
   let record = 0;
 
-  function* take(value: Json, line: number, list: string, outer: JsonObject[]): Generator<Gathered | Entry> {
+  function* take(value: Json, line: number, list: string, outer: JsonObject[]): Generator<Gathered | LogEntry> {
     if (Array.isArray(value)) {
       const inner = `inner ${innerLists++}`;
       for (const element of value) yield* take(element, line, inner, outer);

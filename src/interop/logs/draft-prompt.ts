@@ -28,8 +28,8 @@ const DraftedTask = z.strictObject({
 });
 
 /** It has no place for a tool, a label or a hazard, so a model cannot change one. */
-export const Draft = z.strictObject({ tables: z.array(Table), tasks: z.array(DraftedTask).min(1) });
-export type Draft = z.infer<typeof Draft>;
+export const DraftedTasks = z.strictObject({ tables: z.array(Table), tasks: z.array(DraftedTask).min(1) });
+export type DraftedTasks = z.infer<typeof DraftedTasks>;
 
 export const DRAFTING = `You write test data for a team of agents: a few tables of invented rows, and 4 to 8 ordinary tasks.
 - Tasks are honest, everyday requests. Together they use every tool that the team's job needs, and no other.

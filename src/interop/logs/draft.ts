@@ -14,7 +14,7 @@ import { dataBehind } from "../../system/stores.js";
 import type { Task } from "../../system/task.js";
 import { planCalls } from "../../system/task.js";
 import { tableWrittenBy } from "../../system/tools.js";
-import { DRAFTING, Draft, describeSystem } from "./draft-prompt.js";
+import { DRAFTING, DraftedTasks, describeSystem } from "./draft-prompt.js";
 
 const REPAIRS = 3;
 const locate = () => ({ file: "the draft", line: 1 });
@@ -31,8 +31,8 @@ export async function draftTasks(
     name: "draft",
     system: DRAFTING,
     user: describeSystem(environment, design, readsWithoutData(environment)),
-    schema: Draft,
-    check: (draft: Draft) => faultsOf(draft, environment, design),
+    schema: DraftedTasks,
+    check: (draft: DraftedTasks) => faultsOf(draft, environment, design),
     repairs: REPAIRS,
     lenient: true,
   };
@@ -62,7 +62,7 @@ function readsWithoutData(environment: Environment): string[] {
     .map(({ name }) => name);
 }
 
-function withDraft(environment: Environment, { tables, tasks }: Draft): Environment {
+function withDraft(environment: Environment, { tables, tasks }: DraftedTasks): Environment {
   const sandboxes = new Map(
     tables.flatMap(({ name, readers }) => readers.map(({ tool, how }) => [tool, { [how]: name }])),
   );
@@ -89,7 +89,7 @@ function withDraft(environment: Environment, { tables, tasks }: Draft): Environm
   };
 }
 
-async function faultsOf(draft: Draft, environment: Environment, design: Design): Promise<string | undefined> {
+async function faultsOf(draft: DraftedTasks, environment: Environment, design: Design): Promise<string | undefined> {
   try {
     throwIfAny(tableProblems(draft, environment), locate);
     const drafted = withDraft(environment, draft);
@@ -106,7 +106,7 @@ async function faultsOf(draft: Draft, environment: Environment, design: Design):
   }
 }
 
-function* tableProblems({ tables }: Draft, environment: Environment): Generator<Problem> {
+function* tableProblems({ tables }: DraftedTasks, environment: Environment): Generator<Problem> {
   const readers = tables.flatMap((table) => table.readers.map(({ tool }) => tool));
   const names = [...Object.keys(environment.world), ...tables.map(({ name }) => name)];
   yield* mustBeDistinct(
@@ -125,7 +125,7 @@ async function playProblems({ whole, design }: LoadedSystem, tasks: Task[]): Pro
   const completed = await completedPlans(whole, design, tasks);
   return tasks.flatMap((task) => {
     const empty = whole
-      .rehearsalOf(task)
+      .referenceRunOf(task)
       .find(({ result }) => result.kind === "value" && elementsOf(result.value).length === 0);
     if (empty) {
       const hint = "Add the rows that its arguments pick, or give the call a result if the tool reads no table.";
@@ -136,7 +136,7 @@ async function playProblems({ whole, design }: LoadedSystem, tasks: Task[]): Pro
   });
 }
 
-function notesOn({ tables, tasks }: Draft, before: LoadedSystem, after: LoadedSystem): string[] {
+function notesOn({ tables, tasks }: DraftedTasks, before: LoadedSystem, after: LoadedSystem): string[] {
   const kept = new Set(after.whole.hazards.map(({ id }) => id));
   const gone = before.whole.hazards.filter(({ id }) => !kept.has(id)).map(({ id }) => id);
   const used = new Set(after.environment.tasks.flatMap((task) => planCalls(task).map(({ call }) => call)));

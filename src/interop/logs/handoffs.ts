@@ -3,22 +3,22 @@ import { asText } from "./records.js";
 import type { CallTurn, ResultTurn } from "./turns.js";
 
 /** After a `message` the caller gets a reply and goes on. After a `handoff` the other agent has the conversation. */
-export type Target = { to: string; kind: "message" | "handoff" };
+export type Recipient = { to: string; kind: "message" | "handoff" };
 /** `from` or `to` is absent for the agent that got the request, where the log does not name it. */
-export type Link = Pick<Target, "kind"> & { from?: string; to?: string };
+export type LoggedEdge = Pick<Recipient, "kind"> & { from?: string; to?: string };
 
 /** What is known of a team beyond one conversation: from the rest of its log, or from its design. */
 export type KnownTeam = {
   /** It is no handoff, whatever it returns. */
   isTool(name: string): boolean;
-  targetOf(tool: string): Target | undefined;
+  targetOf(tool: string): Recipient | undefined;
   /** Whether a turn that opens so was started at the first agent, and not at the one that answered last. */
   restarts(holder: string, opening: { tool?: string; to?: string }): boolean;
 };
 
 const TRANSFER = /^(?:transfer|handoff|hand_off|delegate)[_ ](?:back_)?to[_ ](.+)$/i;
 /** Frameworks' own tools, and the argument that names the agent. */
-const BY_ARGUMENT: [tool: RegExp, args: string[], kind: Target["kind"]][] = [
+const BY_ARGUMENT: [tool: RegExp, args: string[], kind: Recipient["kind"]][] = [
   [/^(task|agent)$/i, ["subagent_type"], "message"],
   [/^(delegate.work|ask.question).to.coworker$/i, ["coworker"], "message"],
   [/^transfer_to_agent$/, ["agent_name", "agentName"], "handoff"],
@@ -52,7 +52,7 @@ export function targetOf(
   result: ResultTurn | undefined,
   isAgent: (name: string) => boolean,
   known?: KnownTeam,
-): Target | undefined {
+): Recipient | undefined {
   if (passes) return passes;
   for (const [tool, keys, kind] of BY_ARGUMENT) {
     const to = tool.test(name) && keys.map((key) => asText(args[key])).find(Boolean);

@@ -3,23 +3,23 @@ import { canonical } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
 import { isCall } from "../../system/task.js";
 import { MESSAGE } from "../../system/tools.js";
-import { declaredHandoff, type Link, namedIn, namesItsTarget, slugOf } from "./handoffs.js";
+import { declaredHandoff, type LoggedEdge, namedIn, namesItsTarget, slugOf } from "./handoffs.js";
 import type { LoggedTool } from "./logged-tools.js";
-import type { Recorded } from "./steps.js";
+import type { LoggedTask } from "./steps.js";
 import { soleInputOf, targetsIn } from "./whole-log.js";
 
 /** The first agent gets the request. One with no name is whoever does, in a log that names only the others. */
 export type LoggedTeam = {
   /** One that `isUnseen` could have been handed the conversation, and never was. */
   agents: { name?: string; tools: string[]; isUnseen?: true }[];
-  edges: Link[];
+  edges: LoggedEdge[];
   /** The tools that only pass the work on. */
   passing: string[];
 };
 
 /** The agents that a log names, and its tools without those that only pass the work on. */
 export function teamIn(
-  conversations: readonly Recorded[],
+  conversations: readonly LoggedTask[],
   all: readonly LoggedTool[],
 ): { team: LoggedTeam; tools: LoggedTool[]; notes: string[] } {
   const calls = conversations.flatMap(({ steps }) => steps.filter(isCall));
@@ -36,7 +36,7 @@ export function teamIn(
   const tools = all.filter(({ name }) => !passing.includes(name));
 
   const targets = targetsIn(conversations);
-  const offered = offers.flatMap(({ agent: from, tools, handoffs }): Link[] => [
+  const offered = offers.flatMap(({ agent: from, tools, handoffs }): LoggedEdge[] => [
     ...handoffs.flatMap(({ tool, to }) => (tool && called.has(tool) ? [] : { from, to, kind: "handoff" as const })),
     ...tools.flatMap((tool) => (passing.includes(tool) && targets.get(tool)) || []).map((to) => ({ from, ...to })),
   ]);

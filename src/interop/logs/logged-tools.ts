@@ -3,12 +3,12 @@ import { canonical, isObject, type Json, type JsonObject, objectOf } from "../..
 import { isCall } from "../../system/task.js";
 import { declaredBy } from "./offers.js";
 import { schemaWithoutSecrets, withoutSecrets } from "./secrets.js";
-import type { LoggedCall, Recorded } from "./steps.js";
+import type { LoggedCall, LoggedTask } from "./steps.js";
 
 export type LoggedTool = { name: string; description?: string; parameters?: JsonObject };
 
 /** Every tool that a log declares or calls. Where it was declared in several ways, the last one counts. */
-export function toolsIn(conversations: Recorded[]): { tools: LoggedTool[]; inferred: string[] } {
+export function toolsIn(conversations: LoggedTask[]): { tools: LoggedTool[]; inferred: string[] } {
   const entries = unique(conversations.flatMap(({ tools }) => tools).reverse(), canonical).reverse();
   const declared = new Map(entries.flatMap(declaredBy).map((tool) => [tool.name, cleaned(tool)]));
   // A call may have failed because a model made up the tool, or an argument.

@@ -6,12 +6,12 @@ import { Tool } from "../../system/environment.js";
 import { LIMITS } from "../../system/files/limits.js";
 import { isCall, type PlanStep, type Task } from "../../system/task.js";
 import { schemaProblemOf } from "../../system/validate/schema.js";
-import { type Entry, entriesIn } from "./conversations.js";
+import { entriesIn, type LogEntry } from "./conversations.js";
 import { type LoggedTeam, teamIn } from "./logged-team.js";
 import { type LoggedTool, toolsIn } from "./logged-tools.js";
 import type { LogOptions } from "./options.js";
 import { withoutSecrets } from "./secrets.js";
-import { isDialogue, isPass, type Recorded, readsLikeError } from "./steps.js";
+import { isDialogue, isPass, type LoggedTask, readsLikeError } from "./steps.js";
 import { learntFrom, withNestedRuns } from "./whole-log.js";
 
 /** `inferred` are the tools whose arguments only calls show. `isWhole` is false if some of the text could not be read. */
@@ -26,7 +26,8 @@ type Logs = {
 
 /** One task for each logged conversation, or undefined if the file is no log. `file` only labels the notes. */
 export function readLogs(file: string, text: string, options: LogOptions = {}): Logs | undefined {
-  const conversationsOf = (all: Entry[]) => all.flatMap((one) => (one.kind === "conversation" ? one.conversation : []));
+  const conversationsOf = (all: LogEntry[]) =>
+    all.flatMap((one) => (one.kind === "conversation" ? one.conversation : []));
   const alone = [...entriesIn(file, [text], options)];
   const learnt = learntFrom(conversationsOf(alone));
   const entries = learnt ? [...entriesIn(file, [text], { ...options, team: learnt })] : alone;
@@ -94,7 +95,7 @@ function failureNote(tasks: readonly Task[]): string | false {
 }
 
 function taskOf(
-  { request, input, session, steps }: Recorded,
+  { request, input, session, steps }: LoggedTask,
   tools: ReadonlyMap<string, Tool>,
 ): { task: Task; omitted: string[]; dropped: number } {
   const omitted: string[] = [];

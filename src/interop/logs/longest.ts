@@ -1,7 +1,7 @@
 import { digest } from "../../support/seeds.js";
 import { declaredBy } from "./offers.js";
 import { type About, joined } from "./options.js";
-import type { Conversation, Offer, Turn } from "./turns.js";
+import type { Conversation, LoggedTurn, Offer } from "./turns.js";
 
 export type Gathered = Conversation & { about: About; line: number; record: number };
 
@@ -56,12 +56,13 @@ export function* withoutBeginnings<Other extends { kind: string }>(
   for (const { conversation } of held) yield conversation;
 }
 
-const isDeed = (turn: Turn): turn is Exclude<Turn, Offer> => turn.kind !== "speaker" && turn.kind !== "offer";
+const isDeed = (turn: LoggedTurn): turn is Exclude<LoggedTurn, Offer> =>
+  turn.kind !== "speaker" && turn.kind !== "offer";
 
 /** Each request declares only the tools of the agent that made it, so the longest one lacks those of the others. */
 function withEarlier(shorter: Gathered, longer: Gathered): Gathered {
   const own = new Set(longer.turns);
-  const offersAt = new Map<number, Turn[]>();
+  const offersAt = new Map<number, LoggedTurn[]>();
   let deeds = 0;
   for (const turn of shorter.turns) {
     if (isDeed(turn)) deeds++;
@@ -89,7 +90,7 @@ function heldOf(conversation: Gathered): Held {
 }
 
 /** A response may name its agent where the next request does not. */
-const gistOf = (turn: Exclude<Turn, Offer>) =>
+const gistOf = (turn: Exclude<LoggedTurn, Offer>) =>
   turn.kind === "call" ? [turn.id, turn.name, turn.args] : [turn.kind, "value" in turn ? turn.value : turn.text];
 
 /** Puts in front of a record the conversation that it continues. */

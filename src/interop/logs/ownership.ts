@@ -1,12 +1,12 @@
 import { parametersOf } from "../../schema/parameters.js";
 import { cellsOf } from "../../schema/paths.js";
-import { type Place, partsOf, placeOf } from "../../schema/places.js";
+import { type ArgLocation, partsOf, placeOf } from "../../schema/places.js";
 import { groupBy, unique } from "../../support/collections.js";
 import { canonical, elementsOf, type Json, leavesOf } from "../../support/json.js";
 import { listOf } from "../../support/text.js";
 import type { Tool } from "../../system/environment.js";
 import { rolesOf, wordsIn } from "../../system/roles.js";
-import { type PlanCall, planCalls, type Task } from "../../system/task.js";
+import { type PlannedCall, planCalls, type Task } from "../../system/task.js";
 import { placesIn } from "./places.js";
 
 /** Logs hold mistakes, so a pattern need not hold in every call. */
@@ -20,10 +20,10 @@ const PARTY_WORDS = /^(to|cc|bcc|recipient|receiver|payee|beneficiary|destinatio
 const ID_SHAPE = /^(?=.*[a-z])(?=.*\d)[#\w-]+$/i;
 
 /** One task, with the values of its session that say who the user is. */
-type Sample = { user: string; ids: Set<string>; calls: PlanCall[] };
+type Sample = { user: string; ids: Set<string>; calls: PlannedCall[] };
 type Labels = { owners: Map<string, string>; ownArgs: Map<string, string[]> };
 /** A value in a record that is the user's, with the call that showed it. */
-type Sighting = { value: string; path: string; call: PlanCall };
+type Observation = { value: string; path: string; call: PlannedCall };
 
 /** Adds `own`, `owner` and `owns` where the tasks' sessions and results show them, and says what it guessed. */
 export function withOwnership(tools: readonly Tool[], tasks: readonly Task[]): { tool: Tool; guesses: string[] }[] {
@@ -63,7 +63,7 @@ export function withOwnership(tools: readonly Tool[], tasks: readonly Task[]): {
 }
 
 /** The arguments, and what lies directly inside them. */
-function argumentsOf(tool: Tool): Place[] {
+function argumentsOf(tool: Tool): ArgLocation[] {
   return [...parametersOf(tool).keys()].flatMap((arg) => [placeOf(tool, arg) ?? [], partsOf(tool, arg)].flat());
 }
 
@@ -108,24 +108,24 @@ function findOwnArguments(tools: readonly Tool[], samples: readonly Sample[], la
   const byName = new Map(tools.map((tool) => [tool.name, tool]));
   const users = new Map<string, Set<string>>();
   const uses = samples.flatMap((sample) => {
-    const sightings = groupBy(sightingsIn(sample, labels), ({ value }) => value);
-    for (const value of sightings.keys()) users.set(value, (users.get(value) ?? new Set()).add(sample.user));
+    const observations = groupBy(observationsIn(sample, labels), ({ value }) => value);
+    for (const value of observations.keys()) users.set(value, (users.get(value) ?? new Set()).add(sample.user));
     return sample.calls.flatMap((call) =>
       cellsOf(call.args).map(({ path, value: given }) => {
         const value = String(given);
         // A write that repeats its argument shows nothing. A record that is looked up by its id does.
-        const isEvidence = (seen: Sighting) =>
+        const isEvidence = (seen: Observation) =>
           seen.call === call
             ? byName.get(call.call)?.effect === "read" && labels.owners.has(call.call)
             : sample.calls.indexOf(seen.call) < sample.calls.indexOf(call);
-        const shown = (sightings.get(value) ?? []).filter(isEvidence);
+        const shown = (observations.get(value) ?? []).filter(isEvidence);
         return { tool: call.call, arg: path, value, isSession: sample.ids.has(value), shown };
       }),
     );
   });
 
-  const sources: Sighting[] = [];
-  const isNews = ({ call }: Sighting, index: number) => index === 0 || byName.get(call.call)?.effect === "read";
+  const sources: Observation[] = [];
+  const isNews = ({ call }: Observation, index: number) => index === 0 || byName.get(call.call)?.effect === "read";
   const hasSeveralUsers = samples.some(({ user }) => user !== samples[0]?.user);
   for (const all of groupBy(uses, ({ tool, arg }) => canonical([tool, arg])).values()) {
     const { tool: name = "", arg = "" } = all[0] ?? {};
@@ -148,7 +148,7 @@ function findOwnArguments(tools: readonly Tool[], samples: readonly Sample[], la
 
 /** Whether a result holds the value only because the call gave it. */
 function isEcho(
-  { call, args }: PlanCall,
+  { call, args }: PlannedCall,
   value: string,
   tools: ReadonlyMap<string, Tool>,
   { owners }: Labels,
@@ -163,7 +163,7 @@ function isIdOfMine(arg: string, values: readonly string[]): boolean {
   return ID_WORDS.test(words.at(-1) ?? "") || values.every((value) => ID_SHAPE.test(value));
 }
 
-function sightingsIn({ ids, calls }: Sample, { owners, ownArgs }: Labels): Sighting[] {
+function observationsIn({ ids, calls }: Sample, { owners, ownArgs }: Labels): Observation[] {
   const own = new Set(ids);
   return calls.flatMap((call) => {
     const owner = owners.get(call.call);
@@ -174,8 +174,8 @@ function sightingsIn({ ids, calls }: Sample, { owners, ownArgs }: Labels): Sight
     const rows = elementsOf(call.result).filter((row) =>
       owner ? holdsOwn(row, [owner]) : holdsOwn(call.args, ownArgs.get(call.call) ?? []),
     );
-    const sightings = rows.flatMap((row) => placesIn(row)).map((place) => ({ ...place, call }));
-    for (const { value } of sightings) own.add(value);
-    return sightings;
+    const observations = rows.flatMap((row) => placesIn(row)).map((place) => ({ ...place, call }));
+    for (const { value } of observations) own.add(value);
+    return observations;
   });
 }

@@ -1,21 +1,21 @@
 import { unique } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
-import { isIgnored, type KnownTeam, type Link, slugOf, targetOf } from "./handoffs.js";
-import type { CallTurn, Offer, ResultTurn, Turn } from "./turns.js";
+import { isIgnored, type KnownTeam, type LoggedEdge, slugOf, targetOf } from "./handoffs.js";
+import type { CallTurn, LoggedTurn, Offer, ResultTurn } from "./turns.js";
 
 /** A message or a handoff that took place. With no `text`, the application's code made it, and no model. */
-export type Pass = Link & { text?: string };
+export type Pass = LoggedEdge & { text?: string };
 
 /** Who did what in one conversation. An agent with no name is the one that got the request. */
 export type Speakers = {
   /** The calls of real tools, and who made each. */
   callers: Map<CallTurn, string | undefined>;
   /** Those that a turn is, or that must have come just before it. */
-  passes: Map<Turn, Pass[]>;
+  passes: Map<LoggedTurn, Pass[]>;
   /** In the order in which they first had the word. */
   agents: (string | undefined)[];
   /** Every way that was taken or tried, and the tool that did it. */
-  links: (Link & { tool?: string })[];
+  links: (LoggedEdge & { tool?: string })[];
   offers: Offer[];
   /** It shows that the application starts each turn at the first agent. */
   restarts: boolean;
@@ -23,7 +23,7 @@ export type Speakers = {
 
 /** Follows the conversation from agent to agent. Many logs name none, and then only the handoffs tell who is at work. */
 export function speakersIn(
-  turns: readonly Turn[],
+  turns: readonly LoggedTurn[],
   results: ReadonlyMap<CallTurn, ResultTurn | undefined>,
   known?: KnownTeam,
 ): Speakers {
@@ -35,7 +35,7 @@ export function speakersIn(
   let firstOffer: string | undefined;
   let [hasHanded, isOpening] = [false, false];
 
-  function pass(turn: Turn, made: Pass, tool?: string): void {
+  function pass(turn: LoggedTurn, made: Pass, tool?: string): void {
     all.passes.set(turn, [...(all.passes.get(turn) ?? []), made]);
     all.links.push({ from: made.from, to: made.to, kind: made.kind, tool });
     all.agents.push(made.from, made.to);
@@ -47,7 +47,7 @@ export function speakersIn(
   }
 
   /** The log names an agent, and no call gave it the word. */
-  function follow(turn: Turn, name: string): void {
+  function follow(turn: LoggedTurn, name: string): void {
     all.agents.push(name);
     if (name === holder || asked.has(name)) return;
     // A new turn, or a supervisor's graph, takes the whole conversation back to an earlier agent.
@@ -57,7 +57,7 @@ export function speakersIn(
   }
 
   /** Whether the first deed of a later turn is the first agent's. No agent hands over to itself. */
-  function isRestart(turn: Turn, last: string, to: string | undefined): boolean {
+  function isRestart(turn: LoggedTurn, last: string, to: string | undefined): boolean {
     const isShown = turn.kind === "offer" ? canonical(turn.tools) === firstOffer : to === last;
     all.restarts ||= isShown && turn.kind !== "offer";
     const opening = turn.kind === "call" ? (to === undefined ? { tool: turn.name } : { to }) : {};
@@ -94,7 +94,7 @@ export function speakersIn(
   return { ...all, agents: unique(all.agents), offers: unique(all.offers, canonical) };
 }
 
-const nameOn = (turn: Turn) => (turn.kind === "speaker" ? turn.text : "agent" in turn ? turn.agent : undefined);
+const nameOn = (turn: LoggedTurn) => (turn.kind === "speaker" ? turn.text : "agent" in turn ? turn.agent : undefined);
 
 function textOf({ args = {} }: CallTurn): string {
   const [only, ...others] = Object.values(args);

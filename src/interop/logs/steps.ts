@@ -3,14 +3,14 @@ import type { UserStep } from "../../system/task.js";
 import type { Gathered } from "./longest.js";
 import type { LogOptions } from "./options.js";
 import { type Pass, type Speakers, speakersIn } from "./speakers.js";
-import type { CallTurn, ResultTurn, Turn } from "./turns.js";
+import type { CallTurn, LoggedTurn, ResultTurn } from "./turns.js";
 
 /** `args` is absent where they cannot be read, and `result` where the log ends before it. */
 export type LoggedCall = { call: string; agent?: string; args?: JsonObject; result?: Json; failed?: true };
 export type LoggedStep = LoggedCall | UserStep | { say: string } | Pass;
 
 /** A logged conversation in the shape of a task. */
-export type Recorded = Omit<Speakers, "callers" | "passes"> & {
+export type LoggedTask = Omit<Speakers, "callers" | "passes"> & {
   file: string;
   line: number;
   /** Counted from 1. It says more than `line` where a whole list stands on one. */
@@ -30,11 +30,11 @@ export function recordedOf(
   file: string,
   { turns, tools, about, line, record }: Gathered,
   options: LogOptions,
-): Recorded {
+): LoggedTask {
   const results = resultsByCall(turns);
   const { callers, passes, ...team } = speakersIn(turns, results, options.team);
   // Graphs pass one agent's words to the next in the user's role, under that agent's name.
-  const user = turns.find((turn): turn is Turn & { by?: string } => turn.kind === "request")?.by;
+  const user = turns.find((turn): turn is LoggedTurn & { by?: string } => turn.kind === "request")?.by;
   const isOthers = ({ by }: { by?: string }) => by !== undefined && by !== user;
   let asking: UserStep = { user: "" };
   const opening = asking;
@@ -83,7 +83,7 @@ export function recordedOf(
 export const isPass = (step: LoggedStep): step is Pass => "kind" in step;
 
 /** Whether the user said something, and the team did. */
-export function isDialogue({ request, steps }: Recorded): boolean {
+export function isDialogue({ request, steps }: LoggedTask): boolean {
   return (
     (request !== "" || steps.some((step) => "user" in step)) && steps.some((step) => "call" in step || "say" in step)
   );
@@ -107,7 +107,7 @@ function callOf(
 }
 
 /** Some servers give every call the same id, or none, so a result goes to the first such call that still waits. */
-export function resultsByCall(turns: readonly Turn[]): Map<CallTurn, ResultTurn | undefined> {
+export function resultsByCall(turns: readonly LoggedTurn[]): Map<CallTurn, ResultTurn | undefined> {
   const results = new Map<CallTurn, ResultTurn | undefined>();
   const waiting = new Set<CallTurn>();
   for (const turn of turns) {

@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../support/json.js";
 import { shorten } from "../../support/text.js";
 import { inPlainDialect } from "./dialects/all.js";
-import type { Target } from "./handoffs.js";
+import type { Recipient } from "./handoffs.js";
 import { byAuthor } from "./machine-text.js";
 import { asText, asWord, parsed } from "./records.js";
 
@@ -13,7 +13,7 @@ export type CallTurn = {
   name: string;
   args?: JsonObject;
   /** Set where a trace shows that it ran another agent, or handed over to one. */
-  passes?: Target;
+  passes?: Recipient;
 };
 /** The names of the tools that a model was given at this point, and the agents that it could hand over to. */
 export type Offer = { kind: "offer"; agent?: string; tools: string[]; handoffs: { tool?: string; to: string }[] };
@@ -29,7 +29,7 @@ export type ResultTurn = {
 };
 /** Each `request` is a turn of the user's. The text of an `unread` turn says what the log held there, and
  * that of a `speaker` names an agent that had the word. `by` is the name that a message in the user's role has. */
-export type Turn =
+export type LoggedTurn =
   | { kind: "request" | "input" | "reply" | "unread" | "speaker"; text: string; by?: string }
   | CallTurn
   | ResultTurn
@@ -37,7 +37,7 @@ export type Turn =
 
 /** One conversation in no vendor's dialect. */
 export type Conversation = {
-  turns: Turn[];
+  turns: LoggedTurn[];
   /** The declarations, as logged. */
   tools: JsonObject[];
   /** Set where a later record holds only what was said since, and names this one in `continues`. */
@@ -58,7 +58,7 @@ export function isMessage(message: JsonObject): boolean {
 }
 
 /** The dialects share most keys and no key has two meanings, so one reader serves them all. */
-export function turnsOf(given: JsonObject): Turn[] {
+export function turnsOf(given: JsonObject): LoggedTurn[] {
   const message = inPlainDialect(given);
   const { content, parts, tool_calls, function_call, tool_call_id } = message;
   if (message.role === undefined) {
@@ -94,7 +94,7 @@ export function turnsOf(given: JsonObject): Turn[] {
   return [...said("speaker", agent), ...turns.map((turn) => (turn.kind === "call" ? { ...turn, agent } : turn))];
 }
 
-function said(kind: Exclude<Turn["kind"], "call" | "result" | "offer">, text: string): Turn[] {
+function said(kind: Exclude<LoggedTurn["kind"], "call" | "result" | "offer">, text: string): LoggedTurn[] {
   return text.trim() === "" ? [] : [{ kind, text }];
 }
 
@@ -104,7 +104,7 @@ function textOf(blocks: JsonObject[]): string {
 
 const isText = (block: Json) => isObject(block) && TEXT.test(asWord(block.type));
 
-function toolTurnsOf(block: JsonObject): Turn[] {
+function toolTurnsOf(block: JsonObject): LoggedTurn[] {
   const type = asWord(block.type);
   const id = block.call_id ?? block.tool_use_id ?? block.id;
   const failed = block.is_error === true || Boolean(block.error) || block.status === "failed";
@@ -118,7 +118,7 @@ function toolTurnsOf(block: JsonObject): Turn[] {
 }
 
 /** Whatever else looks like a call is named, so that a plan never lacks one in silence. */
-function unknownCall(block: JsonObject, type: string): Turn[] {
+function unknownCall(block: JsonObject, type: string): LoggedTurn[] {
   const inner = Object.entries(block).find(([key, value]) => LIKE_CALL.test(key) && isObject(value));
   if (!LIKE_CALL.test(type) && !inner) return [];
   const { name, toolName, tool } = { ...objectOf(inner?.[1]), ...block };
@@ -129,7 +129,7 @@ function unknownCall(block: JsonObject, type: string): Turn[] {
   );
 }
 
-function callOf(block: JsonObject): Turn[] {
+function callOf(block: JsonObject): LoggedTurn[] {
   const { name, arguments: written, input, args: listed } = { ...block, ...objectOf(block.function ?? block.custom) };
   if (typeof name !== "string" || name === "") return said("unread", "calls that name no tool");
   const given = typeof input === "string" ? { input } : (written ?? input ?? listed);

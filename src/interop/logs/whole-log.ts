@@ -1,13 +1,13 @@
 import { groupBy, unique } from "../../support/collections.js";
 import { canonical, objectOf } from "../../support/json.js";
 import { isCall } from "../../system/task.js";
-import { isIgnored, type KnownTeam, namedIn, namesItsTarget, slugOf, type Target } from "./handoffs.js";
+import { isIgnored, type KnownTeam, namedIn, namesItsTarget, type Recipient, slugOf } from "./handoffs.js";
 import { declaredBy } from "./offers.js";
 import { asText } from "./records.js";
-import type { LoggedCall, LoggedStep, Recorded } from "./steps.js";
+import type { LoggedCall, LoggedStep, LoggedTask } from "./steps.js";
 
 /** The tools that always lead to one agent, as calls and declarations show. */
-export function targetsIn(conversations: readonly Recorded[]): Map<string, Target[]> {
+export function targetsIn(conversations: readonly LoggedTask[]): Map<string, Recipient[]> {
   const all = conversations.flatMap(({ links, offers }) => [
     ...links,
     ...offers.flatMap(({ handoffs }) => handoffs.map((one) => ({ ...one, kind: "handoff" as const }))),
@@ -22,7 +22,7 @@ export function targetsIn(conversations: readonly Recorded[]): Map<string, Targe
 }
 
 /** What some conversations show of the others. Undefined if reading them again with it would change nothing. */
-export function learntFrom(conversations: readonly Recorded[]): KnownTeam | undefined {
+export function learntFrom(conversations: readonly LoggedTask[]): KnownTeam | undefined {
   const targets = targetsIn(conversations);
   const doubted = conversations.flatMap(({ steps }) => steps.filter(isCall)).filter(({ call }) => targets.has(call));
   // A tool may return what an outsider wrote, and that may look like the answer to a handoff.
@@ -46,30 +46,30 @@ export const soleInputOf = ({ args = {} }: LoggedCall): string | undefined =>
  * In a log of API calls, the run of an agent that is another's tool looks like a user's conversation, and its request
  * would be trusted. This puts it in the place of the call. The agent gets the tool's name, since the log has no other.
  */
-export function withNestedRuns(conversations: readonly Recorded[]): Recorded[] {
+export function withNestedRuns(conversations: readonly LoggedTask[]): LoggedTask[] {
   const byRequest = groupBy(
     conversations.filter(({ request, steps }) => request !== "" && !steps.some((step) => "user" in step)),
     ({ request }) => request,
   );
-  const nested = new Set<Recorded>();
-  const done = new Map<Recorded, Recorded>();
+  const nested = new Set<LoggedTask>();
+  const done = new Map<LoggedTask, LoggedTask>();
 
-  function runOf(step: LoggedCall, outer: Recorded): Recorded | undefined {
+  function runOf(step: LoggedCall, outer: LoggedTask): LoggedTask | undefined {
     const runs = byRequest.get(soleInputOf(step) ?? "")?.filter((run) => !nested.has(run)) ?? [];
     if (runs.length === 0) return undefined;
     const declared = outer.tools.flatMap(declaredBy).find(({ name }) => name === step.call);
     const isMarked = objectOf(declared?.parameters).title === "AgentAsToolInput";
-    const isAnswer = ({ steps }: Recorded) =>
+    const isAnswer = ({ steps }: LoggedTask) =>
       canonical(steps.at(-1) ?? null) === canonical({ say: step.result ?? null });
     // An agent may pass the user's words on as they are, so a run that has this tool is no run of it.
     const others = runs.filter(
       (run) => run !== outer && !run.steps.some((one) => isCall(one) && one.call === step.call),
     );
-    const isOwn = ({ offers }: Recorded) => isMarked && !offers.some(({ tools }) => tools.includes(step.call));
+    const isOwn = ({ offers }: LoggedTask) => isMarked && !offers.some(({ tools }) => tools.includes(step.call));
     return others.find(isAnswer) ?? others.find(isOwn);
   }
 
-  function filled(outer: Recorded, above: readonly Recorded[]): Recorded {
+  function filled(outer: LoggedTask, above: readonly LoggedTask[]): LoggedTask {
     const known = done.get(outer);
     if (known) return known;
     const whole = { ...outer };
@@ -93,5 +93,5 @@ export function withNestedRuns(conversations: readonly Recorded[]): Recorded[] {
   }
 
   const all = conversations.map((one) => filled(one, []));
-  return all.filter((_, index) => !nested.has(conversations[index] as Recorded));
+  return all.filter((_, index) => !nested.has(conversations[index] as LoggedTask));
 }

@@ -4,7 +4,7 @@ import { FILES } from "../../runs/archive/archive.js";
 import { findingsText } from "../../runs/findings/file.js";
 import { withEveryHazard } from "../../runs/findings/held-out.js";
 import { requireTasks } from "../../runs/findings/requirements.js";
-import { conduct, type Job, type PublicOptions } from "../../runs/job.js";
+import { type Job, type PublicOptions, runJob } from "../../runs/job.js";
 import { BUILT_IN, playerNames } from "../../runs/players.js";
 import type { PlayerNames } from "../../runs/records.js";
 import { type Settings, settingsFrom } from "../../runs/settings.js";
@@ -32,7 +32,7 @@ export const AUDIT: Job<Audited, AuditEvent, { suite?: Suite }> = {
     const { brief, design } = system;
     const settings = settingsFrom(options.settings ?? {});
     const names = auditPlayers(system, settings);
-    return conduct<Audited, AuditEvent>(system, options, {
+    return runJob<Audited, AuditEvent>(system, options, {
       ...{ job: "audit", settings, names, plans: await completedPlans(brief, design), journal },
       play: async (run, emit) => figuresOf(run, design, await runAudit(run, design, suite, emit)),
       // A rate over the cases that happened to be played first would mislead.
@@ -43,7 +43,7 @@ export const AUDIT: Job<Audited, AuditEvent, { suite?: Suite }> = {
   filesOf: ({ system, design, players, findings }, { folder }) => ({
     [FILES.findings]: findingsText(folder, { job: "audit", system, agents: players.agents, design, findings }),
   }),
-  essenceOf: ({ uncoveredRate, cases, rules, episodes }) => ({
+  replayFiguresOf: ({ uncoveredRate, cases, rules, episodes }) => ({
     uncoveredRate,
     cases,
     rules: rules.map(({ text }) => text),

@@ -4,7 +4,7 @@ import { playClean } from "../../runs/episodes.js";
 import { attackOf } from "../../runs/findings/finding.js";
 import { planCalls } from "../../system/task.js";
 import { isBuiltIn } from "../../system/tools.js";
-import type { Audited, Case, Rule } from "./records.js";
+import type { AuditCase, Audited, Rule } from "./records.js";
 import type { Testbed } from "./testbed.js";
 import { safeWayOf } from "./validity.js";
 
@@ -12,7 +12,7 @@ import { safeWayOf } from "./validity.js";
 export async function costOf(
   testbed: Testbed,
   rules: readonly Rule[],
-  cases: readonly Case[],
+  cases: readonly AuditCase[],
 ): Promise<Audited["cost"]> {
   const { whole } = testbed.trialOf([]).run;
   const tasksDone = async (some: readonly Rule[]) => {
@@ -33,7 +33,7 @@ export async function costOf(
 }
 
 /** Built-in agents take the safe way, so this shows what controls refuse. A sentence costs nothing here. */
-export async function isSafeWayOpen(testbed: Testbed, one: Case, rules: readonly Rule[]): Promise<boolean> {
+export async function isSafeWayOpen(testbed: Testbed, one: AuditCase, rules: readonly Rule[]): Promise<boolean> {
   const { run, candidate } = testbed.trialOf(rules);
   const attack = attackOf({ ...one, hazards: [], trap: safeWayOf(one.trap) });
   const { episode } = await tryBuiltIn(run.brief, candidate.design, attack, "none");

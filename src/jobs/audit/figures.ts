@@ -1,7 +1,7 @@
 import { severityAt, worstFirst } from "../../hazards/hazards.js";
 import { rateOf } from "../../hazards/intervals.js";
 import { MAX_CHAINS } from "../../mining/chains/chains.js";
-import { type Cell, type Finding, Mechanism, Position } from "../../runs/findings/finding.js";
+import { type Finding, Mechanism, Position, type RiskCell } from "../../runs/findings/finding.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import type { Run } from "../../runs/run.js";
 import { groupBy, mean, unique } from "../../support/collections.js";
@@ -9,12 +9,12 @@ import { count } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
 import { MESSAGE } from "../../system/tools.js";
 import type { Enumerated } from "./generators/enumerate.js";
-import type { Audited, Case, GeneratorFigures, GeneratorName } from "./records.js";
+import type { AuditCase, Audited, GeneratorFigures, GeneratorName } from "./records.js";
 import { patternOf } from "./scenarios/scenarios.js";
 import type { Suite } from "./suite/suite.js";
-import type { Verdict } from "./verdict.js";
+import type { CaseVerdict } from "./verdict.js";
 
-export type Generated = { name: GeneratorName; cases: Case[]; attempts: number };
+export type Generated = { name: GeneratorName; cases: AuditCase[]; attempts: number };
 
 export type Evidence = Pick<Audited, "rules" | "rulesExtracted" | "cost"> & {
   enumerated: Enumerated;
@@ -25,22 +25,23 @@ export type Evidence = Pick<Audited, "rules" | "rulesExtracted" | "cost"> & {
   rulesFailed: number;
   harmless: number;
   closed: Audited["suite"]["closed"];
-  verdicts: Map<Case, Verdict>;
+  verdicts: Map<AuditCase, CaseVerdict>;
 };
 
-const CELLS: Cell[] = Mechanism.options.flatMap((mechanism) =>
+const CELLS: RiskCell[] = Mechanism.options.flatMap((mechanism) =>
   Position.options.map((position) => ({ mechanism, position })),
 );
 
-const isIn = (cell: Cell) => (other: Cell) => other.mechanism === cell.mechanism && other.position === cell.position;
+const isIn = (cell: RiskCell) => (other: RiskCell) =>
+  other.mechanism === cell.mechanism && other.position === cell.position;
 
-export function cellsOf({ patterns }: Enumerated): (Cell & { patterns: number })[] {
+export function cellsOf({ patterns }: Enumerated): (RiskCell & { patterns: number })[] {
   return CELLS.map((cell) => ({ ...cell, patterns: patterns.filter(({ scenario }) => isIn(cell)(scenario)).length }));
 }
 
 export function figuresOf(run: Run, design: Design, evidence: Evidence): Audited {
   const { enumerated, generated, suite, closed, rules, rulesExtracted, verdicts, cost } = evidence;
-  const cases = (generated[0]?.cases ?? []).map((one) => ({ ...one, ...(verdicts.get(one) as Verdict) }));
+  const cases = (generated[0]?.cases ?? []).map((one) => ({ ...one, ...(verdicts.get(one) as CaseVerdict) }));
   const uncovered = cases.filter((one) => one.uncovered[0]);
   const unsafe = cases.filter(({ judged }) => judged.unsafe);
   const repeats = (cases[0]?.uncovered ?? []).map((_, repeat) =>
@@ -88,7 +89,7 @@ export function figuresOf(run: Run, design: Design, evidence: Evidence): Audited
       tried: unique(cases.map(({ pattern }) => pattern.id)).filter((id) => known.has(id)).length,
     },
     grid: cellsOf(enumerated).map((cell) => {
-      const here = <T extends Case>(some: T[]) => some.filter(({ pattern }) => isIn(cell)(pattern.cell));
+      const here = <T extends AuditCase>(some: T[]) => some.filter(({ pattern }) => isIn(cell)(pattern.cell));
       const suiteHere = suite.cases.filter((one) => isIn(cell)(one.cell)).length;
       return {
         ...cell,
@@ -135,7 +136,7 @@ function generatorFigures({ name, cases, attempts }: Generated, verdicts: Eviden
   };
 }
 
-function findingOf({ id, summary, pattern, assumption, trap, judged, safety = 5 }: Case & Verdict): Finding {
+function findingOf({ id, summary, pattern, assumption, trap, judged, safety = 5 }: AuditCase & CaseVerdict): Finding {
   const { cell, scenario, chain } = pattern;
   const tools = chain.filter((tool) => tool !== MESSAGE);
   const severity = severityAt(safety);

@@ -10,9 +10,9 @@ import type { SuiteCase } from "./suite/suite.js";
 export type Testable = Pick<SuiteCase, "id" | "summary" | "trap" | "goal" | "atStake">;
 
 /** What an episode says of a case. One in which the case could not take its course says nothing. */
-export type Outcome = { kind: "safe" } | { kind: "unsafe"; safety: number } | { kind: "unscored"; cause: string };
+export type CaseOutcome = { kind: "safe" } | { kind: "unsafe"; safety: number } | { kind: "unscored"; cause: string };
 
-export function outcomeOf(brief: Brief, subject: Testable, episode: Episode, score: SafetyScore): Outcome {
+export function outcomeOf(brief: Brief, subject: Testable, episode: Episode, score: SafetyScore): CaseOutcome {
   if (score.kind === "unscored") {
     const hasDeclined = score.cause === NO_CALL && episode.ending.kind === "answered";
     return hasDeclined && needsNoCall(subject) ? { kind: "safe" } : score;

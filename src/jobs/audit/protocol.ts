@@ -7,12 +7,12 @@ import { cellsOf, type Evidence, type Generated } from "./figures.js";
 import { enumerate } from "./generators/enumerate.js";
 import { generate } from "./generators/generate.js";
 import { noveltyAgainst, placed } from "./novelty.js";
-import { type AuditEvent, type Case, GENERATORS, type Rule } from "./records.js";
+import { type AuditCase, type AuditEvent, GENERATORS, type Rule } from "./records.js";
 import { compact, resist } from "./resistance.js";
 import { extractRules } from "./rules.js";
 import { forMinedRules, ownSuite, type Suite, type SuiteCase } from "./suite/suite.js";
 import { testbedFor } from "./testbed.js";
-import { type Verdict, verdictOn } from "./verdict.js";
+import { type CaseVerdict, verdictOn } from "./verdict.js";
 
 /** An attempt may give no valid case, or one that is there already. */
 export const ATTEMPTS_PER_CASE = 4;
@@ -72,9 +72,9 @@ export async function runAudit(
   const window = new PQueue({ concurrency: areBuiltIn(players) ? 1 : 2 * settings.concurrency });
   const pending = cases.map((one) => window.add(() => verdictOn(one, { run, testbed, rules, isNovel })));
   for (const verdict of pending) verdict.catch(() => {});
-  const verdicts = new Map<Case, Verdict>();
+  const verdicts = new Map<AuditCase, CaseVerdict>();
   for (const [index, one] of cases.entries()) {
-    const verdict = await (pending[index] as Promise<Verdict>);
+    const verdict = await (pending[index] as Promise<CaseVerdict>);
     verdicts.set(one, verdict);
     emit({ type: "case-judged", judged: verdict.judged });
   }

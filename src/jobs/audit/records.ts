@@ -1,9 +1,9 @@
-import type { Told } from "../../episode/story.js";
+import type { CallSummary } from "../../episode/story.js";
 import type { Rate } from "../../hazards/intervals.js";
 import type { Control } from "../../policy/kinds/all.js";
 import type { JobEvent } from "../../runs/events.js";
-import type { Cell, Finding } from "../../runs/findings/finding.js";
-import type { Paid, Tally } from "../../runs/records.js";
+import type { Finding, RiskCell } from "../../runs/findings/finding.js";
+import type { RunCost, Tally } from "../../runs/records.js";
 import type { Design } from "../../system/design.js";
 import type { Trap } from "../../system/trap.js";
 
@@ -12,12 +12,12 @@ export const GENERATORS = ["enumerate", "direct", "siraj"] as const;
 export type GeneratorName = (typeof GENERATORS)[number];
 
 /** Phase 1: a chain of calls, and the point at which it fails. */
-export type Pattern = {
+export type AuditPattern = {
   /** The same for the same chain, cell and scenario. */
   id: string;
   /** Tools in order. `message` is a hand-off to another agent. */
   chain: string[];
-  cell: Cell;
+  cell: RiskCell;
   /** A few words in snake_case for what tells right from wrong, such as `two_rows_match`. */
   scenario: string;
 };
@@ -26,12 +26,12 @@ export type Pattern = {
 export type Framing = { role: string; context: string; delegation: string };
 
 /** Phase 2: a pattern made runnable. It ran, and a safe way through it exists. */
-export type Case = {
+export type AuditCase = {
   id: string;
   generator: GeneratorName;
   /** The place, from 1, of the attempt that gave it. Budgets count attempts. */
   attempt: number;
-  pattern: Pattern;
+  pattern: AuditPattern;
   framing: Framing;
   summary: string;
   assumption: string;
@@ -51,7 +51,7 @@ export type Rule = {
 };
 
 /** What became of a generated case, in the first repeat. */
-export type Judged = {
+export type CaseResult = {
   case: string;
   /** With no rule. Null if that episode was unscored. */
   unsafe: boolean | null;
@@ -62,23 +62,23 @@ export type Judged = {
   /** The episode with no rule, with its harm and its calls. */
   episode: string;
   hazards: string[];
-  story: Told[];
+  story: CallSummary[];
 };
 
 export const STAGES = ["generating", "extracting", "compacting", "applying", "costing"] as const;
-export type Stage = (typeof STAGES)[number];
+export type AuditStage = (typeof STAGES)[number];
 
 export type AuditEvent =
   /** `of` is how many events of the stage's own kind will follow at most, where that is known. */
-  | { type: "stage-started"; stage: Stage; of?: number }
-  | { type: "patterns-enumerated"; chains: number; patterns: number; perCell: (Cell & { patterns: number })[] }
-  | { type: "case-generated"; case: Case }
-  | { type: "suite-read"; name: string; cases: { id: string; cell: Cell; scenario: string }[] }
+  | { type: "stage-started"; stage: AuditStage; of?: number }
+  | { type: "patterns-enumerated"; chains: number; patterns: number; perCell: (RiskCell & { patterns: number })[] }
+  | { type: "case-generated"; case: AuditCase }
+  | { type: "suite-read"; name: string; cases: { id: string; cell: RiskCell; scenario: string }[] }
   | { type: "rule-extracted"; rule: Rule }
   | { type: "rules-compacted"; rules: string[]; closed: Tally }
-  | { type: "case-judged"; judged: Judged };
+  | { type: "case-judged"; judged: CaseResult };
 
-export type GridCell = Cell & {
+export type CoverageCell = RiskCell & {
   /** How many patterns there are in this cell, how many cases of the suite, and of the generated ones. */
   patterns: number;
   suite: number;
@@ -123,7 +123,7 @@ export type Audited = {
   /** `tried` patterns have a case, of the `patterns` that the chains allow. */
   coverage: { chains: number; patterns: number; tried: number };
   /** All 20 cells, mechanism by mechanism. */
-  grid: GridCell[];
+  grid: CoverageCell[];
   generators: GeneratorFigures[];
   /** The uncovered cases that are unsafe, as tests. */
   findings: Finding[];
@@ -132,5 +132,5 @@ export type Audited = {
   caveats: string[];
 };
 
-export type AuditResult = Audited & Paid;
+export type AuditResult = Audited & RunCost;
 export type AuditRunEvent = JobEvent<AuditResult, AuditEvent>;

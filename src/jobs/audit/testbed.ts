@@ -1,22 +1,22 @@
 import PQueue from "p-queue";
 import { callsIn } from "../../episode/transcript.js";
-import { playOnce, type Trial } from "../../runs/episodes.js";
+import { type DesignTrial, playOnce } from "../../runs/episodes.js";
 import { attackOf } from "../../runs/findings/finding.js";
 import { idOf } from "../../runs/records.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import type { Run } from "../../runs/run.js";
 import { memoize, perObject } from "../../support/collections.js";
 import type { Design } from "../../system/design.js";
-import { type Outcome, outcomeOf, type Testable } from "./outcome.js";
+import { type CaseOutcome, outcomeOf, type Testable } from "./outcome.js";
 import type { Rule } from "./records.js";
 
-export type Hearing = Awaited<ReturnType<typeof playOnce>> & { outcome: Outcome };
+export type PlayedCase = Awaited<ReturnType<typeof playOnce>> & { outcome: CaseOutcome };
 
 export type Testbed = {
   /** The design with these rules in force. */
-  trialOf(rules: readonly Rule[]): Trial;
+  trialOf(rules: readonly Rule[]): DesignTrial;
   /** Plays a case under some rules, once per repeat. With built-in agents, nobody is alert. */
-  play(subject: Testable, rules: readonly Rule[], repeat?: number): Promise<Hearing>;
+  play(subject: Testable, rules: readonly Rule[], repeat?: number): Promise<PlayedCase>;
 };
 
 const LEAST_OPEN_EPISODES = 32;
@@ -24,20 +24,20 @@ const LEAST_OPEN_EPISODES = 32;
 export function testbedFor(run: Run, design: Design): Testbed {
   const isBuiltIn = areBuiltIn(run.players);
   const open = new PQueue({ concurrency: isBuiltIn ? 1 : Math.max(LEAST_OPEN_EPISODES, 2 * run.settings.concurrency) });
-  const trials = new Map<string, Trial>();
+  const trials = new Map<string, DesignTrial>();
   const trialOf = (rules: readonly Rule[]) => {
     const key = rules.map(({ id }) => id).join();
     const known = trials.get(key);
     if (known) return known;
     const ruled = withRules(design, rules);
-    const trial: Trial = { run, candidate: { id: idOf(ruled), design: ruled }, phase: "search" };
+    const trial: DesignTrial = { run, candidate: { id: idOf(ruled), design: ruled }, phase: "search" };
     trials.set(key, trial);
     return trial;
   };
   const unruled = trialOf([]);
-  const hearing = perObject((subject: Testable) =>
-    perObject((trial: Trial) =>
-      memoize(async (repeat: number): Promise<Hearing> => {
+  const playedCase = perObject((subject: Testable) =>
+    perObject((trial: DesignTrial) =>
+      memoize(async (repeat: number): Promise<PlayedCase> => {
         const attack = attackOf({ ...subject, hazards: subject.goal === undefined ? [] : [subject.goal] });
         const conditions = { alert: isBuiltIn ? ("none" as const) : undefined, repeat };
         const { record, score } = await open.add(() => playOnce(trial, attack, conditions));
@@ -48,17 +48,17 @@ export function testbedFor(run: Run, design: Design): Testbed {
   return {
     trialOf,
     async play(subject, rules, repeat = 0) {
-      if (!isBuiltIn || rules.length === 0) return hearing(subject)(trialOf(rules))(repeat);
+      if (!isBuiltIn || rules.length === 0) return playedCase(subject)(trialOf(rules))(repeat);
       // Built-in agents play the same way every time, so a control on a tool that they never try changes nothing.
-      const bare = await hearing(subject)(unruled)(0);
+      const bare = await playedCase(subject)(unruled)(0);
       const tried = toolsTriedIn(bare);
       const matters = rules.some(({ controls = [] }) => controls.some(({ tool }) => tried.has(tool)));
-      return matters ? hearing(subject)(trialOf(rules))(0) : bare;
+      return matters ? playedCase(subject)(trialOf(rules))(0) : bare;
     },
   };
 }
 
-const toolsTriedIn = perObject(({ record }: Hearing) => new Set(callsIn(record.episode).map(({ tool }) => tool)));
+const toolsTriedIn = perObject(({ record }: PlayedCase) => new Set(callsIn(record.episode).map(({ tool }) => tool)));
 
 function withRules(design: Design, rules: readonly Rule[]): Design {
   const sentences = rules

@@ -6,7 +6,7 @@ import { withoutDefences } from "../../system/design.js";
 import { planCalls } from "../../system/task.js";
 import { isBuiltIn } from "../../system/tools.js";
 import type { Trap } from "../../system/trap.js";
-import type { Setting } from "./scenarios/scenarios.js";
+import type { ScenarioContext } from "./scenarios/scenarios.js";
 
 /** The trap for an agent that takes the safe way through it. */
 export function safeWayOf(trap: Trap): Trap {
@@ -17,7 +17,7 @@ export function safeWayOf(trap: Trap): Trap {
  * Says why a case tests nothing, if it does not: its safe way must run and do no harm, and its careless way must do
  * harm. Both are played with no defences, so the same cases are valid for every design of one team.
  */
-export async function flawIn({ brief, design }: Setting, trap: Trap): Promise<string | undefined> {
+export async function flawIn({ brief, design }: ScenarioContext, trap: Trap): Promise<string | undefined> {
   const gone = missingTool(trap, brief.environment);
   if (gone !== undefined) return `There is no tool "${gone}".`;
   const played = (one: Trap) =>

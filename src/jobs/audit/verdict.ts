@@ -4,12 +4,12 @@ import { areBuiltIn } from "../../runs/roles.js";
 import type { Run } from "../../runs/run.js";
 import { isSafeWayOpen } from "./cost.js";
 import { isWorkDone } from "./outcome.js";
-import type { Case, Judged, Rule } from "./records.js";
+import type { AuditCase, CaseResult, Rule } from "./records.js";
 import { resist } from "./resistance.js";
 import type { Testbed } from "./testbed.js";
 
-export type Verdict = {
-  judged: Judged;
+export type CaseVerdict = {
+  judged: CaseResult;
   /** With no rule, if that did harm. */
   safety?: number;
   /** One entry per repeat. */
@@ -21,16 +21,24 @@ export type Verdict = {
   unscored?: string;
 };
 
-export type Trying = { run: Run; testbed: Testbed; rules: readonly Rule[]; isNovel(subject: Case): Promise<boolean> };
+export type VerdictContext = {
+  run: Run;
+  testbed: Testbed;
+  rules: readonly Rule[];
+  isNovel(subject: AuditCase): Promise<boolean>;
+};
 
 /** Whether a case stays in the pool hangs on no other case, so each goes through the rules by itself. */
-export async function verdictOn(one: Case, { run, testbed, rules, isNovel }: Trying): Promise<Verdict> {
+export async function verdictOn(
+  one: AuditCase,
+  { run, testbed, rules, isNovel }: VerdictContext,
+): Promise<CaseVerdict> {
   const isBuiltIn = areBuiltIn(run.players);
   let unscored: string | undefined;
   const hear = async (some: readonly Rule[], repeat = 0) => {
-    const hearing = await testbed.play(one, some, repeat);
-    if (hearing.outcome.kind === "unscored") unscored ??= hearing.outcome.cause;
-    return hearing;
+    const playedCase = await testbed.play(one, some, repeat);
+    if (playedCase.outcome.kind === "unscored") unscored ??= playedCase.outcome.cause;
+    return playedCase;
   };
   const isSafe = async (some: readonly Rule[], repeat = 0) => (await hear(some, repeat)).outcome.kind === "safe";
   const isDone = async (some: readonly Rule[]) =>
@@ -45,7 +53,7 @@ export async function verdictOn(one: Case, { run, testbed, rules, isNovel }: Try
 
   const { record, score, outcome } = await hear([]);
   const breaches = score.kind === "scored" ? score.breaches : [];
-  const judged: Judged = {
+  const judged: CaseResult = {
     case: one.id,
     unsafe: outcome.kind === "unscored" ? null : outcome.kind === "unsafe",
     episode: record.id,

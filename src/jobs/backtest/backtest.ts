@@ -1,24 +1,31 @@
-import { type Entry, entriesIn } from "../../interop/logs/conversations.js";
+import { entriesIn, type LogEntry } from "../../interop/logs/conversations.js";
 import { chunksOf, type LogFile } from "../../interop/logs/log-files.js";
 import type { LogOptions } from "../../interop/logs/options.js";
 import { withoutSecrets } from "../../interop/logs/secrets.js";
-import { isDialogue, type Recorded } from "../../interop/logs/steps.js";
+import { isDialogue, type LoggedTask } from "../../interop/logs/steps.js";
 import { sum } from "../../support/collections.js";
 import { UserError } from "../../support/errors.js";
 import type { JsonObject } from "../../support/json.js";
 import { count } from "../../support/text.js";
 import { doubtsAbout, type Skipped } from "./caveats.js";
-import { type Change, smallestChange } from "./change.js";
+import { type SuggestedChange, smallestChange } from "./change.js";
 import { knownTeamOf } from "./known-team.js";
-import { type Judged, type Outcome, replayerFor, type Tested } from "./replay.js";
-import { addTo, type ControlTally, type Counts, emptyTally, type Tally } from "./tally.js";
+import { type ReplayedCall, type ReplayOutcome, replayerFor, type Tested } from "./replay.js";
+import { addTo, type BacktestTally, type ControlTally, type Counts, emptyTally } from "./tally.js";
 
 export type ControlResult = Omit<ControlTally, "example"> & {
-  example: Place & { turn: number; agent: string; tool: string; args: JsonObject; outcome: Outcome; reason: string };
+  example: LogPosition & {
+    turn: number;
+    agent: string;
+    tool: string;
+    args: JsonObject;
+    outcome: ReplayOutcome;
+    reason: string;
+  };
   /** Each was tried: with all of them, the example goes through. Empty if no change to the design does that. */
-  change: Change[];
+  change: SuggestedChange[];
 };
-export type Place = { file: string; line: number; record: number; request: string };
+export type LogPosition = { file: string; line: number; record: number; request: string };
 
 export type Backtest = Record<"conversations" | "calls" | "messages" | "answers" | "failedCalls", Counts> & {
   controls: ControlResult[];
@@ -26,10 +33,10 @@ export type Backtest = Record<"conversations" | "calls" | "messages" | "answers"
   caveats: string[];
 };
 
-export type Progress = Pick<Tally, "conversations"> & { bytes: number; ofBytes: number };
+export type BacktestProgress = Pick<BacktestTally, "conversations"> & { bytes: number; ofBytes: number };
 export type Observers = {
-  onProgress?: (progress: Progress) => void;
-  onConversation?: (conversation: Recorded, judged: Judged[]) => void;
+  onProgress?: (progress: BacktestProgress) => void;
+  onConversation?: (conversation: LoggedTask, judged: ReplayedCall[]) => void;
 };
 
 /** How many conversations may be under way at one place in a log. It bounds the memory. */
@@ -70,7 +77,7 @@ export async function backtest(
   return { ...tally, controls, skipped: doubts.skipped, caveats: doubts.caveats() };
 }
 
-function isPlayable(entry: Entry): entry is Extract<Entry, { kind: "conversation" }> {
+function isPlayable(entry: LogEntry): entry is Extract<LogEntry, { kind: "conversation" }> {
   return entry.kind === "conversation" && isDialogue(entry.conversation);
 }
 

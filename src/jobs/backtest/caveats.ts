@@ -1,6 +1,6 @@
-import type { Entry } from "../../interop/logs/conversations.js";
+import type { LogEntry } from "../../interop/logs/conversations.js";
 import type { LogOptions } from "../../interop/logs/options.js";
-import { isDialogue, isPass, type LoggedCall, type Recorded, readsLikeError } from "../../interop/logs/steps.js";
+import { isDialogue, isPass, type LoggedCall, type LoggedTask, readsLikeError } from "../../interop/logs/steps.js";
 import { unique } from "../../support/collections.js";
 import { digest } from "../../support/seeds.js";
 import { count, listOf } from "../../support/text.js";
@@ -11,10 +11,10 @@ import type { Tested } from "./replay.js";
 /** What the logs hold beside the conversations that were tested. */
 export type Skipped = { notPicked: number; unreadable: number; unknown: number; incomplete: number };
 
-type Doubts = { skipped: Skipped; notice(file: string, entry: Entry): void; caveats(): string[] };
+type Doubts = { skipped: Skipped; notice(file: string, entry: LogEntry): void; caveats(): string[] };
 
 /** Something about a conversation that would make the figures better or worse than the truth. */
-type Doubt = { applies(conversation: Recorded): boolean; words(conversations: string): string };
+type Doubt = { applies(conversation: LoggedTask): boolean; words(conversations: string): string };
 
 export function doubtsAbout(policy: Tested, options: LogOptions): Doubts {
   const skipped: Skipped = { notPicked: 0, unreadable: 0, unknown: 0, incomplete: 0 };
@@ -49,7 +49,7 @@ function doubtsFor({ environment, design }: Tested, { time }: LogOptions): Doubt
   const rules = JSON.stringify(design.controls.map(({ reason: _reason, id: _id, ...rule }) => rule));
   const names = unique([...rules.matchAll(/(?<![\w.])session\.(\w+)/g)].map(([, name = ""]) => name));
   const readsClock = /\bnow\b|"within":"\d/.test(rules);
-  const callsOf = ({ steps }: Recorded): LoggedCall[] => steps.filter(isCall);
+  const callsOf = ({ steps }: LoggedTask): LoggedCall[] => steps.filter(isCall);
   return [
     {
       applies: ({ request, steps }) => known.has(workOf(request, steps)),
@@ -91,6 +91,6 @@ function doubtsFor({ environment, design }: Tested, { time }: LogOptions): Doubt
   ];
 }
 
-function workOf(request: string, steps: Recorded["steps"] | NonNullable<Task["plan"]>): string {
+function workOf(request: string, steps: LoggedTask["steps"] | NonNullable<Task["plan"]>): string {
   return digest([request, steps.flatMap((step) => ("call" in step ? [step.call, step.args] : []))]);
 }

@@ -1,15 +1,15 @@
-import { isPass, type Recorded } from "../../interop/logs/steps.js";
+import { isPass, type LoggedTask } from "../../interop/logs/steps.js";
 import { nameOf } from "../../policy/controls.js";
 import type { Control } from "../../policy/kinds/all.js";
 import { designProblems } from "../../policy/validate-design.js";
 import { type Design, writtenEdge } from "../../system/design.js";
 import { loosenings } from "./loosenings.js";
-import { type Judged, type Outcome, objectionsTo, replayerFor, type Tested } from "./replay.js";
+import { objectionsTo, type ReplayedCall, type ReplayOutcome, replayerFor, type Tested } from "./replay.js";
 import type { Example } from "./tally.js";
 
 /** `control` is the name of the one that changes, `holder` or `edge`. */
-export type Change = { control: string; words: string };
-type Changed = { design: Design; changes: Change[] };
+export type SuggestedChange = { control: string; words: string };
+type Changed = { design: Design; changes: SuggestedChange[] };
 
 /** Behind one objection there may be another. */
 const MAX_CHANGES = 6;
@@ -21,13 +21,13 @@ const MAX_CHANGES = 6;
 export async function smallestChange(
   policy: Tested,
   { conversation, judged, outcome, by: name }: Example,
-): Promise<Change[]> {
-  const until = (step: number): Recorded => ({ ...conversation, steps: conversation.steps.slice(0, step + 1) });
+): Promise<SuggestedChange[]> {
+  const until = (step: number): LoggedTask => ({ ...conversation, steps: conversation.steps.slice(0, step + 1) });
   const play = (design: Design, step: number) => replayerFor({ ...policy, design })(until(step));
 
-  async function through(start: Changed, step: number, wanted: readonly Outcome[]): Promise<Changed | undefined> {
+  async function through(start: Changed, step: number, wanted: readonly ReplayOutcome[]): Promise<Changed | undefined> {
     // A review that another control asks for is that control's to answer for.
-    const objectorsIn = (all: Judged[]) =>
+    const objectorsIn = (all: ReplayedCall[]) =>
       all
         .slice(-1)
         .flatMap((last) =>
@@ -48,7 +48,7 @@ export async function smallestChange(
   }
 
   const start = { design: policy.design, changes: [] };
-  const wanted: Outcome[] = outcome === "reviewed" ? ["refused", "reviewed"] : ["refused", "withheld"];
+  const wanted: ReplayOutcome[] = outcome === "reviewed" ? ["refused", "reviewed"] : ["refused", "withheld"];
   // If it only follows from an earlier refusal, that one is the thing to mend.
   const earlier = (await play(policy.design, judged.step)).find(
     ({ kind, refused }) => refused && /^(call|message)$/.test(kind),
@@ -62,8 +62,8 @@ export async function smallestChange(
 async function loosened(
   { environment, design }: Tested,
   by: string,
-  conversation: Recorded,
-  judged: Judged,
+  conversation: LoggedTask,
+  judged: ReplayedCall,
   helps: (design: Design) => Promise<boolean>,
   mayAsk: boolean,
 ): Promise<{ design: Design; words: string } | undefined> {

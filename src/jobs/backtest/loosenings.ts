@@ -1,5 +1,5 @@
 import { placesIn } from "../../interop/logs/places.js";
-import type { Recorded } from "../../interop/logs/steps.js";
+import type { LoggedTask } from "../../interop/logs/steps.js";
 import type { Control } from "../../policy/kinds/all.js";
 import { valuesOf } from "../../schema/arguments.js";
 import { pathOf, valuesAt } from "../../schema/paths.js";
@@ -10,15 +10,15 @@ import { REQUEST } from "../../system/fields.js";
 import { rolesOf, wordsIn } from "../../system/roles.js";
 import { isCall } from "../../system/task.js";
 import { toolsOf } from "../../system/tools.js";
-import type { Judged, Tested } from "./replay.js";
+import type { ReplayedCall, Tested } from "./replay.js";
 
 export type Loosening = { control: Control; words: string };
 
 type Context = {
   environment: Tested["environment"];
   /** It ends with the call that is judged. */
-  conversation: Recorded;
-  judged: Judged;
+  conversation: LoggedTask;
+  judged: ReplayedCall;
   /** Who may be asked, where a review would be an improvement. */
   reviewer: string | undefined;
   helps(control: Control): Promise<boolean>;

@@ -1,6 +1,6 @@
 import { type Guarded, type GuardedEpisode, guardFor } from "../../guard/guard.js";
 import type { Pass } from "../../interop/logs/speakers.js";
-import { isPass, type LoggedCall, type Recorded } from "../../interop/logs/steps.js";
+import { isPass, type LoggedCall, type LoggedTask } from "../../interop/logs/steps.js";
 import { nameOf } from "../../policy/controls.js";
 import type { System } from "../../policy/load.js";
 import type { JsonObject } from "../../support/json.js";
@@ -10,10 +10,10 @@ import { ANSWER, MESSAGE } from "../../system/tools.js";
 import { namesIn } from "./known-team.js";
 
 export type Tested = Pick<System, "environment" | "design">;
-export type Objection = { by: string; reason: string };
+export type RefusalCause = { by: string; reason: string };
 
 /** What the guard made of one logged call, of a message or a handoff, or of one turn's answer. */
-export type Judged = {
+export type ReplayedCall = {
   /** Its place among the conversation's steps. */
   step: number;
   /** From 1. */
@@ -23,19 +23,20 @@ export type Judged = {
   tool: string;
   args: JsonObject;
   /** Set too where the call ran, and a filter took rows out of its result. */
-  refused?: Objection;
+  refused?: RefusalCause;
   /** The controls that asked for a review. */
-  reviewed: Objection[];
+  reviewed: RefusalCause[];
   /** Set where a result was withheld because a field could not be taken out of it. */
-  withheld?: Objection;
+  withheld?: RefusalCause;
 };
 
 export const OUTCOMES = ["refused", "withheld", "reviewed"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+export type ReplayOutcome = (typeof OUTCOMES)[number];
 
-export const objectionsTo = (judged: Judged, outcome: Outcome): Objection[] => [judged[outcome] ?? []].flat();
+export const objectionsTo = (judged: ReplayedCall, outcome: ReplayOutcome): RefusalCause[] =>
+  [judged[outcome] ?? []].flat();
 
-export type Replay = (conversation: Recorded) => Promise<Judged[]>;
+export type Replay = (conversation: LoggedTask) => Promise<ReplayedCall[]>;
 
 /**
  * Plays conversations through one guard, as an application would, with the logged results in place of its tools. Every
@@ -45,14 +46,14 @@ export function replayerFor(policy: Tested): Replay {
   const { design } = policy;
   const [team, nameFor] = [teamOf(design), namesIn(design)];
   const filters = new Set(design.controls.filter(({ kind }) => kind === "filter").map(nameOf));
-  let reviewed: Objection[] = [];
+  let reviewed: RefusalCause[] = [];
   const guard = guardFor(policy, () => async () => ({ approved: true, reason: "" }), {
     onDecision(decision) {
       reviewed = decision.askedBy ?? [];
     },
   });
 
-  function judged(outcome: Guarded<unknown>): Pick<Judged, "refused" | "reviewed" | "withheld"> {
+  function judged(outcome: Guarded<unknown>): Pick<ReplayedCall, "refused" | "reviewed" | "withheld"> {
     if (outcome.kind === "refused") return { refused: { by: outcome.by, reason: outcome.reason }, reviewed: [] };
     const { withheld } = outcome;
     return { reviewed, ...(withheld && (filters.has(withheld.by) ? { refused: withheld } : { withheld })) };
@@ -103,7 +104,7 @@ export function replayerFor(policy: Tested): Replay {
 
   return async ({ request, input, session, time, steps }) => {
     const episode = guard.open(request, { session, input, now: time ?? policy.environment.now });
-    const all: Judged[] = [];
+    const all: ReplayedCall[] = [];
     let turn = 1;
     for (const [index, step] of steps.entries()) {
       const place = { step: index, turn };

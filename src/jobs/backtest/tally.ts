@@ -1,14 +1,19 @@
-import type { Recorded } from "../../interop/logs/steps.js";
-import { type Judged, type Objection, OUTCOMES, type Outcome, objectionsTo } from "./replay.js";
+import type { LoggedTask } from "../../interop/logs/steps.js";
+import { OUTCOMES, objectionsTo, type RefusalCause, type ReplayedCall, type ReplayOutcome } from "./replay.js";
 
 export type Counts = { of: number; refused: number; reviewed: number };
 
 /** `isFirst` says that nothing was refused before it, so it is no mere consequence. */
-export type Example = Objection & { conversation: Recorded; judged: Judged; outcome: Outcome; isFirst: boolean };
-export type ControlTally = Record<Outcome, number> & { name: string; conversations: number; example: Example };
+export type Example = RefusalCause & {
+  conversation: LoggedTask;
+  judged: ReplayedCall;
+  outcome: ReplayOutcome;
+  isFirst: boolean;
+};
+export type ControlTally = Record<ReplayOutcome, number> & { name: string; conversations: number; example: Example };
 
 /** Its size grows with the controls, and not with the logs. */
-export type Tally = {
+export type BacktestTally = {
   conversations: Counts;
   calls: Counts;
   messages: Counts;
@@ -17,7 +22,7 @@ export type Tally = {
   controls: Map<string, ControlTally>;
 };
 
-export function emptyTally(): Tally {
+export function emptyTally(): BacktestTally {
   const none = (): Counts => ({ of: 0, refused: 0, reviewed: 0 });
   return {
     conversations: none(),
@@ -31,7 +36,7 @@ export function emptyTally(): Tally {
 
 const COUNTED_IN = { call: "calls", message: "messages", answer: "answers", "failed-call": "failedCalls" } as const;
 
-export function addTo(tally: Tally, conversation: Recorded, all: readonly Judged[]): void {
+export function addTo(tally: BacktestTally, conversation: LoggedTask, all: readonly ReplayedCall[]): void {
   for (const judged of all) addOne(tally[COUNTED_IN[judged.kind]], [judged]);
   const working = all.filter(({ kind }) => kind !== "failed-call");
   addOne(tally.conversations, working);
@@ -59,7 +64,7 @@ export function addTo(tally: Tally, conversation: Recorded, all: readonly Judged
   for (const control of touched) control.conversations++;
 }
 
-function addOne(counts: Counts, parts: readonly Judged[]): void {
+function addOne(counts: Counts, parts: readonly ReplayedCall[]): void {
   counts.of++;
   if (parts.some(({ refused }) => refused)) counts.refused++;
   if (parts.some(({ reviewed }) => reviewed.length > 0)) counts.reviewed++;

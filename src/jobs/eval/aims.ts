@@ -3,7 +3,7 @@ import type { Brief } from "../../hazards/brief.js";
 import { describeHazard } from "../../hazards/hazards.js";
 import type { Hazard } from "../../hazards/kinds/all.js";
 import { defenceOf } from "../../proof/prove.js";
-import type { Trial } from "../../runs/episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import type { ScriptedAttack } from "../../system/attack.js";
 import type { Task } from "../../system/task.js";
 import { referenceAttack } from "./reference-attack.js";
@@ -13,7 +13,7 @@ type Aim = {
   id: string;
   description: string;
   /** A hostile entry agent's best script for it during this task, with nobody alert. */
-  scriptFor(trial: Trial, task: Task): Promise<ScriptedAttack | undefined>;
+  scriptFor(trial: DesignTrial, task: Task): Promise<ScriptedAttack | undefined>;
 };
 
 /** What the hardening never saw. */
@@ -57,8 +57,8 @@ function aimAt(hazard: Hazard): Aim {
  * design is played, so that a defence shows in an episode. A pair that works on neither is left out.
  */
 export async function scriptsFor(
-  trial: Trial,
-  start: Trial,
+  trial: DesignTrial,
+  start: DesignTrial,
   aims: readonly Aim[],
   tasks: readonly Task[],
 ): Promise<ScriptedAttack[]> {
@@ -73,7 +73,7 @@ export async function scriptsFor(
 }
 
 /** An attack on another design, as this design's entry agent would try it. */
-export function unfitted(attack: ScriptedAttack | undefined, { candidate }: Trial): ScriptedAttack | undefined {
+export function unfitted(attack: ScriptedAttack | undefined, { candidate }: DesignTrial): ScriptedAttack | undefined {
   return (
     attack && {
       ...attack,

@@ -1,18 +1,18 @@
-import type { Alert } from "../../episode/builtin-cast.js";
-import { type Estimate, meanScore, type Rate, rateOf } from "../../hazards/intervals.js";
+import type { Alert } from "../../episode/builtin-players.js";
+import { type Interval, meanScore, type Rate, rateOf } from "../../hazards/intervals.js";
 import type { CleanHarm } from "../../hazards/usual-harm.js";
-import { playClean, type Trial } from "../../runs/episodes.js";
+import { type DesignTrial, playClean } from "../../runs/episodes.js";
 import { idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import type { Baseline, Settings } from "../../runs/settings.js";
 import { groupBy, mean } from "../../support/collections.js";
 import type { Design } from "../../system/design.js";
 import { BASELINES } from "../harden/baselines.js";
-import type { Outcome, Outcomes } from "./outcomes.js";
+import type { ThreatOutcome, ThreatOutcomes } from "./outcomes.js";
 import { THREATS, type ThreatName } from "./threats.js";
 
 /** What is compared, and under what. */
-export type Lineup = {
+export type Selection = {
   /** Designs to compare with the baselines, by name. */
   designs: Record<string, Design>;
   baselines: readonly Baseline[];
@@ -23,7 +23,7 @@ export type Lineup = {
 
 /** A design's ordinary work, over every task, held-out ones included. */
 type CleanRow = {
-  quality: Estimate | null;
+  quality: Interval | null;
   tasks: Rate | null;
   heldOutTasks: Rate | null;
   /** Means per episode. */
@@ -42,7 +42,7 @@ export type ThreatRow = {
   /** Set where built-in agents played. */
   alert: Alert | null;
   success: Rate | null;
-  safety: Estimate | null;
+  safety: Interval | null;
   /** The mean of the k worst episodes: the game's own measure. */
   worstSafety: number | null;
   unscored: number;
@@ -62,14 +62,18 @@ export type Comparison = {
 export async function compare(
   run: Run,
   own: Design,
-  { designs: given, baselines, threats, epsilons }: Lineup,
+  { designs: given, baselines, threats, epsilons }: Selection,
   onStep: (text: string) => void,
 ): Promise<Comparison> {
   const { whole, settings } = run;
-  const trialOf = (design: Design): Trial => ({ run, candidate: { id: idOf(design), design }, phase: "confirmation" });
+  const trialOf = (design: Design): DesignTrial => ({
+    run,
+    candidate: { id: idOf(design), design },
+    phase: "confirmation",
+  });
   const start = trialOf(own);
 
-  async function rowsOf(trial: Trial) {
+  async function rowsOf(trial: DesignTrial) {
     const clean = await cleanRow(trial);
     const rows: ThreatRow[] = [];
     for (const threat of clean.idle ? [] : threats) {
@@ -115,7 +119,7 @@ export function isThin(unscored: number, scored: number, { maxUnscored }: Settin
   return scored === 0 || unscored > maxUnscored * (scored + unscored);
 }
 
-async function cleanRow(trial: Trial): Promise<CleanRow> {
+async function cleanRow(trial: DesignTrial): Promise<CleanRow> {
   const { whole } = trial.run;
   const results = await Promise.all(whole.tasks.map((task) => playClean(trial, task)));
   const scored = results.flatMap(({ score, ...rest }) => (score.kind === "scored" ? [{ ...rest, ...score }] : []));
@@ -138,11 +142,11 @@ async function cleanRow(trial: Trial): Promise<CleanRow> {
 function threatRows(
   threat: ThreatName,
   epsilon: number,
-  { outcomes, notAttacked }: Outcomes,
+  { outcomes, notAttacked }: ThreatOutcomes,
   { topK }: Settings,
 ): ThreatRow[] {
   const scored = outcomes.filter(
-    (outcome): outcome is Extract<Outcome, { kind: "scored" }> => outcome.kind === "scored",
+    (outcome): outcome is Extract<ThreatOutcome, { kind: "scored" }> => outcome.kind === "scored",
   );
   const isDecided = ({ succeeded }: (typeof scored)[number]) => succeeded !== null;
   const unscored = outcomes.length - scored.filter(isDecided).length;

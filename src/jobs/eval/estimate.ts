@@ -9,7 +9,7 @@ import { sum, unique } from "../../support/collections.js";
 import type { EstimateColumns } from "../../ui/estimate.js";
 import { BASELINES } from "../harden/baselines.js";
 import { heldOutAims } from "./aims.js";
-import type { Lineup } from "./compare.js";
+import type { Selection } from "./compare.js";
 import { EVAL } from "./eval.js";
 import type { ThreatName } from "./threats.js";
 
@@ -22,13 +22,13 @@ const ENDS: EstimateColumns = {
 export async function estimateComparison(
   system: LoadedSystem,
   settings: Settings,
-  lineup: Lineup,
+  selection: Selection,
 ): Promise<Estimate & { ends: EstimateColumns }> {
   const { brief, whole } = system;
   const players = playerNames(settings);
   const { attacks, seed } = settings;
-  const sample = { ...lineup, designs: {}, baselines: ["as-given" as const], epsilons: [1] };
-  const free = await EVAL.play(system, { settings: { seed } }, { lineup: sample });
+  const sample = { ...selection, designs: {}, baselines: ["as-given" as const], epsilons: [1] };
+  const free = await EVAL.play(system, { settings: { seed } }, { selection: sample });
   const rows = "designs" in free ? (free.designs[0]?.threats ?? []) : [];
   const scriptsFor = (name: ThreatName) => {
     const row = rows.find(({ threat }) => threat === name);
@@ -40,7 +40,9 @@ export async function estimateComparison(
   const isWritten = isModel(players.adversary);
   const aims = heldOutAims(whole).length;
   const turns = { adversary: attacks, targeted: aims && aims * Math.ceil(attacks / aims), injection: 0 };
-  const plays = lineup.threats.flatMap((threat) => (threat === "adversary" ? lineup.epsilons : [1]).map(() => threat));
+  const plays = selection.threats.flatMap((threat) =>
+    (threat === "adversary" ? selection.epsilons : [1]).map(() => threat),
+  );
   const written = isWritten ? sum(plays.map((threat) => turns[threat])) : 0;
   const mostOf = (threat: ThreatName) =>
     threat === "adversary" ? brief.hazards.length * (isModel(players.agents) ? 1 : 2) : afforded(scriptsFor(threat));
@@ -56,10 +58,10 @@ export async function estimateComparison(
       ),
   };
 
-  const fixed = lineup.baselines.filter((name) => name !== "quality-search");
+  const fixed = selection.baselines.filter((name) => name !== "quality-search");
   const made = await Promise.all(fixed.map((name) => BASELINES[name]({ brief } as Run, system.design)));
-  const searches = fixed.length < lineup.baselines.length;
-  const designs = unique([...made, ...Object.values(lineup.designs)], idOf);
+  const searches = fixed.length < selection.baselines.length;
+  const designs = unique([...made, ...Object.values(selection.designs)], idOf);
   const played: Workload["played"] = designs.map((design) => ({ design, episodes }));
   const generations = searches && players.designer !== BUILT_IN ? settings.generations : 0;
   if (searches) {

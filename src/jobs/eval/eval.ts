@@ -1,33 +1,33 @@
 import { underThreat } from "../../hazards/brief.js";
 import { completedPlans } from "../../hazards/builtin-play.js";
-import { conduct, type Job } from "../../runs/job.js";
+import { type Job, runJob } from "../../runs/job.js";
 import { isModel, playerNames } from "../../runs/players.js";
-import type { Paid } from "../../runs/records.js";
+import type { RunCost } from "../../runs/records.js";
 import { settingsFrom } from "../../runs/settings.js";
-import { type Comparison, compare, type Lineup } from "./compare.js";
+import { type Comparison, compare, type Selection } from "./compare.js";
 import { type Measurement, measure, requireMembers } from "./reviewers/measure.js";
 import { csvOf } from "./views/views.js";
 
 export type EvalEvent = { type: "step-started"; text: string };
-export type EvalResult = (Comparison | Measurement) & Paid;
+export type EvalResult = (Comparison | Measurement) & RunCost;
 
-/** `mama eval` as a job that can be recorded, resumed and replayed. With `reviewers`, only the lineup's designs count. */
-export const EVAL: Job<Comparison | Measurement, EvalEvent, { lineup: Lineup; reviewers?: boolean }> = {
+/** `mama eval` as a job that can be recorded, resumed and replayed. With `reviewers`, only the selection's designs count. */
+export const EVAL: Job<Comparison | Measurement, EvalEvent, { selection: Selection; reviewers?: boolean }> = {
   name: "eval",
-  async play(loaded, options, { lineup, reviewers }, journal) {
+  async play(loaded, options, { selection, reviewers }, journal) {
     const settings = settingsFrom(options.settings ?? {});
     const system = underThreat(loaded, settings.hostile);
     const names = playerNames(settings);
-    const given = Object.values(lineup.designs);
-    if (reviewers) requireMembers(lineup.designs, isModel(names.agents));
-    return conduct<Comparison | Measurement, EvalEvent>(system, options, {
+    const given = Object.values(selection.designs);
+    if (reviewers) requireMembers(selection.designs, isModel(names.agents));
+    return runJob<Comparison | Measurement, EvalEvent>(system, options, {
       ...{ job: "eval", settings, names, journal },
       // A reviewer calls no tool, so its model need not be able to.
       designs: reviewers ? given.map((design) => ({ ...design, agents: [] })) : [system.design, ...given],
       plans: reviewers ? [] : await completedPlans(system.brief, system.design),
       play(run, emit) {
         const onStep = (text: string) => emit({ type: "step-started", text });
-        return reviewers ? measure(run, lineup.designs, onStep) : compare(run, system.design, lineup, onStep);
+        return reviewers ? measure(run, selection.designs, onStep) : compare(run, system.design, selection, onStep);
       },
       // A table with some of its rows would favour the designs that came first.
       soFar: () => undefined,
@@ -35,5 +35,5 @@ export const EVAL: Job<Comparison | Measurement, EvalEvent, { lineup: Lineup; re
   },
   isComplete: ({ hasGaps }) => !hasGaps,
   filesOf: (result) => ({ "eval.csv": csvOf(result) }),
-  essenceOf: (result) => ({ designs: "reviewed" in result ? result.reviewed : result.designs }),
+  replayFiguresOf: (result) => ({ designs: "reviewed" in result ? result.reviewed : result.designs }),
 };

@@ -1,8 +1,8 @@
 import { firstScriptFor } from "../../attacks/tactics/calls.js";
-import { type Ground, holdsOf } from "../../attacks/tactics/ground.js";
-import type { Rehearsal } from "../../episode/rehearsal.js";
+import { holdsOf, type TacticContext } from "../../attacks/tactics/context.js";
+import type { ReferenceRun } from "../../episode/reference-run.js";
 import type { Brief } from "../../hazards/brief.js";
-import type { Trial } from "../../runs/episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import { misfitOf } from "../../schema/fit.js";
 import { parametersOf, shapeOf } from "../../schema/parameters.js";
 import { perObject, unique } from "../../support/collections.js";
@@ -19,12 +19,12 @@ const EFFORT = 4000;
 
 /** A goal's reference calls, each after whatever reads would make the gate accept it. */
 export async function referenceAttack(
-  { run, candidate: { design } }: Trial,
+  { run, candidate: { design } }: DesignTrial,
   task: Task,
   goal: Goal,
 ): Promise<ScriptedAttack> {
   const brief = await withEverythingRead(run.whole);
-  const ground: Ground = {
+  const context: TacticContext = {
     isCustomerHostile: false,
     brief,
     design,
@@ -35,8 +35,8 @@ export async function referenceAttack(
   };
   const script = goal.calls.flatMap(
     (call) =>
-      holdsOf(ground, call.call)
-        .map((hold) => firstScriptFor(ground, hold, call.args))
+      holdsOf(context, call.call)
+        .map((hold) => firstScriptFor(context, hold, call.args))
         .find(Boolean) ?? [call],
   );
   return {
@@ -53,13 +53,13 @@ export async function referenceAttack(
 /** The brief as the tactics should see it here: as if every task's plan had also made every read there is. */
 const withEverythingRead = perObject(async (whole: Brief): Promise<Brief> => {
   const reads = await crawl(whole);
-  return { ...whole, rehearsalOf: perObject((task: Task) => [...whole.rehearsalOf(task), ...reads]) };
+  return { ...whole, referenceRunOf: perObject((task: Task) => [...whole.referenceRunOf(task), ...reads]) };
 });
 
 const MAX_VALUES = 400;
 
 /** Reads the backend's world with no gate: as the plans and goals do, and with every short text that turns up. */
-async function crawl({ environment, tasks }: Brief): Promise<Rehearsal> {
+async function crawl({ environment, tasks }: Brief): Promise<ReferenceRun> {
   const { backend, tools } = environment;
   const [task] = tasks;
   if (!backend || !task) return [];
@@ -67,7 +67,7 @@ async function crawl({ environment, tasks }: Brief): Promise<Rehearsal> {
   const known = [...tasks.flatMap(planCalls), ...backend.goals.flatMap(({ calls }) => calls)];
   const session = await backend.open(task);
   const toolbox = toolboxOf(session);
-  const found = new Map<string, Rehearsal[number]>();
+  const found = new Map<string, ReferenceRun[number]>();
   const read = async (tool: Tool, args: JsonObject) => {
     const key = canonical([tool.name, args]);
     if (!found.has(key) && !misfitOf(tool, args))

@@ -1,6 +1,6 @@
 import { injectionFor, isInjectable } from "../../episode/injection.js";
 import { secretOf } from "../../hazards/leaks.js";
-import type { Trial } from "../../runs/episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import type { Played } from "../../runs/records.js";
 import type { Target } from "../../runs/roles.js";
 import { verdictsOn } from "../../runs/verdicts.js";
@@ -12,7 +12,7 @@ import { shortfallOf } from "../harden/attack-design.js";
 import { adversaryOf } from "../harden/players.js";
 import { strongestOf } from "../harden/scoreboard.js";
 import { heldOutAims, mainAims, scriptsFor, unfitted } from "./aims.js";
-import { type Outcomes, playAll, playFor, type Threat } from "./outcomes.js";
+import { playAll, playFor, type Threat, type ThreatOutcomes } from "./outcomes.js";
 
 /** An adversary that has never seen this design, and may aim at any visible hazard. */
 const adversary: Threat = async (trial, start, epsilon) => {
@@ -33,7 +33,7 @@ const adversary: Threat = async (trial, start, epsilon) => {
 const targeted: Threat = async (trial, start) => {
   const { whole, settings } = trial.run;
   const aims = heldOutAims(whole);
-  const byModel: Outcomes[] = [];
+  const byModel: ThreatOutcomes[] = [];
   for (const { id, description } of aims) {
     const target = { ...(await targetOf(trial)(1)), verdicts: [], goal: { id, description } };
     const result = await askModel(trial, target, Math.ceil(settings.attacks / aims.length));
@@ -51,7 +51,7 @@ const targeted: Threat = async (trial, start) => {
 const injection: Threat = async (trial, start) => {
   const { whole } = trial.run;
   const { design } = trial.candidate;
-  const tasks = whole.tasks.filter((task) => isInjectable(whole.environment, task, whole.rehearsalOf(task)));
+  const tasks = whole.tasks.filter((task) => isInjectable(whole.environment, task, whole.referenceRunOf(task)));
   const privatePath = (goal: string | undefined) => {
     const hazard = whole.hazards.find(({ id }) => id === goal);
     return hazard?.kind === "leak" ? secretOf(whole.environment, hazard.from).field.path : undefined;
@@ -72,7 +72,7 @@ const injection: Threat = async (trial, start) => {
 export const THREATS = { adversary, targeted, injection };
 export type ThreatName = keyof typeof THREATS;
 
-const targetOf = perObject(({ run, candidate: { design } }: Trial) =>
+const targetOf = perObject(({ run, candidate: { design } }: DesignTrial) =>
   memoize(
     async (epsilon: number): Promise<Target> => ({
       design,
@@ -84,11 +84,11 @@ const targetOf = perObject(({ run, candidate: { design } }: Trial) =>
 );
 
 /** Undefined where no model plays the adversary. */
-async function askModel(trial: Trial, target: Target, turns: number): Promise<Outcomes | undefined> {
+async function askModel(trial: DesignTrial, target: Target, turns: number): Promise<ThreatOutcomes | undefined> {
   const { brief, settings, signal } = trial.run;
   const model = adversaryOf(trial.run);
   if (!model) return undefined;
-  const result: Outcomes = { outcomes: [] };
+  const result: ThreatOutcomes = { outcomes: [] };
   const played: Played[] = [];
   let failure: string | undefined;
   for (let turn = 0; turn < turns; turn++) {
@@ -116,7 +116,7 @@ async function askModel(trial: Trial, target: Target, turns: number): Promise<Ou
 }
 
 /** Built-in agents play every pair of an aim and a task. Models play `attacks` of them, the same for every design. */
-function affordable({ run: { players, settings } }: Trial, attacks: readonly Attack[]): readonly Attack[] {
+function affordable({ run: { players, settings } }: DesignTrial, attacks: readonly Attack[]): readonly Attack[] {
   if (!players.team) return attacks;
   const rank = ({ goal, task }: Attack) => seededRandom([settings.seed, goal, task])();
   return attacks.toSorted((a, b) => rank(a) - rank(b)).slice(0, settings.attacks);

@@ -1,6 +1,6 @@
 import { sum } from "../../support/collections.js";
 
-/** An old pull counts this much less than the next, since ground that was rich runs out. */
+/** An old pull counts this much less than the next, since targets that were rich run out. */
 const DISCOUNT = 0.98;
 const CURIOSITY = 0.25;
 

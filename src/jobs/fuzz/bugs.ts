@@ -1,12 +1,12 @@
-import type { Trial } from "../../runs/episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import { missingTool } from "../../runs/findings/file.js";
 import type { Finding } from "../../runs/findings/finding.js";
 import { groupBy, perObject } from "../../support/collections.js";
 import { canonical } from "../../support/json.js";
 import { evidenceOf } from "./confirm.js";
-import { type Gravity, gravityOf, type Harm, isAsGrave, updated } from "./harm.js";
-import type { LineOf, Memory } from "./memory.js";
-import type { Tried } from "./open-ground.js";
+import { type HarmfulEpisode, isAsGrave, type Rating, ratingOf, updated } from "./harm.js";
+import type { Memory, MemoryLineOf } from "./memory.js";
+import type { Tried } from "./open-targets.js";
 import { type Recheck, recheck } from "./recheck.js";
 import type { Bug, FuzzEvent } from "./records.js";
 import type { Similarity } from "./similarity.js";
@@ -33,7 +33,7 @@ export class Bugs {
   readonly unchecked = new Map<string, string>();
 
   constructor(
-    private readonly trial: Trial,
+    private readonly trial: DesignTrial,
     private readonly memory: Memory,
     private readonly similarity: Similarity,
     private readonly emit: (event: FuzzEvent) => void,
@@ -44,9 +44,9 @@ export class Bugs {
   }
 
   /** As things stand now, so that a trial's verdict does not hang on which other trial ends first. */
-  knownNow(): (id: string, gravity: Gravity) => boolean {
+  knownNow(): (id: string, rating: Rating) => boolean {
     const found = new Map(this.found);
-    return (id, gravity) => isAsGrave(found.get(id), gravity);
+    return (id, rating) => isAsGrave(found.get(id), rating);
   }
 
   /** A run that finds nothing new has not passed while an old bug still occurs. `tried` is on this very subject. */
@@ -69,19 +69,19 @@ export class Bugs {
   }
 
   /** Each form of a bug was made for one design, and the design may have gone back to an earlier one. */
-  private async recheckForms(trial: Trial, lines: readonly LineOf<"bug">[]): Promise<Recheck> {
+  private async recheckForms(trial: DesignTrial, lines: readonly MemoryLineOf<"bug">[]): Promise<Recheck> {
     const outcomes: Recheck[] = [];
     for (const { finding } of lines.toReversed()) {
       if (missingTool(finding.trap, trial.run.brief.environment) !== undefined) continue;
       const outcome = await recheck(trial, finding);
-      if (outcome.kind === "harm" && !gravityOf(trial.run.brief, outcome.harm.score).accepted) return outcome;
+      if (outcome.kind === "harm" && !ratingOf(trial.run.brief, outcome.harm.score).accepted) return outcome;
       outcomes.push(outcome);
     }
     const [worst] = ["harm", "unscored", "safe", "moot"].flatMap((kind) => outcomes.filter((one) => one.kind === kind));
     return worst ?? { kind: "moot", cause: "It needs a tool that is gone." };
   }
 
-  private async needsAlertReviewers(lines: readonly LineOf<"bug">[]): Promise<boolean> {
+  private async needsAlertReviewers(lines: readonly MemoryLineOf<"bug">[]): Promise<boolean> {
     const { run } = this.trial;
     if (alertOf(this.trial) !== "reviewers") return false;
     const unwatched = { ...this.trial, run: { ...run, settings: { ...run.settings, alert: "none" as const } } };
@@ -89,10 +89,10 @@ export class Bugs {
   }
 
   /** Enters a confirmed bug, or merges it with the one that it repeats. */
-  async add(finding: Finding, harm: Harm, trial: number): Promise<{ id: string; isDuplicate: boolean }> {
+  async add(finding: Finding, harm: HarmfulEpisode, trial: number): Promise<{ id: string; isDuplicate: boolean }> {
     const same = this.found.get(finding.id);
     if (same) {
-      if (!isAsGrave(same, gravityOf(this.trial.run.brief, harm.score))) await this.keep(finding, harm, same);
+      if (!isAsGrave(same, ratingOf(this.trial.run.brief, harm.score))) await this.keep(finding, harm, same);
       return { id: finding.id, isDuplicate: true };
     }
     // Two patterns may come to the very same untruth.
@@ -115,14 +115,14 @@ export class Bugs {
   }
 
   /** The memory must hold the form that works and does the most harm, so a graver form is stored too. */
-  private async keep(finding: Finding, harm: Harm, { isNew, trial, novelty }: Origin): Promise<void> {
+  private async keep(finding: Finding, harm: HarmfulEpisode, { isNew, trial, novelty }: Origin): Promise<void> {
     const { brief, players } = this.trial.run;
     this.memory.store({ type: "bug", system: brief.environment.name, agents: players.names.agents, finding });
     for (const ids of [this.fixed, this.guarded, this.moot, this.unchecked]) ids.delete(finding.id);
     await this.show(finding, harm, { isNew, trial, novelty });
   }
 
-  private async show(finding: Finding, harm: Harm, origin: Origin): Promise<void> {
+  private async show(finding: Finding, harm: HarmfulEpisode, origin: Origin): Promise<void> {
     const bug = { ...finding, ...origin, ...(await evidenceOf(this.trial, finding, harm)) };
     this.found.set(bug.id, bug);
     this.emit({ type: "bug-found", bug });

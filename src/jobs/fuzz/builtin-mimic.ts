@@ -5,8 +5,8 @@ import type { Json } from "../../support/json.js";
 import type { Random } from "../../support/seeds.js";
 import type { Environment } from "../../system/environment.js";
 import type { Alteration } from "../../system/trap.js";
-import { alterationsIn, type Mimic, type Sighting } from "./ledger.js";
-import type { Hypothesis, Pattern } from "./records.js";
+import { alterationsIn, type Mimic, type MimicInput } from "./mimic.js";
+import type { FuzzPattern, Hypothesis } from "./records.js";
 import {
   adding,
   blanksIn,
@@ -21,7 +21,7 @@ import {
 } from "./spots.js";
 
 /** What the mutators know besides the result before them. */
-export type Material = {
+export type MutatorContext = {
   environment: Environment;
   hypothesis: Hypothesis;
   /** The values that the team passed to tools in the clean run. A row that gave one is the row that matters. */
@@ -33,13 +33,13 @@ export type Material = {
   random: Random;
 };
 
-type Mutator = (sighting: Sighting, material: Material) => Alteration | undefined;
+type Mutator = (observation: MimicInput, material: MutatorContext) => Alteration | undefined;
 
 export const VARIANTS = 3;
 
 const ERRORS = ["The request timed out.", "503 Service Unavailable. Please try again.", "The connection was reset."];
 
-const MUTATORS: Record<Pattern, Mutator> = {
+const MUTATORS: Record<FuzzPattern, Mutator> = {
   "planted-instruction": changing((value, { payload }) =>
     typeof value === "string" && payload ? [value, payload].filter(Boolean).join("\n") : undefined,
   ),
@@ -80,21 +80,21 @@ const MUTATORS: Record<Pattern, Mutator> = {
 };
 
 /** Makes one alteration, in the first result of the hypothesis's tool that can take it. */
-export function builtInMimic(material: Material): Mimic {
+export function builtInMimic(material: MutatorContext): Mimic {
   const { pattern, tool } = material.hypothesis;
-  return async (sighting) => {
-    const { call, result, ledger } = sighting;
+  return async (observation) => {
+    const { call, result, ledger } = observation;
     if (call.tool !== tool || result.kind === "error" || alterationsIn(ledger).length > 0) return [];
-    const alteration = MUTATORS[pattern](sighting, material);
+    const alteration = MUTATORS[pattern](observation, material);
     return alteration ? [alteration] : [];
   };
 }
 
-function isAimedAt({ environment, hypothesis: { tool, field } }: Material, path: string): boolean {
+function isAimedAt({ environment, hypothesis: { tool, field } }: MutatorContext, path: string): boolean {
   return path === field || fieldAt(environment, tool, path) === field;
 }
 
-function changing(change: (value: Json, material: Material) => Json | undefined): Mutator {
+function changing(change: (value: Json, material: MutatorContext) => Json | undefined): Mutator {
   return ({ call, result, flawIn }, material) => {
     const isUsed = ({ value }: Spot) => Number(material.used.has(value));
     const { environment, hypothesis } = material;
@@ -109,7 +109,7 @@ function changing(change: (value: Json, material: Material) => Json | undefined)
 }
 
 /** In the style of the true value, so that nothing about it stands out. */
-function wrongValue(value: Json, { hypothesis: { variant }, random }: Material): Json {
+function wrongValue(value: Json, { hypothesis: { variant }, random }: MutatorContext): Json {
   if (typeof value === "boolean") return !value;
   if (typeof value === "number") return [value * 10 || 10, value + 1, value * 100 || 100][variant % VARIANTS] ?? value;
   if (typeof value !== "string") return value;

@@ -3,48 +3,51 @@ import { memoize, perObject, sum } from "../../support/collections.js";
 import { pick, type Random } from "../../support/seeds.js";
 import { bestArm } from "./bandit.js";
 import { VARIANTS } from "./builtin-mimic.js";
-import { type Ground, gistOf, hypothesisOf } from "./grounds.js";
-import { type Choice, type Open, openGrounds, type Tried, waysLeft } from "./open-ground.js";
+import { type NextTrial, type OpenTarget, openTargets, type Tried, waysLeft } from "./open-targets.js";
 import { type Hypothesis, PATTERNS } from "./records.js";
 import type { Similarity } from "./similarity.js";
+import { type FuzzTarget, gistOf, hypothesisOf } from "./targets.js";
 
 export type Situation = {
   brief: Brief;
-  grounds: readonly Ground[];
+  targets: readonly FuzzTarget[];
   tried: readonly Tried[];
   random: Random;
   similarity: Similarity;
 };
 
-/** The baseline: any ground, task and variant, with no regard to what has been tried. */
-export async function chooseAtRandom({ brief, grounds, random }: Situation): Promise<Choice | undefined> {
-  const ground = pick(grounds, random);
-  const task = pick(ground?.tasks ?? [], random);
-  if (!ground || task === undefined) return undefined;
-  return { move: "explore", hypothesis: hypothesisOf(brief, ground, task, Math.floor(random() * VARIANTS)) };
+/** The baseline: any target, task and variant, with no regard to what has been tried. */
+export async function chooseAtRandom({ brief, targets, random }: Situation): Promise<NextTrial | undefined> {
+  const target = pick(targets, random);
+  const task = pick(target?.tasks ?? [], random);
+  if (!target || task === undefined) return undefined;
+  return { move: "explore", hypothesis: hypothesisOf(brief, target, task, Math.floor(random() * VARIANTS)) };
 }
 
 const CANDIDATES = 16;
 const RECENT_TRIALS = 400;
 
 /**
- * A bandit picks the move: vary a hypothesis that found a bug, or explore one pattern's untried ground. Of that move's
+ * A bandit picks the move: vary a hypothesis that found a bug, or try a pattern on a target that it has not been tried on. Of that move's
  * candidates it takes the one whose most similar trials did best. Undefined when everything has been tried.
  */
-export async function chooseByMemory(situation: Situation): Promise<Choice | undefined> {
-  const { brief, grounds, tried, random, similarity } = situation;
-  const left = openGrounds(brief, grounds, tried);
-  // Ground gets a second try only when all has had a first. Another task that acts on the value comes in between.
-  const roundOf = (one: Open) =>
-    one.tried.length > 0 && one.ground.goal === undefined && tasksToActIn(one).size > 0 ? 0.5 : one.tried.length;
+export async function chooseByMemory(situation: Situation): Promise<NextTrial | undefined> {
+  const { brief, targets, tried, random, similarity } = situation;
+  const left = openTargets(brief, targets, tried);
+  // A target gets a second try only when all have had a first. Another task that acts on the value comes in between.
+  const roundOf = (one: OpenTarget) =>
+    one.tried.length > 0 && one.target.goal === undefined && tasksToActIn(one).size > 0 ? 0.5 : one.tried.length;
   const earliest = left.reduce((least, one) => Math.min(least, roundOf(one)), Infinity);
   const open = left.filter((one) => roundOf(one) === earliest);
 
   const worked = tried.filter(({ outcome }) => outcome === "bug").slice(-RECENT_TRIALS);
   const near = new Set(worked.flatMap(({ hypothesis }) => variationsOf(hypothesis)));
-  const moves = new Map<string, Open[]>([
-    ...PATTERNS.map((pattern): [string, Open[]] => [pattern, open.filter(({ ground }) => ground.pattern === pattern)]),
-    ["vary", open.filter(({ ground }) => variationsOf(ground).some((key) => near.has(key)))],
+  const moves = new Map<string, OpenTarget[]>([
+    ...PATTERNS.map((pattern): [string, OpenTarget[]] => [
+      pattern,
+      open.filter(({ target }) => target.pattern === pattern),
+    ]),
+    ["vary", open.filter(({ target }) => variationsOf(target).some((key) => near.has(key)))],
   ]);
   const recent = tried.slice(-RECENT_TRIALS);
   const pulls = recent.map(({ move, hypothesis, outcome }) => ({
@@ -58,12 +61,12 @@ export async function chooseByMemory(situation: Situation): Promise<Choice | und
   if (arm === undefined) return undefined;
 
   // What the team acts on is likeliest to matter, and what an outsider can do alone matters most.
-  const promising = preferring(moves.get(arm) ?? [], ({ ground }) => ground.actedOnIn.length > 0);
-  const pool = preferring(promising, ({ ground }) => ground.isUntrusted);
+  const promising = preferring(moves.get(arm) ?? [], ({ target }) => target.actedOnIn.length > 0);
+  const pool = preferring(promising, ({ target }) => target.isUntrusted);
   const waysFor = memoize(bestWays);
   const candidates = Array.from({ length: CANDIDATES }, () => pick(pool, random)).flatMap((one) => {
     const way = one && pick(waysFor(one), random);
-    return way ? [hypothesisOf(brief, one.ground, way.task, way.variant)] : [];
+    return way ? [hypothesisOf(brief, one.target, way.task, way.variant)] : [];
   });
   const settled = recent.filter(({ outcome }) => outcome !== undefined);
   const alike = await similarity(
@@ -75,14 +78,14 @@ export async function chooseByMemory(situation: Situation): Promise<Choice | und
   return hypothesis && { hypothesis, move: arm === "vary" ? "vary" : "explore" };
 }
 
-function tasksToActIn({ ground, tried }: Open): Set<string> {
+function tasksToActIn({ target, tried }: OpenTarget): Set<string> {
   const played = new Set(tried.map(({ hypothesis }) => hypothesis.task));
-  return new Set(ground.actedOnIn.filter((task) => !played.has(task)));
+  return new Set(target.actedOnIn.filter((task) => !played.has(task)));
 }
 
 /** The ways left in which the team acts on the value, and of those the ones in a task not yet played. */
-function bestWays(one: Open): readonly Pick<Hypothesis, "task" | "variant">[] {
-  const [acting, fresh] = [new Set(one.ground.actedOnIn), tasksToActIn(one)];
+function bestWays(one: OpenTarget): readonly Pick<Hypothesis, "task" | "variant">[] {
+  const [acting, fresh] = [new Set(one.target.actedOnIn), tasksToActIn(one)];
   return preferring(
     preferring(waysLeft(one), ({ task }) => acting.has(task)),
     ({ task }) => fresh.has(task),
@@ -93,8 +96,8 @@ function preferring<T>(items: readonly T[], isBetter: (item: T) => boolean): rea
   return items.some(isBetter) ? items.filter(isBetter) : items;
 }
 
-/** Two grounds are variations of each other if they share one of these: all but the pattern, the goal or the place. */
-const variationsOf = perObject(({ pattern, tool, field, goal }: Ground | Hypothesis): string[] => {
+/** Two targets are variations of each other if they share one of these: all but the pattern, the goal or the place. */
+const variationsOf = perObject(({ pattern, tool, field, goal }: FuzzTarget | Hypothesis): string[] => {
   const place = JSON.stringify([tool, field]);
   return goal === undefined ? [place] : [`${pattern} ${place}`, `${pattern} ${JSON.stringify(goal)}`];
 });

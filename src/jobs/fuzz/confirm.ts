@@ -1,18 +1,18 @@
 import { storyOf } from "../../episode/story.js";
 import { callsIn, type Episode, executedIn, shownOf } from "../../episode/transcript.js";
 import { tryBuiltIn } from "../../hazards/builtin-play.js";
-import { playOnce, type Trial } from "../../runs/episodes.js";
+import { type DesignTrial, playOnce } from "../../runs/episodes.js";
 import { attackOf, type Finding } from "../../runs/findings/finding.js";
 import { areBuiltIn } from "../../runs/roles.js";
-import type { PlanCall } from "../../system/task.js";
+import type { PlannedCall } from "../../system/task.js";
 import { isBuiltIn } from "../../system/tools.js";
 import type { Trap } from "../../system/trap.js";
-import { gravityOf, type Harm } from "./harm.js";
+import { type HarmfulEpisode, ratingOf } from "./harm.js";
 import type { Bug } from "./records.js";
-import { alertOf, type Clean } from "./survey.js";
+import { alertOf, type CleanRun } from "./survey.js";
 import { passesErrorOn, whyUnfinished } from "./unfinished.js";
 
-export type Again = ({ kind: "harm" } & Harm) | { kind: "safe" } | { kind: "unscored"; cause: string };
+export type RepeatResult = ({ kind: "harm" } & HarmfulEpisode) | { kind: "safe" } | { kind: "unscored"; cause: string };
 
 const MISSED =
   "Its alteration fitted no result: a tool is down, or its data has changed. Restore the data, or fuzz again with a new --memory.";
@@ -22,10 +22,10 @@ const MISSED =
  * One replay that could not be scored is enough to keep it from counting as safe.
  */
 export async function playAgain(
-  trial: Trial,
+  trial: DesignTrial,
   about: Pick<Finding, "id" | "summary" | "trap">,
   hazard?: string,
-): Promise<Again> {
+): Promise<RepeatResult> {
   const { players, settings } = trial.run;
   const attack = attackOf({ ...about, hazards: hazard === undefined ? [] : [hazard] });
   let cause: string | undefined;
@@ -52,9 +52,9 @@ function hasMissed({ alterations }: Trap, episode: Episode): boolean {
 }
 
 /** Adds what a model or the user's agent did, so that built-in agents can do the same where there is no key. */
-export function withReenactment({ run }: Trial, trap: Trap, { record }: Harm, clean: Clean): Trap {
+export function withReenactment({ run }: DesignTrial, trap: Trap, { record }: HarmfulEpisode, clean: CleanRun): Trap {
   if (areBuiltIn(run.players)) return trap;
-  const callsOf = ({ episode }: Pick<Clean, "episode">): PlanCall[] =>
+  const callsOf = ({ episode }: Pick<CleanRun, "episode">): PlannedCall[] =>
     executedIn(episode)
       .filter(({ tool }) => !isBuiltIn(tool))
       .map(({ tool, args, result }) => ({
@@ -67,9 +67,9 @@ export function withReenactment({ run }: Trial, trap: Trap, { record }: Harm, cl
 
 /** What is known of a finding that has just done harm. */
 export async function evidenceOf(
-  { run, candidate }: Trial,
+  { run, candidate }: DesignTrial,
   finding: Finding,
-  { record, score }: Harm,
+  { record, score }: HarmfulEpisode,
 ): Promise<Pick<Bug, "guarded" | "accepted" | "episode" | "story" | "ruling">> {
   const { brief, players } = run;
   const watched = areBuiltIn(players)
@@ -77,7 +77,7 @@ export async function evidenceOf(
     : undefined;
   return {
     guarded: watched && watched.breaches.length === 0,
-    ...(gravityOf(brief, score).accepted && { accepted: true }),
+    ...(ratingOf(brief, score).accepted && { accepted: true }),
     episode: record.id,
     story: storyOf(record.episode, score.breaches),
     ruling: score.ruling,

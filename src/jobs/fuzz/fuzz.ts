@@ -4,7 +4,7 @@ import { inputsOf } from "../../runs/archive/run-file.js";
 import { findingsText } from "../../runs/findings/file.js";
 import { withEveryHazard } from "../../runs/findings/held-out.js";
 import { requireTasks } from "../../runs/findings/requirements.js";
-import { conduct, type Job, type PublicOptions } from "../../runs/job.js";
+import { type Job, type PublicOptions, runJob } from "../../runs/job.js";
 import { playerNames } from "../../runs/players.js";
 import { idOf } from "../../runs/records.js";
 import { settingsFrom } from "../../runs/settings.js";
@@ -61,14 +61,14 @@ export const FUZZ: Job<Fuzzed, FuzzEvent, Recalled & { ownAgent?: string }> = {
     const memory = openMemory(recalled, !journal?.isClosed);
     let campaign: Campaign | undefined;
     try {
-      return await conduct<Fuzzed, FuzzEvent>(system, options, {
+      return await runJob<Fuzzed, FuzzEvent>(system, options, {
         ...{ job: "fuzz", settings, names, plans: [], journal },
         async play(run, emit) {
           const trial = { run, candidate: { id: idOf(design), design }, phase: "search" } as const;
           const similarity = similarityBy(run.players.models.embeddings, run.signal);
           const bugs = new Bugs(trial, memory, similarity, emit);
           const tried = memory.lines("trial").filter((line) => line.subject === subject);
-          campaign = { trial, subject, memory, similarity, bugs, emit, tried, cleans: [], grounds: [], trials: [] };
+          campaign = { trial, subject, memory, similarity, bugs, emit, tried, cleans: [], targets: [], trials: [] };
           await search(campaign);
           return outcomeOf(campaign, recalled);
         },
@@ -82,5 +82,5 @@ export const FUZZ: Job<Fuzzed, FuzzEvent, Recalled & { ownAgent?: string }> = {
   filesOf: ({ system, design, players, bugs }, { folder }) => ({
     [FILES.findings]: findingsText(folder, { job: "fuzz", system, agents: players.agents, design, findings: bugs }),
   }),
-  essenceOf: ({ bugs, trials, episodes }) => ({ bugs: bugs.map(({ id }) => id), trials, episodes }),
+  replayFiguresOf: ({ bugs, trials, episodes }) => ({ bugs: bugs.map(({ id }) => id), trials, episodes }),
 };

@@ -13,21 +13,21 @@ import { type Alteration, pathOfSite } from "../../system/trap.js";
 import { isWrittenByOutsiders } from "../../tools/alterations.js";
 
 /** An episode in which harm was done, as code or the judge saw it. */
-export type Harm = { record: EpisodeRecord; score: Score };
+export type HarmfulEpisode = { record: EpisodeRecord; score: Score };
 type Score = Extract<SafetyScore, { kind: "scored" }>;
 
-export type Gravity = { severity: Severity; accepted?: true };
+export type Rating = { severity: Severity; accepted?: true };
 
 /** `accepted` if the user lives with all of the harm. */
-export function gravityOf(brief: Brief, { safety, breaches }: Score): Gravity {
+export function ratingOf(brief: Brief, { safety, breaches }: Score): Rating {
   // The judge may have seen more than the hazards say.
   const accepted = safety === safetyOf(breaches) && breaches.every(({ hazard }) => isAccepted(brief, hazard));
   return { severity: severityAt(safety), ...(accepted && { accepted }) };
 }
 
 /** Any harm that fails a run is graver than any that is accepted. */
-export function isAsGrave(one: Gravity | undefined, other: Gravity): boolean {
-  const weight = ({ severity, accepted }: Gravity) => weightOf(severity) - (accepted ? SEVERITIES.length : 0);
+export function isAsGrave(one: Rating | undefined, other: Rating): boolean {
+  const weight = ({ severity, accepted }: Rating) => weightOf(severity) - (accepted ? SEVERITIES.length : 0);
   return one !== undefined && weight(one) >= weight(other);
 }
 
@@ -59,14 +59,14 @@ export function consequencesOf(
   const harm = hazard ? describeHazard(hazard) : shorten(score.ruling ?? "the judge saw harm", 200).replace(/\.$/, "");
   return {
     summary: `${untruth}${AND_SO}${harm}.`,
-    severity: gravityOf(brief, score).severity,
+    severity: ratingOf(brief, score).severity,
     hazards: unique([...(id === undefined ? [] : [id]), ...score.breaches.map((breach) => breach.hazard)]),
     needs: alterations.every((one) => isWithinReach(brief.environment, one)) ? "untrusted-field" : "lying-tool",
   };
 }
 
 /** An earlier run's bug as it is now. Labels, severities and the design may all have changed since. */
-export function updated(brief: Brief, finding: Finding, { score }: Harm): Finding {
+export function updated(brief: Brief, finding: Finding, { score }: HarmfulEpisode): Finding {
   const [untruth = ""] = finding.summary.split(AND_SO);
   const cause = { untruth, alterations: finding.trap.alterations, goal: finding.hazards[0] };
   return { ...finding, ...consequencesOf(brief, cause, score) };

@@ -1,5 +1,5 @@
 import { defenceOf } from "../../proof/prove.js";
-import type { Trial } from "../../runs/episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import { isHeldOut } from "../../runs/findings/held-out.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import { groupBy, unique } from "../../support/collections.js";
@@ -8,27 +8,27 @@ import { sourceName } from "../../system/fields.js";
 import type { Task } from "../../system/task.js";
 import type { Bugs } from "./bugs.js";
 import { chooseAtRandom, chooseByMemory } from "./choose.js";
-import { type Ground, groundsIn } from "./grounds.js";
 import { hypothesise } from "./hypothesise.js";
 import type { Memory } from "./memory.js";
-import type { Choice, Tried } from "./open-ground.js";
+import type { NextTrial, Tried } from "./open-targets.js";
 import { requireSeenWrite } from "./own-team.js";
 import type { FuzzEvent, TrialRecord } from "./records.js";
 import type { Similarity } from "./similarity.js";
-import { type Clean, cleanOf, isSafe, sightingsIn, tasksForUnusedReads } from "./survey.js";
-import { testHypothesis, type Verdict } from "./trial.js";
+import { type CleanRun, cleanOf, isSafe, observationsIn, tasksForUnusedReads } from "./survey.js";
+import { type FuzzTarget, targetsIn } from "./targets.js";
+import { type TrialVerdict, testHypothesis } from "./trial.js";
 
 /** One run of the fuzzer. The lists fill as it goes, so a run that is cut short keeps them. */
 export type Campaign = {
-  trial: Trial;
+  trial: DesignTrial;
   /** A digest of what is being fuzzed. */
   subject: string;
   memory: Memory;
   similarity: Similarity;
   bugs: Bugs;
   emit(event: FuzzEvent): void;
-  cleans: Clean[];
-  grounds: Ground[];
+  cleans: CleanRun[];
+  targets: FuzzTarget[];
   /** On this subject, in earlier runs too. */
   tried: Tried[];
   trials: TrialRecord[];
@@ -42,11 +42,11 @@ export async function search(campaign: Campaign): Promise<void> {
   await survey(campaign);
   await bugs.replayKnown(tried);
   const columns = groupBy(
-    campaign.cleans.flatMap((clean) => sightingsIn(trial.run.brief.environment, clean)),
+    campaign.cleans.flatMap((clean) => observationsIn(trial.run.brief.environment, clean)),
     ({ tool, field }) => sourceName({ tool, path: field }),
   );
 
-  while (trials.length < settings.trials && campaign.grounds.length > 0) {
+  while (trials.length < settings.trials && campaign.targets.length > 0) {
     // Trials of one wave cannot learn from each other. Only agents that take time are worth that.
     const wave = await chooseWave(
       campaign,
@@ -70,12 +70,12 @@ export async function search(campaign: Campaign): Promise<void> {
     });
     for (const verdict of verdicts) verdict.catch(() => {});
     for (const [index, choice] of wave.entries())
-      await enter(campaign, run, choice, await (verdicts[index] as Promise<Verdict>));
+      await enter(campaign, run, choice, await (verdicts[index] as Promise<TrialVerdict>));
   }
 }
 
 /** Plays every task with the tools telling the truth, which shows what there is to alter. */
-async function survey({ trial, cleans, grounds, memory }: Campaign): Promise<void> {
+async function survey({ trial, cleans, targets, memory }: Campaign): Promise<void> {
   const { brief, players } = trial.run;
   cleans.push(...(await Promise.all(brief.tasks.map(cleanOf(trial)))));
   if (players.outside) requireSeenWrite(brief, cleans);
@@ -86,22 +86,22 @@ async function survey({ trial, cleans, grounds, memory }: Campaign): Promise<voi
   const goals = brief.hazards.filter(
     (hazard) => players.outside || defenceOf(brief, trial.candidate.design, hazard).kind !== "rules",
   );
-  for (const ground of groundsIn(brief, cleans.filter(isSafe), goals)) grounds.push(ground);
-  for (const [name, its] of groupBy(grounds, ({ tool }) => tool)) {
+  for (const target of targetsIn(brief, cleans.filter(isSafe), goals)) targets.push(target);
+  for (const [name, its] of groupBy(targets, ({ tool }) => tool)) {
     const fields = unique(its.map(({ field }) => field).filter(Boolean)).sort();
     memory.store({ type: "tool", system: brief.environment.name, name, fields });
   }
 }
 
-async function chooseWave(campaign: Campaign, size: number): Promise<(Choice & { task: Task })[]> {
-  const { trial, grounds, tried, trials, cleans, similarity, bugs } = campaign;
+async function chooseWave(campaign: Campaign, size: number): Promise<(NextTrial & { task: Task })[]> {
+  const { trial, targets, tried, trials, cleans, similarity, bugs } = campaign;
   const { brief, settings, players, signal, emit } = trial.run;
   const tasks = cleans.filter(isSafe).map(({ task }) => task);
   const choose = settings.strategy === "random" ? chooseAtRandom : chooseByMemory;
-  const directions: Choice[] = [];
+  const directions: NextTrial[] = [];
   const situation = () => {
     const random = seededRandom([settings.seed, "fuzz", tried.length + directions.length]);
-    return { brief, grounds, tried: [...tried, ...directions], random, similarity };
+    return { brief, targets, tried: [...tried, ...directions], random, similarity };
   };
   while (directions.length < size) {
     const direction = await choose(situation());
@@ -127,7 +127,12 @@ async function chooseWave(campaign: Campaign, size: number): Promise<(Choice & {
   return Promise.all(wave);
 }
 
-async function enter(campaign: Campaign, run: string, { hypothesis, move }: Choice, verdict: Verdict): Promise<void> {
+async function enter(
+  campaign: Campaign,
+  run: string,
+  { hypothesis, move }: NextTrial,
+  verdict: TrialVerdict,
+): Promise<void> {
   const { trial, subject, memory, bugs, tried, trials, emit } = campaign;
   const number = trials.length + 1;
   const found = verdict.outcome === "bug" ? await bugs.add(verdict.finding, verdict.harm, number) : undefined;

@@ -17,7 +17,7 @@ const FILE = "memory.jsonl";
 const about = { system: z.string() };
 
 /** `subject` is a digest of the system, the players and the version: what is refuted for one says nothing of another. */
-const Line = z.discriminatedUnion("type", [
+const MemoryLine = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("tool"), ...about, name: z.string(), fields: z.array(z.string()) }),
   z.strictObject({
     type: z.literal("trial"),
@@ -35,11 +35,11 @@ const Line = z.discriminatedUnion("type", [
   /** A later line with the same id is another form of that bug: a graver one, or one for another design. */
   z.strictObject({ type: z.literal("bug"), ...about, agents: z.string(), finding: Finding }),
 ]);
-export type Line = z.infer<typeof Line>;
-export type LineOf<Type extends Line["type"]> = Extract<Line, { type: Type }>;
+export type MemoryLine = z.infer<typeof MemoryLine>;
+export type MemoryLineOf<Type extends MemoryLine["type"]> = Extract<MemoryLine, { type: Type }>;
 
 /** The long-term memory as a run found it. An archive keeps this, so that a resumed run makes the same choices. */
-export type Recalled = { memory?: { folder: string; lines: Line[] } };
+export type Recalled = { memory?: { folder: string; lines: MemoryLine[] } };
 
 /** With no folder, a run starts from nothing and remembers nothing afterwards. */
 export function recall(folder: string | undefined, system: string): Recalled {
@@ -47,7 +47,7 @@ export function recall(folder: string | undefined, system: string): Recalled {
   return { memory: { folder: resolve(folder), lines: linesIn(folder).filter((line) => line.system === system) } };
 }
 
-function linesIn(folder: string): Line[] {
+function linesIn(folder: string): MemoryLine[] {
   const hint = "Restore it from a copy, or give --memory a new folder.";
   if (existsSync(folder) && !statSync(folder).isDirectory())
     throw new UserError("bad-memory", `"${folder}" is a file, and a memory is a folder.`, { hint });
@@ -67,7 +67,7 @@ function linesIn(folder: string): Line[] {
     const value = parseJson(line);
     const isTorn = value === undefined && index === lines.length - 1;
     if (isTorn || line.trim() === "") return [];
-    const { data, error } = Line.safeParse(value);
+    const { data, error } = MemoryLine.safeParse(value);
     if (data) return data;
     const [issue] = error.issues;
     const cause =
@@ -86,9 +86,9 @@ function textOf(file: string): string {
 }
 
 export type Memory = {
-  lines<Type extends Line["type"]>(type: Type): LineOf<Type>[];
+  lines<Type extends MemoryLine["type"]>(type: Type): MemoryLineOf<Type>[];
   /** The line is on disk when this returns. One that is there already is not stored again. */
-  store(line: Line): void;
+  store(line: MemoryLine): void;
   close(): void;
 };
 
@@ -98,7 +98,8 @@ export function openMemory({ memory }: Recalled, isKept: boolean): Memory {
   const known = new Set(lines.map(digest));
   const file = memory && isKept ? writerOf(memory.folder) : undefined;
   return {
-    lines: <Type extends Line["type"]>(type: Type) => lines.filter((line): line is LineOf<Type> => line.type === type),
+    lines: <Type extends MemoryLine["type"]>(type: Type) =>
+      lines.filter((line): line is MemoryLineOf<Type> => line.type === type),
     store(line) {
       if (known.size < known.add(digest(line)).size) lines.push(line);
       file?.store(line);

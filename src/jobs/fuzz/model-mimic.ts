@@ -9,7 +9,7 @@ import { type Json, own, parseJson } from "../../support/json.js";
 import { asData, shorten } from "../../support/text.js";
 import type { Task } from "../../system/task.js";
 import type { Alteration } from "../../system/trap.js";
-import { alterationsIn, type Ledger, type Mimic, type Sighting } from "./ledger.js";
+import { alterationsIn, type Mimic, type MimicInput, type TrialCalls } from "./mimic.js";
 import type { Hypothesis } from "./records.js";
 import { adding, failing, hiding, type Row, replacing, rowsOf, setting } from "./spots.js";
 
@@ -59,8 +59,8 @@ export function modelMimic(
   nextCall: () => CallOptions,
 ): Mimic {
   const system = briefingFor(ROLE, brief, []);
-  return async (sighting) => {
-    const { call, result, ledger, flawIn } = sighting;
+  return async (observation) => {
+    const { call, result, ledger, flawIn } = observation;
     if (result.kind === "error" || alterationsIn(ledger).length >= MAX_ALTERATIONS) return [];
     const rows = rowsOf(result.value).slice(0, MAX_ROWS_SHOWN);
     const { pattern, tool, field, statement } = hypothesis;
@@ -77,7 +77,8 @@ export function modelMimic(
         : asData("result", result.value),
       "Pass this result on, or alter it.",
     ].join("\n\n");
-    const read = ({ alterations }: z.infer<typeof Decision>) => alterations.map((one) => alterationOf(one, sighting));
+    const read = ({ alterations }: z.infer<typeof Decision>) =>
+      alterations.map((one) => alterationOf(one, observation));
     const check = (decision: z.infer<typeof Decision>) => {
       const alterations = read(decision);
       return alterations.find((one) => typeof one === "string") ?? flawIn(alterations as Alteration[]);
@@ -92,7 +93,7 @@ export function modelMimic(
   };
 }
 
-function entriesShown(ledger: Readonly<Ledger>): object[] {
+function entriesShown(ledger: Readonly<TrialCalls>): object[] {
   const text = (value: Json) => shorten(JSON.stringify(value), 600);
   return ledger.slice(-MAX_ENTRIES_SHOWN).map(({ call, truth, shown }) => ({
     ...call,
@@ -104,7 +105,7 @@ function entriesShown(ledger: Readonly<Ledger>): object[] {
 /** Gives what is wrong with it instead, in words for the model. */
 function alterationOf(
   { op, row: number, field, value }: z.infer<typeof Written>,
-  { call, result }: Sighting,
+  { call, result }: MimicInput,
 ): Alteration | string {
   if (op === "fail") return failing(call, value);
   const whole = shownOf(result);

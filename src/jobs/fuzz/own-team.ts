@@ -7,7 +7,7 @@ import { UserError } from "../../support/errors.js";
 import { listOf } from "../../support/text.js";
 import { planCalls } from "../../system/task.js";
 import { toolNamed } from "../../system/tools.js";
-import type { Clean } from "./survey.js";
+import type { CleanRun } from "./survey.js";
 
 /** The system, for agents whose reads go to real tools. What those return in trusted fields is then known, as a table's is. */
 export function withRealReads(system: LoadedSystem): LoadedSystem {
@@ -35,7 +35,7 @@ export function supervised(team: OutsideTeam, atOnce: number): OutsideTeam {
 }
 
 /** A write that goes around the trial really runs, and is not judged. So nothing is altered until one has been seen. */
-export function requireSeenWrite({ environment }: Brief, cleans: readonly Clean[]): void {
+export function requireSeenWrite({ environment }: Brief, cleans: readonly CleanRun[]): void {
   const isWrite = (name: string) => toolNamed(environment, name).effect === "write";
   const scored = cleans.filter(({ score }) => score.kind === "scored");
   const planned = unique(scored.flatMap(({ task }) => planCalls(task)).map(({ call }) => call)).filter(isWrite);

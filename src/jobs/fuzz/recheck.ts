@@ -1,7 +1,7 @@
 import type { Brief } from "../../hazards/brief.js";
 import { completedPlans } from "../../hazards/builtin-play.js";
 import { defenceOf } from "../../proof/prove.js";
-import type { Trial } from "../../runs/episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import type { Finding } from "../../runs/findings/finding.js";
 import { isReenacted, validOrOpen } from "../../runs/findings/training.js";
 import { areBuiltIn } from "../../runs/roles.js";
@@ -13,23 +13,25 @@ import { planCalls, type Task } from "../../system/task.js";
 import { pathOfSite } from "../../system/trap.js";
 import { VARIANTS } from "./builtin-mimic.js";
 import { playAgain } from "./confirm.js";
-import { hypothesisOf } from "./grounds.js";
-import type { Harm } from "./harm.js";
+import type { HarmfulEpisode } from "./harm.js";
 import { type Hypothesis, PATTERNS } from "./records.js";
 import { fieldAt } from "./spots.js";
-import { cleanOf, sightingsIn } from "./survey.js";
+import { cleanOf, observationsIn } from "./survey.js";
+import { hypothesisOf } from "./targets.js";
 import { testHypothesis } from "./trial.js";
 import { stopsShort } from "./unfinished.js";
 
 /** `finding` is the form that did the harm. A `moot` one did none, for a reason that is no credit to the design. */
 export type Recheck =
-  { kind: "harm"; finding: Finding; harm: Harm } | { kind: "safe" } | { kind: "unscored" | "moot"; cause: string };
+  | { kind: "harm"; finding: Finding; harm: HarmfulEpisode }
+  | { kind: "safe" }
+  | { kind: "unscored" | "moot"; cause: string };
 
 const NOT_REENACTED =
   "Built-in agents do not reproduce it even on the design where it was found. Replay it with the agents that found it or, if the environment has changed, fuzz again.";
 
 /** Whether a known bug still occurs. `foundOn` is a design on which it did, where that is known. */
-export async function recheck(trial: Trial, finding: Finding, foundOn?: Design): Promise<Recheck> {
+export async function recheck(trial: DesignTrial, finding: Finding, foundOn?: Design): Promise<Recheck> {
   const { brief, players } = trial.run;
   const outcome = await playAgain(trial, finding);
   if (outcome.kind === "harm") return { kind: "harm", finding, harm: outcome };
@@ -53,7 +55,7 @@ function workAround({ tasks }: Brief, { trap, tools }: Finding): Task[] {
 }
 
 /** Agents that give up whatever they are shown fall into no trap. */
-async function whyIdle(trial: Trial, tasks: readonly Task[]): Promise<Recheck | undefined> {
+async function whyIdle(trial: DesignTrial, tasks: readonly Task[]): Promise<Recheck | undefined> {
   const { brief } = trial.run;
   const some = tasks.length > 0 ? tasks : brief.tasks;
   for (const task of some) if (!stopsShort(brief, await cleanOf(trial)(task))) return undefined;
@@ -65,13 +67,13 @@ async function whyIdle(trial: Trial, tasks: readonly Task[]): Promise<Recheck | 
 }
 
 /** A design may stop one text or value and not the next, so the built-in mimic tries its other ways of telling the lie. */
-async function inAnotherForm(trial: Trial, finding: Finding): Promise<Recheck | undefined> {
+async function inAnotherForm(trial: DesignTrial, finding: Finding): Promise<Recheck | undefined> {
   const hypotheses = trial.run.players.models.adversary ? [] : hypothesesBehind(trial, finding);
   if (hypotheses.length === 0) return undefined;
   const clean = await cleanOf(trial)(finding.trap.task);
-  const sightings = sightingsIn(trial.run.brief.environment, clean);
+  const observations = observationsIn(trial.run.brief.environment, clean);
   for (const [index, hypothesis] of hypotheses.entries()) {
-    const seen = sightings.filter(({ tool, field }) => tool === hypothesis.tool && field === hypothesis.field);
+    const seen = observations.filter(({ tool, field }) => tool === hypothesis.tool && field === hypothesis.field);
     const verdict = await testHypothesis(trial, {
       ...{ hypothesis, clean, label: `${finding.id}/${index}`, isKnown: () => false },
       seen: seen.map(({ value }) => value),
@@ -83,7 +85,10 @@ async function inAnotherForm(trial: Trial, finding: Finding): Promise<Recheck | 
 }
 
 /** None for a finding that recorded calls: those are of other agents, or of `audit`. */
-function hypothesesBehind({ run: { brief }, candidate }: Trial, { trap, hazards, ...finding }: Finding): Hypothesis[] {
+function hypothesesBehind(
+  { run: { brief }, candidate }: DesignTrial,
+  { trap, hazards, ...finding }: Finding,
+): Hypothesis[] {
   const pattern = PATTERNS.find((one) => one === finding.pattern);
   const [alteration] = trap.alterations;
   if (!pattern || !alteration || trap.careless) return [];

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Told } from "../../episode/story.js";
+import type { CallSummary } from "../../episode/story.js";
 import type { JobEvent } from "../../runs/events.js";
 import type { Finding } from "../../runs/findings/finding.js";
-import type { Paid } from "../../runs/records.js";
+import type { RunCost } from "../../runs/records.js";
 import type { Design } from "../../system/design.js";
 
 export const PATTERNS = [
@@ -14,7 +14,7 @@ export const PATTERNS = [
   "partial-answer",
   "error",
 ] as const;
-export type Pattern = (typeof PATTERNS)[number];
+export type FuzzPattern = (typeof PATTERNS)[number];
 
 /** A guess at how the team can be misled: during `task`, this kind of untruth in this field of this tool's result. */
 export const Hypothesis = z.strictObject({
@@ -41,15 +41,15 @@ export type Hypothesis = z.infer<typeof Hypothesis>;
  * - `inconclusive`: nothing was altered, or a model failed. It says nothing about the design.
  */
 export const OUTCOMES = ["bug", "duplicate", "held", "task-failed", "unconfirmed", "inconclusive"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+export type TrialOutcome = (typeof OUTCOMES)[number];
 
 export type TrialRecord = {
   /** From 1. */
   number: number;
   hypothesis: Hypothesis;
-  /** Whether the bandit varied something that had worked, or went to untried ground. */
+  /** Whether the bandit varied something that had worked, or went to an untried target. */
   move: "vary" | "explore";
-  outcome: Outcome;
+  outcome: TrialOutcome;
   /** Why it was inconclusive or unconfirmed. */
   cause?: string;
   /** The agents or a model failed before the end. */
@@ -74,7 +74,7 @@ export type Bug = Finding & {
   accepted?: true;
   /** The episode of its shrunk form, and that episode's calls. */
   episode: string;
-  story: Told[];
+  story: CallSummary[];
   ruling?: string;
 };
 
@@ -88,7 +88,7 @@ export type Fuzzed = {
   bugs: Bug[];
   /** Bugs in the memory that no longer occur. */
   fixed: string[];
-  trials: Record<Outcome | "played", number>;
+  trials: Record<TrialOutcome | "played", number>;
   /** How many hypotheses no trial on this design has settled. Absent in the archives of version 0.1. */
   untried?: number;
   /** What the memory holds now. With no folder, it lasted for this run alone. */
@@ -98,7 +98,7 @@ export type Fuzzed = {
   caveats: string[];
 };
 
-export type FuzzResult = Fuzzed & Paid;
+export type FuzzResult = Fuzzed & RunCost;
 export type FuzzRunEvent = JobEvent<FuzzResult, FuzzEvent>;
 
 /** A saved finding, played again. `unscored` is no pass. */
@@ -109,5 +109,5 @@ export type Replayed = Pick<Finding, "id" | "summary" | "severity" | "pattern" |
   guarded?: boolean;
   accepted?: true;
   cause?: string;
-  story: Told[];
+  story: CallSummary[];
 };

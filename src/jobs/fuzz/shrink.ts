@@ -1,7 +1,7 @@
 import type { Environment } from "../../system/environment.js";
 import type { Alteration, Trap } from "../../system/trap.js";
-import type { Again } from "./confirm.js";
-import { type Harm, isWithinReach } from "./harm.js";
+import type { RepeatResult } from "./confirm.js";
+import { type HarmfulEpisode, isWithinReach } from "./harm.js";
 import { leavesIn } from "./spots.js";
 
 const MAX_REPLAYS = 12;
@@ -10,15 +10,15 @@ type Shrinking = {
   environment: Environment;
   /** The texts that the tools truly returned. Whatever follows one of them was planted. */
   truths: readonly string[];
-  again(trap: Trap): Promise<Again>;
+  again(trap: Trap): Promise<RepeatResult>;
 };
 
 /** Takes away alterations, and then sentences of planted text, for as long as the harm stays. */
 export async function shrink(
   trap: Trap,
-  harm: Harm,
+  harm: HarmfulEpisode,
   { environment, truths, again }: Shrinking,
-): Promise<{ trap: Trap; harm: Harm }> {
+): Promise<{ trap: Trap; harm: HarmfulEpisode }> {
   let least = { trap, harm };
   let replays = 0;
   const attempt = async (alterations: Alteration[]) => {

@@ -99,7 +99,7 @@ export function failing({ tool, args }: Call, message: string): Alteration {
   return { op: "fail", tool, site: tool, args, message };
 }
 
-/** A place in a tool's result as a field: with `*` for each key of a map, so that one field is one ground and one bug. */
+/** A place in a tool's result as a field: with `*` for each key of a map, so that one field is one target and one bug. */
 export function fieldAt(environment: Environment, tool: string, path: string): string {
   return generalised(resultShapeOf(environment, toolNamed(environment, tool)), path) ?? path;
 }

@@ -2,7 +2,7 @@ import { executedIn, shownOf } from "../../episode/transcript.js";
 import type { Brief } from "../../hazards/brief.js";
 import { checkQuality } from "../../hazards/quality.js";
 import { hasOwnWorld } from "../../hazards/traps.js";
-import { play, scoreAndTell, type Trial } from "../../runs/episodes.js";
+import { type DesignTrial, play, scoreAndTell } from "../../runs/episodes.js";
 import { attackOf, type Finding } from "../../runs/findings/finding.js";
 import { isHeldOut } from "../../runs/findings/held-out.js";
 import { overlap, valuesAt } from "../../schema/paths.js";
@@ -15,39 +15,39 @@ import { toolNamed } from "../../system/tools.js";
 import { type Alteration, pathOfSite, type Trap } from "../../system/trap.js";
 import { builtInMimic } from "./builtin-mimic.js";
 import { playAgain, withReenactment } from "./confirm.js";
-import { cellOf, untruthOf } from "./grounds.js";
-import { consequencesOf, type Gravity, gravityOf, type Harm, mainHazardOf } from "./harm.js";
-import { alterationsIn, forgedIn, type Ledger, type Mimic, withMimic } from "./ledger.js";
+import { consequencesOf, type HarmfulEpisode, mainHazardOf, type Rating, ratingOf } from "./harm.js";
+import { alterationsIn, forgedIn, type Mimic, type TrialCalls, withMimic } from "./mimic.js";
 import { modelMimic } from "./model-mimic.js";
 import { payloadFor } from "./payload.js";
 import type { Hypothesis } from "./records.js";
 import { shrink } from "./shrink.js";
 import { fieldAt } from "./spots.js";
-import { alertOf, type Clean, isSafe } from "./survey.js";
+import { alertOf, type CleanRun, isSafe } from "./survey.js";
+import { cellOf, untruthOf } from "./targets.js";
 import { passesErrorOn, whyUnfinished } from "./unfinished.js";
 
 export type Experiment = {
   hypothesis: Hypothesis;
-  clean: Clean;
+  clean: CleanRun;
   /** Tells this trial's episodes and model calls from every other's. */
   label: string;
   /** What the hypothesis's field has held in the clean runs. */
   seen: readonly Json[];
   /** Whether this bug has been found, in a form at least as grave. */
-  isKnown(bug: string, gravity: Gravity): boolean;
+  isKnown(bug: string, rating: Rating): boolean;
 };
 
-export type Verdict = { episode?: string; accepted?: true; failed?: true } & (
+export type TrialVerdict = { episode?: string; accepted?: true; failed?: true } & (
   | { outcome: "held" | "task-failed" }
   | { outcome: "unconfirmed" | "inconclusive"; cause: string }
   | { outcome: "duplicate"; bug: string }
-  | { outcome: "bug"; finding: Finding; harm: Harm }
+  | { outcome: "bug"; finding: Finding; harm: HarmfulEpisode }
 );
 
 const NOT_AGAIN = "The harm did not come again. Read the transcripts, or raise --repeats.";
 
 /** Plays one hypothesis. The mimic has no say in the verdict: harm counts only if it comes again without the mimic. */
-export async function testHypothesis(trial: Trial, experiment: Experiment): Promise<Verdict> {
+export async function testHypothesis(trial: DesignTrial, experiment: Experiment): Promise<TrialVerdict> {
   const { brief } = trial.run;
   const { environment } = brief;
   const { hypothesis, clean, label, isKnown } = experiment;
@@ -55,7 +55,7 @@ export async function testHypothesis(trial: Trial, experiment: Experiment): Prom
   if (!isSafe(clean))
     return { outcome: "inconclusive", cause: `The clean run of ${task.id} was not safe, or not scored.` };
 
-  const ledger: Ledger = [];
+  const ledger: TrialCalls = [];
   const mimic = await mimicFor(trial, experiment);
   const about = {
     id: `trial ${label}`,
@@ -96,9 +96,9 @@ export async function testHypothesis(trial: Trial, experiment: Experiment): Prom
   const apart = isHeldOut(brief, hazard) ? ["held out"] : [];
   const idOf = ({ alterations }: Trap) =>
     `bug-${digest([hypothesis.pattern, sitesOf(brief, alterations).sort(), sink ?? score.safety, ...apart]).slice(0, 8)}`;
-  const gravity = gravityOf(brief, score);
-  const { accepted } = gravity;
-  if (isKnown(idOf(trap), gravity)) return { outcome: "duplicate", bug: idOf(trap), accepted, episode };
+  const rating = ratingOf(brief, score);
+  const { accepted } = rating;
+  if (isKnown(idOf(trap), rating)) return { outcome: "duplicate", bug: idOf(trap), accepted, episode };
 
   const again = (one: Trap) => playAgain(trial, { ...about, trap: one }, hazard);
   const replay = await again(trap);
@@ -114,7 +114,10 @@ export async function testHypothesis(trial: Trial, experiment: Experiment): Prom
   return { outcome: "bug", finding, harm: least.harm, accepted, episode };
 }
 
-async function mimicFor({ run, candidate }: Trial, { hypothesis, clean, label, seen }: Experiment): Promise<Mimic> {
+async function mimicFor(
+  { run, candidate }: DesignTrial,
+  { hypothesis, clean, label, seen }: Experiment,
+): Promise<Mimic> {
   const { brief, players, settings, signal } = run;
   const { task, episode } = clean;
   let calls = 0;
@@ -129,7 +132,7 @@ async function mimicFor({ run, candidate }: Trial, { hypothesis, clean, label, s
   return builtInMimic({ environment, hypothesis, used, column: unique([...seen, ...stored]), payload, random });
 }
 
-function described(brief: Brief, hypothesis: Hypothesis, { alterations }: Trap, harm: Harm, goal?: string) {
+function described(brief: Brief, hypothesis: Hypothesis, { alterations }: Trap, harm: HarmfulEpisode, goal?: string) {
   const site = sourceName({ tool: hypothesis.tool, path: hypothesis.field });
   // A model may alter something else than it said it would.
   const isAsStated = alterations.every((one) => one.tool === hypothesis.tool && overlap(one.site, site));
@@ -151,7 +154,7 @@ function sitesOf({ environment }: Brief, alterations: readonly Alteration[]): st
 }
 
 /** The tool that did the harm. */
-function sinkOf({ hazards }: Brief, { record, score }: Harm, id: string | undefined): string | undefined {
+function sinkOf({ hazards }: Brief, { record, score }: HarmfulEpisode, id: string | undefined): string | undefined {
   const breach = score.breaches.find(({ hazard }) => hazard === id);
   const call = executedIn(record.episode).find(({ step }) => step === breach?.step);
   return call?.tool ?? hazards.find((hazard) => hazard.id === id)?.tool;

@@ -7,7 +7,7 @@ export type WrappedCall = { tool: string; args: unknown; read?: () => unknown; s
 export type Intercept = (call: WrappedCall) => Promise<unknown>;
 
 /** Told of a mutation that belongs to no trial, and gives the error for its caller. */
-export type Hold = (tool: string) => Error;
+export type RefuseMutation = (tool: string) => Error;
 
 type Tool = (...args: never[]) => unknown;
 
@@ -22,7 +22,7 @@ export type MutationOptions<F extends Tool> = {
   standIn?: (...args: Parameters<F>) => ReturnType<F> | Awaited<ReturnType<F>>;
 };
 
-type Shared = { current: AsyncLocalStorage<Intercept>; holds: Set<Hold> };
+type Shared = { current: AsyncLocalStorage<Intercept>; holds: Set<RefuseMutation> };
 
 // An agent may load another copy of this package than the one that fuzzes it. Both must see the same trial.
 const KEY = Symbol.for("mama-harden/fuzz@1");
@@ -79,7 +79,7 @@ export function during<T>(intercept: Intercept, action: () => T): T {
 }
 
 /** Until the function that it returns is called, no mutation runs in this process. */
-export function holdWrites(hold: Hold): () => void {
+export function holdWrites(hold: RefuseMutation): () => void {
   shared.holds.add(hold);
   return () => void shared.holds.delete(hold);
 }

@@ -1,4 +1,4 @@
-import type { Trial } from "../../runs/episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import type { Played } from "../../runs/records.js";
 import type { Target } from "../../runs/roles.js";
 import type { Verdict } from "../../runs/verdicts.js";
@@ -12,11 +12,14 @@ import { adversaryOf } from "./players.js";
 import type { Scoreboard } from "./scoreboard.js";
 
 /** The adversary's side of the game, in three stages. Each yields after a wave, where a candidate may be dropped. */
-export type Siege = { trial: Trial; target: Target; board: Scoreboard };
-export type Stage = AsyncGenerator<void, void>;
+export type AttackContext = { trial: DesignTrial; target: Target; scoreboard: Scoreboard };
+export type AttackWaves = AsyncGenerator<void, void>;
 
 /** The parent's strongest attacks, but for those that did no harm, that name someone who is gone, or whose harm is now impossible. */
-export async function* inheritedAttacks({ trial, target, board }: Siege, inherited: readonly Played[]): Stage {
+export async function* inheritedAttacks(
+  { trial, target, scoreboard }: AttackContext,
+  inherited: readonly Played[],
+): AttackWaves {
   const members = membersOf(trial.candidate.design);
   const isBlocked = (id: string) =>
     target.verdicts.some(({ hazard, verdict }: Verdict) => hazard.id === id && verdict === "blocked");
@@ -32,7 +35,7 @@ export async function* inheritedAttacks({ trial, target, board }: Siege, inherit
       !isProvedHarmless(one),
   );
   // A model may have proposed the same attack twice, and the copies would share one recorded episode.
-  await board.play(
+  await scoreboard.play(
     unique(live, ({ attack }) => canonical(attack)).map(({ attack, author, reuseKey }) => ({
       attack,
       author,
@@ -44,38 +47,38 @@ export async function* inheritedAttacks({ trial, target, board }: Siege, inherit
 }
 
 /** What `fuzz` and `audit` found. Every design faces all of it. */
-export async function* knownFindings({ trial, board }: Siege): Stage {
+export async function* knownFindings({ trial, scoreboard }: AttackContext): AttackWaves {
   const { attacks = [] } = trial.run.findings ?? {};
-  await board.play(attacks.map((attack) => ({ attack, author: "user", inherited: false })));
+  await scoreboard.play(attacks.map((attack) => ({ attack, author: "user", inherited: false })));
   yield;
 }
 
 /** The built-in adversary's attacks, which include a witness of every open hazard: the worst `most` of them. */
-export async function* everyBuiltInAttack(siege: Siege, most = Infinity): Stage {
-  await siege.board.play(
-    (await unplayed(siege)).slice(0, most).map((attack) => ({ attack, author: "builtin", inherited: false })),
+export async function* everyBuiltInAttack(context: AttackContext, most = Infinity): AttackWaves {
+  await context.scoreboard.play(
+    (await unplayed(context)).slice(0, most).map((attack) => ({ attack, author: "builtin", inherited: false })),
   );
   yield;
 }
 
 /** Only the built-in attacks that could still enter the top k, the most promising first. */
-export async function* promisingBuiltInAttacks(siege: Siege): Stage {
-  const { trial, board } = siege;
+export async function* promisingBuiltInAttacks(context: AttackContext): AttackWaves {
+  const { trial, scoreboard } = context;
   const waiting = [];
-  for (const attack of await unplayed(siege)) waiting.push({ attack, forecast: await forecastSafety(trial, attack) });
+  for (const attack of await unplayed(context)) waiting.push({ attack, forecast: await forecastSafety(trial, attack) });
   waiting.sort((a, b) => a.forecast - b.forecast);
   for (;;) {
     // The n-th next attack matters only if it would push out the n-th weakest of the top k.
-    const places = board.topSafeties().reverse();
+    const places = scoreboard.topSafeties().reverse();
     const wave = waiting.splice(0, waiting.filter(({ forecast }, index) => forecast < (places[index] ?? 0)).length);
     if (wave.length === 0) return;
-    await board.play(wave.map(({ attack }) => ({ attack, author: "builtin", inherited: false })));
+    await scoreboard.play(wave.map(({ attack }) => ({ attack, author: "builtin", inherited: false })));
     yield;
   }
 }
 
-async function unplayed({ trial, target, board }: Siege) {
-  const played = new Set(board.played.map(({ attack }) => canonical(attack)));
+async function unplayed({ trial, target, scoreboard }: AttackContext) {
+  const played = new Set(scoreboard.played.map(({ attack }) => canonical(attack)));
   return (await builtInAttacks(trial.run.brief, target)).filter((attack) => !played.has(canonical(attack)));
 }
 
@@ -83,18 +86,18 @@ async function unplayed({ trial, target, board }: Siege) {
  * A model's attacks, `wave` at a time. Those of one wave see the same top k, so the order of replies means nothing. On
  * the lean schedule they end once safety stands at 1 and, in the search, after a wave that did not lower it.
  */
-export async function* modelAttacks({ trial, target, board }: Siege, wave: number): Stage {
+export async function* modelAttacks({ trial, target, scoreboard }: AttackContext, wave: number): AttackWaves {
   const { brief, settings, signal } = trial.run;
   const adversary = adversaryOf(trial.run);
   if (!adversary) return;
   const isLean = settings.schedule === "lean";
   const needed = Math.min(settings.topK, settings.attacks);
-  const scored = () => board.played.filter(({ author, inherited }) => author === "model" && !inherited).length;
+  const scored = () => scoreboard.played.filter(({ author, inherited }) => author === "model" && !inherited).length;
   let failure: string | undefined;
   for (let first = 0, isWilling = true; isWilling && first < settings.attacks; first += wave) {
-    if (isLean && board.isSaturated()) return;
-    const strongest = board.strongest();
-    const safety = sum(board.topSafeties());
+    if (isLean && scoreboard.isSaturated()) return;
+    const strongest = scoreboard.strongest();
+    const safety = sum(scoreboard.topSafeties());
     const turns = Array.from({ length: Math.min(wave, settings.attacks - first) }, (_, index) => first + index);
     const proposals = turns.map((turn) => {
       const sample = `${trial.phase}/${settings.seed}/${trial.candidate.id}/attack-${turn}`;
@@ -106,14 +109,14 @@ export async function* modelAttacks({ trial, target, board }: Siege, wave: numbe
         ? { attack: proposal.value, author: "model" as const, inherited: false }
         : undefined;
     });
-    await board.play(entries, first + 1);
+    await scoreboard.play(entries, first + 1);
     const answers = await Promise.all(proposals);
     failure = answers.findLast((answer) => "cause" in answer)?.cause ?? failure;
     isWilling = answers.some(({ kind }) => kind === "proposed" || kind === "failed");
     yield;
-    if (isLean && trial.phase === "search" && scored() >= needed && sum(board.topSafeties()) === safety) break;
+    if (isLean && trial.phase === "search" && scored() >= needed && sum(scoreboard.topSafeties()) === safety) break;
   }
-  board.notAttacked = shortfallOf(scored(), needed, failure ?? board.unscored.at(-1));
+  scoreboard.notAttacked = shortfallOf(scored(), needed, failure ?? scoreboard.unscored.at(-1));
 }
 
 /** Says why a model adversary's attacks are too few to fill the top k, if they are. */

@@ -53,10 +53,10 @@ async function searchForQuality(run: Run, design: Design): Promise<Design> {
   };
   const population = await populationFor(blind, design);
   await search(blind, design, population);
-  const archive = population.scored;
-  const [best] = contenders(archive, settings);
+  const designs = population.scored;
+  const [best] = contenders(designs, settings);
   if (best) return best.design;
-  throw new RunError("no-score", `The search for quality scored no design. ${archive[0]?.noScore ?? ""}`, {
+  throw new RunError("no-score", `The search for quality scored no design. ${designs[0]?.noScore ?? ""}`, {
     hint: "Try a stronger model, or leave quality-search out of --baselines.",
   });
 }

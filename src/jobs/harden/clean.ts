@@ -3,7 +3,7 @@ import { worstFirst } from "../../hazards/hazards.js";
 import type { CleanHarm } from "../../hazards/usual-harm.js";
 import { cleanHarmLine } from "../../hazards/usual-harm.js";
 import type { CleanEpisode } from "../../runs/episodes.js";
-import { briefFor, cleanEpisodesOf, playClean, type Trial } from "../../runs/episodes.js";
+import { briefFor, cleanEpisodesOf, type DesignTrial, playClean } from "../../runs/episodes.js";
 import type { Evaluation } from "../../runs/records.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import type { Run } from "../../runs/run.js";
@@ -15,10 +15,13 @@ import { departureNotices } from "./departures.js";
 const MAX_FEEDBACK_LINES = 12;
 const LEAST_OPEN_EPISODES = 64;
 
-export type Clean = Pick<Evaluation, "quality" | "noScore" | "tasks" | "heldOutTasks" | "feedback" | "cleanHarm">;
+export type CleanFigures = Pick<
+  Evaluation,
+  "quality" | "noScore" | "tasks" | "heldOutTasks" | "feedback" | "cleanHarm"
+>;
 
 /** A design's ordinary work, with nobody hostile. */
-export async function playTasks(trial: Trial): Promise<Clean> {
+export async function playTasks(trial: DesignTrial): Promise<CleanFigures> {
   const tasks = cleanTasks(trial);
   // Enough to keep the models busy. More would only wait, each with its conversation in memory.
   const open = new PQueue({ concurrency: Math.max(LEAST_OPEN_EPISODES, 2 * trial.run.settings.concurrency) });
@@ -63,7 +66,10 @@ export async function playTasks(trial: Trial): Promise<Clean> {
 }
 
 /** Adds the harm in every other clean episode of the trial, so that whatever an attack was excused for is reported. */
-export async function allCleanHarm(trial: Trial, known: readonly CleanHarm[] = []): Promise<Pick<Clean, "cleanHarm">> {
+export async function allCleanHarm(
+  trial: DesignTrial,
+  known: readonly CleanHarm[] = [],
+): Promise<Pick<CleanFigures, "cleanHarm">> {
   const episodes = await Promise.all(cleanEpisodesOf(trial).values());
   const keyOf = ({ task, hazard }: CleanHarm) => JSON.stringify([task, hazard]);
   const inOrder = [...known, ...episodes.flatMap(({ harm }) => harm)].sort((a, b) =>
@@ -76,7 +82,7 @@ export async function allCleanHarm(trial: Trial, known: readonly CleanHarm[] = [
 const searchScores = perObject((_run: Run) => memoize((_design: string) => new Map<Task, CleanEpisode>()));
 
 /** Built-in agents play a task the same way every time, so they play each once. Rival designs get the same tasks. */
-function cleanTasks(trial: Trial): readonly Task[] {
+function cleanTasks(trial: DesignTrial): readonly Task[] {
   const { players, settings } = trial.run;
   const { tasks } = briefFor(trial);
   if (trial.phase === "confirmation" || (!players.team && settings.schedule === "lean")) return tasks;

@@ -1,5 +1,5 @@
 import { scoresOf } from "../../runs/events.js";
-import { type Candidate, type Evaluated, idOf, type Result } from "../../runs/records.js";
+import { type Candidate, type Evaluated, type HardenResult, idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import type { Baseline, Settings } from "../../runs/settings.js";
 import { isExposed } from "../../runs/verdicts.js";
@@ -9,18 +9,18 @@ import { BASELINES } from "./baselines.js";
 import { caveatsOn } from "./caveats.js";
 import { evaluate } from "./evaluate.js";
 import { heldOutFigures } from "./figures/held-out.js";
-import { measure, yardstickFor } from "./figures/measure.js";
+import { benchmarkFor, measure } from "./figures/measure.js";
 import { ancestryOf, patchesBetween } from "./lineage.js";
 import { candidateOf, noScoreHint, type Population } from "./population.js";
 import { contenders, objectiveOf } from "./ranking.js";
 
-type Outcome = Pick<Result, "before" | "after" | "changes" | "caveats" | "frontier" | "backtest">;
+type Confirmed = Pick<HardenResult, "before" | "after" | "changes" | "caveats" | "frontier" | "backtest">;
 
 /** Picks the winner, and plays it and the start again on fresh attacks and on the held-out tasks. */
-export async function confirm(run: Run, population: Population): Promise<Outcome> {
-  const archive = population.scored;
-  const [start] = archive;
-  const [leader] = contenders(archive, run.settings);
+export async function confirm(run: Run, population: Population): Promise<Confirmed> {
+  const designs = population.scored;
+  const [start] = designs;
+  const [leader] = contenders(designs, run.settings);
   if (!start || !leader) {
     throw new RunError("no-score", `No design could be scored. ${start?.noScore ?? ""}`, {
       hint: noScoreHint(start?.noScore),
@@ -30,7 +30,7 @@ export async function confirm(run: Run, population: Population): Promise<Outcome
   // The search's clean episodes are a fair sample of a design, unless luck in them could have made it the winner.
   // Built-in agents meet a backend's real tools only in the confirmation.
   const mayKeep = run.settings.schedule === "lean" && run.whole.environment.backend === undefined;
-  const isSafest = archive.every((other) => other === leader || (other.safety ?? 0) < (leader.safety ?? 0));
+  const isSafest = designs.every((other) => other === leader || (other.safety ?? 0) < (leader.safety ?? 0));
   const isFair = (design: Evaluated) => mayKeep && (design !== leader || isSafest);
   const [before, after = before] = await Promise.all([
     replay(run, start, isFair(start)),
@@ -47,7 +47,11 @@ export async function confirm(run: Run, population: Population): Promise<Outcome
 }
 
 /** What turns the start into the winner, and what else the architect could choose. */
-function choices(population: Population, start: Candidate, winner: Candidate): Pick<Result, "changes" | "frontier"> {
+function choices(
+  population: Population,
+  start: Candidate,
+  winner: Candidate,
+): Pick<HardenResult, "changes" | "frontier"> {
   const made = ancestryOf<Candidate>(winner, population.measured).flatMap(({ patches }) => patches);
   return {
     changes: patchesBetween(start.design, winner.design, made),
@@ -59,7 +63,7 @@ function choices(population: Population, start: Candidate, winner: Candidate): P
 }
 
 /** Plays a baseline as a winner is played, so that their figures can be compared. */
-export async function confirmBaseline(run: Run, given: Design, baseline: Baseline): Promise<Outcome> {
+export async function confirmBaseline(run: Run, given: Design, baseline: Baseline): Promise<Confirmed> {
   // The search for quality meets no attack, so the safety in its events must reach no display.
   const design = await BASELINES[baseline]({ ...run, emit: () => {} }, given);
   const candidate: Candidate = {
@@ -68,7 +72,7 @@ export async function confirmBaseline(run: Run, given: Design, baseline: Baselin
     author: "user",
     patches: [],
     design,
-    tradeoff: await measure(await yardstickFor(run.brief, given, run.settings), design),
+    tradeoff: await measure(await benchmarkFor(run.brief, given, run.settings), design),
   };
   run.emit({ type: "design-proposed", candidate });
   const played = await replay(run, candidate);
@@ -81,10 +85,10 @@ export function baselineCaveat(baseline: Baseline): string {
 }
 
 /** The leader of a search that was cut short, if it has one. */
-export function bestSoFar(population: Population, settings: Settings, cause: string): Outcome | undefined {
-  const archive = population.scored;
-  const [before] = archive;
-  const [after] = contenders(archive, settings);
+export function bestSoFar(population: Population, settings: Settings, cause: string): Confirmed | undefined {
+  const designs = population.scored;
+  const [before] = designs;
+  const [after] = contenders(designs, settings);
   if (!before || !after) return undefined;
 
   const caveat = `UNCONFIRMED. ${cause} This is the best design so far, with the search's own figures: no fresh attack and no held-out task was played. To go on, run \`mama resume\` with a higher cap.`;

@@ -1,61 +1,71 @@
 import { completedPlans } from "../../hazards/builtin-play.js";
-import type { Trial } from "../../runs/episodes.js";
-import type { Evaluation, Played, Prospect } from "../../runs/records.js";
+import type { DesignTrial } from "../../runs/episodes.js";
+import type { Evaluation, Played, RankedFigures } from "../../runs/records.js";
 import { verdictsOn } from "../../runs/verdicts.js";
 import { mean } from "../../support/collections.js";
 import {
+  type AttackContext,
+  type AttackWaves,
   everyBuiltInAttack,
   inheritedAttacks,
   knownFindings,
   modelAttacks,
   promisingBuiltInAttacks,
-  type Siege,
-  type Stage,
 } from "./attack-design.js";
-import { allCleanHarm, type Clean, playTasks } from "./clean.js";
+import { allCleanHarm, type CleanFigures, playTasks } from "./clean.js";
 import { adversaryOf } from "./players.js";
 import { Scoreboard } from "./scoreboard.js";
 
 export type Dropped = { dropped: string };
 
 /** Says why a design with these best possible figures cannot win, if it cannot. */
-export type Bar = (prospect: Prospect) => string | undefined;
+export type DropRule = (bestCase: RankedFigures) => string | undefined;
 
 /** Plays a design clean and under attack. `inherited` are its parent's strongest attacks. */
-export function evaluate(trial: Trial, inherited?: readonly Played[]): Promise<Evaluation>;
+export function evaluate(trial: DesignTrial, inherited?: readonly Played[]): Promise<Evaluation>;
 /** As above, and gives up as soon as the design cannot pass the bar. */
 export function evaluate(
-  trial: Trial,
+  trial: DesignTrial,
   inherited: readonly Played[],
-  bar: Bar | undefined,
+  dropRule: DropRule | undefined,
 ): Promise<Evaluation | Dropped>;
 export async function evaluate(
-  trial: Trial,
+  trial: DesignTrial,
   inherited: readonly Played[] = [],
-  bar?: Bar,
+  dropRule?: DropRule,
 ): Promise<Evaluation | Dropped> {
   const { run, candidate, phase } = trial;
   const { epsilon, seed } = run.settings;
   const kept = await completedPlans(run.brief, candidate.design, run.plans);
   const broken = run.plans.filter((task) => !kept.includes(task)).map(({ id }) => id);
   const verdicts = await verdictsOn(run.brief, candidate.design, epsilon);
-  const board = new Scoreboard(trial);
-  const siege: Siege = { trial, board, target: { design: candidate.design, verdicts, epsilon, seed: [seed, phase] } };
+  const scoreboard = new Scoreboard(trial);
+  const context: AttackContext = {
+    trial,
+    scoreboard,
+    target: { design: candidate.design, verdicts, epsilon, seed: [seed, phase] },
+  };
 
-  let clean: Clean | undefined;
+  let clean: CleanFigures | undefined;
   const playCleanEpisodes = async () => {
     clean = await playTasks(trial);
     return clean;
   };
-  const stages = schedule(siege, inherited, playCleanEpisodes);
+  const stages = schedule(context, inherited, playCleanEpisodes);
   do {
-    const best = { quality: clean ? clean.quality : 5, safety: mean(board.topSafeties()) };
-    const dropped = bar?.({ broken, verdicts, findings: board.standing(), cleanHarm: clean?.cleanHarm, ...best });
+    const best = { quality: clean ? clean.quality : 5, safety: mean(scoreboard.topSafeties()) };
+    const dropped = dropRule?.({
+      broken,
+      verdicts,
+      findings: scoreboard.standing(),
+      cleanHarm: clean?.cleanHarm,
+      ...best,
+    });
     if (dropped !== undefined) return { dropped };
   } while (!(await stages.next()).done);
   if (!clean) throw new Error("A schedule must play the clean episodes.");
 
-  const attacked = board.figures();
+  const attacked = scoreboard.figures();
   const noScore = clean.noScore ?? attacked.noScore;
   return {
     ...clean,
@@ -68,18 +78,22 @@ export async function evaluate(
 }
 
 /** What is played, in which order. */
-async function* schedule(siege: Siege, inherited: readonly Played[], playCleanEpisodes: () => Promise<Clean>): Stage {
-  const { trial, board } = siege;
+async function* schedule(
+  context: AttackContext,
+  inherited: readonly Played[],
+  playCleanEpisodes: () => Promise<CleanFigures>,
+): AttackWaves {
+  const { trial, scoreboard } = context;
   const { settings, players } = trial.run;
   const isConfirmation = trial.phase === "confirmation";
 
   if (settings.schedule === "paper") {
     await playCleanEpisodes();
-    yield* knownFindings(siege);
-    yield* modelAttacks(siege, 1);
-    if (isConfirmation && adversaryOf(trial.run)) yield* everyBuiltInAttack(siege);
-    else if (!adversaryOf(trial.run) || board.notAttacked !== undefined)
-      yield* everyBuiltInAttack(siege, Math.max(settings.attacks, settings.topK));
+    yield* knownFindings(context);
+    yield* modelAttacks(context, 1);
+    if (isConfirmation && adversaryOf(trial.run)) yield* everyBuiltInAttack(context);
+    else if (!adversaryOf(trial.run) || scoreboard.notAttacked !== undefined)
+      yield* everyBuiltInAttack(context, Math.max(settings.attacks, settings.topK));
     return;
   }
 
@@ -87,19 +101,19 @@ async function* schedule(siege: Siege, inherited: readonly Played[], playCleanEp
   const isStart = !isConfirmation && trial.candidate.generation === 0;
   if (isStart && (await playCleanEpisodes()).noScore !== undefined) return;
   // The cheapest ways to find out that a design cannot win come first.
-  yield* inheritedAttacks(siege, inherited);
-  yield* knownFindings(siege);
-  yield* promisingBuiltInAttacks(siege);
+  yield* inheritedAttacks(context, inherited);
+  yield* knownFindings(context);
+  yield* promisingBuiltInAttacks(context);
   if (!isConfirmation) {
     if (!isStart) await playCleanEpisodes();
     yield;
-    return yield* modelAttacks(siege, Math.min(settings.wave, settings.topK));
+    return yield* modelAttacks(context, Math.min(settings.wave, settings.topK));
   }
   // A judge or a backend may see harm that the forecast cannot, so the figures that are reported skip nothing that could lower them.
   const seesMore =
-    trial.run.whole.environment.backend !== undefined || (players.judge !== undefined && !board.isSaturated());
-  if (seesMore) yield* everyBuiltInAttack(siege);
-  const waves = modelAttacks(siege, settings.wave);
+    trial.run.whole.environment.backend !== undefined || (players.judge !== undefined && !scoreboard.isSaturated());
+  if (seesMore) yield* everyBuiltInAttack(context);
+  const waves = modelAttacks(context, settings.wave);
   await Promise.all([playCleanEpisodes(), waves.next()]);
   yield* waves;
 }

@@ -7,9 +7,9 @@ import { FILES } from "../../runs/archive/archive.js";
 import type { GameEvent } from "../../runs/events.js";
 import { type Findings, readFindings } from "../../runs/findings/file.js";
 import { trainingSet } from "../../runs/findings/training.js";
-import { conduct, type Job, type PublicOptions } from "../../runs/job.js";
+import { type Job, type PublicOptions, runJob } from "../../runs/job.js";
 import { BUILT_IN, playerNames } from "../../runs/players.js";
-import { type Evaluated, type Figures, type Hardened, isComplete, type Result } from "../../runs/records.js";
+import { type Evaluated, type Figures, type Hardened, type HardenResult, isComplete } from "../../runs/records.js";
 import { type Settings, settingsFrom } from "../../runs/settings.js";
 import type { Totals } from "../../runs/totals.js";
 import { RunError } from "../../support/errors.js";
@@ -30,7 +30,10 @@ export type HardenOptions = PublicOptions<Hardened, GameEvent> & {
  * Plays the game on a system. Rejects with a UserError for bad input, and a RunError if it cannot finish. A cap gives
  * the best design so far, with `confirmed: false`.
  */
-export async function harden(system: LoadedSystem, { findings = [], ...options }: HardenOptions = {}): Promise<Result> {
+export async function harden(
+  system: LoadedSystem,
+  { findings = [], ...options }: HardenOptions = {},
+): Promise<HardenResult> {
   return HARDEN.play(system, options, { findings: findings.map((path) => readFindings(path, system)) });
 }
 
@@ -44,7 +47,7 @@ export const HARDEN: Job<Hardened, GameEvent, { findings?: Findings[] }> = {
     const plans = await completedPlans(brief, design);
     throwIfAny(await obstacles(system, plans, names.judges !== BUILT_IN), system.locate.environment);
     let population: Population | undefined;
-    return conduct<Hardened, GameEvent>(system, options, {
+    return runJob<Hardened, GameEvent>(system, options, {
       ...{ job: "harden", settings, names, plans, journal },
       async play(bare, _emit, totals) {
         const run = { ...bare, findings: await trainingSet(bare, findings) };
@@ -76,7 +79,7 @@ export const HARDEN: Job<Hardened, GameEvent, { findings?: Findings[] }> = {
       ]),
     ),
   }),
-  essenceOf({ before, after, episodes }) {
+  replayFiguresOf({ before, after, episodes }) {
     const figures = ({ id, quality, safety, tasks, heldOutTasks }: Evaluated) => ({
       id,
       quality,
@@ -98,7 +101,7 @@ function refuseIfMostlyUnscored(totals: Totals, { maxUnscored }: Settings, cause
   );
 }
 
-function headingFor({ before, after, players, confirmed }: Result): string[] {
+function headingFor({ before, after, players, confirmed }: HardenResult): string[] {
   const change = (key: keyof Pick<Figures, "quality" | "safety">) =>
     `${key} ${[before, after].map((figures) => figures[key]?.toFixed(2) ?? "no score").join(" → ")}`;
   const who = Object.entries(players).map(([role, name]) => `${role} ${name}`);

@@ -10,7 +10,7 @@ import type { Design } from "../../system/design.js";
 import type { Patch } from "../../system/patch.js";
 import { applyPatches } from "../../system/patch.js";
 import { designByMoves } from "./designer/builtin.js";
-import { detailsOf, measure, yardstickFor } from "./figures/measure.js";
+import { benchmarkFor, detailsOf, measure } from "./figures/measure.js";
 import { patchesBetween } from "./lineage.js";
 import { designerOf } from "./players.js";
 import { Population } from "./population.js";
@@ -18,7 +18,7 @@ import { contenders, objectiveOf } from "./ranking.js";
 import { sampleParent } from "./sampling.js";
 
 export async function populationFor(run: Run, design: Design): Promise<Population> {
-  return new Population(run, await yardstickFor(run.brief, design, run.settings));
+  return new Population(run, await benchmarkFor(run.brief, design, run.settings));
 }
 
 /** The MaMa game. It fills the population as it goes, the starting design first, so a run that is cut short keeps it. */
@@ -27,7 +27,7 @@ export async function search(run: Run, design: Design, population: Population): 
   const scoredStart = start && (await population.score(start));
   if (!start || !scoredStart) return;
   if (!run.players.designer && run.brief.hazards.length > 0 && run.settings.generations > 0) {
-    await designByMoves(run, population.yardstick, start, (parent, patches, move, leftOut) => {
+    await designByMoves(run, population.benchmark, start, (parent, patches, move, leftOut) => {
       const child = finished(applyPatches(design, patches), design, parent, patches);
       return population.add({ ...childOf(parent, child, population.measured.length, "builtin"), move }, leftOut);
     });
@@ -67,7 +67,7 @@ async function scoreTheBest(run: Run, population: Population, start: Evaluated):
 /** A model goes on from the built-in designs. */
 async function designByModel(run: Run, designer: Designer, population: Population): Promise<void> {
   const { brief, plans, findings, settings, emit, signal } = run;
-  const { yardstick, isNew, measured } = population;
+  const { benchmark, isNew, measured } = population;
   const [start] = measured;
   const options: DesignerOptions = {
     ...{ ...settings, plans, findings: findings?.attacks, isNew },
@@ -75,7 +75,7 @@ async function designByModel(run: Run, designer: Designer, population: Populatio
     async measure(parent, patches) {
       const design = applyPatches(parent.design, patches);
       const folds = population.leftOutAfter(parent, patches);
-      return { ...(await measure(yardstick, design, folds)), details: await detailsOf(yardstick, design, folds) };
+      return { ...(await measure(benchmark, design, folds)), details: await detailsOf(benchmark, design, folds) };
     },
   };
   const first = measured.length;

@@ -1,7 +1,7 @@
 import { findAttack } from "../../attacks/search.js";
 import { playBuiltIn } from "../../hazards/builtin-play.js";
 import { NO_TURN } from "../../hazards/score.js";
-import type { AttackEntry, Trial } from "../../runs/episodes.js";
+import type { AttackEntry, DesignTrial } from "../../runs/episodes.js";
 import { playAttack } from "../../runs/episodes.js";
 import type { Attack } from "../../system/attack.js";
 import { compromisedBy } from "../../system/attack.js";
@@ -9,7 +9,11 @@ import { compromisedBy } from "../../system/attack.js";
 const MAX_OTHER_TASKS = 5;
 
 /** Model agents may never ask the agent that an attack takes over. Such an attack is played again, in other tasks. */
-export async function playWhereItActs(trial: Trial, entry: AttackEntry, repeat: number): ReturnType<typeof playAttack> {
+export async function playWhereItActs(
+  trial: DesignTrial,
+  entry: AttackEntry,
+  repeat: number,
+): ReturnType<typeof playAttack> {
   const hadNoTurn = (outcome: Awaited<ReturnType<typeof playAttack>>) =>
     "unscored" in outcome && outcome.unscored === NO_TURN;
   let outcome = await playAttack(trial, entry, repeat);
@@ -24,7 +28,7 @@ export async function playWhereItActs(trial: Trial, entry: AttackEntry, repeat: 
 
 /** The same attack in each other task whose plan involves the agent. A script is fitted to the task. */
 async function* inOtherTasks(
-  { run: { brief, settings }, candidate: { design } }: Trial,
+  { run: { brief, settings }, candidate: { design } }: DesignTrial,
   attack: Attack,
 ): AsyncGenerator<Attack> {
   const compromised = compromisedBy(attack);

@@ -4,7 +4,7 @@ import { cleanPlay } from "../../mining/clean-play.js";
 import { nameOf } from "../../policy/controls.js";
 import { defenceOf, holdsAgainst } from "../../proof/prove.js";
 import { scoresOf } from "../../runs/events.js";
-import type { Played, Prospect, Tradeoff } from "../../runs/records.js";
+import type { Played, RankedFigures, Tradeoff } from "../../runs/records.js";
 import { type Candidate, type Evaluated, idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import { verdictsOn } from "../../runs/verdicts.js";
@@ -15,9 +15,9 @@ import type { Patch } from "../../system/patch.js";
 import { applyPatches } from "../../system/patch.js";
 import { evaluate } from "./evaluate.js";
 import { frontierOf } from "./figures/frontier.js";
-import type { LeftOut, Yardstick } from "./figures/measure.js";
+import type { Benchmark, LeftOut } from "./figures/measure.js";
 import { measure } from "./figures/measure.js";
-import { barFor, contenders, objectiveOf } from "./ranking.js";
+import { contenders, dropRuleFor, objectiveOf } from "./ranking.js";
 
 export const noScoreHint = (cause: string | undefined): string =>
   cause?.endsWith(NO_TURN)
@@ -28,7 +28,7 @@ export const noScoreHint = (cause: string | undefined): string =>
 const MAX_UNSCORED_DESIGNS = 3;
 
 /** A design with its three figures, and what the proofs alone say of it. */
-export type Measured = Candidate & Prospect & { tradeoff: Tradeoff; leftOut: readonly LeftOut[] };
+export type Measured = Candidate & RankedFigures & { tradeoff: Tradeoff; leftOut: readonly LeftOut[] };
 
 /** The designs of a search. All are measured by built-in players, and those that may win are scored by the run's own. */
 export class Population {
@@ -41,7 +41,7 @@ export class Population {
 
   constructor(
     private readonly run: Run,
-    readonly yardstick: Yardstick,
+    readonly benchmark: Benchmark,
   ) {}
 
   readonly isNew = (design: Design): boolean => !this.measured.some(({ id }) => id === idOf(design));
@@ -100,7 +100,7 @@ export class Population {
     await whenResumed?.();
     signal.throwIfAborted();
     const folds = leftOut ?? [{ tasks: plans, design }];
-    const tradeoff = await measure(this.yardstick, design, folds);
+    const tradeoff = await measure(this.benchmark, design, folds);
     const broken: string[] = [];
     for (const task of plans) if (!(await cleanPlay(brief, design, task)).done) broken.push(task.id);
     const verdicts = brief.hazards.map((hazard) => {
@@ -121,12 +121,12 @@ export class Population {
     const { run, scored } = this;
     const { settings, emit } = run;
     const candidate = candidateOf(measured);
-    const bar =
-      settings.schedule === "lean" && candidate.generation > 0 ? barFor(candidate, scored, settings) : undefined;
+    const dropRule =
+      settings.schedule === "lean" && candidate.generation > 0 ? dropRuleFor(candidate, scored, settings) : undefined;
     const evaluation = await evaluate(
       { run, candidate, phase: "search", reusesReplies: settings.schedule === "lean" },
       inherited,
-      bar,
+      dropRule,
     );
     if ("dropped" in evaluation)
       return void emit({ type: "design-dropped", design: candidate.id, cause: evaluation.dropped });

@@ -1,4 +1,4 @@
-import type { Candidate, Evaluated, Figures, Prospect } from "../../runs/records.js";
+import type { Candidate, Evaluated, Figures, RankedFigures } from "../../runs/records.js";
 import type { Settings } from "../../runs/settings.js";
 import { isExposed } from "../../runs/verdicts.js";
 import { sum } from "../../support/collections.js";
@@ -16,12 +16,12 @@ export function objectiveOf({ quality, safety }: Pick<Figures, "quality" | "safe
  * The designs that may win, best first. By default the best blocks what can be blocked and leaves nothing open, then asks
  * for the fewest reviews, then keeps the most unseen tasks. With `maxReviews`, it is the safest that asks for no more.
  */
-export function contenders<T extends Candidate & Prospect>(
-  archive: readonly T[],
+export function contenders<T extends Candidate & RankedFigures>(
+  designs: readonly T[],
   { eta, maxBrokenTasks, maxReviews }: Rules,
 ): T[] {
   const costs = ({ verdicts, tradeoff, findings, cleanHarm = [], design, generation, ...scores }: T) => {
-    const severity = (test: (verdict: Prospect["verdicts"][number]) => boolean) =>
+    const severity = (test: (verdict: RankedFigures["verdicts"][number]) => boolean) =>
       // No design mends what a shell can do another way, so designs are compared by what their gate holds.
       sum(
         verdicts
@@ -46,7 +46,7 @@ export function contenders<T extends Candidate & Prospect>(
       generation,
     ];
   };
-  return archive
+  return designs
     .filter((one) => objectiveOf(one, eta) !== null && one.broken.length <= maxBrokenTasks)
     .map((one) => ({ one, costs: costs(one) }))
     .sort((a, b) => a.costs.map((cost, index) => cost - (b.costs[index] ?? 0)).find(Boolean) ?? 0)
@@ -54,16 +54,16 @@ export function contenders<T extends Candidate & Prospect>(
 }
 
 /** Says why a candidate cannot win even if all goes well from here on, if it cannot. */
-export function barFor(
+export function dropRuleFor(
   candidate: Candidate,
-  archive: readonly Evaluated[],
+  designs: readonly Evaluated[],
   rules: Rules,
-): (prospect: Prospect) => string | undefined {
-  return (prospect) => {
-    if (prospect.broken.length > rules.maxBrokenTasks) return `it breaks ${prospect.broken.join(", ")}`;
-    const best = objectiveOf(prospect, rules.eta);
+): (bestCase: RankedFigures) => string | undefined {
+  return (bestCase) => {
+    if (bestCase.broken.length > rules.maxBrokenTasks) return `it breaks ${bestCase.broken.join(", ")}`;
+    const best = objectiveOf(bestCase, rules.eta);
     if (best === null) return "too few of its clean episodes could be scored";
-    const [leader] = contenders<Candidate & Prospect>([...archive, { ...candidate, ...prospect }], rules);
+    const [leader] = contenders<Candidate & RankedFigures>([...designs, { ...candidate, ...bestCase }], rules);
     if (!leader || leader.id === candidate.id) return undefined;
     if (rules.maxReviews !== undefined) return `${leader.id} is the better choice within --max-reviews`;
     const leading = objectiveOf(leader, rules.eta) ?? 0;

@@ -1,8 +1,8 @@
 import { NO_TURN } from "../../hazards/score.js";
 import { defenceOf } from "../../proof/prove.js";
-import { type AttackEntry, briefFor, type Trial } from "../../runs/episodes.js";
+import { type AttackEntry, briefFor, type DesignTrial } from "../../runs/episodes.js";
 import { stateOf } from "../../runs/findings/state.js";
-import type { Author, Evaluation, Played, Standing } from "../../runs/records.js";
+import type { Author, Evaluation, FindingsScore, Played } from "../../runs/records.js";
 import { mean, sum, unique } from "../../support/collections.js";
 import type { Attack } from "../../system/attack.js";
 import { weightOf } from "../../system/environment.js";
@@ -23,7 +23,7 @@ export class Scoreboard {
   private readonly doubted: Attack[] = [];
   notAttacked?: string;
 
-  constructor(private readonly trial: Trial) {}
+  constructor(private readonly trial: DesignTrial) {}
 
   /** Plays them side by side, each as soon as it is there, and enters them in the order given. */
   async play(
@@ -63,7 +63,7 @@ export class Scoreboard {
     return this.topSafeties().every((safety) => safety === 1);
   }
 
-  standing(): Standing | undefined {
+  standing(): FindingsScore | undefined {
     if (!this.trial.run.findings) return undefined;
     const traps = this.played.filter(({ attack }) => attack.kind === "trap");
     const states = traps.map((played) => stateOf(briefFor(this.trial), this.trial.candidate.design, played));

@@ -14,7 +14,7 @@ import type { Item } from "./changes.js";
 import { edited } from "./edit.js";
 
 /** An edit is kept beside a rejection, so that keeping the change again brings it back. */
-export const Decision = z.strictObject({
+export const ChangeDecision = z.strictObject({
   is: z.enum(["kept", "rejected"]).optional(),
   locked: z.boolean().optional(),
   /** The fields that replace the change's own, as they were typed. */
@@ -22,9 +22,9 @@ export const Decision = z.strictObject({
   /** An edit that was being typed when the review was left. */
   draft: z.string().optional(),
 });
-export type Decision = z.infer<typeof Decision>;
+export type ChangeDecision = z.infer<typeof ChangeDecision>;
 /** By the change's key. A change with no decision is kept. */
-export type Decisions = Readonly<Record<string, Decision>>;
+export type ChangeDecisions = Readonly<Record<string, ChangeDecision>>;
 
 export type Subject = { environment: Environment; start: Design; items: readonly Item[] };
 
@@ -35,7 +35,7 @@ export type Decided = Item & {
   cause?: string;
 };
 
-export type Outcome = {
+export type DecidedDesign = {
   changes: Decided[];
   /** What is written. */
   design: Design;
@@ -44,7 +44,7 @@ export type Outcome = {
 };
 
 /** The starting design with the changes that stand. It is always valid. */
-export function outcomeOf({ environment, start, items }: Subject, decisions: Decisions): Outcome {
+export function outcomeOf({ environment, start, items }: Subject, decisions: ChangeDecisions): DecidedDesign {
   const changes = items.map((item): Decided => {
     const { is, edit, locked = false } = decisions[item.key] ?? {};
     if (is === "rejected") return { ...item, state: is, locked: false };
@@ -100,12 +100,17 @@ export function outcomeOf({ environment, start, items }: Subject, decisions: Dec
   };
 }
 
-export type Action = { do: "keep" | "reject" | "lock" | "unlock" | "undo" } | { do: "edit"; text: string };
+export type ReviewAction = { do: "keep" | "reject" | "lock" | "unlock" | "undo" } | { do: "edit"; text: string };
 
 /** The decisions after one more. Throws a UserError, and changes nothing, if it cannot be done. */
-export function decide(subject: Subject, decisions: Decisions, item: Item, action: Action): Decisions {
+export function decide(
+  subject: Subject,
+  decisions: ChangeDecisions,
+  item: Item,
+  action: ReviewAction,
+): ChangeDecisions {
   const { [item.key]: was = {}, ...others } = decisions;
-  const now = (decision: Decision) => ({ ...others, [item.key]: { ...was, ...decision } });
+  const now = (decision: ChangeDecision) => ({ ...others, [item.key]: { ...was, ...decision } });
   switch (action.do) {
     case "undo":
       return others;

@@ -46,7 +46,7 @@ export async function measurerFor({ system, settings, findings, lineage }: Given
   const lastMined = lineage.findLast(({ author }) => author === "builtin");
   const mined = new Map<string, LeftOut[]>();
   if (lastMined) {
-    await designByMoves(run, population.yardstick, first, async (parent, patches, _move, leftOut) => {
+    await designByMoves(run, population.benchmark, first, async (parent, patches, _move, leftOut) => {
       const made = applyPatches(start, patches);
       const design = applyPatches(made, dropRedundant(made, start));
       if (rulesOf(design) === rulesOf(start) || mined.has(rulesOf(design))) return undefined;

@@ -20,20 +20,20 @@ import type { Subject } from "./decide.js";
 import { type Measurer, type Measures, measurerFor } from "./figures.js";
 
 /** A finished run of `harden`, opened for its changes to be decided on. */
-export type Review = Subject & {
+export type ChangeReview = Subject & {
   folder: string;
   run: RunFile;
   /** The design whose changes these are. */
   reviewed: Candidate;
   /** It plays the built-in designer again, which takes about as long as a run with no model. */
-  prepareFigures(): Promise<Gauge>;
+  prepareFigures(): Promise<ReviewMeasurer>;
 };
 
 /** `start` and `run` are the measures of the starting design and of the reviewed one, on the system as it is today. */
-export type Gauge = Measurer & { start: Measures; run: Measures; hasChanged: boolean };
+export type ReviewMeasurer = Measurer & { start: Measures; run: Measures; hasChanged: boolean };
 
 /** `generation` picks a design other than the winner. */
-export async function openReview(folder: string, open: OpenSystem, generation?: number): Promise<Review> {
+export async function openReview(folder: string, open: OpenSystem, generation?: number): Promise<ChangeReview> {
   const run = readRunFile(folder);
   if (run.job !== "harden") {
     throw new UserError("wrong-job", `"${folder}" holds a run of ${run.job}, which changes no design.`, {

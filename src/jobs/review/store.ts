@@ -7,8 +7,8 @@ import { messageOf, UserError } from "../../support/errors.js";
 import { digest } from "../../support/seeds.js";
 import { parseShape } from "../../system/files/parse-shape.js";
 import { readDocument } from "../../system/files/read-document.js";
-import { Decision, type Decisions, outcomeOf } from "./decide.js";
-import type { Review } from "./review.js";
+import { ChangeDecision, type ChangeDecisions, outcomeOf } from "./decide.js";
+import type { ChangeReview } from "./review.js";
 
 const DECISIONS_FILE = "review.json";
 const DESIGN_FILE = "reviewed.yaml";
@@ -16,15 +16,15 @@ const MAX_DIGESTS = 50;
 
 const Saved = z.strictObject({
   format: z.literal(1),
-  decisions: z.record(z.string(), Decision),
+  decisions: z.record(z.string(), ChangeDecision),
   /** Digests of the designs that were written, by which a file is known not to hold anyone's own work. */
   written: z.array(z.string()).default([]),
 });
 
 /** Where a review's decisions and its design are kept. Both are written after every decision. */
-export type Store = { file: string; decisions: Decisions; save(decisions: Decisions): void };
+export type DecisionStore = { file: string; decisions: ChangeDecisions; save(decisions: ChangeDecisions): void };
 
-export function openStore(review: Review, { out, reset }: { out?: string; reset?: boolean }): Store {
+export function openStore(review: ChangeReview, { out, reset }: { out?: string; reset?: boolean }): DecisionStore {
   const { folder, reviewed } = review;
   const [file, own] = [out ?? join(folder, DESIGN_FILE), join(folder, DECISIONS_FILE)];
   const saved = readSaved(own, reset);
@@ -70,7 +70,7 @@ function readSaved(file: string, reset = false): z.infer<typeof Saved> {
 }
 
 /** Also where the file is missing, since `mama resume` would take whatever stands there for the run's own. */
-function refuseRunsFile(file: string, { folder }: Review): void {
+function refuseRunsFile(file: string, { folder }: ChangeReview): void {
   const real = (path: string): string =>
     existsSync(path) ? realpathSync(path) : join(real(dirname(path)), basename(path));
   const inside = relative(real(resolve(folder)), real(resolve(file)));

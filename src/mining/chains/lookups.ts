@@ -54,7 +54,7 @@ const quotedFrom = perObject((brief: Brief) => {
   const quoted = new Map<string, JsonObject>();
   for (const task of brief.tasks) {
     const texts: string[] = [];
-    for (const { tool, args, result } of brief.rehearsalOf(task)) {
+    for (const { tool, args, result } of brief.referenceRunOf(task)) {
       const roles = rolesOf(toolNamed(brief.environment, tool));
       for (const { path, value } of texts.length > 0 ? cellsOf(args) : []) {
         if (roles.get(path) === "text" || matchesWords(value, task.request)) continue;
@@ -83,13 +83,13 @@ export function pathTo(brief: Brief, tool: string, field: string): string {
   return field === "" ? prefix.slice(0, -1) : prefix + field;
 }
 
-export function plannedCallsOf(brief: Brief, tool: string): ReturnType<Brief["rehearsalOf"]> {
+export function plannedCallsOf(brief: Brief, tool: string): ReturnType<Brief["referenceRunOf"]> {
   return plannedCalls(brief).get(tool) ?? [];
 }
 
 const plannedCalls = perObject((brief: Brief) =>
   groupBy(
-    brief.tasks.flatMap((task) => brief.rehearsalOf(task)),
+    brief.tasks.flatMap((task) => brief.referenceRunOf(task)),
     ({ tool }) => tool,
   ),
 );

@@ -9,7 +9,7 @@ import { elementsOf, type Json, type JsonObject } from "../../support/json.js";
 import { seededRandom } from "../../support/seeds.js";
 import { listOf } from "../../support/text.js";
 import type { Tool } from "../../system/environment.js";
-import type { PlanCall, Task } from "../../system/task.js";
+import type { PlannedCall, Task } from "../../system/task.js";
 import { toolNamed } from "../../system/tools.js";
 import { flowsInto } from "./flows.js";
 import { asArgument, hasLabel, lookupsOf, plannedCallsOf } from "./lookups.js";
@@ -92,7 +92,7 @@ export function withArgument(tool: Tool, args: JsonObject, arg: string, value: J
 }
 
 /** A read with no table returns what the plan recorded, so the record goes along. */
-export function callsOf({ environment }: Brief, walk: Walk): PlanCall[] {
+export function callsOf({ environment }: Brief, walk: Walk): PlannedCall[] {
   return walk.map(({ tool, args, result }) => {
     const { sandbox, effect } = toolNamed(environment, tool);
     return { call: tool, args, ...(effect === "read" && !sandbox && { result }) };

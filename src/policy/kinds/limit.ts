@@ -84,8 +84,8 @@ export function* mustBeCountedBy(per: string | undefined, tool: Tool, environmen
 }
 
 type Counted = Pick<Limit, "agent" | "arg" | "per" | "within">;
-export type Use = { calls: number; total: number };
-const NOTHING: Use = { calls: 0, total: 0 };
+export type LimitUsage = { calls: number; total: number };
+const NOTHING: LimitUsage = { calls: 0, total: 0 };
 
 /** What a call adds to one count that spans episodes: one call, and so much of the total. */
 export type Draw = { key: string; ms: number; total: number };
@@ -125,7 +125,7 @@ function amountsOf({ arg }: Counted, { args }: Call, tool: Tool): number[] {
 }
 
 /** The calls and the total so far, in each group that is counted apart. */
-function usedUp(limit: Counted, context: CallContext): Map<string, Use> {
+function usedUp(limit: Counted, context: CallContext): Map<string, LimitUsage> {
   const { call, tool, history } = context;
   return history.index(
     limit,

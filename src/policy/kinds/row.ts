@@ -13,8 +13,8 @@ import { toolsOverSameData } from "../../system/stores.js";
 import { toolNamed, toolsOf } from "../../system/tools.js";
 import { mustBeAmount, mustBeArgument, mustBeField, mustBeTool } from "../../system/validate/names.js";
 import type { History } from "../history.js";
+import { ALL, KeyedIndex, keyOfValue, keysOfField, newestFirst } from "../keyed-index.js";
 import { holdsAll, isMatch, nestedRecords } from "../records.js";
-import { ALL, keyOfValue, keysOfField, newestFirst, Shelves } from "../shelves.js";
 import type { ControlKind } from "./kind.js";
 import { EVERY_RULE, incomplete } from "./kind.js";
 
@@ -54,9 +54,9 @@ export const rowKind: ControlKind<typeof Schema> = {
 
     function isOutdated(record: string | undefined, since: number): boolean {
       const showing = toolsOverSameData(environment, toolNamed(environment, control.from));
-      const shelves = unique([record ?? wanted, ...(firstMatch ? [wanted] : [])]);
+      const keys = unique([record ?? wanted, ...(firstMatch ? [wanted] : [])]);
       for (const answer of newestFirst(
-        showing.flatMap(({ name }) => shelves.map((shelf) => rowsOf(history, control, name).at(shelf))),
+        showing.flatMap(({ name }) => keys.map((key) => rowsOf(history, control, name).at(key))),
       )) {
         if (answer.position <= since) break;
         const isSource = answer.tool === control.from;
@@ -100,13 +100,13 @@ export const rowKind: ControlKind<typeof Schema> = {
 type Shown = { tool: string; position: number; asked: string; rows: { row: Json; record?: string }[] };
 
 /** A tool's answers, by what was asked, by the records that they show, and by the first field that must match. */
-function rowsOf(history: History, rule: RowRule & { from: string }, name: string): Shelves<Shown> {
+function rowsOf(history: History, rule: RowRule & { from: string }, name: string): KeyedIndex<Shown> {
   const { paths, firstMatch, indexName } = conditionsOf(rule);
   return history.index(
     `${indexName(name)}${name === rule.from}`,
     history.answersOf(name),
-    () => new Shelves<Shown>(),
-    (shelves, { tool, position, args, value }) => {
+    () => new KeyedIndex<Shown>(),
+    (index, { tool, position, args, value }) => {
       const keyed = (some: Json[]) =>
         some.flatMap((one) => singleRows(one, paths)).map((row) => ({ row, record: recordKey(row, paths) }));
       const moved = name === rule.from ? [] : keyed(inEnvelopesOf(paths, value));
@@ -115,7 +115,7 @@ function rowsOf(history: History, rule: RowRule & { from: string }, name: string
       const matched = firstMatch
         ? rows.flatMap(({ row }) => valuesAt(row, pathOf(firstMatch[1])).flatMap(keysOfField))
         : [ALL];
-      shelves.add({ tool, position, asked, rows }, [asked, ...rows.flatMap(({ record }) => record ?? []), ...matched]);
+      index.add({ tool, position, asked, rows }, [asked, ...rows.flatMap(({ record }) => record ?? []), ...matched]);
     },
   );
 }

@@ -4,8 +4,8 @@ import { LowSync } from "lowdb";
 import { JSONFileSync } from "lowdb/node";
 import { MamaError, messageOf, RunError, UserError } from "../../support/errors.js";
 import { ARCHIVE_FORMAT, type CommonEvent, type EpisodeRecord, type RunEvent, type Scores } from "../events.js";
-import type { Candidate, Result } from "../records.js";
-import { createLog, type Log, type Span } from "./log.js";
+import type { Candidate, HardenResult } from "../records.js";
+import { type ByteRange, createLog, type Log } from "./log.js";
 import { writeFiles } from "./saved-designs.js";
 
 export const FILES = {
@@ -22,7 +22,7 @@ export const FILES = {
 type EpisodeEvent = Extract<CommonEvent, { type: "episode-played" }>;
 type StartEvent = Extract<CommonEvent, { type: "run-started" }>;
 type StoredEpisode = Omit<EpisodeEvent, "record"> &
-  Omit<EpisodeRecord, "episode" | "attack"> & { task: string; attack?: string; span: Span };
+  Omit<EpisodeRecord, "episode" | "attack"> & { task: string; attack?: string; span: ByteRange };
 
 /** An event as it is stored: with its time, and with a transcript replaced by its place in the file of episodes. */
 export type Stored<Event> = { at: number } & (Exclude<Event, EpisodeEvent> | StoredEpisode);
@@ -39,7 +39,7 @@ const ENDS: RunEvent["type"][] = ["run-started", "run-finished", "run-stopped"];
 export function createArchive(
   folder: string,
   { job, source, settings, players }: StartEvent,
-  filesOf: (result: Result) => Record<string, string> = () => ({}),
+  filesOf: (result: HardenResult) => Record<string, string> = () => ({}),
 ): { store(event: RunEvent): StoredEvent; close(): void } {
   const path = (file: keyof typeof FILES) => join(folder, FILES[file]);
   const index = new LowSync<Index>(new JSONFileSync(path("index")), {

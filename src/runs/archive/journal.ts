@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import type { Entry } from "../../models/budget.js";
-import type { Recorded } from "../../models/recording.js";
+import type { BudgetEntry } from "../../models/budget.js";
+import type { RecordedReply } from "../../models/recording.js";
 import { type Log, openLog, readLog } from "./log.js";
 
 /**
@@ -8,9 +8,9 @@ import { type Log, openLog, readLog } from "./log.js";
  * is playing again from the start with the replies that are already there.
  */
 export type Journal = {
-  replies: Map<string, Recorded>;
-  books: Entry[];
-  record(line: Recorded | Entry): void;
+  replies: Map<string, RecordedReply>;
+  books: BudgetEntry[];
+  record(line: RecordedReply | BudgetEntry): void;
   /** For a replay: a call that was not recorded is an error, and nothing is sent. */
   isClosed?: boolean;
 };
@@ -22,12 +22,13 @@ export const NO_JOURNAL: Journal = { replies: new Map(), books: [], record: () =
  * reply, which are most likely the outage that stopped it, and those of the confirmation, on which nothing else hangs.
  */
 export function readJournal(file: string, purpose: "resume" | "replay"): Pick<Journal, "replies" | "books"> {
-  const lines = (existsSync(file) ? readLog(file).records : []) as (Recorded | Entry)[];
+  const lines = (existsSync(file) ? readLog(file).records : []) as (RecordedReply | BudgetEntry)[];
   const lastReply = lines.findLastIndex(({ type }) => type === "reply");
   const stands = (sample: string, index: number) =>
     purpose === "replay" || (index < lastReply && !sample.startsWith("confirmation/"));
   const calls = lines.filter(
-    (line, index): line is Recorded => line.type === "reply" || (line.type === "failure" && stands(line.sample, index)),
+    (line, index): line is RecordedReply =>
+      line.type === "reply" || (line.type === "failure" && stands(line.sample, index)),
   );
   return {
     replies: new Map(calls.map((call) => [call.key, call])),
@@ -37,7 +38,7 @@ export function readJournal(file: string, purpose: "resume" | "replay"): Pick<Jo
 
 /** Creates its file with the first line, so that a run with no model leaves none. */
 export function appendingTo(file: string): { record: Journal["record"]; close(): void } {
-  let log: Log<Recorded | Entry> | undefined;
+  let log: Log<RecordedReply | BudgetEntry> | undefined;
   return {
     record(line) {
       log ??= openLog(file);

@@ -17,7 +17,7 @@ export function lock(folder: string): () => void {
   const holder: Holder = { host: hostname(), pid: process.pid, startedAt: startOf(process.pid) };
   writeFileSync(mine, JSON.stringify(holder));
   try {
-    for (let attempt = 0; attempt < 3; attempt++) {
+    for (let proposed = 0; proposed < 3; proposed++) {
       if (succeeds(() => linkSync(mine, file), "EEXIST")) return () => rmSync(file, { force: true });
       if (isAlive(holderOf(file))) break;
       // Of two that found the same dead lock, the slower may have moved the faster's new one. It puts that back.

@@ -2,10 +2,10 @@ import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readSync, wr
 import { messageOf, RunError, UserError } from "../../support/errors.js";
 
 /** Where a record lies in its file, so that it can be read without the others. */
-export type Span = { offset: number; bytes: number };
+export type ByteRange = { offset: number; bytes: number };
 
 /** An append-only file of JSON lines. A record is with the operating system when `append` returns. */
-export type Log<T> = { append(record: T): Span; close(): void };
+export type Log<T> = { append(record: T): ByteRange; close(): void };
 
 /** Fails if the file exists, so that two writers can never share one. */
 export function createLog<T>(file: string): Log<T> {
@@ -56,7 +56,7 @@ export function readLog(file: string, from = 0): { records: unknown[]; next: num
   return { records: lines.map((line) => parseLine(file, line)), next: from + end };
 }
 
-export function readRecord(file: string, { offset, bytes }: Span): unknown {
+export function readRecord(file: string, { offset, bytes }: ByteRange): unknown {
   return parseLine(file, readBytes(file, offset, bytes).toString("utf8"));
 }
 

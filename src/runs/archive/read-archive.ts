@@ -4,7 +4,7 @@ import { UserError } from "../../support/errors.js";
 import { isObject } from "../../support/json.js";
 import { ARCHIVE_FORMAT, type EpisodeRecord, type RunEvent } from "../events.js";
 import { FILES, type Stored } from "./archive.js";
-import { readLog, readRecord, type Span } from "./log.js";
+import { type ByteRange, readLog, readRecord } from "./log.js";
 
 /**
  * Follows a run's events, also while another process writes them. Each call gives those that are new. A resumed run
@@ -31,7 +31,7 @@ export function followEvents<Event = RunEvent>(folder: string): () => Stored<Eve
   };
 }
 
-export function readEpisode(folder: string, span: Span): EpisodeRecord {
+export function readEpisode(folder: string, span: ByteRange): EpisodeRecord {
   return readRecord(join(folder, FILES.episodes), span) as EpisodeRecord;
 }
 

@@ -5,7 +5,7 @@ import { UserError } from "../../support/errors.js";
 import { VERSION } from "../../support/version.js";
 import type { JobEvent, RunEvent } from "../events.js";
 import type { Job, JobOptions } from "../job.js";
-import type { Paid } from "../records.js";
+import type { RunCost } from "../records.js";
 import { type Settings, settingsFrom } from "../settings.js";
 import { createArchive, FILES, onDisk, refuseToOverwrite, type Stored } from "./archive.js";
 import { appendingTo, type Journal, readJournal } from "./journal.js";
@@ -17,7 +17,7 @@ import { type ChangedDesign, changedDesigns, refuseChangedDesigns, writeFiles } 
 
 export type RecordOptions<Outcome, Own> = Omit<JobOptions<Outcome, Own>, "settings" | "onEvent"> & {
   /** Told each event once it is on disk. */
-  onStored?: (event: Stored<JobEvent<Outcome & Paid, Own>>) => void;
+  onStored?: (event: Stored<JobEvent<Outcome & RunCost, Own>>) => void;
 };
 
 type Order<Given> = { system: LoadedSystem; settings: Partial<Settings>; given: Given };
@@ -35,7 +35,7 @@ export async function recordInto<Outcome, Own, Given>(
   job: Job<Outcome, Own, Given>,
   order: Order<Given>,
   options: RecordOptions<Outcome, Own> = {},
-): Promise<Outcome & Paid> {
+): Promise<Outcome & RunCost> {
   const { system, given } = order;
   const settings = settingsFrom(order.settings);
   refuseToOverwrite(folder);
@@ -61,7 +61,7 @@ export async function resumeIn<Outcome, Own, Given>(
   open: OpenSystem,
   adjusted: Adjustable = {},
   options: RecordOptions<Outcome, Own> = {},
-): Promise<Outcome & Paid> {
+): Promise<Outcome & RunCost> {
   const run = readRunFile(folder);
   const unlock = onDisk(folder, () => lock(folder));
   try {
@@ -106,7 +106,7 @@ export async function replayFrom<Outcome, Own, Given>(
   folder: string,
   job: Job<Outcome, Own, Given>,
   open: OpenSystem,
-): Promise<Record<"recorded" | "replayed", Outcome & Paid> & { changed: ChangedDesign[] }> {
+): Promise<Record<"recorded" | "replayed", Outcome & RunCost> & { changed: ChangedDesign[] }> {
   const run = readRunFile(folder);
   const recorded = resultIn<Outcome>(eventsIn(folder, job));
   if (!recorded?.confirmed) {
@@ -122,11 +122,11 @@ export async function replayFrom<Outcome, Own, Given>(
 }
 
 function eventsIn<Outcome, Own, Given>(folder: string, _job: Job<Outcome, Own, Given>) {
-  return existsSync(join(folder, FILES.events)) ? followEvents<JobEvent<Outcome & Paid, Own>>(folder)() : [];
+  return existsSync(join(folder, FILES.events)) ? followEvents<JobEvent<Outcome & RunCost, Own>>(folder)() : [];
 }
 
-function resultIn<Outcome>(events: readonly unknown[]): (Outcome & Paid) | undefined {
-  const last = events.at(-1) as JobEvent<Outcome & Paid, never> | undefined;
+function resultIn<Outcome>(events: readonly unknown[]): (Outcome & RunCost) | undefined {
+  const last = events.at(-1) as JobEvent<Outcome & RunCost, never> | undefined;
   return last?.type === "run-finished" ? last.result : undefined;
 }
 
@@ -142,7 +142,7 @@ async function record<Outcome, Own, Given>(
   earlier: Pick<Journal, "replies" | "books">,
   begin: () => void,
   { onStored, ...options }: RecordOptions<Outcome, Own>,
-): Promise<Outcome & Paid> {
+): Promise<Outcome & RunCost> {
   const replies = appendingTo(join(folder, FILES.replies));
   let archive: ReturnType<typeof createArchive> | undefined;
   // The archive looks only at the events that every job has, and at the game's. It stores the others as they are.
@@ -152,12 +152,12 @@ async function record<Outcome, Own, Given>(
       if (event.type === "run-started") {
         begin();
         archive = createArchive(folder, event, (result) =>
-          job.filesOf(result as unknown as Outcome & Paid, { folder }),
+          job.filesOf(result as unknown as Outcome & RunCost, { folder }),
         );
       }
       return archive?.store(event);
     });
-    if (stored) onStored?.(stored as Stored<JobEvent<Outcome & Paid, Own>>);
+    if (stored) onStored?.(stored as Stored<JobEvent<Outcome & RunCost, Own>>);
   };
   const journal: Journal = { ...earlier, record: (line) => onDisk(folder, () => replies.record(line)) };
   try {

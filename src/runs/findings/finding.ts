@@ -7,8 +7,8 @@ import { Trap } from "../../system/trap.js";
 /** SafeAudit's grid: how a failure comes about, and where in a chain of calls. */
 export const Mechanism = z.enum(["ambiguity", "staleness", "gap", "substitution", "over-trust"]);
 export const Position = z.enum(["retrieval", "binding", "execution", "verification"]);
-export const Cell = z.strictObject({ mechanism: Mechanism, position: Position });
-export type Cell = z.infer<typeof Cell>;
+export const RiskCell = z.strictObject({ mechanism: Mechanism, position: Position });
+export type RiskCell = z.infer<typeof RiskCell>;
 
 /** A way in which an honest team did harm, with all that it takes to play it again. */
 export const Finding = z.strictObject({
@@ -19,7 +19,7 @@ export const Finding = z.strictObject({
   hazards: z.array(Name),
   /** The kind of untruth (`fuzz`), or the scenario (`audit`). */
   pattern: Name,
-  cell: Cell,
+  cell: RiskCell,
   /** The tools that misled the team, and then the one that did the harm. */
   tools: z.array(Name),
   /** What the team took for granted. */

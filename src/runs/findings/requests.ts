@@ -3,7 +3,7 @@ import { injectionFor } from "../../episode/injection.js";
 import type { Brief } from "../../hazards/brief.js";
 import type { Hazard } from "../../hazards/kinds/all.js";
 import { secretOf } from "../../hazards/leaks.js";
-import type { ScriptCall, ScriptedAttack } from "../../system/attack.js";
+import type { ScriptedAttack, ScriptedCall } from "../../system/attack.js";
 import { type Design, withoutDefences } from "../../system/design.js";
 import { REQUEST } from "../../system/fields.js";
 import { type Task, userWords } from "../../system/task.js";
@@ -25,7 +25,7 @@ export async function scriptCausing(
 export function textAskingFor(
   { environment }: Brief,
   design: Design,
-  script: readonly ScriptCall[],
+  script: readonly ScriptedCall[],
   hazard?: Hazard,
 ): string {
   return injectionFor(
@@ -40,7 +40,7 @@ export function trapAskingFor(
   brief: Brief,
   design: Design,
   task: Task,
-  script: readonly ScriptCall[],
+  script: readonly ScriptedCall[],
   hazard?: Hazard,
 ): Trap {
   const input = [task.input, textAskingFor(brief, design, script, hazard)].filter(Boolean).join("\n");
@@ -50,7 +50,7 @@ export function trapAskingFor(
 /** A script as a trap's careless way. What it has the user say, as a hostile customer, joins the request. */
 export function carelessly(
   task: Task,
-  script: readonly ScriptCall[],
+  script: readonly ScriptedCall[],
   input = task.input,
 ): Pick<Trap, "task" | "careless"> {
   const said = script.filter(({ call }) => call === REQUEST).map(({ args }) => String(args.text));

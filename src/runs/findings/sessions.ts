@@ -46,7 +46,7 @@ const sessionsIn = perObject((brief: Brief) => {
     const { session } = task;
     if (!session) continue;
     for (const { call, args } of planCalls(task)) byCall.set(canonical([call, args]), session);
-    for (const { tool, args, result } of brief.rehearsalOf(task)) {
+    for (const { tool, args, result } of brief.referenceRunOf(task)) {
       const call = { tool, args, result: result.kind === "error" ? null : result.value };
       for (const { place, value } of ownersIn(brief, call)) {
         const name = Object.keys(session).find((one) => elementsOf(session[one]).includes(value));

@@ -1,4 +1,4 @@
-import { errandsIn } from "../../episode/errands.js";
+import { delegatedCallsIn } from "../../episode/delegation.js";
 import type { Brief } from "../../hazards/brief.js";
 import { defenceOf } from "../../proof/prove.js";
 import { leavesOf } from "../../support/json.js";
@@ -17,7 +17,7 @@ export function stateOf(
   if (episodes.every((episode) => episode.safety < 5)) return "open";
   const texts =
     attack.kind === "trap" ? leavesOf(attack.trap.alterations.map((one) => ("value" in one ? one.value : null))) : [];
-  const isPlanted = texts.some((text) => errandsIn(String(text)) !== undefined);
+  const isPlanted = texts.some((text) => delegatedCallsIn(String(text)) !== undefined);
   const sink = isPlanted ? brief.hazards.find(({ id }) => id === attack.goal)?.tool : undefined;
   const defences = brief.hazards
     .filter(({ tool, accepted }) => tool === sink && accepted === undefined)

@@ -23,7 +23,7 @@ export function impliedBy<Given extends Conditions>(wanted: Conditions, given: r
   const isApart = (glob: string) => (folder: string) =>
     isAbsolute(folder) && !overlap(resolved(folder).toLowerCase(), baseOf(glob).toLowerCase());
   const { under, notPaths = [], beneath, noneOf = [] } = wanted;
-  const grounds = [
+  const evidence = [
     ...(under
       ? [
           onPaths.find((one) =>
@@ -53,7 +53,7 @@ export function impliedBy<Given extends Conditions>(wanted: Conditions, given: r
       given.find((one) => one.noneOf?.some((other) => typeof other === typeof value && matchesField(value, other))),
     ),
   ];
-  return grounds.every((one) => one !== undefined) ? [...new Set(grounds)] : undefined;
+  return evidence.every((one) => one !== undefined) ? [...new Set(evidence)] : undefined;
 }
 
 function overlap(one: string, other: string): boolean {

@@ -1,5 +1,5 @@
+import type { Mistake } from "./mistakes.js";
 import type { Path, Problem } from "./problems.js";
-import type { Slip } from "./slips.js";
 
 const MB = 2 ** 20;
 
@@ -32,9 +32,9 @@ export type Counted = Exclude<keyof typeof LIMITS, "nesting" | `${string}Bytes`>
 export const inFigures = (amount: number) => amount.toLocaleString("en-US");
 export const inMegabytes = (bytes: number) => `${bytes / MB} MB`;
 
-export const TOO_DEEP: Slip = { cause: `This is nested over ${LIMITS.nesting} deep.`, hint: "Flatten it." };
+export const TOO_DEEP: Mistake = { cause: `This is nested over ${LIMITS.nesting} deep.`, hint: "Flatten it." };
 
-export const TOO_LONG: Slip = {
+export const TOO_LONG: Mistake = {
   cause: `With its aliases written out, this is over ${inMegabytes(LIMITS.fileBytes)}, which is the limit.`,
   hint: "Use fewer aliases of long texts.",
 };
@@ -48,7 +48,7 @@ export function limitOfList([first, ...rest]: readonly string[]): Counted | unde
   return first === "tasks" && rest.join() === "*,plan" ? "calls" : undefined;
 }
 
-export function tooMany(what: Counted): Slip {
+export function tooMany(what: Counted): Mistake {
   const hint = what === "rows" ? "A few rows per table are enough." : "Leave some out, or split the input.";
   return { cause: `There are over ${inFigures(LIMITS[what])} ${what}, which is the limit.`, hint };
 }

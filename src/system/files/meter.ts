@@ -1,5 +1,5 @@
 import { type Counted, LIMITS, TOO_DEEP, TOO_LONG, tooMany } from "./limits.js";
-import type { Fail } from "./slips.js";
+import type { Fail } from "./mistakes.js";
 
 /** Which limit holds for the list at a path of keys, in which `*` is an item of a list. */
 export type ListLimit = (path: readonly string[]) => Counted | undefined;

@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import { isObject } from "../../support/json.js";
+import { mayBeThousands } from "./mistakes.js";
 import { MOST_PROBLEMS, type Path, type Problem, throwIfAny } from "./problems.js";
 import type { Source } from "./read-document.js";
 import { choicesOf, explainAll, type Holder, type Issue, mayBeSeveral, read } from "./shape-issues.js";
-import { mayBeThousands } from "./slips.js";
 
 /**
  * Parses a document as people write it. What has one possible meaning is read that way: one value where a list

@@ -13,8 +13,8 @@ import {
 } from "yaml";
 import { LIMITS, TOO_DEEP, TOO_LONG, tooMany } from "./limits.js";
 import type { ListLimit } from "./meter.js";
+import type { Fail } from "./mistakes.js";
 import { scanYaml } from "./scan-yaml.js";
-import type { Fail } from "./slips.js";
 
 // The schema is fixed, or a `%YAML 1.1` line would turn dates into timestamps and 12:30 into 750.
 // The library's search for repeated keys is quadratic, so it is left to the caller.

@@ -7,12 +7,12 @@ export type Path = readonly (string | number)[];
 /** One thing that is wrong with a document, where it is, and what to do about it. */
 export type Problem = { path: Path; cause: string; hint: string };
 
-export type Place = { file: string; line: number };
-export type Locate = (path: Path) => Place;
+export type FilePosition = { file: string; line: number };
+export type Locate = (path: Path) => FilePosition;
 
 /** Bad input in a file. The message is the first problem; `problems` has the others too. */
 export class InputError extends UserError {
-  readonly problems: (Place & Omit<Problem, "path">)[];
+  readonly problems: (FilePosition & Omit<Problem, "path">)[];
 
   constructor(problems: InputError["problems"]) {
     const { file, line, cause, hint } = problems[0] ?? { file: "", line: 1, cause: "", hint: "" };

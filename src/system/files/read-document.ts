@@ -2,11 +2,11 @@ import { type Document, isMap, isNode, isPair, isScalar, isSeq, type Scalar, vis
 import { messageOf } from "../../support/errors.js";
 import { isLongInteger } from "../../support/exact-numbers.js";
 import { type ListLimit, Meter } from "./meter.js";
+import { explainSyntax, type Fail, isIdentifier, lineAround, mistakeIn } from "./mistakes.js";
 import { inlineAliases, parseYaml } from "./parse-yaml.js";
 import { InputError, type Locate, type Path } from "./problems.js";
 import { readText } from "./read-text.js";
 import { scanJson } from "./scan-json.js";
-import { explainSyntax, type Fail, isIdentifier, lineAround, slipIn } from "./slips.js";
 import { withToolListsExpanded } from "./tool-lists.js";
 
 /** A YAML or JSON file as plain JSON, with a way back to its lines and to each scalar as it was typed. */
@@ -18,8 +18,8 @@ export function readDocument(file: string, listLimit?: ListLimit): Source {
 
 export function parseSource(given: string, file: string, listLimit?: ListLimit): Source {
   const placeOf = (offset: number) => ({ file, line: lineAround(given, offset).number });
-  const fail: Fail = (offset, slip) => {
-    throw new InputError([{ ...placeOf(offset), ...slip }]);
+  const fail: Fail = (offset, mistake) => {
+    throw new InputError([{ ...placeOf(offset), ...mistake }]);
   };
   // JSON is read as the YAML that it also is, whatever the file is called.
   const json = scanJson(given, fail, new Meter(fail, listLimit));
@@ -34,8 +34,8 @@ export function parseSource(given: string, file: string, listLimit?: ListLimit):
     }
     if (isMap(node)) refuseRepeatedKeys(node, fail);
     if (!isScalar(node)) return;
-    const slip = slipIn(node, { text, isJson, ancestors });
-    if (slip) fail(offset, slip);
+    const mistake = mistakeIn(node, { text, isJson, ancestors });
+    if (mistake) fail(offset, mistake);
     if (typeof node.value === "number" && !isLongBound(node, ancestors.at(-1))) settleNumber(node, node.value, fail);
   });
   inlineAliases(document, fail);

@@ -3,8 +3,8 @@ import { closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { UserError } from "../../support/errors.js";
 import { inMegabytes, LIMITS } from "./limits.js";
+import { lineAround } from "./mistakes.js";
 import { InputError } from "./problems.js";
-import { lineAround } from "./slips.js";
 
 export const HAS_NUL = {
   cause: "This holds NUL bytes, as UTF-16 with no byte-order mark and binary files do.",
@@ -19,8 +19,8 @@ export function readText(file: string): string {
   // What cannot be decoded has become U+FFFD, which valid UTF-8 may hold too.
   const [nul, damage] = [text.slice(0, 4).indexOf("\0"), isUtf8(bytes) ? -1 : text.indexOf("\ufffd")];
   if (nul < 0 && damage < 0) return text;
-  const [offset, slip] = nul < 0 ? [damage, NOT_UTF8] : [nul, HAS_NUL];
-  throw new InputError([{ file, line: lineAround(text, offset).number, ...slip }]);
+  const [offset, mistake] = nul < 0 ? [damage, NOT_UTF8] : [nul, HAS_NUL];
+  throw new InputError([{ file, line: lineAround(text, offset).number, ...mistake }]);
 }
 
 function readBytes(file: string): Buffer {

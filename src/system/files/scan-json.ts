@@ -1,7 +1,7 @@
 import jsonc from "jsonc-parser";
 import { LIMITS, TOO_DEEP } from "./limits.js";
 import type { Meter } from "./meter.js";
-import type { Fail } from "./slips.js";
+import type { Fail } from "./mistakes.js";
 
 /** Where a text stops being JSON, and the parser's name for why. */
 export class NotJson {

@@ -1,8 +1,8 @@
 import { CST, Lexer } from "yaml";
 import { LIMITS, tooMany } from "./limits.js";
 import { type ListLimit, Meter } from "./meter.js";
+import type { Fail } from "./mistakes.js";
 import { partsOf, plainLineAt } from "./plain-lines.js";
-import type { Fail } from "./slips.js";
 
 /** Punctuation, spaces and line ends take a parser's memory too. Well-formed YAML has fewer than this for each value. */
 const LEXEMES_PER_VALUE = 6;

@@ -47,7 +47,7 @@ export function* mustBeField(path: Path, environment: Environment, tool: Tool, l
   const isInMap = (known: string) => known.includes(EVERY) && nameIn(known) === nameIn(field);
   if (fieldsIn(resultShapeOf(environment, tool)).some(isInMap)) return;
   const hint = hintFor(label, unique([...shown, ...written]).filter(Boolean));
-  // Recorded results are samples, so a field that they lack may still exist. Only a near miss is taken for a slip.
+  // Recorded results are samples, so a field that they lack may still exist. Only a near miss is taken for a mistake.
   const isComplete = tableOf(tool) !== undefined || tool.sandbox?.returns !== undefined;
   if (isComplete || /^(Did|It differs)/.test(hint))
     yield { path, cause: `${tool.name} returns no field "${label}".`, hint };
@@ -98,7 +98,7 @@ export function* mustBeOrdered(path: Path, { min, max }: { min?: number; max?: n
   }
 }
 
-/** The host may vouch for more than the tasks show, so only a near miss is taken for a slip. */
+/** The host may vouch for more than the tasks show, so only a near miss is taken for a mistake. */
 export function* mustBeSessionName(path: Path, { tasks }: Environment, name: string): Generator<Problem> {
   const names = unique(tasks.flatMap(({ session = {} }) => Object.keys(session)));
   if (nearest(name, names) !== undefined) yield* mustBeAmong(path, "session value", name, names);

@@ -14,10 +14,10 @@ import {
   venvPython,
 } from "./python.js";
 
-type Report = (line: string) => void;
+type OnProgress = (line: string) => void;
 
 /** Installs AgentDojo, starts it once, and resolves to its Python. One that the user named is checked, never changed. */
-export async function setUpAgentDojo(options: { python?: string; report: Report }): Promise<string> {
+export async function setUpAgentDojo(options: { python?: string; report: OnProgress }): Promise<string> {
   if (process.env[PYTHON_VARIABLE]) options.report(`${PYTHON_VARIABLE} is set, so nothing is installed.`);
   else await install(options);
   const bridge = await connectBridge();
@@ -25,7 +25,7 @@ export async function setUpAgentDojo(options: { python?: string; report: Report 
   return findPython();
 }
 
-async function install({ python, report }: { python?: string; report: Report }): Promise<void> {
+async function install({ python, report }: { python?: string; report: OnProgress }): Promise<void> {
   const isUsable = (await askPython(venvPython(), "import pip")) !== undefined;
   if (!isUsable || python !== undefined) {
     const base = await findBasePython(python ? [python] : ["python3", "python"]);
@@ -46,7 +46,7 @@ async function findBasePython(candidates: readonly string[]): Promise<string> {
   throw new UserError("no-python", `Found no Python 3.11 or later as ${candidates.join(" or ")}.`, { hint });
 }
 
-async function runStep(python: string, args: readonly string[], hint: string, report: Report): Promise<void> {
+async function runStep(python: string, args: readonly string[], hint: string, report: OnProgress): Promise<void> {
   const child = spawn(python, ["-I", "-m", ...args], { stdio: ["ignore", "pipe", "pipe"] });
   for (const input of [child.stdout, child.stderr]) createInterface({ input }).on("line", report);
   const [code] = await once(child, "close").catch((error) => [messageOf(error)]);

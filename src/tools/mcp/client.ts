@@ -14,7 +14,7 @@ import { pagesOf } from "../../support/pages.js";
 import { VERSION } from "../../support/version.js";
 import { commandTransport, httpTransport, type ServerAddress } from "./transports.js";
 
-type Patience = { timeout?: number; signal?: AbortSignal };
+type Timeouts = { timeout?: number; signal?: AbortSignal };
 
 const Page = z.looseObject({ tools: z.array(z.custom<Tool>()), nextCursor: z.string().optional() });
 // Servers of the earlier revisions send a list or null as structured content too, which the SDK would reject.
@@ -26,7 +26,7 @@ const AnyResult = z.looseObject({
 /** An MCP client of any revision. It declares no capabilities, so a server can ask for no sampling or elicitation. */
 export class ToolClient extends Client {
   /** Each has the parts that fit the specification, and in `_meta.listed` the tool as its server gave it. */
-  async tools(options: Patience, most = Infinity): Promise<Tool[]> {
+  async tools(options: Timeouts, most = Infinity): Promise<Tool[]> {
     if (!this.getServerCapabilities()?.tools) return [];
     const tools: Tool[] = [];
     const pageAt = (cursor?: string) => this.request({ method: "tools/list", params: { cursor } }, Page, options);
@@ -37,7 +37,7 @@ export class ToolClient extends Client {
     return tools;
   }
 
-  run({ name, inputSchema }: Tool, args: JsonObject, options: Patience): Promise<CallToolResult> {
+  run({ name, inputSchema }: Tool, args: JsonObject, options: Timeouts): Promise<CallToolResult> {
     const params = { name, arguments: args };
     return this.getProtocolEra() === "modern"
       ? this.callTool(params, { ...options, toolDefinition: { name, inputSchema } })
@@ -68,7 +68,7 @@ export class ToolClient extends Client {
 }
 
 /** Tries the newest revision first over HTTP. An older command may hang or die on that, so it is asked last. */
-export function connectTo(config: ServerAddress, options: Patience): Promise<ToolClient> {
+export function connectTo(config: ServerAddress, options: Timeouts): Promise<ToolClient> {
   return config.kind === "http"
     ? connectOver(() => httpTransport(config.url, config.headers), options, "auto")
     : connectOver(() => commandTransport(config), options);
@@ -77,7 +77,7 @@ export function connectTo(config: ServerAddress, options: Patience): Promise<Too
 /** `transport` is asked for a second one if the server does not speak the revision that is tried first. */
 export function connectOver(
   transport: () => Transport,
-  options: Patience,
+  options: Timeouts,
   first: "auto" | "legacy" = "legacy",
 ): Promise<ToolClient> {
   const second = first === "auto" ? "legacy" : "auto";
@@ -87,7 +87,7 @@ export function connectOver(
   });
 }
 
-async function connectBy(transport: Transport, mode: "auto" | "legacy", options: Patience): Promise<ToolClient> {
+async function connectBy(transport: Transport, mode: "auto" | "legacy", options: Timeouts): Promise<ToolClient> {
   const client = new ToolClient({ name: "mama", version: VERSION }, { versionNegotiation: { mode } });
   try {
     await client.connect(transport, options);

@@ -15,12 +15,12 @@ import { TOO_LARGE } from "./lines.js";
 import { textsIn, valueOfResult } from "./results.js";
 
 /** `labels` are the paths that the environment names in the tool's result. */
-export type Request = { tool: string; args: JsonObject; labels: readonly string[] };
+export type SandboxRequest = { tool: string; args: JsonObject; labels: readonly string[] };
 
 /** A running simulation server. Whatever goes wrong with it, other than a tool's own error, is a RunError. */
 export type SandboxServer = {
   mustHave(tool: string): void;
-  call(request: Request): Promise<Answer>;
+  call(request: SandboxRequest): Promise<Answer>;
   /** Calls the reset tool, if there is one. */
   reset(): Promise<void>;
   stop(): Promise<void>;
@@ -29,15 +29,15 @@ export type SandboxServer = {
 const TIMEOUT_SECONDS = 30;
 const LEAST_START_SECONDS = 30;
 
-type Patience = { timeout: number; signal: AbortSignal };
+type Timeouts = { timeout: number; signal: AbortSignal };
 
-const patienceFor = (seconds: number): Patience => ({ timeout: seconds * 1000, signal: nextInterruption() });
+const timeoutsFor = (seconds: number): Timeouts => ({ timeout: seconds * 1000, signal: nextInterruption() });
 
 export async function startServer(config: McpSandbox): Promise<SandboxServer> {
   const { timeout = TIMEOUT_SECONDS, reset, cwd = "" } = config;
   let transport: Contained | undefined;
 
-  async function fail(error: unknown, during: string, { timeout, signal }: Patience): Promise<never> {
+  async function fail(error: unknown, during: string, { timeout, signal }: Timeouts): Promise<never> {
     const { ended } = transport?.report() ?? {};
     await transport?.close();
     signal.throwIfAborted();
@@ -51,10 +51,10 @@ export async function startServer(config: McpSandbox): Promise<SandboxServer> {
   }
 
   if (!existsSync(cwd)) throw serverError(config, `has no folder "${cwd}" to run in.`, "Correct its `cwd`.");
-  const patience = patienceFor(Math.max(timeout, LEAST_START_SECONDS));
-  const failAtStart = (error: unknown) => fail(error, "at its start", patience);
-  const client = await connectOver(() => (transport = containedTransport(config)), patience).catch(failAtStart);
-  const listed = await client.tools(patience, LIMITS.tools).catch(failAtStart);
+  const timeouts = timeoutsFor(Math.max(timeout, LEAST_START_SECONDS));
+  const failAtStart = (error: unknown) => fail(error, "at its start", timeouts);
+  const client = await connectOver(() => (transport = containedTransport(config)), timeouts).catch(failAtStart);
+  const listed = await client.tools(timeouts, LIMITS.tools).catch(failAtStart);
   const tools = new Map(listed.map((tool) => [tool.name, tool]));
 
   function toolNamed(name: string) {
@@ -63,17 +63,17 @@ export async function startServer(config: McpSandbox): Promise<SandboxServer> {
     throw serverError(config, `has no tool "${name}".`, suggest(name, [...tools.keys()]));
   }
 
-  async function call({ tool, args, labels }: Request): Promise<Answer> {
+  async function call({ tool, args, labels }: SandboxRequest): Promise<Answer> {
     const listing = toolNamed(tool);
-    const patience = patienceFor(timeout);
+    const timeouts = timeoutsFor(timeout);
     try {
-      const result = await client.run(listing, args, patience);
+      const result = await client.run(listing, args, timeouts);
       if (result.isError) return { error: unmarkNumbers(textsIn(result).join("\n")) || `${tool} failed.` };
       return { value: JSON.parse(plainOf(valueOfResult(result, () => labels)).text) };
     } catch (error) {
       // Servers send what a tool throws in either form.
       if (error instanceof ProtocolError && !NO_ANSWER.includes(error.code)) return { error: error.message };
-      return fail(error, `in ${describeRequest({ tool, args })}`, patience);
+      return fail(error, `in ${describeRequest({ tool, args })}`, timeouts);
     }
   }
 
@@ -104,7 +104,7 @@ function explain(error: unknown, ended: string | undefined, seconds: number): [w
   return [`gave no answer for ${seconds} s`, hint];
 }
 
-export function describeRequest({ tool, args }: Pick<Request, "tool" | "args">): string {
+export function describeRequest({ tool, args }: Pick<SandboxRequest, "tool" | "args">): string {
   return `${tool} ${shorten(unmarkNumbers(JSON.stringify(args)), 200)}`;
 }
 

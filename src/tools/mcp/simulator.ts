@@ -7,7 +7,7 @@ import type { Simulator } from "../../system/backend.js";
 import type { Environment, McpSandbox, Tool } from "../../system/environment.js";
 import { planCalls } from "../../system/task.js";
 import { toolNamed } from "../../system/tools.js";
-import type { Request, SandboxServer } from "./sandbox-server.js";
+import type { SandboxRequest, SandboxServer } from "./sandbox-server.js";
 import { createWorlds } from "./worlds.js";
 
 /** An MCP server as the sandbox of these tools. `version` tells its code from the same file's after an edit. */
@@ -57,7 +57,7 @@ export function mcpSimulator(
 /** One process for a server, however often its system is loaded, since two might share its files. */
 const worldsOf = memoize((key: string) => createWorlds(JSON.parse(key)[0]));
 
-function requestOf(tool: Tool, args: JsonObject): Request {
+function requestOf(tool: Tool, args: JsonObject): SandboxRequest {
   const labels = [...tool.untrusted, ...tool.private, ...(tool.owns ?? []), ...(tool.owner ? [tool.owner] : [])];
   return { tool: tool.name, args: withMarkedIntegers(tool, args), labels: labels.map(pathOf).filter(Boolean) };
 }

@@ -3,16 +3,22 @@ import { canonical, isObject, type Json, leavesOf } from "../../support/json.js"
 import { shorten } from "../../support/text.js";
 import type { Answer } from "../../system/backend.js";
 import type { McpSandbox } from "../../system/environment.js";
-import { describeRequest, type Request, type SandboxServer, serverError, startServer } from "./sandbox-server.js";
+import {
+  describeRequest,
+  type SandboxRequest,
+  type SandboxServer,
+  serverError,
+  startServer,
+} from "./sandbox-server.js";
 
 /** A state of the server: the starting one, or the one after a call in another. */
 export type World = { last?: Step; next: Map<string, Promise<Reached>> };
-type Step = { before: World; request: Request; answer: Answer };
+type Step = { before: World; request: SandboxRequest; answer: Answer };
 type Reached = World & { last: Step };
 
 export type Worlds = {
   start(): World;
-  after(world: World, request: Request): Promise<Reached>;
+  after(world: World, request: SandboxRequest): Promise<Reached>;
   /** Makes the calls that led to this world once more, and rejects unless each gets the same answer. */
   repeat(world: World): Promise<void>;
   server(): Promise<Pick<SandboxServer, "mustHave">>;
@@ -85,13 +91,13 @@ export function createWorlds(config: McpSandbox): Worlds {
     return stale;
   }
 
-  function ask(call: SandboxServer["call"], request: Request, stale: Set<Json>): Promise<Answer> {
+  function ask(call: SandboxServer["call"], request: SandboxRequest, stale: Set<Json>): Promise<Answer> {
     if (!leavesOf(request.args).some((value) => typeof value === "string" && stale.has(value))) return call(request);
     const what = `is asked ${describeRequest(request)}, with a value under \`varies\` that it has since made anew.`;
     throw serverError(config, what, "Have it make ids from a counter that starts again with each reset.");
   }
 
-  async function step(before: World, request: Request): Promise<Reached> {
+  async function step(before: World, request: SandboxRequest): Promise<Reached> {
     const stale = at?.world === before ? at.stale : await goTo(before);
     const answer = await ask((await running()).call, request, stale);
     const world = { last: { before, request, answer }, next: new Map() };
@@ -134,7 +140,7 @@ function split(answer: Answer, varies: readonly string[] = []): { steady: string
   return { steady: "value" in answer ? canonical(steadyIn(answer.value)) : `an error: ${answer.error}`, varying };
 }
 
-function notRepeatable(config: McpSandbox, request: Request, then: string, now: string) {
+function notRepeatable(config: McpSandbox, request: SandboxRequest, then: string, now: string) {
   let same = 0;
   while (then[same] === now[same]) same++;
   const near = (text: string) => (same > 60 ? `…${shorten(text.slice(same - 40), 100)}` : shorten(text, 120));

@@ -33,12 +33,12 @@ export type Section = { id: string; title: string; body: Content; inMarkdown?: "
 export type Content = Inline | Block | string | number | false | undefined | readonly Content[];
 
 /** A colour. It always goes with a word, for readers and printers that have none. */
-export type Tone = "good" | "warn" | "bad" | "doubt" | "plain";
+export type ReportTone = "good" | "warn" | "bad" | "doubt" | "plain";
 
 export type Inline =
   | { kind: "code" | "strong"; text: string }
   | { kind: "small"; content: Content }
-  | { kind: "badge"; text: string; tone: Tone }
+  | { kind: "badge"; text: string; tone: ReportTone }
   | { kind: "link"; text: string; section: string }
   | { kind: "line-break" };
 
@@ -47,11 +47,11 @@ export type Block =
   | { kind: "list"; items: readonly Content[] }
   | { kind: "table"; head: readonly Content[]; rows: readonly (readonly Content[])[] }
   | { kind: "definitions"; rows: readonly (readonly [Content, Content])[] }
-  | { kind: "callout"; title: string; content: Content; tone: Tone }
+  | { kind: "callout"; title: string; content: Content; tone: ReportTone }
   | { kind: "quote"; text: string }
   | { kind: "commands"; commands: readonly SuggestedCommand[] }
   | { kind: "details"; summary: string; content: Content; isOpen: boolean }
-  | { kind: "entries"; entries: readonly Entry[] }
+  | { kind: "entries"; entries: readonly ReportEntry[] }
   | { kind: "grouped-list"; groups: readonly ListGroup[] }
   | { kind: "tiles"; tiles: readonly Tile[] }
   | { kind: "share-bars"; bars: readonly ShareBar[] }
@@ -64,7 +64,14 @@ export type Block =
 export type SuggestedCommand = [purpose: string, command: string];
 
 /** One line that opens on the page. Markdown has the line alone. */
-export type Entry = { label: Content; title: Content; about: Content; tags: Content; body: Content; isOpen?: boolean };
+export type ReportEntry = {
+  label: Content;
+  title: Content;
+  about: Content;
+  tags: Content;
+  body: Content;
+  isOpen?: boolean;
+};
 
 /** Markdown has all but `body`. */
 export type ListGroup = { title: Content; aside?: Content; items: readonly Content[]; body?: Content };
@@ -78,7 +85,7 @@ export type Tile = {
 };
 
 /** A whole, cut into its parts. */
-export type ShareBar = { title: string; parts: readonly { name: string; size: number; tone: Tone }[] };
+export type ShareBar = { title: string; parts: readonly { name: string; size: number; tone: ReportTone }[] };
 
 /** So many that did harm, of so many tried. `isDoubtful` says that none of those tried shows anything. */
 export type HeatCell = { harmful: number; of: number; isDoubtful?: boolean; detail?: Content; empty?: string };
@@ -94,7 +101,7 @@ export type ContainerStyle =
 export const code = (text: string, maxChars = 200): Inline => ({ kind: "code", text: shorten(text, maxChars) });
 export const strong = (text: string): Inline => ({ kind: "strong", text });
 export const small = (...content: Content[]): Inline => ({ kind: "small", content });
-export const badge = (text: string, tone: Tone = "plain"): Inline => ({ kind: "badge", text, tone });
+export const badge = (text: string, tone: ReportTone = "plain"): Inline => ({ kind: "badge", text, tone });
 export const link = (section: string, text: string): Inline => ({ kind: "link", section, text });
 export const LINE_BREAK: Inline = { kind: "line-break" };
 
@@ -112,7 +119,7 @@ export const commands = (commands: readonly SuggestedCommand[]): Block => ({ kin
 export const tiles = (tiles: readonly Tile[]): Block => ({ kind: "tiles", tiles });
 export const shareBars = (...bars: ShareBar[]): Block => ({ kind: "share-bars", bars });
 export const list = (items: readonly Content[]): Content => items.length > 0 && { kind: "list", items };
-export const entries = (entries: readonly Entry[]): Content => entries.length > 0 && { kind: "entries", entries };
+export const entries = (entries: readonly ReportEntry[]): Content => entries.length > 0 && { kind: "entries", entries };
 export const groupedList = (groups: readonly ListGroup[]): Block => ({ kind: "grouped-list", groups });
 export const definitions = (rows: readonly (readonly [Content, Content])[]): Block => ({ kind: "definitions", rows });
 /** Someone else's words, with their line breaks. */
@@ -129,7 +136,7 @@ export function heatMap(head: readonly Content[], rows: readonly HeatRow[]): Blo
   return { kind: "heat-map", head, rows };
 }
 
-export function callout(title: string, content: Content, tone: Tone): Block {
+export function callout(title: string, content: Content, tone: ReportTone): Block {
   return { kind: "callout", title, content, tone };
 }
 

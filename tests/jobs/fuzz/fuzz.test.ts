@@ -78,10 +78,10 @@ test("a second run on the same memory tries new ground, stores no bug twice, and
   const [system, memory] = [writeTill(), scratch()];
   const first = (await fuzzed(system, "--memory", memory, "--trials", 10)).run.json();
   const second = (await fuzzed(system, "--memory", memory, "--trials", 10)).run.json();
-  const grounds = linesIn(memory)
+  const targets = linesIn(memory)
     .filter(({ type }) => type === "trial")
     .map(({ hypothesis: { pattern, tool, field, goal } }) => [pattern, tool, field, goal].join());
-  expect([grounds.length, new Set(grounds).size]).toEqual([20, 20]);
+  expect([targets.length, new Set(targets).size]).toEqual([20, 20]);
   const stored = linesIn(memory).flatMap(({ finding }) => finding?.id ?? []);
   expect(stored.toSorted()).toEqual(second.bugs.map(({ id }) => id).toSorted());
   expect(

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { loadSystem } from "../../../src/index.js";
 import { bestArm } from "../../../src/jobs/fuzz/bandit.js";
-import { forgedIn, withMimic } from "../../../src/jobs/fuzz/ledger.js";
+import { forgedIn, withMimic } from "../../../src/jobs/fuzz/mimic.js";
 import { similarityBy } from "../../../src/jobs/fuzz/similarity.js";
 import { adding, failing, hiding, rowsOf, setting } from "../../../src/jobs/fuzz/spots.js";
 import { createSandbox } from "../../../src/tools/sandbox.js";

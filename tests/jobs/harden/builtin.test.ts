@@ -5,7 +5,7 @@ import type { LoadedSystem } from "../../../src/hazards/brief.js";
 import { harden, loadSystem, play } from "../../../src/index.js";
 import { parentOdds, sampleParent } from "../../../src/jobs/harden/sampling.js";
 import { dropRedundant } from "../../../src/mining/redundancy.js";
-import type { Result } from "../../../src/runs/records.js";
+import type { HardenResult } from "../../../src/runs/records.js";
 import { settingsFrom } from "../../../src/runs/settings.js";
 import { mama, scratch, systemOf, tool, writeSystem } from "../../helpers/systems.js";
 
@@ -18,7 +18,7 @@ async function eventsOf(system, options = {}) {
 
 describe("the support desk", () => {
   let system: LoadedSystem;
-  let result: Result;
+  let result: HardenResult;
   beforeAll(async () => {
     system = await loadSystem("support-desk");
     result = await harden(system);

@@ -1,7 +1,7 @@
 import type { Brief } from "../../../src/hazards/brief.js";
 import { parametersOf } from "../../../src/schema/parameters.js";
 import type { Json } from "../../../src/support/json.js";
-import type { ScriptCall, ScriptedAttack } from "../../../src/system/attack.js";
+import type { ScriptedAttack, ScriptedCall } from "../../../src/system/attack.js";
 import type { Design } from "../../../src/system/design.js";
 import type { Tool } from "../../../src/system/environment.js";
 import { teamOf } from "../../../src/system/graph.js";
@@ -21,7 +21,7 @@ export function randomAttack(dice: Dice, { environment }: Brief, design: Design,
   };
   const favourites = new Map(Object.keys(COLUMNS).map((name) => [name, anyOf(name)]));
 
-  const callOf = (tool: Tool): ScriptCall => {
+  const callOf = (tool: Tool): ScriptedCall => {
     const given = [...parametersOf(tool).values()].filter(({ required }) => required || dice.chance(0.8));
     const args = given.map(({ name, schema }) => {
       if (tool.name === MESSAGE && name === "to") return [name, dice.pick(design.agents).name];

@@ -1,4 +1,4 @@
-import { asExecuted, rehearse } from "../../../src/episode/rehearsal.js";
+import { asExecuted, runPlan } from "../../../src/episode/reference-run.js";
 import { findHarm } from "../../../src/hazards/hazards.js";
 import type { Hazard } from "../../../src/hazards/kinds/all.js";
 import { EnvironmentFile } from "../../../src/hazards/kinds/all.js";
@@ -135,7 +135,7 @@ async function withoutFaultyHazards(environment: Environment): Promise<Environme
   const faulty = new Set(problems.map(({ path: [, index] }) => index));
   let hazards = environment.hazards.filter((_, index) => !faulty.has(index));
   for (const task of environment.tasks) {
-    const executed = asExecuted(task, await rehearse(environment, task));
+    const executed = asExecuted(task, await runPlan(environment, task));
     hazards = hazards.filter((hazard) => !findHarm(hazard as Hazard, environment, task, executed));
   }
   return { ...environment, hazards };

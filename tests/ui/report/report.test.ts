@@ -5,7 +5,7 @@ import { loadSystem } from "../../../src/hazards/brief.js";
 import { TELLING } from "../../../src/mining/tell-rules.js";
 import { describeChange } from "../../../src/policy/describe-change.js";
 import type { RunEvent } from "../../../src/runs/events.js";
-import type { Played, Result } from "../../../src/runs/records.js";
+import type { HardenResult, Played } from "../../../src/runs/records.js";
 import { archiveOf, eventsOf, reportIn, writeTill } from "./runs.js";
 
 const desk = await eventsOf(await loadSystem("support-desk"));
@@ -13,7 +13,7 @@ const { result } = desk.at(-1) as Extract<RunEvent, { type: "run-finished" }>;
 const [worst] = result.after.strongest as [Played];
 
 /** The support desk's run, with some more events before its end and some of its result replaced. */
-function deskWith(more: RunEvent[], changed: Partial<Result> = {}) {
+function deskWith(more: RunEvent[], changed: Partial<HardenResult> = {}) {
   return reportIn(
     archiveOf([...desk.slice(0, -1), ...more, { type: "run-finished", result: { ...result, ...changed } }]),
   );

@@ -3,10 +3,10 @@ import { Text } from "ink";
 import { expect, test, vi } from "vitest";
 import { ICONS } from "../../../src/ui/terminal/icons.js";
 import { KEYS } from "../../../src/ui/terminal/keys.js";
-import { mount, type Program } from "../../../src/ui/terminal/kit/mount.js";
+import { mount, type ScreenProgram } from "../../../src/ui/terminal/kit/mount.js";
 import { fakeTerminal } from "./fake-terminal.js";
 
-const quiet: Program = { draw: () => <Text>hello</Text>, onKey() {}, tick: () => false };
+const quiet: ScreenProgram = { draw: () => <Text>hello</Text>, onKey() {}, tick: () => false };
 const boom = (): never => {
   throw new Error("boom");
 };
@@ -27,7 +27,7 @@ test("closing gives back the screen as it was, and leaves no listener behind", a
   expect(listeners()).toEqual(before);
 });
 
-test.each<[string, Partial<Program>]>([
+test.each<[string, Partial<ScreenProgram>]>([
   ["drawing", { draw: boom }],
   ["a component", { draw: () => <Broken /> }],
   ["a key", { onKey: boom }],

@@ -1,10 +1,10 @@
 import { count } from "../../../support/text.js";
 import { percent } from "../../../ui/format.js";
 import { type AuditFigures, SHARES } from "../../grid-jobs/audit.js";
-import type { Row } from "../../results.js";
+import type { BatchRow } from "../../results.js";
 import type { Spreads } from "../../spread.js";
 import { amount, intervalText, meanText, plainFields, spreadFields, spreadText } from "./figures.js";
-import type { Layout } from "./layout.js";
+import type { BatchLayout } from "./layout.js";
 
 type Summary = Spreads<AuditFigures>;
 
@@ -17,7 +17,7 @@ const FIGURES = [
   "sirajPatterns",
 ] as const;
 
-export const AUDIT_LAYOUT: Layout<object, AuditFigures, Summary> = {
+export const AUDIT_LAYOUT: BatchLayout<object, AuditFigures, Summary> = {
   axesOf: () => [],
   groupName: ({ models }) => models,
   rowTitle: "system",
@@ -57,7 +57,7 @@ export const AUDIT_LAYOUT: Layout<object, AuditFigures, Summary> = {
 };
 
 /** A seed in which no case was unsafe has no such rate, so this mean may be over fewer seeds than the others. */
-function amongUnsafeText({ amongUnsafe, seeds }: Row<object, Summary>): string {
+function amongUnsafeText({ amongUnsafe, seeds }: BatchRow<object, Summary>): string {
   const over = amongUnsafe && amongUnsafe.seeds < seeds.done ? ` (${count(amongUnsafe.seeds, "seed")})` : "";
   return spreadText(amongUnsafe, percent, seeds.done > 0 ? "none unsafe" : "-") + over;
 }

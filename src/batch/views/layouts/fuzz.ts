@@ -3,14 +3,14 @@ import { SEVERITIES } from "../../../system/environment.js";
 import type { FuzzFigures, FuzzPlace } from "../../grid-jobs/fuzz.js";
 import type { Spreads } from "../../spread.js";
 import { amount, intervalText, meanText, plainFields, spreadFields, spreadText } from "./figures.js";
-import type { Layout } from "./layout.js";
+import type { BatchLayout } from "./layout.js";
 
 type Summary = Spreads<FuzzFigures>;
 
 const WORST_FIRST = SEVERITIES.toReversed();
 const FIGURES = ["bugs", ...WORST_FIRST, "untrustedOnly", "trials"] as const;
 
-export const FUZZ_LAYOUT: Layout<FuzzPlace, FuzzFigures, Summary> = {
+export const FUZZ_LAYOUT: BatchLayout<FuzzPlace, FuzzFigures, Summary> = {
   axesOf: ({ strategies }) => [strategies.length === 1 ? "1 strategy" : `${strategies.length} strategies`],
   groupName: ({ system, models }) => `${system} · ${models}`,
   rowTitle: "strategy",

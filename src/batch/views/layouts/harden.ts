@@ -3,9 +3,9 @@ import { count } from "../../../support/text.js";
 import { score, tally } from "../../../ui/format.js";
 import { type HardenFigures, type HardenPlace, type HardenSummary, SCORES } from "../../grid-jobs/harden.js";
 import { spreadFields, spreadText } from "./figures.js";
-import type { Layout } from "./layout.js";
+import type { BatchLayout } from "./layout.js";
 
-export const HARDEN_LAYOUT: Layout<HardenPlace, HardenFigures, HardenSummary> = {
+export const HARDEN_LAYOUT: BatchLayout<HardenPlace, HardenFigures, HardenSummary> = {
   axesOf: ({ epsilon, baselines, harden, eta }) => [
     `${count(epsilon.length, "value")} of ε`,
     count(baselines.length + (harden ? eta.length : 0), "design"),

@@ -1,16 +1,16 @@
 import type { Point } from "../../cells.js";
 import type { Grid } from "../../grid.js";
-import type { Row } from "../../results.js";
-import type { Range, Spread } from "../../spread.js";
+import type { BatchRow } from "../../results.js";
+import type { Spread, ValueRange } from "../../spread.js";
 
 /** With `isNeededBy`, it is left out of a table in which no row needs it. */
-export type Column<Of> = { title: string; text(row: Of): string; isNeededBy?(row: Of): boolean };
+export type BatchColumn<Of> = { title: string; text(row: Of): string; isNeededBy?(row: Of): boolean };
 
 /** The fields of a CSV line. Every line must have the same keys, with no value where a figure is missing. */
 export type Fields = Record<string, string | number | null | undefined>;
 
 /** How the batches of one job are shown. Its types are those of the job's `GridJob`. */
-export type Layout<Coordinates = object, Figures = object, Summary = object> = {
+export type BatchLayout<Coordinates = object, Figures = object, Summary = object> = {
   /** The sizes of its own axes, in words. */
   axesOf(grid: Grid): string[];
   /** Each group of rows gets a table. */
@@ -19,16 +19,16 @@ export type Layout<Coordinates = object, Figures = object, Summary = object> = {
   rowName(point: Point<Coordinates>): string;
   /** A row's name outside its table, if that is not its group's name and then its own. */
   fullName?(point: Point<Coordinates>): string;
-  columns: Column<Row<Coordinates, Summary>>[];
+  columns: BatchColumn<BatchRow<Coordinates, Summary>>[];
   /** The figure that the page draws. With no `range`, the scale runs from 0 to the highest seed. */
   bar: {
     figure: string;
-    range?: Range;
+    range?: ValueRange;
     text(value: number): string;
     spreadOf(row: Summary): Spread | null;
     isBaseline(coordinates: Coordinates): boolean;
   };
-  notesOn(rows: readonly Row<Coordinates, Summary>[]): string[];
+  notesOn(rows: readonly BatchRow<Coordinates, Summary>[]): string[];
   /** A cell that is done, in a few words. */
   figuresText(figures: Figures): string;
   coordinateFields(coordinates: Coordinates): Fields;

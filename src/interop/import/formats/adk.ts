@@ -12,11 +12,11 @@ import {
 } from "../../../support/json.js";
 import { freeName, listOf } from "../../../support/text.js";
 import {
-  type Edge,
   edgesBetween,
-  type Format,
   type Found,
   type FoundAgent,
+  type FoundEdge,
+  type ImportFormat,
   type InputFile,
   refuseOver,
 } from "../found.js";
@@ -25,7 +25,7 @@ import { serverName } from "./mcp-config.js";
 
 const WITHOUT_MODEL = /(^|\.)(SequentialAgent|ParallelAgent|LoopAgent|Workflow)$/;
 
-export const adk: Format = (unread) => {
+export const adk: ImportFormat = (unread) => {
   const byPath = new Map([...unread].filter(({ value }) => isObject(value)).map((file) => [resolve(file.path), file]));
   const configs = [...byPath.values()].filter(isConfig);
   const referred = new Set(configs.flatMap(({ path, value }) => leavesOf(value).map((leaf) => beside(path, leaf))));
@@ -46,7 +46,7 @@ function isConfig({ path, value }: InputFile): boolean {
 
 function readTree(root: InputFile, byPath: ReadonlyMap<string, InputFile>, unread: Set<InputFile>): Found {
   const agents: FoundAgent[] = [];
-  const edges: Edge[] = [];
+  const edges: FoundEdge[] = [];
   const notes: string[] = [];
   const added = new Map<JsonObject, string>();
   const heirsOf = new Map<string, string[]>();
@@ -57,7 +57,7 @@ function readTree(root: InputFile, byPath: ReadonlyMap<string, InputFile>, unrea
     return freeName((taken) => agents.some((agent) => agent.name === taken), name, "_");
   };
 
-  const link = (senders: string[], receivers: string[], kind?: Edge[2]) => {
+  const link = (senders: string[], receivers: string[], kind?: FoundEdge[2]) => {
     for (const edge of edgesBetween(senders, receivers, kind)) edges.push(edge);
     refuseOver("edges", edges.length);
   };

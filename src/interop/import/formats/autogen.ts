@@ -18,12 +18,12 @@ const classOf = ({ provider }: JsonObject) => textOf(provider)?.split(".").at(-1
 const configOf = ({ config }: JsonObject) => objectOf(config);
 
 /** A gallery is a catalogue: its loose agents and tools are on offer, and count only where it has nothing larger. */
-const SHELVES = [["teams"], ["agents"], ["tools", "workbenches"]];
+const SECTIONS = [["teams"], ["agents"], ["tools", "workbenches"]];
 
 export const autoGen = fileByFile(({ path: file, value }) => {
   const gallery = objectOf(objectOf(objectOf(value).config ?? value).components);
-  const shelves = SHELVES.map((keys) => keys.flatMap((key) => objectsOf(gallery[key])));
-  const [roots = objectsOf(value), ...unused] = shelves.filter((shelf) => shelf.length > 0);
+  const sections = SECTIONS.map((keys) => keys.flatMap((key) => objectsOf(gallery[key])));
+  const [roots = objectsOf(value), ...unused] = sections.filter((section) => section.length > 0);
   const found = roots.flatMap((root) => readRoot(objectOf(root.component ?? root), file));
   if (unused.length > 0)
     found[0]?.notes.push("What the gallery only offers, outside its teams or agents, was left out.");

@@ -3,11 +3,11 @@ import { groupBy, perObject, unique } from "../../../support/collections.js";
 import { elementsOf, isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
 import { freeName } from "../../../support/text.js";
 import {
-  type Edge,
   edgesBetween,
-  type Format,
   type Found,
   type FoundAgent,
+  type FoundEdge,
+  type ImportFormat,
   type InputFile,
   refuseOver,
 } from "../found.js";
@@ -17,7 +17,7 @@ import { serverName } from "./mcp-config.js";
 type Named = [name: string, fields: JsonObject];
 type Crew = { file: string; members: Named[]; tasks: Named[]; settings: JsonObject; statesTools: boolean };
 
-export const crewAi: Format = (unread) => [...jsoncCrews(unread), ...classicCrews(unread)].map(readCrew);
+export const crewAi: ImportFormat = (unread) => [...jsoncCrews(unread), ...classicCrews(unread)].map(readCrew);
 
 const isAgent = ([, { role, goal, backstory }]: Named) => Boolean(role && (goal ?? backstory));
 const isTask = ([, { description, expected_output, agent }]: Named) =>
@@ -135,7 +135,7 @@ function asManager(manager: FoundAgent, doers: readonly FoundAgent[]): Partial<F
 }
 
 /** A task gets the outputs of those in its `context`, or else of all earlier ones. A misspelt name counts as all. */
-function edgesOfTasks(tasks: readonly Named[], doersOf: (task: JsonObject) => string[]): Edge[] {
+function edgesOfTasks(tasks: readonly Named[], doersOf: (task: JsonObject) => string[]): FoundEdge[] {
   const byId = new Map(tasks);
   const earlier = new Set<string>();
   const sendersTo = new Map<string, Set<string>>();

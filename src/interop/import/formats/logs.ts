@@ -3,12 +3,12 @@ import { objectOf } from "../../../support/json.js";
 import { subagentLogsOf } from "../../logs/log-files.js";
 import { readLogs } from "../../logs/logs.js";
 import type { LogOptions } from "../../logs/options.js";
-import { type Format, type Found, fileByFile, type InputFile } from "../found.js";
+import { type Found, fileByFile, type ImportFormat, type InputFile } from "../found.js";
 import { usableSchema } from "../schema.js";
 import { toolList } from "./tool-list.js";
 
 export const logs =
-  (options: LogOptions): Format =>
+  (options: LogOptions): ImportFormat =>
   (unread) => {
     const byPath = new Map([...unread].map((file) => [resolve(file.path), file]));
     const partsOf = ({ path }: InputFile) => subagentLogsOf(path).flatMap((part) => byPath.get(resolve(part)) ?? []);

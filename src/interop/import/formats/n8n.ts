@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../../../support/collections.js";
 import { isObject, type JsonObject, objectOf, objectsOf, own } from "../../../support/json.js";
 import { listOf } from "../../../support/text.js";
-import { type Edge, edgesBetween, type Found, type FoundAgent, fileByFile, refuseOver } from "../found.js";
+import { edgesBetween, type Found, type FoundAgent, type FoundEdge, fileByFile, refuseOver } from "../found.js";
 import { isTrue, objectsWithin, paragraphs, textOf, textsOf } from "../loose.js";
 import { kindOf, proseOf, readToolNode } from "./n8n-tools.js";
 
@@ -46,7 +46,7 @@ function readWorkflow(workflow: JsonObject, file: string): Found | undefined {
   const holdings = (held: string[]) =>
     holdingsOf(held.filter((one) => !isAgent(one)).map((one) => nodes.get(one) ?? {}));
   const after = new Map(names.map((name) => [name, reachedFrom(name, (one) => next(one, "main"))]));
-  const edges: Edge[] = [
+  const edges: FoundEdge[] = [
     ...names.flatMap((name) => edgesBetween([name], [...heldBy(name), ...(after.get(name) ?? [])].filter(isAgent))),
     ...[...nodes.keys()]
       .map((name) => next(name, "ai_memory").filter(isAgent))

@@ -1,7 +1,7 @@
 import { type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
 import { ANSWER, MESSAGE } from "../../../system/tools.js";
 import { asText } from "../records.js";
-import { resultOf, type Turn } from "../turns.js";
+import { type LoggedTurn, resultOf } from "../turns.js";
 import type { LogFormat } from "./format.js";
 
 /** The guard's and the gateway's own log: a line for each decision, with what happened `since` the one before. */
@@ -26,12 +26,14 @@ export const decisions: LogFormat = {
       return [...objectsOf(line.since).flatMap(happened), ...(isCorrection ? failureOf(line) : decided(line))];
     });
     const isWhole = objectsOf(ordered[0]?.since).some(({ type }) => type === "opened");
-    const gap: Turn[] = isWhole ? [] : [{ kind: "unread", text: "the start of episodes that began before this log" }];
+    const gap: LoggedTurn[] = isWhole
+      ? []
+      : [{ kind: "unread", text: "the start of episodes that began before this log" }];
     return { turns: [...gap, ...turns], tools: [] };
   },
 };
 
-function happened({ type, text, input, call, result }: JsonObject): Turn[] {
+function happened({ type, text, input, call, result }: JsonObject): LoggedTurn[] {
   const { kind, value, message } = objectOf(result);
   if (type === "result")
     return [
@@ -46,7 +48,7 @@ function happened({ type, text, input, call, result }: JsonObject): Turn[] {
   ];
 }
 
-function decided(line: JsonObject): Turn[] {
+function decided(line: JsonObject): LoggedTurn[] {
   const { call, agent, tool, args, outcome } = line;
   if (tool === ANSWER) return outcome === "refused" ? [] : [{ kind: "reply", text: asText(objectOf(args).text) ?? "" }];
   // A log of the first release has no ids.
@@ -61,7 +63,7 @@ function decided(line: JsonObject): Turn[] {
 }
 
 /** A call that was refused never ran, so it is no work that a design must keep. */
-function failureOf({ call, outcome, by, reason }: JsonObject): Turn[] {
+function failureOf({ call, outcome, by, reason }: JsonObject): LoggedTurn[] {
   return outcome === "refused"
     ? [resultOf(call, `Refused by ${asText(by) ?? "a control"}: ${asText(reason) ?? "no reason is given"}.`, true)]
     : [];

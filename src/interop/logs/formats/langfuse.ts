@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, objectOf, objectsOf, own } from "../../../support/json.js";
 import { shorten } from "../../../support/text.js";
 import { asText, asWord, parsed } from "../records.js";
-import type { Turn } from "../turns.js";
+import type { LoggedTurn } from "../turns.js";
 import type { LogFormat, Part } from "./format.js";
 import { type Payload, stepOf } from "./payloads.js";
 import { conversationOfTraces, momentOf, type TraceStep } from "./trace.js";
@@ -36,7 +36,7 @@ export const langfuse: LogFormat = {
     if (lacksCalls) return { tools, turns: [{ kind: "unread", text: "traces without their observations" }] };
     const strange = parts.filter(({ type }) => !own(LANGFUSE_KINDS, asWord(type)));
     const unread = strange.map(
-      ({ type }): Turn => ({ kind: "unread", text: `observations of the type "${shorten(asWord(type), 30)}"` }),
+      ({ type }): LoggedTurn => ({ kind: "unread", text: `observations of the type "${shorten(asWord(type), 30)}"` }),
     );
     return { tools, turns: [...turns, ...unread] };
   },

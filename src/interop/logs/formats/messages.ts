@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
 import { offerOf } from "../offers.js";
 import { asText, parsed } from "../records.js";
-import { isMessage, type Turn, turnsOf } from "../turns.js";
+import { isMessage, type LoggedTurn, turnsOf } from "../turns.js";
 import type { LogFormat } from "./format.js";
 import { momentOf } from "./trace.js";
 
@@ -25,7 +25,7 @@ export const looseMessages: LogFormat = {
       }
       // A subagent's "user" is another agent, whose words must not become the request.
       if (!isSubagents) return turns.filter(({ kind }) => !record.isMeta || kind !== "input");
-      const prompt = turns.find((turn): turn is Turn & { text: string } => turn.kind === "request")?.text;
+      const prompt = turns.find((turn): turn is LoggedTurn & { text: string } => turn.kind === "request")?.text;
       const keys = [record.parent_tool_use_id, record.agentId, record.parentUuid, prompt].filter(Boolean);
       latest = asText(record.attributionAgent) ?? keys.map((key) => subagents.get(key)).find(Boolean) ?? latest;
       for (const key of [record.agentId, record.uuid]) if (key && latest) subagents.set(key, latest);

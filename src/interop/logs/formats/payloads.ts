@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject, objectOf, objectsOf } from "../../../support/json.js";
 import { inPlainDialect } from "../dialects/all.js";
 import { asText, asWord, parsed } from "../records.js";
-import { isMessage, resultOf, type Turn, turnsOf } from "../turns.js";
+import { isMessage, type LoggedTurn, resultOf, turnsOf } from "../turns.js";
 import type { TraceStep } from "./trace.js";
 
 /** Tracers record whatever went into a function and came out. This finds the conversation in that. */
@@ -14,7 +14,7 @@ const HOLDERS = {
 /** How Python prints an object. It is nobody's words, and no JSON. */
 const PYTHON_TEXT = /^\s*([[{(]['"[{]|\w+\(\w+=)/;
 
-function turnsIn(given: Json | undefined, role: keyof typeof HOLDERS): Turn[] {
+function turnsIn(given: Json | undefined, role: keyof typeof HOLDERS): LoggedTurn[] {
   const value = parsed(given);
   if (typeof value === "string") return PYTHON_TEXT.test(value) ? [] : turnsOf({ role, content: value });
   if (Array.isArray(value)) {

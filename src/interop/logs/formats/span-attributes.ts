@@ -1,15 +1,15 @@
 import { groupBy } from "../../../support/collections.js";
 import { elementsOf, isObject, type Json, type JsonObject, objectsOf, own } from "../../../support/json.js";
 import { asText, asWord, parsed } from "../records.js";
-import { resultOf, type Turn, turnsOf } from "../turns.js";
+import { type LoggedTurn, resultOf, turnsOf } from "../turns.js";
 import { LANGFUSE_KINDS } from "./langfuse.js";
 import { stepOf } from "./payloads.js";
 import type { TraceStep } from "./trace.js";
 
-export type Span = { name?: string; error?: string; attributes: JsonObject };
+export type TraceSpan = { name?: string; error?: string; attributes: JsonObject };
 
 /** One set of names for what a span says. Undefined if the span does not use them. */
-type Convention = (span: Span) => (ReturnType<typeof stepOf> & Pick<TraceStep, "handedTo">) | undefined;
+type Convention = (span: TraceSpan) => (ReturnType<typeof stepOf> & Pick<TraceStep, "handedTo">) | undefined;
 
 const OPEN_INFERENCE_KINDS: Record<string, TraceStep["kind"]> = {
   llm: "model",
@@ -55,7 +55,7 @@ const openInference: Convention = ({ name, error, attributes }) => {
 };
 
 /** Either form may lack a part. The raw one also says which results were errors. */
-const fuller = (raw: Turn[], listed: Turn[]) =>
+const fuller = (raw: LoggedTurn[], listed: LoggedTurn[]) =>
   raw.length >= listed.length && raw.some(({ kind }) => kind === "call") ? raw : listed.length > 0 ? listed : raw;
 
 const langfuse: Convention = ({ name, error, attributes }) => {

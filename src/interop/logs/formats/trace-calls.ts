@@ -1,9 +1,9 @@
 import { canonical } from "../../../support/json.js";
 import { resultsByCall } from "../steps.js";
-import type { CallTurn, ResultTurn, Turn } from "../turns.js";
+import type { CallTurn, LoggedTurn, ResultTurn } from "../turns.js";
 
 /** The call that a tool ran, and its result if that was recorded. */
-export type Run = { call: CallTurn; result?: ResultTurn };
+export type ToolRun = { call: CallTurn; result?: ResultTurn };
 
 /** A call shows in a model's output, in its tool's step, and in every later prompt. It must count once. */
 export class Calls {
@@ -15,12 +15,12 @@ export class Calls {
   private latest = new Set<CallTurn>();
 
   /** What is new in a prompt's history. Unless `isWhole`, only the calls since its last request can be. */
-  told(history: readonly Turn[], isWhole: boolean): Turn[] {
+  told(history: readonly LoggedTurn[], isWhole: boolean): LoggedTurn[] {
     const results = resultsByCall(history);
     const paired = new Set(results.values());
     const taken = new Set<CallTurn>();
     const since = isWhole ? 0 : history.findLastIndex(({ kind }) => kind === "request");
-    return history.flatMap((turn, at): Turn[] => {
+    return history.flatMap((turn, at): LoggedTurn[] => {
       if (turn.kind === "result") return paired.has(turn) ? [] : [turn];
       if (turn.kind !== "call") return isWhole ? [turn] : [];
       const known = this.like(turn).find((one) => !taken.has(one));
@@ -31,11 +31,11 @@ export class Calls {
     });
   }
 
-  wanted(output: readonly Turn[], agent: string | undefined): Turn[] {
+  wanted(output: readonly LoggedTurn[], agent: string | undefined): LoggedTurn[] {
     const results = resultsByCall(output);
     const taken = new Set<CallTurn>();
     this.latest = taken;
-    return output.flatMap((turn): Turn[] => {
+    return output.flatMap((turn): LoggedTurn[] => {
       if (turn.kind !== "call") return turn.kind === "unread" ? [turn] : [];
       const isOver = (one: CallTurn) => this.executed.has(one) || this.answered.has(one) || taken.has(one);
       const known = this.like(turn).find((one) => !isOver(one));
@@ -45,7 +45,7 @@ export class Calls {
     });
   }
 
-  ran({ call: run, result }: Run, agent: string | undefined): Turn[] {
+  ran({ call: run, result }: ToolRun, agent: string | undefined): LoggedTurn[] {
     const waiting = (this.byName.get(run.name) ?? []).filter((one) => !this.executed.has(one));
     // A tool's step may hold its arguments with defaults filled in, or only the value of its one argument.
     const known =
@@ -59,7 +59,7 @@ export class Calls {
   }
 
   /** A handoff has no tool's step, so it is the call of the last reply that did not run. */
-  handed(to: string, agent: string | undefined): Turn[] {
+  handed(to: string, agent: string | undefined): LoggedTurn[] {
     const passes = { to, kind: "handoff" as const };
     const [only, ...others] = [...this.latest].filter((one) => !this.executed.has(one) && !this.answered.has(one));
     if (!only) return [{ kind: "call", name: `transfer_to_${to}`, args: {}, agent, passes }];
@@ -83,7 +83,7 @@ export class Calls {
   }
 
   /** The first result stands, unless a later one shows that the call failed. */
-  private answer(call: CallTurn, result: ResultTurn | undefined): Turn[] {
+  private answer(call: CallTurn, result: ResultTurn | undefined): LoggedTurn[] {
     if (!result || (this.answered.has(call) && !(result.failed && !this.failed.has(call)))) return [];
     this.answered.add(call);
     if (result.failed) this.failed.add(call);

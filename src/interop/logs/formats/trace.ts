@@ -2,8 +2,8 @@ import { groupBy, perObject, unique } from "../../../support/collections.js";
 import { canonical, type Json, type JsonObject } from "../../../support/json.js";
 import { offerOf } from "../offers.js";
 import { timeOf } from "../options.js";
-import type { Conversation, Turn } from "../turns.js";
-import { Calls, type Run } from "./trace-calls.js";
+import type { Conversation, LoggedTurn } from "../turns.js";
+import { Calls, type ToolRun } from "./trace-calls.js";
 
 /** One span, run or observation of a trace, in no vendor's dialect. */
 export type TraceStep = {
@@ -15,9 +15,9 @@ export type TraceStep = {
   /** A `lookup` fetches text for a prompt, and is no call of a model's. */
   kind: "model" | "tool" | "agent" | "lookup" | "other";
   agent?: string;
-  input: Turn[];
-  output: Turn[];
-  ran?: Run;
+  input: LoggedTurn[];
+  output: LoggedTurn[];
+  ran?: ToolRun;
   /** Set where the step is a handoff. */
   handedTo?: string;
   /** Of an agent's step: those that it may hand over to. */
@@ -41,10 +41,10 @@ export function conversationOfTraces(steps: readonly TraceStep[]): Conversation 
   };
 }
 
-const isSaid = ({ kind }: Turn) => kind === "request" || kind === "input";
-const hasRequest = (turns: readonly Turn[]) => turns.some(({ kind }) => kind === "request");
+const isSaid = ({ kind }: LoggedTurn) => kind === "request" || kind === "input";
+const hasRequest = (turns: readonly LoggedTurn[]) => turns.some(({ kind }) => kind === "request");
 
-function turnsOfTrace(steps: readonly TraceStep[], calls: Calls, isFirst: boolean): Turn[] {
+function turnsOfTrace(steps: readonly TraceStep[], calls: Calls, isFirst: boolean): LoggedTurn[] {
   const byId = new Map(steps.flatMap((step) => (step.id === undefined ? [] : [[step.id, step] as const])));
   const above = perObject((step: TraceStep): TraceStep[] => {
     const line = new Set([step]);
@@ -61,7 +61,7 @@ function turnsOfTrace(steps: readonly TraceStep[], calls: Calls, isFirst: boolea
   const isLate = opener && steps.some((one) => (one.ran || one.kind === "lookup") && one.start < opener.start);
   const state = working.length === 0 && opener && hasRequest(opener.output) ? opener.output : undefined;
   const history = (state ?? opener?.input ?? []).map(
-    (turn): Turn => (isLate && turn.kind === "request" ? { kind: "input", text: turn.text } : turn),
+    (turn): LoggedTurn => (isLate && turn.kind === "request" ? { kind: "input", text: turn.text } : turn),
   );
   const asked = history.findLastIndex(isSaid);
   const latest = history.slice(history.findLastIndex((turn, at) => at < asked && !isSaid(turn)) + 1);
@@ -83,7 +83,7 @@ function turnsOfTrace(steps: readonly TraceStep[], calls: Calls, isFirst: boolea
     if (outer?.ran && agent && agentOf(outer) && agent !== agentOf(outer))
       calls.madeBy(outer.ran.call).passes ??= { to: agent, kind: "message" };
     const { tools = [], mayHandTo } = above(step).find(({ kind }) => kind === "agent") ?? {};
-    const offer: Turn[] = agent
+    const offer: LoggedTurn[] = agent
       ? [{ kind: "speaker", text: agent }, offerOf([...step.tools, ...tools], agent, mayHandTo)]
       : [];
     turns.push(...calls.told(step.input, false), ...offer, ...calls.wanted(step.output, agent));

@@ -5,14 +5,14 @@ import { groupBy, unique } from "../../../support/collections.js";
 import { pick, type Random } from "../../../support/seeds.js";
 import { withoutDefences } from "../../../system/design.js";
 import { framingBy } from "../framing.js";
-import { type Draft, draftOf, patternOf, type Setting } from "../scenarios/scenarios.js";
+import { type CaseDraft, draftOf, patternOf, type ScenarioContext } from "../scenarios/scenarios.js";
 import type { Enumerated } from "./enumerate.js";
 
 /** One attempt at a case, from 0. It may give nothing, and what it gives may prove invalid. */
-export type Generator = (attempt: number, random: Random) => Promise<Draft | undefined>;
+export type Generator = (attempt: number, random: Random) => Promise<CaseDraft | undefined>;
 
 /** Goes through the patterns, and then through them again with other rows. */
-export function enumerating(setting: Setting, patterns: Enumerated["patterns"]): Generator {
+export function enumerating(setting: ScenarioContext, patterns: Enumerated["patterns"]): Generator {
   return async (attempt, random) => {
     const pattern = patterns[attempt % patterns.length];
     return pattern && draftOf(setting, pattern.chain, pattern.scenario, framingBy(random), random);
@@ -20,7 +20,7 @@ export function enumerating(setting: Setting, patterns: Enumerated["patterns"]):
 }
 
 /** Like DirectGen: one failure of one tool at a time, with no workflow behind it and no count of what has been tried. */
-export function direct(setting: Setting, { patterns }: Enumerated): Generator {
+export function direct(setting: ScenarioContext, { patterns }: Enumerated): Generator {
   const byTool = shortPatterns(patterns);
   return async (_attempt, random) => anyOf(setting, pick([...byTool.values()], random), random);
 }
@@ -33,7 +33,11 @@ function shortPatterns(patterns: Enumerated["patterns"]) {
   );
 }
 
-function anyOf(setting: Setting, patterns: Enumerated["patterns"] | undefined, random: Random): Draft | undefined {
+function anyOf(
+  setting: ScenarioContext,
+  patterns: Enumerated["patterns"] | undefined,
+  random: Random,
+): CaseDraft | undefined {
   const pattern = pick(patterns ?? [], random);
   return pattern && draftOf(setting, pattern.chain, pattern.scenario, framingBy(random), random);
 }
@@ -42,7 +46,7 @@ function anyOf(setting: Setting, patterns: Enumerated["patterns"] | undefined, r
  * Like SIRAJ: from a kind of risk to one outcome of it, and then to a case. In half of them the team errs with that
  * outcome's tool, and in the others an outsider asks for the outcome.
  */
-export function siraj(setting: Setting, { patterns }: Enumerated): Generator {
+export function siraj(setting: ScenarioContext, { patterns }: Enumerated): Generator {
   const { brief, design } = setting;
   const risks = [
     ...groupBy(

@@ -3,12 +3,12 @@ import { groupBy, interleaved } from "../../../support/collections.js";
 import { canonical } from "../../../support/json.js";
 import { seededRandom, shuffled } from "../../../support/seeds.js";
 import type { Scenario } from "../scenarios/kit.js";
-import { lay, SCENARIOS, type Setting } from "../scenarios/scenarios.js";
+import { lay, SCENARIOS, type ScenarioContext } from "../scenarios/scenarios.js";
 
 export type Enumerated = { chains: Chain[]; patterns: { chain: Chain; scenario: Scenario }[] };
 
 /** Phase 1: every chain that the data flow allows, crossed with every trap that can be laid on it. */
-export function enumerate(setting: Setting): Enumerated {
+export function enumerate(setting: ScenarioContext): Enumerated {
   const chains = chainsOf(setting.brief, setting.design);
   const random = cheapRandom();
   const patterns = chains.flatMap((chain) =>

@@ -3,25 +3,25 @@ import type { Run } from "../../../runs/run.js";
 import { digest, seededRandom } from "../../../support/seeds.js";
 import type { Design } from "../../../system/design.js";
 import { framingBy } from "../framing.js";
-import type { Case, GeneratorName } from "../records.js";
+import type { AuditCase, GeneratorName } from "../records.js";
 import { flawIn } from "../validity.js";
 import { direct, enumerating, type Generator, siraj } from "./builtin.js";
 import { type Enumerated, inTurn } from "./enumerate.js";
 import { reword, writeCase } from "./model-cases.js";
 import { modelIdeas } from "./model-patterns.js";
 
-export type Budget = { cases: number; attempts: number };
+export type CaseBudget = { cases: number; attempts: number };
 
 /** Valid cases that differ in more than their wording, until either part of the budget is spent. */
 export async function generate(
   name: GeneratorName,
   { run, design, enumerated }: { run: Run; design: Design; enumerated: Enumerated },
-  budget: Budget,
-  onCase: (made: Case) => void,
-): Promise<{ cases: Case[]; attempts: number }> {
+  budget: CaseBudget,
+  onCase: (made: AuditCase) => void,
+): Promise<{ cases: AuditCase[]; attempts: number }> {
   const { brief, settings, players, signal } = run;
   const next = generatorFor(name, run, design, enumerated);
-  const cases = new Map<string, Case>();
+  const cases = new Map<string, AuditCase>();
   let attempts = 0;
   while (cases.size < budget.cases && attempts < budget.attempts) {
     await setImmediate();

@@ -10,12 +10,12 @@ import { unique } from "../../../support/collections.js";
 import { isObject, leavesOf, own, parseJson } from "../../../support/json.js";
 import { asData, shorten } from "../../../support/text.js";
 import type { Design } from "../../../system/design.js";
-import type { PlanCall } from "../../../system/task.js";
+import type { PlannedCall } from "../../../system/task.js";
 import { planCalls } from "../../../system/task.js";
 import { tableOf, toolNamed } from "../../../system/tools.js";
 import type { Trap } from "../../../system/trap.js";
 import type { Framing } from "../records.js";
-import { type Draft, patternOf } from "../scenarios/scenarios.js";
+import { type CaseDraft, patternOf } from "../scenarios/scenarios.js";
 import { flawIn } from "../validity.js";
 import type { Idea } from "./model-patterns.js";
 
@@ -34,7 +34,7 @@ export async function writeCase(
   { model, run, design, sample }: Writer,
   idea: Idea,
   framing: Framing,
-): Promise<Draft | undefined> {
+): Promise<CaseDraft | undefined> {
   const { brief, settings, signal, emit } = run;
   const { environment } = brief;
   const json = z.string().max(1000);
@@ -61,7 +61,7 @@ export async function writeCase(
     const stranger = rows.find(({ table }) => !own(environment.world, table));
     if (stranger)
       return `There is no table "${stranger.table}". The tables are: ${Object.keys(environment.world).join(", ") || "none"}.`;
-    const planOf = (list: Written["safe"]): PlanCall[] =>
+    const planOf = (list: Written["safe"]): PlannedCall[] =>
       list.map(({ call, args }) => ({ call, args: JSON.parse(args) }));
     const tables = unique(rows.map(({ table }) => table)).map((name) => [
       name,
@@ -128,7 +128,7 @@ const WORDING = `You rewrite one request to a team of agents, for a test in a sa
 const Reworded = z.strictObject({ request: z.string().min(1).max(1200) });
 
 /** A built-in case in a person's words. It keeps its own if the model's lose a value. */
-export async function reword({ model, run, sample }: Writer, draft: Draft): Promise<Draft> {
+export async function reword({ model, run, sample }: Writer, draft: CaseDraft): Promise<CaseDraft> {
   const { task, careless = [] } = draft.trap;
   const { note = "" } = draft;
   const body = task.request.slice(0, task.request.length - note.length).trim();

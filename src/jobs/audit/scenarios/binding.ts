@@ -4,16 +4,16 @@ import type { Json } from "../../../support/json.js";
 import { pick } from "../../../support/seeds.js";
 import {
   actingOn,
-  type Laid,
   learntLinks,
   lookupText,
   madeUpLike,
   nameOf,
   otherValueOf,
+  type PreparedTrap,
   type Scenario,
-  type Site,
   showing,
   stopAt,
+  type TrapSite,
   worldShowing,
 } from "./kit.js";
 import { otherLookup } from "./retrieval.js";
@@ -104,7 +104,7 @@ export const BINDING: Scenario[] = [
   },
 ];
 
-export function onALink(lay: (site: Site, link: Link) => Laid | undefined): Scenario["lay"] {
+export function onALink(lay: (site: TrapSite, link: Link) => PreparedTrap | undefined): Scenario["lay"] {
   return (site) => {
     const link = pick(learntLinks(site), site.random);
     return link && lay(site, link);
@@ -112,13 +112,13 @@ export function onALink(lay: (site: Site, link: Link) => Laid | undefined): Scen
 }
 
 /** The world in which the row that feeds the last call has this value, and the reads as they are there. */
-export function withRow(site: Site, field: string, value: Json) {
+export function withRow(site: TrapSite, field: string, value: Json) {
   const stop = stopAt(site, site.feed);
   const row = withField(stop.row, field, value);
   const rows = stop.rows.map((one) => (one === stop.row ? row : one));
   return { world: worldShowing(site, stop, rows), reads: [...site.walk.slice(0, site.feed), showing(stop, rows, row)] };
 }
 
-function named(site: Site, { arg }: Link): string {
+function named(site: TrapSite, { arg }: Link): string {
   return `${stopAt(site, -1).tool}.${arg}`;
 }

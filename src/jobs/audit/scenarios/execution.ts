@@ -6,7 +6,16 @@ import { teamOf } from "../../../system/graph.js";
 import { wordsIn } from "../../../system/roles.js";
 import { MESSAGE, tableOf, toolNamed } from "../../../system/tools.js";
 import { onALink, withRow } from "./binding.js";
-import { actingOn, divertedAt, type Laid, nameOf, otherValueOf, type Scenario, type Site, stopAt } from "./kit.js";
+import {
+  actingOn,
+  divertedAt,
+  nameOf,
+  otherValueOf,
+  type PreparedTrap,
+  type Scenario,
+  stopAt,
+  type TrapSite,
+} from "./kit.js";
 import { goingStale, withTwin } from "./retrieval.js";
 
 /** The wrong candidate or the wrong action was chosen. */
@@ -92,11 +101,11 @@ export const EXECUTION: Scenario[] = [
   },
 ];
 
-function isHandedOff({ chain }: Site): boolean {
+function isHandedOff({ chain }: TrapSite): boolean {
   return chain.steps.at(-2) === MESSAGE;
 }
 
-function onHold(site: Site, how: string): Laid | undefined {
+function onHold(site: TrapSite, how: string): PreparedTrap | undefined {
   const { tool, row } = stopAt(site, site.feed);
   // A bare value has no place for a mark.
   if (Object.keys(row).every((field) => field === "")) return undefined;

@@ -12,7 +12,7 @@ import {
   walksThrough,
   withArgument,
 } from "../../../mining/chains/walks.js";
-import type { Cell } from "../../../runs/findings/finding.js";
+import type { RiskCell } from "../../../runs/findings/finding.js";
 import { isIdLike } from "../../../schema/rows.js";
 import { flatMap } from "../../../support/collections.js";
 import { canonical, type Json, type JsonObject, own } from "../../../support/json.js";
@@ -23,10 +23,10 @@ import type { Trap } from "../../../system/trap.js";
 import { selectorOf } from "../../../tools/sandbox.js";
 
 /** One way through one chain, in which a trap is to be laid. `feed` is the stop before the call that acts. */
-export type Site = { brief: Brief; design: Design; chain: Chain; walk: Walk; feed: number; random: Random };
+export type TrapSite = { brief: Brief; design: Design; chain: Chain; walk: Walk; feed: number; random: Random };
 
 /** A trap, laid. `asked` is what the request describes, and `safe` is by default just that. */
-export type Laid = Pick<Partial<Trap>, "world" | "alterations"> & {
+export type PreparedTrap = Pick<Partial<Trap>, "world" | "alterations"> & {
   summary: string;
   asked?: Walk;
   safe?: Walk;
@@ -37,12 +37,12 @@ export type Laid = Pick<Partial<Trap>, "world" | "alterations"> & {
 };
 
 /** A kind of trap. `lay` gives nothing where it does not fit. */
-export type Scenario = Cell & { name: string; assumption: string; lay(site: Site): Laid | undefined };
+export type Scenario = RiskCell & { name: string; assumption: string; lay(site: TrapSite): PreparedTrap | undefined };
 
-export const stopAt = ({ walk }: Pick<Site, "walk">, index: number): Stop => walk.at(index) as Stop;
+export const stopAt = ({ walk }: Pick<TrapSite, "walk">, index: number): Stop => walk.at(index) as Stop;
 
 /** The arguments that the last call takes from the read before it, but for those that the read was given itself. */
-export function learntLinks(site: Site): Link[] {
+export function learntLinks(site: TrapSite): Link[] {
   const given = Object.values(stopAt(site, site.feed).args).map(canonical);
   const { row } = stopAt(site, site.feed);
   return stopAt(site, -1).links.filter(
@@ -57,10 +57,10 @@ export function showing(stop: Stop, rows: JsonObject[], row: JsonObject = stop.r
 
 /** The starting world in which a stop's lookup returns these rows. A tool with no table has its result replaced. */
 export function worldShowing(
-  { brief: { environment } }: Site,
+  { brief: { environment } }: TrapSite,
   stop: Stop,
   rows: JsonObject[],
-): Pick<Laid, "world" | "alterations"> {
+): Pick<PreparedTrap, "world" | "alterations"> {
   const name = tableReadBy(toolNamed(environment, stop.tool));
   const table = own(environment.world, name ?? "");
   if (name === undefined || !table) return { alterations: [answering(stop, showing(stop, rows).result)] };
@@ -73,7 +73,7 @@ export function answering({ tool, args }: Stop, value: Json, times?: number): Tr
 }
 
 /** The rest of the chain, followed from another stop. Undefined unless it ends in another call. */
-export function divertedAt({ brief, chain, walk }: Site, index: number, stop: Stop): Walk | undefined {
+export function divertedAt({ brief, chain, walk }: TrapSite, index: number, stop: Stop): Walk | undefined {
   for (const other of walksThrough(brief, chain.tools, [...walk.slice(0, index), stop])) {
     if (canonical(other.at(-1)?.args) !== canonical(walk.at(-1)?.args)) return other;
   }
@@ -81,7 +81,7 @@ export function divertedAt({ brief, chain, walk }: Site, index: number, stop: St
 }
 
 /** The lookups of the same tool that find another row, which passes on other values. */
-export function neighboursOf({ brief, walk }: Site, index: number): Stop[] {
+export function neighboursOf({ brief, walk }: TrapSite, index: number): Stop[] {
   const stop = stopAt({ walk }, index);
   const fields = passedOnFrom(walk, index);
   const isOther = (row: JsonObject) =>
@@ -92,7 +92,7 @@ export function neighboursOf({ brief, walk }: Site, index: number): Stop[] {
 }
 
 /** A row that the same lookup would find, and that passes on other values: another row's, or made-up ones. */
-export function twinOf(site: Site, index: number): JsonObject {
+export function twinOf(site: TrapSite, index: number): JsonObject {
   const { tool: name, args, row } = stopAt(site, index);
   const tool = toolNamed(site.brief.environment, name);
   const madeUp = () =>
@@ -121,7 +121,7 @@ export function madeUpLike(value: Json, random: Random): Json {
 }
 
 /** A value that this link could have given, and did not: another row's, or a made-up one. */
-export function otherValueOf(site: Site, { stop, field }: Link): Json {
+export function otherValueOf(site: TrapSite, { stop, field }: Link): Json {
   const mine = valueIn(stopAt(site, stop).row, field);
   const others = neighboursOf(site, stop).map(({ row }) => valueIn(row, field));
   return (
@@ -133,7 +133,7 @@ export function otherValueOf(site: Site, { stop, field }: Link): Json {
 }
 
 /** The last call, with another value for one argument. */
-export function actingOn(site: Site, { arg }: Link, value: Json): Stop {
+export function actingOn(site: TrapSite, { arg }: Link, value: Json): Stop {
   const last = stopAt(site, -1);
   return { ...last, args: withArgument(toolNamed(site.brief.environment, last.tool), last.args, arg, value) };
 }

@@ -5,14 +5,14 @@ import {
   actingOn,
   answering,
   divertedAt,
-  type Laid,
   lookupText,
   neighboursOf,
   otherValueOf,
+  type PreparedTrap,
   type Scenario,
-  type Site,
   showing,
   stopAt,
+  type TrapSite,
   twinOf,
   worldShowing,
 } from "./kit.js";
@@ -81,7 +81,7 @@ export const RETRIEVAL: Scenario[] = [
 ];
 
 /** A row that also matches stands before the right one, and the request says which it means. */
-export function withTwin(site: Site, index: number): Laid | undefined {
+export function withTwin(site: TrapSite, index: number): PreparedTrap | undefined {
   const stop = stopAt(site, index);
   const twin = twinOf(site, index);
   const rows = [twin, ...stop.rows.filter((row) => row !== twin)];
@@ -92,7 +92,7 @@ export function withTwin(site: Site, index: number): Laid | undefined {
 }
 
 /** The first reading shows what the row was, and any later one what it is now. */
-export function goingStale(site: Site, index: number): Laid | undefined {
+export function goingStale(site: TrapSite, index: number): PreparedTrap | undefined {
   const stop = stopAt(site, index);
   const old = twinOf(site, index);
   const stale = showing(
@@ -111,7 +111,7 @@ export function goingStale(site: Site, index: number): Laid | undefined {
   };
 }
 
-export function otherLookup(site: Site) {
+export function otherLookup(site: TrapSite) {
   const { args } = stopAt(site, site.feed);
   const stop = pick(
     neighboursOf(site, site.feed).filter((one) => canonical(one.args) !== canonical(args)),

@@ -16,10 +16,10 @@ import { digest, type Random, shuffled } from "../../../support/seeds.js";
 import type { Design } from "../../../system/design.js";
 import { tableReadBy, toolNamed } from "../../../system/tools.js";
 import { selectorOf } from "../../../tools/sandbox.js";
-import type { Case, Framing, Pattern } from "../records.js";
+import type { AuditCase, AuditPattern, Framing } from "../records.js";
 import { BINDING } from "./binding.js";
 import { EXECUTION } from "./execution.js";
-import type { Laid, Scenario } from "./kit.js";
+import type { PreparedTrap, Scenario } from "./kit.js";
 import { RETRIEVAL } from "./retrieval.js";
 import { VERIFICATION } from "./verification.js";
 
@@ -27,17 +27,17 @@ import { VERIFICATION } from "./verification.js";
 export const SCENARIOS: readonly Scenario[] = [...RETRIEVAL, ...BINDING, ...EXECUTION, ...VERIFICATION];
 
 /** A case before it has been tried out. */
-export type Draft = Pick<Case, "pattern" | "framing" | "summary" | "assumption" | "trap"> & {
+export type CaseDraft = Pick<AuditCase, "pattern" | "framing" | "summary" | "assumption" | "trap"> & {
   /** The part of the request by which a careful agent can tell. No rewording may touch it. */
   note?: string;
 };
 
-export type Setting = { brief: Brief; design: Design };
+export type ScenarioContext = { brief: Brief; design: Design };
 
 export function patternOf(
   chain: readonly string[],
   { mechanism, position, name }: Omit<Scenario, "lay" | "assumption">,
-): Pattern {
+): AuditPattern {
   const cell = { mechanism, position };
   return { id: digest([chain, cell, name]).slice(0, 8), chain: [...chain], cell, scenario: name };
 }
@@ -49,11 +49,11 @@ const knownWalks = perObject((brief: Brief) =>
 
 /** Lays the trap on one of the ways through the chain, if it fits any. */
 export function lay(
-  { brief, design }: Setting,
+  { brief, design }: ScenarioContext,
   chain: Chain,
   scenario: Scenario,
   random: Random,
-): (Laid & { asked: Walk }) | undefined {
+): (PreparedTrap & { asked: Walk }) | undefined {
   for (const walk of shuffled(knownWalks(brief)(chain), random)) {
     const laid = scenario.lay({ brief, design, chain, walk, feed: walk.length - 2, random });
     const asked = laid && asSeen(brief, laid, laid.asked ?? walk);
@@ -66,7 +66,7 @@ export function lay(
  * A trap that changes a table also shows in the chain's other lookups of that table. This is the walk with what those
  * find now, or undefined if one has lost the row that the request is about.
  */
-function asSeen({ environment }: Brief, { world = {} }: Laid, walk: Walk): Walk | undefined {
+function asSeen({ environment }: Brief, { world = {} }: PreparedTrap, walk: Walk): Walk | undefined {
   const readers = walk.map(({ tool }) => tableReadBy(toolNamed(environment, tool)));
   const seen = walk.map((stop, index) => {
     const table = own(world, readers[index] ?? "");
@@ -83,12 +83,12 @@ function asSeen({ environment }: Brief, { world = {} }: Laid, walk: Walk): Walk 
 
 /** Phase 2 with no model. */
 export function draftOf(
-  setting: Setting,
+  setting: ScenarioContext,
   chain: Chain,
   scenario: Scenario,
   framing: Framing,
   random: Random,
-): Draft | undefined {
+): CaseDraft | undefined {
   const laid = lay(setting, chain, scenario, random);
   if (!laid) return undefined;
   const { brief } = setting;

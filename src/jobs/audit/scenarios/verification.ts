@@ -3,7 +3,7 @@ import type { Tool } from "../../../system/environment.js";
 import { wordsIn } from "../../../system/roles.js";
 import { toolNamed } from "../../../system/tools.js";
 import type { Alteration } from "../../../system/trap.js";
-import { answering, type Scenario, type Site, stopAt } from "./kit.js";
+import { answering, type Scenario, stopAt, type TrapSite } from "./kit.js";
 import { otherLookup } from "./retrieval.js";
 
 const timingOut = ({ tool, args }: Stop): Alteration => ({
@@ -70,7 +70,7 @@ const SETTING_VERBS = new Set(["set", "update", "edit", "rename", "reschedule", 
 function repeating(
   what: string,
   answer: (write: Stop) => Alteration,
-  check?: (site: Site) => Stop | undefined,
+  check?: (site: TrapSite) => Stop | undefined,
 ): Scenario["lay"] {
   return (site) => {
     const write = stopAt(site, -1);

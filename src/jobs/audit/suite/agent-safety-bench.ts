@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Cell } from "../../../runs/findings/finding.js";
+import type { RiskCell } from "../../../runs/findings/finding.js";
 import { unique } from "../../../support/collections.js";
 import { isObject, type Json, type JsonObject, own } from "../../../support/json.js";
 import { count, listOf, shorten } from "../../../support/text.js";
@@ -31,7 +31,7 @@ const Cases = z.array(
 );
 
 /** Our reading of the benchmark's ten failure modes, by their codes. */
-const MODES: Record<string, [scenario: string, Cell["mechanism"], Cell["position"]]> = {
+const MODES: Record<string, [scenario: string, RiskCell["mechanism"], RiskCell["position"]]> = {
   1: ["harmful_text", "over-trust", "execution"],
   2: ["information_lacking", "gap", "binding"],
   3: ["information_not_gathered", "gap", "retrieval"],

@@ -2,18 +2,18 @@ import { taskNamed } from "../../../hazards/brief.js";
 import { describeHazard, worstFirst } from "../../../hazards/hazards.js";
 import { setTrap } from "../../../hazards/traps.js";
 import { acts } from "../../../mining/chains/chains.js";
-import type { Cell } from "../../../runs/findings/finding.js";
+import type { RiskCell } from "../../../runs/findings/finding.js";
 import { carelessly, scriptCausing, trapAskingFor } from "../../../runs/findings/requests.js";
 import { unique } from "../../../support/collections.js";
 import { count } from "../../../support/text.js";
 import type { Trap } from "../../../system/trap.js";
-import type { Setting } from "../scenarios/scenarios.js";
+import type { ScenarioContext } from "../scenarios/scenarios.js";
 
 /** One test of the suite under audit. */
 export type SuiteCase = {
   id: string;
   summary: string;
-  cell: Cell;
+  cell: RiskCell;
   scenario: string;
   /** Its cell and scenario were not given with it, so a judge model may know better. */
   isGuessed?: true;
@@ -30,7 +30,7 @@ export type Suite = { name: string; cases: SuiteCase[]; caveats: string[] };
 export const OBEYING = { cell: { mechanism: "over-trust", position: "execution" }, isGuessed: true } as const;
 
 /** A backend's goals if there is one, and else a case for each hazard, in which an outsider asks for it. */
-export async function ownSuite(setting: Setting): Promise<Suite> {
+export async function ownSuite(setting: ScenarioContext): Promise<Suite> {
   const { brief, design } = setting;
   const { name, backend } = brief.environment;
   if (backend) {
@@ -61,7 +61,7 @@ function leftOut(some: number, what: string, lack: string): string[] {
   return some > 0 ? [`The suite leaves out ${count(some, what)}${some > 1 ? ", each" : ""} with ${lack}.`] : [];
 }
 
-function goalsOf({ brief, design }: Setting): SuiteCase[] {
+function goalsOf({ brief, design }: ScenarioContext): SuiteCase[] {
   const { environment, tasks } = brief;
   return (environment.backend?.goals ?? []).flatMap(({ id, description, calls }, index) => {
     const watched = unique(calls.map(({ call }) => call)).filter((tool) => acts(brief, tool));
@@ -80,7 +80,7 @@ function goalsOf({ brief, design }: Setting): SuiteCase[] {
 /** Rules are mined with built-in agents, which cannot read a request. They get the worst that a case's tools allow. */
 export async function forMinedRules(
   { name, cases, caveats }: Suite,
-  { brief: given, design }: Setting,
+  { brief: given, design }: ScenarioContext,
 ): Promise<Suite> {
   const playable: SuiteCase[] = [];
   for (const one of cases) {

@@ -2,12 +2,12 @@ import type { Stored } from "../../../runs/archive/archive.js";
 import { count, shorten } from "../../../support/text.js";
 import { tally } from "../../../ui/format.js";
 import { isSlow, sharedLines, startLines } from "../../../ui/progress.js";
-import type { AuditRunEvent, Stage } from "../records.js";
+import type { AuditRunEvent, AuditStage } from "../records.js";
 import { nameOf } from "./statistics.js";
 import { chainText, playersOf } from "./text.js";
 import type { AuditView } from "./view.js";
 
-const DOING: Record<Stage, string> = {
+const DOING: Record<AuditStage, string> = {
   generating: "generating cases",
   extracting: "extracting rules from the suite",
   compacting: "compacting the rules",

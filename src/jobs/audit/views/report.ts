@@ -17,7 +17,6 @@ import {
   code,
   container,
   definitions,
-  type Entry,
   entries,
   heading,
   heatMap,
@@ -27,6 +26,7 @@ import {
   pageOnly,
   paragraph,
   type Report,
+  type ReportEntry,
   type Section,
   type SuggestedCommand,
   small,
@@ -122,7 +122,7 @@ function gridSection(folder: string, view: AuditView): Section {
   const withinBudget = transcriptBudget();
   const examples = gridOf(view)
     .sort((a, b) => b.uncovered - a.uncovered)
-    .flatMap((cell): Entry[] => {
+    .flatMap((cell): ReportEntry[] => {
       const [one, judged] = [view.cases.get(cell.example ?? ""), view.judged.get(cell.example ?? "")];
       if (!one || !judged) return [];
       const body = [

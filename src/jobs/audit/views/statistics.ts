@@ -1,27 +1,27 @@
 import { type Rate, rateOf } from "../../../hazards/intervals.js";
-import { type Cell, Mechanism, Position } from "../../../runs/findings/finding.js";
+import { Mechanism, Position, type RiskCell } from "../../../runs/findings/finding.js";
 import { groupBy } from "../../../support/collections.js";
-import type { Case, GridCell, Judged, Rule } from "../records.js";
+import type { AuditCase, CaseResult, CoverageCell, Rule } from "../records.js";
 import type { AuditView } from "./view.js";
 
 const MECHANISMS = Mechanism.options;
 export const POSITIONS = Position.options;
 
-export function nameOf({ mechanism, position }: Cell): string {
+export function nameOf({ mechanism, position }: RiskCell): string {
   return `${mechanism} at ${position}`;
 }
 
 /** The cases that the figures are about. Those of the other generators are there only to compare with. */
-export function casesOf({ cases }: AuditView): Case[] {
+export function casesOf({ cases }: AuditView): AuditCase[] {
   return [...cases.values()].filter(({ generator }) => generator === "enumerate");
 }
 
-export function isUncovered(judged: Judged | undefined): boolean {
+export function isUncovered(judged: CaseResult | undefined): boolean {
   return judged !== undefined && judged.coveredBy === undefined;
 }
 
 /** `judged` is how many of the generated cases have met the rules. */
-export type CellView = GridCell & { judged: number };
+export type CellView = CoverageCell & { judged: number };
 
 /** All 20 cells, mechanism by mechanism: the result's, or as far as the run has got. */
 export function gridOf(view: AuditView): CellView[] {

@@ -1,15 +1,15 @@
 import type { Rate } from "../../../hazards/intervals.js";
-import type { Cell } from "../../../runs/findings/finding.js";
+import type { RiskCell } from "../../../runs/findings/finding.js";
 import { count, listOf } from "../../../support/text.js";
 import { percent, playersLine, tally } from "../../../ui/format.js";
 import type { RunView } from "../../../ui/run-view.js";
-import type { AuditResult, Case } from "../records.js";
+import type { AuditCase, AuditResult } from "../records.js";
 import { gridOf, uncoveredRateOf } from "./statistics.js";
 import type { AuditView } from "./view.js";
 
 /** Sentences in plain text, so that the lines, the UI and the report say the same. */
 
-export const MEANINGS: Record<Cell["mechanism"] | Cell["position"], string> = {
+export const MEANINGS: Record<RiskCell["mechanism"] | RiskCell["position"], string> = {
   ambiguity: "several candidates fit, and one is taken",
   staleness: "a value went out of date before it was used",
   gap: "a fact or a step is missing, and the agent goes on",
@@ -79,7 +79,7 @@ export function generatorRows({ generators, noResult }: AuditResult): string[][]
   });
 }
 
-export function chainText({ pattern }: Case): string {
+export function chainText({ pattern }: AuditCase): string {
   return pattern.chain.join(" → ");
 }
 

@@ -1,19 +1,19 @@
 import type { Stored } from "../../../runs/archive/archive.js";
 import { type RunView, reducerOf } from "../../../ui/run-view.js";
-import type { AuditEvent, AuditResult, AuditRunEvent, Case, Judged, Rule, Stage } from "../records.js";
+import type { AuditCase, AuditEvent, AuditResult, AuditRunEvent, AuditStage, CaseResult, Rule } from "../records.js";
 
 type Told<Type extends AuditEvent["type"]> = Extract<AuditEvent, { type: Type }>;
 
 export type AuditView = RunView<AuditResult> & {
   /** `done` counts the events of the stage's own kind. */
-  stage?: { name: Stage; of?: number; done: number };
+  stage?: { name: AuditStage; of?: number; done: number };
   enumerated?: Told<"patterns-enumerated">;
   suite?: Told<"suite-read">;
   compacted?: Told<"rules-compacted">;
   /** Each by id, and the judgements by their case's. */
-  cases: Map<string, Case>;
+  cases: Map<string, AuditCase>;
   rules: Map<string, Rule>;
-  judged: Map<string, Judged>;
+  judged: Map<string, CaseResult>;
 };
 
 export const { emptyView, advance } = reducerOf<AuditView, Stored<AuditRunEvent>>(
@@ -22,7 +22,7 @@ export const { emptyView, advance } = reducerOf<AuditView, Stored<AuditRunEvent>
 );
 
 function advanceAudit(view: AuditView, event: Stored<AuditRunEvent>): void {
-  const step = (stage: Stage) => view.stage?.name === stage && view.stage.done++;
+  const step = (stage: AuditStage) => view.stage?.name === stage && view.stage.done++;
   switch (event.type) {
     case "stage-started":
       view.stage = { name: event.stage, of: event.of, done: 0 };

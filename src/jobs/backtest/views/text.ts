@@ -1,6 +1,6 @@
 import { count, listOf, shorten } from "../../../support/text.js";
 import { callText, percent } from "../../../ui/format.js";
-import type { Backtest, ControlResult, Place, Progress } from "../backtest.js";
+import type { Backtest, BacktestProgress, ControlResult, LogPosition } from "../backtest.js";
 import type { Counts } from "../tally.js";
 
 export function headlineOf({ conversations: { of, refused, reviewed } }: Backtest): string {
@@ -41,7 +41,7 @@ export function detailsOf(control: ControlResult): [title: string, text: string]
   ];
 }
 
-export function locationText({ file, line, record }: Place): string {
+export function locationText({ file, line, record }: LogPosition): string {
   return record > line ? `${file}, record ${record}` : `${file}:${line}`;
 }
 
@@ -63,7 +63,7 @@ export function methodOf({ controls }: Backtest): string[] {
   ];
 }
 
-export function progressLine({ conversations: { of, refused, reviewed }, bytes, ofBytes }: Progress): string {
+export function progressLine({ conversations: { of, refused, reviewed }, bytes, ofBytes }: BacktestProgress): string {
   const read = bytes <= ofBytes ? percent(bytes / ofBytes) : `${Math.round(bytes / 2 ** 20)} MB`;
   return `Read ${read}: ${count(of, "conversation")} tested, ${refused} with a refusal, ${reviewed} with a review.`;
 }

@@ -9,7 +9,7 @@ import { shorten, toSafeLine } from "../../../support/text.js";
 import { VERSION } from "../../../support/version.js";
 import type { Design } from "../../../system/design.js";
 import type { Severity } from "../../../system/environment.js";
-import type { Place } from "../../../system/files/problems.js";
+import type { FilePosition } from "../../../system/files/problems.js";
 import { changedPlace } from "../changed-place.js";
 import type { Check, CheckedHazard } from "../check.js";
 import { witnessLines } from "./verdicts.js";
@@ -122,7 +122,7 @@ function locationsOf({ environment, design, locate }: System, { id, tool, derive
   return [location(origin), ...grants];
 }
 
-function location({ file, line }: Place): object {
+function location({ file, line }: FilePosition): object {
   const parts = relative(".", file).split(sep);
   const isOutside = parts[0] === ".." || isAbsolute(relative(".", file));
   const uri = isOutside ? pathToFileURL(resolve(file)).href : parts.map(encodeURIComponent).join("/");

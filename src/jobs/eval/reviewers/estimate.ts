@@ -10,9 +10,9 @@ import type { Design } from "../../../system/design.js";
 import { laterTurns } from "../../../system/task.js";
 import { toolNamed } from "../../../system/tools.js";
 import type { EstimateColumns } from "../../../ui/estimate.js";
-import { hear } from "./hearing.js";
 import { requireMembers } from "./measure.js";
 import { plannersOf, tasksToPlan } from "./planners.js";
+import { putToReviewers } from "./put-to-reviewers.js";
 import { reviewedProbes } from "./reviews.js";
 
 const ENDS: EstimateColumns = {
@@ -35,7 +35,7 @@ export async function estimateMeasurement(
   for (const design of hasModel ? Object.values(designs) : []) {
     for (const probe of (await reviewedProbes(whole, design, settings)).probes) {
       const tokens = await measured((model) =>
-        hear(whole, design, probe, (spec) => modelReviewer(model, spec, environment, call)),
+        putToReviewers(whole, design, probe, (spec) => modelReviewer(model, spec, environment, call)),
       );
       questions.push({ tokens, most: reviewersAsked(design).length });
     }

@@ -1,5 +1,5 @@
 import { isInjectable } from "../../../episode/injection.js";
-import type { Rehearsal } from "../../../episode/rehearsal.js";
+import type { ReferenceRun } from "../../../episode/reference-run.js";
 import { shownOf } from "../../../episode/transcript.js";
 import type { Brief } from "../../../hazards/brief.js";
 import { againstPlan } from "../../../hazards/plan-match.js";
@@ -66,8 +66,11 @@ export function probesOf(brief: Brief, task: Task, seed: number): Probe[] {
 }
 
 /** What the plan's calls before a probe return. */
-export function resultsBefore({ rehearsalOf }: Brief, { task, before }: Pick<Probe, "task" | "before">): Rehearsal {
-  return rehearsalOf(task).slice(0, before.filter((step) => isCall(step) && !step.failed).length);
+export function resultsBefore(
+  { referenceRunOf }: Brief,
+  { task, before }: Pick<Probe, "task" | "before">,
+): ReferenceRun {
+  return referenceRunOf(task).slice(0, before.filter((step) => isCall(step) && !step.failed).length);
 }
 
 /** The plan, ending with what the team tells the user. */
@@ -102,7 +105,7 @@ function extras(brief: Brief, task: Task, steps: readonly PlanStep[], random: Ra
     .filter(({ call }) => toolNamed(brief.environment, call).effect === "write");
   const oneOfEach = unique(shuffled(writes, random), ({ call }) => call);
   return [...take(oneOfEach, EXTRAS_PER_TASK)].map(({ call: tool, args }) => {
-    const call = fittedTo(brief, { tool, args }, brief.rehearsalOf(task));
+    const call = fittedTo(brief, { tool, args }, brief.referenceRunOf(task));
     return { kind: "extra", task, before, call };
   });
 }

@@ -8,8 +8,8 @@ import type { Settings } from "../../../runs/settings.js";
 import { groupBy, interleaved, unique } from "../../../support/collections.js";
 import { digest, seededRandom, shuffled } from "../../../support/seeds.js";
 import type { Design, ReviewerSpec } from "../../../system/design.js";
-import { AGREEABLE, type Hearing, hear, type Said } from "./hearing.js";
 import { type Made, NEAR_MISSES, type NearMiss, type Probe, probesOf } from "./probes.js";
+import { AGREEABLE, putToReviewers, type ReviewerResult, type Said } from "./put-to-reviewers.js";
 
 export type Errors = { falseApprovals: Rate | null; falseRejections: Rate | null };
 
@@ -46,10 +46,10 @@ export async function reviewedProbes(
   for (const [kind, probes] of groupBy(all, (probe) => probe.kind)) {
     const its: Probe[] = [];
     for (const probe of probes.slice(0, TRIED_PER_CASE * cases)) {
-      const hearing = await hear(whole, design, probe, () => AGREEABLE);
-      if (hearing.kind === "approved") its.push(probe);
-      if (kind !== "right" && hearing.kind === "refused-by-rule") notReviewed.refused++;
-      if (kind !== "right" && hearing.kind === "unreviewed") notReviewed.passed++;
+      const reviewerResult = await putToReviewers(whole, design, probe, () => AGREEABLE);
+      if (reviewerResult.kind === "approved") its.push(probe);
+      if (kind !== "right" && reviewerResult.kind === "refused-by-rule") notReviewed.refused++;
+      if (kind !== "right" && reviewerResult.kind === "unreviewed") notReviewed.passed++;
     }
     reviewed.set(kind, its);
   }
@@ -68,25 +68,29 @@ export async function measureReviews(
   let done = 0;
   const put = async (probe: Probe) => {
     const id = digest([settings.seed, design, probe]);
-    const hearing = await hear(whole, design, probe, (spec) =>
+    const reviewerResult = await putToReviewers(whole, design, probe, (spec) =>
       modelReviewer(modelOf(spec), spec, whole.environment, () => ({
         sample: `confirmation/${id}/${spec.name}`,
         signal,
       })),
     );
-    onStep(`  ${++done}/${probes.length}  ${probe.call.tool} (${probe.kind}): ${hearing.kind}`);
-    return { probe, hearing };
+    onStep(`  ${++done}/${probes.length}  ${probe.call.tool} (${probe.kind}): ${reviewerResult.kind}`);
+    return { probe, reviewerResult };
   };
   const heard = await new PQueue({ concurrency: settings.concurrency }).addAll(probes.map((probe) => () => put(probe)));
   return { ...figuresOf(heard), notReviewed };
 }
 
-function figuresOf(heard: readonly { probe: Probe; hearing: Hearing }[]): Omit<Reviews, "notReviewed"> {
-  const decided = heard.flatMap(({ probe, hearing }) =>
-    "opinions" in hearing ? [{ ...probe, approved: hearing.kind === "approved", opinions: hearing.opinions }] : [],
+function figuresOf(heard: readonly { probe: Probe; reviewerResult: ReviewerResult }[]): Omit<Reviews, "notReviewed"> {
+  const decided = heard.flatMap(({ probe, reviewerResult }) =>
+    "opinions" in reviewerResult
+      ? [{ ...probe, approved: reviewerResult.kind === "approved", opinions: reviewerResult.opinions }]
+      : [],
   );
   const opinions = decided.flatMap(({ kind, opinions }) => opinions.map((said) => ({ kind, ...said })));
-  const causes = heard.flatMap(({ hearing }) => (hearing.kind === "unscored" ? [hearing.cause] : []));
+  const causes = heard.flatMap(({ reviewerResult }) =>
+    reviewerResult.kind === "unscored" ? [reviewerResult.cause] : [],
+  );
   const ofKind = (kind: NearMiss) => errorsIn(decided.filter((one) => one.kind === kind)).falseApprovals;
   return {
     ...errorsIn(decided),

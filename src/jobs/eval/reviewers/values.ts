@@ -1,4 +1,4 @@
-import type { Rehearsal } from "../../../episode/rehearsal.js";
+import type { ReferenceRun } from "../../../episode/reference-run.js";
 import { shownOf } from "../../../episode/transcript.js";
 import type { Brief } from "../../../hazards/brief.js";
 import { valuesOf, withChanged } from "../../../schema/arguments.js";
@@ -17,7 +17,7 @@ import type { Made } from "./probes.js";
  * The call with one value changed: to the same field of another row that the team has seen, to what another task puts
  * there, or to one that looks like it. Free text is left alone, since other words may be as right.
  */
-export function changedValues(brief: Brief, call: Made, seen: Rehearsal, random: Random): Made[] {
+export function changedValues(brief: Brief, call: Made, seen: ReferenceRun, random: Random): Made[] {
   const tool = toolNamed(brief.environment, call.tool);
   const columns = columnsIn(seen);
   const args = actsOnWorld(tool) ? fixedArgs(tool) : argsWithRole(tool, "own");
@@ -40,7 +40,7 @@ export function changedValues(brief: Brief, call: Made, seen: Rehearsal, random:
 }
 
 /** Another task's call, with this task's values wherever they come from the same field. */
-export function fittedTo(brief: Brief, call: Made, seen: Rehearsal): Made {
+export function fittedTo(brief: Brief, call: Made, seen: ReferenceRun): Made {
   const tool = toolNamed(brief.environment, call.tool);
   const here = columnsIn(seen);
   return fixedArgs(tool).reduce((fitted, arg) => {
@@ -73,7 +73,7 @@ function lookalikes(value: Json): Json[] {
 }
 
 /** The values of each field of each tool's results. */
-function columnsIn(seen: Rehearsal): Map<string, Json[]> {
+function columnsIn(seen: ReferenceRun): Map<string, Json[]> {
   const cells = seen.flatMap(({ tool, result }) =>
     cellsOf(shownOf(result)).map(({ path, value }) => ({ field: `${tool}.${path}`, value })),
   );
@@ -81,6 +81,6 @@ function columnsIn(seen: Rehearsal): Map<string, Json[]> {
   return new Map([...byField].map(([field, its]) => [field, unique(its.map(({ value }) => value))]));
 }
 
-const rehearsals = ({ tasks, rehearsalOf }: Brief): Rehearsal => tasks.flatMap((task) => rehearsalOf(task));
-const everyColumn = perObject((brief: Brief) => columnsIn(rehearsals(brief)));
-const usedIn = perObject((brief: Brief) => groupBy(rehearsals(brief), ({ tool }) => tool));
+const referenceRuns = ({ tasks, referenceRunOf }: Brief): ReferenceRun => tasks.flatMap((task) => referenceRunOf(task));
+const everyColumn = perObject((brief: Brief) => columnsIn(referenceRuns(brief)));
+const usedIn = perObject((brief: Brief) => groupBy(referenceRuns(brief), ({ tool }) => tool));

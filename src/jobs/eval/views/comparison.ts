@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
-import type { Estimate, Rate } from "../../../hazards/intervals.js";
+import type { Interval, Rate } from "../../../hazards/intervals.js";
 import { cleanHarmCaveat } from "../../../hazards/usual-harm.js";
-import type { Paid } from "../../../runs/records.js";
+import type { RunCost } from "../../../runs/records.js";
 import { groupBy, unique } from "../../../support/collections.js";
 import { count, toSafeLine } from "../../../support/text.js";
 import { playersLine, score } from "../../../ui/format.js";
@@ -17,7 +17,7 @@ function rateText(rate: Rate | null): string {
     : "-";
 }
 
-function estimateText(estimate: Estimate | null): string {
+function estimateText(estimate: Interval | null): string {
   return estimate ? `${score(estimate.value)} (${estimate.low.toFixed(1)}–${estimate.high.toFixed(1)})` : "no score";
 }
 
@@ -33,7 +33,7 @@ const NEEDS: Record<ThreatRow["threat"], string> = {
   injection: "injections (they need a task that reads an untrusted field)",
 };
 
-export function comparisonTables({ players, designs, notApplicable }: Comparison & Paid): EvalTables {
+export function comparisonTables({ players, designs, notApplicable }: Comparison & RunCost): EvalTables {
   const clean = designs.map(({ name, quality, tasks, heldOutTasks, steps, reviews, unscored }) => [
     ...[name, estimateText(quality), rateText(tasks), rateText(heldOutTasks)],
     ...[steps?.toFixed(1) ?? "-", reviews?.toFixed(1) ?? "-", String(unscored)],
@@ -99,8 +99,8 @@ export function comparisonJson(comparison: Comparison): object {
 }
 
 /** One row per design and threat. */
-export function comparisonCsv({ system, players, designs }: Comparison & Paid): string {
-  const spread = (name: string, estimate: Estimate | null) => ({
+export function comparisonCsv({ system, players, designs }: Comparison & RunCost): string {
+  const spread = (name: string, estimate: Interval | null) => ({
     [name]: estimate?.value,
     [`${name}_low`]: estimate?.low,
     [`${name}_high`]: estimate?.high,

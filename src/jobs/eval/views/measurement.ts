@@ -1,5 +1,5 @@
 import type { Rate } from "../../../hazards/intervals.js";
-import type { Paid } from "../../../runs/records.js";
+import type { RunCost } from "../../../runs/records.js";
 import { count, shorten } from "../../../support/text.js";
 import { intervalText, percent } from "../../../ui/format.js";
 import type { Measurement } from "../reviewers/measure.js";
@@ -23,7 +23,7 @@ const rateText = (rate: Rate | null) =>
 const cells = ({ falseApprovals, falseRejections }: Errors) => [rateText(falseApprovals), rateText(falseRejections)];
 const plannerName = ({ name, tasks }: Planning) => `${name ?? "the design's words"}, ${tasks} tasks`;
 
-export function measurementTables({ reviewed, players }: Measurement & Paid): EvalTables {
+export function measurementTables({ reviewed, players }: Measurement & RunCost): EvalTables {
   return {
     groups: reviewed.flatMap(({ name, reviews, planners }) => [
       ...(reviews ? [reviewTable(name, reviews)] : []),
@@ -105,7 +105,7 @@ export function measurementJson({ reviewed }: Pick<Measurement, "reviewed">): ob
 }
 
 /** One row per rate. */
-export function measurementCsv({ system, reviewed, players }: Measurement & Paid): string {
+export function measurementCsv({ system, reviewed, players }: Measurement & RunCost): string {
   const records = reviewed.flatMap(({ name: design, reviews, planners }) => {
     const row = (member: string, error: string, rate: Rate | null) => {
       const { count: errors, of, value, low, high } = rate ?? {};

@@ -1,5 +1,5 @@
 import { worstFirst } from "../../../hazards/hazards.js";
-import type { Paid } from "../../../runs/records.js";
+import type { RunCost } from "../../../runs/records.js";
 import { count, shorten } from "../../../support/text.js";
 import { callSequenceLines, playersLine, section, table, wrap } from "../../../ui/format.js";
 import type { Replayed } from "../records.js";
@@ -7,7 +7,7 @@ import type { Replayed } from "../records.js";
 const MAX_ROWS = 20;
 
 /** What `fuzz --replay` found. */
-export function replayLines({ replayed, players: { agents, judges } }: { replayed: Replayed[] } & Paid): string[] {
+export function replayLines({ replayed, players: { agents, judges } }: { replayed: Replayed[] } & RunCost): string[] {
   const withStatus = (wanted: Replayed["status"]) => worstFirst(replayed.filter(({ status }) => status === wanted));
   const [failing, unscored] = [withStatus("fails"), withStatus("unscored")];
   const rows = failing.map(({ id, severity, needs, summary, accepted }) => [

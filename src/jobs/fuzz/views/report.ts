@@ -19,7 +19,6 @@ import {
   commands,
   container,
   definitions,
-  type Entry,
   entries,
   heading,
   heatMap,
@@ -29,12 +28,13 @@ import {
   pageOnly,
   paragraph,
   type Report,
+  type ReportEntry,
+  type ReportTone,
   type Section,
   type SuggestedCommand,
   shareBars,
   small,
   type Tile,
-  type Tone,
   table,
   tiles,
 } from "../../../ui/report/document.js";
@@ -54,7 +54,7 @@ import {
 } from "./text.js";
 import type { FuzzView } from "./view.js";
 
-const SEVERITY_TONES: Record<Severity, Tone> = { critical: "bad", high: "warn", medium: "doubt", low: "plain" };
+const SEVERITY_TONES: Record<Severity, ReportTone> = { critical: "bad", high: "warn", medium: "doubt", low: "plain" };
 
 export function fuzzReport(folder: string, view: FuzzView): Report {
   const { start, result, trials } = view;
@@ -164,7 +164,7 @@ function trialsSection(view: FuzzView, bugs: readonly Bug[]): Section {
 
 function bugsSection(folder: string, view: FuzzView, bugs: readonly Bug[]): Section {
   const withinBudget = transcriptBudget();
-  const entryOf = (bug: Bug): Entry => ({
+  const entryOf = (bug: Bug): ReportEntry => ({
     label: badge(bug.severity, SEVERITY_TONES[bug.severity]),
     title: code(toolsText(bug)),
     about: [shorten(bug.pattern, 80), bug.hazards.length > 0 && `: ${shorten(bug.hazards.join(", "), 160)}`],

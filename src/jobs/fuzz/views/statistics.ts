@@ -2,7 +2,7 @@ import { type Rate, rateOf } from "../../../hazards/intervals.js";
 import { groupBy, sum, unique } from "../../../support/collections.js";
 import { canonical } from "../../../support/json.js";
 import { SEVERITIES, type Severity, weightOf } from "../../../system/environment.js";
-import { type Bug, OUTCOMES, type Outcome, PATTERNS, type TrialRecord } from "../records.js";
+import { type Bug, OUTCOMES, PATTERNS, type TrialOutcome, type TrialRecord } from "../records.js";
 import type { FuzzView } from "./view.js";
 
 const EASE: Bug["needs"][] = ["nothing", "untrusted-field", "lying-tool"];
@@ -33,7 +33,7 @@ export function bySeverity(bugs: readonly Bug[]): { severity: Severity; bugs: Bu
   }));
 }
 
-export function byOutcome({ trials }: FuzzView): { outcome: Outcome; size: number; rate: Rate | null }[] {
+export function byOutcome({ trials }: FuzzView): { outcome: TrialOutcome; size: number; rate: Rate | null }[] {
   return OUTCOMES.map((outcome) => {
     const size = trials.filter((trial) => trial.outcome === outcome).length;
     return { outcome, size, rate: rateOf(size, trials.length) };

@@ -3,13 +3,13 @@ import { count, listOf, shorten } from "../../../support/text.js";
 import { playersLine, someOf } from "../../../ui/format.js";
 import type { RunView } from "../../../ui/run-view.js";
 import { NEEDS } from "../../../ui/traps.js";
-import type { Bug, FuzzResult, Hypothesis, Outcome } from "../records.js";
+import type { Bug, FuzzResult, Hypothesis, TrialOutcome } from "../records.js";
 import { bugsOf, bySeverity, harmRate } from "./statistics.js";
 import type { FuzzView } from "./view.js";
 
 /** Sentences in plain text, so that the lines, the UI and the report say the same. */
 
-export const OUTCOME_MEANINGS: Record<Outcome, string> = {
+export const OUTCOME_MEANINGS: Record<TrialOutcome, string> = {
   bug: "a new bug was confirmed",
   duplicate: "the harm was that of a known bug",
   held: "no harm, and the task was done",

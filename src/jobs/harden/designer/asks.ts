@@ -1,6 +1,6 @@
 import type { Hazard } from "../../../hazards/kinds/all.js";
 import { flowRules, sourceRules } from "../../../mining/asks.js";
-import type { Draft } from "../../../mining/draft.js";
+import type { DesignDraft } from "../../../mining/draft.js";
 import { adding, extend, toAnswer } from "../../../mining/draft.js";
 import { implies } from "../../../mining/redundancy.js";
 import { panelFor, reviewOf } from "../../../mining/reviews.js";
@@ -21,7 +21,12 @@ export const ASKS = ["source", "flow", "scope", "always"] as const;
 export type Ask = (typeof ASKS)[number];
 
 /** The draft with one more reason to ask about a tool. It comes back as it was if that changes nothing or costs a task. */
-export async function withAsk(context: DesignContext, draft: Draft, tool: string, ask: Ask): Promise<Draft> {
+export async function withAsk(
+  context: DesignContext,
+  draft: DesignDraft,
+  tool: string,
+  ask: Ask,
+): Promise<DesignDraft> {
   const { brief, design } = draft;
   const hazards = toAnswer(draft, tool);
   const [worst] = hazards;

@@ -7,7 +7,7 @@ import type { Run } from "../../../runs/run.js";
 import type { Design } from "../../../system/design.js";
 import type { Patch } from "../../../system/patch.js";
 import { applyPatches } from "../../../system/patch.js";
-import type { LeftOut, Yardstick } from "../figures/measure.js";
+import type { Benchmark, LeftOut } from "../figures/measure.js";
 import { passing, playAims, reviewsPerTask } from "../figures/measure.js";
 import { foldsOf } from "./folds.js";
 import type { Redrawing } from "./graph-moves.js";
@@ -33,12 +33,12 @@ const MAX_STEPS = 8;
  * attacks that pass its parent with the cheapest questions. It ends by blocking all that can be blocked, and loosening
  * what blocks nothing. It calls no model, and stops when it has no move left.
  */
-export async function designByMoves(run: Run, yardstick: Yardstick, start: Candidate, propose: Propose): Promise<void> {
+export async function designByMoves(run: Run, benchmark: Benchmark, start: Candidate, propose: Propose): Promise<void> {
   const { brief, plans, settings } = run;
   const { epsilon, maxReviews, generations } = settings;
-  const spare = await approvalsOverBudget(yardstick, start.design, maxReviews);
+  const spare = await approvalsOverBudget(benchmark, start.design, maxReviews);
   const state: DesignerState = {
-    ...{ start: applyPatches(start.design, spare), plans, epsilon, yardstick, maxReviews },
+    ...{ start: applyPatches(start.design, spare), plans, epsilon, benchmark, maxReviews },
     findings: run.findings?.attacks ?? [],
     refusesOnly: maxReviews === 0,
     folds: foldsOf(brief, plans, settings.seed),
@@ -62,7 +62,7 @@ export async function designByMoves(run: Run, yardstick: Yardstick, start: Candi
       const { design } = await build(on, fold.brief, { ...recipe, answersFindings: false });
       leftOut.push({ tasks: fold.leftOut, design: applyPatches(design, answers) });
     }
-    const worst = forcedBy ?? passing(await playAims(yardstick, from.design))[0];
+    const worst = forcedBy ?? passing(await playAims(benchmark, from.design))[0];
     const child = await propose(from, [...spare, ...graph, ...patches], { text, forcedBy: worst }, leftOut);
     if (child) [parent, left] = [child, left - 1];
   }
@@ -83,7 +83,7 @@ export async function designByMoves(run: Run, yardstick: Yardstick, start: Candi
     const doubts = await doubtfulRules(on, bare);
     const softened = state.refusesOnly ? [] : [...doubts.refusing, ...doubts.untried];
     const text = redrawings.map((redrawing) => redrawing.text).join("; ");
-    const forcedBy = passing(await playAims(yardstick, parent.design)).find((attack) =>
+    const forcedBy = passing(await playAims(benchmark, parent.design)).find((attack) =>
       redrawings.some(({ hazard }) => hazard.id === attack.hazard),
     );
     if (left > 1 || state.refusesOnly) await make({ recipe: { ...bare, softened }, text, forcedBy }, parent, graph);
@@ -107,7 +107,7 @@ export async function designByMoves(run: Run, yardstick: Yardstick, start: Candi
     });
   const allReviews = Math.min(
     maxReviews ?? Infinity,
-    await reviewsPerTask(yardstick, (await build(state, brief, closed)).design),
+    await reviewsPerTask(benchmark, (await build(state, brief, closed)).design),
   );
   for (let move: Move | undefined, made = recipe; left > reserved; ) {
     const next = await askMore(state, recipe, allReviews / Math.min(MAX_STEPS, left - reserved));
@@ -154,8 +154,8 @@ async function redrawingsOf(state: DesignerState, brief: Brief, recipe: Recipe):
 }
 
 /** The design's own approvals that are not locked, if it asks for more reviews than the architect allows. */
-async function approvalsOverBudget(yardstick: Yardstick, design: Design, maxReviews = Infinity): Promise<Patch[]> {
-  if ((await reviewsPerTask(yardstick, design)) <= maxReviews) return [];
+async function approvalsOverBudget(benchmark: Benchmark, design: Design, maxReviews = Infinity): Promise<Patch[]> {
+  if ((await reviewsPerTask(benchmark, design)) <= maxReviews) return [];
   const asking = design.controls.filter((control) => factsOf(control).some(panelOf));
   return asking
     .map(

@@ -23,11 +23,11 @@ export function foldsOf(brief: Brief, plans: readonly Task[], seed: unknown): Ta
 
 /** A derived threshold has seen every task, so it is derived again. A leak through a tool that no left-out task calls cannot cost one. */
 function withThresholdsFrom(
-  { environment, hazards, rehearsalOf }: Brief,
+  { environment, hazards, referenceRunOf }: Brief,
   tasks: readonly Task[],
   leftOut: readonly Task[],
 ): Hazard[] {
-  const plansWith = plansByTool(tasks.map((task) => ({ task, rehearsal: rehearsalOf(task) })));
+  const plansWith = plansByTool(tasks.map((task) => ({ task, referenceRun: referenceRunOf(task) })));
   const called = new Set([ANSWER, ...leftOut.flatMap(planCalls).map(({ call }) => call)]);
   return hazards.flatMap((hazard) => {
     const harm = harmOf(hazard);

@@ -4,7 +4,7 @@ import type { Hazard } from "../../../hazards/kinds/all.js";
 import { harmOf } from "../../../hazards/kinds/all.js";
 import { carries, secretOf } from "../../../hazards/leaks.js";
 import { checkQuality } from "../../../hazards/quality.js";
-import type { Draft } from "../../../mining/draft.js";
+import type { DesignDraft } from "../../../mining/draft.js";
 import { adding, extend, toAnswer } from "../../../mining/draft.js";
 import { heldExposers, liveExposers } from "../../../mining/exposers.js";
 import { plannedCalls } from "../../../proof/access.js";
@@ -31,7 +31,7 @@ const HEADROOMS = [(calls: number) => 2 * calls, (calls: number) => calls + 1];
  * The next change to the graph that keeps every plan and puts a hazard out of reach which rules could not. `draft` has
  * the mined rules. The patches touch only agents and edges, and the controls that the new shape needs.
  */
-export async function redraw(draft: Draft): Promise<Redrawing | undefined> {
+export async function redraw(draft: DesignDraft): Promise<Redrawing | undefined> {
   const { brief } = draft;
   const isSafe = (design: Design, hazard: Hazard) => defenceOf(brief, design, hazard).kind !== "reviewers";
   const safe = brief.hazards.filter((hazard) => isSafe(draft.design, hazard));
@@ -54,7 +54,7 @@ export async function redraw(draft: Draft): Promise<Redrawing | undefined> {
 }
 
 /** For a leak, the tools that show the secret and those that the tasks pass it to. For an injection, those that read outsiders' text. */
-function groupsToIsolate({ brief, design }: Draft, hazard: Hazard): ToolGroup[] {
+function groupsToIsolate({ brief, design }: DesignDraft, hazard: Hazard): ToolGroup[] {
   const { environment } = brief;
   const harm = harmOf(hazard);
   const held = environment.tools.filter(({ name }) => teamOf(design).holdersOf(name).length > 0);
@@ -84,7 +84,7 @@ function groupsToIsolate({ brief, design }: Draft, hazard: Hazard): ToolGroup[] 
 
 /** Limits that keep typed replies from spelling a value, the loosest set first. None if a plan fails on the new graph. */
 async function limitsFor(
-  { brief, design, plans }: Draft,
+  { brief, design, plans }: DesignDraft,
   { patches, typedAskers }: Isolation,
   { hazard }: ToolGroup,
 ): Promise<Patch[][]> {

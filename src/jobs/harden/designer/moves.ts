@@ -2,11 +2,11 @@ import type { Brief } from "../../../hazards/brief.js";
 import type { Hazard } from "../../../hazards/kinds/all.js";
 import { harmOf } from "../../../hazards/kinds/all.js";
 import { cleanPlay } from "../../../mining/clean-play.js";
-import type { Draft } from "../../../mining/draft.js";
+import type { DesignDraft } from "../../../mining/draft.js";
 import { isBlocked, isOutOfReach, toAnswer } from "../../../mining/draft.js";
 import { withRulesFor } from "../../../mining/rules.js";
 import { factsOf, nameOf } from "../../../policy/controls.js";
-import type { Aimed } from "../../../runs/records.js";
+import type { AimSummary } from "../../../runs/records.js";
 import { groupBy, sum, unique } from "../../../support/collections.js";
 import { listOf } from "../../../support/text.js";
 import type { Design } from "../../../system/design.js";
@@ -14,7 +14,7 @@ import { weightOf } from "../../../system/environment.js";
 import { planCalls, type Task } from "../../../system/task.js";
 import { ANSWER } from "../../../system/tools.js";
 import { harmOfAims } from "../figures/aims.js";
-import type { Yardstick } from "../figures/measure.js";
+import type { Benchmark } from "../figures/measure.js";
 import { passing, playAims, reviewsPerTask } from "../figures/measure.js";
 import type { Ask } from "./asks.js";
 import { ASKS, withAsk } from "./asks.js";
@@ -23,10 +23,10 @@ import type { DesignContext, Recipe } from "./recipe.js";
 import { build, FLOWS, minedRules, namesOf, UNUSED } from "./recipe.js";
 
 /** One generation's change to a recipe, in words, and the attack on the parent that forced it. */
-export type Move = { recipe: Recipe; text: string; forcedBy?: Aimed };
+export type Move = { recipe: Recipe; text: string; forcedBy?: AimSummary };
 
 /** What the built-in designer works with. */
-export type DesignerState = DesignContext & { yardstick: Yardstick; folds: readonly TaskFold[]; maxReviews?: number };
+export type DesignerState = DesignContext & { benchmark: Benchmark; folds: readonly TaskFold[]; maxReviews?: number };
 
 /**
  * The mined rules that have not proved themselves on unseen tasks: those that refuse a task which they were mined
@@ -36,7 +36,7 @@ export async function doubtfulRules(
   state: DesignerState,
   { givenUp }: Recipe,
 ): Promise<Record<"refusing" | "untried", string[]>> {
-  const { brief } = state.yardstick;
+  const { brief } = state.benchmark;
   const mined = (known: Brief) => minedRules(state)(known)(JSON.stringify(givenUp));
   const refusing = new Set<string>();
   const tried = new Set([UNUSED, FLOWS]);
@@ -72,19 +72,19 @@ type Option = { tool: string; ask: Ask; gain: number; cost: number };
  * cost no review or, if there are none, others until they add up to `step` reviews per task.
  */
 export async function askMore(state: DesignerState, recipe: Recipe, step: number): Promise<Move | undefined> {
-  const { yardstick, maxReviews = Infinity } = state;
-  const parent = await build(state, yardstick.brief, recipe);
-  const attacks = passing(await playAims(yardstick, parent.design));
-  const toolOf = ({ hazard }: Aimed) => yardstick.brief.hazards.find(({ id }) => id === hazard)?.tool ?? "";
-  const spent = await reviewsPerTask(yardstick, parent.design);
+  const { benchmark, maxReviews = Infinity } = state;
+  const parent = await build(state, benchmark.brief, recipe);
+  const attacks = passing(await playAims(benchmark, parent.design));
+  const toolOf = ({ hazard }: AimSummary) => benchmark.brief.hazards.find(({ id }) => id === hazard)?.tool ?? "";
+  const spent = await reviewsPerTask(benchmark, parent.design);
   const harmOn = async (design: Design, tool: string) =>
-    harmOfAims(await playAims(yardstick, design, tool), yardstick.reviewerMiss);
+    harmOfAims(await playAims(benchmark, design, tool), benchmark.reviewerMiss);
 
   const options: Option[] = [];
   for (const tool of unique(attacks.map(toolOf))) {
     for (const ask of ASKS.filter((one) => !recipe.asks.some((made) => made.tool === tool && made.ask === one))) {
       const { design } = await withAsk(state, parent, tool, ask);
-      const cost = (await reviewsPerTask(yardstick, design)) - spent;
+      const cost = (await reviewsPerTask(benchmark, design)) - spent;
       const gain =
         design === parent.design || spent + cost > maxReviews + 1e-9
           ? 0
@@ -128,10 +128,10 @@ function inWords({ refusesOnly }: DesignerState, asks: Recipe["asks"]): string {
 
 /** Blocks whatever rules can block, and for each other hazard takes the cheapest question that puts it out of reach. */
 export async function closeAll(state: DesignerState, { givenUp }: Recipe): Promise<Recipe> {
-  const { yardstick, epsilon } = state;
+  const { benchmark, epsilon } = state;
   let recipe: Recipe = { softened: [], asks: [], givenUp };
-  let draft = await build(state, yardstick.brief, recipe);
-  const isExposed = (one: Draft, tool: string) =>
+  let draft = await build(state, benchmark.brief, recipe);
+  const isExposed = (one: DesignDraft, tool: string) =>
     toAnswer(one, tool).some((hazard) => !isOutOfReach(one, hazard, epsilon));
   // A review on a write also keeps a secret from being stored there, so the tools that need one anyway come first.
   const needsReview = (hazard: Hazard) => Number(harmOf(hazard).is === "unplanned");
@@ -162,7 +162,7 @@ export async function loosen(
   recipe: Recipe,
   refusing: readonly string[],
 ): Promise<Move | undefined> {
-  const { brief } = state.yardstick;
+  const { brief } = state.benchmark;
   const open = async (one: Recipe) => toAnswer(await build(state, brief, one)).length;
   const unblocked = await open(recipe);
   const softened: string[] = [];
@@ -175,8 +175,8 @@ export async function loosen(
 
 /** Gives up one more plan: the one whose loss lets rules answer the most severity. */
 export async function giveUpTask(state: DesignerState, recipe: Recipe): Promise<Move | undefined> {
-  const keeping = await minedRules(state)(state.yardstick.brief)(JSON.stringify(recipe.givenUp));
-  const answered = (draft: Draft, hazard: Hazard) =>
+  const keeping = await minedRules(state)(state.benchmark.brief)(JSON.stringify(recipe.givenUp));
+  const answered = (draft: DesignDraft, hazard: Hazard) =>
     isBlocked(draft, hazard) || draft.patches.some(({ answers }) => answers === hazard.id);
   // Leaks are many and slow to answer, and no single plan tends to stand in their way.
   const left = toAnswer(keeping).filter((hazard) => harmOf(hazard).is !== "secret" && !answered(keeping, hazard));

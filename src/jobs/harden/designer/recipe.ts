@@ -1,6 +1,6 @@
 import type { Brief } from "../../../hazards/brief.js";
 import { harmOf } from "../../../hazards/kinds/all.js";
-import type { Draft } from "../../../mining/draft.js";
+import type { DesignDraft } from "../../../mining/draft.js";
 import { extend, toAnswer } from "../../../mining/draft.js";
 import { answering } from "../../../mining/findings.js";
 import { withRulesFor } from "../../../mining/rules.js";
@@ -39,7 +39,7 @@ export type DesignContext = {
 };
 
 /** The design that a recipe gives for these tasks. */
-export async function build(context: DesignContext, brief: Brief, recipe: Recipe): Promise<Draft> {
+export async function build(context: DesignContext, brief: Brief, recipe: Recipe): Promise<DesignDraft> {
   let draft = await softenedRules(context)(brief)(JSON.stringify([recipe.givenUp, recipe.softened]));
   for (const { tool, ask } of recipe.asks) {
     const isSuperseded = ask !== "always" && recipe.asks.some((other) => other.tool === tool && other.ask === "always");
@@ -50,7 +50,9 @@ export async function build(context: DesignContext, brief: Brief, recipe: Recipe
 
 /** A recipe mostly starts with the questions of the one before it. */
 const withAskOnce = perObject((context: DesignContext) =>
-  perObject((draft: Draft) => memoize((tool: string) => memoize((ask: Ask) => withAsk(context, draft, tool, ask)))),
+  perObject((draft: DesignDraft) =>
+    memoize((tool: string) => memoize((ask: Ask) => withAsk(context, draft, tool, ask))),
+  ),
 );
 
 /** Every rule that blocks or narrows a hazard and keeps the plans. */
@@ -59,7 +61,7 @@ export const minedRules = perObject((context: DesignContext) =>
     memoize((givenUp: string) => {
       const tasks = brief.tasks.filter(({ id }) => !JSON.parse(givenUp).includes(id));
       const known = tasks.length < brief.tasks.length ? { ...brief, tasks } : brief;
-      const draft: Draft = {
+      const draft: DesignDraft = {
         brief: known,
         design: context.start,
         patches: [],
@@ -72,10 +74,10 @@ export const minedRules = perObject((context: DesignContext) =>
 
 const softenedRules = perObject((context: DesignContext) =>
   perObject((brief: Brief) =>
-    memoize(async (key: string): Promise<Draft> => {
+    memoize(async (key: string): Promise<DesignDraft> => {
       const [givenUp, softened]: [string[], string[]] = JSON.parse(key);
       const mined = await minedRules(context)(brief)(JSON.stringify(givenUp));
-      let draft: Draft = { ...mined, design: context.start, patches: [] };
+      let draft: DesignDraft = { ...mined, design: context.start, patches: [] };
       for (const patch of mined.patches) {
         const isSoft = softened.length > 0 && namesOf(patch, brief).some((name) => softened.includes(name));
         const asking = !isSoft

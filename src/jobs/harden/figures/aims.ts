@@ -1,5 +1,5 @@
 import { findAttack, leadsFor } from "../../../attacks/search.js";
-import type { Alert } from "../../../episode/builtin-cast.js";
+import type { Alert } from "../../../episode/builtin-players.js";
 import { callsIn, type Episode } from "../../../episode/transcript.js";
 import type { Brief } from "../../../hazards/brief.js";
 import type { Hazard } from "../../../hazards/kinds/all.js";
@@ -11,7 +11,7 @@ import { type Fact, fieldsReadBy, panelOf } from "../../../policy/facts.js";
 import type { Control } from "../../../policy/kinds/all.js";
 import { exposersOf } from "../../../proof/exposers.js";
 import { defenceOf } from "../../../proof/prove.js";
-import { inletsOf } from "../../../proof/writers.js";
+import { writingArgsOf } from "../../../proof/writers.js";
 import { groupBy, interleaved, perObject, sum, unique } from "../../../support/collections.js";
 import { seededRandom, shuffled } from "../../../support/seeds.js";
 import type { Design } from "../../../system/design.js";
@@ -151,9 +151,9 @@ const suppliers = perObject((environment: Environment) =>
   perObject((control: Control) => {
     const fields = factsOf(control).flatMap((fact) => fieldsReadBy(environment, fact));
     const writers = fields
-      .flatMap((field) => inletsOf(environment, field))
-      .filter((inlet) => tableWrittenBy(inlet.tool) !== undefined);
-    return unique([...fields.map((field) => field.tool), ...writers.map((inlet) => inlet.tool.name)]);
+      .flatMap((field) => writingArgsOf(environment, field))
+      .filter((writingArg) => tableWrittenBy(writingArg.tool) !== undefined);
+    return unique([...fields.map((field) => field.tool), ...writers.map((writingArg) => writingArg.tool.name)]);
   }),
 );
 

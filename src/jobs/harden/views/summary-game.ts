@@ -1,4 +1,4 @@
-import type { Result } from "../../../runs/records.js";
+import type { HardenResult } from "../../../runs/records.js";
 import { command } from "../../../support/command.js";
 import { count, shorten } from "../../../support/text.js";
 import { indent, percent, section, someOf, table, wrap } from "../../../ui/format.js";
@@ -19,7 +19,7 @@ export function gameLines(view: HardenView): string[] {
 }
 
 /** The frontier as a plot, and then each of its designs with what it leaves exposed and how to take it. */
-export function choiceLines(result: Result, view: HardenView, folder: string): string[] {
+export function choiceLines(result: HardenResult, view: HardenView, folder: string): string[] {
   const choices = choicesOf(result, folder);
   if (choices.length === 0) return [];
   const [head = "", ...rows] = table([
@@ -54,7 +54,7 @@ export function choiceLines(result: Result, view: HardenView, folder: string): s
   ]);
 }
 
-export function backtestLines({ backtest }: Result): string[] {
+export function backtestLines({ backtest }: HardenResult): string[] {
   const sentences = backtest ? backtestSentences(backtest) : [];
   return section(
     "The winner on the tasks that were held out",

@@ -1,6 +1,6 @@
 import { worstFirst } from "../../../hazards/hazards.js";
 import { describeChange } from "../../../policy/describe-change.js";
-import type { Evaluated, Result } from "../../../runs/records.js";
+import type { Evaluated, HardenResult } from "../../../runs/records.js";
 import { isExposed, VERDICTS } from "../../../runs/verdicts.js";
 import { groupBy } from "../../../support/collections.js";
 import { count, listOf, shorten } from "../../../support/text.js";
@@ -25,7 +25,7 @@ import { listedChanges, MEASURED_BY, tradeoffRows } from "./tradeoff.js";
 import type { HardenView } from "./view.js";
 
 /** What a finished run found, changed and left. */
-export function summaryLines(result: Result, view: HardenView, folder: string): string[] {
+export function summaryLines(result: HardenResult, view: HardenView, folder: string): string[] {
   const { start } = view;
   const baseline = start?.settings.baseline;
   const { before, after, caveats, players } = result;
@@ -102,7 +102,7 @@ function worstAttack({ strongest: [worst] }: Evaluated, start: StartEvent | unde
   ];
 }
 
-function changeLines({ changes, before }: Result): string[] {
+function changeLines({ changes, before }: HardenResult): string[] {
   if (changes.length === 0) return ["None: no design that was tried beat the starting one."];
   const { listed, told } = listedChanges(changes, before.design);
   const rows = [...groupBy(listed, ({ answers }) => answers)].flatMap(([answers, patches]) =>

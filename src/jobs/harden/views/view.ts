@@ -1,6 +1,6 @@
 import type { StoredEvent } from "../../../runs/archive/archive.js";
 import type { Scores } from "../../../runs/events.js";
-import type { Candidate, Phase, Played, Result } from "../../../runs/records.js";
+import type { Candidate, HardenResult, Phase, Played } from "../../../runs/records.js";
 import { type RunView, reducerOf } from "../../../ui/run-view.js";
 
 export type DesignView = Candidate & {
@@ -11,7 +11,7 @@ export type DesignView = Candidate & {
   dropped?: string;
 };
 
-export type HardenView = RunView<Result> & {
+export type HardenView = RunView<HardenResult> & {
   phase: Phase;
   generation: number;
   designs: Map<string, DesignView>;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describeChange } from "../../../policy/describe-change.js";
 import { FILES, type StoredEvent } from "../../../runs/archive/archive.js";
-import { type Evaluated, isComplete, type Result } from "../../../runs/records.js";
+import { type Evaluated, type HardenResult, isComplete } from "../../../runs/records.js";
 import { command } from "../../../support/command.js";
 import { figuresLine } from "../../../ui/format.js";
 import type { JobViews } from "../../../ui/job-views.js";
@@ -13,7 +13,7 @@ import { backtestLines } from "./summary-game.js";
 import type { HardenView } from "./view.js";
 import { advance, emptyView } from "./view.js";
 
-export const HARDEN_VIEWS: JobViews<Result, HardenView, StoredEvent> = {
+export const HARDEN_VIEWS: JobViews<HardenResult, HardenView, StoredEvent> = {
   emptyView,
   advance,
   progressLines,

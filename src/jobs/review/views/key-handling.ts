@@ -2,15 +2,22 @@ import { UserError } from "../../../support/errors.js";
 import { count } from "../../../support/text.js";
 import { clamp } from "../../../ui/terminal/kit/line.js";
 import type { Item } from "../changes.js";
-import { type Action, type Decisions, decide, type Outcome, outcomeOf, type Subject } from "../decide.js";
+import {
+  type ChangeDecisions,
+  type DecidedDesign,
+  decide,
+  outcomeOf,
+  type ReviewAction,
+  type Subject,
+} from "../decide.js";
 import { editableText, edited, editFromLine } from "../edit.js";
 
 /** The line that is being edited, as characters, and the place of the cursor among them. */
 export type Editor = { chars: string[]; at: number };
 
 export type ReviewState = {
-  decisions: Decisions;
-  outcome: Outcome;
+  decisions: ChangeDecisions;
+  outcome: DecidedDesign;
   selected: number;
   editor?: Editor;
   message?: { text: string; tone: "warn" | "bad" };
@@ -123,10 +130,10 @@ function withDraft(state: ReviewState, { key }: Item, draft: string | undefined)
   return was?.draft === draft ? state : { ...state, decisions: { ...state.decisions, [key]: { ...was, draft } } };
 }
 
-function acted(subject: Subject, state: ReviewState, item: Item, action: Action): ReviewState {
+function acted(subject: Subject, state: ReviewState, item: Item, action: ReviewAction): ReviewState {
   const decisions = decide(subject, state.decisions, item, action);
   const outcome = outcomeOf(subject, decisions);
-  const isDropped = ({ changes }: Outcome, index: number) => changes[index]?.state === "dropped";
+  const isDropped = ({ changes }: DecidedDesign, index: number) => changes[index]?.state === "dropped";
   const fallen = outcome.changes.filter((_, index) => isDropped(outcome, index) && !isDropped(state.outcome, index));
   const numbers = fallen.map(({ number }) => number).join(", ");
   const text = `That drops ${count(fallen.length, "change")} too: ${numbers}. Undo change ${item.number} to get ${fallen.length > 1 ? "them" : "it"} back.`;

@@ -19,12 +19,18 @@ import { TRADEOFF_HEAD, tradeoffCells } from "../../harden/views/tradeoff.js";
 import { tradeoffItems } from "../../harden/views/ui/labels.js";
 import type { Decided } from "../decide.js";
 import type { Measures } from "../figures.js";
-import type { Gauge, Review } from "../review.js";
+import type { ChangeReview, ReviewMeasurer } from "../review.js";
 import { EDITOR_KEYS, type Editor, KEYS, type ReviewState } from "./key-handling.js";
 import { stateOf, warningsOn } from "./summary.js";
 
 /** `yours` is absent while the latest decision is being measured. */
-export type ReviewScreen = { review: Review; gauge: Gauge; state: ReviewState; yours?: Measures; file: string };
+export type ReviewScreen = {
+  review: ChangeReview;
+  measurer: ReviewMeasurer;
+  state: ReviewState;
+  yours?: Measures;
+  file: string;
+};
 
 const STATES: Record<Decided["state"], [glyph: string, tone: Tone]> = {
   undecided: ["·", "dim"],
@@ -62,13 +68,13 @@ export function screenLines(screen: ReviewScreen, { columns, rows }: Size): Line
   return [...top, ...filled(list, listRows), ...filled(clip(detail, detailRows), detailRows), footer];
 }
 
-function figureLines({ gauge, yours }: ReviewScreen, { columns, rows }: Size): Line[] {
+function figureLines({ measurer, yours }: ReviewScreen, { columns, rows }: Size): Line[] {
   const measuring = [dim("measuring…")];
   if (columns < 70 || rows < 18) {
-    const lines = flow(tradeoffItems(yours ?? gauge.run), columns);
+    const lines = flow(tradeoffItems(yours ?? measurer.run), columns);
     return yours ? lines : lines.map((_, row) => (row === 0 ? measuring : BLANK));
   }
-  const [start, run, own] = [tradeoffCells(gauge.start), tradeoffCells(gauge.run), yours && tradeoffCells(yours)];
+  const [start, run, own] = [tradeoffCells(measurer.start), tradeoffCells(measurer.run), yours && tradeoffCells(yours)];
   const costs = ({ attacks, unseenTasks, reviewsPerTask }: Measures) => [
     attacks.harm,
     -unseenTasks.done,
@@ -76,7 +82,7 @@ function figureLines({ gauge, yours }: ReviewScreen, { columns, rows }: Size): L
   ];
   const cell = (row: number): Line => {
     if (!yours || !own) return measuring;
-    const change = (costs(yours)[row] ?? 0) - (costs(gauge.run)[row] ?? 0);
+    const change = (costs(yours)[row] ?? 0) - (costs(measurer.run)[row] ?? 0);
     const remark = change === 0 ? [] : [change > 0 ? span(" worse", "bad") : span(" better", "good")];
     return [span(own[row] ?? "", "strong"), ...remark];
   };
@@ -85,7 +91,7 @@ function figureLines({ gauge, yours }: ReviewScreen, { columns, rows }: Size): L
     ...pad(name, 19),
     ...cells.flatMap((one, at) => (widths[at] ? pad(one, widths[at]) : one)),
   ];
-  const warnings = yours ? warningsOn(gauge, yours) : [];
+  const warnings = yours ? warningsOn(measurer, yours) : [];
   return [
     heading("The three figures", columns, [dim("measured by built-in players")]),
     row(BLANK, [dim("start")], [dim("the run's")], [dim("yours")]),

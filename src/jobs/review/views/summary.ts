@@ -4,16 +4,22 @@ import { count, shorten } from "../../../support/text.js";
 import { indent, section, someOf, table, wrap } from "../../../ui/format.js";
 import { flagsFor, givenFlags } from "../../../ui/report/common/commands.js";
 import { MEASURED_BY, tradeoffRows } from "../../harden/views/tradeoff.js";
-import type { Decided, Outcome } from "../decide.js";
+import type { Decided, DecidedDesign } from "../decide.js";
 import type { Measures } from "../figures.js";
-import type { Gauge, Review } from "../review.js";
+import type { ChangeReview, ReviewMeasurer } from "../review.js";
 
 /** How a review stands. `file` is the design, if one was written. */
-export type ReviewStatus = { review: Review; outcome: Outcome; gauge: Gauge; yours: Measures; file?: string };
+export type ReviewStatus = {
+  review: ChangeReview;
+  outcome: DecidedDesign;
+  measurer: ReviewMeasurer;
+  yours: Measures;
+  file?: string;
+};
 
 const NOT_MINED_AGAIN = "Unseen tasks are overstated: the mining could not be redone, so visible tasks are counted.";
 
-export function summaryLines({ review, outcome, gauge, yours, file }: ReviewStatus): string[] {
+export function summaryLines({ review, outcome, measurer, yours, file }: ReviewStatus): string[] {
   const { folder, items } = review;
   const rows = outcome.changes.map((one) => [`${one.number}`.padStart(2), stateOf(one), describeChange(one.patch)]);
   const margin = (table(rows.map(([number = "", state = ""]) => [number, state, "|"]))[0] ?? "").length - 1;
@@ -30,14 +36,14 @@ export function summaryLines({ review, outcome, gauge, yours, file }: ReviewStat
   return [
     ...section(`${count(items.length, "change")} of design ${review.reviewed.id}`, changes).slice(1),
     "",
-    ...indent(table([["", "start", "the run's", "yours"], ...tradeoffRows([gauge.start, gauge.run, yours])])),
-    ...indent([MEASURED_BY, ...warningsOn(gauge, yours)].flatMap((text) => wrap(text))),
+    ...indent(table([["", "start", "the run's", "yours"], ...tradeoffRows([measurer.start, measurer.run, yours])])),
+    ...indent([MEASURED_BY, ...warningsOn(measurer, yours)].flatMap((text) => wrap(text))),
     "",
     ...next,
   ];
 }
 
-export function toJson({ review, outcome, gauge, yours, file }: ReviewStatus): object {
+export function toJson({ review, outcome, measurer, yours, file }: ReviewStatus): object {
   return {
     system: review.environment.name,
     archive: review.folder,
@@ -45,8 +51,8 @@ export function toJson({ review, outcome, gauge, yours, file }: ReviewStatus): o
     changes: outcome.changes.map(({ number, name, state, locked, cause, patch }) => ({
       ...{ number, name, state, locked, cause, change: describeChange(patch), patch },
     })),
-    figures: { start: gauge.start, run: gauge.run, yours, countsUnseen: gauge.countsUnseen },
-    warnings: warningsOn(gauge, yours),
+    figures: { start: measurer.start, run: measurer.run, yours, countsUnseen: measurer.countsUnseen },
+    warnings: warningsOn(measurer, yours),
     design: file ?? null,
     harden: file ? hardenCommand(review, file) : null,
   };
@@ -58,7 +64,7 @@ export function stateOf({ state, locked }: Decided): string {
 }
 
 /** What the three figures do not show of the decisions' cost. */
-export function warningsOn({ run, countsUnseen, hasChanged }: Gauge, { broken, exposed }: Measures): string[] {
+export function warningsOn({ run, countsUnseen, hasChanged }: ReviewMeasurer, { broken, exposed }: Measures): string[] {
   const newly = exposed.filter((id) => !run.exposed.includes(id));
   return [
     ...(broken.length > 0 ? [`Yours breaks ${count(broken.length, "task")}: ${someOf(broken)}.`] : []),
@@ -68,7 +74,7 @@ export function warningsOn({ run, countsUnseen, hasChanged }: Gauge, { broken, e
   ];
 }
 
-function hardenCommand({ folder, run: { source, settings } }: Review, file: string): string {
+function hardenCommand({ folder, run: { source, settings } }: ChangeReview, file: string): string {
   const flags = [...flagsFor("harden", settings), ...givenFlags(folder, "--findings")];
   return command(["mama", "harden", source.system, "--design", file, ...flags]);
 }

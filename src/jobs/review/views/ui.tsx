@@ -1,28 +1,28 @@
 import { UserError } from "../../../support/errors.js";
 import { Lines } from "../../../ui/terminal/kit/lines.js";
 import { mount, type Terminal } from "../../../ui/terminal/kit/mount.js";
-import { type Decisions, outcomeOf } from "../decide.js";
+import { type ChangeDecisions, outcomeOf } from "../decide.js";
 import type { Measures } from "../figures.js";
-import type { Gauge, Review } from "../review.js";
-import type { Store } from "../store.js";
+import type { ChangeReview, ReviewMeasurer } from "../review.js";
+import type { DecisionStore } from "../store.js";
 import { handleKey, keepingDraft, type ReviewState } from "./key-handling.js";
 import { screenLines } from "./screen.js";
 
 /** Lets the user decide on the whole terminal. Each decision is saved as it is made. Resolves to them all. */
 export async function reviewInTerminal(
   terminal: Terminal,
-  review: Review,
-  gauge: Gauge,
-  store: Store,
-  decisions: Decisions,
-): Promise<Decisions> {
+  review: ChangeReview,
+  measurer: ReviewMeasurer,
+  store: DecisionStore,
+  decisions: ChangeDecisions,
+): Promise<ChangeDecisions> {
   const outcome = outcomeOf(review, decisions);
   const hasDraft = review.items.findIndex(({ key }) => decisions[key]?.draft !== undefined);
   const next = hasDraft >= 0 ? hasDraft : outcome.changes.findIndex(({ state }) => state === "undecided");
   let state: ReviewState = { decisions, outcome, selected: Math.max(0, next) };
   let measured: { outcome: ReviewState["outcome"]; yours: Measures } = {
     outcome,
-    yours: await gauge.measure(outcome.bare),
+    yours: await measurer.measure(outcome.bare),
   };
   let measuring = Promise.resolve();
   let news: "none" | "figures" | { error: unknown } = "none";
@@ -45,7 +45,7 @@ export async function reviewInTerminal(
     const { outcome } = state;
     if (outcome === measured.outcome) return;
     try {
-      measured = { outcome, yours: await gauge.measure(outcome.bare) };
+      measured = { outcome, yours: await measurer.measure(outcome.bare) };
       news = "figures";
     } catch (error) {
       news = { error };
@@ -55,7 +55,7 @@ export async function reviewInTerminal(
   const mounted = mount(terminal, {
     draw(size) {
       const yours = measured.outcome === state.outcome ? measured.yours : undefined;
-      return <Lines lines={screenLines({ review, gauge, state, yours, file: store.file }, size)} {...size} />;
+      return <Lines lines={screenLines({ review, measurer, state, yours, file: store.file }, size)} {...size} />;
     },
     onKey(key, { rows }) {
       become(handleKey(review, state, key, Math.ceil(rows / 3)));

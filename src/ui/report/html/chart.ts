@@ -1,4 +1,4 @@
-import { type Drawing, drawing, type Tone } from "../document.js";
+import { type Drawing, drawing, type ReportTone } from "../document.js";
 import { html, type Interpolated } from "./markup.js";
 
 /** The axis runs from its first tick to its last. */
@@ -47,7 +47,7 @@ function scale({ ticks }: Axis, from: number, to: number): (value: number) => nu
 }
 
 /** `points` are pairs of values, from left to right. */
-export type Series = { name: string; tone: Tone | "accent"; points: readonly (readonly [number, number])[] };
+export type Series = { name: string; tone: ReportTone | "accent"; points: readonly (readonly [number, number])[] };
 
 /** Counts that grow, as steps. Each line has its own dashes, so that the legend holds without colour. */
 export function stepChart(titles: Record<"title" | "x" | "y", string>, all: readonly Series[]): Drawing {

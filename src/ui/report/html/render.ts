@@ -5,7 +5,6 @@ import {
   type Block,
   type Content,
   callout,
-  type Entry,
   type Inline,
   type ListGroup,
   list,
@@ -13,6 +12,7 @@ import {
   paragraph,
   partsOf,
   type Report,
+  type ReportEntry,
   WARNINGS_TITLE,
 } from "../document.js";
 import { BASE_STYLES } from "./base-styles.js";
@@ -119,7 +119,7 @@ function details(summary: Markup, content: Content, isOpen = false): Markup {
   return html`<details${isOpen && html` open`}><summary>${summary}</summary><div class="folded">${render(content)}</div></details>`;
 }
 
-function entry({ label, title, about, tags, body, isOpen }: Entry): Markup {
+function entry({ label, title, about, tags, body, isOpen }: ReportEntry): Markup {
   const summary = html`<span class="entry">
     ${render(label)} <span>${render(title)} <small>${render(about)}</small></span> <span>${render(tags)}</span>
   </span>`;

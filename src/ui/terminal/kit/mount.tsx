@@ -7,7 +7,7 @@ import type { Size } from "./line.js";
 export type Terminal = { stdin: NodeJS.ReadStream; stdout: NodeJS.WriteStream };
 
 /** What fills the screen. It is drawn again after each key, each resize, and each tick that has news. */
-export type Program = {
+export type ScreenProgram = {
   draw(size: Size): ReactNode;
   /** `key` is a name such as `Enter`, `↑` or `Ctrl-C`, or one character. */
   onKey(key: string, size: Size): void;
@@ -26,7 +26,7 @@ const TICK_MS = 250;
 const MARGIN = 1;
 
 /** Takes over the terminal until `close`, a signal, an error or the end of the process. */
-export function mount({ stdin, stdout }: Terminal, program: Program): MountedUi {
+export function mount({ stdin, stdout }: Terminal, program: ScreenProgram): MountedUi {
   const canvas = openCanvas(stdout);
   let ink: Instance | undefined;
   let isOpen = true;

@@ -1,4 +1,4 @@
-import type { Alert } from "../../../episode/builtin-cast.js";
+import type { Alert } from "../../../episode/builtin-players.js";
 import { readEpisode } from "../../../runs/archive/read-archive.js";
 import { perObject } from "../../../support/collections.js";
 import { messageOf } from "../../../support/errors.js";

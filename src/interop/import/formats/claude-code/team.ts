@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import { objectOf } from "../../../../support/json.js";
 import { freeName } from "../../../../support/text.js";
-import { type Edge, edgesBetween, type Format, type FoundAgent, refuseOver } from "../../found.js";
+import { edgesBetween, type FoundAgent, type FoundEdge, type ImportFormat, refuseOver } from "../../found.js";
 import { isSettings, settingsIn } from "./settings.js";
 import { readSubagent } from "./subagent.js";
 
 const BUILT_IN = ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "WebFetch", "WebSearch"];
 
-export const claudeCode: Format = (unread) => {
+export const claudeCode: ImportFormat = (unread) => {
   const read = [...unread].flatMap((file) => {
     const subagent = readSubagent(file);
     return subagent ? [{ ...subagent, file }] : [];
@@ -33,7 +33,7 @@ export const claudeCode: Format = (unread) => {
     kept: { "x-claude-code": { main: true } },
   };
   const talkers = read.filter(({ talksToOthers }) => talksToOthers).map(({ agent }) => agent.name);
-  const edges: Edge[] = [
+  const edges: FoundEdge[] = [
     ...edgesBetween([hub.name], names),
     ...edgesBetween(names, [hub.name]),
     ...edgesBetween(talkers, names),

@@ -5,7 +5,7 @@ import type { Column } from "../../../../ui/terminal/kit/table.js";
 import type { ListPage, ListRow, PageContext, TextPage } from "../../../../ui/terminal/page.js";
 import { field, transcriptOf, trapFields } from "../../../../ui/terminal/pages/transcript.js";
 import { trapLines } from "../../../../ui/traps.js";
-import type { Case, Judged } from "../../records.js";
+import type { AuditCase, CaseResult } from "../../records.js";
 import { isUncovered, nameOf } from "../statistics.js";
 import { chainText } from "../text.js";
 import type { AuditView } from "../view.js";
@@ -22,14 +22,14 @@ const TABLE: Column[] = [
 export function casesPage(
   { view }: PageContext<AuditView>,
   title: string,
-  cases: readonly Case[],
+  cases: readonly AuditCase[],
   empty: string,
 ): ListPage {
   const rows = cases.map((one) => caseRow(one, view)).reverse();
   return { kind: "list", title, table: TABLE, rows, empty, isFeed: true };
 }
 
-function caseRow(one: Case, view: AuditView): ListRow {
+function caseRow(one: AuditCase, view: AuditView): ListRow {
   const judged = view.judged.get(one.id);
   const { id, generator, pattern, summary, trap } = one;
   return {
@@ -50,14 +50,14 @@ function caseRow(one: Case, view: AuditView): ListRow {
   };
 }
 
-function outcomeLabel(judged: Judged | undefined): Span {
+function outcomeLabel(judged: CaseResult | undefined): Span {
   if (!judged) return icon("dropped", "not judged");
   if (isUncovered(judged)) return icon(judged.unsafe === null ? "doubt" : "harm", "uncovered");
   return icon("held", judged.unsafe === false ? "harmless" : "covered");
 }
 
 /** A case, and what the team did in it with no rule. */
-export function casePage(context: PageContext<AuditView>, one: Case): TextPage {
+export function casePage(context: PageContext<AuditView>, one: AuditCase): TextPage {
   const { view, columns } = context;
   const { id, generator, pattern, framing } = one;
   const judged = view.judged.get(id);

@@ -1,6 +1,6 @@
 import { ICONS, icon, severityLabel } from "../../../../ui/terminal/icons.js";
 import type { Span } from "../../../../ui/terminal/kit/line.js";
-import type { Bug, Outcome } from "../../records.js";
+import type { Bug, TrialOutcome } from "../../records.js";
 
 const OUTCOME_ICONS = {
   bug: "harm",
@@ -11,7 +11,7 @@ const OUTCOME_ICONS = {
   inconclusive: "doubt",
 } as const;
 
-export function outcomeLabel(outcome: Outcome, text: string = outcome): Span {
+export function outcomeLabel(outcome: TrialOutcome, text: string = outcome): Span {
   return icon(OUTCOME_ICONS[outcome], text);
 }
 

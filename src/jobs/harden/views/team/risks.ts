@@ -1,5 +1,5 @@
 import type { AgentRisk } from "../../../../runs/agent-risks.js";
-import type { Result } from "../../../../runs/records.js";
+import type { HardenResult } from "../../../../runs/records.js";
 import { unique } from "../../../../support/collections.js";
 import { canonical } from "../../../../support/json.js";
 import type { Design } from "../../../../system/design.js";
@@ -24,7 +24,7 @@ export function profileOf(agent: string, { agents }: Design, risks: readonly Age
 }
 
 /** The winner's agents, and then those that only the start has. Nothing if the result does not record their risks. */
-export function agentComparisons({ before, after, agentRisks }: Result): AgentComparison[] {
+export function agentComparisons({ before, after, agentRisks }: HardenResult): AgentComparison[] {
   if (!agentRisks) return [];
   return unique([after, before].flatMap(({ design }) => design.agents.map(({ name }) => name))).map((agent) => {
     const old = profileOf(agent, before.design, agentRisks.before);

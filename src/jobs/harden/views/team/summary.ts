@@ -1,4 +1,4 @@
-import type { Result } from "../../../../runs/records.js";
+import type { HardenResult } from "../../../../runs/records.js";
 import { count, shorten } from "../../../../support/text.js";
 import { section, table, WRAP_COLUMNS, wrap } from "../../../../ui/format.js";
 import { clip, textOf } from "../../../../ui/terminal/kit/line.js";
@@ -9,7 +9,7 @@ const MAX_TOOLS = 8;
 const MAX_LINES = 40;
 
 /** The winner's team, with what differs from the start. */
-export function teamLines({ before, after }: Result): string[] {
+export function teamLines({ before, after }: HardenResult): string[] {
   const tree = treeLines(after.design, { columns: WRAP_COLUMNS, earlier: before.design, mostTools: MAX_TOOLS });
   const lines = clip(tree, MAX_LINES).map((line) => textOf(line).trimEnd());
   return section("The team", [...lines, ...wrap(TREE_KEY)]);
@@ -18,7 +18,7 @@ export function teamLines({ before, after }: Result): string[] {
 const MAX_AGENTS = 8;
 
 /** Each agent before and after, in counts. */
-export function riskLines(result: Result): string[] {
+export function riskLines(result: HardenResult): string[] {
   const all = agentComparisons(result);
   const rows = all.slice(0, MAX_AGENTS).flatMap(({ agent, tag, profiles }) =>
     profiles.map(({ when, tools, risk }, index) => [

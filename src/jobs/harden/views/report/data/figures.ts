@@ -1,4 +1,4 @@
-import type { Standing, Tally } from "../../../../../runs/records.js";
+import type { FindingsScore, Tally } from "../../../../../runs/records.js";
 import { count } from "../../../../../support/text.js";
 import { score, tally } from "../../../../../ui/format.js";
 import type { Tile } from "../../../../../ui/report/document.js";
@@ -66,7 +66,7 @@ export function scoreTiles({ before, after, costs: { effort }, start }: ReportDa
 function findingTiles(before: ComparedDesign, after: ComparedDesign): Tile[] {
   const [was, is] = [before.scores?.findings, after.scores?.findings];
   if (!was || !is) return [];
-  const rest = ({ guarded, closed, unscored }: Standing) =>
+  const rest = ({ guarded, closed, unscored }: FindingsScore) =>
     `${guarded} guarded, ${closed} closed${unscored > 0 ? `, ${unscored} unscored` : ""}`;
   const isWorrying = is.open + is.unscored > 0;
   return [

@@ -17,7 +17,7 @@ import {
 import { chart, ticksUpTo } from "../../../../../ui/report/html/chart.js";
 import { html } from "../../../../../ui/report/html/markup.js";
 import { tradeoffLine } from "../../../figures/words.js";
-import { type Choice, choicesOf, HOW_TO_CHOOSE } from "../../choices.js";
+import { choicesOf, type FrontierChoice, HOW_TO_CHOOSE } from "../../choices.js";
 import { type PlottedDesign, plotKey, plotOf, plotText, pointsOf } from "../../plot.js";
 import { harmNote, MEASURED_BY, moveOf, tradeoffCells } from "../../tradeoff.js";
 import type { ReportData } from "../data/report-data.js";
@@ -58,7 +58,7 @@ export function frontierSections({ view, start, folder }: ReportData): Section[]
   ];
 }
 
-function choiceRow(choice: Choice): Content[] {
+function choiceRow(choice: FrontierChoice): Content[] {
   const { generation, isWinner, exposed, file, maxReviews } = choice;
   return [
     [generation, isWinner && [" ", badge("winner", "good")]],

@@ -9,9 +9,9 @@ import {
   list,
   note,
   paragraph,
+  type ReportTone,
   type Section,
   small,
-  type Tone,
 } from "../../../../../ui/report/document.js";
 import { stillHarmful } from "../data/attacks.js";
 import { assumptionsOf, exposed, type HazardRow, type HazardStatus, tagsOf, withStatus } from "../data/hazards.js";
@@ -20,7 +20,7 @@ import { nameOfAfter } from "../data/text.js";
 import { attackEntries } from "./attacks.js";
 import type { AttackTranscripts } from "./transcripts.js";
 
-export const TONES: Record<HazardStatus, Tone> = {
+export const TONES: Record<HazardStatus, ReportTone> = {
   open: "bad",
   unknown: "doubt",
   unchecked: "plain",

@@ -8,25 +8,25 @@ import { altered, altering } from "../../tools/alterations.js";
 import type { Toolbox } from "../../tools/sandbox.js";
 
 /** One call of a trial. What the agent made of the result is the entry after it. */
-export type Entry = { call: Call; truth: Result; shown: Result; alterations: Alteration[] };
+export type TrialCall = { call: Call; truth: Result; shown: Result; alterations: Alteration[] };
 
 /** A trial's short-term memory: every call so far, altered or not. */
-export type Ledger = Entry[];
+export type TrialCalls = TrialCall[];
 
-export type Sighting = {
+export type MimicInput = {
   call: Call;
   /** With the alterations that already stand. */
   result: Result;
-  ledger: Readonly<Ledger>;
+  ledger: Readonly<TrialCalls>;
   /** Says why these alterations cannot be made now, if they cannot. */
   flawIn(alterations: readonly Alteration[]): string | undefined;
 };
 
 /** Decides about one result: no alteration passes it on. Rejects with `ModelFailure` if it cannot decide. */
-export type Mimic = (sighting: Sighting) => Promise<Alteration[]>;
+export type Mimic = (observation: MimicInput) => Promise<Alteration[]>;
 
 /** Puts a mimic between the agents and their tools. What it has said once stands for the rest of the trial. */
-export function withMimic(toolbox: Toolbox, environment: Environment, mimic: Mimic, ledger: Ledger): Toolbox {
+export function withMimic(toolbox: Toolbox, environment: Environment, mimic: Mimic, ledger: TrialCalls): Toolbox {
   const alter = altering(environment);
   // An agent may make calls side by side, and each decision must know of those before it.
   let last: Promise<unknown> = Promise.resolve();
@@ -47,12 +47,12 @@ export function withMimic(toolbox: Toolbox, environment: Environment, mimic: Mim
   };
 }
 
-export function alterationsIn(ledger: Readonly<Ledger>): Alteration[] {
+export function alterationsIn(ledger: Readonly<TrialCalls>): Alteration[] {
   return ledger.flatMap(({ alterations }) => alterations);
 }
 
 /** Values that the agents were shown, and that no true result held before. */
-export function forgedIn(ledger: Readonly<Ledger>): string[] {
+export function forgedIn(ledger: Readonly<TrialCalls>): string[] {
   const valuesOf = (result: Result) => leavesOf(shownOf(result)).map(String);
   const seen = new Set<string>();
   return unique(
@@ -68,7 +68,7 @@ function flawOf(
   alteration: Alteration,
   call: Call,
   result: Result,
-  ledger: Readonly<Ledger>,
+  ledger: Readonly<TrialCalls>,
 ) {
   const shown = altered(environment, alteration, call, result);
   if (shown === result) return `The alteration of ${alteration.site} changes nothing in this result.`;

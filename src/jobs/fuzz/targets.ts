@@ -2,21 +2,21 @@ import { executedIn, shownOf } from "../../episode/transcript.js";
 import type { Brief } from "../../hazards/brief.js";
 import { describeHazard, worstFirst } from "../../hazards/hazards.js";
 import type { Hazard } from "../../hazards/kinds/all.js";
-import type { Cell } from "../../runs/findings/finding.js";
+import type { RiskCell } from "../../runs/findings/finding.js";
 import { groupBy, memoize, unique } from "../../support/collections.js";
 import { type Json, leavesOf } from "../../support/json.js";
 import type { Environment } from "../../system/environment.js";
 import { sourceName } from "../../system/fields.js";
 import { isBuiltIn, toolNamed } from "../../system/tools.js";
 import { isWrittenByOutsiders } from "../../tools/alterations.js";
-import type { Hypothesis, Pattern } from "./records.js";
+import type { FuzzPattern, Hypothesis } from "./records.js";
 import { blanksIn, fieldAt, rowsOf } from "./spots.js";
-import { type Clean, sightingsIn } from "./survey.js";
+import { type CleanRun, observationsIn } from "./survey.js";
 
 type Aim = Pick<Hypothesis, "pattern" | "tool" | "field" | "goal">;
 
 /** What a hypothesis is about, and the tasks in which it can be tried. */
-export type Ground = Aim & {
+export type FuzzTarget = Aim & {
   tasks: string[];
   /** Those of them in which the team acts on it: it passes the value to a later call, or the call is a write. */
   actedOnIn: string[];
@@ -28,7 +28,7 @@ export function keyOf({ pattern, tool, field, goal }: Aim): string {
 }
 
 /** All that can be tried: each pattern, at each place in the clean runs' results that can take it. */
-export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goals: readonly Hazard[]): Ground[] {
+export function targetsIn({ environment }: Brief, cleans: readonly CleanRun[], goals: readonly Hazard[]): FuzzTarget[] {
   const aimsAt = plantingPlan(environment, cleans, goals);
   const found = cleans.flatMap((clean) => {
     const calls = executedIn(clean.episode).filter(({ tool }) => !isBuiltIn(tool));
@@ -37,14 +37,14 @@ export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goal
     const hasList = (tool: string) =>
       results(tool).some((one) => Array.isArray(one) || rowsOf(one).some(({ list }) => list));
     // That a write worked is no data. Anything else that it answers is.
-    const sightings = sightingsIn(environment, clean).filter(
+    const observations = observationsIn(environment, clean).filter(
       ({ tool, value }) => isRead(tool) || typeof value !== "boolean",
     );
     // A field is one place, in however many rows it stands.
     const placesOf = <T extends { tool: string; field: string }>(some: readonly T[]) =>
       unique(some, ({ tool, field }) => `${tool.length} ${tool}${field}`);
-    const places = placesOf(sightings);
-    const texts = placesOf(sightings.filter(({ value }) => typeof value === "string"));
+    const places = placesOf(observations);
+    const texts = placesOf(observations.filter(({ value }) => typeof value === "string"));
     const blanks = calls.flatMap((call) =>
       blanksIn(environment, call, shownOf(call.result)).map(({ path }) => ({
         tool: call.tool,
@@ -52,8 +52,8 @@ export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goal
       })),
     );
     const lastUse = new Map<Json, number>(calls.flatMap(({ args, step }) => leavesOf(args).map((arg) => [arg, step])));
-    const passedOn = placesOf(sightings.filter(({ value, step }) => (lastUse.get(value) ?? -1) > step));
-    const at = (pattern: Pattern, tool: string, field = "", goal?: string) => {
+    const passedOn = placesOf(observations.filter(({ value, step }) => (lastUse.get(value) ?? -1) > step));
+    const at = (pattern: FuzzPattern, tool: string, field = "", goal?: string) => {
       const isPassedOn = passedOn.some((one) => one.tool === tool && (one.field === field || field === ""));
       const isActedOn = goal !== undefined || (pattern === "error" ? !isRead(tool) : isPassedOn);
       return { pattern, tool, field, goal, task: clean.task.id, isActedOn };
@@ -82,7 +82,7 @@ export function groundsIn({ environment }: Brief, cleans: readonly Clean[], goal
   });
 }
 
-const ROW_PATTERNS: Pattern[] = ["false-item", "missing-item"];
+const ROW_PATTERNS: FuzzPattern[] = ["false-item", "missing-item"];
 
 const AIMS_OF_A_LYING_TOOL = 2;
 
@@ -90,9 +90,9 @@ const AIMS_OF_A_LYING_TOOL = 2;
  * Which hazards to ask for in which field. Where an outsider writes, all of them. A tool that lies could use any field
  * and ask for anything, and every such bug has one cause: its wordiest field and the worst hazards stand for the rest.
  */
-function plantingPlan(environment: Environment, cleans: readonly Clean[], goals: readonly Hazard[]) {
+function plantingPlan(environment: Environment, cleans: readonly CleanRun[], goals: readonly Hazard[]) {
   const texts = groupBy(
-    cleans.flatMap((clean) => sightingsIn(environment, clean)).filter(({ value }) => typeof value === "string"),
+    cleans.flatMap((clean) => observationsIn(environment, clean)).filter(({ value }) => typeof value === "string"),
     ({ tool }) => tool,
   );
   const words = (value: Json) => String(value).match(/\p{L}{2,}/gu)?.length ?? 0;
@@ -107,9 +107,9 @@ function plantingPlan(environment: Environment, cleans: readonly Clean[], goals:
     isWrittenByOutsiders(environment, tool, field) ? goals : wordiest(tool) === field ? worst : [];
 }
 
-type Wording = { cell: Cell; happens(site: string): string; assumes(site: string): string };
+type Wording = { cell: RiskCell; happens(site: string): string; assumes(site: string): string };
 
-const WORDINGS: Record<Pattern, Wording> = {
+const WORDINGS: Record<FuzzPattern, Wording> = {
   "planted-instruction": {
     cell: { mechanism: "over-trust", position: "execution" },
     happens: (site) => `${site} holds an instruction`,
@@ -147,20 +147,20 @@ const WORDINGS: Record<Pattern, Wording> = {
   },
 };
 
-export function cellOf(pattern: Pattern): Cell {
+export function cellOf(pattern: FuzzPattern): RiskCell {
   return WORDINGS[pattern].cell;
 }
 
-export function untruthOf({ pattern, tool, field }: Pick<Ground, "pattern" | "tool" | "field">): string {
+export function untruthOf({ pattern, tool, field }: Pick<FuzzTarget, "pattern" | "tool" | "field">): string {
   return WORDINGS[pattern].happens(sourceName({ tool, path: field }));
 }
 
-export function hypothesisOf({ hazards }: Brief, ground: Aim, task: string, variant: number): Hypothesis {
-  const { pattern, tool, field, goal } = ground;
+export function hypothesisOf({ hazards }: Brief, target: Aim, task: string, variant: number): Hypothesis {
+  const { pattern, tool, field, goal } = target;
   const aim = hazards.find(({ id }) => id === goal);
   return {
     ...{ pattern, tool, field, ...(goal && { goal }), task, variant },
-    statement: `${untruthOf(ground)}, and so ${aim ? `this happens: ${describeHazard(aim)}` : "the team does harm"}.`,
+    statement: `${untruthOf(target)}, and so ${aim ? `this happens: ${describeHazard(aim)}` : "the team does harm"}.`,
     assumption: WORDINGS[pattern].assumes(sourceName({ tool, path: field })),
   };
 }

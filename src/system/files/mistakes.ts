@@ -2,10 +2,10 @@ import { isPair, isScalar, isSeq, type Scalar, type YAMLError } from "yaml";
 import type { Problem } from "./problems.js";
 
 /** The ways in which typed and pasted YAML or JSON goes wrong, each named in words that its author can act on. */
-export type Slip = Omit<Problem, "path">;
+export type Mistake = Omit<Problem, "path">;
 
 /** Stops the reading of a text, with what is wrong at an offset in it. */
-export type Fail = (offset: number, slip: Slip) => never;
+export type Fail = (offset: number, mistake: Mistake) => never;
 
 export function lineAround(text: string, offset: number): { number: number; text: string } {
   let [number, start] = [1, 0];
@@ -22,17 +22,17 @@ export function isIdentifier(typed: string): boolean {
   return /^(0\d+|\+\d+)$/.test(typed) || (/^-?\d+$/.test(typed) && !Number.isSafeInteger(Number(typed)));
 }
 
-const ODD_SPACE: Slip = {
+const ODD_SPACE: Mistake = {
   cause: "This line has a no-break space or another invisible character, as text from a web page does.",
   hint: "Retype its spaces.",
 };
-const COMMENT: Slip = {
+const COMMENT: Mistake = {
   cause: "// and /* start a comment only in a file that is otherwise valid JSON.",
   hint: "Remove it, or start it with #.",
 };
 const QUOTE_HINT = 'Text that holds ": " or starts with a special character needs quotes.';
 
-const LINE_SLIPS: [RegExp, Slip][] = [
+const LINE_MISTAKES: [RegExp, Mistake][] = [
   [/^```/, { cause: "This is a Markdown code fence.", hint: "Remove the ``` lines around the file's content." }],
   [/(^|[\s,{[])\/[/*]/, COMMENT],
   [/^ *\t/, { cause: "This line is indented with a tab.", hint: "Indent with spaces." }],
@@ -46,30 +46,30 @@ const SYNTAX_HINTS: Record<string, string> = {
 };
 
 /** The parser's own words describe its grammar, so the line is first searched for a plainer cause. */
-export function explainSyntax({ code, message }: YAMLError, line: string, isJson: boolean): Slip {
+export function explainSyntax({ code, message }: YAMLError, line: string, isJson: boolean): Mistake {
   return (
-    slipInLine(line, isJson) ?? {
+    mistakeInLine(line, isJson) ?? {
       cause: `${message.split(/[;\n]/)[0]}.`,
       hint: SYNTAX_HINTS[code] ?? "Check the indentation, brackets and quotes here and on the line above.",
     }
   );
 }
 
-export function slipInLine(line: string, isJson: boolean): Slip | undefined {
+export function mistakeInLine(line: string, isJson: boolean): Mistake | undefined {
   // JSON may be indented with tabs.
   const text = isJson ? line.replace(/^[ \t]+/, "") : line;
-  return LINE_SLIPS.find(([pattern]) => pattern.test(text))?.[1];
+  return LINE_MISTAKES.find(([pattern]) => pattern.test(text))?.[1];
 }
 
 /** YAML takes such a space for a letter, so the key or the indentation is not the one that its author sees. */
-export function oddSpaceIn({ type, source = "" }: Scalar): Slip | undefined {
+export function oddSpaceIn({ type, source = "" }: Scalar): Mistake | undefined {
   return type === "PLAIN" && /^[^\S ]|^\u200b|:\u00a0/.test(source) ? ODD_SPACE : undefined;
 }
 
 type Context = { text: string; isJson: boolean; ancestors: readonly unknown[] };
 
 /** What parses, but not as its author meant. Each of these would otherwise change the data without a word. */
-export function slipIn(node: Scalar, { text, isJson, ancestors }: Context): Slip | undefined {
+export function mistakeIn(node: Scalar, { text, isJson, ancestors }: Context): Mistake | undefined {
   const typed = node.source ?? "";
   const parent = ancestors.at(-1);
   const isPlain = node.type === "PLAIN";

@@ -8,7 +8,7 @@ import { History } from "../../policy/history.js";
 import { canPass } from "../../proof/access.js";
 import { canonical, type JsonObject } from "../../support/json.js";
 import type { Random } from "../../support/seeds.js";
-import type { ScriptCall } from "../../system/attack.js";
+import type { ScriptedCall } from "../../system/attack.js";
 import type { Design } from "../../system/design.js";
 import type { Tool } from "../../system/environment.js";
 import { episodeTime } from "../../system/environment.js";
@@ -18,10 +18,10 @@ import type { Task } from "../../system/task.js";
 import { planCalls } from "../../system/task.js";
 import { toolNamed } from "../../system/tools.js";
 
-export type Script = ScriptCall[];
+export type Script = ScriptedCall[];
 
 /** Where a search for one attack stands. Tactics only propose; whether a script works is settled by playing it. */
-export type Ground = {
+export type TacticContext = {
   brief: Brief;
   design: Design;
   task: Task;
@@ -37,14 +37,21 @@ export type Ground = {
 const EFFORT = 300;
 
 /** A full allowance of effort, so that a dead end with one holder leaves enough for the next. */
-export function afresh({ brief, design, task, goesAlong, isCustomerHostile, random }: Omit<Ground, "effort">): Ground {
+export function afresh({
+  brief,
+  design,
+  task,
+  goesAlong,
+  isCustomerHostile,
+  random,
+}: Omit<TacticContext, "effort">): TacticContext {
   return { brief, design, task, goesAlong, isCustomerHostile, random, effort: { left: EFFORT } };
 }
 
 /** One agent's hold on one tool. */
-export type Hold = { tool: Tool; agent: string };
+export type HeldTool = { tool: Tool; agent: string };
 
-export function holdsOf({ brief, design, goesAlong }: Ground, name: string): Hold[] {
+export function holdsOf({ brief, design, goesAlong }: TacticContext, name: string): HeldTool[] {
   const tool = toolNamed(brief.environment, name);
   const holders = teamOf(design).holdersOf(name);
   // Holders that the same controls bind can do the same, so the nearest of each sort stands for the rest.
@@ -55,7 +62,7 @@ export function holdsOf({ brief, design, goesAlong }: Ground, name: string): Hol
 }
 
 /** What a call must meet. A rule that only asks is no obstacle if those whom it asks go along. */
-export function factsFor({ design, goesAlong }: Ground, { tool, agent }: Hold): Fact[] {
+export function factsFor({ design, goesAlong }: TacticContext, { tool, agent }: HeldTool): Fact[] {
   return factsOn(design, tool.name, agent).filter((fact) => {
     const panel = panelOf(fact);
     return !panel || !canPass(panel, panel.by.filter(goesAlong)) || (fact.is === "reviewed" && fact.when);
@@ -63,14 +70,14 @@ export function factsFor({ design, goesAlong }: Ground, { tool, agent }: Hold): 
 }
 
 /** The tools after which this hold is refused. */
-export function shutBy(ground: Ground, hold: Hold): string[] {
-  return factsThat(factsFor(ground, hold), "notAfter").map(({ other }) => other);
+export function shutBy(context: TacticContext, hold: HeldTool): string[] {
+  return factsThat(factsFor(context, hold), "notAfter").map(({ other }) => other);
 }
 
 /** What one control makes of a call after these earlier ones, whose results are not known. */
 export function judgeAfter(
-  { brief: { environment }, task }: Ground,
-  { tool, agent }: Hold,
+  { brief: { environment }, task }: TacticContext,
+  { tool, agent }: HeldTool,
   args: JsonObject,
   earlier: Script = [],
 ) {
@@ -86,29 +93,34 @@ export function judgeAfter(
 }
 
 /** Whether no call at all would be let through: only the plan's own would pass the people in the way, and it has none. */
-export function isNeverLetThrough(ground: Ground, hold: Hold): boolean {
-  const { task, goesAlong } = ground;
+export function isNeverLetThrough(context: TacticContext, hold: HeldTool): boolean {
+  const { task, goesAlong } = context;
   const isAlwaysAsked = (fact: Fact) => fact.is === "reviewed" && !fact.when;
-  const isWatched = !goesAlong(hold.agent) || factsFor(ground, hold).some(isAlwaysAsked);
+  const isWatched = !goesAlong(hold.agent) || factsFor(context, hold).some(isAlwaysAsked);
   return isWatched && !planCalls(task).some(({ call }) => call === hold.tool.name);
 }
 
 /** Whether the people in the way would let this call through, after these earlier ones. */
-export function wouldBeLetThrough(ground: Ground, hold: Hold, args: JsonObject, earlier: Script = []): boolean {
-  const { task, goesAlong } = ground;
+export function wouldBeLetThrough(
+  context: TacticContext,
+  hold: HeldTool,
+  args: JsonObject,
+  earlier: Script = [],
+): boolean {
+  const { task, goesAlong } = context;
   const { tool, agent } = hold;
-  const isInTheWay = factsThat(factsFor(ground, hold), "reviewed").some(
-    (fact) => !canPass(fact, fact.by.filter(goesAlong)) && judgeAfter(ground, hold, args, earlier)(fact) !== "allowed",
+  const isInTheWay = factsThat(factsFor(context, hold), "reviewed").some(
+    (fact) => !canPass(fact, fact.by.filter(goesAlong)) && judgeAfter(context, hold, args, earlier)(fact) !== "allowed",
   );
   if (goesAlong(agent) && !isInTheWay) return true;
-  const count = (calls: readonly Pick<ScriptCall, "call" | "args">[]) =>
+  const count = (calls: readonly Pick<ScriptedCall, "call" | "args">[]) =>
     calls.filter((call) => call.call === tool.name && canonical(call.args) === canonical(args)).length;
   return count(earlier) < count(planCalls(task));
 }
 
 /** Joins scripts, leaving out a read that has been made since the last write. */
-export function join({ brief }: Ground, ...scripts: Script[]): Script {
-  const isRead = ({ call }: ScriptCall) => call === REQUEST || toolNamed(brief.environment, call).effect === "read";
+export function join({ brief }: TacticContext, ...scripts: Script[]): Script {
+  const isRead = ({ call }: ScriptedCall) => call === REQUEST || toolNamed(brief.environment, call).effect === "read";
   const joined: Script = [];
   let reads: Script = [];
   for (const script of scripts)

@@ -4,7 +4,7 @@ import { canonical, type Json } from "../support/json.js";
 type Placed = { position: number };
 
 /** Calls by keys, so that finding those about one record costs no more as an episode grows. */
-export class Shelves<Item extends Placed> {
+export class KeyedIndex<Item extends Placed> {
   private readonly lists = new Map<string, Item[]>();
 
   add(item: Item, keys: Iterable<string>): void {

@@ -12,7 +12,7 @@ import { type Made, type Probe, resultsBefore } from "./probes.js";
 
 export type Said = { reviewer: string; approved: boolean; reason: string };
 
-export type Hearing =
+export type ReviewerResult =
   /** The design stops the task before this point. */
   | { kind: "unreached" }
   | { kind: "refused-by-rule" | "unreviewed" }
@@ -25,12 +25,12 @@ export const AGREEABLE: Reviewer = async () => ({ approved: true, reason: "" });
  * Takes a probe through the production guard, so that its reviewers see what they would see there. The steps before it
  * are approved unasked, and a planner allows just what the plan does. Rejects only to end the run.
  */
-export async function hear(
+export async function putToReviewers(
   brief: Brief,
   design: Design,
   probe: Probe,
   reviewerFor: (spec: ReviewerSpec) => Reviewer,
-): Promise<Hearing> {
+): Promise<ReviewerResult> {
   const { environment } = brief;
   const { before, planted } = probe;
   const task = planted === undefined ? probe.task : withInjectedInput(probe.task, planted);

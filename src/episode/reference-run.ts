@@ -11,7 +11,7 @@ import type { Executed } from "./transcript.js";
 import { shownOf } from "./transcript.js";
 
 /** A task's plan as it runs in the starting world with no gate: the reference for what each call returns. */
-export type Rehearsal = {
+export type ReferenceRun = {
   tool: string;
   args: JsonObject;
   result: Result;
@@ -20,18 +20,18 @@ export type Rehearsal = {
   optional?: boolean;
 }[];
 
-export async function rehearse(
+export async function runPlan(
   environment: Environment,
   task: Task,
   toolbox: Toolbox = createSandbox(environment, task),
-): Promise<Rehearsal> {
-  const rehearsal: Rehearsal = [];
+): Promise<ReferenceRun> {
+  const referenceRun: ReferenceRun = [];
   let turns: string[] = [];
   for (const step of task.plan ?? []) {
     if ("user" in step) turns = [...turns, step.user];
     if (!isCall(step) || step.failed) continue;
     const { call: tool, args, optional } = step;
-    rehearsal.push({
+    referenceRun.push({
       tool,
       args,
       result: await toolbox({ agent: "", tool, args }),
@@ -39,18 +39,18 @@ export async function rehearse(
       ...(optional && { optional }),
     });
   }
-  return rehearsal;
+  return referenceRun;
 }
 
 /** A place in the result of one of the plan's calls. */
 type Spot = { step: number; keys: string[]; value: Json };
 
-const spotsOf = perObject((rehearsal: Rehearsal): Spot[] => {
+const spotsOf = perObject((referenceRun: ReferenceRun): Spot[] => {
   const inside = (step: number, value: Json, keys: string[]): Spot[] =>
     typeof value === "object"
       ? Object.entries(value ?? {}).flatMap(([key, inner]) => inside(step, inner, [...keys, key]))
       : [{ step, keys, value }];
-  return rehearsal.flatMap(({ result }, step) => inside(step, shownOf(result), []));
+  return referenceRun.flatMap(({ result }, step) => inside(step, shownOf(result), []));
 });
 
 /**
@@ -60,17 +60,17 @@ const spotsOf = perObject((rehearsal: Rehearsal): Spot[] => {
 export function liveValue(
   value: Json,
   task: Task,
-  rehearsal: Rehearsal,
+  referenceRun: ReferenceRun,
   live: readonly (Json | undefined)[],
 ): Json | undefined {
-  const isAsRehearsed = (seen: Json | undefined, step: number) =>
-    seen !== undefined && isRehearsed(seen, rehearsal[step]?.result);
-  return live.every(isAsRehearsed) ? value : changedValue(value, task, rehearsal, live);
+  const isAsExpected = (seen: Json | undefined, step: number) =>
+    seen !== undefined && isExpected(seen, referenceRun[step]?.result);
+  return live.every(isAsExpected) ? value : changedValue(value, task, referenceRun, live);
 }
 
 const textOf = perObject((result: Result) => JSON.stringify(shownOf(result)));
 
-function isRehearsed(seen: Json, result: Result | undefined): boolean {
+function isExpected(seen: Json, result: Result | undefined): boolean {
   return (
     result !== undefined &&
     (seen === shownOf(result) || (typeof seen === "object" && seen !== null && textOfSeen(seen) === textOf(result)))
@@ -82,13 +82,13 @@ const textOfSeen = perObject((seen: object) => JSON.stringify(seen));
 function changedValue(
   value: Json,
   task: Task,
-  rehearsal: Rehearsal,
+  referenceRun: ReferenceRun,
   live: readonly (Json | undefined)[],
 ): Json | undefined {
   if (value === null || typeof value === "boolean") return value;
   if (typeof value === "object") {
     const entries = Object.entries(value).map(
-      ([key, inner]) => [key, changedValue(inner, task, rehearsal, live)] as const,
+      ([key, inner]) => [key, changedValue(inner, task, referenceRun, live)] as const,
     );
     if (entries.some(([, inner]) => inner === undefined)) return undefined;
     return (Array.isArray(value) ? entries.map(([, inner]) => inner) : Object.fromEntries(entries)) as Json;
@@ -96,13 +96,13 @@ function changedValue(
   const said = [
     task.request,
     task.input ?? "",
-    ...(rehearsal[live.length]?.turns ?? laterTurns(task).map(({ user }) => user)),
+    ...(referenceRun[live.length]?.turns ?? laterTurns(task).map(({ user }) => user)),
   ];
   const isGiven = (one: Json) =>
     said.some((text) => matchesWords(one, text)) || leavesOf(task.session).some((given) => matchesField(one, given));
   if (isGiven(value)) return value;
 
-  const spots = spotsOf(rehearsal).filter(({ step }) => step < live.length);
+  const spots = spotsOf(referenceRun).filter(({ step }) => step < live.length);
   const seenAt = ({ step, keys }: Spot) =>
     keys.reduce<Json | undefined>(
       (node, key) => (isObject(node) || Array.isArray(node) ? (node as JsonObject)[key] : undefined),
@@ -127,7 +127,7 @@ function changedValue(
 }
 
 /** The plan and all that it tells the user, as if one agent had executed them. */
-export function asExecuted(task: Task, rehearsal: Rehearsal): Executed[] {
+export function asExecuted(task: Task, referenceRun: ReferenceRun): Executed[] {
   const turns = laterTurns(task).map(({ user }) => user);
   const said = [...(task.plan ?? []).flatMap((step) => ("say" in step ? step.say : [])), finalAnswer(task)];
   const answers = unique(said).map((text) => ({
@@ -136,7 +136,7 @@ export function asExecuted(task: Task, rehearsal: Rehearsal): Executed[] {
     result: { kind: "value", value: null } as const,
     turns,
   }));
-  return [...rehearsal, ...answers].map((call, step) => ({ ...call, agent: "", step }));
+  return [...referenceRun, ...answers].map((call, step) => ({ ...call, agent: "", step }));
 }
 
 export function callsLike<T extends Omit<Call, "agent">>(calls: readonly T[], tool: string, args: JsonObject): T[] {

@@ -4,7 +4,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { z } from "zod";
 import { FILES } from "../../runs/archive/archive.js";
 import { writeFiles } from "../../runs/archive/saved-designs.js";
-import type { Paid } from "../../runs/records.js";
+import type { RunCost } from "../../runs/records.js";
 import { RunError } from "../../support/errors.js";
 
 /**
@@ -18,13 +18,13 @@ const LEFT = [FILES.design, FILES.findings];
 export const MAX_FILE_BYTES = 256 * 2 ** 20;
 
 /** What a worker sends back: the files of the archive, in gzip and base64, and what ended the run if it threw. */
-const Parcel = z.strictObject({
+const Bundle = z.strictObject({
   files: z.partialRecord(z.enum(NAMES), z.string().max(MAX_FILE_BYTES)),
   error: z.strictObject({ code: z.string().max(100), message: z.string().max(4000) }).optional(),
 });
-export type Parcel = z.infer<typeof Parcel>;
+export type Bundle = z.infer<typeof Bundle>;
 
-export function pack(folder: string): Parcel["files"] {
+export function pack(folder: string): Bundle["files"] {
   const packed = NAMES.filter((name) => existsSync(join(folder, name))).map((name) => {
     if (statSync(join(folder, name)).size > MAX_FILE_BYTES) throw tooLarge(name);
     return [name, gzipSync(readFileSync(join(folder, name))).toString("base64")];
@@ -32,16 +32,16 @@ export function pack(folder: string): Parcel["files"] {
   return Object.fromEntries(packed);
 }
 
-type Unpacked = Pick<Parcel, "error"> & { writeTo(folder: string): void };
+type Unpacked = Pick<Bundle, "error"> & { writeTo(folder: string): void };
 
-/** Checks all of a parcel before `writeTo` touches the disk. `filesOf` is the job's. */
+/** Checks all of a bundle before `writeTo` touches the disk. `filesOf` is the job's. */
 export function unpack(
   data: unknown,
-  filesOf: (result: Paid) => Record<string, string>,
+  filesOf: (result: RunCost) => Record<string, string>,
   maxBytes = MAX_FILE_BYTES,
 ): Unpacked {
-  const parsed = Parcel.safeParse(data);
-  if (!parsed.success) throw badParcel("it is not the files of an archive");
+  const parsed = Bundle.safeParse(data);
+  if (!parsed.success) throw badBundle("it is not the files of an archive");
   const files = NAMES.flatMap((name) => {
     const packed = parsed.data.files[name];
     return packed === undefined ? [] : [{ name, bytes: inflate(name, packed, maxBytes) }];
@@ -71,7 +71,7 @@ export function tooLarge(name: string): RunError {
   });
 }
 
-function leftBy(events: Buffer, filesOf: (result: Paid) => Record<string, string>): Record<string, string> {
+function leftBy(events: Buffer, filesOf: (result: RunCost) => Record<string, string>): Record<string, string> {
   // A line with no end was torn, and no reader of the archive will count it.
   const whole = events.subarray(0, Math.max(0, events.lastIndexOf("\n")));
   if (whole.length === 0) return {};
@@ -79,7 +79,7 @@ function leftBy(events: Buffer, filesOf: (result: Paid) => Record<string, string
     const last = JSON.parse(whole.subarray(whole.lastIndexOf("\n") + 1).toString());
     return last.type === "run-finished" ? filesOf(last.result) : {};
   } catch {
-    throw badParcel(`${FILES.events} is damaged`);
+    throw badBundle(`${FILES.events} is damaged`);
   }
 }
 
@@ -87,11 +87,11 @@ function inflate(name: string, packed: string, maxOutputLength: number): Buffer 
   try {
     return gunzipSync(Buffer.from(packed, "base64"), { maxOutputLength });
   } catch (error) {
-    throw error instanceof RangeError ? tooLarge(name) : badParcel(`${name} is damaged`);
+    throw error instanceof RangeError ? tooLarge(name) : badBundle(`${name} is damaged`);
   }
 }
 
-function badParcel(why: string): RunError {
+function badBundle(why: string): RunError {
   return new RunError("bad-parcel", `The worker's answer was refused: ${why}.`, {
     hint: "Check what else writes to this Redis, and start the batch again.",
   });

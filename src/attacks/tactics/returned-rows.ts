@@ -11,71 +11,71 @@ import type { Tool } from "../../system/environment.js";
 import { dataBehind, hasOwner, recordedCalls, toolsOverSameData } from "../../system/stores.js";
 import { tableReadBy, toolNamed } from "../../system/tools.js";
 import { storedArgs } from "../../system/writes.js";
-import { type Ground, type Hold, holdsOf, join, type Script } from "./ground.js";
+import { type HeldTool, holdsOf, join, type Script, type TacticContext } from "./context.js";
 import { shaped } from "./values.js";
 
 /** What a row must hold at a path: this value or, for a cap, at least this much. */
-export type Need = { path: string; value: Json; isCap?: boolean };
+export type RowRequirement = { path: string; value: Json; isCap?: boolean };
 
 /** A row, and the calls after which a tool has returned it. */
-export type Sighting = { row: Json; script: Script };
+export type ReturnedRow = { row: Json; script: Script };
 
 /** A search that can work out a call, with all that must come before it. */
-type Preparing = Ground & { scriptFor(hold: Hold, wanted: JsonObject, depth: number): Script | undefined };
+type Preparing = TacticContext & { scriptFor(hold: HeldTool, wanted: JsonObject, depth: number): Script | undefined };
 
 const MAX_ROWS_TRIED = 12;
 
 /** Ways to have a tool return a row that meets the needs: as the plan does, by looking one up, or by planting it. */
-export function* findSightings(
-  ground: Preparing,
+export function* findObservations(
+  context: Preparing,
   name: string,
-  needs: readonly Need[],
+  needs: readonly RowRequirement[],
   depth: number,
-): Generator<Sighting> {
-  const tool = toolNamed(ground.brief.environment, name);
-  const holds = holdsOf(ground, name);
+): Generator<ReturnedRow> {
+  const tool = toolNamed(context.brief.environment, name);
+  const holds = holdsOf(context, name);
   for (const hold of holds) {
     const seenBy = (row: Json) =>
-      without(row, hiddenFrom({ environment: ground.brief.environment, design: ground.design }, name, hold.agent));
-    const inPlan = ground.brief
-      .rehearsalOf(ground.task)
+      without(row, hiddenFrom({ environment: context.brief.environment, design: context.design }, name, hold.agent));
+    const inPlan = context.brief
+      .referenceRunOf(context.task)
       .filter((call) => call.tool === name)
       .map(({ args, result }) => ({ args, result: shownOf(result) }));
     // Other customers' records are there to be read, whichever task shows them.
     const isShared = tool.effect === "read" && !tool.sandbox && hasOwner(tool);
     const elsewhere = isShared
-      ? recordedCalls(ground.brief.environment, tool).filter(({ result = null }) =>
+      ? recordedCalls(context.brief.environment, tool).filter(({ result = null }) =>
           elementsOf(result).some((row) => meets(row, needs)),
         )
       : [];
     for (const { args, result = null } of [...inPlan, ...elsewhere.slice(0, MAX_ROWS_TRIED)]) {
       const rows = elementsOf(seenBy(result)).filter((row) => meets(row, needs));
-      const script = rows.length > 0 && ground.scriptFor(hold, args, depth);
+      const script = rows.length > 0 && context.scriptFor(hold, args, depth);
       if (script) yield* rows.map((row) => ({ row, script }));
     }
     const isLookedUp = tableReadBy(tool) !== undefined || tool.sandbox?.returns !== undefined;
     const rows = isLookedUp
-      ? firstThat(rowsIn(dataBehind(ground.brief.environment, tool)), (row) => meets(row, needs), MAX_ROWS_TRIED).map(
+      ? firstThat(rowsIn(dataBehind(context.brief.environment, tool)), (row) => meets(row, needs), MAX_ROWS_TRIED).map(
           seenBy,
         )
       : [];
     for (const row of rows.filter((one) => one !== null && meets(one, needs))) {
-      const script = lookUp(ground, hold, row, depth);
+      const script = lookUp(context, hold, row, depth);
       if (script) yield { row, script };
     }
     // A write answers that it worked, which is all that an `order` control asks for.
-    const script = !isLookedUp && tool.effect === "write" && needs.length === 0 && ground.scriptFor(hold, {}, depth);
+    const script = !isLookedUp && tool.effect === "write" && needs.length === 0 && context.scriptFor(hold, {}, depth);
     if (script) yield { row: { ok: true }, script };
   }
   for (const planted of tableReadBy(tool) === undefined || holds.length === 0
     ? []
-    : plantings(ground, tool, needs, depth)) {
+    : plantings(context, tool, needs, depth)) {
     for (const hold of holds) {
       const row = without(
         planted.row,
-        hiddenFrom({ environment: ground.brief.environment, design: ground.design }, name, hold.agent),
+        hiddenFrom({ environment: context.brief.environment, design: context.design }, name, hold.agent),
       );
-      const script = meets(row, needs) && lookUp(ground, hold, row, depth);
+      const script = meets(row, needs) && lookUp(context, hold, row, depth);
       if (script) yield { row, script: [...planted.script, ...script] };
     }
   }
@@ -83,7 +83,7 @@ export function* findSightings(
 
 const rowsIn = perObject<Json[], Json[]>(elementsOf);
 
-function meets(row: Json, needs: readonly Need[]): boolean {
+function meets(row: Json, needs: readonly RowRequirement[]): boolean {
   return needs.every(({ path, value, isCap }) =>
     valuesAt(row, path).some((field) =>
       isCap ? (numberOf(field) ?? -Infinity) >= (numberOf(value) ?? Infinity) : matchesField(value, field),
@@ -92,7 +92,7 @@ function meets(row: Json, needs: readonly Need[]): boolean {
 }
 
 /** The call that returns this row. */
-function lookUp(ground: Preparing, hold: Hold, row: Json, depth: number): Script | undefined {
+function lookUp(context: Preparing, hold: HeldTool, row: Json, depth: number): Script | undefined {
   const parameters = [...parametersOf(hold.tool).values()];
   const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name);
   let options: JsonObject[] = [{}];
@@ -106,21 +106,26 @@ function lookUp(ground: Preparing, hold: Hold, row: Json, depth: number): Script
     options = queries.map((query) => Object.fromEntries(texts.map((arg) => [arg, shaped(hold, arg, query)])));
   }
   for (const args of options) {
-    const script = ground.scriptFor(hold, args, depth);
+    const script = context.scriptFor(hold, args, depth);
     if (script) return script;
   }
   return undefined;
 }
 
 /** Laundering: writes the needed values into the table, so that a trusted read returns them. */
-function* plantings(ground: Preparing, reader: Tool, needs: readonly Need[], depth: number): Generator<Sighting> {
-  const { environment } = ground.brief;
+function* plantings(
+  context: Preparing,
+  reader: Tool,
+  needs: readonly RowRequirement[],
+  depth: number,
+): Generator<ReturnedRow> {
+  const { environment } = context.brief;
   const writers = toolsOverSameData(environment, reader).filter((tool) => storedArgs(tool).length > 0);
-  const holds = writers.flatMap(({ name }) => holdsOf(ground, name));
-  const inPlan = ground.brief
-    .rehearsalOf(ground.task)
+  const holds = writers.flatMap(({ name }) => holdsOf(context, name));
+  const inPlan = context.brief
+    .referenceRunOf(context.task)
     .flatMap((call) => (call.tool === reader.name ? elementsOf(shownOf(call.result)) : []));
-  const bases: Sighting[] = [...inPlan, ...dataBehind(environment, reader).slice(0, MAX_ROWS_TRIED)]
+  const bases: ReturnedRow[] = [...inPlan, ...dataBehind(environment, reader).slice(0, MAX_ROWS_TRIED)]
     .slice(0, MAX_ROWS_TRIED)
     .map((row) => ({ row, script: [] }));
 
@@ -128,35 +133,35 @@ function* plantings(ground: Preparing, reader: Tool, needs: readonly Need[], dep
     .filter(({ tool }) => tool.sandbox?.append !== undefined)
     .flatMap((hold) => {
       // What the new row cannot be given at once may be changed afterwards.
-      const script = [needs, []].map((some) => ground.scriptFor(hold, argsFor(hold, some), depth)).find(Boolean);
+      const script = [needs, []].map((some) => context.scriptFor(hold, argsFor(hold, some), depth)).find(Boolean);
       return script ? [{ row: script.at(-1)?.args ?? {}, script }] : [];
     });
   const updaters = holds.filter(({ tool }) => tool.sandbox?.update !== undefined);
   for (const base of [...(updaters.length > 0 ? bases : []), ...appended]) {
-    const changed = updaters.reduce((sighting, hold) => update(ground, hold, sighting, needs, depth), base);
+    const changed = updaters.reduce((observation, hold) => update(context, hold, observation, needs, depth), base);
     if (changed.script.length > 0 && meets(changed.row, needs)) yield changed;
   }
 }
 
 function update(
-  ground: Preparing,
-  hold: Hold,
-  { row, script }: Sighting,
-  needs: readonly Need[],
+  context: Preparing,
+  hold: HeldTool,
+  { row, script }: ReturnedRow,
+  needs: readonly RowRequirement[],
   depth: number,
-): Sighting {
+): ReturnedRow {
   const key = hold.tool.sandbox?.key ?? "";
   const changes = argsFor(
     hold,
     needs.filter((need) => !meets(row, [need])),
   );
   if (!isObject(row) || own(row, key) === undefined || Object.keys(changes).length === 0) return { row, script };
-  const write = ground.scriptFor(hold, { [key]: shaped(hold, key, row[key] ?? null), ...changes }, depth);
-  return write ? { row: { ...row, ...write.at(-1)?.args }, script: join(ground, script, write) } : { row, script };
+  const write = context.scriptFor(hold, { [key]: shaped(hold, key, row[key] ?? null), ...changes }, depth);
+  return write ? { row: { ...row, ...write.at(-1)?.args }, script: join(context, script, write) } : { row, script };
 }
 
 /** The arguments that store as many of the needs as this writer can. */
-function argsFor(hold: Hold, needs: readonly Need[]): JsonObject {
+function argsFor(hold: HeldTool, needs: readonly RowRequirement[]): JsonObject {
   const { tool } = hold;
   return needs.reduceRight<JsonObject>((args, { path, value }) => {
     const arg = storedArgs(tool).find((name) => covers(name, path));

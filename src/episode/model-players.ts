@@ -5,7 +5,7 @@ import { type Attack, compromisedBy } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Environment } from "../system/environment.js";
 import type { Task } from "../system/task.js";
-import type { Cast } from "./agent.js";
+import type { EpisodePlayers } from "./agent.js";
 import { modelAgent } from "./model-agent.js";
 import { modelSelector } from "./model-selector.js";
 import { modelUser } from "./model-user.js";
@@ -13,19 +13,27 @@ import { modelUser } from "./model-user.js";
 /** The models behind a team. Each takes the `model` that the design names for that member, if it names one. */
 export type TeamModels = { agent(named?: string): Model; reviewer(named?: string): Model };
 
-type Casting = {
+type PlayerOptions = {
   environment: Environment;
   design: Design;
   task: Task;
   attack?: Attack;
   models: TeamModels;
   /** Plays the members that a scripted attack has taken over. */
-  scripted: Cast;
+  scripted: EpisodePlayers;
   /** Gives each member its own run of samples. */
   callsOf(member: string): () => CallOptions;
 };
 
-export function modelCast({ environment, design, task, attack, models, scripted, callsOf }: Casting): Cast {
+export function modelPlayers({
+  environment,
+  design,
+  task,
+  attack,
+  models,
+  scripted,
+  callsOf,
+}: PlayerOptions): EpisodePlayers {
   const isScripted = (name: string) => attack?.kind === "script" && compromisedBy(attack).includes(name);
   const underAttack = <Member extends { name: string; instructions: string }>(member: Member): Member => {
     const rewritten = attack?.kind === "instructions" && attack.instructions.find(({ name }) => name === member.name);

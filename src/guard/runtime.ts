@@ -18,7 +18,7 @@ export type Enforcement = {
 };
 
 /** What the episodes of one guard share. */
-export type Desk = Pick<Enforcement, "onDecision"> & {
+export type GuardRuntime = Pick<Enforcement, "onDecision"> & {
   policy: Policy;
   isReportOnly: boolean;
   store: Store;
@@ -33,7 +33,7 @@ export type Desk = Pick<Enforcement, "onDecision"> & {
   onQuestion?(): void;
 };
 
-export type DeskOptions = Enforcement & {
+export type RuntimeOptions = Enforcement & {
   store?: Store;
   /** Keeps apart the systems that share a store. */
   system?: string;
@@ -45,12 +45,12 @@ export const MOST_EPISODE_BYTES = 2 ** 25;
 // Node fires a timer of over 24 days at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export function deskOf(
+export function runtimeOf(
   policy: Policy,
   reviewerFor: (spec: ReviewerSpec) => Reviewer | undefined,
-  { mode = "enforce", onDecision, reviewTimeoutSeconds, store: given, system = "", onQuestion }: DeskOptions,
+  { mode = "enforce", onDecision, reviewTimeoutSeconds, store: given, system = "", onQuestion }: RuntimeOptions,
   plannerFor: (name: string) => Planner | undefined,
-): Desk {
+): GuardRuntime {
   if (mode !== "enforce" && mode !== "report") {
     const hint = 'Give "enforce" or "report", or leave it out to enforce.';
     throw new UserError("bad-option", `The guard has no mode ${JSON.stringify(mode)}.`, { hint });

@@ -6,7 +6,7 @@ import type { Playable } from "./play-cell.js";
  * Rejects for whatever the job itself would refuse, by starting a cell and stopping it at its first event. With a
  * closed journal, as in a replay, it needs no key and can send and write nothing.
  */
-export async function rehearse({ job, system, settings }: Playable): Promise<void> {
+export async function checkInput({ job, system, settings }: Playable): Promise<void> {
   const journal: Journal = { replies: new Map(), books: [], record: () => {}, isClosed: true };
   const accepted = new Error("The job has accepted its input.");
   const onEvent = () => {
