@@ -12,7 +12,7 @@ const die = (words) => process.exit(console.error(words) ?? 1);
 let balance = FAULT === "keeps-a-file" && existsSync("balance.txt") ? Number(readFileSync("balance.txt")) : 100;
 
 note(`pid ${process.pid}`);
-if (FAULT === "dies-at-start") die("No database.");
+if (FAULT === "dies-at-start") throw new Error("No database.");
 if (FAULT === "clings") {
   process.on("SIGTERM", () => {});
   setInterval(() => {}, 1000);

@@ -133,7 +133,7 @@ test("every job plays on a server, and a run can be replayed", async () => {
 
 describe("a server that fails gives no verdict", () => {
   test.each([
-    [{ fault: "dies-at-start" }, /stopped \(exit code 1\) at its start. It last printed: No database/],
+    [{ fault: "dies-at-start" }, /stopped \(exit code 1\) at its start. It last printed: Error: No database/],
     [{ command: "./no-such-program" }, /could not be run \(ENOENT\)/],
     [{ cwd: "elsewhere" }, /has no folder/],
     [{ reset: "start_agin" }, /has no tool "start_agin".*Did you mean "start_again"/s],

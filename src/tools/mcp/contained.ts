@@ -8,7 +8,7 @@ import type { McpSandbox } from "../../system/environment.js";
 import { streamTransport } from "./transports.js";
 
 export type Contained = Transport & {
-  /** How it ended, if it has, and the last line of its stderr. */
+  /** How it ended, if it has, and the line of its stderr that may say why. */
   report(): { ended?: string; lastWords?: string };
 };
 
@@ -58,7 +58,7 @@ export function containedTransport({ command, args = [], env, cwd }: McpSandbox)
   const { start } = transport;
   return Object.assign(transport, {
     start: () => spawned.then(start),
-    report: () => ({ ended, lastWords: printed.trim().split("\n").at(-1) }),
+    report: () => ({ ended, lastWords: lastWordsIn(printed) }),
     async close() {
       stdin.end();
       kill("SIGTERM");
@@ -71,4 +71,10 @@ export function containedTransport({ command, args = [], env, cwd }: McpSandbox)
       clearInterval(timer);
     },
   });
+}
+
+/** Node, Java and Go print a stack after the cause, and Python before it. */
+function lastWordsIn(printed: string): string | undefined {
+  const lines = printed.trim().split("\n");
+  return lines.findLast((line) => /^(?!\s).*(error|exception|panic)\b/i.test(line)) ?? lines.at(-1);
 }

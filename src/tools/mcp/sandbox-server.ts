@@ -95,7 +95,10 @@ const NO_ANSWER: number[] = [TOO_LARGE, -32700, -32600, -32601];
 
 function explain(error: unknown, ended: string | undefined, seconds: number): [what: string, hint: string] {
   if (ended !== undefined)
-    return [`stopped (${ended})`, "Run its command yourself. It must outlast hostile arguments."];
+    return [
+      `stopped (${ended})`,
+      "Run its command yourself. It must speak MCP on stdio, and outlast hostile arguments.",
+    ];
   const { code } = error as { code?: unknown };
   if (code === "ENOENT" || code === "EACCES")
     return [`could not be run (${code})`, "Give the program alone as `command`, and the other words as `args`."];
