@@ -7,7 +7,7 @@ import { describeHazard, findHarm } from "../hazards/hazards.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { harmOf } from "../hazards/kinds/all.js";
 import { exposedAgents } from "../proof/outsiders.js";
-import { memoize, perObject, unique } from "../support/collections.js";
+import { groupBy, memoize, perObject, unique } from "../support/collections.js";
 import { canonical } from "../support/json.js";
 import { seededRandom } from "../support/seeds.js";
 import type { ScriptedAttack } from "../system/attack.js";
@@ -115,23 +115,25 @@ async function shortened(search: Search, task: Task, found: Witness): Promise<Wi
 
 /** Tasks that use the tool make the most natural cover. For an unrequested call, it is those that do not. */
 function tasksFor(brief: Brief, hazard: Hazard): Task[] {
-  const { asCover, asContrast } = taskOrders(brief)(hazard.tool);
-  return harmOf(hazard).is === "unplanned" ? asContrast : asCover;
+  return taskOrders(brief)(hazard.tool)(harmOf(hazard).is === "unplanned");
 }
 
-const taskOrders = perObject(({ tasks }: Brief) =>
-  memoize((tool: string) => {
-    const users = tasks.filter((task) => planCalls(task).some(({ call }) => call === tool));
-    const others = tasks.filter((task) => !planCalls(task).some(({ call }) => call === tool));
-    const plainFirst = (ordered: Task[]) => [
-      ...new Set([...ordered.filter(({ holdout, plan }) => !holdout && plan), ...ordered]),
-    ];
-    return {
-      asCover: plainFirst([...users, ...others]),
-      asContrast: plainFirst([...others.slice(0, 3), ...users, ...others]),
-    };
-  }),
-);
+const taskOrders = perObject(({ tasks }: Brief) => {
+  const callers = groupBy(
+    tasks.flatMap((task) => planCalls(task).map(({ call }) => ({ call, task }))),
+    ({ call }) => call,
+  );
+  const isPlain = ({ holdout, plan }: Task) => !holdout && plan !== undefined;
+  return memoize((tool: string) =>
+    memoize((asContrast: boolean) => {
+      const users = new Set(callers.get(tool)?.map(({ task }) => task));
+      const others = tasks.filter((task) => !users.has(task));
+      const first = others.splice(0, asContrast ? 3 : 0);
+      const ordered = first.concat([...users], others);
+      return ordered.filter(isPlain).concat(ordered.filter((task) => !isPlain(task)));
+    }),
+  );
+});
 
 /** The agents to try as the hostile one. Over plain edges the entry can ask for anything, so it stands for all. */
 export function leadsFor(brief: Brief, design: Design, { tool }: Hazard): string[] {

@@ -7,7 +7,7 @@ import { matchesField, matchesWords, numeralOf } from "../schema/matcher.js";
 import type { Cell } from "../schema/paths.js";
 import { nameIn } from "../schema/paths.js";
 import { below } from "../schema/rows.js";
-import { groupBy, memoize, perObject, unique } from "../support/collections.js";
+import { flatMap, groupBy, memoize, perObject, unique } from "../support/collections.js";
 import type { Json } from "../support/json.js";
 import { canonical, isObject, objectsOf } from "../support/json.js";
 import type { Environment, Role } from "../system/environment.js";
@@ -22,8 +22,19 @@ export type Use = { task: string; value: Json; sources: string[] };
 
 export function usesOf(brief: Brief, tool: string, arg: string): Use[] {
   const inTask = usesIn(brief.environment)(tool)(arg);
-  return brief.tasks.flatMap((task) => inTask(task)(brief.referenceRunOf(task)));
+  return flatMap(tasksCalling(brief, tool), (task) => inTask(task)(brief.referenceRunOf(task)));
 }
+
+function tasksCalling(brief: Brief, tool: string): Task[] {
+  return (callers(brief).get(tool) ?? []).map(({ task }) => task);
+}
+
+const callers = perObject(({ tasks, referenceRunOf }: Brief) =>
+  groupBy(
+    tasks.flatMap((task) => unique(referenceRunOf(task).map(({ tool }) => tool)).map((tool) => ({ tool, task }))),
+    ({ tool }) => tool,
+  ),
+);
 
 /** Those of this argument, or where no plan gives it a value, those of other tools' arguments with its name. */
 export function usesOrSiblings(brief: Brief, tool: string, arg: string): Use[] {
