@@ -4,6 +4,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { table } from "../dist/ui/format.js";
+import { median } from "./cpu/measure.js";
 import { folderOf, temporaryFolder } from "./systems/folder.js";
 import { largeSystem } from "./systems/large.js";
 
@@ -41,8 +42,6 @@ function builtRelease(): string {
   return join(folder, "dist/cli/main.js");
 }
 
-const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)] ?? Number.NaN;
-
 const given = process.argv.slice(2);
 const onlyJob = given.find((word) => CASES.some(({ job }) => job === word));
 const path = given.find((word) => word !== onlyJob);
@@ -52,7 +51,7 @@ const rows = CASES.filter(({ job }) => job === (onlyJob ?? job)).map(({ job, too
   const system = folderOf(largeSystem(tools / 10, hasControls));
   // The two take turns, so that a busy spell falls on both.
   const turns = Array.from({ length: rounds }, () => mains.map((main) => secondsFor(main, job, system)));
-  const [then = 0, now = 0] = mains.map((_, index) => median(turns.map((turn) => turn[index] ?? Number.NaN)));
+  const [then = 0, now = 0] = mains.map((_, index) => median(turns, (turn) => turn[index] ?? Number.NaN));
   if (!(then / now >= target)) process.exitCode = 1;
   const seconds = [then, now].map((one) => `${one.toFixed(2)} s`);
   const about = `${tools} tools, ${hasControls ? "with" : "no"} controls`;

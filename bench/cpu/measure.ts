@@ -34,7 +34,7 @@ export async function measure(entrants: readonly Entrant[]): Promise<Sample[][]>
   }
 }
 
-export function median(samples: readonly Sample[], figure: (sample: Sample) => number): number {
+export function median<T>(samples: readonly T[], figure: (sample: T) => number): number {
   return samples.map(figure).toSorted((a, b) => a - b)[Math.floor(samples.length / 2)] ?? Number.NaN;
 }
 
