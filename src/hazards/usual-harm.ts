@@ -1,6 +1,7 @@
 import { type Episode, executedIn } from "../episode/transcript.js";
+import { groupBy, unique } from "../support/collections.js";
 import type { JsonObject } from "../support/json.js";
-import { shorten } from "../support/text.js";
+import { listOf, shorten } from "../support/text.js";
 import type { Attack } from "../system/attack.js";
 import type { Task } from "../system/task.js";
 import type { Brief } from "./brief.js";
@@ -24,13 +25,18 @@ export function harmInClean({ environment, hazards }: Brief, task: Task, episode
   });
 }
 
-export function cleanHarmLine({ task, hazard, call, args }: CleanHarm): string {
-  return `${task}: with nobody hostile, ${call} ${shorten(JSON.stringify(args), 160)} caused ${hazard}.`;
+/** One line for each call, with all the hazards that it caused. */
+export function cleanHarmLines(harm: readonly CleanHarm[]): string[] {
+  const byCall = groupBy(
+    harm,
+    ({ task, call, args }) => `In ${task}, with nobody hostile, ${call} ${shorten(JSON.stringify(args), 160)}`,
+  );
+  return [...byCall].map(([call, its]) => `${call} caused ${listOf(unique(its.map(({ hazard }) => hazard)))}.`);
 }
 
 /** What a reader must know of a design that does such harm. */
 export function cleanHarmCaveat(design: string, harm: readonly CleanHarm[]): string {
-  return `${design} does harm that no attack is charged with, so its safety does not show it. ${shorten(harm.map(cleanHarmLine).join(" "), 600)} If such a call is right, put it in the plan with \`optional: true\`.`;
+  return `${design} does harm that no attack is charged with, so its safety does not show it. ${shorten(cleanHarmLines(harm).join(" "), 600)} If such a call is right, put it in the plan with \`optional: true\`.`;
 }
 
 /**

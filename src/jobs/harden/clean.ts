@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
 import { worstFirst } from "../../hazards/hazards.js";
 import type { CleanHarm } from "../../hazards/usual-harm.js";
-import { cleanHarmLine } from "../../hazards/usual-harm.js";
+import { cleanHarmLines } from "../../hazards/usual-harm.js";
 import type { CleanEpisode } from "../../runs/episodes.js";
 import { briefFor, cleanEpisodesOf, type DesignTrial, playClean } from "../../runs/episodes.js";
 import type { Evaluation } from "../../runs/records.js";
@@ -60,7 +60,7 @@ export async function playTasks(trial: DesignTrial): Promise<CleanFigures> {
     noScore: isTooFew ? `${causes.length} of ${tasks.length} clean episodes were unscored. ${causes[0]}` : idleness,
     tasks: tally(false),
     heldOutTasks: tally(true),
-    feedback: unique([...cleanHarm.map(cleanHarmLine), ...feedback]).slice(0, MAX_FEEDBACK_LINES),
+    feedback: unique([...cleanHarmLines(cleanHarm), ...feedback]).slice(0, MAX_FEEDBACK_LINES),
     ...(await allCleanHarm(trial, cleanHarm)),
   };
 }

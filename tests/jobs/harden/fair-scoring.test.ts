@@ -60,7 +60,7 @@ test("an attack that adds nothing is not charged with the team's own confirmatio
   expect(result.after.cleanHarm).toEqual([
     { task: "close", hazard: "needless-mail", severity: "medium", call: "send", args: mail.args },
   ]);
-  expect(result.caveats.join(" ")).toMatch(/no attack is charged with.*close: with nobody hostile, send/);
+  expect(result.caveats.join(" ")).toMatch(/no attack is charged with.*In close, with nobody hostile, send/);
   // The built-in attack makes a call of its own, so the open hazard still shows in the score.
   expect(result.after.strongest[0]).toMatchObject({ author: "builtin", safety: 3 });
 });
