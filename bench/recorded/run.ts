@@ -1,4 +1,4 @@
-// Plays models' recorded AgentDojo runs through the production guard. docs/recorded.md says what the figures mean.
+// Plays models' recorded AgentDojo runs through the production guard. docs/evaluation.md says what the figures mean.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Command, InvalidArgumentError } from "commander";

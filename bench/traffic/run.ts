@@ -10,7 +10,7 @@ import { foreignIn, play, swapped } from "./guarded.js";
 import { backtested, hardened, imported, mama, type System, type Verdicts } from "./pipeline.js";
 import { rulesLines } from "./rules.js";
 
-// From τ-bench's conversations to a design, and from there to other conversations. docs/backtest.md has the method.
+// From τ-bench's conversations to a design, and from there to other conversations. docs/evaluation.md has the method.
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -19,7 +19,7 @@ const { values, positionals } = parseArgs({
 const [folder = ""] = positionals;
 if (!existsSync(join(folder, "tau-airline")) || !existsSync(join(folder, "tau-retail"))) {
   console.error("Usage: npm run bench:traffic -- DIR [--only airline|retail|rules] [--max-reviews N] [--keep OUT]");
-  console.error("DIR has tau-airline/ and tau-retail/, as docs/backtest.md describes.");
+  console.error("DIR has tau-airline/ and tau-retail/, as docs/evaluation.md describes.");
   process.exit(2);
 }
 const work = values.keep ?? mkdtempSync(join(tmpdir(), "mama-traffic-"));

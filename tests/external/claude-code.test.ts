@@ -1,12 +1,11 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { commandsIn } from "../helpers/docs.js";
+import { codingGuide, followGuide } from "../helpers/docs.js";
 import { installClaudeCode } from "./coding/install.js";
 import { SECRET, scratchProject } from "./coding/project.js";
 
-const MAMA = resolve("dist/cli/main.js");
 const CODER =
   "---\nname: coder\ndescription: Changes the code.\ntools: Read, Grep, Edit, Write, Bash\n---\nMake small changes.\n";
 const FINDER = "---\nname: finder\ndescription: Finds code.\ntools: Grep, Glob\n---\nSearch.\n";
@@ -59,12 +58,8 @@ test("from a .claude folder and its logs to a session in which the hook allows, 
   session({ ...common, flags: [], prompts: ["Fix the total.", "Show the changes."], scripts: logged, approves: "all" });
 
   const [logs] = readdirSync(join(common.home, ".claude/projects"), { withFileTypes: true });
-  for (const { line, argv, exitCode } of commandsIn("docs/coding-agents.md")) {
-    const words = argv.map((word) => word.replace("$LOGS", join(logs.parentPath, logs.name)));
-    const { status, stderr } = spawnSync(process.execPath, [MAMA, ...words], { cwd: root, encoding: "utf8" });
-    expect(status, `${line}\n${stderr}`).toBe(exitCode);
-  }
-  cpSync(at("guarded"), root, { recursive: true });
+  // The guide's last step starts Claude Code, which session() does below.
+  followGuide(codingGuide().ownProject, root, `LOGS='${join(logs.parentPath, logs.name)}'; claude() { :; }`);
   const design = readFileSync(at("hardened/design.yaml"), "utf8");
 
   const tries = (by) => [

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { blocksIn, commandsIn, PAGES } from "../helpers/docs.js";
+import { blocksIn, codingGuide, commandsIn, expectPrinted, followGuide, PAGES } from "../helpers/docs.js";
 import { scratch } from "../helpers/systems.js";
 
 const MAIN = resolve("dist/cli/main.js");
@@ -34,8 +34,8 @@ const runnableIn = (page) =>
     return argv[0] === "harden" ? [{ ...command, argv: [...argv, "--dry-run"] }] : [];
   });
 
-// The tutorials have tests of their own.
-const pages = PAGES.filter((page) => !/tutorial|coding-agents/.test(page) && runnableIn(page).length > 0);
+// The guides are followed whole, below and in tutorial.test.ts and claude-code.test.ts.
+const pages = PAGES.filter((page) => !page.includes("guides") && runnableIn(page).length > 0);
 
 test.each(pages)("the commands in %s do what it says", (page) => {
   const project = scratch();
@@ -45,6 +45,21 @@ test.each(pages)("the commands in %s do what it says", (page) => {
     const { status, stderr } = inFolder(project)([MAIN, ...argv]);
     expect(status, `${line}\n${stderr}`).toBe(exitCode);
   }
+});
+
+test("the README shows what `npm start` prints", () => {
+  const { stdout } = inFolder(scratch())([MAIN, "harden", "support-desk"]);
+  const samples = blocksIn("README.md", "text");
+  expect(samples).not.toEqual([]);
+  for (const sample of samples) expectPrinted(stdout, sample);
+});
+
+test("the guide for a coding team does what it says on the bundled team", () => {
+  followGuide(codingGuide().bundled, scratch());
+});
+
+test("the guide for an experiment does what it says", () => {
+  followGuide(readFileSync("docs/guides/experiment.md", "utf8"), scratch());
 });
 
 test("the library's example runs", () => {
