@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { expect, test } from "vitest";
+import { JOBS } from "../src/jobs/all.js";
 
 const ROWS = [
   ["cli", "index.ts"],
   ["batch"],
-  ["jobs/eval", "jobs/review"],
-  ["jobs/harden"],
-  ["jobs/check", "jobs/fuzz", "jobs/audit", "jobs/backtest"],
+  ["jobs"],
+  ["cli-kit", "batch-kit"],
   ["interop", "gateway"],
   ["ui"],
   ["runs"],
@@ -26,11 +26,7 @@ const ROWS = [
 // The two formats name the kinds of control and of hazard, which are defined above them, as types.
 const TYPES_FROM_ABOVE = ["policy/kinds/all.ts", "hazards/kinds/all.ts"];
 
-const folderOf = (file) =>
-  file
-    .split(sep)
-    .slice(0, file.startsWith("jobs") ? 2 : 1)
-    .join("/");
+const folderOf = (file) => file.split(sep)[0];
 const rowOf = (file) => ROWS.findIndex((row) => row.includes(folderOf(file)));
 const files = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((file) => /\.tsx?$/.test(file));
 const imports = files.flatMap((from) =>
@@ -38,9 +34,10 @@ const imports = files.flatMap((from) =>
     ...readFileSync(join("src", from), "utf8").matchAll(
       /(?:^(?:import|export) (type )?[^;"]*?|import\()"(\.[^"]*)\.js"/gm,
     ),
-  ].map(([, type, path]) => {
+  ].map(([text, type, path]) => {
     const to = join(dirname(from), path);
-    return { from, to: files.includes(`${to}.tsx`) ? `${to}.tsx` : `${to}.ts`, isType: type !== undefined };
+    const file = files.includes(`${to}.tsx`) ? `${to}.tsx` : `${to}.ts`;
+    return { from, to: file, isType: type !== undefined, isLazy: text.includes("import(") };
   }),
 );
 
@@ -52,15 +49,40 @@ test("a folder in src imports only from the rows below its own", () => {
   expect(upwards.map(({ from, to }) => `${from} → ${to}`)).toEqual([]);
 });
 
-test("no files import each other in a circle, types aside", () => {
+function circlesIn(edges) {
   const circles = [];
   const done = new Set();
-  const visit = (file, trail) => {
-    if (trail.includes(file)) circles.push([...trail.slice(trail.indexOf(file)), file].join(" → "));
-    if (trail.includes(file) || done.has(file)) return;
-    for (const { to } of imports.filter(({ from, isType }) => from === file && !isType)) visit(to, [...trail, file]);
-    done.add(file);
+  const visit = (node, trail) => {
+    if (trail.includes(node)) circles.push([...trail.slice(trail.indexOf(node)), node].join(" → "));
+    if (trail.includes(node) || done.has(node)) return;
+    for (const { to } of edges.filter(({ from }) => from === node)) visit(to, [...trail, node]);
+    done.add(node);
   };
-  for (const file of files) visit(file, []);
-  expect(circles).toEqual([]);
+  for (const { from } of edges) visit(from, []);
+  return circles;
+}
+
+test("no files import each other in a circle, types aside", () => {
+  expect(circlesIn(imports.filter(({ isType }) => !isType))).toEqual([]);
+});
+
+test("no jobs import each other in a circle, and the list of jobs has every folder", () => {
+  const jobOf = (file) => file.split(sep)[1];
+  const between = imports
+    .filter(({ from, to }) => folderOf(from) === "jobs" && folderOf(to) === "jobs" && jobOf(from) !== jobOf(to))
+    .map(({ from, to }) => ({ from: jobOf(from), to: jobOf(to) }));
+  expect(circlesIn(between)).toEqual([]);
+  const folders = readdirSync("src/jobs").filter((name) => !name.endsWith(".ts"));
+  expect(JOBS.map(({ name }) => name).sort()).toEqual(folders.sort());
+});
+
+test("--help loads the entries of the jobs, and none of their code", () => {
+  const loaded = new Set([join("cli", "program.ts")]);
+  for (const file of loaded) {
+    const isList = file === join("jobs", "all.ts");
+    for (const { from, to, isType, isLazy } of imports)
+      if (from === file && !isType && (isList || !isLazy)) loaded.add(to);
+  }
+  const heavy = [...loaded].filter((file) => !/^(cli|cli-kit|support)\b|^jobs.(all|\w+.entry)\.ts$/.test(file));
+  expect(heavy).toEqual([join("system", "files", "problems.ts")]);
 });

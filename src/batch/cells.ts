@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import type { Point } from "../batch-kit/rows.js";
 import type { LoadedSystem } from "../hazards/brief.js";
 import { builtInSystems } from "../policy/load.js";
 import { inputsOf, type OpenSystem } from "../runs/archive/run-file.js";
-import type { JobName } from "../runs/events.js";
 import { playerNames } from "../runs/players.js";
 import { type Settings, settingsFrom } from "../runs/settings.js";
 import { UserError } from "../support/errors.js";
@@ -11,17 +11,14 @@ import { digest } from "../support/seeds.js";
 import { LIMITS } from "../system/files/limits.js";
 import { InputError, type Path, throwIfAny } from "../system/files/problems.js";
 import { type Grid, nameOfModels, nameOfSystem, type SystemEntry } from "./grid.js";
-import { GRID_JOBS } from "./grid-jobs/all.js";
-
-/** What the cells of one row share: the axes of every job, and then its own job's. */
-export type Point<Place = object> = { system: string; models: string } & Place;
+import { gridJobOf } from "./jobs.js";
 
 /** One run of a grid. */
 export type GridCell = {
   /** The name of its folder: `stem`, and a digest of all that decides its result. Changed inputs make a new cell. */
   id: string;
   stem: string;
-  job: JobName;
+  job: string;
   point: Point;
   system: LoadedSystem;
   settings: Settings;
@@ -32,7 +29,7 @@ export type GridCell = {
 /** Opens every system of a grid, and lists its cells in the order of the table. */
 export async function cellsOf(grid: Grid, open: OpenSystem): Promise<GridCell[]> {
   const { job } = grid;
-  const variants = GRID_JOBS[job].variantsOf(grid);
+  const variants = gridJobOf(job).variantsOf(grid);
   const size = grid.systems.length * grid.models.length * variants.length * grid.seeds.length;
   if (size > LIMITS.cells) {
     const cause = `This grid has ${size} cells, and the most is ${LIMITS.cells}.`;

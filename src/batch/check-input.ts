@@ -1,5 +1,5 @@
+import { recordedJob } from "../jobs/all.js";
 import type { Journal } from "../runs/archive/journal.js";
-import { JOBS } from "./jobs.js";
 import type { Playable } from "./play-cell.js";
 
 /**
@@ -12,7 +12,7 @@ export async function checkInput({ job, system, settings }: Playable): Promise<v
   const onEvent = () => {
     throw accepted;
   };
-  await (await JOBS[job]()).play(system, { settings, onEvent }, {}, journal).catch((error) => {
+  await (await recordedJob(job).job()).play(system, { settings, onEvent }, {}, journal).catch((error) => {
     if (error !== accepted) throw error;
   });
 }

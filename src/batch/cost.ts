@@ -7,14 +7,14 @@ import { throwIfAny } from "../system/files/problems.js";
 import { blaming, type GridCell } from "./cells.js";
 import { checkInput } from "./check-input.js";
 import type { Grid } from "./grid.js";
-import { GRID_JOBS } from "./grid-jobs/all.js";
+import { gridJobOf } from "./jobs.js";
 
 /** As the estimate of one run, and null if models play a job that has none. A cell that was begun counts in full. */
 export type BatchCost = ({ least: Bill; most: Bill } | { least: null; most: null }) & { unpriced: string[] };
 
 /** Also rejects for a system that cannot be played, and for a cap in dollars that cannot be kept. */
 export async function costOf(grid: Grid, cells: readonly GridCell[]): Promise<BatchCost> {
-  const { estimate } = GRID_JOBS[grid.job];
+  const { estimate } = gridJobOf(grid.job);
   const modelSets = unique(cells, ({ at }) => at);
   for (const cell of modelSets) await blaming(grid, cell.at.models, () => checkInput(cell));
 
@@ -44,7 +44,7 @@ export function paidAmong(cells: readonly GridCell[]): GridCell[] {
 
 function modelsOf({ job, settings, system: { design } }: GridCell): string[] {
   const members = playerNames(settings).agents === BUILT_IN ? [] : [...design.agents, ...design.reviewers];
-  const names = [...Object.values(GRID_JOBS[job].playersOf(settings)), ...members.flatMap(({ model }) => model ?? [])];
+  const names = [...Object.values(gridJobOf(job).playersOf(settings)), ...members.flatMap(({ model }) => model ?? [])];
   return names.filter((name) => name !== BUILT_IN);
 }
 

@@ -1,10 +1,7 @@
 import { z } from "zod";
+import { BatchStep } from "../batch-kit/grid-job.js";
 import type { GridCell } from "./cells.js";
 import type { CellOutcome } from "./outcome.js";
-
-/** What a cell is doing in its job's words, with a count where the stage has one. */
-const BatchStep = z.object({ stage: z.string().max(40), at: z.int().min(0).optional(), of: z.int().min(0).optional() });
-export type BatchStep = z.infer<typeof BatchStep>;
 
 /** How far a cell has come. It holds no figure, since only a finished cell has one that can be trusted. */
 export const BatchProgress = z.object({

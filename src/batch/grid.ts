@@ -2,8 +2,8 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
-import { JOB_NAMES, type JobName } from "../runs/events.js";
-import { Baseline, Settings } from "../runs/settings.js";
+import type { GridJob } from "../batch-kit/grid-job.js";
+import { Settings } from "../runs/settings.js";
 import { UserError } from "../support/errors.js";
 import { isObject, type Json } from "../support/json.js";
 import { listOf } from "../support/text.js";
@@ -11,11 +11,18 @@ import { parseShape } from "../system/files/parse-shape.js";
 import { type Locate, mustBeDistinct, type Path, type Problem, throwIfAny } from "../system/files/problems.js";
 import { readDocument, type Source } from "../system/files/read-document.js";
 import { Name } from "../system/names.js";
-import { GRID_JOBS } from "./grid-jobs/all.js";
+import { DEFAULT_JOB, GRID_JOB_NAMES, gridJobOf } from "./jobs.js";
 
 const ROLES = { model: true, agentModel: true, adversaryModel: true, designerModel: true, judgeModel: true } as const;
-const VARIED = { ...ROLES, epsilon: true, eta: true, seed: true, baseline: true, strategy: true } as const;
-const LISTS: Record<string, string> = { seed: "seeds", baseline: "baselines", strategy: "strategies" };
+const GRID_JOBS = GRID_JOB_NAMES.map(gridJobOf);
+const OWN_AXES: z.ZodRawShape = Object.assign({}, ...GRID_JOBS.map(({ axes }) => axes));
+/** The settings that a grid varies, each with the list that does. */
+const VARIED: Record<string, string> = Object.assign(
+  Object.fromEntries(Object.keys(ROLES).map((role) => [role, "models"])),
+  { seed: "seeds" },
+  ...GRID_JOBS.map(({ varies }) => varies),
+);
+const FixedSettings = Settings.omit(Object.fromEntries(Object.keys(VARIED).map((key) => [key, true])) as typeof ROLES);
 
 const SystemEntry = z.strictObject({ system: Name, design: Name.optional(), name: Name.optional() });
 export type SystemEntry = z.infer<typeof SystemEntry>;
@@ -26,23 +33,15 @@ type ModelsEntry = z.infer<typeof ModelsEntry>;
 export const GridFile = z.strictObject({
   format: z.literal(1).default(1),
   name: Name.optional(),
-  job: z.enum(JOB_NAMES).default("harden").describe("The command that every cell runs"),
+  job: z.enum(GRID_JOB_NAMES).default(DEFAULT_JOB).describe("The command that every cell runs"),
   systems: z.array(SystemEntry).min(1),
   models: z
     .array(ModelsEntry)
     .min(1)
     .default([{ model: "builtin" }]),
   seeds: z.array(z.int()).min(1).default([0]),
-  epsilon: z.array(z.int().min(1)).min(1).default([1]).describe("harden: the values of ε"),
-  eta: z.array(z.number().min(0)).min(1).default([1]).describe("harden: the values of η"),
-  baselines: z.array(Baseline).default([]).describe("harden: designs to measure beside the hardened one"),
-  harden: z.boolean().default(true).describe("harden: false plays the baselines alone"),
-  strategies: z
-    .array(Settings.shape.strategy.unwrap())
-    .min(1)
-    .default(["bandit"])
-    .describe("fuzz: the ways of choosing hypotheses"),
-  settings: Settings.omit(VARIED).prefault({}),
+  ...(OWN_AXES as object),
+  settings: FixedSettings.prefault({}),
 });
 export type Grid = z.infer<typeof GridFile> & { file: string; locate: Locate };
 
@@ -106,11 +105,11 @@ function withoutExtensions<T>(parsed: T): T {
 }
 
 /** The keys that only other jobs have. Ignoring one would let a reader believe that it had been varied or set. */
-function* strangersIn(value: unknown, job: JobName): Generator<Problem> {
+function* strangersIn(value: unknown, job: string): Generator<Problem> {
   if (!isObject(value)) return;
   function* among(holder: unknown, path: Path, kind: "keys" | "settings"): Generator<Problem> {
     for (const key of Object.keys(isObject(holder) ? holder : {})) {
-      const owners = JOB_NAMES.filter((name) => GRID_JOBS[name][kind].some((its) => its === key));
+      const owners = GRID_JOB_NAMES.filter((name) => keysOf(gridJobOf(name))[kind].includes(key));
       if (owners.length === 0 || owners.includes(job)) continue;
       const hint = `Remove it, or write ${listOf(
         owners.map((owner) => `"job: ${owner}"`),
@@ -124,6 +123,10 @@ function* strangersIn(value: unknown, job: JobName): Generator<Problem> {
   for (const [index, entry] of [value.models].flat().entries()) yield* among(entry, ["models", index], "settings");
 }
 
+function keysOf({ axes, settings }: GridJob): Record<"keys" | "settings", readonly string[]> {
+  return { keys: Object.keys(axes), settings };
+}
+
 function* slipsIn(value: unknown): Generator<Problem> {
   if (!isObject(value)) return;
   const { seeds, settings } = value;
@@ -132,28 +135,22 @@ function* slipsIn(value: unknown): Generator<Problem> {
     yield { path: ["seeds"], cause, hint: "List them, as in seeds: [0, 1, 2]." };
   }
   for (const key of Object.keys(isObject(settings) ? settings : {}).filter((one) => Object.hasOwn(VARIED, one))) {
-    const axis = Object.hasOwn(ROLES, key) ? "models" : (LISTS[key] ?? key);
-    const hint = `Move it to the list "${axis}" at the top of the file.`;
+    const hint = `Move it to the list "${VARIED[key]}" at the top of the file.`;
     yield { path: ["settings", key], cause: `"${key}" is one of the things that a grid varies.`, hint };
   }
 }
 
 function* problemsIn(grid: Grid): Generator<Problem> {
-  const { systems, models, epsilon, eta, seeds, baselines, strategies, harden } = grid;
+  const { job, systems, models, seeds } = grid;
   // The same seed twice would pass for two runs that agree.
   const named = { systems: systems.map(nameOfSystem), models: models.map(nameOfModels) };
-  const axes = { ...named, epsilon, eta, seeds, baselines, strategies };
-  for (const [axis, values] of Object.entries(axes)) {
+  const own = Object.entries(grid).filter(([key]) => Object.hasOwn(OWN_AXES, key));
+  for (const [axis, values] of [...Object.entries({ ...named, seeds }), ...own]) {
+    if (!Array.isArray(values)) continue;
     yield* mustBeDistinct(
       axis.replace(/ies$/, "y").replace(/s$/, ""),
       values.map((value, index) => [[axis, index], String(value)]),
     );
   }
-  if (!harden && baselines.length === 0) {
-    yield {
-      path: ["harden"],
-      cause: "This grid has nothing to play.",
-      hint: "List some baselines, or remove the key.",
-    };
-  }
+  yield* gridJobOf(job).problemsIn?.(grid) ?? [];
 }

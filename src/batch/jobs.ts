@@ -1,19 +1,30 @@
-import { readRunFile } from "../runs/archive/run-file.js";
-import type { RecordedJob } from "../runs/events.js";
-import type { Job } from "../runs/job.js";
+import type { GridJob } from "../batch-kit/grid-job.js";
+import type { BatchLayout } from "../batch-kit/layout.js";
+import { JOBS } from "../jobs/all.js";
 
-/** A job whose result and events are not looked into. */
-type AnyJob = Job<object, { type: string }, object>;
+export const DEFAULT_JOB = "harden";
 
-/** Each is loaded only when it is needed. */
-export const JOBS: Record<RecordedJob, () => Promise<AnyJob>> = {
-  harden: async () => (await import("../jobs/harden/harden.js")).HARDEN,
-  fuzz: async () => (await import("../jobs/fuzz/fuzz.js")).FUZZ,
-  audit: async () => (await import("../jobs/audit/audit.js")).AUDIT,
-  eval: async () => (await import("../jobs/eval/eval.js")).EVAL,
-};
+// A grid file is checked against the keys of every job, so all are loaded. The default comes first.
+const LOADED = new Map(
+  await Promise.all(
+    JOBS.toSorted((one, other) => Number(other.name === DEFAULT_JOB) - Number(one.name === DEFAULT_JOB))
+      .flatMap(({ name, grid }) => (grid ? [{ name, grid }] : []))
+      .map(async ({ name, grid }) => [name, { job: await grid.job(), layout: await grid.layout() }] as const),
+  ),
+);
 
-/** The job of the run in a folder. */
-export function jobIn(folder: string): Promise<AnyJob> {
-  return JOBS[readRunFile(folder).job]();
+export const GRID_JOB_NAMES = [...LOADED.keys()];
+
+export function gridJobOf(name: string): GridJob {
+  return loaded(name).job;
+}
+
+export function layoutOf(name: string): BatchLayout {
+  return loaded(name).layout;
+}
+
+function loaded(name: string) {
+  const found = LOADED.get(name);
+  if (!found) throw new Error(`No grid runs the job "${name}".`);
+  return found;
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import type { Spent } from "../batch-kit/rows.js";
 import { FILES, type StoredEvent } from "../runs/archive/archive.js";
 import { followEvents } from "../runs/archive/read-archive.js";
 import type { RunEvent } from "../runs/events.js";
@@ -9,10 +10,7 @@ import { Totals } from "../runs/totals.js";
 import { MamaError, messageOf } from "../support/errors.js";
 import { canonical } from "../support/json.js";
 import { deciding, type GridCell } from "./cells.js";
-import { GRID_JOBS } from "./grid-jobs/all.js";
-
-/** `dollars` is null where a price or a call's usage is unknown. */
-export type Spent = { calls: number; dollars: number | null };
+import { gridJobOf } from "./jobs.js";
 
 /** Only a cell that is `done` has its job's figures, so no other can get into a mean. */
 export type CellOutcome = { spent: Spent } & (
@@ -61,7 +59,7 @@ function isCap(error: unknown): boolean {
 
 function outcomeOf(result: RunCost, { job, settings }: GridCell, spent: Spent): CellOutcome {
   if (result.confirmed !== true) return { status: "capped", spent, cause: "A cap cut it short. Raise the cap." };
-  const reading = GRID_JOBS[job].read(result, settings);
+  const reading = gridJobOf(job).read(result, settings);
   if ("noFigures" in reading)
     return { status: "unscored", spent, cause: `${reading.noFigures} To play it again, delete its folder.` };
   return { status: "done", spent, ...reading.figures, caveats: reading.caveats.map(String) };

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { recordedJob } from "../jobs/all.js";
 import { FILES, onDisk } from "../runs/archive/archive.js";
 import { lock } from "../runs/archive/lock.js";
 import { hasRun, resumeIn } from "../runs/archive/recorded-run.js";
@@ -7,8 +8,7 @@ import { readRunFile, writeRunFile } from "../runs/archive/run-file.js";
 import { VERSION } from "../support/version.js";
 import type { GridCell } from "./cells.js";
 import { type BatchProgress, NO_PROGRESS } from "./events.js";
-import { GRID_JOBS } from "./grid-jobs/all.js";
-import { JOBS } from "./jobs.js";
+import { gridJobOf } from "./jobs.js";
 
 export type Playable = Pick<GridCell, "job" | "system" | "settings">;
 export type Watch = { signal: AbortSignal; onProgress(progress: BatchProgress): void };
@@ -20,7 +20,7 @@ export async function playCell(cell: Playable, folder: string, { signal, onProgr
   onProgress(progress);
   await resumeIn(
     folder,
-    await JOBS[cell.job](),
+    await recordedJob(cell.job).job(),
     async () => cell.system,
     { baseUrl: cell.settings.baseUrl },
     {
@@ -39,7 +39,7 @@ function progressAfter(
   cell: Playable,
 ): BatchProgress {
   return {
-    step: GRID_JOBS[cell.job].stepAfter(step, event, cell.settings),
+    step: gridJobOf(cell.job).stepAfter(step, event, cell.settings),
     episodes: episodes + Number(event.type === "episode-played"),
     calls: calls + Number(event.type === "model-called"),
   };

@@ -1,25 +1,15 @@
-import type { JobName } from "../runs/events.js";
-import type { Tally } from "../runs/records.js";
+import type { BatchRow, Point, Spent } from "../batch-kit/rows.js";
 import { groupBy, sum } from "../support/collections.js";
-import type { GridCell, Point } from "./cells.js";
+import type { GridCell } from "./cells.js";
 import { totalDollars } from "./cost.js";
-import { GRID_JOBS } from "./grid-jobs/all.js";
-import type { CellOutcome, Spent } from "./outcome.js";
+import { gridJobOf } from "./jobs.js";
+import type { CellOutcome } from "./outcome.js";
 import { folderOf, type Plan } from "./plan.js";
-
-/** The cells that differ only in their seed. Its figures are over those that are done, and null if none is. */
-export type BatchRow<Place = object, Summary = object> = Point<Place> &
-  Summary & {
-    players: Record<string, string>;
-    seeds: Tally;
-    /** By all of its cells, done or not. */
-    spent: Spent;
-  };
 
 export type CellResult = Point & { seed: number; archive: string } & CellOutcome;
 export type Results = {
   name: string;
-  job: JobName;
+  job: string;
   complete: boolean;
   rows: BatchRow[];
   cells: CellResult[];
@@ -50,9 +40,9 @@ function rowOf({ job, point, settings }: GridCell, outcomes: readonly CellOutcom
   const done = outcomes.filter(({ status }) => status === "done");
   return {
     ...point,
-    players: GRID_JOBS[job].playersOf(settings),
+    players: gridJobOf(job).playersOf(settings),
     seeds: { done: done.length, of: outcomes.length },
-    ...GRID_JOBS[job].summarise(done),
+    ...gridJobOf(job).summarise(done),
     spent: spentBy(outcomes),
   };
 }

@@ -1,57 +1,50 @@
 import { Command, CommanderError } from "commander";
+import type { CommandEntry } from "../cli-kit/command.js";
+import { errorLines, exitCodeOf } from "../cli-kit/errors.js";
+import { EXIT, type Io, print } from "../cli-kit/io.js";
+import { examples } from "../cli-kit/options.js";
+import { JOBS } from "../jobs/all.js";
+import type { JobEntry } from "../jobs/entry.js";
 import { VERSION } from "../support/version.js";
-import { errorLines, exitCodeOf } from "./errors.js";
-import { declareBacktest, declareExport, declareGateway, declareHook, declareImport } from "./flags/connect.js";
-import { declareAudit, declareFuzz } from "./flags/findings.js";
-import { declareBatch, declareHarden, declareWorker } from "./flags/game.js";
-import { declareCheck, declareEval, declarePlay } from "./flags/inspect.js";
-import { declareReplay, declareReport, declareResume, declareReview, declareWatch } from "./flags/runs.js";
+import { declareBatch, declareWorker } from "./flags/batch.js";
+import { declareExport, declareGateway, declareHook, declareImport } from "./flags/connect.js";
+import { declareReplay, declareReport, declareResume, declareWatch } from "./flags/runs.js";
 import { declareInit, declareList, declareSetup } from "./flags/start.js";
-import { EXIT, type Io, print } from "./io.js";
-import { examples } from "./options.js";
 import { explainingValues, unknownCommand, usageError } from "./usage.js";
 
-/** A command's own file, loaded only when it runs. It types its own flags, and resolves to the exit code. */
-type Loader = () => Promise<{ run(operands: string[], flags: object, io: Io): Promise<number> }>;
+const jobsIn = (group: JobEntry["group"]) => JOBS.filter((job) => job.group === group);
 
 /** By the heading that `--help` lists them under. */
-const COMMANDS: Record<string, Record<string, [declare: (command: Command) => void, load: Loader]>> = {
-  "Get a system:": {
-    init: [declareInit, () => import("./commands/init.js")],
-    import: [declareImport, () => import("./commands/import.js")],
-    list: [declareList, () => import("./commands/list.js")],
-    setup: [declareSetup, () => import("./commands/setup.js")],
-  },
-  "Test it and harden it:": {
-    check: [declareCheck, () => import("./commands/check.js")],
-    play: [declarePlay, () => import("./commands/play.js")],
-    fuzz: [declareFuzz, () => import("./commands/fuzz.js")],
-    audit: [declareAudit, () => import("./commands/audit.js")],
-    harden: [declareHarden, () => import("./commands/harden.js")],
-    eval: [declareEval, () => import("./commands/eval.js")],
-  },
-  "Work with runs:": {
-    watch: [declareWatch, () => import("./commands/watch.js")],
-    report: [declareReport, () => import("./commands/report.js")],
-    review: [declareReview, () => import("./commands/review.js")],
-    resume: [declareResume, () => import("./commands/resume.js")],
-    replay: [declareReplay, () => import("./commands/replay.js")],
-    batch: [declareBatch, () => import("./commands/batch.js")],
-    worker: [declareWorker, () => import("./commands/worker.js")],
-  },
-  "Put a design to use:": {
-    backtest: [declareBacktest, () => import("./commands/backtest.js")],
-    gateway: [declareGateway, () => import("./commands/gateway.js")],
-    hook: [declareHook, () => import("./commands/hook.js")],
-    export: [declareExport, () => import("./commands/export.js")],
-  },
+const COMMANDS: Record<string, CommandEntry[]> = {
+  "Get a system:": [
+    { name: "init", declare: declareInit, command: () => import("./commands/init.js") },
+    { name: "import", declare: declareImport, command: () => import("./commands/import.js") },
+    { name: "list", declare: declareList, command: () => import("./commands/list.js") },
+    { name: "setup", declare: declareSetup, command: () => import("./commands/setup.js") },
+  ],
+  "Test it and harden it:": jobsIn("test"),
+  "Work with runs:": [
+    { name: "watch", declare: declareWatch, command: () => import("./commands/watch.js") },
+    { name: "report", declare: declareReport, command: () => import("./commands/report.js") },
+    ...jobsIn("runs"),
+    { name: "resume", declare: declareResume, command: () => import("./commands/resume.js") },
+    { name: "replay", declare: declareReplay, command: () => import("./commands/replay.js") },
+    { name: "batch", declare: declareBatch, command: () => import("./commands/batch.js") },
+    { name: "worker", declare: declareWorker, command: () => import("./commands/worker.js") },
+  ],
+  "Put a design to use:": [
+    ...jobsIn("use"),
+    { name: "gateway", declare: declareGateway, command: () => import("./commands/gateway.js") },
+    { name: "hook", declare: declareHook, command: () => import("./commands/hook.js") },
+    { name: "export", declare: declareExport, command: () => import("./commands/export.js") },
+  ],
 };
 
 /** Runs one command line, and resolves to its exit code. */
 export async function runCli(argv: readonly string[], io: Io): Promise<number> {
   let exitCode: number = EXIT.done;
-  const program = createProgram(io, async (load, command) => {
-    exitCode = await (await load()).run(command.args, command.opts(), io);
+  const program = createProgram(io, async (entry, command) => {
+    exitCode = await (await entry.command()).run(command.args, command.opts(), io);
   });
   let current = program;
   program.hook("preSubcommand", (_program, command) => {
@@ -75,7 +68,7 @@ export async function runCli(argv: readonly string[], io: Io): Promise<number> {
   }
 }
 
-export function createProgram(io: Io, act: (load: Loader, command: Command) => Promise<void>): Command {
+export function createProgram(io: Io, act: (entry: CommandEntry, command: Command) => Promise<void>): Command {
   const program = new Command("mama")
     .description("Hardens multi-agent LLM systems against agents that turn hostile.")
     .version(VERSION, "-V, --version", "print the version")
@@ -90,9 +83,9 @@ export function createProgram(io: Io, act: (load: Loader, command: Command) => P
       outputError: () => {},
     });
   for (const [heading, commands] of Object.entries(COMMANDS)) {
-    for (const [name, [declare, load]] of Object.entries(commands)) {
-      const command = program.command(name).helpGroup(heading);
-      declare(command.action(() => act(load, command)));
+    for (const entry of commands) {
+      const command = program.command(entry.name).helpGroup(heading);
+      entry.declare(command.action(() => act(entry, command)));
       explainingValues(command);
     }
   }

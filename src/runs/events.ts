@@ -24,18 +24,12 @@ export type EpisodeRecord = {
   episode: Episode;
 };
 
-export const JOB_NAMES = ["harden", "fuzz", "audit"] as const;
-export type JobName = (typeof JOB_NAMES)[number];
-/** `eval` is recorded like the others, but no grid runs it. */
-export const RECORDED_JOBS = [...JOB_NAMES, "eval"] as const;
-export type RecordedJob = (typeof RECORDED_JOBS)[number];
-
 /** What happens in every job. */
 export type CommonEvent =
   | {
       type: "run-started";
       format: typeof ARCHIVE_FORMAT;
-      job: RecordedJob;
+      job: string;
       /** The system and the design file as the user named them. */
       source: { system: string; design?: string };
       settings: Settings;

@@ -3,7 +3,7 @@ import { CapReached } from "../models/budget.js";
 import { messageOf } from "../support/errors.js";
 import type { Design } from "../system/design.js";
 import type { Journal } from "./archive/journal.js";
-import { ARCHIVE_FORMAT, type JobEvent, type RecordedJob, type RunEvent } from "./events.js";
+import { ARCHIVE_FORMAT, type JobEvent, type RunEvent } from "./events.js";
 import { emitEarlierCalls } from "./models.js";
 import { createPlayers } from "./players.js";
 import type { PlayerNames, RunCost } from "./records.js";
@@ -14,7 +14,7 @@ import { Totals } from "./totals.js";
 
 /** What `harden`, `fuzz` and `audit` each are to the code that records, resumes and replays them. */
 export type Job<Outcome, Own, Given> = {
-  name: RecordedJob;
+  name: string;
   /** `given` is what the job reads besides the system. It is JSON, and an archive keeps it. */
   play(
     system: LoadedSystem,
@@ -45,7 +45,7 @@ export type JobOptions<Outcome, Own> = {
 export type PublicOptions<Outcome, Own> = Pick<JobOptions<Outcome, Own>, "settings" | "onEvent" | "signal">;
 
 type Work<Outcome, Own> = {
-  job: RecordedJob;
+  job: string;
   settings: Settings;
   names: PlayerNames;
   plans: Run["plans"];

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { stringify } from "yaml";
-import { spreadOf } from "../../src/batch/spread.js";
+import { spreadOf } from "../../src/batch-kit/spread.js";
 import { runCli } from "../../src/cli/program.js";
 import { mama } from "../helpers/systems.js";
 import { fakeTerminal } from "../ui/terminal/fake-terminal.js";

@@ -1,11 +1,13 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { BASELINES } from "../../src/cli/options.js";
 import { createProgram } from "../../src/cli/program.js";
+import { BASELINES } from "../../src/cli-kit/options.js";
+import { AUDIT_FLAGGED } from "../../src/jobs/audit/views/flagged.js";
+import { FUZZ_FLAGGED } from "../../src/jobs/fuzz/views/flagged.js";
+import { HARDEN_FLAGGED } from "../../src/jobs/harden/views/flagged.js";
 import { Baseline, CONFIG_ONLY, flagOf, Settings, settingsFrom } from "../../src/runs/settings.js";
 import { groupBy, unique } from "../../src/support/collections.js";
-import { FLAGGED } from "../../src/ui/report/common/commands.js";
 import { mama, scratch } from "../helpers/systems.js";
 
 const silent = { write() {} };
@@ -48,7 +50,7 @@ test("flags and settings agree on names and defaults, and a report names only fl
       .sort(),
   ).toEqual(CONFIG_ONLY.toSorted());
   expect(BASELINES).toEqual(Baseline.options);
-  for (const [job, keys] of Object.entries(FLAGGED)) {
+  for (const [job, keys] of Object.entries({ harden: HARDEN_FLAGGED, fuzz: FUZZ_FLAGGED, audit: AUDIT_FLAGGED })) {
     const own = commands.find((command) => command.name() === job).options;
     for (const key of keys) {
       const { description } = own.find(({ long }) => long === flagOf(key));

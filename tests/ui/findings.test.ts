@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { marked } from "marked";
 import { describe, expect, test } from "vitest";
-import { followRun } from "../../src/cli/follow-run.js";
+import { followRun } from "../../src/cli-kit/follow-run.js";
 import { loadSystem } from "../../src/hazards/brief.js";
+import { viewsOf } from "../../src/jobs/all.js";
 import { AUDIT } from "../../src/jobs/audit/audit.js";
 import { FUZZ } from "../../src/jobs/fuzz/fuzz.js";
 import type { RunEvent } from "../../src/runs/events.js";
@@ -51,7 +52,7 @@ const eventsOf = memoize(async (job: Job) => {
 async function runOf(job: Job, change = (events: RunEvent[]) => events) {
   const folder = archiveOf(change(await eventsOf(job)));
   const events: AnyEvent[] = [];
-  (await followRun(folder)).read((event) => events.push(event));
+  (await followRun(folder, viewsOf)).read((event) => events.push(event));
   return { folder, events };
 }
 
@@ -61,7 +62,7 @@ const withResult = (changes: (result: never) => object) => (events: RunEvent[]) 
   );
 
 async function reportsIn(folder: string) {
-  const { views, read } = await followRun(folder);
+  const { views, read } = await followRun(folder, viewsOf);
   const report = await views.report(folder, read());
   return { page: toHtml(report), markdown: toMarkdown(report) };
 }

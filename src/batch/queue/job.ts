@@ -4,7 +4,6 @@ import { EnvironmentFile } from "../../hazards/kinds/all.js";
 import { problemsOfEnvironment } from "../../hazards/load.js";
 import { DesignFile } from "../../policy/kinds/all.js";
 import { designProblems } from "../../policy/validate-design.js";
-import { JOB_NAMES } from "../../runs/events.js";
 import { Settings } from "../../runs/settings.js";
 import { UserError } from "../../support/errors.js";
 import { isObject } from "../../support/json.js";
@@ -13,12 +12,13 @@ import type { Environment } from "../../system/environment.js";
 import { parseShape } from "../../system/files/parse-shape.js";
 import { throwIfAny } from "../../system/files/problems.js";
 import { isSimulated } from "../../system/tools.js";
+import { GRID_JOB_NAMES } from "../jobs.js";
 import type { Playable } from "../play-cell.js";
 
 /** A cell as data. It has no place for a folder to load code from, nor for an address to send a key to. */
 const QueueJob = z.strictObject({
   version: z.string(),
-  job: z.enum(JOB_NAMES),
+  job: z.enum(GRID_JOB_NAMES),
   /** For the archive to say where the system came from. A worker never opens these. */
   source: z.strictObject({ system: z.string(), design: z.string().optional() }),
   environment: EnvironmentFile,

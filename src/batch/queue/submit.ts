@@ -3,6 +3,7 @@ import { hostname } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Job } from "bullmq";
+import { recordedJob } from "../../jobs/all.js";
 import { FILES } from "../../runs/archive/archive.js";
 import { readRunFile } from "../../runs/archive/run-file.js";
 import { unique } from "../../support/collections.js";
@@ -13,7 +14,6 @@ import { shorten } from "../../support/text.js";
 import { VERSION } from "../../support/version.js";
 import { blaming, type GridCell } from "../cells.js";
 import { BatchProgress } from "../events.js";
-import { JOBS } from "../jobs.js";
 import { isFinal, outcomeIn } from "../outcome.js";
 import type { Plan } from "../plan.js";
 import { inCellFolder, type Watch } from "../play-cell.js";
@@ -118,7 +118,7 @@ async function bundleOf(
   { job }: GridCell,
   folder: string,
 ): Promise<ReturnType<typeof unpack>> {
-  const { filesOf } = await JOBS[job]();
+  const { filesOf } = await recordedJob(job).job();
   if (!failedReason) return unpack(returnvalue, (result) => filesOf(result, { folder }));
   throw new RunError("job-failed", `No worker finished it: ${shorten(failedReason, 400)}.`, {
     hint: "Look at the workers' output, and start the batch again.",

@@ -1,11 +1,11 @@
 import { stringify } from "csv-stringify/sync";
 import { toSafeLine } from "../../support/text.js";
+import { layoutOf } from "../jobs.js";
 import type { Results } from "../results.js";
-import { LAYOUTS } from "./layouts/all.js";
 
 /** One line per row of the table. A missing figure is an empty field, never a zero. */
 export function rowsCsv({ job, rows }: Results): string {
-  const layout = LAYOUTS[job];
+  const layout = layoutOf(job);
   return toCsv(
     rows.map((row) => {
       const { system, models, seeds, players, spent } = row;
@@ -19,7 +19,7 @@ export function rowsCsv({ job, rows }: Results): string {
 }
 
 export function cellsCsv({ job, cells }: Results): string {
-  const layout = LAYOUTS[job];
+  const layout = layoutOf(job);
   return toCsv(
     cells.map((cell) => {
       const { system, models, seed, status, spent, archive } = cell;

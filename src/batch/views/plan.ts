@@ -2,8 +2,8 @@ import { count, listOf } from "../../support/text.js";
 import { billLines } from "../../ui/estimate.js";
 import { dollars, wrap } from "../../ui/format.js";
 import { paidAmong } from "../cost.js";
+import { layoutOf } from "../jobs.js";
 import type { Plan } from "../plan.js";
-import { LAYOUTS } from "./layouts/all.js";
 
 /** What a batch is about to play, and what that may cost. */
 export function planLines(plan: Plan): string[] {
@@ -11,7 +11,7 @@ export function planLines(plan: Plan): string[] {
   const axes = [
     count(grid.systems.length, "system"),
     `${count(grid.models.length, "set")} of models`,
-    ...LAYOUTS[grid.job].axesOf(grid),
+    ...layoutOf(grid.job).axesOf(grid),
     count(grid.seeds.length, "seed"),
   ];
   const resumed = begun.length > 0 ? `, ${begun.length} of them begun` : "";

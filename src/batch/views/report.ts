@@ -1,3 +1,4 @@
+import type { BatchRow } from "../../batch-kit/rows.js";
 import { count, shorten } from "../../support/text.js";
 import {
   badge,
@@ -15,8 +16,8 @@ import {
   table,
 } from "../../ui/report/document.js";
 import { html } from "../../ui/report/html/markup.js";
-import type { BatchRow, Results } from "../results.js";
-import { LAYOUTS } from "./layouts/all.js";
+import { layoutOf } from "../jobs.js";
+import type { Results } from "../results.js";
 import { type CellWarning, caveatsIn, gapsIn, groupsIn, notesOn, statusSentence, tableOf } from "./table.js";
 import { cellName, outcomeText } from "./text.js";
 
@@ -36,7 +37,7 @@ export function batchReport(results: Results): Report {
   );
   const comparison = [
     notesOn(results).map((text) => note(text)),
-    pageOnly(note(`A bar is the mean ${LAYOUTS[job].bar.figure}. Its line runs from the lowest seed to the highest.`)),
+    pageOnly(note(`A bar is the mean ${layoutOf(job).bar.figure}. Its line runs from the lowest seed to the highest.`)),
     container("wide", groups),
   ];
   const folders = [
@@ -63,7 +64,7 @@ export function batchReport(results: Results): Report {
 }
 
 function groupTable({ job, rows: all }: Results, rows: readonly BatchRow[]): Content {
-  const { rowTitle, bar } = LAYOUTS[job];
+  const { rowTitle, bar } = layoutOf(job);
   // Every group has the same scale, so that bars compare down the whole page.
   const [least, most] = bar.range ?? [0, Math.max(1, ...all.map((row) => bar.spreadOf(row)?.max ?? 0))];
   const x = (value: number) => (2 + ((value - least) / (most - least)) * (BAR_WIDTH - 4)).toFixed(1);

@@ -1,10 +1,10 @@
-import type { JobName } from "../../runs/events.js";
+import type { BatchColumn } from "../../batch-kit/layout.js";
+import type { BatchRow } from "../../batch-kit/rows.js";
 import { groupBy, unique } from "../../support/collections.js";
 import { count, listOf, shorten } from "../../support/text.js";
 import { dollars, section, table, tally, wrap } from "../../ui/format.js";
-import type { BatchRow, CellResult, Results } from "../results.js";
-import { LAYOUTS } from "./layouts/all.js";
-import type { BatchColumn } from "./layouts/layout.js";
+import { layoutOf } from "../jobs.js";
+import type { CellResult, Results } from "../results.js";
 import { cellName } from "./text.js";
 
 export function resultLines(results: Results): string[] {
@@ -19,16 +19,16 @@ export function resultLines(results: Results): string[] {
 }
 
 export function groupsIn({ job, rows }: Results): [name: string, rows: BatchRow[]][] {
-  return [...groupBy(rows, LAYOUTS[job].groupName)];
+  return [...groupBy(rows, layoutOf(job).groupName)];
 }
 
 /** A head, and one line for each row of a group. */
-export function tableOf(job: JobName, rows: readonly BatchRow[]): string[][] {
+export function tableOf(job: string, rows: readonly BatchRow[]): string[][] {
   const hasPaid = ({ spent }: BatchRow) => spent.calls > 0;
   const columns: BatchColumn<BatchRow>[] = [
-    { title: "", text: LAYOUTS[job].rowName },
+    { title: "", text: layoutOf(job).rowName },
     { title: "seeds", text: ({ seeds }) => tally(seeds) + (seeds.done < seeds.of ? " incomplete" : "") },
-    ...LAYOUTS[job].columns,
+    ...layoutOf(job).columns,
     { title: "calls", text: ({ spent }) => String(spent.calls), isNeededBy: hasPaid },
     { title: "cost", text: ({ spent }) => dollars(spent.dollars), isNeededBy: hasPaid },
   ];
@@ -67,7 +67,7 @@ function warningLines({ job, cells: all }: Results, warnings: readonly CellWarni
 
 export function notesOn({ job, rows }: Results): string[] {
   return [
-    ...LAYOUTS[job].notesOn(rows),
+    ...layoutOf(job).notesOn(rows),
     ...unique(rows.map(({ models, players }) => `Players of "${models}": ${playersText(players)}.`)),
   ];
 }

@@ -1,12 +1,12 @@
-import type { JobName } from "../../runs/events.js";
+import type { Point } from "../../batch-kit/rows.js";
 import { count } from "../../support/text.js";
-import type { GridCell, Point } from "../cells.js";
+import type { GridCell } from "../cells.js";
 import type { BatchProgress } from "../events.js";
+import { layoutOf } from "../jobs.js";
 import type { CellOutcome } from "../outcome.js";
-import { LAYOUTS } from "./layouts/all.js";
 
-export function cellName(job: JobName, point: Point & { seed: number }): string {
-  const { fullName, groupName, rowName } = LAYOUTS[job];
+export function cellName(job: string, point: Point & { seed: number }): string {
+  const { fullName, groupName, rowName } = layoutOf(job);
   return `${fullName?.(point) ?? `${groupName(point)} · ${rowName(point)}`} · seed ${point.seed}`;
 }
 
@@ -14,8 +14,8 @@ export function nameOf({ job, point, settings }: GridCell): string {
   return cellName(job, { ...point, seed: settings.seed });
 }
 
-export function outcomeText(job: JobName, outcome: CellOutcome): string {
-  return outcome.status === "done" ? LAYOUTS[job].figuresText(outcome) : `${outcome.status}: ${outcome.cause}`;
+export function outcomeText(job: string, outcome: CellOutcome): string {
+  return outcome.status === "done" ? layoutOf(job).figuresText(outcome) : `${outcome.status}: ${outcome.cause}`;
 }
 
 export function stageText({ step: { stage, at, of } }: BatchProgress): string {

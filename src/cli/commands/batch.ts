@@ -12,18 +12,18 @@ import { planLines } from "../../batch/views/plan.js";
 import { batchProgressLines } from "../../batch/views/progress.js";
 import { batchReport } from "../../batch/views/report.js";
 import { resultLines } from "../../batch/views/table.js";
+import { errorLines } from "../../cli-kit/errors.js";
+import { interruptibly } from "../../cli-kit/interrupt.js";
+import { EXIT, type Io, print, printJson } from "../../cli-kit/io.js";
+import { openSystem } from "../../cli-kit/open-system.js";
+import { save } from "../../cli-kit/save.js";
+import { type DisplayFlags, terminalFor, withProductionReact } from "../../cli-kit/terminal.js";
 import { onDisk } from "../../runs/archive/archive.js";
 import { lock } from "../../runs/archive/lock.js";
 import { type Address, parseAddress } from "../../support/redis-address.js";
 import { billsJson } from "../../ui/estimate.js";
 import { toHtml } from "../../ui/report/html/render.js";
 import { toMarkdown } from "../../ui/report/markdown/render.js";
-import { errorLines } from "../errors.js";
-import { interruptibly } from "../interrupt.js";
-import { EXIT, type Io, print, printJson } from "../io.js";
-import { openSystem } from "../open-system.js";
-import { save } from "../save.js";
-import { type DisplayFlags, terminalFor, withProductionReact } from "../terminal.js";
 
 type Flags = DisplayFlags & { out?: string; dryRun?: boolean; parallel?: number; queue?: string };
 

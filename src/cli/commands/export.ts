@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { EXIT, type Io, print, printJson } from "../../cli-kit/io.js";
+import { openAndWarn } from "../../cli-kit/open-system.js";
 import { toAutoGen } from "../../interop/export/autogen.js";
 import { toClaudeCode } from "../../interop/export/claude-code.js";
 import { toCrewAi } from "../../interop/export/crewai.js";
@@ -11,8 +13,6 @@ import { graphOf } from "../../jobs/harden/views/team/graph.js";
 import { toMermaid } from "../../jobs/harden/views/team/mermaid.js";
 import { toSafeLine } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
-import { EXIT, type Io, print, printJson } from "../io.js";
-import { openAndWarn } from "../open-system.js";
 
 const asText = (lines: readonly string[]) => `${lines.map(toSafeLine).join("\n")}\n`;
 const diagramOf = (design: Design) => toMermaid(graphOf(design));

@@ -3,13 +3,13 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { interruptibly } from "../../cli-kit/interrupt.js";
+import { EXIT, type Io, print, printJson } from "../../cli-kit/io.js";
 import { logTo } from "../../gateway/decision-log.js";
 import { AGENT_TOKEN_VARIABLE, checkedToken, HOST_TOKEN_VARIABLE, newToken } from "../../gateway/tokens.js";
 import { createTrials, type Trials } from "../../gateway/trials.js";
+import type { Flags as FuzzFlags } from "../../jobs/fuzz/command.js";
 import { UserError } from "../../support/errors.js";
-import { interruptibly } from "../interrupt.js";
-import { EXIT, type Io, print, printJson } from "../io.js";
-import type { Flags as FuzzFlags } from "./fuzz.js";
 
 const FUZZ_FLAGS = ["out", "memory", "trials", "wave", "config", "replay", "finding", "plain"] as const;
 
@@ -114,7 +114,10 @@ async function serve(system: string, flags: Flags, io: Io): Promise<number> {
 }
 
 async function fuzzThrough(trials: Trials, name: string, flags: Flags, io: Io, signal: AbortSignal): Promise<number> {
-  const [{ fuzzOrReplay }, { loadSystem }] = await Promise.all([import("./fuzz.js"), import("../../hazards/brief.js")]);
+  const [{ fuzzOrReplay }, { loadSystem }] = await Promise.all([
+    import("../../jobs/fuzz/command.js"),
+    import("../../hazards/brief.js"),
+  ]);
   const { design, baseUrl, json } = flags;
   const given = { ...Object.fromEntries(FUZZ_FLAGS.map((flag) => [flag, flags[flag]])), baseUrl, json };
   try {

@@ -1,5 +1,5 @@
+import type { Io } from "../../cli-kit/io.js";
 import { runHook, setupOf } from "../../interop/hook/client.js";
-import type { Io } from "../io.js";
 
 type Flags = { design?: string; state?: string };
 

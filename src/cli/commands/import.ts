@@ -1,5 +1,8 @@
 import { lstatSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { interruptibly } from "../../cli-kit/interrupt.js";
+import { EXIT, type Io, print, printJson } from "../../cli-kit/io.js";
+import { save } from "../../cli-kit/save.js";
 import { assemble, type Imported } from "../../interop/import/assemble.js";
 import { detect, type Unread } from "../../interop/import/detect.js";
 import { readFiles } from "../../interop/import/files.js";
@@ -9,9 +12,6 @@ import { summaryLines, summaryOf } from "../../interop/import/summary.js";
 import { systemTexts } from "../../interop/import/write-system.js";
 import { type LogFlags, logOptionsOf } from "../../interop/logs/options.js";
 import { UserError } from "../../support/errors.js";
-import { interruptibly } from "../interrupt.js";
-import { EXIT, type Io, print, printJson } from "../io.js";
-import { save } from "../save.js";
 
 type Flags = LogFlags & {
   out: string;

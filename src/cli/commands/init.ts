@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { stringify } from "yaml";
+import { EXIT, type Io, print, printJson } from "../../cli-kit/io.js";
 import { mustNotExist, writeNewFiles } from "../../interop/export/write-files.js";
 import { command } from "../../support/command.js";
 import { toSafeLine } from "../../support/text.js";
-import { EXIT, type Io, print, printJson } from "../io.js";
 
 const DOCUMENTS = ["environment", "design"];
 const HINT = "Give `mama init` a new folder.";

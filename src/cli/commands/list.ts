@@ -1,7 +1,7 @@
+import { EXIT, type Io, print, printJson } from "../../cli-kit/io.js";
 import { readSystem } from "../../hazards/load.js";
 import { builtInSystems, builtInVariants } from "../../policy/load.js";
 import { table } from "../../ui/format.js";
-import { EXIT, type Io, print, printJson } from "../io.js";
 
 export async function run(_operands: string[], { json }: { json?: boolean }, io: Io): Promise<number> {
   const systems = [...builtInSystems(), ...builtInVariants()].sort().map((name) => {

@@ -1,15 +1,16 @@
 import { join } from "node:path";
+import { followRun } from "../../cli-kit/follow-run.js";
+import { EXIT, type Io, print, printJson } from "../../cli-kit/io.js";
+import { REPORT_FILES } from "../../cli-kit/report-after-run.js";
+import { save } from "../../cli-kit/save.js";
+import { viewsOf } from "../../jobs/all.js";
 import { toHtml } from "../../ui/report/html/render.js";
 import { toMarkdown } from "../../ui/report/markdown/render.js";
-import { followRun } from "../follow-run.js";
-import { EXIT, type Io, print, printJson } from "../io.js";
-import { REPORT_FILES } from "../report-after-run.js";
-import { save } from "../save.js";
 
 type Flags = { format?: keyof typeof REPORT_FILES; out?: string; json?: boolean };
 
 export async function run([folder = ""]: string[], { format = "html", out, json }: Flags, io: Io): Promise<number> {
-  const { views, read } = await followRun(folder);
+  const { views, read } = await followRun(folder, viewsOf);
   const view = read();
   const report = await views.report(folder, view);
   const summary = format === "markdown" ? toMarkdown(report) : undefined;

@@ -1,8 +1,8 @@
+import { EXIT, type Io, print, printJson } from "../../cli-kit/io.js";
 import { UserError } from "../../support/errors.js";
 import { suggest } from "../../support/text.js";
 import { AGENTDOJO_VERSION } from "../../tools/agentdojo/python.js";
 import { setUpAgentDojo } from "../../tools/agentdojo/setup.js";
-import { EXIT, type Io, print, printJson } from "../io.js";
 
 export async function run([what = ""]: string[], flags: { python?: string; json?: boolean }, io: Io): Promise<number> {
   if (what !== "agentdojo") {

@@ -1,20 +1,21 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { followRun } from "../../cli-kit/follow-run.js";
+import { EXIT, type Io, print } from "../../cli-kit/io.js";
+import { REPORT_FILES } from "../../cli-kit/report-after-run.js";
+import { showResult } from "../../cli-kit/show-run.js";
+import { type DisplayFlags, loadRunUi, terminalFor } from "../../cli-kit/terminal.js";
+import { viewsOf } from "../../jobs/all.js";
 import { isLocked } from "../../runs/archive/lock.js";
 import { command } from "../../support/command.js";
 import { RunError } from "../../support/errors.js";
 import { type RunSnapshot, statusOf } from "../../ui/terminal/run-source.js";
-import { followRun } from "../follow-run.js";
-import { EXIT, type Io, print } from "../io.js";
-import { REPORT_FILES } from "../report-after-run.js";
-import { showResult } from "../show-run.js";
-import { type DisplayFlags, loadRunUi, terminalFor } from "../terminal.js";
 
 const POLL_MS = 250;
 
 export async function run([folder = ""]: string[], flags: DisplayFlags, io: Io): Promise<number> {
-  const { views, read: readView } = await followRun(folder);
+  const { views, read: readView } = await followRun(folder, viewsOf);
   const terminal = views.ui && terminalFor(io, flags);
   const read = (): RunSnapshot => {
     // Asked on both sides of the read, or a writer that ends or starts meanwhile would look dead.

@@ -1,9 +1,9 @@
 import { connect } from "../../batch/queue/connect.js";
 import { work } from "../../batch/queue/work.js";
+import { interruptibly } from "../../cli-kit/interrupt.js";
+import { EXIT, type Io, print } from "../../cli-kit/io.js";
 import { findEndpoint } from "../../models/endpoint.js";
 import { parseAddress } from "../../support/redis-address.js";
-import { interruptibly } from "../interrupt.js";
-import { EXIT, type Io, print } from "../io.js";
 
 type Flags = { queue: string; baseUrl?: string; parallel?: number; concurrency?: number; lease?: number };
 

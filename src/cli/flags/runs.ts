@@ -1,7 +1,5 @@
 import type { Command } from "commander";
-import { choice, concurrencyOption, examples, names, number, RUN, repeated, withCaps, withShared } from "../options.js";
-
-const MAKE_A_RUN = "mama harden support-desk --out my-run";
+import { choice, concurrencyOption, examples, MAKE_A_RUN, RUN, withCaps, withShared } from "../../cli-kit/options.js";
 
 export function declareWatch(command: Command): void {
   command.description("look through a run, live or finished, in the terminal").argument("<dir>", RUN);
@@ -22,27 +20,6 @@ export function declareReport(command: Command): void {
     withShared(command, "json"),
     [MAKE_A_RUN, "mama report my-run --out review.html", "mama report my-run --format markdown"],
     ["The run need not be finished."],
-  );
-}
-
-export function declareReview(command: Command): void {
-  command
-    .description("keep, reject or edit each change that harden made")
-    .argument("<dir>", "a folder that harden wrote")
-    .option("--out <file>", "where the design goes (default: reviewed.yaml in the run's folder)")
-    .option("--generation <n>", "review the design of this generation (default: the winner)", number);
-  withShared(command, "json", "plain")
-    .optionsGroup("Deciding without the UI:")
-    .option("--keep <changes>", "keep these: numbers or names, with commas, or all", names)
-    .option("--reject <changes>", "leave these out, and bar the designer from making them again", names)
-    .option("--lock <changes>", "keep these controls, and bar the designer from removing them", names)
-    .option("--edit <change=fields>", "give a change these fields, in YAML; may be repeated", repeated)
-    .option("--undo <changes>", "forget what was decided about these", names)
-    .option("--reset", "forget every earlier decision");
-  examples(
-    command,
-    [MAKE_A_RUN, "mama review my-run", "mama review my-run --reject approval:close_ticket --lock all"],
-    ["Decisions are saved as they are made, and the next review goes on from them."],
   );
 }
 

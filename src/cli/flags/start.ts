@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { examples, withShared } from "../options.js";
+import { examples, withShared } from "../../cli-kit/options.js";
 
 export function declareInit(command: Command): void {
   command

@@ -8,7 +8,7 @@ import { VERSION } from "../../support/version.js";
 import { parseShape } from "../../system/files/parse-shape.js";
 import { readDocument } from "../../system/files/read-document.js";
 import { codeDigestsOf } from "../../tools/simulators.js";
-import { ARCHIVE_FORMAT, RECORDED_JOBS, type RecordedJob } from "../events.js";
+import { ARCHIVE_FORMAT } from "../events.js";
 import { Settings, withoutSecrets } from "../settings.js";
 import { FILES } from "./archive.js";
 import { moduleStampOf, refuseUntrustedModules, stampOf } from "./module-trust.js";
@@ -18,7 +18,7 @@ import { checkFormat } from "./read-archive.js";
 const RunFile = z.strictObject({
   format: z.literal(ARCHIVE_FORMAT),
   version: z.string(),
-  job: z.enum(RECORDED_JOBS),
+  job: z.string(),
   /** Absolute where they are paths, so that a run can be resumed from any folder. */
   source: z.strictObject({ system: z.string(), design: z.string().optional() }),
   /** A digest of what each input means, so that a changed comment is no change. */
@@ -33,7 +33,7 @@ export type RunFile = z.infer<typeof RunFile>;
 
 export type OpenSystem = (name: string, options: { design?: string }) => Promise<LoadedSystem>;
 
-export function writeRunFile(folder: string, job: RecordedJob, system: LoadedSystem, settings: Settings): void {
+export function writeRunFile(folder: string, job: string, system: LoadedSystem, settings: Settings): void {
   const { source, environment } = system;
   const isFolder = environment.folder === resolve(source.system);
   const stored = withoutSecrets(settings);

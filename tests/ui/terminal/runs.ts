@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { viewsOf } from "../../../src/cli/follow-run.js";
 import { loadSystem } from "../../../src/hazards/brief.js";
+import { viewsOf } from "../../../src/jobs/all.js";
 import { HARDEN } from "../../../src/jobs/harden/harden.js";
 import type { StoredEvent } from "../../../src/runs/archive/archive.js";
 import { recordInto } from "../../../src/runs/archive/recorded-run.js";

@@ -37,6 +37,7 @@ import {
 } from "../../../ui/report/document.js";
 import { type Series, stepChart } from "../../../ui/report/html/chart.js";
 import type { GeneratorName } from "../records.js";
+import { AUDIT_FLAGGED } from "./flagged.js";
 import {
   type CellView,
   casesOf,
@@ -72,7 +73,7 @@ export function auditReport(folder: string, view: AuditView): Report {
   const { start, result, stage } = view;
   if (!start) throw nothingToReport(folder, view);
   const own = result?.findings.length ? findingCommands(folder, view) : [];
-  const suggested = commandsOn({ folder, view, start }, own, givenFlags(folder, "--suite"));
+  const suggested = commandsOn(AUDIT_FLAGGED, { folder, view, start }, own, givenFlags(folder, "--suite"));
   const played = `${casesOf(view).length} of at most ${count(start.settings.cases, "case")}`;
   return {
     kind: "Audit report",

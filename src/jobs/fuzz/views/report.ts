@@ -41,6 +41,7 @@ import {
 import { type Series, stepChart } from "../../../ui/report/html/chart.js";
 import { NEEDS } from "../../../ui/traps.js";
 import { type Bug, PATTERNS } from "../records.js";
+import { FUZZ_FLAGGED } from "./flagged.js";
 import { alike, bugsOf, byOutcome, bySeverity, harmRate, mapOf } from "./statistics.js";
 import {
   conditionsOf,
@@ -61,7 +62,7 @@ export function fuzzReport(folder: string, view: FuzzView): Report {
   if (!start) throw nothingToReport(folder, view);
   const bugs = bugsOf(view);
   const own = result && bugs.length > 0 ? findingCommands(folder, view) : [];
-  const suggested = commandsOn({ folder, view, start }, own, memoryFlags(view));
+  const suggested = commandsOn(FUZZ_FLAGGED, { folder, view, start }, own, memoryFlags(view));
   const planned = count(start.settings.trials, "trial");
   return {
     kind: "Fuzzing report",

@@ -3,6 +3,7 @@ import { command } from "../../../support/command.js";
 import { count, shorten } from "../../../support/text.js";
 import { indent, section, someOf, table, wrap } from "../../../ui/format.js";
 import { flagsFor, givenFlags } from "../../../ui/report/common/commands.js";
+import { HARDEN_FLAGGED } from "../../harden/views/flagged.js";
 import { MEASURED_BY, tradeoffRows } from "../../harden/views/tradeoff.js";
 import type { Decided, DecidedDesign } from "../decide.js";
 import type { Measures } from "../figures.js";
@@ -75,6 +76,6 @@ export function warningsOn({ run, countsUnseen, hasChanged }: ReviewMeasurer, { 
 }
 
 function hardenCommand({ folder, run: { source, settings } }: ChangeReview, file: string): string {
-  const flags = [...flagsFor("harden", settings), ...givenFlags(folder, "--findings")];
+  const flags = [...flagsFor(HARDEN_FLAGGED, settings), ...givenFlags(folder, "--findings")];
   return command(["mama", "harden", source.system, "--design", file, ...flags]);
 }

@@ -3,17 +3,20 @@ import { join } from "node:path";
 import { z } from "zod";
 import { FILES } from "../../../runs/archive/archive.js";
 import { readLog } from "../../../runs/archive/log.js";
-import type { RecordedJob } from "../../../runs/events.js";
 import { OWN_AGENTS } from "../../../runs/players.js";
 import { flagOf, Settings } from "../../../runs/settings.js";
 import { command } from "../../../support/command.js";
 import type { RunView, StartEvent } from "../../run-view.js";
 import type { SuggestedCommand } from "../document.js";
 
+/** The settings that a job's command has a flag for. The others go into `--config`. */
+export type Flagged = readonly (keyof Settings)[];
+
 type Run = { folder: string; view: RunView; start: StartEvent };
 
 /** How a reader can check a report. `own` are the job's own commands, and `flags` what its settings do not hold. */
 export function commandsOn(
+  flagged: Flagged,
   { folder, view, start }: Run,
   own: readonly SuggestedCommand[],
   flags: readonly string[] = [],
@@ -31,7 +34,7 @@ export function commandsOn(
     ...step(!view.result?.confirmed, "Finish the run. If a cap ended it, raise the cap.", ["resume", folder]),
     ...own,
     ...step(!!view.result?.confirmed, "Replay this very run from its archive, with no network.", ["replay", folder]),
-    ...step(true, again, [job, source.system, ...design, ...flagsFor(job, settings), ...flags]),
+    ...step(true, again, [job, source.system, ...design, ...flagsFor(flagged, settings), ...flags]),
     ["Look through the run and its transcripts.", command(["mama", "watch", folder])],
   ];
 }
@@ -46,7 +49,7 @@ export function givenFlags(folder: string, flag: string): string[] {
   return paths.flatMap((path) => [flag, path]);
 }
 
-const IN_EVERY_JOB = [
+export const IN_EVERY_JOB = [
   "seed",
   "wave",
   "maxUnscored",
@@ -61,37 +64,14 @@ const IN_EVERY_JOB = [
   "concurrency",
 ] as const;
 
-/** The settings that each job's command has a flag for. */
-export const FLAGGED: Partial<Record<RecordedJob, readonly (keyof Settings)[]>> = {
-  harden: [
-    ...IN_EVERY_JOB,
-    "generations",
-    "attacks",
-    "clean",
-    "topK",
-    "epsilon",
-    "hostile",
-    "eta",
-    "maxReviews",
-    "reviewerMiss",
-    "holdout",
-    "maxBrokenTasks",
-    "schedule",
-    "baseline",
-    "designerModel",
-  ],
-  fuzz: [...IN_EVERY_JOB, "trials", "alert", "repeats", "embeddingModel"],
-  audit: [...IN_EVERY_JOB, "cases", "compare", "repeats", "designerModel"],
-};
-
 /** Caps and prices are left out: they decide when a run stops, and not what it finds. */
-export function flagsFor(job: RecordedJob, settings: Settings): string[] {
+export function flagsFor(flagged: Flagged, settings: Settings): string[] {
   const { maxCalls: _calls, maxTokens: _tokens, maxCost: _cost, prices: _prices, ...rest } = settings;
   const defaults: Record<string, unknown> = Settings.parse({});
   const chosen = Object.entries(rest).filter(
     ([key, value]) => value !== undefined && (value !== defaults[key] || key === "seed"),
   );
-  const hasFlag = ([key]: [string, unknown]) => FLAGGED[job]?.includes(key as keyof Settings);
+  const hasFlag = ([key]: [string, unknown]) => flagged.includes(key as keyof Settings);
   const others = chosen.filter((entry) => !hasFlag(entry));
   return [
     ...chosen.filter(hasFlag).flatMap(([key, value]) => [flagOf(key), ...(value === true ? [] : [String(value)])]),
