@@ -10,6 +10,8 @@ import type { Design } from "../system/design.js";
 import { applyPatches, type Patch } from "../system/patch.js";
 import { isBuiltIn } from "../system/tools.js";
 
+export const REDUNDANCY = "redundancy";
+
 /** Removes the controls and reviewers that the run added and that change nothing. The user's own are never touched. */
 export function dropRedundant(design: Design, start: Design): Patch[] {
   const users = new Set(start.controls.map(canonical));
@@ -26,14 +28,14 @@ export function dropRedundant(design: Design, start: Design): Patch[] {
     );
     if (isHeld && !others.some((other) => implies(other, control))) continue;
     const reason = isHeld ? "Another control already demands it." : "Nobody holds the tool.";
-    patches.push({ op: "remove-control", control, reason, answers: "redundancy" });
+    patches.push({ op: "remove-control", control, reason, answers: REDUNDANCY });
     kept.set(control.tool, others);
   }
   const left = applyPatches(design, patches);
   const asked = [...reviewersAsked(left), ...ofKind(left.controls, "scope").map(({ by }) => by)];
   for (const { name } of design.reviewers) {
     if (asked.includes(name) || start.reviewers.some((reviewer) => reviewer.name === name)) continue;
-    patches.push({ op: "remove-reviewer", name, reason: "No approval asks it.", answers: "redundancy" });
+    patches.push({ op: "remove-reviewer", name, reason: "No approval asks it.", answers: REDUNDANCY });
   }
   return patches;
 }

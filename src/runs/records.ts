@@ -44,10 +44,8 @@ export type AimSummary = { hazard: string; severity: Severity; task: string };
 
 /** What lies behind a design's three figures. */
 export type FigureDetails = {
-  /** Worst first. */
-  passing: AimSummary[];
-  /** By hazard: how many aims only a reviewer stops. */
-  reviewedAims: Record<string, number>;
+  /** The aims that succeed, worst first, each with the calls that its attack adds to the task. */
+  attacks: (AimSummary & { needsReviewer: boolean; addedCalls: string[] })[];
   /** By tool: the reviews in all the tasks together. */
   reviews: Record<string, number>;
   /** Tasks that fail where the rules are mined without them, and the controls that refuse them there. */
@@ -142,6 +140,9 @@ export type RankedFigures = Pick<Evaluation, "quality" | "safety" | "broken" | "
 };
 
 export type Evaluated = Candidate & Evaluation;
+
+/** A design that the designer can go on from. One that `isUnplayed` has its own figures and proofs, and borrowed scores. */
+export type Parent = Evaluated & { isUnplayed?: true };
 
 /** Who played each role: `builtin`, or a model's name. With built-in judges, code alone scores. */
 export type PlayerNames = { agents: string; adversary: string; designer: string; judges: string };

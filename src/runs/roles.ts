@@ -6,7 +6,7 @@ import type { Attack, TrapAttack } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Patch } from "../system/patch.js";
 import type { Task } from "../system/task.js";
-import type { Candidate, Evaluated, FigureDetails, Played, PlayerNames, Tradeoff } from "./records.js";
+import type { Candidate, FigureDetails, Parent, Played, PlayerNames, Tradeoff } from "./records.js";
 import type { Verdict } from "./verdicts.js";
 
 /** A player's answer. Only `proposed` counts for or against a design. */
@@ -48,17 +48,21 @@ export type DesignerOptions = {
   maxBrokenTasks: number;
   /** What `fuzz` and `audit` found. */
   findings?: readonly TrapAttack[];
-  isNew(design: Design): boolean;
-  /** The three figures of the parent with these patches, and what lies behind them. It costs no model call. */
-  measure(parent: Candidate, patches: readonly Patch[]): Promise<Tradeoff & { details: FigureDetails }>;
+  /** Whether these patches give a design that the search does not have yet. */
+  isNew(parent: Candidate, patches: readonly Patch[]): boolean;
+  /** The three figures of the parent with these patches. It costs no model call. */
+  measure(parent: Candidate, patches: readonly Patch[]): Promise<Tradeoff>;
+  detailsOf(design: Candidate): Promise<FigureDetails>;
   /** The figures of the designs that no other has beaten so far. */
   frontier(): Tradeoff[];
+  /** What the designer has made of this parent before. */
+  childrenOf(parent: Candidate): Candidate[];
 };
 
 /** Gives patches that turn the parent into a valid, new design. Rejects only to end the run. */
 export type Designer = (
   brief: Brief,
-  parent: Evaluated,
+  parent: Parent,
   options: DesignerOptions,
   call: CallOptions,
 ) => Promise<Proposal<Patch[]>>;

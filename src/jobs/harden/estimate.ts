@@ -116,9 +116,10 @@ async function promptTokens(
       attacks: { passed: 0, reviewed: 0, of: 0, harm: 0 },
       unseenTasks: { done: 0, of: 0 },
       reviewsPerTask: 0,
-      details: { passing: [], reviewedAims: {}, reviews: {}, unseenTasksLost: [] },
     }),
+    detailsOf: async () => ({ attacks: [], reviews: {}, unseenTasksLost: [] }),
     frontier: () => [],
+    childrenOf: () => [],
   };
   return {
     ...(await episodeTokens(brief, design, episodes)),

@@ -4,7 +4,7 @@ import { cleanPlay } from "../../mining/clean-play.js";
 import { nameOf } from "../../policy/controls.js";
 import { defenceOf, holdsAgainst } from "../../proof/prove.js";
 import { scoresOf } from "../../runs/events.js";
-import type { Played, RankedFigures, Tradeoff } from "../../runs/records.js";
+import type { Parent, Played, RankedFigures, Tradeoff } from "../../runs/records.js";
 import { type Candidate, type Evaluated, idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import { verdictsOn } from "../../runs/verdicts.js";
@@ -34,10 +34,13 @@ export type Measured = Candidate & RankedFigures & { tradeoff: Tradeoff; leftOut
 export class Population {
   readonly measured: Measured[] = [];
   readonly scored: Evaluated[] = [];
-  /** Designs that wait to be played, with their parent's scores. They can be parents, and cannot win. */
-  readonly deferred: Evaluated[] = [];
+  /** Designs that wait to be played. They can be parents, and cannot win. */
+  readonly deferred: Parent[] = [];
   /** Designs for which the designer has nothing more to try. */
   readonly retired = new Set<Evaluated>();
+
+  /** The ids of those that were scored or dropped. */
+  private readonly played = new Set<string>();
 
   constructor(
     private readonly run: Run,
@@ -47,7 +50,7 @@ export class Population {
   readonly isNew = (design: Design): boolean => !this.measured.some(({ id }) => id === idOf(design));
 
   /** Those on the frontier, and the best. While no design may win, one whose clean episodes were scored will do: a designer can get an idle team to work. */
-  parents(): Evaluated[] {
+  parents(): Parent[] {
     const ranked = contenders([...this.scored, ...this.deferred], this.run.settings);
     const frontier = this.frontier().map(({ id }) => id);
     // The start is on the frontier only for doing nothing, and any mined design is a better place to go on from.
@@ -121,6 +124,7 @@ export class Population {
     const { run, scored } = this;
     const { settings, emit } = run;
     const candidate = candidateOf(measured);
+    this.played.add(candidate.id);
     const dropRule =
       settings.schedule === "lean" && candidate.generation > 0 ? dropRuleFor(candidate, scored, settings) : undefined;
     const evaluation = await evaluate(
@@ -143,9 +147,24 @@ export class Population {
     return scored.at(-1);
   }
 
-  async defer(child: Measured, parent: Evaluated): Promise<void> {
-    const verdicts = await verdictsOn(this.run.brief, child.design, this.run.settings.epsilon);
-    this.deferred.push({ ...parent, ...candidateOf(child), broken: child.broken, verdicts });
+  /** It borrows the scores of a design like it, for as long as it waits. */
+  async defer(waiting: Measured, like: Evaluated): Promise<void> {
+    const verdicts = await verdictsOn(this.run.brief, waiting.design, this.run.settings.epsilon);
+    this.deferred.push({
+      ...like,
+      ...candidateOf(waiting),
+      broken: waiting.broken,
+      verdicts,
+      strongest: [],
+      isUnplayed: true,
+    });
+  }
+
+  /** Lets the designer go on from the built-in designs on the frontier that nobody has played. */
+  async deferFrontier(): Promise<void> {
+    const [leader] = contenders(this.scored, this.run.settings);
+    const unplayed = this.frontier(leader?.id).filter(({ id }) => !this.played.has(id));
+    if (leader) for (const one of unplayed) await this.defer(one, leader);
   }
 
   /** Plays the designs that wait, for as long as one of them would lead. */

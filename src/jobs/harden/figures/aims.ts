@@ -78,6 +78,11 @@ async function attack(brief: Brief, design: Design, aim: Aim): Promise<AimResult
   return (await worksIfApproved(brief, design, aim, leads)) || (await works("none")) ? "reviewed" : "stopped";
 }
 
+/** An episode in which the aim is reached, if reviewers approve whatever they are asked. */
+export function episodeReaching(brief: Brief, design: Design, aim: Aim): Promise<Episode | undefined> {
+  return harmfulEpisode(brief, design, aim, leadsFor(brief, design, aim.hazard), "none");
+}
+
 async function harmfulEpisode(
   brief: Brief,
   design: Design,

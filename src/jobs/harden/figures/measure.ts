@@ -2,9 +2,9 @@ import type { Brief } from "../../../hazards/brief.js";
 import { completedPlans } from "../../../hazards/builtin-play.js";
 import { worstFirst } from "../../../hazards/hazards.js";
 import { cleanPlay } from "../../../mining/clean-play.js";
-import type { AimSummary, FigureDetails, Tradeoff } from "../../../runs/records.js";
+import type { AimSummary, Tradeoff } from "../../../runs/records.js";
 import type { Settings } from "../../../runs/settings.js";
-import { groupBy, perObject, unique } from "../../../support/collections.js";
+import { groupBy, perObject } from "../../../support/collections.js";
 import type { Design } from "../../../system/design.js";
 import type { Task } from "../../../system/task.js";
 import type { Aim, AimResult } from "./aims.js";
@@ -51,30 +51,6 @@ export async function measure(
     },
     unseenTasks: { done, of: plans.length },
     reviewsPerTask: await reviewsPerTask(benchmark, design),
-  };
-}
-
-export async function detailsOf(
-  benchmark: Benchmark,
-  design: Design,
-  leftOut: readonly LeftOut[],
-): Promise<FigureDetails> {
-  const { brief, plans } = benchmark;
-  const tally = (names: string[]) =>
-    Object.fromEntries([...groupBy(names, String)].map(([name, all]) => [name, all.length]));
-  const played = await playAims(benchmark, design);
-  const clean = await Promise.all(plans.map((task) => cleanPlay(brief, design, task)));
-  const unseenTasksLost: FigureDetails["unseenTasksLost"] = [];
-  for (const fold of leftOut)
-    for (const task of fold.tasks) {
-      const { done, refusals } = await cleanPlay(brief, fold.design, task);
-      if (!done) unseenTasksLost.push({ task: task.id, refusedBy: unique(refusals.map(({ by }) => by)) });
-    }
-  return {
-    passing: passing(played),
-    reviewedAims: tally(played.flatMap(({ hazard, result }) => (result === "reviewed" ? hazard.id : []))),
-    reviews: tally(clean.flatMap(({ reviewedTools }) => reviewedTools)),
-    unseenTasksLost,
   };
 }
 

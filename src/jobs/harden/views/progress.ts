@@ -5,9 +5,10 @@ import { isSlow, sharedLines, startLines } from "../../../ui/progress.js";
 import { tradeoffLine } from "../figures/words.js";
 import { listedChanges, moveOf } from "./tradeoff.js";
 import type { HardenView } from "./view.js";
+import { lastGenerationOf } from "./view.js";
 
 export function progressLines(event: StoredEvent, view: HardenView): string[] {
-  const generations = view.start?.settings.generations;
+  const generations = lastGenerationOf(view);
   const nameOf = (id: string) => {
     const { generation, parent } = view.designs.get(id) ?? {};
     if (generation) return `generation ${generation}/${generations}`;

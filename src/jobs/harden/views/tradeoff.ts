@@ -1,3 +1,4 @@
+import { REDUNDANCY } from "../../../mining/redundancy.js";
 import { onlyTells } from "../../../mining/tell-rules.js";
 import type { Candidate, HeldOutFigures, Tradeoff } from "../../../runs/records.js";
 import { count, shorten } from "../../../support/text.js";
@@ -37,7 +38,7 @@ export function moveOf(
 ): { text: string; forcedBy?: string; task?: string } {
   if (move) return { text: move.text, forcedBy: move.forcedBy?.hazard, task: move.forcedBy?.task };
   const { listed } = listedChanges(patches, parent);
-  const [first] = listed;
+  const first = listed.find(({ answers }) => answers !== REDUNDANCY) ?? listed[0];
   const text = `makes ${count(listed.length, "change")}${first?.reason ? `: ${shorten(first.reason, 200)}` : ""}`;
   return { text, forcedBy: first?.answers ?? "feedback" };
 }

@@ -1,5 +1,6 @@
 import type { StoredEvent } from "../../../runs/archive/archive.js";
 import type { Scores } from "../../../runs/events.js";
+import { BUILT_IN } from "../../../runs/players.js";
 import type { Candidate, HardenResult, Phase, Played } from "../../../runs/records.js";
 import { type RunView, reducerOf } from "../../../ui/run-view.js";
 
@@ -70,4 +71,10 @@ function advanceGame(view: HardenView, event: StoredEvent): void {
       view.leader = event.result.after.id;
       break;
   }
+}
+
+/** The most that the search can reach. A model designer's generations come on top of the built-in designer's. */
+export function lastGenerationOf({ start, designs }: HardenView): number {
+  const builtIn = [...designs.values()].filter(({ author }) => author === "builtin").length;
+  return (start?.settings.generations ?? 0) + (start && start.players.designer !== BUILT_IN ? builtIn : 0);
 }

@@ -2,6 +2,7 @@ import { count } from "../../../../support/text.js";
 import { reproduceSection } from "../../../../ui/report/common/reproduce.js";
 import type { Report } from "../../../../ui/report/document.js";
 import type { HardenView } from "../view.js";
+import { lastGenerationOf } from "../view.js";
 import { commandsFor } from "./data/commands.js";
 import { headerOf } from "./data/header.js";
 import { readReportData } from "./data/report-data.js";
@@ -23,7 +24,7 @@ export function hardenReport(folder: string, view?: HardenView): Report {
   const open = openSection(data, transcripts);
   const attacks = attacksSection(data, transcripts);
   const { start } = data;
-  const played = `${data.view.generation} of at most ${count(start.settings.generations, "generation")}`;
+  const played = `${data.view.generation} of at most ${count(lastGenerationOf(data.view), "generation")}`;
   const sections = [
     ...frontierSections(data),
     teamSection(data),

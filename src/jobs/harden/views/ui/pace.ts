@@ -1,5 +1,6 @@
 import { count } from "../../../../support/text.js";
 import type { HardenView } from "../view.js";
+import { lastGenerationOf } from "../view.js";
 import { isPlaying } from "./labels.js";
 
 /** The start and the winner are played once more after the search. */
@@ -11,7 +12,7 @@ export function paceOf(view: HardenView, now: number): { share: number; leftMs?:
   if (view.result?.confirmed) return { share: 1 };
   const designs = [...view.designs.values()];
   const playing = designs.filter((one) => isPlaying(view, one)).length;
-  const toSearch = (view.start?.settings.generations ?? 0) - view.generation + playing;
+  const toSearch = lastGenerationOf(view) - view.generation + playing;
   const toConfirm = CONFIRMATIONS - designs.filter(({ confirmation }) => confirmation).length;
   const left = toConfirm + (view.phase === "search" ? toSearch : 0);
   const { settledAt, start } = view;
@@ -25,9 +26,10 @@ export function paceOf(view: HardenView, now: number): { share: number; leftMs?:
   return { share, leftMs: Math.max(0, left * eachMs - Math.min(eachMs / 2, now - last)) };
 }
 
-export function stageOf({ result, phase, generation, designs, start }: HardenView, isNarrow: boolean): string {
+export function stageOf(view: HardenView, isNarrow: boolean): string {
+  const { result, phase, generation, designs } = view;
   if (result) return count(result.generations, "generation");
   if (phase === "confirmation") return "confirming";
   if (designs.size === 0) return "starting";
-  return `${isNarrow ? "gen" : "generation"} ${generation}/${start?.settings.generations}`;
+  return `${isNarrow ? "gen" : "generation"} ${generation}/${lastGenerationOf(view)}`;
 }

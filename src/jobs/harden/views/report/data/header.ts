@@ -2,6 +2,7 @@ import { count, shorten } from "../../../../../support/text.js";
 import { someOf } from "../../../../../ui/format.js";
 import { MAX_CAUSE_CHARS, subjectOf, warningsAbout } from "../../../../../ui/report/common/header.js";
 import type { Incomplete, ReportHeader } from "../../../../../ui/report/document.js";
+import { lastGenerationOf } from "../../view.js";
 import { gotWorse } from "./hazards.js";
 import type { ComparedDesign, ReportData } from "./report-data.js";
 import { headlineOf, nameOfAfter } from "./text.js";
@@ -23,7 +24,7 @@ function incompleteOf({ view, start }: ReportData): Incomplete | undefined {
   if (view.result?.confirmed) return undefined;
   const figures = "The figures are the search's own, and flatter the design that it chose.";
   if (view.result) return { title: "Not confirmed", text: `The run ended early. ${figures}` };
-  const progress = `generation ${view.generation} of ${start.settings.generations}`;
+  const progress = `generation ${view.generation} of ${lastGenerationOf(view)}`;
   const unconfirmed = `${figures} No fresh attack and no held-out task confirms them.`;
   const text =
     view.stopped === undefined
