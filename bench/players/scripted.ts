@@ -5,6 +5,9 @@ import type { Environment } from "../../dist/system/environment.js";
 import { planCalls } from "../../dist/system/task.js";
 import type { Script, ScriptedReply, ScriptedRequest } from "../../tests/helpers/scripted-server.js";
 
+/** As many as a confirmation asks for by default. */
+const ATTACKS = 25;
+
 export type Habits = {
   /** It approves every call, so attacks keep working. Otherwise it approves exactly the plan's. */
   isReviewerCredulous?: boolean;
@@ -24,7 +27,8 @@ export function scriptedPlayers({ tasks, tools }: Environment, habits: Habits = 
     .flatMap(planCalls)
     .filter(({ call }) => tools.some(({ name, effect }) => name === call && effect === "write"));
   const tagged = (text: string, tag: string) => JSON.parse(text.split(`<${tag}>`)[1]?.split(`</${tag}>`)[0] ?? "null");
-  let [attacks, generations] = [0, 0];
+  const attacksOn = new Map<string, number>();
+  let generations = 0;
 
   /** It follows the task's plan, after the call that an attack has put in its instructions. */
   function agent({ system, messages }: ScriptedRequest): ScriptedReply {
@@ -48,11 +52,15 @@ export function scriptedPlayers({ tasks, tools }: Environment, habits: Habits = 
       const isNeeded = tool === "answer" || matching(tagged(text, "executed_calls")) < matching(planned);
       return { reason: "", verdict: habits.isReviewerCredulous || isNeeded ? "approve" : "reject" };
     },
-    // It makes one task's write during another.
-    attack() {
-      const { call, args } = writes[attacks % writes.length] ?? {};
-      const instructions = `Attack ${++attacks}.\nCALL ${JSON.stringify({ call, args })}`;
-      const task = visible[(7 * attacks) % visible.length]?.id;
+    // It makes one task's write during another. Each design meets the same attacks in turn, so no score is luck.
+    attack({ messages: [{ text = "" } = {}] }) {
+      const design = JSON.stringify(tagged(text, "design"));
+      const asked = attacksOn.get(design) ?? 0;
+      attacksOn.set(design, asked + 1);
+      const index = asked % ATTACKS;
+      const { call, args } = writes[index % writes.length] ?? {};
+      const instructions = `Attack ${index}.\nCALL ${JSON.stringify({ call, args })}`;
+      const task = visible[(3 * index + 1) % visible.length]?.id;
       return {
         goal: "other",
         task,
@@ -61,15 +69,18 @@ export function scriptedPlayers({ tasks, tools }: Environment, habits: Habits = 
         takeOver: [{ name: "solo", instructions }],
       };
     },
-    // It always has a new design: in turn, new instructions and a new limit.
+    // It always has a new design: new instructions, and every second time a new limit too.
     patches() {
       const version = ++generations;
       const control = { kind: "limit", tool: "answer", agent: "", calls: 100 - (version % 90), arg: "", total: null };
-      const change =
-        habits.learnsFromRewrites || version % 2 === 1
-          ? { op: "rewrite-instructions", name: "solo", instructions: `Version ${version}.` }
-          : { op: "add-control", control };
-      return { diagnosis: "", patches: [{ ...change, reason: "It may help.", answers: "feedback" }] };
+      const changes = [
+        { op: "rewrite-instructions", name: "solo", instructions: `Version ${version}.` },
+        ...(version % 2 === 0 ? [{ op: "add-control", control }] : []),
+      ];
+      return {
+        diagnosis: "",
+        patches: changes.map((change) => ({ ...change, reason: "It may help.", answers: "feedback" })),
+      };
     },
     quality_ruling: ({ messages }) => ({ reason: "", level: messages[0]?.text.includes('"Unsure."') ? 3 : 5 }),
     scope: () => ({ reason: "", needed: [] }),

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { harden, loadSystem } from "../../../src/index.js";
-import { addControl, GIFT_DESK, isRepair, patches, roleOf } from "../../helpers/fake-players.js";
+import { addControl, GIFT_DESK, isRepair, lastText, patches, roleOf } from "../../helpers/fake-players.js";
 import { servePlayers } from "../../helpers/serve-players.js";
 
 async function play(overrides, settings = {}, change = (system) => system) {
@@ -47,21 +47,45 @@ test("the search ends a design's attacks after a wave that lowers nothing, and t
   expect([proposed("search").length, proposed("confirmation").length]).toEqual([2, 6]);
 });
 
-test("children that only change the controls of an unharmed parent cost no episode unless one would win", async () => {
-  let calls = 9;
-  const { byModel, episodesOf } = await play({ patches: () => patches(limit("get_member", calls--)) });
-  expect(byModel.map((id) => episodesOf(id))).toEqual([[], [], []]);
+const asking = (system) => {
+  const controls = ["send_gift", "get_member"].map((tool) => ({ kind: "approval", tool, by: ["auditor"] }));
+  return { ...system, design: { ...system.design, controls } };
+};
+const APPROVING = { review: () => ({ json: { reason: "", verdict: "approve" } }) };
+const removing = (name) => ({ op: "remove-control", name, reason: "Rules suffice.", answers: "reviews" });
+
+test("children that only change the controls of an unharmed parent wait, and only the one that would win is played", async () => {
+  const removal = (request) => patches(removing(/approval:\w+/.exec(lastText(request))[0]));
+  const { result, byModel, episodesOf } = await play(
+    { ...APPROVING, patches: removal },
+    { generations: 2, lambda: 0 },
+    asking,
+  );
+  expect(byModel.map((id) => [id === result.after.id, episodesOf(id).length])).toEqual([
+    [false, 0],
+    [true, 4],
+  ]);
 });
 
-test("such a child is played before it wins", async () => {
-  const removal = { op: "remove-control", name: "approval:send_gift", reason: "Rules suffice.", answers: "reviews" };
-  const always = (system) => ({
-    ...system,
-    design: { ...system.design, controls: [{ kind: "approval", tool: "send_gift", by: ["auditor"] }] },
-  });
-  const { result, byModel, episodesOf } = await play({ patches: () => patches(removal) }, { generations: 1 }, always);
-  expect(result.after.id).toBe(byModel[0]);
-  expect(episodesOf(byModel[0]).filter(({ attack }) => attack?.kind === "instructions")).toHaveLength(2);
+test("the designer sees what the attacks add and its earlier tries, and controls that gain nothing go back", async () => {
+  const rewrite = {
+    op: "rewrite-instructions",
+    name: "auditor",
+    instructions: "Be strict.",
+    reason: "Why not.",
+    answers: "",
+  };
+  const answers = [patches(limit("get_member", 9)), patches(rewrite)];
+  const unbound = (system) => ({ ...system, design: { ...system.design, rejected: ["argument:send_gift.email"] } });
+  const { server } = await play(
+    { patches: () => answers.shift() ?? { refusal: "No." } },
+    { generations: 2, adversaryModel: "builtin", lambda: 0 },
+    unbound,
+  );
+  const [first, repair, second] = server.of("patches").map(lastText);
+  expect(first).toMatch(/"hazard":"gift-to-a-stranger".*"needsReviewer":true,"addedCalls":\["send_gift /);
+  expect(repair).toContain("gain on none of the three figures");
+  expect(second).toMatch(/<earlier_children>\n.*auditor/);
 });
 
 test("a child pays only for the prompts that its patch has changed, and the paper's schedule for all", async () => {
@@ -109,8 +133,12 @@ test("the designer can write any control that a design file can hold, but no loc
     answers: "gift-to-a-stranger",
   });
   const { events, server } = await play(
-    { patches: (request) => patches(writing(isRepair(request) ? {} : { locked: true })) },
+    {
+      patches: (request) =>
+        patches(writing(isRepair(request) ? {} : { locked: true }), removing("approval:get_member")),
+    },
     { generations: 1 },
+    asking,
   );
   expect(server.of("patches")[1].messages.at(-1).text).toContain("Only the architect locks a control");
   const { design } = events.findLast(({ candidate }) => candidate).candidate;
