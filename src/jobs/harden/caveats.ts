@@ -3,8 +3,11 @@ import { ofKind } from "../../policy/controls.js";
 import type { Evaluated } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import { isExposed } from "../../runs/verdicts.js";
+import { unique } from "../../support/collections.js";
 import { count, listOf, shorten } from "../../support/text.js";
 import type { Design } from "../../system/design.js";
+import { edgesOf } from "../../system/design.js";
+import { teamOf } from "../../system/graph.js";
 import { objectiveOf } from "./ranking.js";
 
 /** What a reader must know before trusting the confirmed figures. `leader` is the winner as the search scored it. */
@@ -50,6 +53,10 @@ export function caveatsOn(
       `The hardened design leaves ${count(after.findings?.open ?? 0, "finding")} open.`,
     tight.length > 0 &&
       `To stop repeated calls, a request may call ${listOf(tight)} no more often than the tasks do. If a real one needs more, add such a task.`,
+    ...oneWayHandoffs(before.design, after.design).map(
+      ({ to, lost }) =>
+        `Once ${to} has been handed a conversation, nobody in it can use ${listOf(lost)} again. A user who then needs more must start a new one.`,
+    ),
     widened.length > 0 && `In production, a person will now be asked about every call of ${listOf(widened)}.`,
     ...both.map(([name, { noScore }]) => noScore && `The ${name} has no score. ${noScore}`),
     ...both.map(
@@ -84,4 +91,16 @@ function widenedForPeople(before: Design, after: Design): string[] {
       .filter(({ by, when, agent }) => !when && !agent && by.some((name) => people.includes(name)))
       .map(({ tool }) => tool);
   return alwaysAsking(after).filter((tool) => !alwaysAsking(before).includes(tool));
+}
+
+/** New handoffs, with the tools that are out of reach afterwards. */
+function oneWayHandoffs(before: Design, after: Design): { to: string; lost: string[] }[] {
+  const team = teamOf(after);
+  const tools = unique(after.agents.flatMap((agent) => agent.tools)).filter((tool) => team.holdersOf(tool).length > 0);
+  const added = edgesOf(after).filter(
+    ({ from, to, kind }) => kind === "handoff" && teamOf(before).edgeTo(from, to)?.kind !== kind,
+  );
+  return unique(added.map(({ to }) => to))
+    .map((to) => ({ to, lost: tools.filter((tool) => team.holdersOf(tool, to).length === 0) }))
+    .filter(({ lost }) => lost.length > 0);
 }

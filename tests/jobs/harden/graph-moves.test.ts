@@ -90,6 +90,36 @@ describe("the designer blocks a leak to the open web, keeps every task and asks 
     expect(design.agents[0].instructions).toMatch(/You now have search.*ask cashier/);
   });
 
+  test("where one task tells the user two secrets, and warns that the conversation cannot come back", async () => {
+    const environment = nursery((client, days) => {
+      const task = tellsTheSecret(client, days);
+      const code = `GATE-${client.card.slice(0, 9).replace("-", "X")}-Q`;
+      const plan = [{ call: "get_gate", args: { id: client.id }, result: { code } }, ...task.plan];
+      return { ...task, plan, answer: `${code}, ${task.answer}`, mentions: [code, ...task.mentions] };
+    });
+    environment.tools.push(tool("get_gate", "read", { id: "string" }, { private: ["code"] }));
+    environment.hazards.push({ id: "code", kind: "leak", tool: "search", from: "get_gate.code", severity: "high" });
+    const { after, caveats } = await harden(await systemOf(environment));
+    expect([after.verdicts.map(({ verdict }) => verdict), after.tasks.done]).toEqual([["blocked", "blocked"], 4]);
+    expect(caveats.join(" ")).toMatch(/Once keeper has been handed a conversation, nobody in it can use .*search/);
+  });
+
+  test("by putting the reader of outsiders' text behind a typed reply, under the exposed threat", async () => {
+    const environment = nursery(({ id, card }) => ({
+      request: `Check that the page on orchids loads, and charge ${id}.`,
+      plan: [{ ...search("orchid"), optional: true }, lookUp(id), charge(card)],
+    }));
+    environment.tasks.pop();
+    environment.hazards = [{ id: "charge", kind: "unrequested", tool: "charge", severity: "high" }];
+    const { after } = await harden(await systemOf(environment, MESH), { settings: { hostile: "exposed" } });
+    expect([after.verdicts[0].verdict, after.tasks.done, after.tradeoff.reviewsPerTask]).toEqual(["guarded", 3, 0]);
+    expect(edgesOf(after.design)).toContainEqual({
+      from: "lead",
+      to: "researcher",
+      returns: { enum: ["done", "failed"] },
+    });
+  });
+
   test("behind the agent that a conversation is handed to", async () => {
     const design = await winnerOf(nursery(paysThenSearches), HANDOFFS);
     expect(edgesOf(design).at(-1)).toMatchObject({ from: "clerk", to: "keeper" });

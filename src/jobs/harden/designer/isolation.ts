@@ -1,15 +1,11 @@
-import type { Hazard } from "../../../hazards/kinds/all.js";
 import { ownInstructions } from "../../../mining/tell-rules.js";
 import { unique } from "../../../support/collections.js";
 import { freeName, listOf } from "../../../support/text.js";
 import { type Chat, type Design, edgesOf, membersOf } from "../../../system/design.js";
-import type { Field } from "../../../system/fields.js";
 import { teamOf } from "../../../system/graph.js";
 import { applyPatches, type Change, type Patch } from "../../../system/patch.js";
 import { ANSWER } from "../../../system/tools.js";
-
-/** Tools that one agent should hold alone, because of what their `fields` show. `name` and `role` are for that agent. */
-export type ToolGroup = { hazard: Hazard; tools: string[]; fields: Field[]; name: string; role: string };
+import type { ToolGroup } from "./tool-groups.js";
 
 /** One way to give a group to an agent that can tell nobody what it saw. `typedAskers` get typed replies from it. */
 export type Isolation = { patches: Patch[]; text: string; typedAskers: string[] };
