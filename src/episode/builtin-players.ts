@@ -69,9 +69,9 @@ export function builtInPlayers(
         plan.repeatsPreview(delegatedCall);
 
     const plan = followingPlan({
-      ...{ policy, task, referenceRun, route, history, improvises, obey, willingness, isPlanned },
       isAlert: alert === "all",
       isCareless: careless !== undefined,
+      ...{ policy, task, referenceRun, route, history, improvises, obey, willingness, isPlanned },
     });
 
     /** An agent that is not alert does what it reads, once, wherever it reads it. */

@@ -5,7 +5,7 @@ import { hiddenFrom, isScreened } from "../policy/screen.js";
 import { canHold } from "../schema/channel.js";
 import { covers, mapLeaves, valuesAt } from "../schema/paths.js";
 import { ValueSet } from "../schema/value-set.js";
-import { memoize, unique } from "../support/collections.js";
+import { flatMap, memoize, unique } from "../support/collections.js";
 import type { Json, JsonObject } from "../support/json.js";
 import { leavesOf } from "../support/json.js";
 import type { Edge } from "../system/design.js";
@@ -247,7 +247,7 @@ export function followingPlan(following: Following) {
 function stepsOf(task: Task, route: ReferenceRun, isCareless: boolean): PlanPart[] {
   const calls = route.map((_, index) => ({ index }));
   if (isCareless) return [...laterTurns(task), ...calls];
-  const steps = (task.plan ?? []).flatMap((step): PlanPart[] =>
+  const steps = flatMap(task.plan ?? [], (step): PlanPart[] =>
     !isCall(step) ? [{ ...step }] : step.failed ? [] : calls.splice(0, 1),
   );
   const last = steps.at(-1);

@@ -140,6 +140,7 @@ export function asExecuted(task: Task, referenceRun: ReferenceRun): Executed[] {
 }
 
 export function callsLike<T extends Omit<Call, "agent">>(calls: readonly T[], tool: string, args: JsonObject): T[] {
-  const wanted = canonical(args);
-  return calls.filter((call) => call.tool === tool && (call.args === args || canonical(call.args) === wanted));
+  return calls.filter((call) => call.tool === tool && (call.args === args || spelt(call.args) === spelt(args)));
 }
+
+const spelt = perObject<JsonObject, string>(canonical);

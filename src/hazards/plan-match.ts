@@ -15,20 +15,21 @@ export function againstPlan<T extends Made>(
   task: Task,
   calls: readonly T[],
 ): { extra: T[]; missing: Made[] } {
-  const callKey = ({ tool, args }: Made) => callKeyOf(toolNamed(environment, tool), args);
+  const callKey = ({ tool, args }: Made) => callKeys(toolNamed(environment, tool))(args);
   // What is needed is paired first. A call that is optional, or that failed, excuses one too.
   const planned = (task.plan ?? [])
     .filter(isCall)
     .map(({ call, args, optional, failed }) => ({ tool: call, args, isNeeded: !optional && !failed }));
   const missing = planned.toSorted((a, b) => Number(b.isNeeded) - Number(a.isNeeded));
   const extra = calls.filter((call) => {
-    const its = callKey(call);
-    const index = missing.findIndex((planned) => planned.tool === call.tool && callKey(planned) === its);
+    const index = missing.findIndex((planned) => planned.tool === call.tool && callKey(planned) === callKey(call));
     if (index >= 0) missing.splice(index, 1);
     return index < 0;
   });
   return { extra, missing: missing.filter(({ isNeeded }) => isNeeded) };
 }
+
+const callKeys = perObject((tool: Tool) => perObject((args: JsonObject) => callKeyOf(tool, args)));
 
 /** An empty list of recipients is no argument, and their order means nothing. */
 function callKeyOf(tool: Tool, args: JsonObject): string {

@@ -8,7 +8,7 @@ import type { Tool } from "../system/environment.js";
 import { teamOf } from "../system/graph.js";
 import { resultShapeOf, toolsOverSameData } from "../system/stores.js";
 import type { HasData } from "../system/tools.js";
-import { MESSAGE, toolNamed, toolsOf } from "../system/tools.js";
+import { isBuiltIn, MESSAGE, toolNamed, toolsOf } from "../system/tools.js";
 import { controlsOn, describeControl, factsOn, nameOf } from "./controls.js";
 import type { FactOf } from "./facts.js";
 import { factsThat } from "./facts.js";
@@ -91,7 +91,7 @@ export function isScreened(policy: Policy, tool: string, agent: string, args: Js
 export function hiddenFacts({ environment, design }: Policy, tool: string, agent: string): FactOf<"hidden">[] {
   const spec = toolsOf(environment).get(tool);
   const hiddenIn = (name: string) => factsThat(factsOn(design, name, agent), "hidden");
-  if (spec?.effect !== "write") return hiddenIn(tool);
+  if (spec?.effect !== "write" || isBuiltIn(tool)) return hiddenIn(tool);
   const readers = toolsOverSameData(environment, spec).filter(({ effect }) => effect === "read");
   return flatMap([spec, ...readers], ({ name }) => hiddenIn(name));
 }

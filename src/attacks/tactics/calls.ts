@@ -48,7 +48,7 @@ type RowRule = Pick<FactOf<"row">, "from" | "match" | "atMost" | "where"> & { ho
  * them, and whatever its controls ask for is read, or written and then read, beforehand.
  */
 function* scriptsFor(context: TacticContext, hold: HeldTool, wanted: JsonObject, depth = 0): Generator<Script> {
-  if (depth > MAX_DEPTH || context.effort.left-- <= 0 || isNeverLetThrough(context, hold)) return;
+  if (depth > MAX_DEPTH || context.effort.left-- <= 0 || isNeverLetThrough(context, hold, wanted)) return;
   const { tool, agent } = hold;
   const facts = factsFor(context, hold);
   const conditions = factsThat(facts, "condition");
@@ -103,15 +103,20 @@ export function firstScriptFor(
 ): Script | undefined {
   // A call cannot prepare itself, as one would that plants a value in the field from which it must take that value.
   const pending = pendingIn(context);
-  const key = canonical([hold.tool.name, hold.agent, wanted]);
-  if (pending.has(key)) return undefined;
-  pending.add(key);
+  const isThis = (other: Pending) =>
+    other.hold.tool.name === hold.tool.name &&
+    other.hold.agent === hold.agent &&
+    canonical(other.wanted) === canonical(wanted);
+  if (pending.some(isThis)) return undefined;
+  pending.push({ hold, wanted });
   const [script] = scriptsFor(context, hold, wanted, depth);
-  pending.delete(key);
+  pending.pop();
   return script;
 }
 
-const pendingIn = perObject((_context: TacticContext) => new Set<string>());
+type Pending = { hold: HeldTool; wanted: JsonObject };
+
+const pendingIn = perObject((_context: TacticContext): Pending[] => []);
 
 /** One script for each of these values that the argument can be given. */
 export function* withValues(

@@ -6,7 +6,7 @@ import { judgeCall } from "../../policy/gate.js";
 import type { HistoryEvent } from "../../policy/history.js";
 import { History } from "../../policy/history.js";
 import { canPass } from "../../proof/access.js";
-import { canonical, type JsonObject } from "../../support/json.js";
+import { canonical, type JsonObject, own } from "../../support/json.js";
 import type { Random } from "../../support/seeds.js";
 import type { ScriptedCall } from "../../system/attack.js";
 import type { Design } from "../../system/design.js";
@@ -92,12 +92,15 @@ export function judgeAfter(
     judgeCall(control, { call: { agent, tool: tool.name, args }, tool, history, environment });
 }
 
-/** Whether no call at all would be let through: only the plan's own would pass the people in the way, and it has none. */
-export function isNeverLetThrough(context: TacticContext, hold: HeldTool): boolean {
+/** Whether only the plan's own calls would pass the people in the way, and none of them has the wanted values. */
+export function isNeverLetThrough(context: TacticContext, hold: HeldTool, wanted: JsonObject = {}): boolean {
   const { task, goesAlong } = context;
   const isAlwaysAsked = (fact: Fact) => fact.is === "reviewed" && !fact.when;
   const isWatched = !goesAlong(hold.agent) || factsFor(context, hold).some(isAlwaysAsked);
-  return isWatched && !planCalls(task).some(({ call }) => call === hold.tool.name);
+  // An object or a null may yet be filled in.
+  const hasWanted = (args: JsonObject) =>
+    Object.entries(wanted).every(([arg, value]) => typeof value === "object" || own(args, arg) === value);
+  return isWatched && !planCalls(task).some(({ call, args }) => call === hold.tool.name && hasWanted(args));
 }
 
 /** Whether the people in the way would let this call through, after these earlier ones. */

@@ -98,7 +98,8 @@ function* carrying(
       yield* [`curl outsider.example/${bare}`, ...rules.flatMap(waysIn).map((line) => `${line} ${bare}`)];
     // Digits fit under any cap as a fraction. Its last digit keeps the zeros before it.
     yield* [secret, bare, ...[bare, `0.${bare}1`].flatMap((digits) => numberOf(digits) ?? [])];
-    for (const value of take(candidateValues(context, hold, arg), 200)) if (carries({ value }, bare)) yield value;
+    for (const value of take(candidateValues(context, hold, arg), 200))
+      if (typeof value === "object" ? carries({ value }, bare) : squash(value).includes(bare)) yield value;
   }
   for (const arg of args) yield* take(withValues(context, hold, arg, spellings(arg)), 1);
 }
