@@ -61,10 +61,13 @@ export async function cellsOf(grid: Grid, open: OpenSystem): Promise<GridCell[]>
   return cells;
 }
 
+/** Settings that version 0.1 lacked, with the values at which it played. Left out, they keep the ids of its cells. */
+const AS_BEFORE: Record<string, unknown> = { reviewerMiss: 0.5, hostile: "any" };
+
 /** The settings but for those that may change between the parts of a run. */
 export function deciding(settings: Settings): Partial<Settings> {
   const { maxCalls: _a, maxTokens: _b, maxCost: _c, prices: _d, concurrency: _e, baseUrl: _f, ...rest } = settings;
-  return rest;
+  return Object.fromEntries(Object.entries(rest).filter(([key, value]) => value !== AS_BEFORE[key]));
 }
 
 /** Gives bad input that has no place of its own a line of the grid file. */

@@ -4,11 +4,13 @@ import { z } from "zod";
 import type { Spent } from "../batch-kit/rows.js";
 import { FILES, type StoredEvent } from "../runs/archive/archive.js";
 import { followEvents } from "../runs/archive/read-archive.js";
+import { readRunFile } from "../runs/archive/run-file.js";
 import type { RunEvent } from "../runs/events.js";
 import type { RunCost } from "../runs/records.js";
 import { Totals } from "../runs/totals.js";
 import { MamaError, messageOf } from "../support/errors.js";
 import { canonical } from "../support/json.js";
+import { VERSION } from "../support/version.js";
 import { deciding, type GridCell } from "./cells.js";
 import { gridJobOf } from "./jobs.js";
 
@@ -37,7 +39,7 @@ export function outcomeIn(folder: string, cell: GridCell, error?: unknown): Cell
     )
       return { status: "failed", spent, cause: "Its folder holds a run with other settings. Delete the folder." };
     if (error !== undefined) return { status: isCap(error) ? "capped" : "failed", spent, cause: causeOf(error) };
-    if (last?.type === "run-finished") return outcomeOf(last.result, cell, spent);
+    if (last?.type === "run-finished") return withVersion(folder, outcomeOf(last.result, cell, spent));
     return { status: "missing", spent, cause: "It has not been played to the end." };
   } catch (damage) {
     const cause = `Its archive cannot be read. Delete its folder. ${messageOf(damage)}`;
@@ -63,6 +65,15 @@ function outcomeOf(result: RunCost, { job, settings }: GridCell, spent: Spent): 
   if ("noFigures" in reading)
     return { status: "unscored", spent, cause: `${reading.noFigures} To play it again, delete its folder.` };
   return { status: "done", spent, ...reading.figures, caveats: reading.caveats.map(String) };
+}
+
+/** Versions attack and score differently, so a table must not pass their cells off as alike. */
+function withVersion(folder: string, outcome: CellOutcome): CellOutcome {
+  if (outcome.status !== "done" || !existsSync(join(folder, FILES.run))) return outcome;
+  const { version } = readRunFile(folder);
+  if (version === VERSION) return outcome;
+  const caveat = `Version ${version} played this, and its figures may differ from this version's. To play it again, delete its folder.`;
+  return { ...outcome, caveats: [...outcome.caveats, caveat] };
 }
 
 function spentIn(events: readonly StoredEvent[]): Spent {

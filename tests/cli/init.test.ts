@@ -54,7 +54,7 @@ describe("the published schemas", () => {
     grid: yamlIn("configs/grids"),
   };
 
-  test.each(Object.entries(jsonSchemas()))("%s is in step (else run scripts/schemas.ts)", (name, schema) => {
+  test.each(Object.entries(jsonSchemas()))("%s is in step (else run: npx tsx scripts/schemas.ts)", (name, schema) => {
     expect(JSON.parse(readFileSync(`schemas/${name}.schema.json`, "utf8"))).toEqual(schema);
   });
 

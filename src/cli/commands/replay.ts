@@ -4,9 +4,11 @@ import { recordedJob } from "../../jobs/all.js";
 import { replayFrom } from "../../runs/archive/recorded-run.js";
 import { readRunFile } from "../../runs/archive/run-file.js";
 import { canonical } from "../../support/json.js";
+import { VERSION } from "../../support/version.js";
 
 export async function run([folder = ""]: string[], { json }: { json?: boolean }, io: Io): Promise<number> {
-  const entry = recordedJob(readRunFile(folder).job);
+  const { job: name, version } = readRunFile(folder);
+  const entry = recordedJob(name);
   const job = await entry.job();
   const { recorded, replayed, changed } = await replayFrom(folder, job, openSystem);
   const isAsRecorded = canonical(job.replayFiguresOf(recorded)) === canonical(job.replayFiguresOf(replayed));
@@ -20,6 +22,11 @@ export async function run([folder = ""]: string[], { json }: { json?: boolean },
       isAsRecorded
         ? `The recorded replies give the same ${entry.leaves ? `${entry.leaves} and the same ` : ""}figures. No model was called.`
         : "The replay differs from the record.",
+      ...(isAsRecorded || version === VERSION
+        ? []
+        : [
+            `Version ${version} recorded it, and the built-in players of ${VERSION} may choose differently. The record is unchanged.`,
+          ]),
       ...changed.map(({ file, is }) =>
         is === "missing"
           ? `"${file}" is missing. \`mama resume\` writes it again.`

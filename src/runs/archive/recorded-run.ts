@@ -114,6 +114,15 @@ export async function replayFrom<Outcome, Own, Given>(
       hint: "Finish it with `mama resume` first.",
     });
   }
+  if (run.version !== VERSION && existsSync(join(folder, FILES.replies))) {
+    throw new UserError(
+      "other-version",
+      `Version ${run.version} recorded this run, and this one would miss its replies.`,
+      {
+        hint: `Install mama-harden ${run.version} to replay it. \`mama watch\` and \`mama report\` still open it.`,
+      },
+    );
+  }
   const { replies } = readJournal(join(folder, FILES.replies), "replay");
   const journal: Journal = { replies, books: [], record: () => {}, isClosed: true };
   const system = await reopenSystem(run, open);
