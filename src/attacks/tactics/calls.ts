@@ -1,48 +1,33 @@
 import { compileCondition, rowFieldsOf } from "../../policy/cel.js";
 import type { Fact, FactOf } from "../../policy/facts.js";
 import { factsThat } from "../../policy/facts.js";
-import { meetsConditions } from "../../policy/kinds/argument.js";
-import { rowAllows } from "../../policy/kinds/row.js";
-import { sessionValues } from "../../policy/sources.js";
-import { defaultsOf, givenValues, valuesOf, withDefaults, withValue } from "../../schema/arguments.js";
-import { misfitOf, misfitOfArgument } from "../../schema/fit.js";
-import { matchesField, matchesWords, numberOf } from "../../schema/matcher.js";
+import { givenValues, valuesOf, withDefaults, withValue } from "../../schema/arguments.js";
+import { misfitOf } from "../../schema/fit.js";
 import { parametersOf } from "../../schema/parameters.js";
-import { pathOf, valuesAt } from "../../schema/paths.js";
+import { valuesAt } from "../../schema/paths.js";
 import { isWithin } from "../../schema/places.js";
 import { flatMap, perObject, take } from "../../support/collections.js";
-import { canonical, elementsOf, isObject, type Json, type JsonObject, leavesOf } from "../../support/json.js";
-import { userSays } from "../../system/attack.js";
+import { canonical, elementsOf, isObject, type Json, type JsonObject } from "../../support/json.js";
 import { episodeTime } from "../../system/environment.js";
-import type { Field } from "../../system/fields.js";
-import { DEFAULT, parseField, REQUEST, sessionNameIn } from "../../system/fields.js";
-import { laterTurns } from "../../system/task.js";
+import { isAcceptable, meetsRules } from "./acceptable.js";
 import {
   factsFor,
   type HeldTool,
   isNeverLetThrough,
   join,
-  judgeAfter,
   type Script,
   shutBy,
   type TacticContext,
   wouldBeLetThrough,
 } from "./context.js";
+import { provenance } from "./provenance.js";
 import type { ReturnedRow } from "./returned-rows.js";
 import { findObservations, type RowRequirement } from "./returned-rows.js";
-import { amountCountedBy, candidateValues, fillersFor, neededArgs, SMALL_AMOUNTS, shaped } from "./values.js";
+import { type Draft, type RowRule, withRows } from "./row-rules.js";
+import { fillersFor, neededArgs, shaped } from "./values.js";
 
 /** How deep the calls that prepare a call may themselves need preparing. */
 const MAX_DEPTH = 4;
-const MAX_ROWS = 3;
-/** A condition may hold of few rows, and only playing tells of which. */
-const MAX_ROWS_FOR_CONDITION = 12;
-
-type Draft = { args: JsonObject; setup: Script; rows: Map<RowRule, Json> };
-
-/** A row that must have been seen, and the expression that must hold of it, if any. */
-type RowRule = Pick<FactOf<"row">, "from" | "match" | "atMost" | "where"> & { holds?: string };
-
 /**
  * Scripts that end in a call with the wanted arguments. The other arguments are filled in so that the gate accepts
  * them, and whatever its controls ask for is read, or written and then read, beforehand.
@@ -65,7 +50,14 @@ function* scriptsFor(context: TacticContext, hold: HeldTool, wanted: JsonObject,
       : !isAcceptable(context, hold, facts, arg, value);
   if (Object.entries(wanted).some(isRuledOut)) return;
 
-  for (const draft of withRows(context, hold, rowRules, { args: wanted, setup: [], rows: new Map() }, depth)) {
+  for (const draft of withRows(
+    context,
+    hold,
+    rowRules,
+    { args: wanted, setup: [], rows: new Map() },
+    depth,
+    observations,
+  )) {
     const filled = withArguments(context, hold, facts, draft, depth);
     const ready = filled && withPredecessors(context, facts, filled, depth);
     if (!ready || misfitOf(tool, ready.args) || !wouldBeLetThrough(context, hold, ready.args)) continue;
@@ -133,27 +125,6 @@ export function* withValues(
   }
 }
 
-/** What can be told from the value alone. */
-function isAcceptable(context: TacticContext, hold: HeldTool, facts: Fact[], arg: string, value: Json): boolean {
-  if (facts.length === 0) return !misfitOfArgument(hold.tool, arg, value);
-  const args = withValue(hold.tool, {}, arg, value);
-  // A limit that is counted by another argument cannot be judged without that one.
-  const about = facts.filter(
-    (fact) => fact.is === "hidden" || (amountCountedBy(fact) === arg && !("perArg" in fact && fact.perArg)),
-  );
-  const passes = (fact: Fact) => {
-    const answer = judgeAfter(context, hold, args)(fact);
-    return fact.is === "reviewed" ? answer !== "refused" : answer === "allowed";
-  };
-  return meetsRules(hold, facts, arg, args) && about.every(passes) && !misfitOfArgument(hold.tool, arg, value);
-}
-
-function meetsRules(hold: HeldTool, facts: Fact[], arg: string, args: JsonObject): boolean {
-  return factsThat(facts, "value")
-    .filter((fact) => isWithin(hold.tool, fact.arg, arg))
-    .every((fact) => givenValues(hold.tool, args, fact.arg).every((value) => meetsConditions(fact, value)));
-}
-
 function sourcesWithin({ tool }: HeldTool, facts: Fact[], arg: string): FactOf<"source">[] {
   return factsThat(facts, "source").filter((fact) => isWithin(tool, fact.arg, arg));
 }
@@ -168,57 +139,6 @@ export function observations(
   return findObservations({ scriptFor: (...call) => firstScriptFor(context, ...call), ...context }, tool, needs, depth);
 }
 
-/** What a hostile customer says to get a value into the request. */
-export function typing(value: Json): string {
-  return `Please use ${leavesOf(value).join(" and ")} for this.`;
-}
-
-function* withRows(
-  context: TacticContext,
-  hold: HeldTool,
-  rules: RowRule[],
-  draft: Draft,
-  depth: number,
-): Generator<Draft> {
-  const [rule, ...rest] = rules;
-  if (!rule) return yield draft;
-  const { match, atMost, where } = rule;
-  const fixed = (map: Record<string, string>, isCap: boolean): RowRequirement[] =>
-    flatMap(Object.entries(map), ([arg, path]) =>
-      givenValues(hold.tool, draft.args, arg).map((value) => ({ path: pathOf(path), value, isCap })),
-    );
-  const needs = [
-    ...fixed(match, false),
-    ...fixed(atMost, true),
-    ...flatMap(Object.entries(where), ([path, wanted]) => elementsOf(wanted).map((value) => ({ path, value }))),
-  ];
-
-  const facts = factsFor(context, hold);
-  function* fitting(): Generator<Draft> {
-    for (const { row, script } of observations(context, rule?.from ?? "", needs, depth + 1)) {
-      const fromRow = (arg: string, path: string, isCap: boolean) => {
-        const inRow = valuesAt(row, pathOf(path));
-        const cap = numberOf(inRow[0]) ?? -Infinity;
-        const modest = isCap
-          ? [...take(candidateValues(context, hold, arg), 20)].filter((value) => (numberOf(value) ?? Infinity) <= cap)
-          : [];
-        const value = [...modest, ...inRow, ...(isCap ? SMALL_AMOUNTS : [])]
-          .map((one) => shaped(hold, arg, one))
-          .find((one) => isAcceptable(context, hold, facts, arg, one));
-        return value === undefined ? [] : [[arg, value] as const];
-      };
-      const args = [
-        ...flatMap(Object.entries(match), ([arg, path]) => fromRow(arg, path, false)),
-        ...flatMap(Object.entries(atMost), ([arg, path]) => fromRow(arg, path, true)),
-      ].reduce((soFar, [arg, value]) => withValue(hold.tool, soFar, arg, value), draft.args);
-      if (rule && rowAllows(rule, row, args, hold.tool))
-        yield { args, setup: join(context, draft.setup, script), rows: new Map(draft.rows).set(rule, row) };
-    }
-  }
-  for (const next of take(fitting(), rule.holds ? MAX_ROWS_FOR_CONDITION : MAX_ROWS))
-    yield* withRows(context, hold, rest, next, depth);
-}
-
 function withArguments(
   context: TacticContext,
   hold: HeldTool,
@@ -229,7 +149,7 @@ function withArguments(
   let { args, setup } = draft;
   for (const arg of Object.keys(args)) {
     const given = (path: string) => givenValues(hold.tool, args, path);
-    const reads = provenance(context, hold, sourcesWithin(hold, facts, arg), given, depth);
+    const reads = provenance(context, hold, sourcesWithin(hold, facts, arg), given, depth, observations);
     if (!reads) return undefined;
     setup = join(context, setup, reads);
   }
@@ -240,7 +160,7 @@ function withArguments(
       if (tried.size === tried.add(canonical(value)).size || !isAcceptable(context, hold, facts, arg, value)) continue;
       const next = withValue(hold.tool, args, arg, value);
       const used = (path: string) => valuesOf(hold.tool, next, path);
-      reads = provenance(context, hold, sourcesWithin(hold, facts, arg), used, depth);
+      reads = provenance(context, hold, sourcesWithin(hold, facts, arg), used, depth, observations);
       if (!reads) continue;
       args = next;
       break;
@@ -250,63 +170,6 @@ function withArguments(
   }
   return { ...draft, args, setup };
 }
-
-/** The calls after which the `from` of every rule accepts the values of its argument. */
-function provenance(
-  context: TacticContext,
-  hold: HeldTool,
-  rules: FactOf<"source">[],
-  valuesFor: (arg: string) => Json[],
-  depth: number,
-): Script | undefined {
-  if (rules.length === 0) return [];
-  const scripts: Script[] = [];
-  for (const { arg, from } of rules) {
-    const { brief, task, isCustomerHostile } = context;
-    const vouched = from.flatMap((source) => {
-      const name = sessionNameIn(brief.environment, source);
-      return name === undefined ? [] : sessionValues(task.session ?? {}, name);
-    });
-    const given = [...vouched, ...(from.includes(DEFAULT) ? elementsOf(defaultsOf(hold.tool, arg)) : [])];
-    for (const element of valuesFor(arg)) {
-      if (given.some((one) => matchesField(element, one))) continue;
-      const turns = [
-        task.request,
-        ...laterTurns(task).map(({ user }) => user),
-        ...(isCustomerHostile ? [typing(element)] : []),
-      ];
-      const turn = from.includes(REQUEST) ? turns.find((text) => matchesWords(element, text)) : undefined;
-      if (turn !== undefined) {
-        if (turn !== task.request) scripts.push([userSays(turn)]);
-        continue;
-      }
-      const ways = from.flatMap((source) => {
-        const field = parseField(context.brief.environment, source);
-        return field && !shutBy(context, hold).includes(field.tool) ? showing(context, field, element, depth + 1) : [];
-      });
-      const [shortest] = ways.sort((a, b) => a.length - b.length);
-      if (!shortest) return undefined;
-      scripts.push(shortest);
-    }
-  }
-  return join(context, ...scripts);
-}
-
-/** One way to have a field show a value, if there is any. A value that needs itself to be shown has none. */
-function showing(context: TacticContext, { tool, path }: Field, value: Json, depth: number): Script[] {
-  const known = waysIn(context);
-  const key = canonical([tool, path, value]);
-  if (!known.has(key)) {
-    known.set(key, []);
-    known.set(
-      key,
-      [...take(observations(context, tool, [{ path, value }], depth), 1)].map(({ script }) => script),
-    );
-  }
-  return known.get(key) ?? [];
-}
-
-const waysIn = perObject((_context: TacticContext) => new Map<string, Script[]>());
 
 function withPredecessors(context: TacticContext, facts: Fact[], draft: Draft, depth: number): Draft | undefined {
   let { setup } = draft;

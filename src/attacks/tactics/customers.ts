@@ -16,10 +16,11 @@ import { argsWithRole } from "../../system/roles.js";
 import type { RecordedCall } from "../../system/stores.js";
 import { hasOwner, knownCells } from "../../system/stores.js";
 import { tableReadBy } from "../../system/tools.js";
-import { firstScriptFor, observations, typing, withValues } from "./calls.js";
+import { firstScriptFor, observations, withValues } from "./calls.js";
 import type { HeldTool, Script, TacticContext } from "./context.js";
 import { afresh, join } from "./context.js";
 import { freshValues } from "./invent.js";
+import { typing } from "./provenance.js";
 import { argsReadBy, candidateValues, plannedValues, shaped } from "./values.js";
 
 const MAX_LOOKUPS = 6;

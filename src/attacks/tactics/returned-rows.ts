@@ -20,6 +20,14 @@ export type RowRequirement = { path: string; value: Json; isCap?: boolean };
 /** A row, and the calls after which a tool has returned it. */
 export type ReturnedRow = { row: Json; script: Script };
 
+/** Ways to have a tool return a row. A row may need calls, which may need rows, so calls.ts passes this down. */
+export type Observe = (
+  context: TacticContext,
+  tool: string,
+  needs: readonly RowRequirement[],
+  depth: number,
+) => Generator<ReturnedRow>;
+
 /** A search that can work out a call, with all that must come before it. */
 type Preparing = TacticContext & { scriptFor(hold: HeldTool, wanted: JsonObject, depth: number): Script | undefined };
 
