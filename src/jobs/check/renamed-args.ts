@@ -45,7 +45,7 @@ export function withRenamedArgs(control: Control, tool: Tool, siblings: readonly
       return [restOfRow(old, isGone), ...bound];
     }
     default:
-      return [control];
+      return "arg" in old ? heirsOf(old.arg, false).map((arg) => ({ ...old, arg })) : [control];
   }
 }
 

@@ -38,3 +38,10 @@ test.each([
 test("an old control whose argument has no heir blocked nothing that is left", async () => {
   expect(await worseThan({ ...toKnownEmail, tool: "ping" }, [])).toEqual([]);
 });
+
+test("an old control of any other kind follows its renamed argument", async () => {
+  const { environment } = await systemOf({ world, tools });
+  const links = { kind: "links", tool: "mail", arg: "text", from: ["request"] };
+  const file = join(writeSystem({ tools }, { controls: [links] }), "design.yaml");
+  expect(readOldDesign(file, environment).design.controls).toEqual([{ ...links, arg: "body" }]);
+});
