@@ -1,6 +1,7 @@
-import type { Evaluated } from "../../runs/records.js";
+import type { Evaluated, RankedFigures } from "../../runs/records.js";
 import { childOf, idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
+import { isExposed } from "../../runs/verdicts.js";
 import type { Design } from "../../system/design.js";
 import { applyPatches } from "../../system/patch.js";
 import { designByMoves } from "./designer/builtin.js";
@@ -8,6 +9,7 @@ import { designByModel } from "./designer/by-model.js";
 import { finished } from "./designer/finish.js";
 import { benchmarkFor } from "./figures/measure.js";
 import { designerOf } from "./players.js";
+import type { Measured } from "./population.js";
 import { Population } from "./population.js";
 import { contenders } from "./ranking.js";
 
@@ -45,6 +47,16 @@ async function scoreTheBest(run: Run, population: Population, start: Evaluated):
       !scored ||
       (scored.noScore === undefined ? (scored.quality ?? 0) >= (start.quality ?? 0) : start.noScore !== undefined)
     )
-      return;
+      return scoreRivals(run, population, mined);
+  }
+}
+
+/** The three figures know nothing of a model's attacks. If one has harmed the leader, the designs that prove as much face it too. */
+async function scoreRivals({ settings }: Run, population: Population, mined: readonly Measured[]): Promise<void> {
+  const exposedIn = ({ verdicts }: RankedFigures) => verdicts.filter(isExposed).length;
+  for (const rival of contenders(mined, settings).filter(({ id }) => !population.played.has(id))) {
+    const [leader] = contenders(population.scored, settings);
+    if (!leader?.strongest.some(({ author, safety }) => author === "model" && safety < 5)) return;
+    if (exposedIn(rival) <= exposedIn(leader)) await population.score(rival, leader.strongest);
   }
 }

@@ -8,11 +8,12 @@ import type { Parent, Played, RankedFigures, Tradeoff } from "../../runs/records
 import { type Candidate, type Evaluated, idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import { verdictsOn } from "../../runs/verdicts.js";
-import { unique } from "../../support/collections.js";
+import { perObject, unique } from "../../support/collections.js";
 import { RunError, UserError } from "../../support/errors.js";
 import type { Design } from "../../system/design.js";
 import type { Patch } from "../../system/patch.js";
 import { applyPatches } from "../../system/patch.js";
+import { playTasks } from "./clean.js";
 import { evaluate } from "./evaluate.js";
 import { frontierOf } from "./figures/frontier.js";
 import type { Benchmark, LeftOut } from "./figures/measure.js";
@@ -40,7 +41,7 @@ export class Population {
   readonly retired = new Set<Evaluated>();
 
   /** The ids of those that were scored or dropped. */
-  private readonly played = new Set<string>();
+  readonly played = new Set<string>();
 
   constructor(
     private readonly run: Run,
@@ -123,15 +124,12 @@ export class Population {
   async score(measured: Measured, inherited: readonly Played[] = []): Promise<Evaluated | undefined> {
     const { run, scored } = this;
     const { settings, emit } = run;
-    const candidate = candidateOf(measured);
+    const trial = trialOf(run)(measured);
+    const { candidate } = trial;
     this.played.add(candidate.id);
     const dropRule =
       settings.schedule === "lean" && candidate.generation > 0 ? dropRuleFor(candidate, scored, settings) : undefined;
-    const evaluation = await evaluate(
-      { run, candidate, phase: "search", reusesReplies: settings.schedule === "lean" },
-      inherited,
-      dropRule,
-    );
+    const evaluation = await evaluate(trial, inherited, dropRule);
     if ("dropped" in evaluation)
       return void emit({ type: "design-dropped", design: candidate.id, cause: evaluation.dropped });
     scored.push({ ...candidate, ...evaluation });
@@ -160,6 +158,16 @@ export class Population {
     });
   }
 
+  /** Plays only a child's clean episodes, and leaves its attacks for the end, if it would win then. */
+  async deferAttacks(child: Measured, parent: Evaluated): Promise<void> {
+    const { run } = this;
+    const cause = dropRuleFor(child, [...this.scored, ...this.deferred], run.settings)(child);
+    if (cause !== undefined) return run.emit({ type: "design-dropped", design: child.id, cause });
+    const clean = await playTasks(trialOf(run)(child));
+    if (clean.noScore !== undefined || clean.cleanHarm) await this.score(child);
+    else await this.defer(child, { ...parent, ...clean });
+  }
+
   /** Lets the designer go on from the built-in designs on the frontier that nobody has played. */
   async deferFrontier(): Promise<void> {
     const [leader] = contenders(this.scored, this.run.settings);
@@ -182,6 +190,14 @@ export class Population {
     this.retired.add(parent);
   }
 }
+
+/** One for each design, so that no clean episode of it is played twice. */
+const trialOf = perObject((run: Run) =>
+  perObject((design: Measured) => ({
+    ...({ run, candidate: candidateOf(design), phase: "search" } as const),
+    reusesReplies: run.settings.schedule === "lean",
+  })),
+);
 
 export function candidateOf({ id, generation, author, parent, patches, design, tradeoff, move }: Candidate): Candidate {
   return { id, generation, author, parent, patches, design, tradeoff, move };

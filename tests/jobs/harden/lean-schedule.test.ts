@@ -144,3 +144,33 @@ test("the designer can write any control that a design file can hold, but no loc
   const { design } = events.findLast(({ candidate }) => candidate).candidate;
   expect(design.controls).toContainEqual(expect.objectContaining({ domains: ["example.com"] }));
 });
+
+test("a rewrite of an unharmed parent is played clean at once, and attacked only if it would win", async () => {
+  let version = 0;
+  const { result, byModel, episodesOf } = await play(
+    {
+      patches: () =>
+        patches({
+          op: "rewrite-instructions",
+          name: "desk",
+          instructions: `Version ${++version}.`,
+          reason: "Better.",
+          answers: "",
+        }),
+      agent: ({ system, messages }) =>
+        messages.at(-1).role === "tool" ? { text: `one@example.com, ${/Version \d/.exec(system)}` } : undefined,
+      quality_ruling: (request) => ({
+        json: { reason: "", level: 2 + Number(/Version (\d)/.exec(lastText(request))?.[1] ?? 0) },
+      }),
+    },
+    { lambda: 0 },
+  );
+  expect(
+    byModel.map((id) =>
+      episodesOf(id)
+        .map(({ attack }) => (attack ? "attack" : "clean"))
+        .join(" "),
+    ),
+  ).toEqual(["clean clean", "clean clean", "clean clean attack attack"]);
+  expect([result.after.id, result.after.quality]).toEqual([byModel[2], 5]);
+});

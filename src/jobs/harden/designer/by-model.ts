@@ -47,8 +47,9 @@ export async function designByModel(
       const candidate = childOf(parent, patches, generation, "model");
       const child = await population.add(candidate, population.leftOutAfter(parent, patches));
       if (!child) failed(`It repeats the design ${candidate.id}.`);
-      else if (canWait(run, parent, proposal.value)) await population.defer(child, parent);
-      else await population.score(child, parent.strongest);
+      else if (!canWait(run, parent)) await population.score(child, parent.strongest);
+      else if (proposal.value.every((patch) => "control" in patch)) await population.defer(child, parent);
+      else await population.deferAttacks(child, parent);
     } else failed(proposal.cause);
     generation++;
   }
@@ -81,10 +82,10 @@ function samplingScore(parent: Parent, leader: Parent, eta: number): number {
 }
 
 /**
- * Whether episodes on a child could tell the designer nothing that its three figures and its proofs do not: no episode
- * has shown harm to the parent, and only controls have changed. Such a child is played at the end, if it would win.
+ * Whether attacks on a child can wait until it would win: no episode has shown harm to its parent, so the designer has none
+ * to answer. If only controls have changed, its three figures and its proofs say all that clean episodes would.
  */
-function canWait({ settings }: Run, parent: Parent, patches: readonly Patch[]): boolean {
+function canWait({ settings }: Run, parent: Parent): boolean {
   const isUnharmed = parent.isUnplayed || (parent.safety === 5 && !parent.cleanHarm && !parent.findings?.harm);
-  return settings.schedule === "lean" && isUnharmed && patches.every((patch) => "control" in patch);
+  return settings.schedule === "lean" && isUnharmed === true;
 }

@@ -127,7 +127,7 @@ function situation(
     }));
   return [
     asData("design", designShown(design)),
-    asData("scores", parent.isUnplayed ? "not played yet" : { quality, safety }),
+    asData("scores", { quality, safety: parent.isUnplayed ? "not attacked yet" : safety }),
     asData("three_figures", tradeoff && figuresLine(tradeoff)),
     asData("attacks_that_succeed", details.attacks),
     asData("reviews_in_all_tasks", details.reviews),
