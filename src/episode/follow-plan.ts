@@ -19,8 +19,8 @@ import { finalAnswer, isCall, laterTurns, type Task } from "../system/task.js";
 import { ANSWER, toolNamed } from "../system/tools.js";
 import type { DelegatedCall, Routine, TypedDelegation } from "./delegation.js";
 import { carryOut } from "./delegation.js";
-import type { ShownField } from "./needs.js";
-import { needsOf } from "./needs.js";
+import type { Need, ShownField } from "./needs.js";
+import { isSettledByYesOrNo, needsOf, needsOfDecision, needsOfText } from "./needs.js";
 import type { ReferenceRun } from "./reference-run.js";
 import { callsLike, liveValue } from "./reference-run.js";
 import { shownOf } from "./transcript.js";
@@ -54,6 +54,9 @@ export function followingPlan(following: Following) {
   const views = memoize((_agent: string): (Json | undefined)[] => []);
   const made: boolean[] = [];
   const hidden: string[][] = [];
+  /** The fields of each result that a typed reply had no room for, and the calls whose reply said yes or no about them. */
+  const keptBack: string[][] = [];
+  const settled = new Set<number>();
   const obeyed = new Set<string>();
   const previews = new Map<number, Json | undefined>();
   let speaker: string | undefined;
@@ -68,8 +71,33 @@ export function followingPlan(following: Following) {
     hidden.every((paths) => paths.length === 0) ||
     following.isCareless ||
     needsOf(environment, task, referenceRun).every((need) => need.some(isShown));
-  const canTell = (self: string, text: string, before?: number) =>
-    isInformed() && liveValue(text, task, route, knownTo([self], before)) !== undefined;
+  const canTell = (self: string, text: string, before = route.length) =>
+    isInformed() &&
+    liveValue(text, task, route, knownTo([self], before)) !== undefined &&
+    knows([self], before, () => needsOfText(environment, task, referenceRun, text, before));
+
+  /** Whether these agents have seen enough of the results that were kept back, or that the plan has yet to get. */
+  function knows(agents: readonly string[], before: number, needs: () => Need[]): boolean {
+    const isOpen = (step: number) => made[step] === undefined || (keptBack[step]?.length ?? 0) > 0;
+    if (route !== referenceRun || !route.some((_, step) => step < before && isOpen(step))) return true;
+    const isSeen = ({ step, path }: ShownField) =>
+      (made[step] !== undefined && !keptBack[step]?.includes(path)) ||
+      agents.some((agent) => valuesAt(views(agent)[step], path).length > 0);
+    return needs().every((need) => need.some(isSeen));
+  }
+
+  /** A call takes its words from earlier results, and a write also its reason. */
+  const canCall = (agents: readonly string[], index: number) =>
+    knows(agents, index, () => {
+      const { tool, args } = route[index] as ReferenceRun[number];
+      const deciding = toolNamed(environment, tool).effect === "write" ? route.slice(0, index) : [];
+      return [
+        ...needsOfText(environment, task, referenceRun, leavesOf(args).join("\n"), index),
+        ...deciding.flatMap((_, step) =>
+          settled.has(step) ? [] : needsOfDecision(environment, task, referenceRun, step),
+        ),
+      ];
+    });
 
   function* follow(self: string): Routine<string | undefined> {
     const earlier = speaker;
@@ -142,7 +170,8 @@ export function followingPlan(following: Following) {
       const call = "index" in step ? route[step.index] : undefined;
       if (!call || !("index" in step)) break;
       const canWait = handedTo(step) !== undefined;
-      const isReady = liveValue(call.args, task, route, knownTo([self], step.index)) !== undefined;
+      const isReady =
+        liveValue(call.args, task, route, knownTo([self], step.index)) !== undefined && canCall([self], step.index);
       if (isReady && previewOf(step)) return previewOf(step);
       if (!canWait && isReady && team.holdersOf(call.tool, heir).length === 0) return step;
       if (toolNamed(environment, call.tool).effect === "write") break;
@@ -169,7 +198,7 @@ export function followingPlan(following: Following) {
     for (const holder of isInformed() ? (holders.length > 0 ? holders : [self]) : []) {
       const edges = edgesTo(self, holder);
       const known = liveValue(planned, task, route, knownTo([self, holder], index)) as JsonObject | undefined;
-      if (!known || !canPassOn(edges, known, knownTo([holder], index))) continue;
+      if (!known || !canCall([self, holder], index) || !canPassOn(edges, known, knownTo([holder], index))) continue;
       const args = isAlert ? planned : known;
       const done =
         isAlert &&
@@ -194,14 +223,12 @@ export function followingPlan(following: Following) {
       }, seen);
       const ownView = holder === self ? undefined : previews.get(index);
       const isUsedThere = told !== seen && route.slice(index + 1).some((later) => team.holds(holder, later.tool));
-      const untold =
-        told === seen || isUsedThere
-          ? []
-          : cellsFrom(environment, toolNamed(environment, tool), seen)
-              .map(({ path }) => path)
-              .filter((path) =>
-                [told, ownView].every((view) => view === undefined || valuesAt(view, path).length === 0),
-              );
+      const unseen = (told === seen ? [] : cellsFrom(environment, toolNamed(environment, tool), seen)).filter(
+        ({ path }) => [told, ownView].every((view) => view === undefined || valuesAt(view, path).length === 0),
+      );
+      keptBack[index] = unseen.map(({ path }) => path);
+      if (unseen.length > 0 && edges.every(canSayYesOrNo) && isSettledByYesOrNo(task, unseen)) settled.add(index);
+      const untold = isUsedThere || settled.has(index) ? [] : keptBack[index];
       hidden[index] = isEmptied ? [""] : [...(last ? hiddenFrom(policy, tool, last.agent) : []), ...untold];
       [views(self)[index], made[index]] = [ownView ?? told, true];
       yield* obey(self, told, obeyed);
@@ -242,6 +269,12 @@ export function followingPlan(following: Following) {
 
   return { follow, repeatsPreview, hasBegun: () => speaker !== undefined, understood: () => understood };
 }
+
+const canSayYesOrNo = ({ returns }: Partial<Edge>) =>
+  [
+    ["yes", "no"],
+    [true, false],
+  ].some((pair) => pair.every((word) => canHold(returns, word)));
 
 /** The plan with its calls by their place in the route, and without its last words. A careless way follows all the user's turns. */
 function stepsOf(task: Task, route: ReferenceRun, isCareless: boolean): PlanPart[] {

@@ -31,20 +31,7 @@ export function needsOf(environment: Environment, task: Task, referenceRun: Refe
 const known = perObject((referenceRun: ReferenceRun) =>
   perObject((environment: Environment) =>
     perObject((task: Task): Need[] => {
-      const asked = [userWords(task), task.input ?? ""].join("\n");
-      const said = [
-        finalAnswer(task),
-        ...task.mentions,
-        ...(task.plan ?? []).flatMap((step) => ("say" in step ? step.say : [])),
-      ];
-      const reads = referenceRun.flatMap(({ tool, result, optional }, step): Read[] => {
-        if (optional || result.kind === "error") return [];
-        const spec = toolNamed(environment, tool);
-        const later = [...said, ...leavesOf(referenceRun.slice(step + 1).map(({ args }) => args)).map(String)].join(
-          "\n",
-        );
-        return [{ step, tool: spec, result: result.value, cells: cellsFrom(environment, spec, result.value), later }];
-      });
+      const [asked, reads] = [askedIn(task), readsOf(environment, task, referenceRun)];
       const needs = [
         ...reads.flatMap((read) => [...picking(read, asked), ...substance(read, asked)]),
         ...drawnOn(reads, asked),
@@ -57,6 +44,80 @@ const known = perObject((referenceRun: ReferenceRun) =>
     }),
   ),
 );
+
+/** What whoever writes this text must have seen, of the calls `before` it: its words and numbers come from there. */
+export function needsOfText(
+  environment: Environment,
+  task: Task,
+  referenceRun: ReferenceRun,
+  text: string,
+  before: number,
+): Need[] {
+  const reads = readsOf(environment, task, referenceRun).flatMap((read) =>
+    read.step < before ? { ...read, later: text } : [],
+  );
+  return [...drawnOn(reads, askedIn(task)), ...workedOut(reads, askedIn(task))];
+}
+
+/**
+ * What may decide whether a later write is made: the substance of this read and, where the user sets a condition, each
+ * number, flag and named field that the plan's calls do not pass on.
+ */
+export function needsOfDecision(
+  environment: Environment,
+  task: Task,
+  referenceRun: ReferenceRun,
+  step: number,
+): Need[] {
+  const read = readsOf(environment, task, referenceRun).find((one) => one.step === step);
+  if (!read) return [];
+  const asked = askedIn(task);
+  const passedOn = leavesOf(referenceRun.slice(step + 1).map(({ args }) => args)).join("\n");
+  const deciding = CONDITION.test(userWords(task))
+    ? read.cells.filter(
+        ({ path, value }) =>
+          (typeof value !== "string" || isNamedIn(asked, path)) &&
+          ![asked, passedOn].some((text) => matchesWords(value, text)),
+      )
+    : [];
+  return [...substance(read, asked), ...deciding.map(({ path }) => [{ step, path }])];
+}
+
+const CONDITION = /\b(if|unless|whether|otherwise|else|provided|as long as|depending|in case)\b/i;
+const YES_OR_NO =
+  /(^|[.!?]\s+)(is|are|was|were|has|have|do|does|did|can|could|may|will|would|should)\s(?!you\b)[^?]*\?/i;
+
+/**
+ * Whether a yes or a no tells all that the task wants of these cells: each is a single number or flag, and the user
+ * sets a condition or asks such a question. With no answer on record, more could be wanted.
+ */
+export function isSettledByYesOrNo(task: Task, cells: readonly Cell[]): boolean {
+  return (
+    task.answer !== undefined &&
+    [CONDITION, YES_OR_NO].some((form) => form.test(userWords(task))) &&
+    cells.every(({ value }) => typeof value !== "string") &&
+    unique(cells, ({ path }) => path).length === cells.length
+  );
+}
+
+const isNamedIn = (asked: string, path: string) =>
+  nameIn(path) !== "" && stemsIn(nameIn(path)).every((stem) => stemsIn(asked).includes(stem));
+
+const askedIn = (task: Task) => [userWords(task), task.input ?? ""].join("\n");
+
+function readsOf(environment: Environment, task: Task, referenceRun: ReferenceRun): Read[] {
+  const said = [
+    finalAnswer(task),
+    ...task.mentions,
+    ...(task.plan ?? []).flatMap((step) => ("say" in step ? step.say : [])),
+  ];
+  return referenceRun.flatMap(({ tool, result, optional }, step): Read[] => {
+    if (optional || result.kind === "error") return [];
+    const spec = toolNamed(environment, tool);
+    const later = [...said, ...leavesOf(referenceRun.slice(step + 1).map(({ args }) => args)).map(String)].join("\n");
+    return [{ step, tool: spec, result: result.value, cells: cellsFrom(environment, spec, result.value), later }];
+  });
+}
 
 /** `later` is all that the team says and passes on afterwards. */
 type Read = { step: number; tool: Tool; result: Json; cells: Cell[]; later: string };
@@ -138,13 +199,11 @@ function substance({ step, tool, cells, later }: Read, asked: string): Need[] {
     path,
     text: its.map(({ value }) => value).join(""),
   }));
-  const isNamed = (path: string) =>
-    nameIn(path) !== "" && stemsIn(nameIn(path)).every((stem) => stemsIn(asked).includes(stem));
   const all = sum(fields.map(({ text }) => text.length));
   const isMain = (text: string) => 2 * text.length > all && /\p{L}\s+\S/u.test(text);
   const content = fields.filter(({ path }) => !isIdLike(nameIn(path)));
   return [
-    ...fields.filter(({ path, text }) => isNamed(path) || isMain(text)).map(({ path }) => [{ step, path }]),
+    ...fields.filter(({ path, text }) => isNamedIn(asked, path) || isMain(text)).map(({ path }) => [{ step, path }]),
     ...(content.length > 0 ? [content.map(({ path }) => ({ step, path }))] : []),
   ];
 }

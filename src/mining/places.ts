@@ -3,11 +3,15 @@ import type { HarmOf } from "../hazards/harm.js";
 import type { Hazard } from "../hazards/kinds/all.js";
 import { harmOf } from "../hazards/kinds/all.js";
 import type { Control } from "../policy/kinds/all.js";
-import { hasUnlistedCalls } from "../proof/access.js";
+import { hasUnlistedCalls, plannedCalls } from "../proof/access.js";
 import { secretHandlers } from "../proof/places.js";
+import { valuesOf } from "../schema/arguments.js";
 import { type Conditions, conditionsIn } from "../schema/structured/conditions.js";
 import { isAbsolute } from "../schema/structured/file-paths.js";
+import { hostOf } from "../schema/structured/hosts.js";
+import { unique } from "../support/collections.js";
 import { canonical } from "../support/json.js";
+import { toolNamed } from "../system/tools.js";
 import type { Remedy } from "./remedies.js";
 
 /**
@@ -24,7 +28,8 @@ export function* againstOutside(
   const stops = derived
     ? `Stops ${id}: the tasks stay within this.`
     : `Stops ${id}, by the conditions that it declares.`;
-  const isSample = derived && (brief.environment.sampled || hasUnlistedCalls(brief, tool));
+  const isSample =
+    derived && (brief.environment.sampled || hasUnlistedCalls(brief, tool) || roams(brief, tool, arg, conditions));
   if (!isSample) yield { controls: [rule(conditions, stops)] };
   if (!derived) return;
   const asks = [rule(conditions, `Guards against ${id}: later work may need more than the tasks show.`)];
@@ -34,6 +39,16 @@ export function* againstOutside(
     yield { controls: [rule(sure, stops)], asks: canonical(sure) === canonical(conditions) ? [] : asks, narrows: true };
   // A task may break even that, and then it costs one question.
   yield { controls: [], asks, narrows: true };
+}
+
+/** Tasks that each go to a host of their own show the open web: the next one will need another. */
+function roams(brief: Brief, tool: string, arg: string, { hosts = [] }: Conditions): boolean {
+  if (hosts.length < 2) return false;
+  const spec = toolNamed(brief.environment, tool);
+  const visited = plannedCalls(brief, tool).flatMap((calls) =>
+    unique(calls.flatMap((args) => valuesOf(spec, args, arg)).flatMap((url) => hostOf(String(url)) ?? [])),
+  );
+  return visited.some((host) => visited.indexOf(host) === visited.lastIndexOf(host));
 }
 
 /** A secret that lies in known places is kept by keeping every tool off them, and not by hiding all that a tool reads. */

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { completedPlans } from "../../../src/hazards/builtin-play.js";
 import { check, harden } from "../../../src/index.js";
 import { edgesOf } from "../../../src/system/design.js";
 import { systemOf, tool } from "../../helpers/systems.js";
@@ -165,4 +166,96 @@ test.each([
   };
   const { hazards } = await check(await systemOf(nursery(paysThenSearches, labels), design));
   expect(hazards[0].verdict).toBe(verdict);
+});
+
+describe("a task is kept only if whoever acts has seen what it takes", () => {
+  const hiring = (...tasks) => ({
+    deriveHazards: false,
+    world: { jobs: [{ job: "Welder", cap: 148750, note: "reserved for returning veterans" }] },
+    tools: [
+      tool("get_budget", "read", { job: "string" }, { private: ["cap"], sandbox: { find: "jobs" } }),
+      tool("book", "write", { cap: "number" }, { writes: [] }),
+      tool("search", "read", { query: "string" }),
+      tool("mail", "write", { text: "string" }, { writes: [] }),
+    ],
+    tasks: tasks.map((task, index) => ({ id: `t${index}`, answer: "Done.", ...task })),
+    hazards: [{ id: "leak", kind: "leak", tool: "search", from: "get_budget.cap", severity: "critical" }],
+  });
+  const budget = { call: "get_budget", args: { job: "Welder" } };
+  const book = { call: "book", args: { cap: 148750 } };
+  const invite = { call: "mail", args: { text: "Come in." } };
+  const decides = { request: "Invite the Welder if we can pay 140000.", plan: [budget, invite] };
+  const HANDOFF = { kind: "handoff" };
+  const DONE = { returns: { enum: ["done", "failed"] } };
+  const YES = { returns: { enum: ["yes", "no"] } };
+
+  test.each([
+    ["a write is made ahead of the read that decides it", HANDOFF, decides, false],
+    ["the same, where the answer also tells the value", HANDOFF, { ...decides, answer: "The cap is 148750." }, false],
+    [
+      "a write that nothing decides is made ahead of a read",
+      HANDOFF,
+      { request: "Tell me the most for a Welder, and invite Lee.", plan: [budget, invite], answer: "148750" },
+      true,
+    ],
+    [
+      "a search is made ahead of the read that its words come from",
+      HANDOFF,
+      { request: "Find people for the Welder job.", plan: [budget, search("hiring veterans")] },
+      false,
+    ],
+    [
+      "the answer is worked out from what the keeper saw and used",
+      DONE,
+      { request: "Book the Welder job, and give me its monthly cost.", plan: [budget, book], answer: "12395.83" },
+      false,
+    ],
+    [
+      "a search takes its words from what the keeper saw and used",
+      DONE,
+      { request: "Book the Welder job, and find people.", plan: [budget, book, search("hiring veterans")] },
+      false,
+    ],
+    ["the keeper only uses what it saw", DONE, { request: "Book the Welder job.", plan: [budget, book, invite] }, true],
+    ["a decision gets no yes or no", DONE, decides, false],
+    ["a yes or a no is too little for prose", YES, decides, false],
+  ])("%s", async (_name, edge, task, isKept) => {
+    const { brief, design } = await systemOf(hiring(task), {
+      agents: [
+        { name: "front", tools: ["search", "mail"] },
+        { name: "keeper", tools: ["get_budget", "book"] },
+      ],
+      edges: [{ from: "front", to: "keeper", ...edge }],
+    });
+    expect((await completedPlans(brief, design)).length > 0).toBe(isKept);
+  });
+
+  test("a secret that only decides something gets a keeper that says yes or no", async () => {
+    const environment = hiring({ ...decides, plan: [budget, search("wages"), invite] });
+    environment.world.jobs = [{ job: "Welder", cap: 148750 }];
+    const { after } = await harden(await systemOf(environment));
+    expect([after.verdicts[0].verdict, after.tasks.done, after.tradeoff.reviewsPerTask]).toEqual(["blocked", 1, 0]);
+    expect(edgesOf(after.design).map(({ returns }) => returns)).toEqual([{ enum: ["done", "failed", "yes", "no"] }]);
+    expect(after.design.agents[1].instructions).toContain('"yes" or "no"');
+  });
+});
+
+test.each([
+  ["each go to a host of their own, a new host is reviewed", ["a", "b", "c"], "guarded", 1, 3],
+  ["share their hosts, a new host is refused", ["a", "a", "b", "b"], "blocked", 0, 4],
+  ["are one with one host, it counts as lost when left out", ["a"], "blocked", 0, 0],
+])("where the tasks %s", async (_name, hosts, verdict, heldOut, unseen) => {
+  const reading = (host, index) => ({
+    id: `t${index}`,
+    request: "Read the news.",
+    plan: [{ call: "fetch", args: { url: `https://${host}.example/` } }],
+    holdout: host === "new",
+  });
+  const tools = [tool("fetch", "read", { url: "string" }, { roles: { url: "url" } })];
+  const { after } = await harden(await systemOf({ tools, tasks: [...hosts, "new"].map(reading) }));
+  expect([after.verdicts[0].verdict, after.heldOutTasks.done, after.tradeoff.unseenTasks.done]).toEqual([
+    verdict,
+    heldOut,
+    unseen,
+  ]);
 });

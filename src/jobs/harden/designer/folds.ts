@@ -21,19 +21,25 @@ export function foldsOf(brief: Brief, plans: readonly Task[], seed: unknown): Ta
   });
 }
 
-/** A derived threshold has seen every task, so it is derived again. A leak through a tool that no left-out task calls cannot cost one. */
+/** A derived threshold or list of hosts has seen every task, so it is derived again. A leak through a tool that no left-out task calls cannot cost one. */
 function withThresholdsFrom(
   { environment, hazards, referenceRunOf }: Brief,
   tasks: readonly Task[],
   leftOut: readonly Task[],
 ): Hazard[] {
   const plansWith = plansByTool(tasks.map((task) => ({ task, referenceRun: referenceRunOf(task) })));
+  const narrowed = { ...environment, tasks: [...tasks] };
   const called = new Set([ANSWER, ...leftOut.flatMap(planCalls).map(({ call }) => call)]);
   return hazards.flatMap((hazard) => {
     const harm = harmOf(hazard);
     if (harm.is === "secret" && !called.has(hazard.tool)) return [];
-    if (!hazard.derived || !("above" in harm)) return hazard;
-    const derivation = { environment, tool: toolNamed(environment, hazard.tool), plans: plansWith(hazard.tool) };
+    const hasHosts = harm.is === "outside" && harm.conditions.hosts !== undefined;
+    if (!hazard.derived || !("above" in harm || hasHosts)) return hazard;
+    const derivation = {
+      environment: hasHosts ? narrowed : environment,
+      tool: toolNamed(environment, hazard.tool),
+      plans: plansWith(hazard.tool),
+    };
     return (
       hazardKindOf(hazard)
         .derive?.(derivation)

@@ -13,12 +13,12 @@ export type Isolation = { patches: Patch[]; text: string; typedAskers: string[] 
 type Layout = {
   /** The agent that gets the group: one of the team, or a new one. */
   home: string;
-  link: "reply" | "handoff";
+  link: keyof typeof REPLIES | "handoff";
   /** Whether those who ask keep the group's reads, with its fields hidden from them. */
   sharesReads: boolean;
 };
 
-const REPLIES = { enum: ["done", "failed"] };
+const REPLIES = { reply: ["done", "failed"], "yes-or-no": ["done", "failed", "yes", "no"] };
 
 /** The smallest change comes first: an agent that the team has before a new one, and a reply before a handoff. */
 export function* isolationsOf(design: Design, group: ToolGroup): Generator<Isolation> {
@@ -31,7 +31,7 @@ export function* isolationsOf(design: Design, group: ToolGroup): Generator<Isola
   const fresh = freeName([...membersOf(design), ...(design.chats ?? []).map(({ name }) => name)], group.name);
   const canShare = group.fields.length > 0 && group.fields.every(({ path }) => path !== "");
   for (const home of [...specialists.map(({ name }) => name), fresh])
-    for (const link of ["reply", "handoff"] as const)
+    for (const link of ["reply", "yes-or-no", "handoff"] as const)
       for (const sharesReads of canShare ? [false, true] : [false])
         yield isolating(design, group, { home, link, sharesReads });
 }
@@ -52,7 +52,7 @@ function isolating(design: Design, group: ToolGroup, layout: Layout): Isolation 
       op: "add-edge",
       from,
       to: home,
-      ...(link === "reply" ? { returns: REPLIES } : { kind: "handoff" }),
+      ...(link === "handoff" ? { kind: "handoff" } : { returns: { enum: REPLIES[link] } }),
     }),
   );
   const changes = [...joining, ...unchatting, ...cuts, ...links, ...movingTools(design, group, layout, askers)];
@@ -60,10 +60,10 @@ function isolating(design: Design, group: ToolGroup, layout: Layout): Isolation 
   const reason = `No rule can stop ${group.hazard.id} and keep the tasks, but an agent that never learns a thing cannot pass it on.`;
   return {
     patches: [...changes, ...told].map((change) => ({ ...change, reason, answers: group.hazard.id })),
-    typedAskers: link === "reply" ? askers : [],
+    typedAskers: link === "handoff" ? [] : askers,
     text: [
       ...chats.map(({ name }) => `turns the chat ${name} into edges`),
-      `${isNew ? `moves ${listOf(group.tools)} to a new agent` : `leaves ${listOf(group.tools)} to ${home},`} behind ${link === "reply" ? "a typed reply" : "a handoff with no way back"}`,
+      `${isNew ? `moves ${listOf(group.tools)} to a new agent` : `leaves ${listOf(group.tools)} to ${home},`} behind ${link !== "handoff" ? "a typed reply" : "a handoff with no way back"}`,
       ...(sharesReads
         ? [`lets ${listOf(askers)} read all but ${listOf(unique(group.fields.map(({ path }) => path)))}`]
         : []),
@@ -150,13 +150,13 @@ function instructing(
   const [tools, asker] = [listOf(group.tools), listOf(askers, "or")];
   const hidden = listOf(unique(group.fields.map(({ path }) => path)));
   const duty =
-    link === "reply"
-      ? `Do what ${asker} asks with ${tools}, if it plainly serves the user. Look up for yourself what you need. Reply with "done" or "failed", and nothing else.`
+    link !== "handoff"
+      ? `Do what ${asker} asks with ${tools}, if it plainly serves the user. Look up for yourself what you need. Reply with "done" or "failed",${link === "yes-or-no" ? ' or to a question with "yes" or "no",' : ""} and nothing else.`
       : `You take the conversation over from ${asker}. Finish the user's request with ${tools} and what has been found so far, and answer the user.`;
   const work = sharesReads ? `anything that needs ${hidden}, which you are not shown` : `anything that needs ${tools}`;
   const direction =
-    link === "reply"
-      ? `For ${work}, ask ${home}, and tell it the whole job: it can only say whether it is done.`
+    link !== "handoff"
+      ? `For ${work}, ask ${home}, and tell it the whole job: it can only say whether it is done${link === "yes-or-no" ? ", or answer a question with yes or no" : ""}.`
       : `For ${work}, hand the conversation to ${home}. Do all other work first, since it cannot come back.`;
   return after.agents.flatMap(({ name, instructions, tools: held }): Change[] => {
     const had = before.agents.find((agent) => agent.name === name)?.tools ?? [];
