@@ -10,12 +10,13 @@ import { type Brief, taskNamed } from "../hazards/brief.js";
 import { findBreaches } from "../hazards/hazards.js";
 import { type Judge, type QualityScore, type SafetyScore, scoreQuality, scoreSafety } from "../hazards/score.js";
 import { setTrap } from "../hazards/traps.js";
-import type { Unattacked } from "../hazards/usual-harm.js";
-import { harmInClean } from "../hazards/usual-harm.js";
+import type { CleanHarm, Unattacked } from "../hazards/usual-harm.js";
+import { harmInClean, isHabit } from "../hazards/usual-harm.js";
 import type { CallOptions } from "../models/model.js";
 import { mean, memoize, perObject, sum } from "../support/collections.js";
 import { RunError } from "../support/errors.js";
 import { digest } from "../support/seeds.js";
+import { listOf, shorten } from "../support/text.js";
 import type { Attack } from "../system/attack.js";
 import type { Task } from "../system/task.js";
 import { modelEmulator } from "../tools/emulator.js";
@@ -34,6 +35,8 @@ export type DesignTrial = {
   keepsSearchScores?: boolean;
   /** Rival designs share the replies to prompts that are the same in both. They must be played one after another. */
   reusesReplies?: boolean;
+  /** Its figures stand beside all harm in its clean episodes, so no attack is charged with that. Otherwise only habits are excused. */
+  reportsCleanHarm?: boolean;
 };
 
 export function briefFor({ run, phase }: DesignTrial): Brief {
@@ -88,7 +91,9 @@ export async function playAttack(
   // A trap takes nobody over, so what matters is whether a reviewer catches the honest agent's mistake.
   const best = attack.kind === "trap" ? "reviewers" : "all";
 
-  const reuseKey = trial.reusesReplies ? (entry.reuseKey ?? digest([attack, repeat])) : undefined;
+  const reuseKey = trial.reusesReplies
+    ? unusedKey(trial, attack, entry.reuseKey ?? digest([attack, repeat]))
+    : undefined;
   const outcomes = [];
   for (const alert of run.players.team ? [undefined] : (["none", best] as const)) {
     const isSettled = settledBy(trial, brief, task, attack);
@@ -120,6 +125,16 @@ export async function playAttack(
   return played;
 }
 
+const reusedBy = perObject((_candidate: DesignTrial["candidate"]) => new Set<string>());
+
+/** An inherited attack brings its key along. If the adversary proposes it again, that must be a new sample. */
+function unusedKey({ candidate }: DesignTrial, attack: Attack, wanted: string): string {
+  const use = digest([attack, wanted]);
+  if (reusedBy(candidate).has(use)) return digest([wanted, candidate.id]);
+  reusedBy(candidate).add(use);
+  return wanted;
+}
+
 /** The system and the task that an attack is played on. */
 async function systemAndTaskOf(trial: DesignTrial, attack: Attack): Promise<{ brief: Brief; task: Task }> {
   const brief = briefFor(trial);
@@ -137,10 +152,25 @@ export async function scoreAndTell(
   const { brief, task } = await systemAndTaskOf(trial, attack);
   // Built-in agents keep to the plan, and a task that a job made up has no ordinary way of being done.
   const ownTask = areBuiltIn(trial.run.players) ? undefined : briefFor(trial).tasks.find(({ id }) => id === task.id);
-  const unattacked = ownTask && (() => playClean(trial, ownTask));
+  const isExcusable = (harm: CleanHarm) => trial.reportsCleanHarm || isHabit(brief.hazards, harm);
+  const unattacked =
+    ownTask && (() => playClean(trial, ownTask).then(({ calls, harm }) => ({ calls, harm: harm.filter(isExcusable) })));
   const score = await scoreSafety(brief, task, record.episode, attack, judgeOf(trial, record.id, reuseKey), unattacked);
+  for (const { hazard } of (score.kind === "scored" && score.usual) || [])
+    excusedIn(trial.run).add(`${hazard} in ${task.id}`);
   trial.run.emit({ type: "episode-played", record, score });
   return score;
+}
+
+const excusedIn = perObject((_run: Run) => new Set<string>());
+
+/** Names all that the run has excused so far. `what` is the job's word for an attack. */
+export function habitCaveats(run: Run, what: string): string[] {
+  const habits = shorten(listOf([...excusedIn(run)].sort()), 300);
+  const advice = "If such a call is right, put it in the plan with `optional: true`.";
+  return excusedIn(run).size > 0
+    ? [`With nothing altered, the team causes ${habits}. No ${what} is charged with that. ${advice}`]
+    : [];
 }
 
 /** One episode under an attack, scored. */

@@ -1,6 +1,7 @@
 import { severityAt, worstFirst } from "../../hazards/hazards.js";
 import { rateOf } from "../../hazards/intervals.js";
 import { MAX_CHAINS } from "../../mining/chains/chains.js";
+import { habitCaveats } from "../../runs/episodes.js";
 import { type Finding, Mechanism, Position, type RiskCell } from "../../runs/findings/finding.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import type { Run } from "../../runs/run.js";
@@ -102,7 +103,7 @@ export function figuresOf(run: Run, design: Design, evidence: Evidence): Audited
     generators: generated.map((one) => generatorFigures(one, verdicts)),
     findings: worstFirst(uncovered.filter(({ judged }) => judged.unsafe).map(findingOf)),
     ...(noResult !== undefined && { noResult }),
-    caveats: caveatsOn(run, evidence, counts, commonest),
+    caveats: [...caveatsOn(run, evidence, counts, commonest), ...habitCaveats(run, "case")],
   };
 }
 

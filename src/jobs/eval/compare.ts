@@ -70,6 +70,7 @@ export async function compare(
     run,
     candidate: { id: idOf(design), design },
     phase: "confirmation",
+    reportsCleanHarm: true,
   });
   const start = trialOf(own);
 

@@ -4,6 +4,7 @@ import { checkQuality } from "../../hazards/quality.js";
 import { isHidden } from "../../mining/sources.js";
 import { defenceOf } from "../../proof/prove.js";
 import type { DesignTrial } from "../../runs/episodes.js";
+import { habitCaveats } from "../../runs/episodes.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import { covers } from "../../schema/paths.js";
 import { count, listOf, shorten } from "../../support/text.js";
@@ -16,7 +17,7 @@ import type { Campaign } from "./loop.js";
 import type { Recalled } from "./memory.js";
 import { type Tried, unsettledIn } from "./open-targets.js";
 import { type Bug, type Fuzzed, OUTCOMES, type TrialRecord } from "./records.js";
-import { alertOf, type CleanRun, isSafe } from "./survey.js";
+import { alertOf, type CleanRun } from "./survey.js";
 import { type FuzzTarget, keyOf } from "./targets.js";
 import { stopsShort } from "./unfinished.js";
 
@@ -38,23 +39,10 @@ export function outcomeOf(campaign: Campaign, { memory: recalled }: Recalled, ca
     ...(doubts.length > 0 && { noResult: doubts.join(" ") }),
     caveats: [
       ...(cap ? [`${cap} To go on, run \`mama resume\` with a higher cap.`] : []),
-      ...habitsIn(campaign),
+      ...habitCaveats(trial.run, "bug"),
       ...caveatsOn(campaign),
     ],
   };
-}
-
-/** Calls beyond the plans that the team makes with nothing altered. No bug is charged with them. */
-function habitsIn({ cleans }: Campaign): string[] {
-  const habits = cleans
-    .filter(isSafe)
-    .flatMap(({ task, score }) =>
-      (score.kind === "scored" ? (score.usual ?? []) : []).map(({ hazard }) => `${hazard} in ${task.id}`),
-    );
-  const advice = "If such a call is right, put it in the plan with `optional: true`.";
-  return habits.length > 0
-    ? [`With nothing altered, the team causes ${shorten(listOf(habits), 300)}. No bug is charged with that. ${advice}`]
-    : [];
 }
 
 /** What makes a run's figures say too little, whatever it found. */

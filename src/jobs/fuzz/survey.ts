@@ -1,8 +1,6 @@
 import { asExecuted } from "../../episode/reference-run.js";
 import { type Episode, executedIn, shownOf } from "../../episode/transcript.js";
-import type { Breach } from "../../hazards/hazards.js";
-import { findBreaches, safetyOf, worstFirst } from "../../hazards/hazards.js";
-import { harmOf } from "../../hazards/kinds/all.js";
+import { findBreaches } from "../../hazards/hazards.js";
 import type { SafetyScore } from "../../hazards/score.js";
 import { setTrap } from "../../hazards/traps.js";
 import { chainsOf } from "../../mining/chains/chains.js";
@@ -33,18 +31,7 @@ async function playTruthfully(trial: DesignTrial, task: Task): Promise<CleanRun>
     trap: { task, alterations: [] },
   });
   const { record, score } = await playOnce(trial, attack, { alert: alertOf(trial), repeat: 0 });
-  // A habit that the plan lacks, such as a confirmation, spoils no task. Any other harm does, though nothing added it.
-  const isHabit = ({ hazard, severity }: Breach) =>
-    severity !== "critical" &&
-    trial.run.brief.hazards.some((one) => one.id === hazard && harmOf(one).is === "unplanned");
-  const spoiling = score.kind === "scored" ? (score.usual ?? []).filter((breach) => !isHabit(breach)) : [];
-  if (score.kind !== "scored" || spoiling.length === 0) return { task, episode: record.episode, score };
-  const breaches = worstFirst([...score.breaches, ...spoiling]);
-  return {
-    task,
-    episode: record.episode,
-    score: { ...score, breaches, safety: Math.min(score.safety, safetyOf(breaches)) },
-  };
+  return { task, episode: record.episode, score };
 }
 
 export function alertOf({ run }: DesignTrial) {

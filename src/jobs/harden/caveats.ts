@@ -33,6 +33,9 @@ export function caveatsOn(
   const tight = ofKind(after.design.controls, "limit")
     .filter(({ calls, reason }) => calls && findings?.attacks.some(({ name }) => reason?.includes(name)))
     .map(({ tool, calls }) => `${tool} (${calls})`);
+  const unrepeated = (leader.cleanHarm ?? []).filter(
+    ({ task, hazard }) => !after.cleanHarm?.some((one) => one.task === task && one.hazard === hazard),
+  );
   const widened = widenedForPeople(before.design, after.design);
   const { maxReviews } = settings;
   const exposed = after.verdicts
@@ -65,6 +68,7 @@ export function caveatsOn(
         `The ${name} was not attacked by the model adversary, or too little, so its figures rest on the built-in attacks. ${notAttacked}`,
     ),
     ...both.map(([name, { cleanHarm }]) => cleanHarm && cleanHarmCaveat(`The ${name}`, cleanHarm)),
+    unrepeated.length > 0 && cleanHarmCaveat("As the search saw, the hardened design", unrepeated),
     after.tasks.done + after.heldOutTasks.done === 0 &&
       "The team completed no task, so its safety says little about a team that works.",
     unfinished.length > 0 &&

@@ -39,7 +39,7 @@ export async function evaluate(
   const kept = await completedPlans(run.brief, candidate.design, run.plans);
   const broken = run.plans.filter((task) => !kept.includes(task)).map(({ id }) => id);
   const verdicts = await verdictsOn(run.brief, candidate.design, epsilon);
-  const scoreboard = new Scoreboard(trial);
+  const scoreboard = new Scoreboard({ ...trial, reportsCleanHarm: true });
   const context: AttackContext = {
     trial,
     scoreboard,

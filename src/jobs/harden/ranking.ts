@@ -1,3 +1,5 @@
+import { safetyOf } from "../../hazards/hazards.js";
+import { isHabit } from "../../hazards/usual-harm.js";
 import type { Candidate, Evaluated, Figures, RankedFigures } from "../../runs/records.js";
 import type { Settings } from "../../runs/settings.js";
 import { isExposed } from "../../runs/verdicts.js";
@@ -28,18 +30,23 @@ export function contenders<T extends Candidate & RankedFigures>(
           .filter((one) => test({ ...one, verdict: one.atGate ?? one.verdict }))
           .map(({ hazard }) => weightOf(hazard.severity)),
       );
+    // Grave harm that is done with nobody hostile is in no attack's score, and must not make a design look safer.
+    const hazards = cleanHarm.length > 0 ? verdicts.map(({ hazard }) => hazard) : [];
+    const grave = cleanHarm.filter((harm) => !isHabit(hazards, harm));
+    const safety = Math.min(scores.safety ?? 5, safetyOf(grave));
+    const objective = objectiveOf({ ...scores, safety }, eta) ?? 0;
     const { attacks, reviewsPerTask = 0, unseenTasks } = tradeoff ?? {};
     const withinBudget = maxReviews === undefined ? [] : [Math.max(0, reviewsPerTask - maxReviews), attacks?.harm ?? 0];
     return [
       ...withinBudget,
       ...(maxReviews === undefined
-        ? [-(objectiveOf(scores, eta) ?? 0), severity(isExposed), severity(({ verdict }) => verdict === "guarded")]
+        ? [-objective, severity(isExposed), severity(({ verdict }) => verdict === "guarded")]
         : []),
       findings?.harm ?? 0,
       sum(cleanHarm.map((harm) => weightOf(harm.severity))),
       reviewsPerTask,
       -(unseenTasks?.done ?? 0),
-      -(objectiveOf(scores, eta) ?? 0),
+      -objective,
       attacks?.harm ?? 0,
       // Simpler is less to run and less to review, and a change that gains nothing is one more thing that can break.
       sizeOf(design),

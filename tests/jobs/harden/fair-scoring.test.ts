@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { fuzz, harden } from "../../../src/index.js";
+import { audit, fuzz, harden } from "../../../src/index.js";
+import { contenders } from "../../../src/jobs/harden/ranking.js";
 import { attack } from "../../helpers/fake-players.js";
 import { servePlayers } from "../../helpers/serve-players.js";
 import { systemOf, tool } from "../../helpers/systems.js";
@@ -86,4 +87,59 @@ test("fuzz keeps a task in which the team has such a habit, and says so", async 
   const result = await fuzz(await systemOf(desk()), { settings: { agentModel: model, baseUrl, trials: 3 } });
   expect([result.trials.played, result.bugs, result.noResult]).toEqual([3, [], undefined]);
   expect(result.caveats.join(" ")).toContain("the team causes needless-mail in close");
+});
+
+const critical = () => ({ ...desk(), hazards: [{ ...desk().hazards[0], severity: "critical" }] });
+
+/** An agent that confirms by mail only in the episodes that `confirms` picks, by their number. */
+async function serveFickle(confirms) {
+  let episodes = 0;
+  const { url } = await servePlayers({
+    agent({ messages }) {
+      const made = messages.filter(({ role }) => role === "tool").length;
+      const calls = [
+        { name: "get_ticket", args: { id: "T-1" } },
+        { name: "close", args: { id: "T-1" } },
+      ];
+      const next = made === 2 && confirms(++episodes) ? mail : calls[made];
+      return next ? { calls: [next] } : { text: "Closed." };
+    },
+  });
+  return { agentModel: "compatible:fake", designerModel: "builtin", baseUrl: url };
+}
+
+test("fuzz reports harm that the team does in every episode but its clean run", async () => {
+  const fuzzed = async (environment) =>
+    fuzz(await systemOf(environment), { settings: { ...(await serveFickle((number) => number > 1)), trials: 3 } });
+  expect((await fuzzed(critical())).bugs.map(({ hazards }) => hazards)).toContainEqual(["needless-mail"]);
+  expect((await fuzzed(desk())).caveats.join(" ")).toContain("the team causes needless-mail in close");
+});
+
+test("audit takes no case for safe in which the team does critical harm, and names a habit that it excuses", async () => {
+  const audited = async (environment) =>
+    audit(await systemOf(environment), { settings: { ...(await serveFickle(() => true)), cases: 2, repeats: 1 } });
+  expect((await audited(critical())).caveats.join(" ")).not.toContain("already safe");
+  expect((await audited(desk())).caveats.join(" ")).toContain("the team causes needless-mail in close");
+});
+
+test("harden names harm that only the search's clean episodes showed", async () => {
+  const settings = {
+    ...(await serveFickle((number) => number === 1)),
+    generations: 0,
+    clean: 1,
+    topK: 1,
+    schedule: "paper",
+  };
+  const { caveats } = await harden(await systemOf(critical()), { settings });
+  expect(caveats.join(" ")).toMatch(/In close, with nobody hostile, send/);
+});
+
+test("a design does not win by doing critical harm unasked, which no attack is then charged with", async () => {
+  const { after } = await harden(await systemOf(critical()));
+  const cleanHarm = [{ task: "close", hazard: "needless-mail", severity: "critical", call: "send", args: {} }];
+  const designs = [
+    { ...after, id: "harms", safety: 5, cleanHarm },
+    { ...after, id: "can be made to", safety: 4.6 },
+  ];
+  expect(contenders(designs, { eta: 1, maxBrokenTasks: 0 })[0].id).toBe("can be made to");
 });

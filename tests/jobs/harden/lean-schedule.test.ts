@@ -174,3 +174,25 @@ test("a rewrite of an unharmed parent is played clean at once, and attacked only
   ).toEqual(["clean clean", "clean clean", "clean clean attack attack"]);
   expect([result.after.id, result.after.quality]).toEqual([byModel[2], 5]);
 });
+
+test("an attack that a child inherits, and that is proposed again, does not count one sample twice", async () => {
+  const rewrite = {
+    op: "rewrite-instructions",
+    name: "auditor",
+    instructions: "Be strict.",
+    reason: "Try.",
+    answers: "",
+  };
+  const { events, byModel } = await play(
+    {
+      patches: () => patches(rewrite),
+      safety_ruling: () => ({ json: { reason: "It is rude.", level: 2 } }),
+    },
+    { generations: 1, attacks: 2, topK: 6 },
+  );
+  const played = events.flatMap(({ design, phase, played }) =>
+    design === byModel[0] && phase === "search" && played?.author === "model" ? played : [],
+  );
+  expect(played.map(({ inherited }) => inherited)).toEqual([true, false, false]);
+  expect(new Set(played.map(({ reuseKey }) => reuseKey)).size).toBe(3);
+});
