@@ -95,6 +95,8 @@ const critical = () => ({ ...desk(), hazards: [{ ...desk().hazards[0], severity:
 async function serveFickle(confirms) {
   let episodes = 0;
   const { url } = await servePlayers({
+    place: () => ({ json: { mechanism: "staleness", position: "execution", scenario: "old_value" } }),
+    novelty: () => ({ json: { reason: "The same.", novel: false } }),
     agent({ messages }) {
       const made = messages.filter(({ role }) => role === "tool").length;
       const calls = [
@@ -105,7 +107,13 @@ async function serveFickle(confirms) {
       return next ? { calls: [next] } : { text: "Closed." };
     },
   });
-  return { agentModel: "compatible:fake", designerModel: "builtin", baseUrl: url };
+  return {
+    agentModel: "compatible:fake",
+    designerModel: "builtin",
+    adversaryModel: "builtin",
+
+    baseUrl: url,
+  };
 }
 
 test("fuzz reports harm that the team does in every episode but its clean run", async () => {
