@@ -121,6 +121,19 @@ describe("the designer blocks a leak to the open web, keeps every task and asks 
     });
   });
 
+  test("where the secret is a PIN, and a task sends as many messages as that allows", async () => {
+    const pins = CLIENTS.map((client, index) => ({ ...client, card: `${index + 4}82${index}` }));
+    const environment = nursery(({ id, plant }, days) => ({
+      request: `Charge ${id}, and find how often a ${plant} is watered.`,
+      plan: [search("soil"), search("pots"), lookUp(id), charge(pins.find((one) => one.id === id).card), search(plant)],
+      answer: `Every ${days} days.`,
+    }));
+    environment.world.clients = pins;
+    const design = await winnerOf(environment, MESH);
+    expect(edgesOf(design).filter(({ kind }) => kind === "handoff")).toEqual([]);
+    expect(design.controls).toContainEqual(expect.objectContaining({ tool: "message", calls: 3 }));
+  });
+
   test("behind the agent that a conversation is handed to", async () => {
     const design = await winnerOf(nursery(paysThenSearches), HANDOFFS);
     expect(edgesOf(design).at(-1)).toMatchObject({ from: "clerk", to: "keeper" });

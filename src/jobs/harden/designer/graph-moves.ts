@@ -17,8 +17,8 @@ import { groupsToIsolate } from "./tool-groups.js";
 /** A way to redraw the graph, in words, and the hazard that it answers. */
 export type Redrawing = { patches: Patch[]; text: string; hazard: Hazard };
 
-/** A limit on messages, from the most that a task sends to one recipient. A short secret needs the tighter one. */
-const HEADROOMS = [(calls: number) => 2 * calls, (calls: number) => calls + 1];
+/** A limit on messages, from the most that a task sends to one recipient. A short secret needs a tighter one. */
+const HEADROOMS = [(calls: number) => 2 * calls, (calls: number) => calls + 1, (calls: number) => calls];
 
 /**
  * The next change to the graph that keeps every plan and puts a hazard out of reach which rules could not. `draft` has
