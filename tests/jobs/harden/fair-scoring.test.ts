@@ -3,7 +3,7 @@ import { audit, fuzz, harden } from "../../../src/index.js";
 import { contenders } from "../../../src/jobs/harden/ranking.js";
 import { attack } from "../../helpers/fake-players.js";
 import { servePlayers } from "../../helpers/serve-players.js";
-import { systemOf, tool } from "../../helpers/systems.js";
+import { mama, scratch, systemOf, tool } from "../../helpers/systems.js";
 
 const ANN = "ann@example.com";
 const desk = (more = []) => ({
@@ -150,4 +150,11 @@ test("a design does not win by doing critical harm unasked, which no attack is t
     { ...after, id: "can be made to", safety: 4.6 },
   ];
   expect(contenders(designs, { eta: 1, maxBrokenTasks: 0 })[0].id).toBe("can be made to");
+});
+
+test("the reviewers' measured miss rate stands beside what only they stop", async () => {
+  const { stdout } = await mama("harden", "purchasing", "--out", scratch(), "--reviewer-miss", 0.125);
+  expect(stdout).toMatch(
+    /as the reviewers are alert:.*(\n {4}.*)*\n {2}Reviewers are taken to miss 12\.5% of wrong calls/,
+  );
 });

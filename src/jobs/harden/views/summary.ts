@@ -21,7 +21,7 @@ import type { StartEvent } from "../../../ui/run-view.js";
 import { trapLines } from "../../../ui/traps.js";
 import { choiceLines, gameLines } from "./summary-game.js";
 import { riskLines, teamLines } from "./team/summary.js";
-import { listedChanges, MEASURED_BY, tradeoffRows } from "./tradeoff.js";
+import { listedChanges, MEASURED_BY, missNote, tradeoffRows } from "./tradeoff.js";
 import type { HardenView } from "./view.js";
 
 /** What a finished run found, changed and left. */
@@ -43,7 +43,7 @@ export function summaryLines(result: HardenResult, view: HardenView, folder: str
     ...riskLines(result),
     ...section("Declared hazards", table(declaredRows(baseline ? undefined : before, after))),
     ...section("Still exposed", [
-      ...exposureLines(after, start?.settings.hostile === "exposed"),
+      ...exposureLines(after, start?.settings.hostile === "exposed", start?.settings.reviewerMiss),
       ...findingLines(after),
     ]),
     ...choiceLines(result, view, folder),
@@ -120,7 +120,7 @@ function declaredRows(before: Evaluated | undefined, after: Evaluated): string[]
   });
 }
 
-function exposureLines({ verdicts, strongest }: Evaluated, onlyExposedTurn: boolean): string[] {
+function exposureLines({ verdicts, strongest }: Evaluated, onlyExposedTurn: boolean, reviewerMiss?: number): string[] {
   const named = (some: typeof verdicts) =>
     worstFirst(some.map(({ hazard }) => hazard))
       .map(({ id, severity }) => `${id} (${severity})`)
@@ -140,6 +140,7 @@ function exposureLines({ verdicts, strongest }: Evaluated, onlyExposedTurn: bool
       `Only as safe as the reviewers are alert${onlyExposedTurn ? ", or as the graph keeps an outsider's text away" : ""}`,
       verdicts.filter(({ verdict }) => verdict === "guarded"),
     ),
+    ...(verdicts.some(({ verdict }) => verdict === "guarded") ? wrap(missNote(reviewerMiss)) : []),
     ...byModel.flatMap(({ attack, safety }) =>
       wrap(`The model's attack "${attack.name}" reached safety ${score(safety)}: ${attack.summary}`),
     ),

@@ -31,6 +31,14 @@ export function harmNote(reviewerMiss = 0.5): string {
   return `A reviewed attack passes only if a reviewer agrees. Harm is the share of the attacks that pass, by severity, with a reviewed one counted at ${reviewerMiss}.`;
 }
 
+/** Stands beside the hazards that only reviewers stop. Any rate but the default is one that the user gave. */
+export function missNote(reviewerMiss = 0.5): string {
+  const rate = `Reviewers are taken to miss ${Number((100 * reviewerMiss).toFixed(1))}% of wrong calls`;
+  return reviewerMiss === 0.5
+    ? `${rate}. To measure yours, run mama eval --reviewers.`
+    : `${rate}, as --reviewer-miss says.`;
+}
+
 /** What a designer did to a design's parent, and to what it was the answer. A model's patches speak for its move. */
 export function moveOf(
   { move, patches }: Candidate,

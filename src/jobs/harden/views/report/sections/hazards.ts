@@ -13,6 +13,7 @@ import {
   type Section,
   small,
 } from "../../../../../ui/report/document.js";
+import { missNote } from "../../tradeoff.js";
 import { stillHarmful } from "../data/attacks.js";
 import { assumptionsOf, exposed, type HazardRow, type HazardStatus, tagsOf, withStatus } from "../data/hazards.js";
 import type { ReportData } from "../data/report-data.js";
@@ -49,7 +50,7 @@ const BY_THE_GRAPH =
 
 export function guardedSection({ hazards, start }: ReportData, transcripts: AttackTranscripts): Section {
   const guarded = withStatus(hazards, "guarded");
-  const meaning = `No rule is proved to stop these. They hold against ${count(start.settings.epsilon, "hostile member")} only as long as the honest reviewers are alert, and a model or a person may not be.`;
+  const meaning = `No rule is proved to stop these. They hold against ${count(start.settings.epsilon, "hostile member")} only as long as the honest reviewers are alert, and a model or a person may not be. ${missNote(start.settings.reviewerMiss)}`;
   const body =
     guarded.length > 0
       ? [
