@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -13,21 +13,7 @@ import { fakePlayers, GIFT_DESK } from "../../helpers/fake-players.js";
 import { startScriptedServer } from "../../helpers/scripted-server.js";
 import { servePlayers } from "../../helpers/serve-players.js";
 import { mama, scratch } from "../../helpers/systems.js";
-
-const designIn = (folder) => readFileSync(join(folder, "design.yaml"), "utf8");
-const journalOf = (folder, type) =>
-  readFileSync(join(folder, "replies.jsonl"), "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line))
-    .filter((line) => line.type === type);
-const figures = ({ before, after, episodes }) => ({ before, after, episodes });
-
-async function started(...more) {
-  const server = await servePlayers();
-  const out = scratch();
-  return { server, out, run: await mama("harden", GIFT_DESK, "--out", out, "--json", ...server.flags(), ...more) };
-}
+import { designIn, expectToSurvive, figures, journalOf, started } from "./long-runs.js";
 
 function withPrices() {
   const config = join(scratch(), "prices.yaml");
@@ -172,38 +158,9 @@ test("a key in the server's address stays out of the archive, so a resume asks f
   });
 });
 
-test("killed at 20 random moments and resumed each time, a run gives the design of an unbroken one", {
-  timeout: 240_000,
-}, async () => {
-  const settings = ["--attacks", 6, "--clean", 6, "--concurrency", 2];
-  const unbroken = await started(...settings);
-  const random = seededRandom("kills");
-  const players = fakePlayers();
-  let child: ChildProcess;
-  let requestsLeft = 0;
-  const server = await startScriptedServer(async (request) => {
-    // A few milliseconds after a random request, the run may be anywhere: waiting, scoring or writing.
-    if (--requestsLeft === 0) {
-      const doomed = child;
-      setTimeout(() => doomed.kill("SIGKILL"), random() * 6);
-    }
-    return players(request);
-  });
-  const out = join(scratch(), "run");
-  const first = ["harden", GIFT_DESK, "--out", out, ...unbroken.server.flags(), ...settings, "--base-url", server.url];
-  for (let kill = 0; kill < 20; kill++) {
-    requestsLeft = 1 + Math.floor(random() * 5);
-    child = spawn(process.execPath, ["dist/cli/main.js", ...(kill === 0 ? first : ["resume", out])].map(String), {
-      stdio: "ignore",
-    });
-    expect(await once(child, "exit")).toEqual([null, "SIGKILL"]);
-  }
-  const last = await mama("resume", out, "--json");
-  await server.close();
-  expect(figures(last.json())).toEqual(figures(unbroken.run.json()));
-  expect(designIn(out)).toBe(designIn(unbroken.out));
-  expect(journalOf(out, "reply")).toHaveLength(unbroken.server.requests.length);
-});
+// Each kill costs a new process, so tests/external/kills.test.ts has the twenty.
+test("killed at 5 random moments and resumed each time, a run gives the design of an unbroken one", () =>
+  expectToSurvive(5));
 
 test("an outage during the confirmation gives no score, and a resume gets the score without searching again", async () => {
   let isDown = true;
