@@ -1,7 +1,6 @@
-import type { Evaluated, RankedFigures } from "../../runs/records.js";
+import type { Evaluated } from "../../runs/records.js";
 import { childOf, idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
-import { isExposed } from "../../runs/verdicts.js";
 import type { Design } from "../../system/design.js";
 import { applyPatches } from "../../system/patch.js";
 import { designByMoves } from "./designer/builtin.js";
@@ -11,7 +10,7 @@ import { benchmarkFor } from "./figures/measure.js";
 import { designerOf } from "./players.js";
 import type { Measured } from "./population.js";
 import { Population } from "./population.js";
-import { contenders } from "./ranking.js";
+import { contenders, isMoreExposed } from "./ranking.js";
 
 export async function populationFor(run: Run, design: Design): Promise<Population> {
   return new Population(run, await benchmarkFor(run.brief, design, run.settings));
@@ -53,10 +52,9 @@ async function scoreTheBest(run: Run, population: Population, start: Evaluated):
 
 /** The three figures know nothing of a model's attacks. If one has harmed the leader, the designs that prove as much face it too. */
 async function scoreRivals({ settings }: Run, population: Population, mined: readonly Measured[]): Promise<void> {
-  const exposedIn = ({ verdicts }: RankedFigures) => verdicts.filter(isExposed).length;
   for (const rival of contenders(mined, settings).filter(({ id }) => !population.played.has(id))) {
     const [leader] = contenders(population.scored, settings);
     if (!leader?.strongest.some(({ author, safety }) => author === "model" && safety < 5)) return;
-    if (exposedIn(rival) <= exposedIn(leader)) await population.score(rival, leader.strongest);
+    if (!isMoreExposed(rival, leader)) await population.score(rival, leader.strongest);
   }
 }

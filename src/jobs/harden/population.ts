@@ -161,7 +161,12 @@ export class Population {
   /** Plays only a child's clean episodes, and leaves its attacks for the end, if it would win then. */
   async deferAttacks(child: Measured, parent: Evaluated): Promise<void> {
     const { run } = this;
-    const cause = dropRuleFor(child, [...this.scored, ...this.deferred], run.settings)(child);
+    // It would wait with its parent's safety, and be attacked only if it led with that.
+    const cause = dropRuleFor(
+      child,
+      [...this.scored, ...this.deferred],
+      run.settings,
+    )({ ...child, safety: parent.safety });
     if (cause !== undefined) return run.emit({ type: "design-dropped", design: child.id, cause });
     const clean = await playTasks(trialOf(run)(child));
     if (clean.noScore !== undefined || clean.cleanHarm) await this.score(child);

@@ -79,3 +79,9 @@ export function dropRuleFor(
       : `it can at best tie with ${leader.id}, which wins the tie`;
   };
 }
+
+/** Whether the first leaves more hazards to neither rules nor reviewers. */
+export function isMoreExposed(one: RankedFigures, other: RankedFigures): boolean {
+  const exposedIn = ({ verdicts }: RankedFigures) => verdicts.filter(isExposed).length;
+  return exposedIn(one) > exposedIn(other);
+}

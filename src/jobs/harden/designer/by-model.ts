@@ -2,7 +2,6 @@ import type { Candidate, Parent } from "../../../runs/records.js";
 import { childOf } from "../../../runs/records.js";
 import type { Designer, DesignerOptions } from "../../../runs/roles.js";
 import type { Run } from "../../../runs/run.js";
-import { isExposed } from "../../../runs/verdicts.js";
 import { seededRandom } from "../../../support/seeds.js";
 import type { Design } from "../../../system/design.js";
 import type { Patch } from "../../../system/patch.js";
@@ -10,7 +9,7 @@ import { applyPatches } from "../../../system/patch.js";
 import { detailsOf } from "../figures/details.js";
 import { measure } from "../figures/measure.js";
 import type { Population } from "../population.js";
-import { objectiveOf } from "../ranking.js";
+import { isMoreExposed, objectiveOf } from "../ranking.js";
 import { sampleParent } from "../sampling.js";
 import { finished } from "./finish.js";
 
@@ -28,7 +27,8 @@ export async function designByModel(
   for (let generation = first; generation < first + settings.generations; ) {
     const draw = seededRandom([settings.seed, "parent", generation, population.retired.size])();
     const parents = population.parents();
-    const parent = sampleParent(parents, (one) => samplingScore(one, parents[0] ?? one, settings.eta), settings, draw);
+    const [leader] = parents;
+    const parent = leader && sampleParent(parents, (one) => samplingScore(one, leader, settings.eta), settings, draw);
     if (!parent) {
       emit({ type: "notice", text: "The designer has nothing more to try, so the search stops early." });
       break;
@@ -48,7 +48,8 @@ export async function designByModel(
       const child = await population.add(candidate, population.leftOutAfter(parent, patches));
       if (!child) failed(`It repeats the design ${candidate.id}.`);
       else if (!canWait(run, parent)) await population.score(child, parent.strongest);
-      else if (proposal.value.every((patch) => "control" in patch)) await population.defer(child, parent);
+      else if (proposal.value.every((patch) => "control" in patch) || isMoreExposed(child, leader))
+        await population.defer(child, parent);
       else await population.deferAttacks(child, parent);
     } else failed(proposal.cause);
     generation++;
@@ -77,8 +78,7 @@ function finishedFrom(start: Design, parent: Candidate, proposed: readonly Patch
 
 /** Borrowed scores say nothing for a design that leaves more hazards exposed than the leader, so it gets only the uniform share. */
 function samplingScore(parent: Parent, leader: Parent, eta: number): number {
-  const exposedIn = ({ verdicts }: Parent) => verdicts.filter(isExposed).length;
-  return parent.isUnplayed && exposedIn(parent) > exposedIn(leader) ? 0 : (objectiveOf(parent, eta) ?? 0);
+  return parent.isUnplayed && isMoreExposed(parent, leader) ? 0 : (objectiveOf(parent, eta) ?? 0);
 }
 
 /**
