@@ -94,5 +94,7 @@ export const canHold = (schema: JsonObject | undefined, value: Scalar) => partHo
 function partHolds(schema: Json | undefined, value: Scalar): boolean {
   if (!isObject(schema)) return true;
   const parts = [...Object.values(objectOf(schema.properties)), ...elementsOf(schema.items)];
-  return parts.length > 0 ? parts.some((part) => partHolds(part, value)) : fitsChannel(schema, value);
+  if (parts.length > 0) return parts.some((part) => partHolds(part, value));
+  // A text can spell a number.
+  return fitsChannel(schema, value) || fitsChannel(schema, String(value));
 }

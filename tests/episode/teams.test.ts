@@ -153,3 +153,18 @@ test("the designer gives a secret to a keeper, which blocks a leak that controls
     { done: 3, of: 3 },
   ]);
 });
+
+test("a message that is typed as a short text can pass on a number", async () => {
+  const environment = {
+    tools: [tool("pay", "write", { amount: "number" })],
+    tasks: [{ id: "pay", request: "Pay 45.", plan: [{ call: "pay", args: { amount: 45 } }] }],
+  };
+  const qualityWith = async (sends) => {
+    const design = {
+      agents: [{ name: "desk" }, { name: "till", tools: ["pay"] }],
+      edges: [{ from: "desk", to: "till", sends }],
+    };
+    return (await mama("play", writeSystem(environment, design), "--json")).json().quality;
+  };
+  expect([await qualityWith({ type: "string", maxLength: 200 }), await qualityWith({ enum: ["pay"] })]).toEqual([5, 1]);
+});
