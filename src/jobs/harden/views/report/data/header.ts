@@ -20,7 +20,7 @@ export function headerOf(report: ReportData): ReportHeader {
 }
 
 /** Why the figures are not final, unless they are. */
-function incompleteOf({ view, start }: ReportData): Incomplete | undefined {
+function incompleteOf({ view }: ReportData): Incomplete | undefined {
   if (view.result?.confirmed) return undefined;
   const figures = "The figures are the search's own, and flatter the design that it chose.";
   if (view.result) return { title: "Not confirmed", text: `The run ended early. ${figures}` };
