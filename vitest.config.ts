@@ -4,7 +4,12 @@ import { defineConfig } from "vitest/config";
 
 const DIST = fileURLToPath(new URL("dist/", import.meta.url));
 const MOCKING = ["tests/proof/soundness-can-fail.test.ts", "tests/soundness/can-fail.test.ts"];
-const common = { unstubEnvs: true, testTimeout: 120_000, hookTimeout: 120_000 };
+const common = {
+  setupFiles: ["tests/helpers/fixed-seed.ts"],
+  unstubEnvs: true,
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+};
 
 // `npm test` has just built dist/, and tests that: it is what ships, and Node runs it faster than Vite's copy of src/.
 const isBuilt = process.env.npm_lifecycle_event === "test";

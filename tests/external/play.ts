@@ -27,7 +27,7 @@ export async function playLive(
   const episode = await playEpisode({
     policy: { environment, design },
     task,
-    cast: builtInPlayers({
+    episodePlayers: builtInPlayers({
       environment,
       design,
       task,

@@ -77,12 +77,12 @@ async function inEpisode(system, task, script, dice) {
     const { call, args } = dice.chance(0.15) ? handover : left.shift();
     return { kind: "calls", calls: [{ id: "call", tool: call, args }] };
   };
-  const cast = () => ({
+  const episodePlayers = () => ({
     agent: (spec) => async () => turnOf(spec),
     reviewer: (spec) => async (subject) => ({ approved: approves(spec.name, subject), reason: "" }),
   });
   const toolbox = createSandbox(system.environment, task);
-  const { steps } = await playEpisode({ policy: system, task, cast, toolbox, maxSteps: 1000 });
+  const { steps } = await playEpisode({ policy: system, task, episodePlayers, toolbox, maxSteps: 1000 });
   // That a waiting agent takes no message is a fact of the turn loop, and no decision of the gate.
   return steps.filter(({ kind, outcome }) => kind === "call" && !outcome.reason?.includes("is waiting for a reply"));
 }

@@ -2,7 +2,6 @@ import { scoresOf } from "../../runs/events.js";
 import { type Candidate, type Evaluated, type HardenResult, idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import type { Baseline, Settings } from "../../runs/settings.js";
-import { isExposed } from "../../runs/verdicts.js";
 import { RunError } from "../../support/errors.js";
 import type { Design } from "../../system/design.js";
 import { BASELINES } from "./baselines.js";
@@ -57,7 +56,7 @@ function choices(
     changes: patchesBetween(start.design, winner.design, made),
     frontier: population.frontier(winner.id).map(({ id, generation, design, tradeoff, verdicts }) => ({
       ...{ id, generation, design, ...tradeoff },
-      exposed: verdicts.filter(isExposed).map(({ hazard }) => hazard.id),
+      exposed: population.exposedIn({ design, verdicts }),
     })),
   };
 }

@@ -3,11 +3,12 @@ import { NO_TURN } from "../../hazards/score.js";
 import { cleanPlay } from "../../mining/clean-play.js";
 import { nameOf } from "../../policy/controls.js";
 import { defenceOf, holdsAgainst } from "../../proof/prove.js";
+import { withShells } from "../../proof/shells.js";
 import { scoresOf } from "../../runs/events.js";
 import type { Parent, Played, RankedFigures, Tradeoff } from "../../runs/records.js";
 import { type Candidate, type Evaluated, idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
-import { verdictsOn } from "../../runs/verdicts.js";
+import { isExposed, verdictsOn } from "../../runs/verdicts.js";
 import { perObject, unique } from "../../support/collections.js";
 import { RunError, UserError } from "../../support/errors.js";
 import type { Design } from "../../system/design.js";
@@ -60,6 +61,14 @@ export class Population {
     );
     const eligible = ranked.length > 0 ? worthIt : this.scored.filter(({ quality }) => quality !== null);
     return eligible.filter((one) => !this.retired.has(one));
+  }
+
+  /** The hazards that neither rules nor reviewers rule out, and those that a shell can cause another way. */
+  exposedIn({ design, verdicts }: Pick<Measured, "design" | "verdicts">): string[] {
+    const { brief, settings } = this.run;
+    return verdicts
+      .filter((one) => isExposed(one) || "bypass" in withShells(brief, design, one.hazard, settings.epsilon))
+      .map(({ hazard }) => hazard.id);
   }
 
   /** `preferred` stays where others have the same figures. */

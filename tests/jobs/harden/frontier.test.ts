@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { harden, loadSystem } from "../../../src/index.js";
 import { addControl, patches } from "../../helpers/fake-players.js";
 import { servePlayers } from "../../helpers/serve-players.js";
 import { mama, scratch, tool } from "../../helpers/systems.js";
@@ -152,4 +153,11 @@ test("a model designer goes on from the built-in frontier, and its better design
   expect(after.attacks.harm).toBe(0);
   expect(design.controls).toContainEqual(expect.objectContaining({ kind: "row" }));
   expect(frontier.map(({ file }) => read(file))).toEqual([design]);
+});
+
+test("a design of the frontier is not said to expose nothing while a shell can do the harm another way", async () => {
+  const { after, frontier } = await harden(await loadSystem("coding-team"));
+  const unknown = after.verdicts.filter(({ verdict }) => verdict === "unknown").map(({ hazard }) => hazard.id);
+  expect(unknown.length).toBeGreaterThan(0);
+  expect(frontier.find(({ id }) => id === after.id).exposed).toEqual(unknown);
 });

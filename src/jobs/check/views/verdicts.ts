@@ -119,7 +119,7 @@ function verdictLines(system: System, { epsilon, hazards, agents, unchecked }: C
   ];
 }
 
-/** A pass never hides what is still exposed. */
+/** A pass never hides what is not blocked. */
 function conclusion({ hazards, passed, unchecked }: Check): string {
   const failing = hazards.filter(({ fails }) => fails).map(({ hazard }) => hazard.id);
   const isComparison = hazards.some(({ was }) => was !== undefined);

@@ -42,7 +42,7 @@ export function summaryLines(result: HardenResult, view: HardenView, folder: str
     ...teamLines(result),
     ...riskLines(result),
     ...section("Declared hazards", table(declaredRows(baseline ? undefined : before, after))),
-    ...section("Still exposed", [
+    ...section("Not blocked", [
       ...exposureLines(after, start?.settings.hostile === "exposed", start?.settings.reviewerMiss),
       ...findingLines(after),
     ]),

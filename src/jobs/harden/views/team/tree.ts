@@ -1,4 +1,5 @@
-import { ofKind } from "../../../../policy/controls.js";
+import { factsOf } from "../../../../policy/controls.js";
+import { panelOf } from "../../../../policy/facts.js";
 import { groupBy, unique } from "../../../../support/collections.js";
 import type { Design } from "../../../../system/design.js";
 import { isBuiltIn } from "../../../../system/tools.js";
@@ -152,6 +153,8 @@ function aboutOf(node: TeamNode, mostTools: number): string {
 function asideOf(node: TeamNode, { controls }: Design, mostTools: number): string {
   if (node.difference === "removed") return node.tools.length > 0 ? `removed; ${aboutOf(node, mostTools)}` : "removed";
   if (node.role !== "reviewer") return `never gets a turn; ${aboutOf(node, mostTools)}`;
-  const approvals = ofKind(controls, "approval").filter(({ by }) => by.includes(node.name));
+  const approvals = controls.filter((control) =>
+    factsOf(control).some((fact) => panelOf(fact)?.by.includes(node.name)),
+  );
   return `reviews ${unique(approvals.map(({ tool }) => tool)).join(", ") || "nothing"}`;
 }
