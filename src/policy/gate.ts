@@ -3,7 +3,7 @@ import type { Disk } from "../schema/structured/file-paths.js";
 import type { Design } from "../system/design.js";
 import { teamOf } from "../system/graph.js";
 import type { HasData } from "../system/tools.js";
-import { isBuiltIn, toolsOf } from "../system/tools.js";
+import { isBuiltIn, MESSAGE, toolsOf } from "../system/tools.js";
 import { floorObjection, graphObjection } from "./channels.js";
 import { askedBy, controlsOn, describeControl, factsOf, nameOf } from "./controls.js";
 import type { Panel } from "./facts.js";
@@ -32,6 +32,8 @@ export function decide({ environment, design, disk }: Policy, call: Call, histor
   const team = teamOf(design);
   const tool = toolsOf(environment).get(call.tool);
   const refused = (by: string, reason: string): Refusal => ({ kind: "refused", by, reason });
+  if (call.tool === MESSAGE && team.reachable.includes(call.agent) && !team.holds(call.agent, MESSAGE))
+    return refused("holder", `${call.agent} does not hold message, since no edge leads from it and it is in no chat`);
   if (!tool || !team.holds(call.agent, call.tool)) return refused("holder", `${call.agent} does not hold ${call.tool}`);
   // The proofs leave out an agent that gets no turn, so it must not act in production either.
   if (!team.route(design.entry, call.agent))

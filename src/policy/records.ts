@@ -11,7 +11,7 @@ import { isLabelled } from "../system/labels.js";
 import { resultShapeOf, storeOf, toolsOverSameData } from "../system/stores.js";
 import type { HasData } from "../system/tools.js";
 import { toolNamed } from "../system/tools.js";
-import { canChange } from "../system/writes.js";
+import { canChange, isUndeclared } from "../system/writes.js";
 import type { Admitted, Answered, History } from "./history.js";
 import { ALL, KeyedIndex, keyOfValue, keysOfField, newestFirst } from "./keyed-index.js";
 import type { CallContext } from "./kinds/kind.js";
@@ -60,7 +60,10 @@ export function currentRows(
       some.flatMap((key) => valuesOf(tool, call.args, arg).map((value) => ({ ...key, [field]: value }))),
     [{}],
   );
-  const { writers, showing } = toolsAround(environment)(JSON.stringify([reader.name, ...fields]));
+  const { writers: declared, showing } = toolsAround(environment)(JSON.stringify([reader.name, ...fields]));
+  // The call itself is about this record. If nothing says what it changes, it may change that, as paying closes a claim.
+  const isSilent = isUndeclared(tool) && storeOf(environment, tool) === undefined && !declared.includes(tool);
+  const writers = isSilent ? [...declared, tool] : declared;
 
   const rowsOf = (key: JsonObject): Json[] => {
     const [first] = Object.entries(key);

@@ -201,3 +201,28 @@ test.each([
   await runs("verify", {}, result);
   expect(await runs("pay", {})).toBe(passes);
 });
+
+test("a write that says nothing of what it changes makes the record of its own rule stale", async () => {
+  const rule = {
+    kind: "condition",
+    tool: "pay",
+    from: "get_claim",
+    match: { claim: "id" },
+    holds: 'row.status == "open"',
+  };
+  const secondPayment = async (labels) => {
+    const environment = {
+      world: { claims: [{ id: "C-1", status: "open" }] },
+      tools: [
+        tool("get_claim", "read", { id: "string" }, { sandbox: { find: "claims" } }),
+        tool("pay", "write", { claim: "string" }, labels),
+      ],
+    };
+    const { episode } = await guarded(environment, { controls: [rule] });
+    await episode.call("solo", "get_claim", { id: "C-1" }, () => [{ id: "C-1", status: "open" }]);
+    const pay = async () => (await episode.call("solo", "pay", { claim: "C-1" }, () => true)).kind;
+    return [await pay(), await pay()];
+  };
+  expect(await secondPayment({})).toEqual(["executed", "refused"]);
+  expect(await secondPayment({ writes: [] })).toEqual(["executed", "executed"]);
+});

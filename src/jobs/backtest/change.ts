@@ -1,5 +1,5 @@
 import { isPass, type LoggedTask } from "../../interop/logs/steps.js";
-import { nameOf } from "../../policy/controls.js";
+import { nameOf, ofKind } from "../../policy/controls.js";
 import type { Control } from "../../policy/kinds/all.js";
 import { designProblems } from "../../policy/validate-design.js";
 import { type Design, writtenEdge } from "../../system/design.js";
@@ -90,7 +90,9 @@ async function loosened(
         one === control ? { ...other, id: named.length > 1 ? other.id : by } : one,
       ),
     });
-    const reviewer = mayAsk ? design.reviewers[0]?.name : undefined;
+    // A scope's planner has instructions for another job.
+    const planners = ofKind(design.controls, "scope").map((scope) => scope.by);
+    const reviewer = mayAsk ? design.reviewers.find(({ name }) => !planners.includes(name))?.name : undefined;
     const context = { environment, conversation, judged, reviewer, helps: (one: Control) => helps(replaced(one)) };
     for await (const { control: looser, words } of loosenings(control, context)) {
       if ((await helps(replaced(looser))) && isValid(replaced(looser))) return { design: replaced(looser), words };

@@ -48,6 +48,11 @@ export function choiceLines(result: HardenResult, view: HardenView, folder: stri
     ...(plot.length > 0 ? [...plot, ...wrap(plotKey(pointsOf(view))), ""] : []),
     head,
     ...entries,
+    ...(choices.some(({ isWinner }) => isWinner)
+      ? []
+      : wrap(
+          `★ ${result.after.generation}, the winner, is not among them: it was chosen for what it blocks and guards, which the three figures do not show.`,
+        )),
     "",
     ...wrap(harmNote(view.start?.settings.reviewerMiss)),
     ...wrap(HOW_TO_CHOOSE),
