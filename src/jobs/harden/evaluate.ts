@@ -103,7 +103,8 @@ async function* schedule(
   // The cheapest ways to find out that a design cannot win come first.
   yield* inheritedAttacks(context, inherited);
   yield* knownFindings(context);
-  yield* promisingBuiltInAttacks(context);
+  // With a judge, a winner meets every built-in attack anyway, so it need not meet the promising ones wave by wave first.
+  if (!isConfirmation || !players.judge || trial.candidate.generation === 0) yield* promisingBuiltInAttacks(context);
   if (!isConfirmation) {
     if (!isStart) await playCleanEpisodes();
     yield;
