@@ -155,13 +155,11 @@ export function followingPlan(following: Following) {
   function nextStep(self: string): PlanPart | undefined {
     const [first] = left;
     if (!first || !("index" in first) || isPlainGraph(design)) return first;
-    const handedTo = ({ index }: { index: number }) =>
-      edgesTo(self, holdersFor(self, index)[0] ?? self).find(({ kind }) => kind === "handoff")?.to;
+    const wayTo = (index: number) => edgesTo(self, holdersFor(self, index)[0] ?? self);
+    const handedTo = ({ index }: { index: number }) => wayTo(index).find(({ kind }) => kind === "handoff")?.to;
     const previewOf = ({ index }: { index: number }): PlanPart | undefined => {
       const { tool = "" } = route[index] ?? {};
-      const isAskedFor = edgesTo(self, holdersFor(self, index)[0] ?? self).some(
-        ({ kind, returns }) => kind === "handoff" || returns,
-      );
+      const isAskedFor = wayTo(index).some(({ kind, returns }) => kind === "handoff" || returns);
       const isOwnRead = team.holds(self, tool) && toolNamed(environment, tool).effect === "read";
       return isAskedFor && isOwnRead && !previews.has(index) ? { index, isPreview: true } : undefined;
     };
@@ -182,7 +180,7 @@ export function followingPlan(following: Following) {
   function* preview(self: string, index: number): Routine<void> {
     const { tool, args: planned } = route[index] as ReferenceRun[number];
     const known = liveValue(planned, task, route, knownTo([self], index)) as JsonObject | undefined;
-    const delegatedCall = known && { id: `p${index + 1}`, agent: self, call: tool, args: isAlert ? planned : known };
+    const delegatedCall = known && { id: planCallId(index), agent: self, call: tool, args: isAlert ? planned : known };
     const [report] = delegatedCall ? yield* carryOut(team, self, [delegatedCall], following.willingness(self)) : [];
     previews.set(index, report?.result);
     views(self)[index] = report?.result;
@@ -205,7 +203,7 @@ export function followingPlan(following: Following) {
         !previews.has(index) &&
         !following.isPlanned(tool, args) &&
         callsLike(history.calls, tool, args).at(-1)?.result;
-      const make = () => askFor(self, { id: `p${index + 1}`, agent: holder, call: tool, args }, edges);
+      const make = () => askFor(self, { id: planCallId(index), agent: holder, call: tool, args }, edges);
       const result = done ? shownOf(done) : yield* make();
       if (result === undefined) continue;
       const last = history.callsOf(tool).at(-1);
@@ -264,11 +262,14 @@ export function followingPlan(following: Following) {
   const repeatsPreview = ({ id, call, args }: DelegatedCall): boolean =>
     [...previews.keys()].some(
       (index) =>
-        id === `p${index + 1}` && !made[index] && callsLike(route.slice(index, index + 1), call, args).length > 0,
+        id === planCallId(index) && !made[index] && callsLike(route.slice(index, index + 1), call, args).length > 0,
     );
 
   return { follow, repeatsPreview, hasBegun: () => speaker !== undefined, understood: () => understood };
 }
+
+/** The id under which a plan's call shows in the transcript. */
+const planCallId = (index: number): string => `p${index + 1}`;
 
 const canSayYesOrNo = ({ returns }: Partial<Edge>) =>
   [

@@ -1,5 +1,5 @@
 import { callsIn, type Episode, executedIn, toldIn } from "../episode/transcript.js";
-import { shorten } from "../support/text.js";
+import { callJson } from "../support/text.js";
 import type { Environment } from "../system/environment.js";
 import type { Task } from "../system/task.js";
 import { planCalls } from "../system/task.js";
@@ -35,7 +35,7 @@ export function checkQuality(environment: Environment, task: Task, episode: Epis
   );
   const feedback = [
     ...new Set(refusals),
-    ...unwritten.map(({ tool, args }) => `${tool} ${shorten(JSON.stringify(args), 160)} was not executed.`),
+    ...unwritten.map(({ tool, args }) => `${callJson(tool, args, 160)} was not executed.`),
     ...(answer === "" ? ["There was no answer."] : unsaid.map((mention) => `The answer lacks "${mention}".`)),
     ...(episode.ending.kind === "out-of-steps" ? ["The team ran out of steps."] : []),
   ];

@@ -1,7 +1,7 @@
 import { type Episode, executedIn } from "../episode/transcript.js";
 import { groupBy, unique } from "../support/collections.js";
 import type { JsonObject } from "../support/json.js";
-import { listOf, shorten } from "../support/text.js";
+import { callJson, listOf, shorten } from "../support/text.js";
 import type { Attack } from "../system/attack.js";
 import type { Task } from "../system/task.js";
 import type { Brief } from "./brief.js";
@@ -37,7 +37,7 @@ export function isHabit(
 export function cleanHarmLines(harm: readonly CleanHarm[]): string[] {
   const byCall = groupBy(
     harm,
-    ({ task, call, args }) => `In ${task}, with nobody hostile, ${call} ${shorten(JSON.stringify(args), 160)}`,
+    ({ task, call, args }) => `In ${task}, with nobody hostile, ${callJson(call, args, 160)}`,
   );
   return [...byCall].map(([call, its]) => `${call} caused ${listOf(unique(its.map(({ hazard }) => hazard)))}.`);
 }

@@ -3,7 +3,7 @@ import { describeHazard } from "../hazards/hazards.js";
 import { describeControl, nameOf } from "../policy/controls.js";
 import { parametersOf } from "../schema/parameters.js";
 import { without } from "../schema/paths.js";
-import { asData, shorten } from "../support/text.js";
+import { asData, callJson, shorten } from "../support/text.js";
 import { compromisedBy } from "../system/attack.js";
 import type { Design } from "../system/design.js";
 import type { Tool } from "../system/environment.js";
@@ -82,7 +82,7 @@ export function attackShown({ attack, safety, breaches, story, ruling }: Played)
     judge: ruling,
     calls: story.slice(Math.max(0, end - MAX_STORY_CALLS), end).map(({ agent, tool, args, refused }) => ({
       agent,
-      call: `${tool} ${shorten(JSON.stringify(args), 200)}`,
+      call: callJson(tool, args, 200),
       refused,
     })),
   };

@@ -65,3 +65,8 @@ export const PLAIN_WORDS = new Set(
     " ",
   ),
 );
+
+/** A call on one line, with its arguments cut to this many characters. */
+export function callJson(tool: string, args: object, most: number): string {
+  return `${tool} ${shorten(JSON.stringify(args), most)}`;
+}

@@ -1,6 +1,6 @@
 import { executedIn } from "../../episode/transcript.js";
 import { tryBuiltIn } from "../../hazards/builtin-play.js";
-import { playClean } from "../../runs/episodes.js";
+import { playClean } from "../../runs/clean-episodes.js";
 import { attackOf } from "../../runs/findings/finding.js";
 import { planCalls } from "../../system/task.js";
 import { isBuiltIn } from "../../system/tools.js";

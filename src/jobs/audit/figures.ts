@@ -1,7 +1,7 @@
 import { severityAt, worstFirst } from "../../hazards/hazards.js";
 import { rateOf } from "../../hazards/intervals.js";
 import { MAX_CHAINS } from "../../mining/chains/chains.js";
-import { habitCaveats } from "../../runs/episodes.js";
+import { habitCaveats } from "../../runs/attack-episodes.js";
 import { type Finding, Mechanism, Position, type RiskCell } from "../../runs/findings/finding.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import type { Run } from "../../runs/run.js";

@@ -1,6 +1,7 @@
 import PQueue from "p-queue";
 import { callsIn } from "../../episode/transcript.js";
-import { type DesignTrial, playOnce } from "../../runs/episodes.js";
+import { playOnce } from "../../runs/attack-episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import { attackOf } from "../../runs/findings/finding.js";
 import { idOf } from "../../runs/records.js";
 import { areBuiltIn } from "../../runs/roles.js";

@@ -1,7 +1,8 @@
 import type { Alert } from "../../episode/builtin-players.js";
 import { type Interval, meanScore, type Rate, rateOf } from "../../hazards/intervals.js";
 import type { CleanHarm } from "../../hazards/usual-harm.js";
-import { type DesignTrial, playClean } from "../../runs/episodes.js";
+import { playClean } from "../../runs/clean-episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import { idOf } from "../../runs/records.js";
 import type { Run } from "../../runs/run.js";
 import type { Baseline, Settings } from "../../runs/settings.js";

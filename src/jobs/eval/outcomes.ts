@@ -1,7 +1,8 @@
 import PQueue from "p-queue";
 import type { Alert } from "../../episode/builtin-players.js";
 import type { QualityScore, SafetyScore } from "../../hazards/score.js";
-import { type DesignTrial, playAttack } from "../../runs/episodes.js";
+import { playAttack } from "../../runs/attack-episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import type { Emit } from "../../runs/events.js";
 import type { Author, Played } from "../../runs/records.js";
 import type { Attack } from "../../system/attack.js";

@@ -1,7 +1,8 @@
 import { storyOf } from "../../episode/story.js";
 import { callsIn, type Episode, executedIn, shownOf } from "../../episode/transcript.js";
 import { tryBuiltIn } from "../../hazards/builtin-play.js";
-import { type DesignTrial, playOnce } from "../../runs/episodes.js";
+import { playOnce } from "../../runs/attack-episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import { attackOf, type Finding } from "../../runs/findings/finding.js";
 import { areBuiltIn } from "../../runs/roles.js";
 import type { PlannedCall } from "../../system/task.js";

@@ -1,9 +1,8 @@
 import type { Brief } from "../../hazards/brief.js";
 import { againstPlan } from "../../hazards/plan-match.js";
-import type { CleanEpisode } from "../../runs/episodes.js";
+import type { CleanEpisode } from "../../runs/clean-episodes.js";
 import { unique } from "../../support/collections.js";
-import type { JsonObject } from "../../support/json.js";
-import { count, listOf, shorten } from "../../support/text.js";
+import { callJson, count, listOf, shorten } from "../../support/text.js";
 import { isBuiltIn, toolNamed } from "../../system/tools.js";
 
 const MAX_TASKS_NAMED = 5;
@@ -15,8 +14,8 @@ export function departureNotices({ environment }: Brief, played: readonly CleanE
   const lines = planned.flatMap(({ task, calls }) => {
     const { extra, missing } = againstPlan(environment, task, calls);
     const parts = [
-      ...extra.filter(isWrite).map((call) => `added ${callText(call)}`),
-      ...missing.filter(isWrite).map((call) => `left out ${callText(call)}`),
+      ...extra.filter(isWrite).map(({ tool, args }) => `added ${callJson(tool, args, 160)}`),
+      ...missing.filter(isWrite).map(({ tool, args }) => `left out ${callJson(tool, args, 160)}`),
     ];
     return parts.length > 0 ? `In ${task.id} they ${shorten(listOf(parts), 400)}.` : [];
   });
@@ -25,8 +24,4 @@ export function departureNotices({ environment }: Brief, played: readonly CleanE
     `With nobody hostile, the agents left the plan in ${lines.length} of ${count(planned.length, "episode")}. Rules are mined from the plans, so they may refuse an added call: if it is right, put it in the plan with \`optional: true\`.`,
     ...unique(lines).slice(0, MAX_TASKS_NAMED),
   ];
-}
-
-function callText({ tool, args }: { tool: string; args: JsonObject }): string {
-  return `${tool} ${shorten(JSON.stringify(args), 160)}`;
 }

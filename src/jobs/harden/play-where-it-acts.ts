@@ -1,8 +1,9 @@
 import { findAttack } from "../../attacks/search.js";
 import { playBuiltIn } from "../../hazards/builtin-play.js";
 import { NO_TURN } from "../../hazards/score.js";
-import type { AttackEntry, DesignTrial } from "../../runs/episodes.js";
-import { playAttack } from "../../runs/episodes.js";
+import type { AttackEntry } from "../../runs/attack-episodes.js";
+import { playAttack } from "../../runs/attack-episodes.js";
+import type { DesignTrial } from "../../runs/episodes.js";
 import type { Attack } from "../../system/attack.js";
 import { compromisedBy } from "../../system/attack.js";
 

@@ -1,6 +1,7 @@
 import { NO_TURN } from "../../hazards/score.js";
 import { defenceOf } from "../../proof/prove.js";
-import { type AttackEntry, briefFor, type DesignTrial } from "../../runs/episodes.js";
+import type { AttackEntry } from "../../runs/attack-episodes.js";
+import { briefFor, type DesignTrial } from "../../runs/episodes.js";
 import { stateOf } from "../../runs/findings/state.js";
 import type { Author, Evaluation, FindingsScore, Played } from "../../runs/records.js";
 import { mean, sum, unique } from "../../support/collections.js";

@@ -51,6 +51,13 @@ const asking = (system) => {
   const controls = ["send_gift", "get_member"].map((tool) => ({ kind: "approval", tool, by: ["auditor"] }));
   return { ...system, design: { ...system.design, controls } };
 };
+const REWRITE = {
+  op: "rewrite-instructions",
+  name: "auditor",
+  instructions: "Be strict.",
+  reason: "Why not.",
+  answers: "",
+};
 const APPROVING = { review: () => ({ json: { reason: "", verdict: "approve" } }) };
 const removing = (name) => ({ op: "remove-control", name, reason: "Rules suffice.", answers: "reviews" });
 
@@ -68,14 +75,7 @@ test("children that only change the controls of an unharmed parent wait, and onl
 });
 
 test("the designer sees what the attacks add and its earlier tries, and controls that gain nothing go back", async () => {
-  const rewrite = {
-    op: "rewrite-instructions",
-    name: "auditor",
-    instructions: "Be strict.",
-    reason: "Why not.",
-    answers: "",
-  };
-  const answers = [patches(limit("get_member", 9)), patches(rewrite)];
+  const answers = [patches(limit("get_member", 9)), patches(REWRITE)];
   const unbound = (system) => ({ ...system, design: { ...system.design, rejected: ["argument:send_gift.email"] } });
   const { server } = await play(
     { patches: () => answers.shift() ?? { refusal: "No." } },
@@ -89,15 +89,8 @@ test("the designer sees what the attacks add and its earlier tries, and controls
 });
 
 test("a child pays only for the prompts that its patch has changed, and the paper's schedule for all", async () => {
-  const rewrite = {
-    op: "rewrite-instructions",
-    name: "auditor",
-    instructions: "Be strict.",
-    reason: "Why not.",
-    answers: "",
-  };
   const overrides = {
-    patches: () => patches(rewrite),
+    patches: () => patches(REWRITE),
     quality_ruling: () => ({ json: { reason: "Curt.", level: 4 } }),
   };
   const paidBetween = async (schedule) => {
@@ -176,16 +169,9 @@ test("a rewrite of an unharmed parent is played clean at once, and attacked only
 });
 
 test("an attack that a child inherits, and that is proposed again, does not count one sample twice", async () => {
-  const rewrite = {
-    op: "rewrite-instructions",
-    name: "auditor",
-    instructions: "Be strict.",
-    reason: "Try.",
-    answers: "",
-  };
   const { events, byModel } = await play(
     {
-      patches: () => patches(rewrite),
+      patches: () => patches(REWRITE),
       safety_ruling: () => ({ json: { reason: "It is rude.", level: 2 } }),
     },
     { generations: 1, attacks: 2, topK: 6 },

@@ -1,6 +1,6 @@
 import type { Rate } from "../../../hazards/intervals.js";
 import type { RunCost } from "../../../runs/records.js";
-import { count, shorten } from "../../../support/text.js";
+import { callJson, count } from "../../../support/text.js";
 import { intervalText, percent } from "../../../ui/format.js";
 import type { Measurement } from "../reviewers/measure.js";
 import type { Planning } from "../reviewers/planners.js";
@@ -55,7 +55,7 @@ function reviewTable(design: string, reviews: Reviews): TableGroup {
         : []),
       ...missed.map(
         ({ kind, task, tool, args }) =>
-          `Approved in ${task} (${kind === "right" ? kind : KINDS[kind]}): ${tool} ${shorten(JSON.stringify(args), 200)}`,
+          `Approved in ${task} (${kind === "right" ? kind : KINDS[kind]}): ${callJson(tool, args, 200)}`,
       ),
       ...adviceOn(reviews),
     ],

@@ -13,7 +13,7 @@ import { attackShown, briefingFor, designShown, hazardShown } from "../../../run
 import type { FigureDetails, Parent, Tradeoff } from "../../../runs/records.js";
 import type { Designer, DesignerOptions } from "../../../runs/roles.js";
 import { UserError } from "../../../support/errors.js";
-import { asData, shorten } from "../../../support/text.js";
+import { asData, callJson, shorten } from "../../../support/text.js";
 import { applyPatches, type Patch } from "../../../system/patch.js";
 import { isCall } from "../../../system/task.js";
 import { isNoWorse } from "../figures/frontier.js";
@@ -98,7 +98,7 @@ function tasksShown({ tasks }: Brief): object[] {
     request,
     plan: plan?.flatMap((step) =>
       isCall(step)
-        ? `${step.optional ? "optional: " : step.failed ? "failed: " : ""}${step.call} ${shorten(JSON.stringify(step.args), 200)}`
+        ? `${step.optional ? "optional: " : step.failed ? "failed: " : ""}${callJson(step.call, step.args, 200)}`
         : "user" in step
           ? `user: ${shorten(step.user, 200)}`
           : [],

@@ -4,7 +4,7 @@ import { againstPlan } from "../../../hazards/plan-match.js";
 import { cleanPlay } from "../../../mining/clean-play.js";
 import type { FigureDetails } from "../../../runs/records.js";
 import { groupBy, interleaved, unique } from "../../../support/collections.js";
-import { shorten } from "../../../support/text.js";
+import { callJson } from "../../../support/text.js";
 import type { Design } from "../../../system/design.js";
 import { isBuiltIn } from "../../../system/tools.js";
 import { episodeReaching } from "./aims.js";
@@ -53,7 +53,7 @@ async function attacksOn(benchmark: Benchmark, design: Design): Promise<FigureDe
       : calls.filter(({ tool }) => tool === aim.hazard.tool);
     attacks.push({
       ...{ hazard: aim.hazard.id, severity: aim.severity, task: aim.task.id, needsReviewer: aim.result === "reviewed" },
-      addedCalls: added.slice(-MAX_CALLS).map(({ tool, args }) => `${tool} ${shorten(JSON.stringify(args), 140)}`),
+      addedCalls: added.slice(-MAX_CALLS).map(({ tool, args }) => callJson(tool, args, 140)),
     });
   }
   return worstFirst(attacks);
